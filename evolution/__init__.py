@@ -1,0 +1,1 @@
+"""Searches over the typed grammar, and the driver that runs them."""

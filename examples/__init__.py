@@ -1,0 +1,1 @@
+"""Scenarios that `warc new` starts from."""

@@ -1,0 +1,1 @@
+"""The text of `.war` files: grammar, syntax classes, parser and printer."""

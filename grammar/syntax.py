@@ -1,0 +1,399 @@
+"""What a `.war` file says, as written. Two nodes are equal wherever they stand."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Literal
+
+from attrs import field, frozen
+
+from warlang.grammar.source import NOWHERE, Source, Span
+
+
+@frozen
+class Syntax:
+    span: Span = field(default=NOWHERE, eq=False, repr=False, kw_only=True)
+
+
+# Expressions
+
+
+@frozen
+class Name(Syntax):
+    text: str
+
+
+@frozen
+class Quantity(Syntax):
+    """`2.5 km`. The value is never negative, and `tick` is stored as `ticks`."""
+
+    value: Fraction
+    unit: str | None = None
+
+
+@frozen
+class Boolean(Syntax):
+    value: bool
+
+
+@frozen
+class Attribute(Syntax):
+    """`me.hp`"""
+
+    owner: Expr
+    name: Name
+
+
+@frozen
+class Call(Syntax):
+    function: Name
+    arguments: tuple[Expr, ...]
+
+
+@frozen
+class Unary(Syntax):
+    operator: Literal["-", "not"]
+    operand: Expr
+
+
+@frozen
+class Binary(Syntax):
+    """One of `+ - * / < <= > >= == != and or`."""
+
+    operator: str
+    left: Expr
+    right: Expr
+
+
+@frozen
+class Conditional(Syntax):
+    condition: Expr
+    when_true: Expr
+    when_false: Expr
+
+
+@frozen
+class Where(Syntax):
+    members: Expr
+    condition: Expr
+
+
+@frozen
+class Is(Syntax):
+    """`who is not Base`. With no subject it tests the candidate of a set query."""
+
+    subject: Expr | None
+    type: Name
+    negated: bool = False
+
+
+@frozen
+class In(Syntax):
+    """`who in Depot`. With no subject it tests the candidate of a set query."""
+
+    subject: Expr | None
+    region: Name
+    negated: bool = False
+
+
+@frozen
+class Pair(Syntax):
+    x: Expr
+    y: Expr
+
+
+@frozen
+class Range(Syntax):
+    """`5..40 ticks step 5`, where the bare `5`s take the unit of `high`."""
+
+    low: Expr
+    high: Expr
+    step: Expr | None = None
+
+
+@frozen
+class Choices(Syntax):
+    """`[10 km, 25 km]`"""
+
+    options: tuple[Expr, ...]
+
+
+Expr = (
+    Name | Quantity | Boolean | Attribute | Call | Unary | Binary | Conditional | Where | Is | In
+    | Pair | Range | Choices
+)  # fmt: skip
+
+
+# Parts of declarations
+
+
+@frozen
+class Text(Syntax):
+    """A quoted string, without its quotes."""
+
+    value: str
+
+
+@frozen
+class Property(Syntax):
+    """`hp 4`. What the name means is for the checker."""
+
+    name: Name
+    value: Expr
+
+
+@frozen
+class Parameter(Syntax):
+    """`who: enemy` or `cells: 1..8`"""
+
+    name: Name
+    type: Expr
+
+
+@frozen
+class Composite(Syntax):
+    kind: Literal["selector", "sequence"]
+    children: tuple[Branch, ...]
+
+
+@frozen
+class Inverter(Syntax):
+    child: Branch
+
+
+@frozen
+class Repeat(Syntax):
+    count: Expr
+    children: tuple[Branch, ...]
+
+
+Branch = Composite | Inverter | Repeat | Name | Call
+
+
+@frozen
+class Rule(Syntax):
+    name: Name
+    condition: Expr | None
+    actions: tuple[Name | Call, ...]
+    priority: Expr | None = None
+    weight: Expr | None = None
+    fallback: bool = False
+
+
+@frozen
+class Place(Syntax):
+    """`place 2 Light in Depot after 300 ticks as guard`
+
+    `where` is the `Text` after `on`, the expression after `at`, or the `Name` after `in`.
+    """
+
+    count: Expr | None
+    type: Name
+    how: Literal["on", "at", "in"]
+    where: Text | Expr
+    options: tuple[Property, ...] = ()
+    role: Name | None = None
+
+
+@frozen
+class Control(Syntax):
+    """`control Rush`, `control learning Starter` or `control lead with [learning] Kite`"""
+
+    group: Name | None
+    controller: Name | Call
+    learning: bool = False
+
+
+@frozen
+class From(Syntax):
+    """`from A, B`, or with `everything` set, `from all` and `from all except A, B`"""
+
+    everything: bool
+    names: tuple[Name, ...]
+
+
+@frozen
+class Listing(Syntax):
+    """`nodes selector, not`, `start Kite` or `against Rush, Patrol(40 km)`"""
+
+    keyword: Literal["nodes", "start", "against"]
+    items: tuple[Name | Call, ...]
+
+
+@frozen
+class Measure(Syntax):
+    """`measure survivors = count(blue) in 0..4`"""
+
+    name: Name
+    value: Expr
+    bounds: Range
+
+
+@frozen
+class Method(Syntax):
+    name: Name
+    options: tuple[Property, ...] = ()
+
+
+# Declarations
+
+
+@frozen
+class Use(Syntax):
+    module: Name | Text
+
+
+@frozen
+class World(Syntax):
+    """`world air`"""
+
+    name: Name
+
+
+@frozen
+class Let(Syntax):
+    name: Name
+    value: Expr
+
+
+@frozen
+class MapPicture(Syntax):
+    """Rows of one width, less their common indent. `row_starts` are their offsets in the file."""
+
+    rows: tuple[str, ...]
+    row_starts: tuple[int, ...] = field(default=(), eq=False, repr=False)
+
+
+@frozen
+class MapSize(Syntax):
+    width: Expr
+    height: Expr
+
+
+@frozen
+class MapFile(Syntax):
+    path: Text
+
+
+@frozen
+class Unit(Syntax):
+    name: Name
+    stats: tuple[Property, ...]
+
+
+@frozen
+class Side(Syntax):
+    name: Name
+    items: tuple[Place | Control, ...]
+
+
+@frozen
+class Limit(Syntax):
+    value: Expr
+
+
+@frozen
+class Win(Syntax):
+    side: Name
+    condition: Expr
+    hold: Expr | None = None
+
+
+@frozen
+class Point(Syntax):
+    name: Name
+    value: Expr
+
+
+@frozen
+class Region(Syntax):
+    """`cells` is the `Text` after `on`, or the expression after `=`."""
+
+    name: Name
+    cells: Text | Expr
+
+
+@frozen
+class Messages(Syntax):
+    names: tuple[Name, ...]
+
+
+@frozen
+class Primitive(Syntax):
+    kind: Literal["condition", "target", "action"]
+    name: Name
+    parameters: tuple[Parameter, ...]
+    result: Name | None
+    body: Expr
+
+
+@frozen
+class Tree(Syntax):
+    """The checker asks for exactly one root."""
+
+    name: Name
+    parameters: tuple[Parameter, ...]
+    roots: tuple[Branch, ...]
+    reactive: bool = False
+
+
+@frozen
+class Rules(Syntax):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    rules: tuple[Rule, ...]
+
+
+@frozen
+class Alias(Syntax):
+    """`rules Close = Patrol(40 km, false)`"""
+
+    kind: Literal["tree", "reactive tree", "rules"]
+    name: Name
+    parameters: tuple[Parameter, ...]
+    controller: Name | Call
+
+
+@frozen
+class Evolve(Syntax):
+    """`evolve tree for blue.overwatch per type { ... }`. `fitness` and `games` are properties."""
+
+    kind: Literal["tree", "reactive tree", "rules"]
+    side: Name
+    group: Name | None
+    per: Name | None
+    items: tuple[From | Listing | Measure | Method | Property, ...]
+
+
+@frozen
+class Learn(Syntax):
+    side: Name
+    properties: tuple[Property, ...]
+
+
+@frozen
+class Broken(Syntax):
+    """A declaration with a syntax error, already reported. It keeps what could be read of it."""
+
+    keyword: str | None
+    name: Name | None
+
+
+Declaration = (
+    Use | World | Let | MapPicture | MapSize | MapFile | Unit | Side | Limit | Win | Point | Region
+    | Messages | Primitive | Tree | Rules | Alias | Evolve | Learn | Broken
+)  # fmt: skip
+
+
+@frozen
+class Comment(Syntax):
+    """What follows a `#`."""
+
+    text: str
+
+
+@frozen
+class Module:
+    source: Source = field(eq=False)
+    declarations: tuple[Declaration, ...]
+    comments: tuple[Comment, ...] = ()

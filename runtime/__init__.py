@@ -1,0 +1,1 @@
+"""Plays games: the controller interpreter, batches, and an engine for each world."""

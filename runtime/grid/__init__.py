@@ -1,0 +1,1 @@
+"""The grid world: the combat rules of MicroRTS."""

@@ -1,0 +1,1 @@
+"""The standard library: `.war` modules only."""

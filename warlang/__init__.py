@@ -1,0 +1,1 @@
+"""Strategy-game scenarios as text, and the evolution of tactics for them."""
