@@ -1,0 +1,59 @@
+"""The search methods that an `evolve` block can name, and their options."""
+
+from collections.abc import Mapping
+
+from attrs import frozen
+
+OptionValue = float | str | tuple[int, int]
+
+
+@frozen
+class Option:
+    """Its default shows its form: an int, a float, one of `words`, or a range such as `2..6`."""
+
+    name: str
+    default: OptionValue
+    doc: str
+    lowest: float = 0
+    highest: float = 1
+    words: tuple[str, ...] = ()
+
+
+@frozen
+class Method:
+    name: str
+    evolves: tuple[str, ...]  # "tree", "rules" or both
+    options: tuple[Option, ...]
+
+    def defaults(self) -> dict[str, OptionValue]:
+        return {option.name: option.default for option in self.options}
+
+
+GP = Method(
+    "gp",
+    ("tree", "rules"),
+    (
+        Option("population", 100, "candidates in each generation", 2, 1_000_000),
+        Option("generations", 0, "the budget, unless a command gives one", 1, 10**9),
+        Option("crossover", 0.6, "the chance that a pair of parents swaps subtrees"),
+        Option("mutation", 0.4, "the chance that a child has a subtree regrown"),
+        Option("depth", (2, 6), "depths of the first generation", 1, 12),
+    ),
+)
+
+ELITES = Method("elites", ("tree", "rules"), ())
+
+EDS = Method(
+    "eds",
+    ("rules",),
+    (
+        Option("generations", 30, "the budget, unless a command gives one", 1, 10**9),
+        Option("episodes", 10, "learning episodes in each generation", 1, 100_000),
+        Option("encounters", 50, "encounters in each episode", 1, 100_000),
+        Option("cycles", 3, "pairs of children in each generation", 1, 1_000),
+        Option("crossover", 0.0, "the chance that a pair is crossed instead of mutated"),
+    ),
+)
+
+METHODS: Mapping[str, Method] = {method.name: method for method in (GP, ELITES, EDS)}
+DEFAULT_METHODS = {"tree": ELITES, "rules": EDS}

@@ -1,0 +1,77 @@
+"""A scenario that has passed the checker. Building one imports neither Numba nor NumPy."""
+
+from collections.abc import Mapping
+
+from attrs import field, frozen
+
+from warlang.compiler.methods import OptionValue
+from warlang.compiler.productions import Production
+from warlang.grammar import syntax
+from warlang.runtime.controller import Kind, Node
+from warlang.runtime.lineup import Code, Lineup, Scripting
+from warlang.runtime.setup import Setup
+
+
+@frozen
+class Overrides:
+    """What a command changes in a file. Values are `.war` text, such as `40 km` or `Kite`."""
+
+    constants: Mapping[str, str] = field(factory=dict)
+    method: str | None = None
+    options: Mapping[str, str] = field(factory=dict)  # of the method
+    against: str | None = None
+
+
+@frozen
+class Axis:
+    """A `measure`. Its value is among a game's scores, from `FIRST_MEASURE` on."""
+
+    name: str
+    low: float
+    high: float
+    step: float | None  # if the range states one
+
+
+@frozen
+class Member:
+    """The units that one of a candidate's controllers is in charge of."""
+
+    name: str  # a role or a unit type, or else the side
+    squads: tuple[int, ...]
+    incumbent: Node  # the controller that the file gives to the first of them
+
+
+@frozen
+class Plan:
+    """An `evolve` block. A candidate is a TEAM node with a controller for each member."""
+
+    kind: Kind  # TREE, REACTIVE_TREE or RULES
+    side: int
+    members: tuple[Member, ...]
+    # The primitives to grow from. At least one is an action, and all their parameters have values.
+    primitives: tuple[int, ...]
+    nodes: tuple[Kind, ...]  # of SELECTOR, SEQUENCE, NOT and REPEAT, or of AND, OR and NEGATE
+    starts: tuple[Node, ...]  # TEAM nodes, which may hold parts that cannot be grown
+    axes: tuple[Axis, ...]
+    lineups: tuple[Lineup, ...]  # one for each opponent; under `eds` the members' seats learn
+    opponents: tuple[str, ...]  # a name for each lineup
+    games: int  # 1 if the seed cannot matter
+    test_games: int
+    method: str
+    options: Mapping[str, OptionValue]  # every option of the method
+
+
+@frozen(eq=False)
+class Model:
+    name: str  # of the file
+    setup: Setup
+    productions: tuple[Production, ...]
+    controllers: Mapping[str, Node]  # those without parameters, imported ones too
+    own_controllers: tuple[str, ...]  # the ones that the file itself declares
+    lineup: Lineup  # as the `control` lines have it
+    scripting: Mapping[int, Scripting]  # by side, for those with a `learn` block
+    learner: int | None  # the side that `warc learn` reports on, and that the reward is for
+    plan: Plan | None
+    code: Code
+    # The whole scenario as one file, with imported files, XML terrain and overrides written in.
+    standalone: syntax.Module = field(repr=False)

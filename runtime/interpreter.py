@@ -1,0 +1,56 @@
+"""Walks a program's jump table. Trees and rule bases, in every world, run through this."""
+
+from typing import Any
+
+import numpy as np
+
+from warlang.runtime.game import FIND, FINISHED, FIRED, ORDER, REACHED, ROW
+from warlang.runtime.jit import inlined
+from warlang.runtime.memory import numbers_at, record_at
+
+OPERAND_BYTES = 8
+
+
+@inlined
+def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) -> int:
+    """Make one decision. Return the row that gave the order, or FINISHED if none did.
+
+    `cursor` is where the unit's last decision left off, or FINISHED to start at the root. The
+    order is left in `state["requests"]`. A scenario's generated `decide` is this function with
+    its `primitive` merged in, so a leaf costs no call.
+    """
+    may_restart = cursor != FINISHED
+    at = cursor if may_restart else entry
+    state["request_count"] = 0
+    while True:
+        row = record_at(state["rows"], at, ROW)
+        row["visited"] |= REACHED
+        operands = numbers_at(state["operands"] + OPERAND_BYTES * row["operands"], np.float64)
+        answer = primitive(state, me, row["production"], operands)
+        if row["step"] == FIND:
+            numbers_at(state["operands"], np.float64)[row["result"]] = answer
+            at = row["on_success"]
+        elif not answer:
+            # A rule's actions happen together or not at all.
+            state["request_count"] = 0
+            at = row["on_failure"]
+        elif row["step"] == ORDER:
+            row["visited"] |= FIRED
+            return at
+        else:
+            at = row["on_success"]
+        if at == FINISHED:
+            if not may_restart:
+                return FINISHED
+            may_restart = False
+            at = entry
+
+
+@inlined
+def request(state: np.void, action: int, a: float, b: float, c: float, d: float) -> None:
+    """Ask the engine for an action with up to four arguments."""
+    wanted = state["requests"][np.uint64(state["request_count"])]
+    state["request_count"] += 1
+    wanted["action"] = action
+    arguments = wanted["arguments"]
+    arguments[0], arguments[1], arguments[2], arguments[3] = a, b, c, d

@@ -1,0 +1,55 @@
+"""Reaches arrays and callbacks through addresses, so that one record can carry a whole game.
+
+Passing arrays between kernels costs tens of nanoseconds a call; passing a record costs one.
+Nothing here checks bounds. Whoever stores an address must keep its array alive.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.extending import intrinsic
+
+
+def address_of(array: np.ndarray) -> int:
+    return array.ctypes.data
+
+
+@intrinsic
+def record_at(_typing: Any, address: Any, index: Any, dtype: Any) -> Any:
+    """Record number `index` of the array of `dtype` at `address`."""
+    record = dtype.dtype
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        first = builder.inttoptr(arguments[0], context.get_value_type(record))
+        return builder.gep(first, [arguments[1]], inbounds=True)
+
+    return record(types.int64, types.int64, dtype), generate
+
+
+@intrinsic
+def numbers_at(_typing: Any, address: Any, scalar: Any) -> Any:
+    """A pointer, to be indexed, to the array of `scalar` (such as `np.int32`) at `address`."""
+    pointer = types.CPointer(scalar.instance_type)
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(pointer))
+
+    return pointer(types.int64, scalar), generate
+
+
+@intrinsic
+def call(_typing: Any, address: Any, state: Any, first: Any, second: Any, third: Any) -> Any:
+    """Call the callback at `address`, which has the signature `callback_signature` gives."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        function = ir.FunctionType(ir.IntType(64), [each.type for each in arguments[1:]])
+        return builder.call(builder.inttoptr(arguments[0], function.as_pointer()), arguments[1:])
+
+    return types.int64(types.int64, state, types.int64, types.int64, types.int64), generate
+
+
+def callback_signature(state: np.dtype) -> Any:
+    """Every callback takes the state and three integers, and returns an integer."""
+    return types.int64(from_dtype(state), types.int64, types.int64, types.int64)
