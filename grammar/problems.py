@@ -37,3 +37,10 @@ class WarError(Exception):
     def __init__(self, cause: str | Iterable[Problem]) -> None:
         self.problems = () if isinstance(cause, str) else tuple(cause)
         super().__init__(cause if isinstance(cause, str) else render(self.problems).rstrip())
+
+
+class Mistake(Exception):
+    """Abandons the declaration that is being read. It never leaves the parser."""
+
+    def __init__(self, span: Span, message: str, hint: str | None = None) -> None:
+        self.problem = Problem(span, message, hint)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Literal
 
@@ -56,13 +57,35 @@ class Unary(Syntax):
     operand: Expr
 
 
-@frozen
+@frozen(eq=False)
 class Binary(Syntax):
     """One of `+ - * / < <= > >= == != and or`."""
 
     operator: str
     left: Expr
     right: Expr
+
+    def chain(self) -> tuple[Expr, tuple[Binary, ...]]:
+        """The leftmost operand, and the operations on it from the innermost to this one.
+
+        A long sum is too deep on its left for recursion, so passes loop over this instead.
+        """
+        links: list[Binary] = []
+        first: Expr = self
+        while isinstance(first, Binary):
+            links.append(first)
+            first = first.left
+        return first, tuple(reversed(links))
+
+    def _flattened(self) -> tuple[object, ...]:
+        first, links = self.chain()
+        return first, *((link.operator, link.right) for link in links)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Binary) and self._flattened() == other._flattened()
+
+    def __hash__(self) -> int:
+        return hash(self._flattened())
 
 
 @frozen
@@ -397,3 +420,22 @@ class Module:
     source: Source = field(eq=False)
     declarations: tuple[Declaration, ...]
     comments: tuple[Comment, ...] = ()
+
+
+def children(node: Syntax) -> Iterator[Syntax]:
+    """The nodes directly within `node`, in the order of its fields."""
+    for name in node.__match_args__:
+        value = getattr(node, name)
+        if isinstance(value, Syntax):
+            yield value
+        elif isinstance(value, tuple):
+            yield from (item for item in value if isinstance(item, Syntax))
+
+
+def walk(root: Syntax) -> Iterator[Syntax]:
+    """`root` and every node within it, parents first, without recursion."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(list(children(node))))

@@ -1,0 +1,257 @@
+"""Builds a syntax node as the parser completes each rule of `war.lark`, so without recursion."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from typing import Any
+
+from attrs import evolve, frozen
+
+from warlang.grammar import syntax
+from warlang.grammar.limits import MAX_DIGITS
+from warlang.grammar.pictures import read_picture
+from warlang.grammar.problems import Mistake
+from warlang.grammar.source import Span
+from warlang.grammar.tokens import Token
+
+# What a rule matched: tokens, nodes, and None for an absent `[part]`.
+Parts = list[Any]
+
+_NUMBER = re.compile(r"([0-9]+)\.?([0-9]*)\s*(.*)")
+
+
+@frozen
+class _Role(syntax.Syntax):
+    name: syntax.Name
+
+
+def _span(parts: Parts) -> Span:
+    first, last = parts[0].span, parts[-1].span
+    return Span(first.source, first.start, last.end)
+
+
+def _nodes(parts: Parts) -> tuple[Any, ...]:
+    return tuple([part for part in parts if part is not None and type(part) is not Token])
+
+
+def _has(parts: Parts, keyword: str) -> bool:
+    return any(type(part) is Token and part.text == keyword for part in parts)
+
+
+def _after(parts: Parts, keyword: str) -> Any:
+    """The part that follows a keyword or a symbol, or None without it."""
+    for index, part in enumerate(parts):
+        if type(part) is Token and part.text == keyword:
+            return parts[index + 1]
+    return None
+
+
+def _heading(parts: Parts) -> tuple[Any, syntax.Name, tuple[syntax.Parameter, ...], Parts]:
+    """The kind, name and parameters of a primitive or a controller, and the remaining parts."""
+    if parts[0].text == "reactive":
+        return "reactive tree", parts[2], parts[3] or (), parts[4:]
+    return parts[0].text, parts[1], parts[2] or (), parts[3:]
+
+
+class Builder:
+    """Each method has the name of a rule, or of an alias, of the grammar."""
+
+    # Expressions
+
+    def name(self, parts: Parts) -> syntax.Name:
+        return syntax.Name(parts[0].text, span=parts[0].span)
+
+    def text(self, parts: Parts) -> syntax.Text:
+        return syntax.Text(parts[0].text[1:-1], span=parts[0].span)
+
+    def number(self, parts: Parts) -> syntax.Quantity:
+        token = parts[0]
+        match = _NUMBER.match(token.text)
+        assert match is not None
+        whole, decimals, unit = match.groups()
+        if len(whole) + len(decimals) > MAX_DIGITS:
+            raise Mistake(token.span, f"this number has more than {MAX_DIGITS} digits")
+        value = Fraction(int(whole + decimals), 10 ** len(decimals))
+        return syntax.Quantity(value, "ticks" if unit == "tick" else unit or None, span=token.span)
+
+    def boolean(self, parts: Parts) -> syntax.Boolean:
+        return syntax.Boolean(parts[0].text == "true", span=parts[0].span)
+
+    def group(self, parts: Parts) -> syntax.Expr:
+        return evolve(parts[1], span=_span(parts))
+
+    def attribute(self, parts: Parts) -> syntax.Attribute:
+        return syntax.Attribute(parts[0], parts[2], span=_span(parts))
+
+    def call(self, parts: Parts) -> syntax.Call:
+        return syntax.Call(self.name(parts), _nodes(parts), span=_span(parts))
+
+    def pair(self, parts: Parts) -> syntax.Pair:
+        return syntax.Pair(parts[1], parts[3], span=_span(parts))
+
+    def choices(self, parts: Parts) -> syntax.Choices:
+        return syntax.Choices(_nodes(parts), span=_span(parts))
+
+    def unary(self, parts: Parts) -> syntax.Unary | syntax.In:
+        operator, operand = parts
+        bare_test = isinstance(operand, syntax.In) and operand.subject is None
+        if bare_test and not operand.negated and not operand.span.text.startswith("("):
+            return syntax.In(None, operand.region, negated=True, span=_span(parts))
+        return syntax.Unary(operator.text, operand, span=_span(parts))
+
+    def binary(self, parts: Parts) -> syntax.Binary:
+        return syntax.Binary(parts[1].text, parts[0], parts[2], span=_span(parts))
+
+    def range(self, parts: Parts) -> syntax.Range:
+        return syntax.Range(*_nodes(parts), span=_span(parts))
+
+    def is_test(self, parts: Parts) -> syntax.Is:
+        subject = None if type(parts[0]) is Token else parts[0]
+        return syntax.Is(subject, parts[-1], _has(parts, "not"), span=_span(parts))
+
+    def in_test(self, parts: Parts) -> syntax.In:
+        subject = None if type(parts[0]) is Token else parts[0]
+        return syntax.In(subject, parts[-1], _has(parts, "not"), span=_span(parts))
+
+    def conditional(self, parts: Parts) -> syntax.Conditional:
+        return syntax.Conditional(*_nodes(parts), span=_span(parts))
+
+    def where(self, parts: Parts) -> syntax.Where:
+        return syntax.Where(parts[0], parts[2], span=_span(parts))
+
+    # Scenarios
+
+    def use(self, parts: Parts) -> syntax.Use:
+        return syntax.Use(parts[1], span=_span(parts))
+
+    def world(self, parts: Parts) -> syntax.World:
+        return syntax.World(parts[1], span=_span(parts))
+
+    def let(self, parts: Parts) -> syntax.Let:
+        return syntax.Let(parts[1], parts[3], span=_span(parts))
+
+    def map_picture(self, parts: Parts) -> syntax.MapPicture:
+        return read_picture(parts[1].span, _span(parts))
+
+    def map_size(self, parts: Parts) -> syntax.MapSize:
+        return syntax.MapSize(parts[1], parts[3], span=_span(parts))
+
+    def map_file(self, parts: Parts) -> syntax.MapFile:
+        return syntax.MapFile(parts[1], span=_span(parts))
+
+    def unit(self, parts: Parts) -> syntax.Unit:
+        return syntax.Unit(parts[1], _nodes(parts[2:]), span=_span(parts))
+
+    def side(self, parts: Parts) -> syntax.Side:
+        return syntax.Side(parts[1], _nodes(parts[2:]), span=_span(parts))
+
+    def limit(self, parts: Parts) -> syntax.Limit:
+        return syntax.Limit(parts[1], span=_span(parts))
+
+    def win(self, parts: Parts) -> syntax.Win:
+        return syntax.Win(*_nodes(parts), span=_span(parts))
+
+    def point(self, parts: Parts) -> syntax.Point:
+        return syntax.Point(parts[1], parts[3], span=_span(parts))
+
+    def region(self, parts: Parts) -> syntax.Region:
+        return syntax.Region(parts[1], _letters(parts[3]), span=_span(parts))
+
+    def messages(self, parts: Parts) -> syntax.Messages:
+        return syntax.Messages(_nodes(parts), span=_span(parts))
+
+    def property(self, parts: Parts) -> syntax.Property:
+        return syntax.Property(parts[0], parts[1], span=_span(parts))
+
+    def role(self, parts: Parts) -> _Role:
+        return _Role(parts[1], span=_span(parts))
+
+    def place(self, parts: Parts) -> syntax.Place:
+        _, count, type_name, how, where, *rest = parts
+        roles = [part for part in rest if isinstance(part, _Role)]
+        if len(roles) > 1:
+            raise Mistake(roles[1].span, "a unit can have only one role", "keep one `as`")
+        options = tuple(part for part in rest if not isinstance(part, _Role))
+        role = roles[0].name if roles else None
+        where = _letters(where)
+        return syntax.Place(count, type_name, how.text, where, options, role, span=_span(parts))
+
+    def control(self, parts: Parts) -> syntax.Control:
+        return syntax.Control(parts[1], parts[-1], parts[-2] is not None, span=_span(parts))
+
+    # Primitives and controllers
+
+    def parameter(self, parts: Parts) -> syntax.Parameter:
+        return syntax.Parameter(parts[0], parts[2], span=_span(parts))
+
+    def parameters(self, parts: Parts) -> tuple[syntax.Parameter, ...]:
+        return _nodes(parts)
+
+    def primitive(self, parts: Parts) -> syntax.Primitive:
+        kind, name, parameters, rest = _heading(parts)
+        result = _after(rest, ":")
+        return syntax.Primitive(kind, name, parameters, result, rest[-1], span=_span(parts))
+
+    def tree(self, parts: Parts) -> syntax.Tree:
+        kind, name, parameters, rest = _heading(parts)
+        return syntax.Tree(name, parameters, _nodes(rest), kind != "tree", span=_span(parts))
+
+    def rules(self, parts: Parts) -> syntax.Rules:
+        _, name, parameters, rest = _heading(parts)
+        return syntax.Rules(name, parameters, _nodes(rest), span=_span(parts))
+
+    def alias(self, parts: Parts) -> syntax.Alias:
+        kind, name, parameters, rest = _heading(parts)
+        return syntax.Alias(kind, name, parameters, rest[-1], span=_span(parts))
+
+    def composite(self, parts: Parts) -> syntax.Composite:
+        return syntax.Composite(parts[0].text, _nodes(parts), span=_span(parts))
+
+    def repeat(self, parts: Parts) -> syntax.Repeat:
+        return syntax.Repeat(parts[1], _nodes(parts[2:]), span=_span(parts))
+
+    def inverter(self, parts: Parts) -> syntax.Inverter:
+        return syntax.Inverter(parts[1], span=_span(parts))
+
+    def rule(self, parts: Parts) -> syntax.Rule:
+        then = next(index for index, part in enumerate(parts) if _has([part], "then"))
+        head = parts[:then]
+        return syntax.Rule(
+            name=_after(head, "rule"),
+            condition=_after(head, "when"),
+            actions=_nodes(parts[then:]),
+            priority=_after(head, "priority"),
+            weight=_after(head, "weight"),
+            fallback=_has(head, "fallback"),
+            span=_span(parts),
+        )
+
+    # Searches
+
+    def evolve(self, parts: Parts) -> syntax.Evolve:
+        kind: Any = "reactive tree" if parts[1].text == "reactive" else parts[1].text
+        items = tuple(node for node in _nodes(parts) if not isinstance(node, syntax.Name))
+        side, group, per = (_after(parts, word) for word in ("for", ".", "per"))
+        return syntax.Evolve(kind, side, group, per, items, span=_span(parts))
+
+    def sources(self, parts: Parts) -> syntax.From:
+        return syntax.From(_has(parts, "all"), _nodes(parts), span=_span(parts))
+
+    def listing(self, parts: Parts) -> syntax.Listing:
+        return syntax.Listing(parts[0].text, _nodes(parts), span=_span(parts))
+
+    def measure(self, parts: Parts) -> syntax.Measure:
+        return syntax.Measure(*_nodes(parts), span=_span(parts))
+
+    def method(self, parts: Parts) -> syntax.Method:
+        return syntax.Method(parts[1], _nodes(parts[2:]), span=_span(parts))
+
+    def learn(self, parts: Parts) -> syntax.Learn:
+        return syntax.Learn(parts[1], _nodes(parts[2:]), span=_span(parts))
+
+
+def _letters(cells: Any) -> Any:
+    """Compose the accents of a map's letter as they are composed in the map. Paths keep theirs."""
+    if isinstance(cells, syntax.Text):
+        return evolve(cells, value=unicodedata.normalize("NFC", cells.value))
+    return cells

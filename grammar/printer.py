@@ -1,0 +1,177 @@
+"""From syntax to text, in the one canonical form. The syntax may be typed or generated."""
+
+from collections.abc import Iterable, Sequence
+from typing import assert_never
+
+from attrs import evolve
+
+from warlang.grammar import syntax
+from warlang.grammar.expressions import Level, print_expression, print_number
+from warlang.grammar.layout import INDENT, Statement, lay_out
+from warlang.grammar.source import NOWHERE
+
+__all__ = ["print_declaration", "print_expression", "print_module", "print_number"]
+
+_Item = (
+    syntax.Property | syntax.Place | syntax.Control | syntax.From | syntax.Listing
+    | syntax.Measure | syntax.Method | syntax.Rule
+)  # fmt: skip
+_SPACIOUS = (syntax.MapPicture, syntax.Side, syntax.Tree, syntax.Rules, syntax.Evolve, syntax.Learn)
+
+
+def print_module(module: syntax.Module) -> str:
+    """The whole file, with its comments and a final line feed."""
+    statements = [
+        evolve(_declaration(declaration), group=_group(declaration, index, module))
+        for index, declaration in enumerate(module.declarations)
+    ]
+    text = lay_out(statements, module)
+    return f"{text}\n" if text else ""
+
+
+def print_declaration(declaration: syntax.Declaration) -> str:
+    """One declaration, without comments or a final line feed."""
+    return lay_out([_declaration(declaration)])
+
+
+def _group(declaration: syntax.Declaration, index: int, module: syntax.Module) -> object:
+    """Large declarations stand alone. Small ones stay as typed or, if not typed here, go by kind."""
+    if isinstance(declaration, _SPACIOUS):
+        return ("alone", index)
+    if declaration.span is not NOWHERE and declaration.span.source is module.source:
+        return None
+    return syntax.Win if isinstance(declaration, syntax.Limit) else type(declaration)
+
+
+def _declaration(node: syntax.Declaration) -> Statement:
+    match node:
+        case syntax.Unit(name, stats):
+            return Statement(node.span, f"unit {name.text}", block=_items(stats), compact=True)
+        case syntax.Side(name, items):
+            return Statement(node.span, f"side {name.text}", block=_items(items))
+        case syntax.Messages(names):
+            return Statement(node.span, "message", listed=_references(names))
+        case syntax.Tree(name, parameters, roots, reactive):
+            heading = _heading("reactive tree" if reactive else "tree", name, parameters)
+            return Statement(node.span, heading, block=[_branch(root) for root in roots])
+        case syntax.Rules(name, parameters, rules):
+            return Statement(node.span, _heading("rules", name, parameters), block=_items(rules))
+        case syntax.Evolve(kind, side, group, per, items):
+            heading = f"evolve {kind} for {side.text}" + _part(".", group) + _part(" per ", per)
+            return Statement(node.span, heading, block=_items(items) or None)
+        case syntax.Learn(side, properties):
+            return Statement(node.span, f"learn {side.text}", block=_items(properties))
+        case _:
+            return Statement(node.span, _simple_declaration(node))
+
+
+def _simple_declaration(node: syntax.Declaration) -> str:
+    match node:
+        case syntax.Use(module):
+            return _part("use ", module)
+        case syntax.World(name):
+            return f"world {name.text}"
+        case syntax.Let(name, value):
+            return f"let {name.text} = {print_expression(value)}"
+        case syntax.MapPicture(rows):
+            return "\n".join(['map """', *(INDENT + row for row in rows), '"""'])
+        case syntax.MapSize(width, height):
+            return f"map {print_expression(width)} x {print_expression(height)}"
+        case syntax.MapFile(path):
+            return _part("map ", path)
+        case syntax.Limit(value):
+            return _part("limit ", value)
+        case syntax.Win(side, condition, hold):
+            return f"win {side.text} when {print_expression(condition)}" + _part(" for ", hold)
+        case syntax.Point(name, value):
+            return f"point {name.text} = {print_expression(value)}"
+        case syntax.Region(name, cells):
+            joint = " on " if isinstance(cells, syntax.Text) else " = "
+            return f"region {name.text}" + _part(joint, cells)
+        case syntax.Primitive(kind, name, parameters, result, body):
+            return _heading(kind, name, parameters) + _part(": ", result) + _part(" = ", body)
+        case syntax.Alias(kind, name, parameters, controller):
+            return _heading(kind, name, parameters) + _part(" = ", controller)
+        case _:
+            return node.span.text  # It is broken, so there is only what was typed.
+
+
+def _items(nodes: Iterable[_Item]) -> list[Statement]:
+    return [_item(node) for node in nodes]
+
+
+def _item(node: _Item) -> Statement:
+    match node:
+        case syntax.Property(name, value):
+            return Statement(node.span, _part(f"{name.text} ", value))
+        case syntax.Place():
+            return Statement(node.span, _place(node))
+        case syntax.Control(group, controller, learning):
+            words = "control " + (f"{group.text} with " if group else "") + "learning " * learning
+            return Statement(node.span, _part(words, controller))
+        case syntax.From(everything, names):
+            words = "from" + " all" * everything + " except" * (everything and bool(names))
+            return Statement(node.span, words, listed=_references(names))
+        case syntax.Listing(keyword, items):
+            return Statement(node.span, keyword, listed=_references(items))
+        case syntax.Measure(name, value, bounds):
+            text = f"measure {name.text} = {print_expression(value)}"
+            return Statement(node.span, text + _part(" in ", bounds))
+        case syntax.Method(name, options):
+            block = _items(options) or None
+            return Statement(node.span, f"method {name.text}", block=block, compact=True)
+        case syntax.Rule():
+            return _rule(node)
+        case _:
+            assert_never(node)
+
+
+def _place(node: syntax.Place) -> str:
+    count = "" if node.count is None else print_expression(node.count, Level.ATOM) + " "
+    if not isinstance(node.count, syntax.Name | syntax.Quantity | None) and count[0] != "(":
+        count = f"({count.rstrip()}) "
+    options = "".join(_part(f" {option.name.text} ", option.value) for option in node.options)
+    where = _part(f" {node.how} ", node.where)
+    return f"place {count}{node.type.text}{where}{options}" + _part(" as ", node.role)
+
+
+def _rule(node: syntax.Rule) -> Statement:
+    heading = "fallback " * node.fallback + f"rule {node.name.text}"
+    heading += _part(" priority ", node.priority) + _part(" weight ", node.weight)
+    first, last = node.actions[0].span, node.actions[-1].span
+    whole = evolve(first, end=last.end) if first.source is last.source else NOWHERE
+    block = [Statement(whole, "then", listed=_references(node.actions))]
+    if node.condition is not None:
+        block.insert(0, Statement(node.condition.span, _part("when ", node.condition)))
+    return Statement(node.span, heading, block=block, compact=True, joint=" ")
+
+
+def _branch(node: syntax.Branch) -> Statement:
+    """A composite that holds only leaves goes on one line."""
+    inner, words = node, ""
+    while isinstance(inner, syntax.Inverter):
+        inner, words = inner.child, words + "not "
+    if isinstance(inner, syntax.Name | syntax.Call):
+        return Statement(node.span, _part(words, inner))
+    words += inner.kind if isinstance(inner, syntax.Composite) else _part("repeat ", inner.count)
+    block = [_branch(child) for child in inner.children]
+    compact = all(child.block is None for child in block)
+    return Statement(node.span, words, block=block, compact=compact)
+
+
+def _references(nodes: Iterable[syntax.Name | syntax.Call]) -> list[Statement]:
+    return [Statement(node.span, print_expression(node)) for node in nodes]
+
+
+def _heading(kind: str, name: syntax.Name, parameters: Sequence[syntax.Parameter]) -> str:
+    listed = ", ".join(_part(f"{each.name.text}: ", each.type) for each in parameters)
+    return f"{kind} {name.text}({listed})" if listed else f"{kind} {name.text}"
+
+
+def _part(before: str, value: syntax.Expr | syntax.Text | None) -> str:
+    """`value` after the words that introduce it, or nothing without a value."""
+    if value is None:
+        return ""
+    if isinstance(value, syntax.Text):
+        return f'{before}"{value.value}"'
+    return before + print_expression(value)

@@ -1,0 +1,22 @@
+"""The words of the language. Importing them does not load the parser."""
+
+# Words that can never be names. Every other keyword is one only where the grammar expects it.
+RESERVED = frozenset({
+    "and", "else", "false", "if", "in", "is", "learning", "not", "or", "repeat", "selector",
+    "sequence", "then", "true", "when", "where",
+})  # fmt: skip
+
+# Words that begin a declaration.
+DECLARING = frozenset({
+    "action", "condition", "evolve", "learn", "let", "limit", "map", "message", "point",
+    "reactive", "region", "rules", "side", "target", "tree", "unit", "use", "win", "world",
+})  # fmt: skip
+
+KEYWORDS = RESERVED | DECLARING | {
+    "against", "all", "as", "at", "control", "except", "fallback", "for", "from", "measure",
+    "method", "nodes", "on", "per", "place", "priority", "rule", "start", "step", "weight", "with",
+    "x",
+}  # fmt: skip
+
+# What may follow a number. A unit comes before any other that it begins with.
+UNITS = ("ticks", "tick", "km", "m/s", "m", "s", "deg/s", "deg")
