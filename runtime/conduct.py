@@ -15,6 +15,7 @@ def begin(state: np.void) -> None:
     state["winner"] = NO_WINNER
     state["stream"] = state["seed"]
     state["event_count"] = 0
+    state["decisions"] = 0
     for line in range(state["win_count"]):
         state["win_due"][line] = NOT_HOLDING
 
@@ -25,6 +26,7 @@ def consult(state: np.void, me: int, squad: int, cursor: int) -> int:
 
     A unit's first cursor is FINISHED.
     """
+    state["decisions"] += 1
     entry = numbers_at(state["entries"], np.int32)[squad]
     row = call(state["decide"], state, me, entry, cursor)
     if state["event_capacity"]:

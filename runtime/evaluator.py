@@ -1,15 +1,18 @@
 """Genomes and seeds in, outcomes out, in order, on any number of threads."""
 
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from queue import SimpleQueue
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from functools import cached_property
+from threading import RLock
+from typing import Self
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from warlang.runtime import generated
-from warlang.runtime.batch import FIXED, OUTCOME, SEAT, most_rows, play_batch
+from warlang.runtime.batch import FIXED, NO_JOB, OUTCOME, SEAT, most_rows, play_batch
 from warlang.runtime.controller import Kind, Node
 from warlang.runtime.game import EVENT, ROW, SURVIVOR
 from warlang.runtime.genome import Genomes, encode
@@ -22,13 +25,43 @@ from warlang.runtime.worlds import engine_of
 
 # The candidate for a lineup whose seats are all fixed.
 NOBODY = Genomes.of([encode(Node(Kind.TEAM))])
-CHUNKS_PER_WORKER = 4
+FIRST_ROOM = 1024
+CELLS_PER_WORD = 64
+# Python hears Ctrl-C only between kernels, so the caller's thread plays no more effort than this,
+# which is a second or two at worst. It leaves more to other threads, and stands by to cancel them.
+QUICK_EFFORT = 4 * 10**9
+
+
+def available_cores() -> int:
+    """Those that this process may use, which a container or `taskset` can limit."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def decision_effort(setup: Setup) -> int:
+    """A rough cost of one decision, which looks at each unit and may search the map."""
+    cells = setup.terrain.width * setup.terrain.height if setup.terrain else 0
+    return len(setup.recruits) + cells // CELLS_PER_WORD
 
 
 @frozen(eq=False)
 class Played:
     outcomes: np.ndarray  # OUTCOME[lineup, candidate, seed]
     survivors: np.ndarray  # SURVIVOR[lineup, candidate, seed, unit]; no units unless asked for
+
+
+@frozen(eq=False)
+class Batch:
+    """The games of some candidates in one lineup, as `play_batch` takes them."""
+
+    genomes: Genomes
+    chosen: np.ndarray
+    seeds: np.ndarray
+    outcomes: np.ndarray
+    survivors: np.ndarray
+    trace: bool = False
+    counter: np.ndarray = field(factory=lambda: np.zeros(1, np.int64))
 
 
 @frozen(eq=False)
@@ -75,43 +108,45 @@ class Table:
         game["decide"] = self.primitives.decide.address
         game["referee"] = self.referee.referee.address
         game["entries"] = address_of(self.entries)
-        game["limit"], game["shortcuts"], game["win_count"] = (
-            setup.limit,
-            shortcuts,
-            len(setup.wins),
-        )
+        game["limit"], game["shortcuts"] = setup.limit, shortcuts
+        game["win_count"] = len(setup.wins)
         for line, win in enumerate(setup.wins):
             game["win_side"][line], game["win_hold"][line] = win.side, win.hold
+        self.allocate(FIRST_ROOM)
+
+    def allocate(self, room: int) -> None:
+        self.room = room
+        self.extents, self.fixed_extents = np.empty(room, EXTENT), np.empty(room, EXTENT)
+        rows, operands = np.empty(room, ROW), np.empty(room)
+        self.work = rows, operands, np.empty(room, TASK), np.empty(room, np.int64)
+        self.games["rows"], self.games["operands"] = address_of(rows), address_of(operands)
 
     def workspace(self, rows: int, nodes: int) -> tuple[np.ndarray, ...]:
         """Room for a program: rows, operands, tasks and a script. The game is pointed at it."""
-        work = np.empty(rows, ROW), np.empty(nodes), np.empty(rows, TASK), np.empty(nodes, np.int64)
-        self.games["rows"], self.games["operands"] = address_of(work[0]), address_of(work[1])
-        return work
+        if max(rows, nodes) > self.room:
+            self.allocate(max(rows, nodes, 2 * self.room))
+        return self.work
 
-    def play(
-        self,
-        seating: Seating,
-        genomes: Genomes,
-        seeds: np.ndarray,
-        outcomes: np.ndarray,
-        survivors: np.ndarray,
-    ) -> None:
-        longest = int(np.diff(genomes.starts).max())
-        extents = np.empty(longest, EXTENT)
-        rows = most_rows(genomes.nodes, genomes.starts, self.kinds, extents)
-        work = self.workspace(
-            seating.fixed_rows + rows * len(seating.seats), len(seating.fixed) + longest
-        )
-        play_batch(
-            self.games, self.kinds, seating.fixed, np.empty(len(seating.fixed), EXTENT),
-            seating.seats.copy(), seating.seat_of_squad, self.entries, extents, work,
-            genomes.nodes, genomes.starts, seeds, outcomes, survivors,
-        )  # fmt: skip
+    def play(self, seating: Seating, batch: Batch) -> None:
+        """Play games of the batch until none is left unclaimed."""
+        job, needed = NO_JOB, len(seating.fixed)
+        seats = seating.seats.copy()
+        while needed:
+            work = self.workspace(needed, needed)
+            job, needed = play_batch(
+                self.games, self.kinds, seating.fixed, self.fixed_extents, seats,
+                seating.seat_of_squad, self.entries, self.extents, work,
+                batch.genomes.nodes, batch.genomes.starts, batch.chosen, batch.seeds,
+                batch.outcomes, batch.survivors, batch.trace, batch.counter, job,
+            )  # fmt: skip
 
 
 class Evaluator:
-    """Plays candidates, which are TEAM genomes, in each of a scenario's lineups."""
+    """Plays candidates, which are TEAM genomes, in each of a scenario's lineups.
+
+    Tables and threads are made when first needed. The threads end with `close`, or with the
+    evaluator itself.
+    """
 
     def __init__(
         self,
@@ -122,48 +157,112 @@ class Evaluator:
         workers: int | None = None,
         shortcuts: bool = True,
     ) -> None:
+        if workers is not None and workers < 1:
+            raise ValueError(f"`workers` must be at least 1, not {workers}")
         self.setup, self.code, self.lineups = setup, code, tuple(lineups)
-        self.workers = workers or os.cpu_count() or 1
-        self.tables = [Table(setup, code, shortcuts) for _ in range(self.workers)]
-        self.seatings = [Seating.of(lineup, self.tables[0].kinds) for lineup in lineups]
-        self.pool = ThreadPoolExecutor(self.workers)
-        self.idle: SimpleQueue[Table] = SimpleQueue()
-        for table in self.tables:
-            self.idle.put(table)
+        self.workers, self.shortcuts = workers or available_cores(), shortcuts
+        kinds = np.array(code.kinds, np.int8)
+        self.seatings = [Seating.of(lineup, kinds) for lineup in lineups]
+        self.game_effort = setup.limit * len(setup.recruits) * decision_effort(setup)
+        self.made: list[Table] = []
+        self.turn = RLock()  # callers on several threads take turns at the tables
 
-    def play(self, genomes: Genomes, seeds: Sequence[int], *, survivors: bool = False) -> Played:
-        shape = (len(self.lineups), len(genomes), len(seeds))
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if pool := vars(self).pop("pool", None):
+            pool.shutdown()
+
+    @cached_property
+    def pool(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self.workers, "warlang")
+
+    @property
+    def tables(self) -> list[Table]:
+        return self.first_tables(self.workers)
+
+    def first_tables(self, count: int) -> list[Table]:
+        while len(self.made) < count:
+            self.made.append(Table(self.setup, self.code, self.shortcuts))
+        return self.made[:count]
+
+    def share(self, work: Callable[[Table], None], games: int, jobs: int | None = None) -> None:
+        """Call `work` on each worker, to claim and do jobs that come to about `games` games."""
+        with self.turn:
+            tables = self.first_tables(min(self.workers, games if jobs is None else jobs))
+            own = tables[:1] if games * self.game_effort <= QUICK_EFFORT else []
+            helpers = []
+            try:
+                for table in tables[len(own) :]:
+                    helpers.append(self.pool.submit(copy_context().run, work, table))
+                for table in own:
+                    work(table)
+                for helper in helpers:
+                    # Once the caller has run out of jobs, a helper that is yet to wake has none.
+                    if not (own and helper.cancel()):
+                        helper.result()
+            except BaseException:
+                self.abandon(helpers)
+                raise
+
+    def abandon(self, helpers: Sequence[Future[None]]) -> None:
+        # The helpers keep these tables alive for as long as they take to notice.
+        abandoned, self.made = self.made, []
+        for table in abandoned:
+            table.games["cancelled"] = 1
+        for helper in helpers:
+            helper.cancel()
+
+    def play(
+        self,
+        genomes: Genomes,
+        seeds: Sequence[int] | np.ndarray,
+        *,
+        survivors: bool = False,
+        chosen: np.ndarray | None = None,
+        trace: bool = False,
+    ) -> Played:
+        """Play each genome, or those whose numbers are `chosen`, on each seed in each lineup.
+
+        `trace` clears `dormant` on each leaf or rule of theirs that a game reaches.
+        """
+        chosen = np.arange(len(genomes)) if chosen is None else chosen
+        seed_array = np.asarray(seeds, np.uint64)
+        shape = (len(self.lineups), len(chosen), len(seed_array))
         units = len(self.setup.recruits) if survivors else 0
         played = Played(np.zeros(shape, OUTCOME), np.zeros((*shape, units), SURVIVOR))
-        seed_array = np.array(seeds, np.uint64)
+        batches = [
+            Batch(genomes, chosen, seed_array, played.outcomes[n], played.survivors[n], trace)
+            for n in range(len(self.lineups))
+        ]
 
-        def play_chunk(start: int) -> None:
-            stop = min(start + chunk, len(genomes))
-            part = Genomes(genomes.nodes, genomes.starts[start : stop + 1])
-            table = self.idle.get()
-            for index, seating in enumerate(self.seatings):
-                outcomes, units = played.outcomes[index], played.survivors[index]
-                table.play(seating, part, seed_array, outcomes[start:stop], units[start:stop])
-            self.idle.put(table)
+        def work(table: Table) -> None:
+            for seating, batch in zip(self.seatings, batches, strict=True):
+                table.play(seating, batch)
 
-        chunks = 1 if self.workers == 1 else self.workers * CHUNKS_PER_WORKER
-        chunk = max(1, -(-len(genomes) // chunks))
-        apply = map if self.workers == 1 else self.pool.map
-        list(apply(play_chunk, range(0, len(genomes), chunk)))
+        self.share(work, played.outcomes.size)
         return played
 
     def record(self, genome: np.ndarray, seed: int, lineup: int = 0) -> np.ndarray:
         """The EVENTs of one game."""
-        table, capacity = self.tables[0], 1 << 14
-        while True:
-            events = np.zeros(capacity, EVENT)
-            table.games["events"], table.games["event_capacity"] = address_of(events), capacity
-            table.play(
-                self.seatings[lineup], Genomes.of([genome]), np.array([seed], np.uint64),
+        events, count = np.zeros(0, EVENT), 1 << 14
+
+        def work(table: Table) -> None:
+            nonlocal count
+            batch = Batch(
+                Genomes.of([genome]), np.zeros(1, np.int64), np.array([seed], np.uint64),
                 np.zeros((1, 1), OUTCOME), np.zeros((1, 1, 0), SURVIVOR),
             )  # fmt: skip
+            table.games["events"], table.games["event_capacity"] = address_of(events), len(events)
+            table.play(self.seatings[lineup], batch)
             table.games["event_capacity"] = 0
             count = int(table.games["event_count"][0])
-            if count <= capacity:
-                return events[:count]
-            capacity = count
+
+        while count > len(events):
+            events = np.zeros(count, EVENT)
+            self.share(work, 1)
+        return events[:count]

@@ -77,6 +77,7 @@ GAME_FIELDS: list[Any] = [
     ("stream", np.uint64),
     ("time", np.int64),
     ("winner", np.int64),
+    ("decisions", np.int64),  # a measure of work that is the same on every machine
     ("win_due", np.int32, (MAX_WIN_LINES,)),  # when the line wins if it goes on holding, or -1
     ("scores", np.float64, (SCORES,)),
     ("request_count", np.int64),

@@ -7,7 +7,15 @@ from attrs import frozen
 
 from warlang.runtime.controller import Node
 
-NODE = np.dtype([("production", np.int32), ("children", np.int32), ("value", np.float64)])
+NODE = np.dtype(
+    [
+        ("production", np.int32),
+        ("children", np.int32),
+        ("value", np.float64),
+        # A note, and no part of the controller: 1 on a leaf or rule that its games never reached.
+        ("dormant", np.int32),
+    ]
+)
 
 
 def prefix_order(root: Node) -> Iterator[Node]:
@@ -19,13 +27,13 @@ def prefix_order(root: Node) -> Iterator[Node]:
 
 
 def encode(root: Node) -> np.ndarray:
-    fields = [(node.production, len(node.children), node.value) for node in prefix_order(root)]
+    fields = [(node.production, len(node.children), node.value, 0) for node in prefix_order(root)]
     return np.array(fields, NODE)
 
 
 def decode(genome: np.ndarray) -> Node:
     built: list[Node] = []
-    for production, count, value in reversed(genome.tolist()):
+    for production, count, value, _ in reversed(genome.tolist()):
         children = tuple(built.pop() for _ in range(count))
         built.append(Node(production, value, children))
     return built[0]
@@ -49,3 +57,9 @@ class Genomes:
 
     def __getitem__(self, index: int) -> np.ndarray:
         return self.nodes[self.starts[index] : self.starts[index + 1]]
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return (self[index] for index in range(len(self)))
+
+    def first(self, count: int) -> "Genomes":
+        return Genomes(self.nodes, self.starts[: count + 1])
