@@ -12,6 +12,7 @@ import numba
 from filelock import FileLock
 from numba.core.caching import FunctionCache
 from numba.core.ccallback import CFunc
+from numba.core.registry import CPUDispatcher
 from numba.core.sigutils import normalize_signature
 
 from warlang.runtime.cache import cache_folder, compiling
@@ -56,8 +57,19 @@ def attach_cache(compiled: Any, function: Callable[..., Any]) -> None:
         numba.config.CACHE_DIR = previous
 
 
-def jit(function: Callable[..., Any], **options: Any) -> Any:
-    dispatcher = numba.njit(function, **options)
+class InnerDispatcher(CPUDispatcher):  # type: ignore[misc]
+    """Widens signed integer arguments, or each width and each constant would be compiled anew."""
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        widened = [
+            numba.int64 if isinstance(each, numba.types.Integer) and each.signed else each
+            for each in arguments
+        ]
+        return super().get_call_template(widened, keywords)
+
+
+def jit(function: Callable[..., Any], kind: Any = CPUDispatcher, **options: Any) -> Any:
+    dispatcher = kind(function, targetoptions={"nopython": True, **options})
     attach_cache(dispatcher, function)
     return dispatcher
 
@@ -69,12 +81,12 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inner(function: Callable[..., Any]) -> Any:
     """A kernel that only other kernels call. It cannot allocate or return an array."""
-    return jit(function, **NO_ALLOCATION, **NO_WRAPPERS)
+    return jit(function, InnerDispatcher, **NO_ALLOCATION, **NO_WRAPPERS)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """An `inner` kernel that is always merged into its callers."""
-    return jit(function, forceinline=True, **NO_ALLOCATION, **NO_WRAPPERS)
+    return jit(function, InnerDispatcher, forceinline=True, **NO_ALLOCATION, **NO_WRAPPERS)
 
 
 def callback(signature: Any) -> Callable[[Callable[..., Any]], Any]:

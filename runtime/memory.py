@@ -53,3 +53,32 @@ def call(_typing: Any, address: Any, state: Any, first: Any, second: Any, third:
 def callback_signature(state: np.dtype) -> Any:
     """Every callback takes the state and three integers, and returns an integer."""
     return types.int64(from_dtype(state), types.int64, types.int64, types.int64)
+
+
+def field_start(builder: Any, record: Any, value: Any, name: str) -> Any:
+    return builder.gep(value, [ir.IntType(64)(0), ir.IntType(64)(record.offset(name))], True)
+
+
+@intrinsic(prefer_literal=True)
+def numbers_in(_typing: Any, record: Any, name: Any) -> Any:
+    """A pointer to the array in `record[name]`. Indexing it never tests for a negative index."""
+    pointer = types.CPointer(record.typeof(name.literal_value).dtype)
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        start = field_start(builder, record, arguments[0], name.literal_value)
+        return builder.bitcast(start, context.get_value_type(pointer))
+
+    return pointer(record, name), generate
+
+
+@intrinsic(prefer_literal=True)
+def record_in(_typing: Any, record: Any, name: Any, index: Any) -> Any:
+    """`record[name][index]` for an array of records, without the test for a negative index."""
+    item = record.typeof(name.literal_value).dtype
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        start = field_start(builder, record, arguments[0], name.literal_value)
+        first = builder.bitcast(start, context.get_value_type(item))
+        return builder.gep(first, [arguments[2]], inbounds=True)
+
+    return item(record, name, types.int64), generate

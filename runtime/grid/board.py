@@ -1,0 +1,53 @@
+"""The cells of the map and what stands on them."""
+
+import numpy as np
+
+from warlang.runtime.conduct import record
+from warlang.runtime.grid.bits import bit
+from warlang.runtime.grid.layout import BOX, EMPTY
+from warlang.runtime.jit import inlined, inner
+from warlang.runtime.memory import numbers_at, numbers_in, record_at, record_in
+
+
+@inlined
+def cell_at(state: np.void, x: int, y: int) -> int:
+    return (y + 1) * state["stride"] + x + 1
+
+
+@inlined
+def word_at(state: np.void, x: int, y: int) -> int:
+    return (y + 1) * state["words"] + (x >> 6)
+
+
+@inlined
+def block(state: np.void, cell: int, x: int, y: int, content: int) -> None:
+    numbers_in(state, "cells")[cell] = content
+    numbers_in(state, "unblocked")[word_at(state, x, y)] &= ~bit(x)
+
+
+@inlined
+def release(state: np.void, cell: int, x: int, y: int) -> None:
+    numbers_in(state, "cells")[cell] = EMPTY
+    numbers_in(state, "unblocked")[word_at(state, x, y)] |= bit(x)
+
+
+@inlined
+def boxes_of(state: np.void, region: int) -> range:
+    starts = numbers_at(state["region_starts"], np.int32)
+    return range(np.int64(starts[region]), np.int64(starts[region + 1]))
+
+
+@inner
+def inside(state: np.void, who: int, region: int) -> bool:
+    unit = record_in(state, "units", who)
+    for index in boxes_of(state, region):
+        box = record_at(state["boxes"], index, BOX)
+        if box["left"] <= unit["x"] <= box["right"] and box["top"] <= unit["y"] <= box["bottom"]:
+            return True
+    return False
+
+
+@inner
+def note(state: np.void, kind: int, who: int, x: int, y: int, third: int, fourth: int) -> None:
+    """Record an event. Callers first test `event_capacity`."""
+    record(state, kind, who, (float(x), float(y), float(third), float(fourth), 0.0, 0.0))

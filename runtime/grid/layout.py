@@ -1,0 +1,118 @@
+"""The records that hold a grid game. Importing this never imports Numba."""
+
+import numpy as np
+
+from warlang.runtime.game import GAME_FIELDS
+from warlang.runtime.grid.vocabulary import MAX_UNITS
+from warlang.runtime.setup import MAX_WIN_LINES
+
+MAX_SIDE = 512
+# A border of walls saves every test for the edge, so (x, y) is cell (y + 1) * stride + x + 1.
+MAX_CELLS = (MAX_SIDE + 2) ** 2
+# In a bitmap, (x, y) is bit x % 64 of word (y + 1) * words + x // 64.
+MAX_WORDS = (MAX_SIDE + 2) * MAX_SIDE // 64
+SLOTS = 64  # of the timing wheel, so that one word can tell which are in use
+NEVER = 2**30  # later than any order ends
+
+# What a cell holds, if not a unit's id. `CLAIMED - id` marks where that unit is stepping to.
+EMPTY, WALL, CLAIMED = -1, -2, -3
+NOBODY = -1
+NO_REGION = -1
+
+# Orders.
+WAITING, STEPPING, STRIKING = 0, 1, 2
+
+# Directions, best first.
+UP, RIGHT, DOWN, LEFT, NO_PATH = 0, 1, 2, 3, 4
+
+BOX = np.dtype([(edge, np.int16) for edge in ("left", "top", "right", "bottom")])
+
+UNIT = np.dtype(
+    [
+        ("x", np.int32),
+        ("y", np.int32),
+        ("cell", np.int32),
+        ("hp", np.int32),  # 0 while it is not on the board
+        ("cursor", np.int32),  # its place in its controller
+        ("order", np.int32),
+        ("due", np.int32),  # when its order ends
+        ("issued", np.int32),  # when its order began
+        ("aim", np.int32),  # the cell that it steps to or strikes
+        ("aim_x", np.int32),
+        ("aim_y", np.int32),
+        ("next", np.int32),  # the unit after it in its slot of the wheel
+        ("area", np.int32),  # the connected open cells that it stands in
+        # The rest never changes.
+        ("side", np.int32),
+        ("type", np.int32),
+        ("role", np.int32),
+        ("squad", np.int32),
+        ("max_hp", np.int32),
+        ("damage", np.int32),
+        ("range", np.int32),
+        ("move", np.int32),
+        ("attack", np.int32),
+    ],
+    align=True,
+)
+
+# How a unit comes on to the board.
+ARRIVAL = np.dtype([(name, np.int32) for name in ("unit", "time", "hp", "region", "x", "y")])
+
+# A unit as it was at an earlier tick. `left` is the time that its order still had to run.
+MEMORY = np.dtype([(name, np.int32) for name in ("cell", "cursor", "order", "aim", "left")])
+
+STATE = np.dtype(
+    [
+        *GAME_FIELDS,
+        # The scenario
+        ("width", np.int64),
+        ("height", np.int64),
+        ("stride", np.int64),
+        ("words", np.int64),  # in a row of a bitmap
+        ("unit_count", np.int64),
+        ("roster_start", np.int64, (2,)),  # each side's first id
+        ("arrivals", np.int64),  # the address of an ARRIVAL for each unit, earliest first
+        ("boxes", np.int64),  # the address of the BOXes that make up the regions
+        ("region_starts", np.int64),  # the address of each region's first box (int32), and the end
+        ("judges_every_tick", np.int64),  # a `win` line can change while nothing happens
+        ("judges_moves", np.int64),  # a `win` line can change when a unit steps
+        ("reads_clock", np.int64),
+        # The terrain, which the first game surveys
+        ("is_surveyed", np.int64),
+        ("areas", np.int64),  # the address of each cell's area (int32), which is 0 for a wall
+        ("area_boxes", np.int64),  # the address of the BOX round each area
+        ("queue", np.int64),  # the address of room for every cell (int32)
+        # Units
+        ("living", np.int64, (2,)),
+        ("coming", np.int64, (2,)),
+        ("arrived", np.int64),  # how many of the arrivals have fallen due
+        ("next_arrival", np.int64),
+        ("held_back", np.int64),  # how many of those have found no free cell yet
+        ("has_changed", np.int64),  # a unit was hurt or arrived at this tick
+        # Orders
+        ("busy_slots", np.uint64),
+        ("free_words", np.uint64),  # the words of `free_units` that are not 0
+        ("turn", np.int64),  # the side that is deciding
+        ("step_count", np.int64),  # of `steps`
+        # The search for a cycle
+        ("remembered_at", np.int64),
+        ("remember_next", np.int64),
+        ("remembered_slots", np.uint64),
+        ("remembered_wins", np.int32, (MAX_WIN_LINES,)),
+        # Arrays
+        ("slot_first", np.int16, (SLOTS,)),
+        ("slot_last", np.int16, (SLOTS,)),
+        ("free_units", np.uint64, (MAX_UNITS // 64,)),  # those that decide at this tick
+        ("units", UNIT, (MAX_UNITS,)),
+        ("roster", np.int16, (MAX_UNITS,)),  # each side's living ids, from `roster_start` on
+        ("steps", np.int16, (MAX_UNITS,)),  # who of the first side began a step at this tick
+        ("held", np.int16, (MAX_UNITS,)),  # the arrivals that are held back
+        ("memories", MEMORY, (MAX_UNITS,)),
+        ("cells", np.int16, (MAX_CELLS,)),
+        ("unblocked", np.uint64, (MAX_WORDS,)),
+        ("reached", np.uint64, (MAX_WORDS,)),
+        ("spread", np.uint64, (MAX_WORDS,)),
+    ],
+    align=True,
+)
