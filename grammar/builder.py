@@ -8,6 +8,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from warlang.grammar import syntax
+from warlang.grammar.habits import comma_in_number, follows_digit_and_comma, refuse_invisible
 from warlang.grammar.limits import MAX_DIGITS
 from warlang.grammar.pictures import read_picture
 from warlang.grammar.problems import Mistake
@@ -62,6 +63,7 @@ class Builder:
         return syntax.Name(parts[0].text, span=parts[0].span)
 
     def text(self, parts: Parts) -> syntax.Text:
+        refuse_invisible(parts[0].span)
         return syntax.Text(parts[0].text[1:-1], span=parts[0].span)
 
     def number(self, parts: Parts) -> syntax.Quantity:
@@ -71,6 +73,9 @@ class Builder:
         whole, decimals, unit = match.groups()
         if len(whole) + len(decimals) > MAX_DIGITS:
             raise Mistake(token.span, f"this number has more than {MAX_DIGITS} digits")
+        if len(whole) == 3 and whole[0] == "0" and follows_digit_and_comma(token.span):
+            # Within brackets, `1,000` would pass as two numbers.
+            raise comma_in_number(token.span)
         value = Fraction(int(whole + decimals), 10 ** len(decimals))
         return syntax.Quantity(value, "ticks" if unit == "tick" else unit or None, span=token.span)
 

@@ -153,7 +153,7 @@ class _Page:
         self._position = comment.span.end
 
     def _trail(self, span: Span, following: Span | None) -> None:
-        """Keep a comment at the end of the line on which `span` ends, unless more stands between."""
+        """Keep a comment that follows `span` on its line, unless `following` comes first."""
         if not self._has_comment(span, len(span.source.text)):
             return
         comment = self._comments[0]

@@ -1,9 +1,13 @@
-"""From text to syntax."""
+"""From text to syntax. After a mistake, reading goes on at the next declaration."""
 
+from warlang.grammar import habits
+from warlang.grammar.diagnosis import explain
+from warlang.grammar.limits import MAX_SYNTAX_ERRORS
 from warlang.grammar.problems import Mistake, Problem
 from warlang.grammar.reader import Reader, Unexpected
-from warlang.grammar.source import Source
-from warlang.grammar.syntax import Comment, Declaration, Expr, Module
+from warlang.grammar.recovery import broken, next_declaration
+from warlang.grammar.source import Source, Span
+from warlang.grammar.syntax import Broken, Comment, Declaration, Expr, Module
 from warlang.grammar.tokens import tokenize
 from warlang.grammar.words import RESERVED
 
@@ -11,30 +15,66 @@ __all__ = ["RESERVED", "parse", "parse_expression"]
 
 
 def parse(source: Source) -> tuple[Module, list[Problem]]:
+    """The declarations of a file, with a `Broken` one for each that has a syntax error."""
+    if conflicts := habits.merge_conflicts(source):
+        unread = Broken(None, None, span=Span(source, 0, len(source.text)))
+        return Module(source, (unread,)), conflicts[:MAX_SYNTAX_ERRORS]
     declarations: list[Declaration] = []
     comments: list[Comment] = []
-    problems = []
-    tokens = tokenize(source, 0, comments)
-    token = next(tokens)
-    try:
-        while token.type != "END":
-            declaration, token = Reader("declaration").read(token, tokens)
-            declarations.append(declaration)
-    except Mistake as mistake:
-        problems.append(mistake.problem)
-    except Unexpected as error:
-        problems.append(Problem(error.token.span, f"unexpected {error.token.text!r}"))
-    return Module(source, tuple(declarations), tuple(comments)), problems
+    problems: list[Problem] = []
+    offset = 0
+    while failure := _read_until_mistake(source, offset, declarations, comments):
+        problem, skipped = failure
+        if len(problems) == MAX_SYNTAX_ERRORS:
+            message = f"there are more than {MAX_SYNTAX_ERRORS} syntax errors, so reading stops"
+            problems.append(Problem(problem.span, message))
+            rest = Span(source, skipped.start, len(source.text))
+            declarations.append(Broken(None, None, span=rest))
+            break
+        problems.append(problem)
+        declarations += broken(skipped)
+        offset = skipped.end
+        while comments and comments[-1].span.start >= offset:
+            comments.pop()
+    return Module(source, tuple(declarations), tuple(comments)), _without_closing_fences(problems)
 
 
 def parse_expression(source: Source) -> tuple[Expr | None, list[Problem]]:
+    """A text that is one expression, such as a value from the command line."""
+    reader = Reader("expression")
     tokens = tokenize(source, 0, [])
     try:
-        expression, token = Reader("expression").read(next(tokens), tokens)
-        if token.type not in ("END", "$END"):
-            raise Unexpected(token)
+        expression, following = reader.read(next(tokens), tokens)
     except Mistake as mistake:
         return None, [mistake.problem]
     except Unexpected as error:
-        return None, [Problem(error.token.span, f"unexpected {error.token.text!r}")]
+        return None, [explain(reader, error.token, len(source.text))]
+    if following.type != "END":
+        return None, [Problem(following.span, "expected one value, but here is another")]
     return expression, []
+
+
+def _read_until_mistake(
+    source: Source, offset: int, declarations: list[Declaration], comments: list[Comment]
+) -> tuple[Problem, Span] | None:
+    """Add to the lists from `offset` on. Return the first mistake, and the text that it spoils."""
+    tokens = tokenize(source, offset, comments)
+    token = next(tokens)
+    while token.type != "END":
+        reader, start = Reader("declaration"), token.start
+        try:
+            declaration, token = reader.read(token, tokens)
+        except Mistake as mistake:
+            end = next_declaration(source, start, mistake.problem.span.start)
+            return mistake.problem, Span(source, start, end)
+        except Unexpected as error:
+            end = next_declaration(source, start, start)
+            return explain(reader, error.token, end), Span(source, start, end)
+        declarations.append(declaration)
+    return None
+
+
+def _without_closing_fences(problems: list[Problem]) -> list[Problem]:
+    """The fences round a pasted block are one mistake."""
+    fences = [problem for problem in problems if problem.message == habits.FENCE_MESSAGE]
+    return [problem for problem in problems if problem not in fences[1:]]

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from warlang.grammar.characters import describe, is_invisible
+from warlang.grammar.habits import refuse_invisible
 from warlang.grammar.problems import Mistake
 from warlang.grammar.source import Span
 from warlang.grammar.syntax import MapPicture
@@ -19,11 +19,7 @@ def read_picture(quoted: Span, whole: Span) -> MapPicture:
     source = quoted.source
     text = _SPACE.sub(" ", quoted.text[_QUOTES:-_QUOTES])
     offset = quoted.start + _QUOTES
-    for character in sorted(set(text) - {"\n"}):
-        if is_invisible(character):
-            start = offset + text.index(character)
-            message = f"the map holds an invisible character, {describe(character)}"
-            raise Mistake(Span(source, start, start + 1), message, "delete it")
+    refuse_invisible(quoted)
     if not text.strip():
         raise Mistake(
             quoted, "the map is empty", "draw rows of `.` for open ground and `#` for wall"

@@ -6,7 +6,7 @@ from typing import assert_never
 from attrs import evolve
 
 from warlang.grammar import syntax
-from warlang.grammar.expressions import Level, print_expression, print_number
+from warlang.grammar.expressions import print_expression, print_number
 from warlang.grammar.layout import INDENT, Statement, lay_out
 from warlang.grammar.source import NOWHERE
 
@@ -35,7 +35,7 @@ def print_declaration(declaration: syntax.Declaration) -> str:
 
 
 def _group(declaration: syntax.Declaration, index: int, module: syntax.Module) -> object:
-    """Large declarations stand alone. Small ones stay as typed or, if not typed here, go by kind."""
+    """Large declarations stand alone. Small ones stay as typed, and others go by kind."""
     if isinstance(declaration, _SPACIOUS):
         return ("alone", index)
     if declaration.span is not NOWHERE and declaration.span.source is module.source:
@@ -127,12 +127,11 @@ def _item(node: _Item) -> Statement:
 
 
 def _place(node: syntax.Place) -> str:
-    count = "" if node.count is None else print_expression(node.count, Level.ATOM) + " "
-    if not isinstance(node.count, syntax.Name | syntax.Quantity | None) and count[0] != "(":
-        count = f"({count.rstrip()}) "
+    plain = isinstance(node.count, syntax.Name | syntax.Quantity | None)
+    count = _part(" ", node.count) if plain else _part(" (", node.count) + ")"
     options = "".join(_part(f" {option.name.text} ", option.value) for option in node.options)
     where = _part(f" {node.how} ", node.where)
-    return f"place {count}{node.type.text}{where}{options}" + _part(" as ", node.role)
+    return f"place{count} {node.type.text}{where}{options}" + _part(" as ", node.role)
 
 
 def _rule(node: syntax.Rule) -> Statement:

@@ -7,8 +7,9 @@ from typing import Any
 from lark.exceptions import UnexpectedToken
 
 from warlang.grammar import limits
+from warlang.grammar.habits import comma_in_number, follows_digit_and_comma
 from warlang.grammar.source import Span
-from warlang.grammar.tables import load_parser, terminals
+from warlang.grammar.tables import advance, new_state, terminals
 from warlang.grammar.tokens import SPACE, WORD, Token
 from warlang.grammar.words import RESERVED
 
@@ -48,8 +49,7 @@ class Reader:
         self.start = start
         self.taken: list[Token] = []
         self.open_brackets: list[Token] = []
-        self._state: Any = load_parser().parse_interactive(start=start).parser_state
-        self._actions = self._state.parse_conf.states
+        self._state = new_state(start)
         self._terminals = terminals()
         self._statement = 0  # The index in `taken` of the first token of this statement.
         self._statement_tokens = 0
@@ -73,15 +73,14 @@ class Reader:
             elif separator is not None or token.type == "END":
                 return self._finish(separator or token), token
 
-    def expects(self, terminal: str) -> bool:
-        """Whether the terminal may come next, here or in another place of the same shape."""
-        return terminal in self._actions[self._state.position]
+    def _expects(self, terminal: str) -> bool:
+        return advance(self._state.parse_conf, self._state.state_stack.copy(), terminal)
 
     def _take(self, token: Token) -> None:
         text = token.text
         if token.type == "WORD":
             terminal = self._terminals.get(text)
-            if terminal is None or not (text in RESERVED or self.expects(terminal)):
+            if terminal is None or not (text in RESERVED or self._expects(terminal)):
                 terminal = "NAME"
             elif text == "in" and self._begins_bounds(token):
                 terminal = "BOUNDS_IN"
@@ -131,11 +130,14 @@ class Reader:
         comma.type = self._terminals[","]
         if self.taken[-1].text in OPENERS:
             return comma
+        outside_brackets = len(self.open_brackets) == self._braces
+        if outside_brackets and follows_digit_and_comma(following.span):
+            raise comma_in_number(following.span)
         if following.text in CLOSERS or following.text == "then":
             return None
         text = comma.source.text
         if (
-            self.expects("LIST_COMMA")
+            self._expects("LIST_COMMA")
             and following.type == "WORD"
             and _ITEM_END.match(text, following.end)
             and not _PROPERTY.match(text, following.start)
@@ -148,7 +150,11 @@ class Reader:
         if len(self.open_brackets) > self._braces or following.text in _CONTINUING:
             return None
         previous = self.taken[-1]
-        if previous.text in _UNFINISHED and previous.type != "NAME" and not self.expects("NEWLINE"):
+        if (
+            previous.text in _UNFINISHED
+            and previous.type != "NAME"
+            and not self._expects("NEWLINE")
+        ):
             return None
         return Token("NEWLINE", "\n", previous.source, previous.end, previous.end, None)
 

@@ -20,3 +20,14 @@ KEYWORDS = RESERVED | DECLARING | {
 
 # What may follow a number. A unit comes before any other that it begins with.
 UNITS = ("ticks", "tick", "km", "m/s", "m", "s", "deg/s", "deg")
+
+# Words of other languages, and what to write instead.
+BORROWED = {
+    **dict.fromkeys(("import", "include", "require"), "use"),
+    **dict.fromkeys(("const", "var", "val"), "let"),
+    **dict.fromkeys(("team", "player"), "side"),
+    "elif": "else if",
+    "if": "when",
+    "do": "then",
+    "by": "step",
+}
