@@ -56,7 +56,7 @@ def _print(expr: syntax.Expr) -> tuple[str, Level]:
         case syntax.Name(text):
             return text, Level.ATOM
         case syntax.Quantity(value, unit):
-            unit = "tick" if (value, unit) == (1, "ticks") else unit
+            unit = "tick" if value == 1 and unit == "ticks" else unit
             return f"{print_number(value)} {unit or ''}".rstrip(), Level.ATOM
         case syntax.Boolean(value):
             return ("true" if value else "false"), Level.ATOM
@@ -68,9 +68,9 @@ def _print(expr: syntax.Expr) -> tuple[str, Level]:
             return f"({_listed((x, y))})", Level.ATOM
         case syntax.Choices(options):
             return f"[{_listed(options)}]", Level.ATOM
-        case syntax.Unary("not", syntax.In(None, _, False) as test):
+        case syntax.Unary("not", syntax.In(None, _, False)):
             # Without brackets this would read back as one negated test.
-            return f"not ({print_expression(test)})", Level.NEGATION
+            return f"not ({print_expression(expr.operand)})", Level.NEGATION
         case syntax.Unary(operator, operand):
             level, space = (Level.SIGNED, "") if operator == "-" else (Level.NEGATION, " ")
             return f"{operator}{space}{print_expression(operand, level)}", level

@@ -424,7 +424,8 @@ class Module:
 
 def children(node: Syntax) -> Iterator[Syntax]:
     """The nodes directly within `node`, in the order of its fields."""
-    for name in node.__match_args__:
+    names: tuple[str, ...] = node.__match_args__
+    for name in names:
         value = getattr(node, name)
         if isinstance(value, Syntax):
             yield value
