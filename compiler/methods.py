@@ -52,6 +52,10 @@ EDS = Method(
         Option("encounters", 50, "encounters in each episode", 1, 100_000),
         Option("cycles", 3, "pairs of children in each generation", 1, 1_000),
         Option("crossover", 0.0, "the chance that a pair is crossed instead of mutated"),
+        Option(
+            "unfired", "zero", "the fitness of a rule that never fired", words=("zero", "weight")
+        ),
+        Option("rules", 0, "random rules fill a smaller base up to this many", 1, 1_000),
     ),
 )
 
