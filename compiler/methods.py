@@ -29,19 +29,41 @@ class Method:
         return {option.name: option.default for option in self.options}
 
 
+GENERATIONS = Option("generations", 0, "the budget, unless a command gives one", 1, 10**9)
+LIMITS = (
+    Option("max_size", 400, "nodes of a controller, with repeats written out", 2, 50_000),
+    Option("max_depth", 17, "levels of a tree, where a lone leaf has 1", 1, 60),
+)
+
 GP = Method(
     "gp",
     ("tree", "rules"),
     (
         Option("population", 100, "candidates in each generation", 2, 1_000_000),
-        Option("generations", 0, "the budget, unless a command gives one", 1, 10**9),
+        GENERATIONS,
         Option("crossover", 0.6, "the chance that a pair of parents swaps subtrees"),
         Option("mutation", 0.4, "the chance that a child has a subtree regrown"),
         Option("depth", (2, 6), "depths of the first generation", 1, 12),
+        Option("selection", "sus", "how parents are drawn", words=("sus", "tournament")),
+        Option("tournament", 3, "rivals in each tournament", 1, 1_000),
+        Option("elite", 0, "the fittest that pass on unchanged", 0, 1_000_000),
+        Option("mutation_depth", 5, "the most levels of a regrown subtree", 1, 12),
+        Option("cut", "uniform", "`inner` cuts 90% at composites", words=("uniform", "inner")),
+        Option(
+            "operators",
+            "independent",
+            "`exclusive` gives a child one operator, with the rates as weights",
+            words=("independent", "exclusive"),
+        ),
+        *LIMITS,
     ),
 )
 
-ELITES = Method("elites", ("tree", "rules"), ())
+ELITES = Method(
+    "elites",
+    ("tree", "rules"),
+    (Option("batch", 256, "candidates in each generation", 1, 1_000_000), GENERATIONS, *LIMITS),
+)
 
 EDS = Method(
     "eds",

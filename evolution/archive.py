@@ -1,0 +1,151 @@
+"""The archive of MAP-Elites: the fittest controller found for each cell of a grid of measures."""
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+
+from warlang.compiler.model import Axis
+from warlang.evolution.draft import copy_nodes
+from warlang.evolution.scoring import SCORE, copy_score
+from warlang.runtime.genome import NODE, Genomes
+from warlang.runtime.jit import inner, kernel
+
+MOST_CELLS = 1 << 17
+DEFAULT_BINS = 64  # of an axis without a step, unless it has fewer whole numbers
+EMPTY = -1
+
+# Bin n holds the values from `low + n * width` on. Values outside go to the nearest bin.
+BINNING = np.dtype([("low", np.float64), ("width", np.float64), ("bins", np.int64)])
+
+ELITE = np.dtype(
+    [
+        ("cell", np.int64),
+        ("start", np.int64),  # its genome's place in the pool
+        ("stop", np.int64),
+        ("tries", np.int64),  # children that it has had since the cell last improved
+    ]
+)
+
+# What a candidate did to the archive
+REJECTED, TIED, IMPROVED = 0, 1, 2
+
+
+def binnings(axes: Sequence[Axis]) -> np.ndarray:
+    def wanted(axis: Axis) -> tuple[float, int]:
+        span = axis.high - axis.low
+        is_whole = float(axis.low).is_integer() and float(axis.high).is_integer()
+        width = axis.step or (1 if is_whole and 1 < span < DEFAULT_BINS else span / DEFAULT_BINS)
+        return (width, int(span / width + 1e-9) + 1) if width else (1, 1)
+
+    grid = [wanted(axis) for axis in axes]
+    while prod(bins for _, bins in grid) > MOST_CELLS:
+        finest = max(range(len(grid)), key=lambda index: grid[index][1])
+        grid[finest] = 2 * grid[finest][0], (grid[finest][1] + 1) // 2
+    return np.array([(axis.low, *each) for axis, each in zip(axes, grid, strict=True)], BINNING)
+
+
+class Archive:
+    """Elites are numbered in the order in which their cells were first filled."""
+
+    def __init__(self, axes: Sequence[Axis]) -> None:
+        self.binnings = binnings(axes)
+        cells = prod(self.binnings["bins"].tolist())
+        self.occupants = np.full(cells, EMPTY, np.int64)
+        self.elites, self.scores = np.zeros(cells, ELITE), np.zeros(cells, SCORE)
+        self.count = 0
+        # Genomes are only ever added to the pool, and it is compacted when it is full.
+        self.pool, self.used = np.empty(0, NODE), 0
+
+    def add(self, genomes: Genomes, scores: np.ndarray) -> np.ndarray:
+        """Let each candidate take its cell, if it is as fit as the occupant. Say how each did."""
+        incoming = int(genomes.starts[-1] - genomes.starts[0])
+        if self.used + incoming > len(self.pool):
+            self.compact(incoming)
+        verdicts = np.empty(len(scores), np.int64)
+        self.count, self.used = admit(
+            genomes.nodes, genomes.starts, scores, self.binnings, self.occupants,
+            self.elites, self.scores, self.count, self.pool, self.used, verdicts,
+        )  # fmt: skip
+        return verdicts
+
+    def compact(self, incoming: int) -> None:
+        elites = self.elites[: self.count]
+        held = int((elites["stop"] - elites["start"]).sum())
+        pool = np.empty(2 * held + 8 * incoming, NODE)
+        self.pool, self.used = pool, pack(elites, self.pool, pool)
+
+    def genome(self, number: int) -> np.ndarray:
+        return self.pool[self.elites[number]["start"] : self.elites[number]["stop"]]
+
+    def genomes(self) -> Genomes:
+        self.compact(0)
+        starts = np.append(self.elites["start"][: self.count], self.used)
+        return Genomes(self.pool[: self.used], starts)
+
+    def bins(self) -> np.ndarray:
+        """The bin of each elite on each axis."""
+        cells, shape = self.elites["cell"][: self.count], self.binnings["bins"].tolist()
+        return np.stack(np.unravel_index(cells, shape or [1]), axis=1)[:, : len(shape)]
+
+
+@inner
+def cell_of(score: np.void, binnings: np.ndarray) -> int:
+    cell = 0
+    for axis in range(len(binnings)):
+        binning = binnings[axis]
+        place = (score["measures"][axis] - binning["low"]) / binning["width"] + 1e-9
+        cell = cell * binning["bins"] + (int(min(place, binning["bins"] - 1.0)) if place > 0 else 0)
+    return cell
+
+
+@kernel
+def admit(
+    nodes: np.ndarray,
+    starts: np.ndarray,
+    scores: np.ndarray,
+    binnings: np.ndarray,
+    occupants: np.ndarray,
+    elites: np.ndarray,
+    elite_scores: np.ndarray,
+    count: int,
+    pool: np.ndarray,
+    used: int,
+    verdicts: np.ndarray,
+) -> tuple[int, int]:
+    for index in range(len(scores)):
+        score = scores[index]
+        cell = cell_of(score, binnings)
+        if occupants[cell] == EMPTY:
+            occupants[cell], count = count, count + 1
+            verdicts[index] = IMPROVED
+        else:
+            # A tie takes the cell, so that the search can drift across a plateau.
+            held = elite_scores[occupants[cell]]
+            gain = score["fitness"] - held["fitness"]
+            gain = gain if gain != 0 else score["wins"] - held["wins"]
+            verdicts[index] = IMPROVED if gain > 0 else TIED if gain == 0 else REJECTED
+        if verdicts[index] != REJECTED:
+            elite, length = elites[occupants[cell]], starts[index + 1] - starts[index]
+            copy_nodes(
+                np.int64(nodes.ctypes.data), starts[index], np.int64(pool.ctypes.data), used, length
+            )
+            elite["cell"], elite["start"], elite["stop"] = cell, used, used + length
+            used += length
+            copy_score(score, elite_scores[occupants[cell]])
+            if verdicts[index] == IMPROVED:
+                elite["tries"] = 0
+    return count, used
+
+
+@kernel
+def pack(elites: np.ndarray, old: np.ndarray, new: np.ndarray) -> int:
+    used = 0
+    for elite in elites:
+        length = elite["stop"] - elite["start"]
+        copy_nodes(
+            np.int64(old.ctypes.data), elite["start"], np.int64(new.ctypes.data), used, length
+        )
+        elite["start"], elite["stop"] = used, used + length
+        used += length
+    return used

@@ -1,0 +1,45 @@
+"""When a search ends."""
+
+from math import inf
+from typing import Any
+
+from attrs import Attribute, evolve, field, frozen
+
+from warlang.compiler.model import Plan
+
+DEFAULT_EVALUATIONS = 500_000
+# In the units of `work_per_decision`. It takes 15 to 20 seconds on one core of the machine in
+# docs/search.md, and unlike a time limit it ends at the same candidate on every machine.
+DEFAULT_WORK = 6 * 10**9
+# A machine that is too slow or busy for that stops on the clock, compiling included, so that the
+# default run still ends within a minute. It searches for at least the shorter time.
+DEFAULT_PATIENCE = 48.0
+LEAST_PATIENCE = 12.0
+
+
+def positive(_budget: object, attribute: "Attribute[Any]", value: float | None) -> None:
+    if value is not None and not (isinstance(value, int | float) and 0 < value < inf):
+        raise ValueError(f"`{attribute.name}` must be a number above 0, not {value!r}")
+
+
+@frozen
+class Budget:
+    """The search ends at the first of these that it reaches."""
+
+    evaluations: int | None = field(default=None, validator=positive)
+    generations: int | None = field(default=None, validator=positive)
+    seconds: float | None = field(default=None, validator=positive)
+    work: int | None = field(default=None, validator=positive)  # only the default budget has this
+    until_win: bool = False
+
+    @property
+    def is_stated(self) -> bool:
+        return any((self.evaluations, self.generations, self.seconds, self.work))
+
+    def or_default(self, plan: Plan) -> "Budget":
+        if self.is_stated:
+            return self
+        if generations := plan.options.get("generations"):
+            assert isinstance(generations, int | float)
+            return evolve(self, generations=int(generations))
+        return evolve(self, evaluations=DEFAULT_EVALUATIONS, work=DEFAULT_WORK)

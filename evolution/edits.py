@@ -1,0 +1,273 @@
+"""Small edits to the parts of a controller that its games reach. Each says if it could be made."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from warlang.evolution.draft import (
+    GAP,
+    INNER,
+    ITEM,
+    LIST,
+    LIVE,
+    MOVABLE,
+    NOWHERE,
+    borrow,
+    can_hold,
+    copy_nodes,
+    node_at,
+    pick,
+    shape_of,
+    site_at,
+    slot_of,
+    spare_size,
+    splice,
+    survey,
+    symbol_at,
+)
+from warlang.evolution.growth import grow, literal_value
+from warlang.evolution.subtrees import cross, regrow
+from warlang.evolution.tables import SHAPE, STEPPED
+from warlang.runtime.chance import below, uniform
+from warlang.runtime.controller import Kind
+from warlang.runtime.jit import inlined, inner
+from warlang.runtime.memory import numbers_at, record_at
+
+REGROWN_DEPTH = 3
+LEAF_DEPTH = 1
+NUDGE_SHARE = 8  # a number moves by at most this fraction of its range, or by one step
+
+
+class Edit(IntEnum):
+    INSERT = 0  # a new leaf, rule or term, once or several times over
+    DELETE = 1  # one or more neighbours
+    CHANGE = 2  # one node
+    REGROW = 3  # a subtree
+    COPY = 4  # a run of neighbours, to another place
+    WRAP = 5  # a subtree in a new composite
+    HOIST = 6  # a child into its parent's place
+    CROSS = 7  # a subtree from a mate
+    TRUNCATE = 8  # everything after a node in its list
+
+
+@inner
+def run_length(draft: np.void, more: float) -> int:
+    length = 1
+    while uniform(draft) < more:
+        length += 1
+    return length
+
+
+@inner
+def pick_gap(draft: np.void) -> tuple[int, int, int]:
+    """A list, a place among its children, and the node that a game passes on its way there."""
+    at = pick(draft, GAP | LIVE)
+    if at == NOWHERE:
+        return NOWHERE, NOWHERE, NOWHERE
+    site = site_at(draft, at)
+    if site["traits"] & LIST and not (site["traits"] & ITEM and below(draft, 2)):
+        return at, at + 1, at
+    return site["parent"], site["end"], at
+
+
+@inner
+def describe_gap(draft: np.void, owner: int) -> np.void:
+    """The SITE that a new child of `owner` would have. The team's own is free to hold it."""
+    gap, above = site_at(draft, 0), site_at(draft, owner)
+    node = node_at(draft, owner)
+    shape = shape_of(draft, node)
+    gap["symbol"], gap["member"] = slot_of(draft, shape, 0), above["member"]
+    gap["room"] = (
+        above["room"] - 1 if shape["nests"] else symbol_at(draft, gap["symbol"])["deepest"]
+    )
+    gap["copies"] = above["copies"]
+    if shape["kind"] == Kind.REPEAT.value:
+        gap["copies"] *= int(node["value"])
+    return gap
+
+
+@inlined
+def vacancies(draft: np.void, owner: int) -> int:
+    node = node_at(draft, owner)
+    return shape_of(draft, node)["most"] - node["children"]
+
+
+@inner
+def insert(draft: np.void, count: int) -> bool:
+    owner, place, witness = pick_gap(draft)
+    if owner == NOWHERE or vacancies(draft, owner) < 1:
+        return False
+    gap = describe_gap(draft, owner)
+    allowance = spare_size(draft, gap) // gap["copies"]
+    size = grow(draft, gap["symbol"], 1, LEAF_DEPTH, allowance)
+    if not size:
+        return False
+    count, length = min(count, allowance // size, vacancies(draft, owner)), draft["graft_length"]
+    for copy in range(1, count):
+        copy_nodes(draft["graft"], 0, draft["graft"], copy * length, length)
+    draft["graft_length"] = count * length
+    node_at(draft, owner)["children"] += count
+    splice(draft, place, place, witness)
+    return True
+
+
+@inner
+def copy_run(draft: np.void, count: int) -> bool:
+    source = pick(draft, ITEM | LIVE)
+    owner, place, witness = pick_gap(draft)
+    if source == NOWHERE or owner == NOWHERE:
+        return False
+    if below(draft, 2):  # straight before itself, which does it twice
+        owner, place, witness = site_at(draft, source)["parent"], source, source
+    gap, last = describe_gap(draft, owner), site_at(draft, site_at(draft, source)["parent"])["end"]
+    copied = used = 0
+    while copied < min(count, vacancies(draft, owner)) and source < last:
+        if not can_hold(draft, gap, -used, draft, source):
+            break
+        borrow(draft, draft, source)
+        copied, used = copied + 1, used + site_at(draft, source)["size"]
+        source = site_at(draft, source)["end"]
+    if copied:
+        node_at(draft, owner)["children"] += copied
+        splice(draft, place, place, witness)
+    return copied > 0
+
+
+@inner
+def delete(draft: np.void, count: int) -> bool:
+    at = pick(draft, ITEM | LIVE)
+    if at == NOWHERE:
+        return False
+    owner = site_at(draft, at)["parent"]
+    node, stop = node_at(draft, owner), at
+    for _ in range(min(count, node["children"] - shape_of(draft, node)["fewest"])):
+        if stop < site_at(draft, owner)["end"] and site_at(draft, stop)["traits"] & MOVABLE:
+            stop = site_at(draft, stop)["end"]
+            node["children"] -= 1
+    if stop > at:
+        splice(draft, at, stop, at)
+    return stop > at
+
+
+@inner
+def nudge(draft: np.void, shape: np.void, value: float) -> float:
+    """Mostly a number close by, and otherwise any value."""
+    count = shape["value_count"]
+    index = below(draft, count)
+    if shape["first_value"] == STEPPED and below(draft, 4):
+        steps = (value * shape["denominator"] - shape["low"]) / shape["step"]
+        move = (1 + below(draft, 1 + count // NUDGE_SHARE)) * (2 * below(draft, 2) - 1)
+        index = int(min(max(steps + 0.5 + move, 0.0), count - 1.0))
+    return literal_value(draft, shape, index)
+
+
+@inner
+def relative(draft: np.void, at: int) -> int:
+    """Another production that could stand at `at` over the same children, or NOWHERE."""
+    node, symbol = node_at(draft, at), symbol_at(draft, site_at(draft, at)["symbol"])
+    chosen, rivals = NOWHERE, 0
+    for index in range(symbol["first_choice"], symbol["first_choice"] + symbol["choice_count"]):
+        production = numbers_at(draft["choices"], np.int64)[index]
+        family = record_at(draft["shapes"], production, SHAPE)["family"]
+        if family == shape_of(draft, node)["family"] and production != node["production"]:
+            rivals += 1
+            if below(draft, rivals) == 0:
+                chosen = production
+    return chosen
+
+
+@inner
+def change(draft: np.void) -> bool:
+    at = pick(draft, MOVABLE | LIVE)
+    if at == NOWHERE:
+        return False
+    node, site = node_at(draft, at), site_at(draft, at)
+    shape = shape_of(draft, node)
+    if shape["kind"] == Kind.LITERAL.value:
+        node["value"] = nudge(draft, shape, node["value"])
+    elif shape["kind"] == Kind.REPEAT.value:
+        each_round = (site["size"] - 1) // int(node["value"]) * site["copies"]
+        can_rise = each_round <= spare_size(draft, site)
+        node["value"] = max(1.0, node["value"] + (1 if can_rise and below(draft, 2) else -1))
+    else:
+        production = relative(draft, at)
+        # Regrowing a leaf is the way to primitives that take other arguments.
+        if production == NOWHERE or not (site["traits"] & INNER or below(draft, 2)):
+            is_argument = symbol_at(draft, site["symbol"])["is_argument"]
+            return regrow(draft, at, 1, REGROWN_DEPTH if is_argument else site["height"])
+        node["production"] = production
+    draft["is_surveyed"], draft["is_neutral"] = False, False
+    return True
+
+
+@inner
+def pick_child(draft: np.void, at: int) -> int:
+    child = at + 1
+    for _ in range(below(draft, node_at(draft, at)["children"])):
+        child = site_at(draft, child)["end"]
+    return child
+
+
+@inner
+def transplant(draft: np.void, at: int, donor: np.void, source: int) -> bool:
+    site = site_at(draft, at)
+    if not can_hold(draft, site, site["size"], donor, source):
+        return False
+    borrow(draft, donor, source)
+    splice(draft, at, site["end"], at)
+    return True
+
+
+@inner
+def wrap(draft: np.void, spare: np.void) -> bool:
+    """Grow a composite in a subtree's place, and put the subtree back as one of its children."""
+    at = pick(draft, MOVABLE | LIVE)
+    copy_nodes(draft["nodes"], 0, spare["nodes"], 0, draft["length"])
+    spare["length"], spare["is_surveyed"] = draft["length"], False
+    if not regrow(draft, at, 2, 2):
+        return False
+    survey(draft)
+    survey(spare)
+    if site_at(draft, at)["traits"] & INNER:
+        transplant(draft, pick_child(draft, at), spare, at)
+    return True
+
+
+@inner
+def prune(draft: np.void) -> None:
+    """Drop the children of lists that the games never reached, which changes no game."""
+    survey(draft)
+    index = kept = 0
+    while index < draft["length"]:
+        site = site_at(draft, index)
+        if site["traits"] & (ITEM | LIVE) == ITEM and site["parent"] + 1 < index:
+            # A kept node's `end` has served its turn, and notes where the node has moved to.
+            node_at(draft, site_at(draft, site["parent"])["end"])["children"] -= 1
+            index = site["end"]
+        else:
+            copy_nodes(draft["nodes"], index, draft["nodes"], kept, kept < index)
+            site["end"] = kept
+            index, kept = index + 1, kept + 1
+    draft["length"], draft["is_surveyed"] = kept, False
+
+
+@inner
+def apply(draft: np.void, edit: int, mate: np.void, more: float) -> bool:
+    """Make one edit. `more` is the chance that a run of nodes goes on. The mate is spoilt."""
+    if edit == Edit.INSERT.value:
+        return insert(draft, run_length(draft, more))
+    if edit == Edit.DELETE.value or edit == Edit.TRUNCATE.value:
+        count = run_length(draft, more) if edit == Edit.DELETE.value else draft["length"]
+        return delete(draft, count)
+    if edit == Edit.CHANGE.value:
+        return change(draft)
+    if edit == Edit.REGROW.value:
+        return regrow(draft, pick(draft, MOVABLE | LIVE), 1, REGROWN_DEPTH)
+    if edit == Edit.COPY.value:
+        return copy_run(draft, run_length(draft, (1 + more) / 2))
+    if edit == Edit.WRAP.value:
+        return wrap(draft, mate)
+    if edit == Edit.HOIST.value:
+        at = pick(draft, INNER | LIVE)
+        return at != NOWHERE and transplant(draft, at, draft, pick_child(draft, at))
+    return cross(draft, pick(draft, MOVABLE | LIVE), mate, MOVABLE | LIVE)

@@ -1,0 +1,177 @@
+"""`method gp`: generational genetic programming, as in section 2.2 of Masek et al. (2019)."""
+
+import numpy as np
+
+from warlang.evolution.breeder import NO_TWIN
+from warlang.evolution.draft import INNER, MOVABLE, NOWHERE, emit, load, pick
+from warlang.evolution.scoring import SCORE
+from warlang.evolution.search import Breeding, State, Task, checked
+from warlang.evolution.subtrees import cross, regrow
+from warlang.runtime.chance import below, subkey, uniform
+from warlang.runtime.genome import Genomes
+from warlang.runtime.jit import inner, kernel
+
+INNER_CUTS = 0.9  # their share under `cut inner`, which is Koza's
+
+RATES = np.dtype(
+    [
+        ("crossover", np.float64),
+        ("mutation", np.float64),
+        ("is_exclusive", np.int64),  # a child is crossed or mutated, never both
+        ("inner_cuts", np.float64),
+        ("mutation_depth", np.int64),
+        ("elite", np.int64),
+    ]
+)
+COPY_WEIGHT = 0.1  # beside the two rates, when operators are exclusive
+
+
+class Gp(Breeding):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        options = task.plan.options
+        assert isinstance(options["depth"], tuple)
+        self.depths = options["depth"]
+        self.size = int(task.number("population"))
+        self.elite = min(int(task.number("elite")), self.size - 1)
+        self.tournament = int(task.number("tournament")) * (options["selection"] == "tournament")
+        self.rates = np.zeros(1, RATES)
+        self.rates[0] = (
+            task.number("crossover"),
+            task.number("mutation"),
+            options["operators"] == "exclusive",
+            INNER_CUTS * (options["cut"] == "inner"),
+            task.number("mutation_depth"),
+            self.elite,
+        )
+        self.population = Genomes.of([])
+
+    def ask(self, generation: int) -> Genomes:
+        if generation == 0:
+            return self.founders(self.size, self.depths)
+        drafts, old, seed = self.breeder.drafts, self.population, self.task.key("gp", generation)
+        # An odd population's last child still needs a mate.
+        parents = np.empty(self.size + self.size % 2, np.int64)
+        select(drafts, seed, self.scores, self.tournament, parents)
+        if self.elite:
+            fittest = np.argsort(-self.scores["fitness"], kind="stable")
+            parents[: self.elite] = fittest[: self.elite]
+
+        def fill(first: int, nodes: np.ndarray, starts: np.ndarray, twins: np.ndarray) -> None:
+            breed(
+                drafts,
+                seed,
+                self.rates,
+                old.nodes,
+                old.starts,
+                parents,
+                first,
+                nodes,
+                starts,
+                twins,
+            )
+
+        return self.breeder.breed(self.size, fill)
+
+    def tell(self, generation: int, genomes: Genomes, scores: np.ndarray) -> None:
+        self.scorer.remember(scores)
+        self.population, self.scores = genomes, scores
+
+    def state(self) -> dict[str, np.ndarray]:
+        nodes, starts = self.population.nodes, self.population.starts
+        return {"nodes": nodes, "starts": starts, "scores": self.scores, **self.cache_state()}
+
+    def restore(self, state: State) -> None:
+        self.population = self.read_teams(state["nodes"], state["starts"])
+        self.scores = checked(state["scores"], SCORE, len(self.population))
+        if len(self.population) < self.size:
+            raise ValueError("its population is too small")
+        self.restore_cache(state)
+
+
+@inner
+def sample_universally(draft: np.void, scores: np.ndarray, parents: np.ndarray) -> None:
+    """Baker's stochastic universal sampling, shuffled so that neighbours are random pairs."""
+    shift, total = 0.0, 0.0
+    for score in scores:
+        shift = min(shift, score["fitness"])
+    for score in scores:
+        total += score["fitness"] - shift
+    is_flat = not total > 0
+    gap = (len(scores) if is_flat else total) / len(parents)
+    offset, reached, chosen = uniform(draft), 0.0, -1
+    for index in range(len(parents)):
+        while chosen < 0 or (reached <= (offset + index) * gap and chosen < len(scores) - 1):
+            chosen += 1
+            reached += 1.0 if is_flat else scores[chosen]["fitness"] - shift
+        place = below(draft, index + 1)
+        parents[index] = parents[place]
+        parents[place] = chosen
+
+
+@kernel
+def select(
+    drafts: np.ndarray, seed: int, scores: np.ndarray, tournament: int, parents: np.ndarray
+) -> None:
+    """Fill `parents` by tournaments of this size, or in proportion to fitness if it is 0."""
+    draft = drafts[0]
+    draft["stream"] = seed
+    if not tournament:
+        sample_universally(draft, scores, parents)
+        return
+    for index in range(len(parents)):
+        parents[index] = below(draft, len(scores))
+        for _ in range(tournament - 1):
+            rival = below(draft, len(scores))
+            if scores[rival]["fitness"] > scores[parents[index]]["fitness"]:
+                parents[index] = rival
+
+
+@inner
+def cut_traits(draft: np.void, rates: np.void) -> int:
+    wants_inner = uniform(draft) < rates["inner_cuts"]
+    return MOVABLE | INNER if wants_inner and pick(draft, INNER) != NOWHERE else MOVABLE
+
+
+@kernel
+def breed(
+    drafts: np.ndarray,
+    seed: int,
+    settings: np.ndarray,
+    old_nodes: np.ndarray,
+    old_starts: np.ndarray,
+    parents: np.ndarray,
+    first: int,
+    nodes: np.ndarray,
+    starts: np.ndarray,
+    twins: np.ndarray,
+) -> None:
+    """Make children from number `first` on, a pair from each pair of parents."""
+    rates = settings[0]
+    crossover, mutation = rates["crossover"], rates["mutation"]
+    if rates["is_exclusive"]:
+        crossover, mutation = (
+            crossover / (crossover + mutation + COPY_WEIGHT),
+            mutation / (mutation + COPY_WEIGHT),
+        )
+    for pair in range(0, len(twins), 2):
+        for side in range(2):
+            number = first + pair + side
+            drafts[side]["stream"] = subkey(seed, number)
+            load(
+                drafts[side],
+                old_nodes,
+                old_starts[parents[number]],
+                old_starts[parents[number] + 1],
+            )
+        one, other = drafts[0], drafts[1]
+        is_crossed = uniform(one) < crossover and first + pair >= rates["elite"]
+        if is_crossed:
+            cross(one, pick(one, cut_traits(one, rates)), other, cut_traits(other, rates))
+        for index in range(pair, min(pair + 2, len(twins))):
+            child = drafts[index - pair]
+            is_spared = first + index < rates["elite"] or (is_crossed and rates["is_exclusive"])
+            if not is_spared and uniform(child) < mutation:
+                regrow(child, pick(child, cut_traits(child, rates)), 1, rates["mutation_depth"])
+            emit(child, nodes, starts, index)
+            twins[index] = parents[first + index] if child["is_neutral"] else NO_TWIN

@@ -1,0 +1,111 @@
+"""The typed grammar as arrays, for the kernels that grow and vary genomes."""
+
+from math import lcm
+
+import numpy as np
+from attrs import frozen
+
+from warlang.compiler.productions import Domain, Steps
+from warlang.compiler.typed_grammar import NESTING, Least, Symbol, TypedGrammar
+
+# The most levels of a rule's test, and of targets inside one another. The second is enough for the
+# smallest target of any type: a chain of all three unit types, and then a literal.
+TEST_DEPTH = 4
+ARGUMENT_DEPTH = 4
+UNGROWABLE = Least(size=2**40, depth=2**40)
+STEPPED = -1
+
+SHAPE = np.dtype(
+    [
+        ("kind", np.int64),
+        ("first_slot", np.int64),
+        ("is_list", np.int64),
+        ("fewest", np.int64),
+        ("widest", np.int64),
+        ("most", np.int64),
+        ("nests", np.int64),  # its children are a level deeper, rather than the top of their own
+        ("least_size", np.int64),
+        ("least_depth", np.int64),
+        ("family", np.int64),  # productions of one family can take each other's children
+        # A literal's values are listed from `first_value` on, or else STEPPED: number n is
+        # (low + n * step) / denominator, which rounds once and so gives the nearest float.
+        ("value_count", np.int64),
+        ("first_value", np.int64),
+        ("low", np.float64),
+        ("step", np.float64),
+        ("denominator", np.float64),
+        ("lowest", np.float64),
+        ("highest", np.float64),
+    ]
+)
+
+SYMBOL = np.dtype(
+    [
+        ("first_choice", np.int64),
+        ("choice_count", np.int64),
+        ("least_size", np.int64),
+        ("least_depth", np.int64),
+        ("deepest", np.int64),  # the most levels of a subtree that has this symbol at its top
+        ("is_argument", np.int64),
+    ]
+)
+
+
+@frozen(eq=False)
+class Tables:
+    shapes: np.ndarray  # SHAPE for each production
+    symbols: np.ndarray  # SYMBOL
+    slots: np.ndarray  # int64 symbols
+    choices: np.ndarray  # int64 productions
+    values: np.ndarray  # float64
+    accepts: np.ndarray  # uint8[symbol, production]
+
+
+def tabulate(grammar: TypedGrammar, max_depth: int) -> Tables:
+    slots: list[int] = []
+    values: list[float] = []
+    families: dict[object, int] = {}
+    shapes = []
+    for number, (about, shape) in enumerate(zip(grammar.productions, grammar.shapes, strict=True)):
+        least = grammar.least_of_production.get(number, UNGROWABLE)
+        family = families.setdefault((shape, about.domain), len(families))
+        arity = (shape.is_list, shape.fewest, shape.widest, shape.most)
+        sizes = (about.kind in NESTING, least.size, least.depth)
+        shapes.append(
+            (about.kind, len(slots), *arity, *sizes, family, *value_fields(about.domain, values))
+        )
+        slots += shape.slots
+    choices: list[int] = []
+    symbols = []
+    for symbol, offer in enumerate(grammar.choices):
+        least = grammar.least_of_symbol.get(symbol, UNGROWABLE)
+        is_argument = symbol >= Symbol.ENEMY
+        is_test = Symbol.TEST <= symbol <= Symbol.NEGATED
+        deepest = ARGUMENT_DEPTH if is_argument else TEST_DEPTH if is_test else max_depth
+        symbols.append((len(choices), len(offer), least.size, least.depth, deepest, is_argument))
+        choices += offer
+    accepts = [[grammar.accepts(s, n) for n in range(len(shapes))] for s in range(len(Symbol))]
+    return Tables(
+        np.array(shapes, SHAPE),
+        np.array(symbols, SYMBOL),
+        np.array(slots, np.int64),
+        np.array(choices, np.int64),
+        np.array(values, np.float64),
+        np.array(accepts, np.uint8),
+    )
+
+
+def value_fields(domain: Domain | None, listed: list[float]) -> tuple[float, ...]:
+    """The end of a SHAPE. Values that must be listed are added to `listed`."""
+    if domain is None:
+        return (0, 0, 0, 0, 0, 0, 0)
+    if not isinstance(steps := domain.values, Steps):
+        listed += [float(domain.at(index)) for index in range(domain.count)]
+        return (domain.count, len(listed) - domain.count, 0, 0, 0, 0, 0)
+    denominator = lcm(steps.low.denominator, steps.step.denominator)
+    scaled = (steps.low * denominator, steps.step * denominator, denominator)
+    # A draw has 53 bits, so finer steps than that are thinned out evenly.
+    stride = -(-domain.count // 2**53)
+    count = -(-domain.count // stride)
+    numbers = (scaled[0], scaled[1] * stride, scaled[2], steps.low, steps.high)
+    return (count, STEPPED, *map(float, numbers))
