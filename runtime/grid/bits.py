@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-NONE, ONE, ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+NONE, ONE, TOP, ALL = np.uint64(0), np.uint64(1), np.uint64(2**63), np.uint64(2**64 - 1)
 
 
 @intrinsic

@@ -16,7 +16,8 @@ def cell_at(state: np.void, x: int, y: int) -> int:
 
 @inlined
 def word_at(state: np.void, x: int, y: int) -> int:
-    return (y + 1) * state["words"] + (x >> 6)
+    """Where (x, y) is in a bitmap. The cells just off the map have words too."""
+    return ((x >> 6) + 1) * state["strip"] + y + 1
 
 
 @inlined

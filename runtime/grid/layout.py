@@ -9,8 +9,9 @@ from warlang.runtime.setup import MAX_WIN_LINES
 MAX_SIDE = 512
 # A border of walls saves every test for the edge, so (x, y) is cell (y + 1) * stride + x + 1.
 MAX_CELLS = (MAX_SIDE + 2) ** 2
-# In a bitmap, (x, y) is bit x % 64 of word (y + 1) * words + x // 64.
-MAX_WORDS = (MAX_SIDE + 2) * MAX_SIDE // 64
+# A bitmap cuts the map into strips 64 cells wide, with a word for each row of each strip. Empty
+# words lie above and below each strip, and an empty strip on either side.
+MAX_WORDS = (MAX_SIDE + 2) * (MAX_SIDE // 64 + 2)
 SLOTS = 64  # of the timing wheel, so that one word can tell which are in use
 NEVER = 2**30  # later than any order ends
 
@@ -42,6 +43,7 @@ UNIT = np.dtype(
         ("aim_y", np.int32),
         ("next", np.int32),  # the unit after it in its slot of the wheel
         ("area", np.int32),  # the connected open cells that it stands in
+        ("was_cut_off", np.int32),  # its last search found no path; a hint that changes no result
         # The rest never changes.
         ("side", np.int32),
         ("type", np.int32),
@@ -56,6 +58,9 @@ UNIT = np.dtype(
     align=True,
 )
 
+# A cell at which a path may end: its word * 64 + its bit, and its distance in the searcher's field.
+GOAL = np.dtype([("place", np.int32), ("distance", np.int32)])
+
 # How a unit comes on to the board.
 ARRIVAL = np.dtype([(name, np.int32) for name in ("unit", "time", "hp", "region", "x", "y")])
 
@@ -69,7 +74,9 @@ STATE = np.dtype(
         ("width", np.int64),
         ("height", np.int64),
         ("stride", np.int64),
-        ("words", np.int64),  # in a row of a bitmap
+        ("strip", np.int64),  # words in a strip of a bitmap
+        ("word_count", np.int64),
+        ("cell_count", np.int64),
         ("unit_count", np.int64),
         ("roster_start", np.int64, (2,)),  # each side's first id
         ("arrivals", np.int64),  # the address of an ARRIVAL for each unit, earliest first
@@ -83,6 +90,13 @@ STATE = np.dtype(
         ("areas", np.int64),  # the address of each cell's area (int32), which is 0 for a wall
         ("area_boxes", np.int64),  # the address of the BOX round each area
         ("queue", np.int64),  # the address of room for every cell (int32)
+        ("goals", np.int64),  # the address of room for a GOAL on every cell
+        ("field_of_cell", np.int64),  # the address of an int64 each: a field, or minus a debt
+        ("first_field", np.int64),  # the address of the makeshift field, which the rest follow
+        ("field_bytes", np.int64),
+        ("field_price", np.int64),  # the work of building one, in words swept
+        ("field_count", np.int64),
+        ("most_fields", np.int64),
         # Units
         ("living", np.int64, (2,)),
         ("coming", np.int64, (2,)),
@@ -112,7 +126,7 @@ STATE = np.dtype(
         ("cells", np.int16, (MAX_CELLS,)),
         ("unblocked", np.uint64, (MAX_WORDS,)),
         ("reached", np.uint64, (MAX_WORDS,)),
-        ("spread", np.uint64, (MAX_WORDS,)),
+        ("pocket", np.uint64, (MAX_WORDS,)),
     ],
     align=True,
 )

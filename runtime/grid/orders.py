@@ -104,7 +104,7 @@ def obey(state: np.void, who: int, unit: np.void) -> int:
     wanted = record_in(state, "requests", 0)
     action, arguments = wanted["action"], numbers_in(wanted, "arguments")
     reach, region = 1, NO_REGION
-    if action == ATTACK or action == APPROACH:
+    if action <= APPROACH:
         target = record_in(state, "units", int(arguments[0]))
         x, y = np.int64(target["x"]), np.int64(target["y"])
         reach = np.int64(unit["range"]) if action == ATTACK else 1
@@ -116,7 +116,7 @@ def obey(state: np.void, who: int, unit: np.void) -> int:
         direction = way_back(state, unit, record_in(state, "units", int(arguments[0])))
         return begin_step(state, who, unit, direction)
     else:
-        x, y, region = 0, 0, int(arguments[0])
+        x, y, reach, region = 0, 0, -1, int(arguments[0])
     across, down = x - unit["x"], y - unit["y"]
     if region != NO_REGION:
         if inside(state, who, region):

@@ -3,10 +3,11 @@
 import numpy as np
 
 from warlang.runtime.game import Arena
-from warlang.runtime.grid.layout import ARRIVAL, BOX, EMPTY, NEVER, NO_REGION, STATE, WALL
+from warlang.runtime.grid.layout import ARRIVAL, BOX, EMPTY, GOAL, NEVER, NO_REGION, STATE, WALL
 from warlang.runtime.memory import address_of
 from warlang.runtime.setup import Recruit, Setup, Terrain
 
+FIELD_CACHE_BYTES = 32 << 20  # for each worker
 STATS_BY_FIELD = {"max_hp": "hp", **{name: name for name in ("damage", "range", "move", "attack")}}
 
 
@@ -31,6 +32,9 @@ def prepare(setup: Setup) -> Arena:
         "areas": np.zeros(cell_count, np.int32),
         "area_boxes": np.empty(cell_count, BOX),
         "queue": np.empty(cell_count, np.int32),
+        "goals": np.empty(cell_count, GOAL),
+        "field_of_cell": np.zeros(cell_count, np.int64),
+        "first_field": room_for_fields(state),
     }
     for name, array in arrays.items():
         state[name] = address_of(array)
@@ -41,11 +45,20 @@ def lay_terrain(state: np.void, terrain: Terrain) -> int:
     """Return the number of cells, with the border."""
     width, height = terrain.width, terrain.height
     state["width"], state["height"] = width, height
-    state["stride"], state["words"] = width + 2, -(-width // 64)
+    state["stride"], state["strip"] = width + 2, height + 2
+    state["word_count"] = (height + 2) * (-(-width // 64) + 2)
+    state["cell_count"] = (width + 2) * (height + 2)
     cells = state["cells"][: (height + 2) * (width + 2)].reshape(height + 2, width + 2)
     cells[:] = WALL
     cells[1:-1, 1:-1][np.frombuffer(terrain.walls, np.uint8).reshape(height, width) == 0] = EMPTY
     return cells.size
+
+
+def room_for_fields(state: np.void) -> np.ndarray:
+    state["field_bytes"] = size = 32 * state["word_count"] + -(-state["cell_count"] // 8) * 32
+    state["most_fields"] = min(state["width"] * state["height"], FIELD_CACHE_BYTES // size)
+    state["field_price"] = 2 * state["cell_count"]
+    return np.empty((state["most_fields"] + 1) * size, np.uint8)
 
 
 def enlist(state: np.void, setup: Setup) -> None:
