@@ -57,6 +57,7 @@ class Plan:
     opponents: tuple[str, ...]  # a name for each lineup
     games: int  # 1 if the seed cannot matter
     test_games: int
+    reads_size: bool  # whether the fitness or a measure does
     method: str
     options: Mapping[str, OptionValue]  # every option of the method
 
@@ -75,3 +76,4 @@ class Model:
     code: Code
     # The whole scenario as one file, with imported files, XML terrain and overrides written in.
     standalone: syntax.Module = field(repr=False)
+    names: frozenset[str] = field(repr=False)  # all that are declared

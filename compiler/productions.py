@@ -4,7 +4,9 @@ from fractions import Fraction
 
 from attrs import field, frozen
 
+from warlang.compiler.wording import UNITS, quantity, show
 from warlang.grammar import syntax
+from warlang.grammar.printer import print_expression
 from warlang.runtime.controller import Kind
 from warlang.runtime.types import PLAIN, Number, Sort
 
@@ -45,9 +47,22 @@ class Domain:
         return self.values[index]
 
     def allows(self, value: Fraction) -> bool:
+        # A third is printed as a decimal, which is the same float but another fraction.
         if isinstance(self.values, Steps):
-            return self.values.low <= value <= self.values.high
-        return value in self.values
+            return float(self.values.low) <= float(value) <= float(self.values.high)
+        return float(value) in map(float, self.values)
+
+    def literal(self, value: Fraction | float) -> syntax.Expr:
+        if self.type is Sort.BOOL:
+            return syntax.Boolean(bool(value))
+        return syntax.Name(self.names[int(value)]) if self.names else quantity(value, self.unit)
+
+    def __str__(self) -> str:
+        if not isinstance(self.values, Steps):
+            return f"[{', '.join(print_expression(self.literal(each)) for each in self.values)}]"
+        size = UNITS[self.unit][1]
+        ends = f"{show(self.values.low / size)}..{show(self.values.high, self.unit)}"
+        return ends + f" step {show(self.values.step / size)}" * (self.values.step != size)
 
 
 @frozen

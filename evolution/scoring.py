@@ -9,9 +9,10 @@ from warlang.evolution.breeder import NO_TWIN, Brood
 from warlang.runtime.chance import GOLDEN_GAMMA, scramble
 from warlang.runtime.controller import Kind
 from warlang.runtime.evaluator import QUICK_EFFORT, Evaluator
-from warlang.runtime.game import FIRST_MEASURE, FITNESS, NO_WINNER
+from warlang.runtime.game import NO_WINNER
 from warlang.runtime.genome import Genomes
 from warlang.runtime.jit import inner, kernel
+from warlang.runtime.scores import FIRST_MEASURE, FITNESS
 from warlang.runtime.setup import MAX_MEASURES
 
 CACHE_ENTRIES = 1 << 16

@@ -8,10 +8,11 @@ from numba.extending import intrinsic
 
 from warlang.runtime.chance import subkey
 from warlang.runtime.controller import Kind
-from warlang.runtime.game import REACHED, SCORES, SURVIVOR
+from warlang.runtime.game import REACHED, SURVIVOR
 from warlang.runtime.jit import inlined, inner, kernel
 from warlang.runtime.lowering import lower, measure
 from warlang.runtime.memory import call
+from warlang.runtime.scores import SCORES
 from warlang.runtime.scripts import WHOLE_BASE, draw_script
 
 SCORE = -1  # the question that makes the referee fill in `scores`

@@ -5,16 +5,13 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from warlang.runtime.setup import MAX_MEASURES, MAX_WIN_LINES
+from warlang.runtime.scores import SCORES
+from warlang.runtime.setup import MAX_WIN_LINES
 
 NO_WINNER = -1
 ABSENT = -1  # the id of a target that does not exist
 MAX_REQUESTS = 8
 MAX_REQUEST_ARGUMENTS = 4
-
-# Places in `scores`.
-FITNESS, REWARD, FIRST_MEASURE = 0, 1, 2
-SCORES = FIRST_MEASURE + MAX_MEASURES
 
 # What a row of a program does.
 TEST = 0  # a condition, or an action that has more of its rule after it

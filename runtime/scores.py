@@ -1,0 +1,6 @@
+"""The places of the numbers that the referee works out when a game ends."""
+
+from warlang.runtime.setup import MAX_MEASURES
+
+FITNESS, REWARD, FIRST_MEASURE = 0, 1, 2
+SCORES = FIRST_MEASURE + MAX_MEASURES
