@@ -1,0 +1,5 @@
+import sys
+
+from warlang.cli import main
+
+sys.exit(main())

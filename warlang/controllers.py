@@ -1,0 +1,36 @@
+"""A tree or a rule base, as the Python API hands it out."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from attrs import field, frozen
+
+from warlang.compiler.model import Model
+from warlang.compiler.writer import controller_text
+from warlang.runtime.controller import Kind, Node
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+@frozen
+class Controller:
+    """`str` gives its declaration as `.war` text. Two are equal if their nodes are."""
+
+    node: Node = field(repr=False)
+    name: str = field(eq=False)
+    model: Model = field(eq=False, repr=False)
+
+    @property
+    def is_tree(self) -> bool:
+        return self.node.production != Kind.RULES
+
+    @cached_property
+    def candidate(self) -> "np.ndarray":
+        """The genome of a team that has only this controller."""
+        from warlang.runtime.genome import encode
+
+        return encode(Node(Kind.TEAM, 0.0, (self.node,)))
+
+    def __str__(self) -> str:
+        return controller_text(self.model, self.node, self.name)

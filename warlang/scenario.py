@@ -1,0 +1,264 @@
+"""A checked scenario, and all that can be done with one. Numba loads with the first game."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from warlang import lineups
+from warlang.compiler.frontend import load_model, model_from_text
+from warlang.compiler.model import Model, Overrides
+from warlang.compiler.wording import did_you_mean, listing, show
+from warlang.compiler.writer import scenario_text
+from warlang.controllers import Controller
+from warlang.foreign import adopt
+from warlang.grammar.problems import WarError
+from warlang.runtime.controller import Kind, Node
+from warlang.runtime.lineup import Lineup
+from warlang.runtime.seeds import fresh_seed, held_out_seeds, training_seeds
+
+if TYPE_CHECKING:
+    from warlang.learning import Learning
+    from warlang.recording import Recording
+    from warlang.results import Result, Results
+    from warlang.runs import Run
+    from warlang.runtime.evaluator import Evaluator
+
+Value = str | float | bool
+# Evaluators hold arenas, so only the latest few are kept.
+KEPT_EVALUATORS = 4
+
+
+def as_text(value: Value) -> str:
+    if isinstance(value, str | bool):
+        return value if isinstance(value, str) else str(value).lower()
+    return show(value) if abs(value) < float("inf") else str(value)
+
+
+def overrides_for(constants: Mapping[str, Value] | None) -> Overrides:
+    return Overrides({name: as_text(value) for name, value in (constants or {}).items()})
+
+
+def load(path: str | PathLike[str], *, set: Mapping[str, Value] | None = None) -> Scenario:
+    """Read and check a file. `set` gives constants new values. Raises `WarError`."""
+    return Scenario(load_model(Path(path), overrides_for(set)))
+
+
+def loads(
+    text: str,
+    *,
+    set: Mapping[str, Value] | None = None,
+    name: str = "<text>",
+    folder: str | PathLike[str] = ".",
+) -> Scenario:
+    """Like `load`, from text. Its paths are relative to `folder`."""
+    return Scenario(model_from_text(text, name, Path(folder), overrides_for(set)))
+
+
+class Scenario:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._evaluators: dict[object, Evaluator] = {}
+
+    def __str__(self) -> str:
+        return scenario_text(self.model)
+
+    def __repr__(self) -> str:
+        setup = self.model.setup
+        return f"<Scenario {self.model.name}: {setup.world} world, {len(setup.recruits)} units>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scenario, (self.model,)
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        return self.model.setup.sides
+
+    @cached_property
+    def controllers(self) -> dict[str, Controller]:
+        """Every controller without parameters, imported ones too, by name."""
+        nodes = self.model.controllers
+        return {name: Controller(node, name, self.model) for name, node in nodes.items()}
+
+    @property
+    def trees(self) -> dict[str, Controller]:
+        return {name: each for name, each in self.controllers.items() if each.is_tree}
+
+    @property
+    def rule_bases(self) -> dict[str, Controller]:
+        return {name: each for name, each in self.controllers.items() if not each.is_tree}
+
+    def controller(self, name: str) -> Controller:
+        if name not in self.controllers:
+            hint = did_you_mean(name, self.controllers)
+            message = f"{self.model.name} has no controller `{name}` that is without parameters"
+            raise WarError(f"{message}; {hint}" if hint else message)
+        return self.controllers[name]
+
+    def side_index(self, side: str | None) -> int:
+        """By default it is the side that evolves, or learns, or comes first."""
+        if side is None:
+            return self.model.plan.side if self.model.plan else self.model.learner or 0
+        if side not in self.sides:
+            raise WarError(f"unknown side `{side}`; the sides are {listing(self.sides, 'and')}")
+        return self.sides.index(side)
+
+    def play(self, *, seed: int | None = None) -> Result:
+        """One game, as the `control` lines have it. With no seed, one is drawn."""
+        seed = chosen(seed)
+        return self._play([self.model.lineup], None, training_seeds(seed, 1), 1, 0, seed)[0]
+
+    def evaluate(
+        self,
+        controllers: Iterable[Controller | str],
+        *,
+        side: str | None = None,
+        workers: int | None = None,
+        seed: int | None = None,
+    ) -> Results:
+        """Play one game for each controller, which takes charge of all of `side`.
+
+        A controller may also be a name, a declaration's text, or from another scenario.
+        """
+        scenario, own = self.adopt(controllers)
+        index, seed = self.side_index(side), chosen(seed)
+        lineup = scenario._candidate_lineups[index]
+        return scenario._play([lineup], own, training_seeds(seed, 1), workers, index, seed)
+
+    def play_games(
+        self,
+        games: int,
+        *,
+        controller: Controller | str | None = None,
+        side: str | None = None,
+        seed: int | None = None,
+        training: bool = False,
+        workers: int | None = None,
+    ) -> Results:
+        """Play `games` seeds against each opponent that `against` names, or else the file's own.
+
+        They are the held-out games of a search with this seed, or else its `training` games.
+        """
+        if games < 1:
+            raise ValueError(f"`games` must be at least 1, not {games}")
+        scenario, own = self.adopt([controller]) if controller else (self, None)
+        model, index, seed = scenario.model, self.side_index(side), chosen(seed)
+        base = scenario._candidate_lineups[index] if own else model.lineup
+        faced = model.plan.lineups if model.plan and model.plan.side == index else [base]
+        seated = [lineups.mixed(model, base, each, 1 - index) for each in faced]
+        seeds = (training_seeds if training else held_out_seeds)(seed, games)
+        return scenario._play(seated, own, seeds, workers, index, seed)
+
+    def record(self, *, seed: int | None = None, team: Node | None = None) -> Recording:
+        """The game of `play`, or of an evolved team against its first opponent, in full."""
+        from warlang.recording import Recording
+        from warlang.runtime.genome import encode
+
+        model, seed, lineup, own = self.model, chosen(seed), self.model.lineup, None
+        if team is not None and model.plan is not None:
+            lineup, own = lineups.with_team(model.plan.lineups[0], team), encode(team)
+        seeds = training_seeds(seed, 1)
+        genome = self._incumbents[0] if own is None else own
+        result = self._results([lineup], [genome], seeds, 1, 0, seed)[0]
+        return Recording(
+            model, lineup, self._evaluator([lineup], 1).record(genome, seeds[0]), result
+        )
+
+    def simplify(
+        self, controller: Controller | str, *, side: str | None = None, seed: int = 0
+    ) -> Controller:
+        """The controller without what never affects its games."""
+        from warlang.simplifying import simplified
+
+        scenario, (own,) = self.adopt([controller])
+        return simplified(scenario, own, side, seed)
+
+    def evolve(self, **options: Any) -> Run:
+        """Run the `evolve` block. `warlang.runs.evolve` has the options."""
+        from warlang.runs import evolve
+
+        return evolve(self, **options)
+
+    def learn(self, **options: Any) -> Learning:
+        """Run dynamic scripting. `warlang.learning.learn` has the options."""
+        from warlang.learning import learn
+
+        return learn(self, **options)
+
+    def adopt(self, controllers: Iterable[Controller | str]) -> tuple[Scenario, list[Controller]]:
+        """The controllers as this scenario's own, or else as those of one that adds them to it."""
+        if isinstance(controllers, str | Controller):
+            raise TypeError("`controllers` must be a list, even of one")
+        given = list(controllers)
+        own = [each for each in given if isinstance(each, Controller) and each.model is self.model]
+        if len(own) == len(given):
+            return self, own
+        model, adopted = adopt(self.model, [self._by_name(each) for each in given])
+        return self if model is self.model else Scenario(model), adopted
+
+    def _by_name(self, given: Controller | str) -> Controller | str:
+        if not isinstance(given, Controller | str):
+            raise TypeError(
+                f"expected a controller, its name or its text, not {type(given).__name__}"
+            )
+        return self.controller(given) if isinstance(given, str) and given.isidentifier() else given
+
+    @cached_property
+    def _candidate_lineups(self) -> list[Lineup]:
+        return [lineups.with_side(self.model, self.model.lineup, side, 0) for side in (0, 1)]
+
+    @cached_property
+    def _incumbents(self) -> list[Any]:
+        from warlang.runtime.genome import encode
+
+        reads_size = self.model.plan and self.model.plan.reads_size
+        return [encode(lineups.incumbents(self.model) if reads_size else Node(Kind.TEAM))]
+
+    def _evaluator(self, seated: Sequence[Lineup], workers: int | None) -> Evaluator:
+        key = (*seated, workers)
+        if key not in self._evaluators:
+            from warlang.runtime.evaluator import Evaluator
+
+            if len(self._evaluators) >= KEPT_EVALUATORS:
+                self._evaluators.clear()
+            model = self.model
+            self._evaluators[key] = Evaluator(model.setup, model.code, seated, workers=workers)
+        return self._evaluators[key]
+
+    def _play(
+        self,
+        seated: Sequence[Lineup],
+        controllers: Sequence[Controller] | None,
+        seeds: Sequence[int],
+        workers: int | None,
+        side: int,
+        seed: int,
+    ) -> Results:
+        genomes = self._incumbents if controllers is None else [c.candidate for c in controllers]
+        return self._results(seated, genomes, seeds, workers, side, seed)
+
+    def _results(
+        self,
+        seated: Sequence[Lineup],
+        genomes: Sequence[Any],
+        seeds: Sequence[int],
+        workers: int | None,
+        side: int,
+        seed: int,
+    ) -> Results:
+        from warlang.results import Results
+        from warlang.runtime.genome import Genomes
+
+        played = self._evaluator(seated, workers).play(Genomes.of(genomes), seeds, survivors=True)
+        survivors = played.survivors.reshape(-1, len(self.model.setup.recruits))
+        learns = any(seat.learning for lineup in seated for seat in lineup.seats)
+        shown = seed if self.model.setup.is_random or learns else None
+        return Results(self.model, side, played.outcomes.reshape(-1), survivors, shown)
+
+
+def chosen(seed: int | None) -> int:
+    return fresh_seed() if seed is None else operator.index(seed)
