@@ -65,7 +65,7 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
     setup = make_setup(context, muster, regions, referee)
     block = context.only(context.all(syntax.Evolve), "`evolve`")
     block = block and new_evolve(context, block, overrides)
-    plan = block and Planner(context, command, referee, block, setup).plan()
+    plan = Planner(context, command, referee, block, setup).plan() if block else None
     referee.set_reward(command.reward, command.learner)
     catalogue = controllers.catalogue
     if len(catalogue.in_use) > MAX_PRIMITIVES:

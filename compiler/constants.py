@@ -146,7 +146,8 @@ def stepped(context: Context, node: syntax.Range) -> Domain | None:
     if step <= 0:
         context.error(node.step or node, "`step` must be more than 0")
     elif (
-        max(abs(low.value), abs(high.value), 1) * (low.value.denominator * step.denominator)
+        max(abs(low.value), abs(high.value), Fraction(1))
+        * (low.value.denominator * step.denominator)
         > MAX_NUMBER
     ):
         context.error(node, "the steps of this range are too fine to tell apart")
@@ -196,7 +197,7 @@ def parameter(context: Context, node: syntax.Parameter) -> Parameter | None:
             context.error(
                 node.type, "this is not a type", did_you_mean(node.type.span.text, sorts) or hint
             )
-    return domain and Parameter(node.name.text, domain.type, domain)
+    return Parameter(node.name.text, domain.type, domain) if domain else None
 
 
 def parameters(context: Context, nodes: Sequence[syntax.Parameter]) -> list[Parameter | None]:

@@ -53,7 +53,7 @@ def check(source: Source, folder: Path, overrides: Overrides = UNCHANGED) -> Che
         with suppress(TooManyErrors):
             model = check_files(context, files, overrides)
     if model:
-        problems += unused(context, model, source)
+        problems += [*unused(context, model, source), *pointless(context, model)]
     ranks = {file.module.source: rank for rank, file in enumerate(files)}
     problems.sort(key=lambda each: (ranks.get(each.span.source, -1), each.span.start))
     return Checked(tuple(problems), model, context, files)
@@ -99,6 +99,13 @@ def unused(context: Context, model: Model, source: Source) -> Iterator[Problem]:
             yield Problem(
                 symbol.name.span, f"the {symbol.kind} `{text}` is never used", None, "warning"
             )
+
+
+def pointless(context: Context, model: Model) -> Iterator[Problem]:
+    if model.plan and not model.plan.members[0].squads:
+        side = context.all(syntax.Evolve)[0].side
+        message = f"no unit of `{side.text}` can move or attack, so evolution can change nothing"
+        yield Problem(side.span, message, "place a unit that can", "warning")
 
 
 def model_of(source: Source, folder: Path, overrides: Overrides) -> Model:

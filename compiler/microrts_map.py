@@ -65,7 +65,8 @@ def read_map(path: Path) -> MicroRtsMap:
     if terrain is None:
         raise refusal(root.span, "the map has no `<terrain>`")
     walls = read_terrain("".join(cells.split()), width * height, terrain.span)
-    units, resources = [], 0
+    units: list[MapUnit] = []
+    resources = 0
     for element in elements:
         if element.name != UNIT:
             continue
@@ -95,8 +96,10 @@ def read_elements(source: Source) -> tuple[list[Element], str]:
     parser = sax.make_parser()
 
     def here() -> Span:
-        line = min(parser.getLineNumber(), len(source.line_starts) - 1)
-        start = min(source.line_starts[line - 1] + parser.getColumnNumber(), len(source.text))
+        line = min(parser.getLineNumber() or 1, len(source.line_starts) - 1)
+        start = min(
+            source.line_starts[line - 1] + (parser.getColumnNumber() or 0), len(source.text)
+        )
         return Span(source, start, start + 1)
 
     class Collector(ContentHandler):

@@ -7,7 +7,7 @@ from attrs import define, evolve
 from warlang.compiler import constants
 from warlang.compiler.command import Command, Order
 from warlang.compiler.context import Context
-from warlang.compiler.controllers import ROOT_KINDS
+from warlang.compiler.controllers import FAILED, ROOT_KINDS
 from warlang.compiler.limits import MAX_GAMES
 from warlang.compiler.measures import default_measures
 from warlang.compiler.methods import (
@@ -257,10 +257,11 @@ class Planner:
                 name = node.group.text
             if squad.side == side:
                 groups.setdefault(name or node.side.text, []).append(number)
+        if node.group and not groups:
+            context.error(node.group, "every one of these has a role with a controller of its own")
         if not groups:
-            context.error(
-                node.group or node.side, "no unit here would follow an evolved controller"
-            )
+            # The side has only buildings, for now. That earns a warning.
+            return (Member(node.side.text, (), Node(Kind.TREE, 0.0, (FAILED.node,))),)
         incumbents = [command.orders[squads[0]].controller for squads in groups.values()]
         return tuple(
             Member(name, tuple(squads), incumbent)

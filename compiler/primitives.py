@@ -15,10 +15,10 @@ from warlang.runtime.types import UNIT_SORTS, Sort
 def define_constant(context: Context, node: syntax.Let, override: syntax.Expr | None) -> None:
     term = constants.evaluate(context, node.value)
     if override is not None and term is not INVALID:
-        given = constants.evaluate(context, override)
+        user = f"`{node.name.text}`"
+        given = expect(context, override, constants.evaluate(context, override), term.type, user)
         # After a mistake in the override, the file's own value lets checking go on.
-        if expect(context, override, given, term.type, f"`{node.name.text}`") is not INVALID:
-            term = given if given.type == term.type else Constant(term.type, given.value)  # type: ignore[union-attr]
+        term = term if given is INVALID else given
     if term.type is Sort.POINT or constants.as_constant(context, node.value, term):
         context.values[node.name.text] = term
 

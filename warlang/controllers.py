@@ -25,6 +25,13 @@ class Controller:
     def is_tree(self) -> bool:
         return self.node.production != Kind.RULES
 
+    @property
+    def size(self) -> int:
+        """Its composites, leaves, rules and tests, as they are printed."""
+        hidden = (Kind.TREE, Kind.REACTIVE_TREE, Kind.RULES, Kind.THEN, Kind.TARGET, Kind.LITERAL)
+        productions = self.candidate["production"][1:].tolist()
+        return sum(self.model.productions[each].kind not in hidden for each in productions)
+
     @cached_property
     def candidate(self) -> "np.ndarray":
         """The genome of a team that has only this controller."""

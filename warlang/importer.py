@@ -72,14 +72,8 @@ def import_map(path: Path) -> Imported:
             own_hp = f" hp {unit.hp}" * (unit.hp not in (None, usual_hp[unit.type]))
             lines.append(f"place {unit.type} at ({unit.x}, {unit.y}){own_hp}")
         lines += ["control Rush", "}"]
-    can_evolve = any(unit.type not in BUILDINGS for unit in armies[0])
-    if not can_evolve:
-        changes.append("Player 0 has only buildings, so there is nothing to evolve.")
-    lines.append(ENDING if can_evolve else ENDING.partition("\n")[0])
+    lines.append(ENDING)
     return Imported(format_source(Source(path.name, "\n".join(lines))), tuple(changes))
-
-
-BUILDINGS = ("Base", "Barracks")
 
 
 def problems_of(

@@ -169,13 +169,18 @@ class Scenario:
         )
 
     def simplify(
-        self, controller: Controller | str, *, side: str | None = None, seed: int = 0
+        self,
+        controller: Controller | str,
+        *,
+        side: str | None = None,
+        seed: int = 0,
+        workers: int | None = None,
     ) -> Controller:
         """The controller without what never affects its games."""
         from warlang.simplifying import simplified
 
-        scenario, (own,) = self.adopt([controller])
-        return simplified(scenario, own, side, seed)
+        _, (own,) = self.adopt([controller])
+        return simplified(own, self.side_index(side), side is not None, seed, workers)
 
     def evolve(self, **options: Any) -> Run:
         """Run the `evolve` block. `warlang.runs.evolve` has the options."""

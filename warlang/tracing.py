@@ -46,7 +46,8 @@ def as_lines(recording: Recording) -> Iterator[str]:
     yield f"{'time':>6}  {'id':>4}  {'unit':<{width}}  {'order':<8}  from"
     for each in decisions(recording):
         who, order = f"{each['side']} {each['type']}", each["order"] or "-"
-        yield f"{each['time']:>6}  {each['unit']:>4}  {who:<{width}}  {order:<8}  {each['from'] or NOTHING}"
+        cause = each["from"] or NOTHING
+        yield f"{each['time']:>6}  {each['unit']:>4}  {who:<{width}}  {order:<8}  {cause}"
     heading = None
     for each in counts(recording):
         group = ".".join(dict.fromkeys((each["side"], each["group"])))

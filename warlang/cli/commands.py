@@ -1,4 +1,4 @@
-"""Every command. Each has a module here with `add_arguments(parser)` and `run(arguments) -> int`."""
+"""Every command. Each has a module here with `add_arguments(parser)` and `run(arguments)`."""
 
 from typing import NamedTuple
 

@@ -32,7 +32,7 @@ def assignment(text: str) -> tuple[str, str]:
 def add_file(parser: ArgumentParser, *, many: bool = False, what: str = "a .war file") -> None:
     """`arguments.file`, or with `many`, `arguments.files`."""
     name, count = ("files", "+") if many else ("file", None)
-    action = parser.add_argument(name, nargs=count, metavar="FILE", help=what)  # type: ignore[arg-type]
+    action = parser.add_argument(name, nargs=count, metavar="FILE", help=what)
     action.complete = FILES  # type: ignore[attr-defined]
 
 

@@ -1,0 +1,35 @@
+"""`warc simplify`"""
+
+from argparse import ArgumentParser, Namespace
+
+from warlang.cli import options
+from warlang.cli.output import DONE, note, print_json
+from warlang.runtime.seeds import fresh_seed
+from warlang.scenario import load
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    parser.add_argument("name", metavar="NAME", help="a tree or a rule base")
+    parser.add_argument(
+        "--side", metavar="SIDE", help="the side that it plays (default: where the file uses it)"
+    )
+    options.add_seed(parser)
+    options.add_workers(parser)
+    options.add_set(parser)
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> int:
+    scenario = load(arguments.file, set=options.constants(arguments))
+    seed = fresh_seed() if arguments.seed is None else arguments.seed
+    before = scenario.controller(arguments.name)
+    after = scenario.simplify(before, side=arguments.side, seed=seed, workers=arguments.workers)
+    if arguments.json:
+        sizes = {"nodes_before": before.size, "nodes": after.size}
+        print_json({"name": after.name, "text": str(after), **sizes, "seed": seed})
+    else:
+        games = f" in the games of seed {seed}" * scenario.model.setup.is_random
+        note(f"From {before.size:,} nodes to {after.size:,}, with the same outcome{games}.")
+        print(after)
+    return DONE
