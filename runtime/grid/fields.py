@@ -1,38 +1,37 @@
 """Fields, which guide a search to the cell that a unit stands on.
 
-A field tells, for every step on the map, whether it leads closer to that cell if no unit is in the
-way. It is four bitmaps, interleaved, one for each direction, and then the distance of each cell
-(int32). Fields depend on the walls alone, so they outlive a game.
+A field has a SLOPE for each word of a bitmap, which tells the steps that lead closer to that cell
+if no unit is in the way. Each cell's distance is kept apart from it, as few searches read that.
 
-A search from a cell without a field makes do with one that ignores walls too. The cell gets its
-own once such searches have cost as much as that does, so a field is never built for one use.
+Fields depend on the walls alone, so they outlive a game. A search from a cell without one uses a
+makeshift, which ignores walls too. The cell gets its own once such searches have cost as much as
+building it, so a large map is not paid for by the cell.
 """
+
+from typing import Any
 
 import numpy as np
 
 from warlang.runtime.grid.bits import ALL, NONE, ONE, bit
 from warlang.runtime.grid.board import cell_at, word_at
-from warlang.runtime.grid.layout import DOWN, LEFT, RIGHT, UP, WALL
+from warlang.runtime.grid.layout import NEVER, SLOPE, WALL
 from warlang.runtime.jit import inlined, inner
-from warlang.runtime.memory import numbers_at
+from warlang.runtime.memory import numbers_at, record_at
 
-SLOPE_BYTES = 32  # for each word of a bitmap
+DISTANCE_BYTES = 4
 
 
 @inlined
-def distances_of(state: np.void, field: int) -> np.ndarray:
-    return numbers_at(field + SLOPE_BYTES * state["word_count"], np.int32)
+def distances_of(state: np.void, field: int) -> int:
+    """The address of an int32 for each cell."""
+    number = np.uint64(field - state["fields"]) // np.uint64(state["field_bytes"])
+    return state["distances"] + np.int64(number) * state["cell_count"] * DISTANCE_BYTES
 
 
 @inlined
 def field_for(state: np.void, unit: np.void) -> int:
     field = numbers_at(state["field_of_cell"], np.int64)[unit["cell"]]
-    return field if field > 0 else makeshift_field(state, unit)
-
-
-@inlined
-def is_makeshift(state: np.void, field: int) -> bool:
-    return field == state["first_field"]
+    return field if field > 0 else make_field(state, unit)
 
 
 @inlined
@@ -44,44 +43,26 @@ def charge(state: np.void, unit: np.void, words: int) -> bool:
 
 
 @inner
-def makeshift_field(state: np.void, unit: np.void) -> int:
-    if charge(state, unit, state["word_count"] >> 2):
-        return build_field(state, unit)
-    slopes, x, y = numbers_at(state["first_field"], np.uint64), unit["x"], unit["y"]
-    for left in range(0, state["width"], 64):
-        before = NONE if x < left else ALL if x >= left + 64 else bit(x) - ONE
-        after = ALL if x < left else NONE if x >= left + 64 else ~before << ONE
-        at = 4 * word_at(state, left, 0)
-        for row in range(state["height"]):
-            slopes[at + UP], slopes[at + DOWN] = (
-                ALL if row >= y else NONE,
-                ALL if row <= y else NONE,
-            )
-            slopes[at + RIGHT], slopes[at + LEFT] = ~after, ~before
-            at += 4
-    return state["first_field"]
-
-
-@inner
-def build_field(state: np.void, unit: np.void) -> int:
+def make_field(state: np.void, unit: np.void) -> int:
+    if not charge(state, unit, state["word_count"] >> 3):
+        lay_makeshift(state, unit["x"], unit["y"])
+        return state["makeshift"]
     field = allot_field(state)
     numbers_at(state["field_of_cell"], np.int64)[unit["cell"]] = field
-    distances, slopes = distances_of(state, field), numbers_at(field, np.uint64)
+    distances = numbers_at(distances_of(state, field), np.int32)
     measure_distances(state, distances, unit["cell"])
-    stride = state["stride"]
-    for y in range(state["height"]):
-        for left in range(0, state["width"], 64):
-            up = right = down = leftward = NONE
-            for x in range(left, min(left + 64, state["width"])):
-                cell = cell_at(state, x, y)
-                up |= bit(x) if distances[cell + stride] > distances[cell] else NONE
-                right |= bit(x) if distances[cell - 1] > distances[cell] else NONE
-                down |= bit(x) if distances[cell - stride] > distances[cell] else NONE
-                leftward |= bit(x) if distances[cell + 1] > distances[cell] else NONE
-            at = 4 * word_at(state, left, y)
-            slopes[at + UP], slopes[at + RIGHT] = up, right
-            slopes[at + DOWN], slopes[at + LEFT] = down, leftward
+    lay_slopes(state, distances, field)
     return field
+
+
+@inlined
+def lay_makeshift(state: np.void, x: int, y: int) -> None:
+    for left in range(0, state["width"], 64):
+        rightward = NONE if x < left else ALL if x >= left + 63 else bit(x + 1) - ONE
+        first = word_at(state, left, 0)
+        for row in range(state["height"]):
+            slope = record_at(state["makeshift"], first + row, SLOPE)
+            slope["right"], slope["down"] = rightward, ALL if row <= y else NONE
 
 
 @inlined
@@ -92,20 +73,33 @@ def allot_field(state: np.void) -> int:
         for cell in range(state["cell_count"]):
             numbers_at(state["field_of_cell"], np.int64)[cell] = 0
     state["field_count"] += 1
-    return state["first_field"] + state["field_count"] * state["field_bytes"]
+    return state["fields"] + (state["field_count"] - 1) * state["field_bytes"]
 
 
 @inlined
-def measure_distances(state: np.void, distances: np.ndarray, source: int) -> None:
-    """Breadth first, counting from 1 so that 0 can mean not reached."""
+def measure_distances(state: np.void, distances: Any, source: int) -> None:
     areas, queue = numbers_at(state["areas"], np.int32), numbers_at(state["queue"], np.int32)
     for cell in range(state["cell_count"]):
-        distances[cell] = 0 if areas[cell] else WALL
-    queue[0], distances[source], done, count, stride = source, 1, 0, 1, state["stride"]
+        distances[cell] = NEVER if areas[cell] else WALL
+    queue[0], distances[source], done, count, stride = source, 0, 0, 1, state["stride"]
     while done < count:
         cell = queue[done]
         done += 1
         for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
-            if not distances[beside]:
+            if distances[beside] == NEVER:
                 queue[count], distances[beside] = beside, distances[cell] + 1
                 count += 1
+
+
+@inlined
+def lay_slopes(state: np.void, distances: Any, field: int) -> None:
+    for left in range(0, state["width"], 64):
+        for y in range(state["height"]):
+            right = down = NONE
+            first = cell_at(state, left, y)
+            for x in range(min(64, state["width"] - left)):
+                here = distances[first + x]
+                right |= bit(x) if distances[first + x - 1] > here else NONE
+                down |= bit(x) if distances[first + x - state["stride"]] > here else NONE
+            slope = record_at(field, word_at(state, left, y), SLOPE)
+            slope["right"], slope["down"] = right, down

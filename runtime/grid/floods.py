@@ -1,135 +1,155 @@
 """Spreads a set of cells over the unblocked cells of the map, 64 cells at a time.
 
-A set is a bitmap. The functions here take and return the span of words in which it has grown.
+A set is a bitmap. A span is the lowest and the highest of some of its words.
 """
 
 from typing import Any
 
 import numpy as np
 
-from warlang.runtime.grid.bits import ALL, NONE, ONE, TOP, bit, mirrored
-from warlang.runtime.grid.layout import DOWN, LEFT, NEVER, RIGHT, UP
+from warlang.runtime.grid.bits import ALL, NONE, ONE, bit, mirrored, rarely
+from warlang.runtime.grid.board import word_at
+from warlang.runtime.grid.layout import DOWN, GOAL, LEFT, NEVER, RIGHT, SLOPE, UP
 from warlang.runtime.jit import inlined, inner
-from warlang.runtime.memory import numbers_at, numbers_in
+from warlang.runtime.memory import numbers_at, numbers_in, record_at
 
-ANY_WAY = 0  # in place of a field: every step is allowed
+Span = tuple[int, int]
+NO_SPAN = (NEVER, 0)
+NO_FIELD = 0
+SLOPE_BYTES = SLOPE.itemsize
+LAST_BIT = np.uint64(63)
+
+# The steps that a sweep takes: those that lead down a field, those and one in any direction from
+# each cell known before, or all. Callers pass a constant, so each gets a loop with only its own.
+DESCENDING, WIDENING, ANY_WAY = 0, 1, 2
 
 
 @inlined
-def slope(field: int, word: int, direction: int) -> np.uint64:
-    """The cells of a word that the field lets one enter by a step in `direction`."""
-    return numbers_at(field, np.uint64)[4 * word + direction] if field != ANY_WAY else ALL
+def joined(one: Span, other: Span) -> Span:
+    return min(one[0], other[0]), max(one[1], other[1])
 
 
 @inlined
 def run_on(cells: np.uint64, passable: np.uint64) -> np.uint64:
-    """The runs of `passable` bits that begin at `cells`: a sum's carry travels all along each."""
-    cells &= passable
-    return cells | passable & ~(passable + cells)
+    """The runs of `passable` bits just above `cells`: a sum's carry travels all along each."""
+    return passable & ~((passable | cells) + cells)
 
 
 @inlined
 def sweep(
-    state: np.void, reached: Any, field: int, first: int, last: int, step: int
-) -> tuple[int, int, int]:
-    """Spread along each row and on to the next, from word `first` to at least `last`.
+    state: np.void, reached: Any, field: int, span: Span, step: int, manner: int
+) -> tuple[Span, Span]:
+    """Spread along each row and on to the next, over the span and for as long as that finds cells.
 
-    Return the word where it ended, then the first and last words for a sweep the other way, which
-    are 0 if no cell can be entered that way.
+    `step` is 1 to go down, or -1. Return the span that grew, and the one to sweep the other way.
     """
     unblocked = numbers_in(state, "unblocked")
-    onward, backward = (DOWN, UP) if step > 0 else (UP, DOWN)
-    at, left, turn_first, turn_last = first, (last - first) * step, 0, 0
-    cells = reached[at - step]
-    missed = unblocked[at - step] & ~cells & slope(field, at - step, backward)
+    at, last = span if step > 0 else (span[1], span[0])
+    # A step up crosses the top edge of the row that it leaves, against that row's slope.
+    edges, reversal = (field, NONE) if step > 0 else (field + SLOPE_BYTES, ALL)
+    grew_first, grew_last, idle, back_first, back_last = at, 0, at - step, 0, 0
+    cells, known, known_before = reached[at - step], reached[at], NONE
+    unknown_before = unblocked[at - step] & ~cells
     while True:
-        passable, known = unblocked[at], reached[at]
-        cells &= passable & ~known & slope(field, at, onward)
-        if left < 0 and not cells:
-            return at - step, turn_first, turn_last
-        cells |= known
-        leftward = run_on(mirrored(cells) << ONE, mirrored(passable & slope(field, at, LEFT)))
-        cells |= run_on(cells << ONE, passable & slope(field, at, RIGHT)) | mirrored(leftward)
+        onward = backward = rightward = leftward = ALL
+        if manner != ANY_WAY:
+            onward = record_at(edges, at, SLOPE)["down"] ^ reversal
+            rightward = record_at(field, at, SLOPE)["right"]
+            backward, leftward = ~onward, ~rightward
+        entered, known_after, passable = cells & onward, reached[at + step], unblocked[at]
+        if manner == WIDENING:
+            entered |= known_before | known_after | known << ONE | known >> ONE
+        cells = known | entered & passable
+        unknown = passable & ~cells
+        # Most rows are entered straight from the one before, and have nothing to fill.
+        if rarely((cells << ONE & rightward | (cells & leftward) >> ONE) & unknown != NONE):
+            to_left = run_on(mirrored(cells), mirrored(unknown & leftward >> ONE))
+            cells |= run_on(cells, unknown & rightward) | mirrored(to_left)
+            unknown &= ~cells
         reached[at] = cells
-        if cells & missed:
-            turn_first = at - step
-            turn_last = turn_last or turn_first
-        missed = passable & ~cells & slope(field, at, backward)
-        at, left = at + step, left - 1
+        if rarely(cells & backward & unknown_before != NONE):
+            back_first, back_last = back_first or at, at
+        # Most rows grow, so it is cheaper to keep track of those that do not.
+        if rarely(cells == known):
+            grew_first += step if grew_first == at else 0
+            grew_last, idle = grew_last if idle == at - step else at - step, at
+            if at > last if step > 0 else at < last:
+                break
+        at += step
+        unknown_before, known_before, known = unknown, known, known_after
+    grown = (min(grew_first, grew_last), max(grew_first, grew_last)) if grew_last else NO_SPAN
+    back = (min(back_first, back_last) - step, max(back_first, back_last) - step)
+    return grown, back if back_last else NO_SPAN
 
 
 @inlined
 def flood(
-    state: np.void, reached: Any, field: int, low: int, high: int, towards: int
-) -> tuple[int, int]:
-    """Spread as far as the field allows, beginning in the direction of the word `towards`."""
-    first, last, step = (low, high, 1) if towards - low > high - towards else (high, low, -1)
+    state: np.void, reached: Any, field: int, grown: Span, pending: Span, step: int, manner: int
+) -> Span:
+    """Sweep to and fro, from `pending` on, until no cell is left to find. Add them to `grown`."""
     while True:
-        end, turn_first, turn_last = sweep(state, reached, field, first, last, step)
-        low, high = min(low, first, end), max(high, first, end)
-        first, last, step = turn_first, turn_last, -step
-        if not first:
-            if state["width"] <= 64:
-                return low, high
-            first, last = enter_cells(
-                state, reached, list_crossings(state, reached, field, low, high)
-            )
-            if first > last:
-                return low, high
-            step = 1
+        if pending[0] > pending[1]:
+            crossings = list_crossings(state, reached, field, grown) if state["width"] > 64 else 0
+            if not crossings:
+                return grown
+            pending = enter_cells(state, reached, crossings)
+        grown = joined(grown, pending)
+        more, pending = sweep(state, reached, field, pending, step, manner)
+        grown, step = joined(grown, more), -step
+        goal = record_at(state["goals"], 0, GOAL)
+        if manner == ANY_WAY and steps_into(state, reached, goal["x"], goal["y"]):
+            return grown
 
 
 @inlined
-def widen(state: np.void, reached: Any, low: int, high: int) -> tuple[int, int]:
-    """Spread by one step in every direction."""
-    unblocked, before = numbers_in(state, "unblocked"), NONE
-    crossings = list_crossings(state, reached, ANY_WAY, low, high) if state["width"] > 64 else 0
-    first, last = NEVER, 0
-    for at in range(low - 1, high + 2):
-        cells = reached[at]
-        fresh = (before | reached[at + 1] | cells << ONE | cells >> ONE) & unblocked[at] & ~cells
-        reached[at], before = cells | fresh, cells
-        if fresh:
-            first, last = min(first, at), at
-    if crossings:
-        low, high = enter_cells(state, reached, crossings)
-        return min(first, low), max(last, high)
-    return first, last
+def widen(state: np.void, reached: Any, field: int, span: Span, step: int) -> tuple[Span, Span]:
+    """Take a step in every direction from the span, and begin to flood on from there."""
+    crossings = list_crossings(state, reached, NO_FIELD, span) if state["width"] > 64 else 0
+    grown, pending = sweep(state, reached, field, (span[0] - 1, span[1] + 1), step, WIDENING)
+    return grown, joined(pending, enter_cells(state, reached, crossings)) if crossings else pending
 
 
 @inner
-def list_crossings(state: np.void, reached: Any, field: int, low: int, high: int) -> int:
+def list_crossings(state: np.void, reached: Any, field: int, span: Span) -> int:
     """Queue the cells that one step reaches across the edge of a strip, and return their number."""
     unblocked, queue = numbers_in(state, "unblocked"), numbers_at(state["queue"], np.int32)
-    count, shift = 0, np.uint64(63)
-    for at in range(low, high + 1):
-        if reached[at] & (ONE | TOP):
-            right, left = at + state["strip"], at - state["strip"]
-            if (
-                reached[at] >> shift
-                & unblocked[right]
-                & ~reached[right]
-                & slope(field, right, RIGHT)
-            ):
-                queue[count] = 64 * right
-                count += 1
-            if reached[at] << shift & unblocked[left] & ~reached[left] & slope(field, left, LEFT):
-                queue[count] = 64 * left + 63
-                count += 1
+    count, strip = 0, state["strip"]
+    for at in range(span[0], span[1] + 1):
+        right, left = at + strip, at - strip
+        if reached[at] >> LAST_BIT & unblocked[right] & ~reached[right] and (
+            field == NO_FIELD or record_at(field, right, SLOPE)["right"] & ONE
+        ):
+            queue[count] = 64 * right
+            count += 1
+        if reached[at] << LAST_BIT & unblocked[left] & ~reached[left] and (
+            field == NO_FIELD or not record_at(field, at, SLOPE)["right"] & ONE
+        ):
+            queue[count] = 64 * left + 63
+            count += 1
     return count
 
 
 @inner
-def enter_cells(state: np.void, reached: Any, count: int) -> tuple[int, int]:
-    low, high = NEVER, 0
+def enter_cells(state: np.void, reached: Any, count: int) -> Span:
+    span = NO_SPAN
     for index in range(count):
         place = numbers_at(state["queue"], np.int32)[index]
         reached[place >> 6] |= bit(place)
-        low, high = min(low, place >> 6), max(high, place >> 6)
-    return low, high
+        span = joined(span, (place >> 6, place >> 6))
+    return span
 
 
 @inlined
-def clear(reached: Any, low: int, high: int) -> None:
-    for at in range(low, high + 1):
+def steps_into(state: np.void, reached: Any, x: int, y: int) -> np.uint64:
+    """The directions from (x, y) to a cell of the bitmap, as a set."""
+    at = word_at(state, x, y)
+    steps = (reached[at - 1] & bit(x) != NONE) << UP | (reached[at + 1] & bit(x) != NONE) << DOWN
+    steps |= (reached[word_at(state, x + 1, y)] & bit(x + 1) != NONE) << RIGHT
+    steps |= (reached[word_at(state, x - 1, y)] & bit(x - 1) != NONE) << LEFT
+    return np.uint64(steps)
+
+
+@inlined
+def clear(reached: Any, span: Span) -> None:
+    for at in range(span[0], span[1] + 1):
         reached[at] = NONE

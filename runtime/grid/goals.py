@@ -2,62 +2,65 @@
 
 import numpy as np
 
-from warlang.runtime.grid.board import boxes_of, cell_at, word_at
-from warlang.runtime.grid.fields import distances_of, is_makeshift
-from warlang.runtime.grid.layout import BOX, EMPTY, GOAL
+from warlang.runtime.grid.board import boxes_of, cell_at
+from warlang.runtime.grid.fields import DISTANCE_BYTES, distances_of
+from warlang.runtime.grid.layout import BOX, EMPTY, GOAL, NEVER, OFFSET
 from warlang.runtime.jit import inlined, inner
-from warlang.runtime.memory import numbers_at, numbers_in, record_at
+from warlang.runtime.memory import numbers_at, numbers_in, prefetch, record_at
 
 
 @inlined
-def add_goal(state: np.void, count: int, x: int, y: int, distance: int) -> int:
-    goal = record_at(state["goals"], count, GOAL)
-    goal["place"], goal["distance"] = 64 * word_at(state, x, y) + (x & 63), distance
-    return count + 1
+def put_goal(state: np.void, index: int, x: int, y: int) -> None:
+    goal = record_at(state["goals"], index, GOAL)
+    goal["x"], goal["y"], goal["distance"] = x, y, 0
 
 
 @inlined
-def add_row(
-    state: np.void, unit: np.void, field: int, count: int, y: int, left: int, right: int, rim: int
-) -> int:
-    """Add the unblocked cells from `left` to `right` that are within `rim` of either end."""
-    x, last = max(left, 0), min(right, state["width"] - 1)
-    while x <= last:
-        if left + rim <= x <= right - rim:
-            x = right - rim + 1
-            continue
-        cell = cell_at(state, x, y)
-        is_near = numbers_at(state["areas"], np.int32)[cell] == unit["area"]
-        if is_near and numbers_in(state, "cells")[cell] == EMPTY:
-            distance = abs(x - unit["x"]) + abs(y - unit["y"])
-            if not is_makeshift(state, field):
-                distance = distances_of(state, field)[cell] - 1
-            count = add_goal(state, count, x, y, distance)
-        x += 1
-    return count
+def add_if_free(state: np.void, count: int, x: int, y: int) -> int:
+    put_goal(state, count, x, y)
+    return count + (numbers_in(state, "cells")[cell_at(state, x, y)] == EMPTY)
 
 
 @inlined
-def half_width(reach: int, down: int) -> int:
-    """Of the row of a disc that is `down` from its centre, or -1 if there is no such row."""
-    return int(np.sqrt(reach * reach - down * down)) if down <= reach else -1
-
-
-@inner
-def list_disc(state: np.void, unit: np.void, field: int, x: int, y: int, reach: int) -> int:
-    count = 0
-    for row in range(max(y - reach, 0), min(y + reach + 1, state["height"])):
-        half, outer = half_width(reach, abs(row - y)), half_width(reach, abs(row - y) + 1)
-        count = add_row(state, unit, field, count, row, x - half, x + half, max(half - outer, 1))
+def list_disc(state: np.void, x: int, y: int, reach: int) -> int:
+    count, starts = 0, numbers_at(state["rim_starts"], np.int32)
+    for index in range(starts[reach], starts[reach + 1]):
+        offset = record_at(state["rims"], index, OFFSET)
+        # A cell off the map becomes one of the border.
+        column = min(max(x + offset["x"], -1), state["width"])
+        count = add_if_free(state, count, column, min(max(y + offset["y"], -1), state["height"]))
     return count
 
 
 @inner
-def list_region(state: np.void, unit: np.void, field: int, region: int) -> int:
+def list_region(state: np.void, region: int) -> int:
     count = 0
     for index in boxes_of(state, region):
         box = record_at(state["boxes"], index, BOX)
-        for row in range(np.int64(box["top"]), box["bottom"] + 1):
-            rim = 1 if box["top"] < row < box["bottom"] else state["width"]
-            count = add_row(state, unit, field, count, row, box["left"], box["right"], rim)
+        for y in range(box["top"], box["bottom"] + 1):
+            skip = max(box["right"] - box["left"], 1) if box["top"] < y < box["bottom"] else 1
+            for x in range(box["left"], box["right"] + 1, skip):
+                count = add_if_free(state, count, x, y)
     return count
+
+
+@inlined
+def measure_goals(state: np.void, unit: np.void, field: int) -> int:
+    """Give each goal its distance in the field, or NEVER if walls cut it off. Return the least."""
+    nearest, distances = NEVER, numbers_at(distances_of(state, field), np.int32)
+    for index in range(state["goal_count"]):
+        goal = record_at(state["goals"], index, GOAL)
+        if field == state["makeshift"]:
+            distance = abs(goal["x"] - unit["x"]) + abs(goal["y"] - unit["y"])
+        else:
+            distance = np.int64(distances[cell_at(state, goal["x"], goal["y"])])
+        goal["distance"], nearest = distance, min(nearest, distance)
+    return nearest
+
+
+@inlined
+def fetch_distances(state: np.void, field: int, x: int, y: int) -> None:
+    """Those near (x, y) are seldom in the cache. They can load while the goals are listed."""
+    centre = distances_of(state, field) + DISTANCE_BYTES * cell_at(state, x, y)
+    for down in range(-3, 4):
+        prefetch(centre + DISTANCE_BYTES * down * state["stride"])

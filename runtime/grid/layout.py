@@ -25,6 +25,7 @@ WAITING, STEPPING, STRIKING = 0, 1, 2
 
 # Directions, best first.
 UP, RIGHT, DOWN, LEFT, NO_PATH = 0, 1, 2, 3, 4
+UNKNOWN = -1
 
 BOX = np.dtype([(edge, np.int16) for edge in ("left", "top", "right", "bottom")])
 
@@ -58,8 +59,13 @@ UNIT = np.dtype(
     align=True,
 )
 
-# A cell at which a path may end: its word * 64 + its bit, and its distance in the searcher's field.
-GOAL = np.dtype([("place", np.int32), ("distance", np.int32)])
+# A cell at which a path may end, and its distance in the searcher's field.
+GOAL = np.dtype([("x", np.int16), ("y", np.int16), ("distance", np.int32)])
+
+OFFSET = np.dtype([("x", np.int16), ("y", np.int16)])
+
+# A word of a field. These are the cells that are closer than the one to their left, or above.
+SLOPE = np.dtype([("right", np.uint64), ("down", np.uint64)])
 
 # How a unit comes on to the board.
 ARRIVAL = np.dtype([(name, np.int32) for name in ("unit", "time", "hp", "region", "x", "y")])
@@ -82,6 +88,8 @@ STATE = np.dtype(
         ("arrivals", np.int64),  # the address of an ARRIVAL for each unit, earliest first
         ("boxes", np.int64),  # the address of the BOXes that make up the regions
         ("region_starts", np.int64),  # the address of each region's first box (int32), and the end
+        ("rims", np.int64),  # the address of the OFFSETs at the rim of each range in use
+        ("rim_starts", np.int64),  # the address of where those of each range begin (int32)
         ("judges_every_tick", np.int64),  # a `win` line can change while nothing happens
         ("judges_moves", np.int64),  # a `win` line can change when a unit steps
         ("reads_clock", np.int64),
@@ -91,9 +99,12 @@ STATE = np.dtype(
         ("area_boxes", np.int64),  # the address of the BOX round each area
         ("queue", np.int64),  # the address of room for every cell (int32)
         ("goals", np.int64),  # the address of room for a GOAL on every cell
+        ("goal_count", np.int64),
         ("field_of_cell", np.int64),  # the address of an int64 each: a field, or minus a debt
-        ("first_field", np.int64),  # the address of the makeshift field, which the rest follow
+        ("makeshift", np.int64),  # an address, as every field is
+        ("fields", np.int64),  # the address of room for `most_fields`
         ("field_bytes", np.int64),
+        ("distances", np.int64),  # the address of an int32 for each cell of each of those
         ("field_price", np.int64),  # the work of building one, in words swept
         ("field_count", np.int64),
         ("most_fields", np.int64),

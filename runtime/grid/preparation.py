@@ -1,13 +1,28 @@
 """Lays a scenario out in a state record, ready for its first game."""
 
+from math import isqrt
+
 import numpy as np
 
 from warlang.runtime.game import Arena
-from warlang.runtime.grid.layout import ARRIVAL, BOX, EMPTY, GOAL, NEVER, NO_REGION, STATE, WALL
+from warlang.runtime.grid.layout import (
+    ARRIVAL,
+    BOX,
+    EMPTY,
+    GOAL,
+    NEVER,
+    NO_REGION,
+    OFFSET,
+    SLOPE,
+    STATE,
+    WALL,
+)
 from warlang.runtime.memory import address_of
 from warlang.runtime.setup import Recruit, Setup, Terrain
 
-FIELD_CACHE_BYTES = 32 << 20  # for each worker
+FIELD_CACHE_BYTES = 64 << 20  # for each worker
+FIELD_PRICE = 1  # for each cell, in words swept
+LONGEST_RANGE = 724  # any more spans the largest map, so it never needs a path
 STATS_BY_FIELD = {"max_hp": "hp", **{name: name for name in ("damage", "range", "move", "attack")}}
 
 
@@ -32,9 +47,9 @@ def prepare(setup: Setup) -> Arena:
         "areas": np.zeros(cell_count, np.int32),
         "area_boxes": np.empty(cell_count, BOX),
         "queue": np.empty(cell_count, np.int32),
-        "goals": np.empty(cell_count, GOAL),
-        "field_of_cell": np.zeros(cell_count, np.int64),
-        "first_field": room_for_fields(state),
+        "goals": np.empty(cell_count + 1, GOAL),
+        **rims_of({1, *state["units"]["range"][: len(setup.recruits)].tolist()}),
+        **room_for_fields(state),
     }
     for name, array in arrays.items():
         state[name] = address_of(array)
@@ -54,11 +69,35 @@ def lay_terrain(state: np.void, terrain: Terrain) -> int:
     return cells.size
 
 
-def room_for_fields(state: np.void) -> np.ndarray:
-    state["field_bytes"] = size = 32 * state["word_count"] + -(-state["cell_count"] // 8) * 32
-    state["most_fields"] = min(state["width"] * state["height"], FIELD_CACHE_BYTES // size)
-    state["field_price"] = 2 * state["cell_count"]
-    return np.empty((state["most_fields"] + 1) * size, np.uint8)
+def rims_of(ranges: set[int]) -> dict[str, np.ndarray]:
+    longest = min(max(ranges), LONGEST_RANGE)
+    rims = [rim_of(reach) if reach in ranges else [] for reach in range(longest + 1)]
+    return {
+        "rims": np.array([offset for rim in rims for offset in rim], OFFSET),
+        "rim_starts": np.cumsum([0, *map(len, rims)], dtype=np.int32),
+    }
+
+
+def rim_of(reach: int) -> list[tuple[int, int]]:
+    """The offsets that are within range, and have a neighbour that is not."""
+    ends = [(isqrt(reach**2 - across**2), across) for across in range(-reach, reach + 1)]
+    sides = {(sign * far, across) for far, across in ends for sign in (1, -1)}
+    return sorted(sides | {(y, x) for x, y in sides})
+
+
+def room_for_fields(state: np.void) -> dict[str, np.ndarray]:
+    cell_count, word_count = state["cell_count"], state["word_count"]
+    # Nothing is stored in a field's empty strips, so they can overlap its neighbours.
+    words_apart = word_count - 2 * state["strip"]
+    state["field_bytes"] = words_apart * SLOPE.itemsize
+    most = min(cell_count, FIELD_CACHE_BYTES // (state["field_bytes"] + 4 * cell_count))
+    state["most_fields"], state["field_price"] = most, FIELD_PRICE * cell_count
+    return {
+        "field_of_cell": np.zeros(cell_count, np.int64),
+        "makeshift": np.zeros(word_count, SLOPE),
+        "fields": np.empty(most * words_apart + word_count, SLOPE),
+        "distances": np.empty((most, cell_count), np.int32),
+    }
 
 
 def enlist(state: np.void, setup: Setup) -> None:
