@@ -62,7 +62,12 @@ GP = Method(
 ELITES = Method(
     "elites",
     ("tree", "rules"),
-    (Option("batch", 256, "candidates in each generation", 1, 1_000_000), GENERATIONS, *LIMITS),
+    (
+        Option("batch", 256, "candidates in each generation", 1, 1_000_000),
+        Option("patience", 20_000, "candidates with no gain before a fresh start", 1, 10**12),
+        GENERATIONS,
+        *LIMITS,
+    ),
 )
 
 EDS = Method(

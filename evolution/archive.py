@@ -13,6 +13,7 @@ from warlang.runtime.jit import inner, kernel
 
 MOST_CELLS = 1 << 17
 DEFAULT_BINS = 64  # of an axis without a step, unless it has fewer whole numbers
+LANDMARK_CUTS = 3
 EMPTY = -1
 
 # Bin n holds the values from `low + n * width` on. Values outside go to the nearest bin.
@@ -26,9 +27,6 @@ ELITE = np.dtype(
         ("tries", np.int64),  # children that it has had since the cell last improved
     ]
 )
-
-# What a candidate did to the archive
-REJECTED, TIED, IMPROVED = 0, 1, 2
 
 
 def binnings(axes: Sequence[Axis]) -> np.ndarray:
@@ -49,7 +47,7 @@ class Archive:
     """Elites are numbered in the order in which their cells were first filled."""
 
     def __init__(self, axes: Sequence[Axis]) -> None:
-        self.binnings = binnings(axes)
+        self.axes, self.binnings = tuple(axes), binnings(axes)
         cells = prod(self.binnings["bins"].tolist())
         self.occupants = np.full(cells, EMPTY, np.int64)
         self.elites, self.scores = np.zeros(cells, ELITE), np.zeros(cells, SCORE)
@@ -57,17 +55,19 @@ class Archive:
         # Genomes are only ever added to the pool, and it is compacted when it is full.
         self.pool, self.used = np.empty(0, NODE), 0
 
-    def add(self, genomes: Genomes, scores: np.ndarray) -> np.ndarray:
-        """Let each candidate take its cell, if it is as fit as the occupant. Say how each did."""
+    def add(self, genomes: Genomes, scores: np.ndarray) -> None:
+        """Let each candidate take its cell, if it is as fit as the occupant."""
         incoming = int(genomes.starts[-1] - genomes.starts[0])
         if self.used + incoming > len(self.pool):
             self.compact(incoming)
-        verdicts = np.empty(len(scores), np.int64)
         self.count, self.used = admit(
             genomes.nodes, genomes.starts, scores, self.binnings, self.occupants,
-            self.elites, self.scores, self.count, self.pool, self.used, verdicts,
+            self.elites, self.scores, self.count, self.pool, self.used,
         )  # fmt: skip
-        return verdicts
+
+    def clear(self) -> None:
+        self.occupants[self.elites["cell"][: self.count]] = EMPTY
+        self.count = self.used = 0
 
     def compact(self, incoming: int) -> None:
         elites = self.elites[: self.count]
@@ -87,6 +87,15 @@ class Archive:
         """The bin of each elite on each axis."""
         cells, shape = self.elites["cell"][: self.count], self.binnings["bins"].tolist()
         return np.stack(np.unravel_index(cells, shape or [1]), axis=1)[:, : len(shape)]
+
+    def landmarks(self, most: int) -> list[int]:
+        """The best elite of each part of the archive, with every axis cut in thirds, best first."""
+        scores, bins = self.scores[: self.count], self.bins()
+        low, high = bins.min(axis=0), bins.max(axis=0)
+        parts = (bins - low) * LANDMARK_CUTS // (high - low + 1) @ LANDMARK_CUTS ** np.arange(len(low))
+        ranked = np.lexsort((-scores["wins"], -scores["fitness"]))
+        firsts = np.unique(parts[ranked], return_index=True)[1]
+        return ranked[np.sort(firsts)][:most].tolist()
 
 
 @inner
@@ -111,21 +120,19 @@ def admit(
     count: int,
     pool: np.ndarray,
     used: int,
-    verdicts: np.ndarray,
 ) -> tuple[int, int]:
     for index in range(len(scores)):
         score = scores[index]
         cell = cell_of(score, binnings)
         if occupants[cell] == EMPTY:
             occupants[cell], count = count, count + 1
-            verdicts[index] = IMPROVED
+            gain = 1.0
         else:
             # A tie takes the cell, so that the search can drift across a plateau.
             held = elite_scores[occupants[cell]]
             gain = score["fitness"] - held["fitness"]
             gain = gain if gain != 0 else score["wins"] - held["wins"]
-            verdicts[index] = IMPROVED if gain > 0 else TIED if gain == 0 else REJECTED
-        if verdicts[index] != REJECTED:
+        if gain >= 0:
             elite, length = elites[occupants[cell]], starts[index + 1] - starts[index]
             copy_nodes(
                 np.int64(nodes.ctypes.data), starts[index], np.int64(pool.ctypes.data), used, length
@@ -133,7 +140,7 @@ def admit(
             elite["cell"], elite["start"], elite["stop"] = cell, used, used + length
             used += length
             copy_score(score, elite_scores[occupants[cell]])
-            if verdicts[index] == IMPROVED:
+            if gain > 0:
                 elite["tries"] = 0
     return count, used
 

@@ -99,6 +99,7 @@ def slot_of(draft: np.void, shape: np.void, child: int) -> int:
 def copy_node(source: np.void, target: np.void) -> None:
     target["production"], target["children"] = source["production"], source["children"]
     target["value"], target["dormant"] = source["value"], source["dormant"]
+    target["unfailing"] = source["unfailing"]
 
 
 @inner

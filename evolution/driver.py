@@ -70,11 +70,13 @@ class Driver:
         *,
         save: Callable[[Search, Tally], None] | None = None,
         progress: Callable[[Progress], None] | None = None,
+        stop: threading.Event | None = None,
         began: float | None = None,
     ) -> None:
         self.search, self.budget, self.tally = search, budget, tally
         self.save, self.progress = save, progress
-        self.began = time.perf_counter() if began is None else began  # of the whole command
+        self.stop = stop or threading.Event()
+        self.began = began  # when a person started waiting, if one did
         self.work_per_decision = DECISION_WORK + decision_effort(search.task.model.setup)
         self.watch, self.earlier_seconds = Stopwatch(), tally.counts.seconds
         self.next_report, self.next_save = 0.0, CHECKPOINT_SECONDS
@@ -153,17 +155,18 @@ class Driver:
         )
 
     def share_of_patience(self) -> float:
-        if not self.budget.work:
+        if not self.budget.work or self.began is None:
             return 0.0
         waited = time.perf_counter() - self.began
         return min(waited / DEFAULT_PATIENCE, self.watch.read() / LEAST_PATIENCE)
 
     def is_out_of_time(self) -> bool:
-        return self.seconds >= (self.budget.seconds or inf) or self.share_of_patience() >= 1
+        is_spent = self.seconds >= (self.budget.seconds or inf) or self.share_of_patience() >= 1
+        return is_spent or self.stop.is_set()
 
     def ending(self) -> Ending | None:
         counts = self.tally.counts
-        if self.is_interrupted:
+        if self.is_interrupted or self.stop.is_set():
             return Ending.INTERRUPTED
         if not counts.evaluations:
             return None

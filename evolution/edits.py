@@ -234,24 +234,6 @@ def wrap(draft: np.void, spare: np.void) -> bool:
 
 
 @inner
-def prune(draft: np.void) -> None:
-    """Drop the children of lists that the games never reached, which changes no game."""
-    survey(draft)
-    index = kept = 0
-    while index < draft["length"]:
-        site = site_at(draft, index)
-        if site["traits"] & (ITEM | LIVE) == ITEM and site["parent"] + 1 < index:
-            # A kept node's `end` has served its turn, and notes where the node has moved to.
-            node_at(draft, site_at(draft, site["parent"])["end"])["children"] -= 1
-            index = site["end"]
-        else:
-            copy_nodes(draft["nodes"], index, draft["nodes"], kept, kept < index)
-            site["end"] = kept
-            index, kept = index + 1, kept + 1
-    draft["length"], draft["is_surveyed"] = kept, False
-
-
-@inner
 def apply(draft: np.void, edit: int, mate: np.void, more: float) -> bool:
     """Make one edit. `more` is the chance that a run of nodes goes on. The mate is spoilt."""
     if edit == Edit.INSERT.value:

@@ -1,19 +1,23 @@
-"""`method elites`: MAP-Elites (Mouret and Clune, 2015) with small edits."""
+"""`method elites`: MAP-Elites (Mouret and Clune, 2015) with small edits, and restarts."""
 
 import numpy as np
 
 from warlang.evolution.archive import Archive
 from warlang.evolution.breeder import NO_TWIN
 from warlang.evolution.draft import emit, load
-from warlang.evolution.edits import Edit, apply, prune
+from warlang.evolution.edits import Edit, apply
+from warlang.evolution.pruning import prune
 from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Breeding, State, Task, checked
-from warlang.runtime.chance import subkey, uniform
+from warlang.runtime.chance import below, subkey, uniform
 from warlang.runtime.genome import Genomes
 from warlang.runtime.jit import inner, kernel
 
 FOUNDER_DEPTHS = (2, 4)
 MOST_ATTEMPTS = 16  # at edits for one child, since some have nothing to work on
+PATIENCE_GROWTH = 1.2  # at each restart, so that a problem that needs long climbs gets them
+NOTABLE_SPREAD = 1.5  # filling this many times more cells is a gain too, whatever the fitness
+FINALISTS = 6
 
 # How often each edit is made.
 MIX = {
@@ -29,67 +33,103 @@ MIX = {
 }
 TEMPER = np.dtype(
     [
-        ("another_edit", np.float64),
-        ("longer_run", np.float64),
-        ("pruning", np.float64),
+        ("another_edit", np.float64),  # the chance of one more
+        ("longer_run", np.float64),  # the chance that an edit takes in one more node
+        ("tournament", np.int64),
+        ("staleness", np.float64),  # the fruitless children that halve an elite's chances
         ("mix", np.float64, (len(Edit),)),  # cumulative
     ]
 )
 
+# The search since it last started afresh.
+CLIMB = np.dtype([("restarts", np.int64), ("peak", np.float64), ("cells", np.int64), ("stalled_for", np.int64)])
+
 
 class Elites(Breeding):
+    """Parents come from `current`, which is emptied when its best fitness stops rising.
+
+    One good opening soon spreads to every cell, and if it leads nowhere a fresh start is far
+    quicker than an escape. `archive` keeps the best of all the climbs.
+    """
+
+    archive: Archive
+
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self.batch = int(task.number("batch"))
-        self.archive = Archive(task.plan.axes)
-        self.scores = self.archive.scores
+        self.batch, self.patience = int(task.number("batch")), task.number("patience")
+        self.archive, self.current = Archive(task.plan.axes), Archive(task.plan.axes)
+        self.scores = self.current.scores
+        self.climb = np.array([(0, -np.inf, 0, 0)], CLIMB)
         mix = np.cumsum([MIX[edit] for edit in Edit])
-        self.temper = np.array([(0.3, 0.3, 1.0, mix / mix[-1])], TEMPER)
-        self.parents = np.zeros((2, 0), np.int64)
-
-    def choose_parents(self, generation: int) -> np.ndarray:
-        random = np.random.default_rng(self.task.key("parents", generation))
-        rivals = random.integers(self.archive.count, size=(2, 2, self.batch))
-        fitness = self.scores["fitness"][rivals]
-        return np.where(fitness[0] >= fitness[1], rivals[0], rivals[1])
+        self.temper = np.array([(0.3, 0.3, 4, 500, mix / mix[-1])], TEMPER)
+        self.parents = np.zeros(self.batch, np.int64)
 
     def ask(self, generation: int) -> Genomes:
-        if generation == 0:
-            return self.founders(self.batch, FOUNDER_DEPTHS)
-        archive, seed = self.archive, self.task.key("elites", generation)
-        self.parents = self.choose_parents(generation)
+        current, seed = self.current, self.task.key("elites", generation)
+        if not current.count:
+            return self.founders(self.batch, FOUNDER_DEPTHS, seed)
 
         def fill(first: int, nodes: np.ndarray, starts: np.ndarray, twins: np.ndarray) -> None:
             breed(
-                self.breeder.drafts, seed, self.temper, archive.elites, archive.pool, self.parents,
-                first, nodes, starts, twins,
+                self.breeder.drafts, seed, self.temper, current.elites[: current.count],
+                current.scores, current.pool, self.parents, first, nodes, starts, twins,
             )  # fmt: skip
 
         return self.breeder.breed(self.batch, fill)
 
     def tell(self, generation: int, genomes: Genomes, scores: np.ndarray) -> None:
         self.scorer.remember(scores)
-        np.add.at(self.archive.elites["tries"], self.parents[0], 1)
+        if self.current.count:
+            np.add.at(self.current.elites["tries"], self.parents, 1)
+        self.current.add(genomes, scores)
         self.archive.add(genomes, scores)
+        self.restart_if_stalled(scores)
+
+    def restart_if_stalled(self, scores: np.ndarray) -> None:
+        restarts, peak, cells, stalled_for = self.climb.item()
+        top = scores["fitness"].max()
+        if top > peak or self.current.count > cells * NOTABLE_SPREAD:
+            self.climb[0] = restarts, max(peak, top), self.current.count, 0
+        elif stalled_for + len(scores) < self.patience * PATIENCE_GROWTH**restarts:
+            self.climb[0] = restarts, peak, cells, stalled_for + len(scores)
+        else:
+            self.current.clear()
+            self.climb[0] = restarts + 1, -np.inf, 0, 0
 
     def state(self) -> dict[str, np.ndarray]:
-        genomes, count = self.archive.genomes(), self.archive.count
-        return {
-            "nodes": genomes.nodes,
-            "starts": genomes.starts,
-            "scores": self.scores[:count],
-            "tries": self.archive.elites["tries"][:count],
-            **self.cache_state(),
-        }
+        state = {"climb": self.climb, **self.cache_state()}
+        for name, archive in (("archive", self.archive), ("current", self.current)):
+            genomes = archive.genomes()
+            state[f"{name}_nodes"], state[f"{name}_starts"] = genomes.nodes, genomes.starts
+            state[f"{name}_scores"] = archive.scores[: archive.count]
+        return state | {"tries": self.current.elites["tries"][: self.current.count]}
 
     def restore(self, state: State) -> None:
-        genomes = self.read_teams(state["nodes"], state["starts"])
-        self.archive.add(genomes, checked(state["scores"], SCORE, len(genomes)))
-        tries = checked(state["tries"], np.dtype(np.int64), self.archive.count)
-        self.archive.elites["tries"][: len(tries)] = tries
-        if not len(tries):
-            raise ValueError("its archive is empty")
+        for name, archive in (("archive", self.archive), ("current", self.current)):
+            genomes = self.read_teams(state[f"{name}_nodes"], state[f"{name}_starts"])
+            archive.add(genomes, checked(state[f"{name}_scores"], SCORE, len(genomes)))
+        tries = checked(state["tries"], np.dtype(np.int64), self.current.count)
+        self.current.elites["tries"][: len(tries)] = tries
+        self.climb = checked(state["climb"], CLIMB, 1)
+        if not self.archive.count or not 0 <= self.climb["restarts"][0] < 1000:
+            raise ValueError("its archive makes no sense")
         self.restore_cache(state)
+
+
+@inner
+def draw_parent(draft: np.void, temper: np.void, elites: np.ndarray, scores: np.ndarray) -> int:
+    """One of several winners of tournaments, favouring those that have had few children in vain."""
+    parent, total = 0, 0.0
+    for _ in range(FINALISTS):
+        finalist = below(draft, len(elites))
+        for _ in range(temper["tournament"] - 1):
+            rival = below(draft, len(elites))
+            finalist = rival if scores[rival]["fitness"] > scores[finalist]["fitness"] else finalist
+        weight = 1 / (temper["staleness"] + elites[finalist]["tries"])
+        total += weight
+        if uniform(draft) * total < weight:
+            parent = finalist
+    return parent
 
 
 @inner
@@ -106,6 +146,7 @@ def breed(
     seed: int,
     tempers: np.ndarray,
     elites: np.ndarray,
+    scores: np.ndarray,
     pool: np.ndarray,
     parents: np.ndarray,
     first: int,
@@ -113,21 +154,22 @@ def breed(
     starts: np.ndarray,
     twins: np.ndarray,
 ) -> None:
-    """Make children from number `first` on. Child n is of `parents[0, n]`, with a mate in row 1."""
+    """Make children from number `first` on. Note the parent of child n in `parents[n]`."""
     child, mate, temper = drafts[0], drafts[1], tempers[0]
     for index in range(len(twins)):
         number = first + index
         child["stream"] = subkey(seed, number)
-        parent, other = elites[parents[0, number]], elites[parents[1, number]]
+        parents[number] = draw_parent(child, temper, elites, scores)
+        parent = elites[parents[number]]
         load(child, pool, parent["start"], parent["stop"])
-        if uniform(child) < temper["pruning"]:
-            prune(child)
+        prune(child)
         for _ in range(MOST_ATTEMPTS):
             edit = draw_edit(child, temper)
             if edit == Edit.CROSS.value:
+                other = elites[draw_parent(child, temper, elites, scores)]
                 load(mate, pool, other["start"], other["stop"])
             is_made = apply(child, edit, mate, temper["longer_run"])
             if is_made and uniform(child) >= temper["another_edit"]:
                 break
         emit(child, nodes, starts, index)
-        twins[index] = parents[0, number] if child["is_neutral"] else NO_TWIN
+        twins[index] = parents[number] if child["is_neutral"] else NO_TWIN

@@ -48,7 +48,7 @@ class Gp(Breeding):
 
     def ask(self, generation: int) -> Genomes:
         if generation == 0:
-            return self.founders(self.size, self.depths)
+            return self.founders(self.size, self.depths, self.task.key("founders"))
         drafts, old, seed = self.breeder.drafts, self.population, self.task.key("gp", generation)
         # An odd population's last child still needs a mate.
         parents = np.empty(self.size + self.size % 2, np.int64)

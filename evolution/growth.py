@@ -86,7 +86,7 @@ def grow(draft: np.void, top: int, floor: int, depth: int, size: int) -> int:
             value = literal_value(draft, shape, below(draft, shape["value_count"]))
         node = record_at(draft["graft"], draft["graft_length"], NODE)
         node["production"], node["children"], node["value"] = production, children, value
-        node["dormant"] = 0
+        node["dormant"] = node["unfailing"] = 0
         draft["graft_length"] += 1
         next_floor, next_depth = bud["floor"] - 1, bud["depth"] - 1
         for child in range(children - 1, -1, -1):
@@ -108,7 +108,7 @@ def grow_team(draft: np.void, floor: int, depth: int) -> None:
         grow(draft, Symbol.CONTROLLER.value, floor, depth, draft["max_size"])
     team = node_at(draft, 0)
     team["production"], team["children"] = Kind.TEAM.value, draft["members"]
-    team["value"], team["dormant"] = 0.0, 0
+    team["value"], team["dormant"], team["unfailing"] = 0.0, 0, 0
     copy_nodes(draft["graft"], 0, draft["nodes"], 1, draft["graft_length"])
     draft["length"], draft["graft_length"] = 1 + draft["graft_length"], 0
     draft["is_surveyed"], draft["is_neutral"] = False, False

@@ -148,7 +148,7 @@ def look_up(
         unknown[found] = index
         found += must_play
         for node in genome:
-            node["dormant"] = must_play
+            node["dormant"] = node["unfailing"] = must_play
     return found
 
 

@@ -1,15 +1,16 @@
 """What a search method does for the driver: ask, score, tell, and a state of arrays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from warlang.compiler.model import Model, Plan
 from warlang.compiler.typed_grammar import Symbol, TypedGrammar
+from warlang.evolution.archive import Archive
 from warlang.evolution.breeder import Breeder, expanded_size
-from warlang.evolution.scoring import SCORE, Scorer
+from warlang.evolution.scoring import SCORE, Scorer, settle
 from warlang.grammar.problems import WarError
 from warlang.runtime.controller import Node
 from warlang.runtime.evaluator import Evaluator
@@ -55,6 +56,12 @@ class Task:
         reads_size = '"size"' in self.model.code.referee
         return Scorer(self.evaluator, self.seeds, self.plan.side, reads_size)
 
+    def judge(self, team: Node, seeds: Sequence[int]) -> "Champion":
+        genomes, scores = Genomes.of([encode(team)]), np.zeros(1, SCORE)
+        outcomes = self.evaluator.play(genomes, seeds).outcomes
+        settle(outcomes, np.zeros(1, np.int64), self.plan.side, np.zeros(0, np.int64), 0, 0, scores)
+        return evolve(Champion.of(genomes[0], scores[0]), team=team)
+
     def number(self, option: str) -> float:
         value = self.plan.options[option]
         assert isinstance(value, int | float)
@@ -79,6 +86,7 @@ class Search(ABC):
     """Only `tell` and `restore` may change the state, so a generation can be cut short safely."""
 
     simplifies = True  # whether its results may be simplified
+    archive: Archive | None = None
 
     def __init__(self, task: Task) -> None:
         self.task = task
@@ -136,10 +144,10 @@ class Breeding(Search):
         self.scorer = task.scorer()
         self.scores = np.zeros(0, SCORE)  # of the possible parents
 
-    def founders(self, count: int, depths: tuple[int, int]) -> Genomes:
+    def founders(self, count: int, depths: tuple[int, int], seed: int) -> Genomes:
         """The `start` controllers, and new teams up to `count`."""
         starts = self.task.plan.starts
-        grown = self.breeder.sample(max(0, count - len(starts)), self.task.key("founders"), depths)
+        grown = self.breeder.sample(max(0, count - len(starts)), seed, depths)
         return Genomes.of([*map(encode, starts), *grown])
 
     def score(self, genomes: Genomes, scores: np.ndarray) -> Iterator[int]:

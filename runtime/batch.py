@@ -8,7 +8,7 @@ from numba.extending import intrinsic
 
 from warlang.runtime.chance import subkey
 from warlang.runtime.controller import Kind
-from warlang.runtime.game import REACHED, SURVIVOR
+from warlang.runtime.game import FAILED, REACHED, SURVIVOR
 from warlang.runtime.jit import inlined, inner, kernel
 from warlang.runtime.lowering import lower, measure
 from warlang.runtime.memory import call
@@ -105,13 +105,16 @@ def place_seats(seats: np.ndarray, fixed_extents: np.ndarray, extents: np.ndarra
 
 
 @inlined
-def wake_reached(genome: np.ndarray, seat: np.void, rows: np.ndarray) -> None:
-    """Clear `dormant` on the leaves or rules of a seat's controller that the game reached."""
+def take_notes(genome: np.ndarray, seat: np.void, rows: np.ndarray) -> None:
+    """Clear the notes on a seat's leaves or rules that the game has shown to be untrue."""
     at = seat["first_row"]
     # A script ends at a row of no node. Rows after that are left from another script.
     while at < len(rows) and rows[at]["node"] >= 0:
+        node = genome[seat["root"] + rows[at]["node"]]
         if rows[at]["visited"] & REACHED:
-            genome[seat["root"] + rows[at]["node"]]["dormant"] = 0
+            node["dormant"] = 0
+        if rows[at]["visited"] & FAILED:
+            node["unfailing"] = 0
         at += 1
 
 
@@ -173,7 +176,7 @@ def play_batch(
         play_and_score(game, outcomes[place, index])
         for seat in seats:
             if trace and seat["member"] != FIXED:
-                wake_reached(
+                take_notes(
                     genome, seat, rows[: seat["first_row"] + extents[seat["root"]]["rows"]]
                 )
         job = claim(counter)

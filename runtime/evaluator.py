@@ -228,7 +228,8 @@ class Evaluator:
     ) -> Played:
         """Play each genome, or those whose numbers are `chosen`, on each seed in each lineup.
 
-        `trace` clears `dormant` on each leaf or rule of theirs that a game reaches.
+        `trace` clears `dormant` on each leaf or rule of theirs that a game reaches, and `unfailing`
+        on each that fails.
         """
         chosen = np.arange(len(genomes)) if chosen is None else chosen
         seed_array = np.asarray(seeds, np.uint64)

@@ -29,10 +29,10 @@ ROW = np.dtype(
         ("on_success", np.int32),  # after an ORDER, where the unit's next decision starts
         ("on_failure", np.int32),
         ("node", np.int32),  # the leaf, or the rule, counted from its controller's root
-        ("visited", np.int32),  # flags: 1 once it has been reached, and 2 once it gave an order
+        ("visited", np.int32),  # flags: it has been REACHED, has FIRED an order, has FAILED
     ]
 )
-REACHED, FIRED = 1, 2
+REACHED, FIRED, FAILED = 1, 2, 4
 
 # An engine action that a decision asks for.
 REQUEST = np.dtype([("action", np.int64), ("arguments", np.float64, (MAX_REQUEST_ARGUMENTS,))])

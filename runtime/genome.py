@@ -12,8 +12,9 @@ NODE = np.dtype(
         ("production", np.int32),
         ("children", np.int32),
         ("value", np.float64),
-        # A note, and no part of the controller: 1 on a leaf or rule that its games never reached.
-        ("dormant", np.int32),
+        # Notes on a leaf or a rule, and no part of the controller. 0 means no, or not known.
+        ("dormant", np.int16),  # its games never reached it
+        ("unfailing", np.int16),  # it never failed in them
     ]
 )
 
@@ -27,13 +28,13 @@ def prefix_order(root: Node) -> Iterator[Node]:
 
 
 def encode(root: Node) -> np.ndarray:
-    fields = [(node.production, len(node.children), node.value, 0) for node in prefix_order(root)]
+    fields = [(node.production, len(node.children), node.value, 0, 0) for node in prefix_order(root)]
     return np.array(fields, NODE)
 
 
 def decode(genome: np.ndarray) -> Node:
     built: list[Node] = []
-    for production, count, value, _ in reversed(genome.tolist()):
+    for production, count, value, _, _ in reversed(genome.tolist()):
         children = tuple(built.pop() for _ in range(count))
         built.append(Node(production, value, children))
     return built[0]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from warlang.runtime.game import FIND, FINISHED, FIRED, ORDER, REACHED, ROW
+from warlang.runtime.game import FAILED, FIND, FINISHED, FIRED, ORDER, REACHED, ROW
 from warlang.runtime.jit import inlined
 from warlang.runtime.memory import numbers_at, record_at
 
@@ -33,6 +33,7 @@ def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) 
         elif not answer:
             # A rule's actions happen together or not at all.
             state["request_count"] = 0
+            row["visited"] |= FAILED
             at = row["on_failure"]
         elif row["step"] == ORDER:
             row["visited"] |= FIRED

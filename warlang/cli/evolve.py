@@ -1,0 +1,102 @@
+"""`warc evolve`: evolve a controller, print it, and write the run's folder."""
+
+import argparse
+import json
+import time
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from warlang.cli import options, output
+from warlang.cli.searching import add_search_arguments, destination, request_of
+
+if TYPE_CHECKING:
+    from warlang.cli.meter import Meter
+    from warlang.evolution.driver import Progress
+    from warlang.runs.run import Run
+
+INTERRUPTED = 130
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    add_search_arguments(parser)
+    options.add_common(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    began = time.perf_counter()
+    from warlang.cli.meter import Meter
+    from warlang.compiler.frontend import load_model
+    from warlang.evolution.driver import Ending
+    from warlang.runs.folder import CannotSave, safe_name
+    from warlang.runs.run import Interrupted
+    from warlang.runs.session import RECORD, Manner, carry_out
+
+    out = destination(arguments, safe_name(arguments.file.stem), RECORD)
+    load, request = partial(load_model, arguments.file), request_of(arguments)
+    meter = Meter()
+    manner = Manner(arguments.workers, partial(show, meter), not arguments.no_report, began=began)
+    try:
+        with meter:
+            result = carry_out(load, request, out, arguments.resume, manner)
+    except Interrupted as interruption:
+        result = interruption.run
+    except CannotSave as error:
+        if error.best:
+            (meter.say if arguments.json else output.print_war)(error.best)
+        raise
+    if arguments.json:
+        print(json.dumps(result.summary()))
+    else:
+        output.print_war(result.best + "\n" + "".join(f"# {line}\n" for line in account(result)))
+    return INTERRUPTED if result.ending is Ending.INTERRUPTED else 0
+
+
+def show(meter: "Meter", progress: "Progress") -> None:
+    facts = [
+        f"{progress.evaluations:,} scored",
+        f"{progress.simulated / max(progress.seconds, 1e-3):,.0f} games/s",
+    ]
+    if progress.best_fitness is not None:
+        wins = " (wins)" if progress.best_win_ratio == 1 else ""
+        facts.insert(0, f"best {progress.best_fitness:.6g}{wins}")
+    meter.show(progress.done, progress.seconds, "  ".join(facts))
+
+
+def account(run: "Run") -> list[str]:
+    """What a person should know of a run. It is printed as comments, so it all stays `.war`."""
+    from warlang.evolution.driver import Ending
+
+    lines = [f"Fitness {run.fitness:.6g}. {verdict(run)}"]
+    if winner := run.fittest_winner:
+        lines.append(f"A less fit one wins, with fitness {winner.fitness:.6g}: see winner.war.")
+    if test := run.test:
+        low, high = test.interval
+        lines.append(
+            f"In {test.games:,} held-out games: fitness {test.fitness:.6g}, win ratio "
+            f"{test.win_ratio:.2f} (95% interval {low:.2f} to {high:.2f})."
+        )
+    lines.append(
+        f"Method {run.method}, seed {run.seed}: {run.evaluations:,} evaluations and "
+        f"{run.simulated:,} games in {run.seconds:.1f} s."
+    )
+    if run.ending is Ending.CLOCK:
+        lines.append(
+            f"The default budget was cut short to end within a minute. `--evaluations "
+            f"{run.evaluations}` repeats this run, and `--resume` goes on with it."
+        )
+    if run.ending is Ending.INTERRUPTED:
+        lines.append("Interrupted. This is the best so far, and `--resume` goes on.")
+    return [*lines, f"Saved in {output.printable(str(run.out))}"]
+
+
+def verdict(run: "Run") -> str:
+    assert run.model.plan is not None
+    plan = run.model.plan
+    side = run.model.setup.sides[plan.side]
+    if len(run.seeds) * len(plan.lineups) > 1 or {run.win_ratio, run.loss_ratio} - {0, 1}:
+        return f"{side} wins {run.win_ratio:.0%} of its training games and loses {run.loss_ratio:.0%}."
+    if run.win_ratio:
+        return f"It wins the game for {side}."
+    return f"It does not win: {f'{side} loses' if run.loss_ratio else 'the game is a draw'}."

@@ -1,0 +1,70 @@
+"""What `warc evolve` and `warc sweep` have in common."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from warlang.cli import options
+from warlang.compiler.methods import METHODS
+from warlang.compiler.model import Overrides
+
+if TYPE_CHECKING:
+    from warlang.runs.request import Request
+
+
+def add_search_arguments(parser: argparse.ArgumentParser) -> None:
+    budget = parser.add_argument_group("budget", "The search ends at the first that it reaches.")
+    budget.add_argument("--evaluations", type=options.count, metavar="N", help="candidates scored")
+    budget.add_argument("--generations", type=options.count, metavar="N", help="batches of them")
+    budget.add_argument("--seconds", type=seconds, metavar="S", help="not counting compiling")
+    budget.add_argument("--until-win", action="store_true", help="the first candidate that wins")
+    parser.add_argument("--method", choices=list(METHODS), help="instead of the file's")
+    parser.add_argument(
+        "--option",
+        type=options.assignment,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="set an option of the method, such as population=25",
+    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
+    parser.add_argument(
+        "--resume",
+        action="store_true",
+        help="go on with what is in --out, or with the latest in runs/; a budget extends it",
+    )
+    parser.add_argument("--no-report", action="store_true", help="do not write report.html")
+
+
+def seconds(text: str) -> float:
+    try:
+        if 0 < (value := float(text)) < float("inf"):
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number above 0, not {text!r}")
+
+
+def request_of(arguments: argparse.Namespace) -> "Request":
+    from warlang.evolution.budget import Budget
+    from warlang.runs.request import Request
+
+    limits = (arguments.evaluations, arguments.generations, arguments.seconds)
+    overrides = Overrides(
+        constants=dict(arguments.set), method=arguments.method, options=dict(arguments.option)
+    )
+    return Request(arguments.seed, Budget(*limits, until_win=arguments.until_win), overrides)
+
+
+def destination(arguments: argparse.Namespace, name: str, record: str) -> Path | str:
+    """The folder to use, or the name for a new one."""
+    from warlang.runs.folder import DEFAULT_PARENT, FolderError, latest_folder
+
+    if arguments.out is not None:
+        return arguments.out
+    if not arguments.resume:
+        return name
+    if latest := latest_folder(name, arguments.seed, record):
+        return latest
+    hint = "name its folder with `--out`, or leave out `--resume` to start a new one"
+    raise FolderError(DEFAULT_PARENT, f"there is nothing here to resume for `{name}`", hint)
