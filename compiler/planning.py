@@ -128,7 +128,8 @@ class Planner:
         if "fitness" not in properties:
             self.referee.set_fitness(default_fitness(self.setup, side.index, method))
         if method is ELITES and not measures:
-            measures = default_measures(self.setup, side.index)
+            wins = [each for each in context.declarations if isinstance(each, syntax.Win)]
+            measures = default_measures(self.setup, side.index, wins)
             self.referee.set_measures([value for _, value in measures])
         if method is EDS and self.command.learner is None:
             self.command.learner = side.index

@@ -9,6 +9,7 @@ from attrs import frozen
 from warlang.compiler.limits import MAX_LEAVES, MAX_NESTING, MAX_RULES
 from warlang.compiler.model import Model, Plan
 from warlang.compiler.productions import PRIORITY, Domain, Parameter, Production, Steps
+from warlang.grammar.problems import WarError
 from warlang.runtime.controller import Kind, Node
 from warlang.runtime.types import Sort
 from warlang.runtime.worlds import vocabulary_of
@@ -99,6 +100,15 @@ class Least:
     depth: int
 
 
+def plan_of(model: Model) -> Plan:
+    if model.plan is None:
+        raise WarError(
+            f"{model.name} has no `evolve` block\n"
+            f"hint: add one, such as `evolve tree for {model.setup.sides[0]} {{ }}`"
+        )
+    return model.plan
+
+
 class TypedGrammar:
     """The controllers that a scenario's `evolve` block can build."""
 
@@ -126,8 +136,7 @@ class TypedGrammar:
 
     @classmethod
     def of(cls, model: Model) -> "TypedGrammar":
-        assert model.plan is not None
-        return cls(model.productions, model.plan, vocabulary_of(model.setup.world).actions_per_rule)
+        return cls(model.productions, plan_of(model), vocabulary_of(model.setup.world).actions_per_rule)
 
     def parameter_symbol(self, parameter: Parameter) -> int:
         if parameter.domain is not None:
@@ -213,8 +222,7 @@ class TypedGrammar:
 
 
 def holds(domain: Domain, value: float) -> bool:
-    values: Steps | Iterable[object] = domain.values
-    if isinstance(values, Steps):
+    if isinstance(values := domain.values, Steps):
         return float(values.low) <= value <= float(values.high)
     return any(float(domain.at(index)) == value for index in range(domain.count))
 

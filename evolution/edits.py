@@ -35,6 +35,7 @@ from warlang.runtime.memory import numbers_at, record_at
 
 REGROWN_DEPTH = 3
 LEAF_DEPTH = 1
+LONGER_RUN, LONGER_COPY = 0.6, 0.8  # the chances that an edit takes in one more node
 NUDGE_SHARE = 8  # a number moves by at most this fraction of its range, or by one step
 
 
@@ -234,19 +235,19 @@ def wrap(draft: np.void, spare: np.void) -> bool:
 
 
 @inner
-def apply(draft: np.void, edit: int, mate: np.void, more: float) -> bool:
-    """Make one edit. `more` is the chance that a run of nodes goes on. The mate is spoilt."""
+def apply(draft: np.void, edit: int, mate: np.void) -> bool:
+    """Make one edit. The mate is spoilt."""
     if edit == Edit.INSERT.value:
-        return insert(draft, run_length(draft, more))
+        return insert(draft, run_length(draft, LONGER_RUN))
     if edit == Edit.DELETE.value or edit == Edit.TRUNCATE.value:
-        count = run_length(draft, more) if edit == Edit.DELETE.value else draft["length"]
+        count = run_length(draft, LONGER_RUN) if edit == Edit.DELETE.value else draft["length"]
         return delete(draft, count)
     if edit == Edit.CHANGE.value:
         return change(draft)
     if edit == Edit.REGROW.value:
         return regrow(draft, pick(draft, MOVABLE | LIVE), 1, REGROWN_DEPTH)
     if edit == Edit.COPY.value:
-        return copy_run(draft, run_length(draft, (1 + more) / 2))
+        return copy_run(draft, run_length(draft, LONGER_COPY))
     if edit == Edit.WRAP.value:
         return wrap(draft, mate)
     if edit == Edit.HOIST.value:

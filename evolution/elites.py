@@ -1,9 +1,11 @@
 """`method elites`: MAP-Elites (Mouret and Clune, 2015) with small edits, and restarts."""
 
+from functools import partial
+
 import numpy as np
 
-from warlang.evolution.archive import Archive
-from warlang.evolution.breeder import NO_TWIN
+from warlang.evolution.archive import ELITE, Archive
+from warlang.evolution.breeder import NO_TWIN, Breeder
 from warlang.evolution.draft import emit, load
 from warlang.evolution.edits import Edit, apply
 from warlang.evolution.pruning import prune
@@ -17,29 +19,24 @@ FOUNDER_DEPTHS = (2, 4)
 MOST_ATTEMPTS = 16  # at edits for one child, since some have nothing to work on
 PATIENCE_GROWTH = 1.2  # at each restart, so that a problem that needs long climbs gets them
 NOTABLE_SPREAD = 1.5  # filling this many times more cells is a gain too, whatever the fitness
+TOURNAMENT = 4
 FINALISTS = 6
+STALENESS = 300  # the fruitless children that halve an elite's chances among the finalists
+ANOTHER_EDIT = 0.4  # the chance of one more after each
 
-# How often each edit is made.
+# How often each edit is made. Tactics are often rhythms, which copying a run of leaves extends.
 MIX = {
-    Edit.INSERT: 6,
-    Edit.DELETE: 4,
-    Edit.CHANGE: 4,
+    Edit.INSERT: 4,
+    Edit.DELETE: 3,
+    Edit.CHANGE: 3,
     Edit.REGROW: 1,
-    Edit.COPY: 2,
+    Edit.COPY: 5,
     Edit.WRAP: 0.5,
-    Edit.HOIST: 0.5,
+    Edit.HOIST: 0.3,
     Edit.CROSS: 1,
-    Edit.TRUNCATE: 0.5,
+    Edit.TRUNCATE: 2,
 }
-TEMPER = np.dtype(
-    [
-        ("another_edit", np.float64),  # the chance of one more
-        ("longer_run", np.float64),  # the chance that an edit takes in one more node
-        ("tournament", np.int64),
-        ("staleness", np.float64),  # the fruitless children that halve an elite's chances
-        ("mix", np.float64, (len(Edit),)),  # cumulative
-    ]
-)
+THRESHOLDS = np.cumsum([MIX[edit] for edit in Edit])
 
 # The search since it last started afresh.
 CLIMB = np.dtype([("restarts", np.int64), ("peak", np.float64), ("cells", np.int64), ("stalled_for", np.int64)])
@@ -60,21 +57,14 @@ class Elites(Breeding):
         self.archive, self.current = Archive(task.plan.axes), Archive(task.plan.axes)
         self.scores = self.current.scores
         self.climb = np.array([(0, -np.inf, 0, 0)], CLIMB)
-        mix = np.cumsum([MIX[edit] for edit in Edit])
-        self.temper = np.array([(0.3, 0.3, 4, 500, mix / mix[-1])], TEMPER)
         self.parents = np.zeros(self.batch, np.int64)
 
     def ask(self, generation: int) -> Genomes:
         current, seed = self.current, self.task.key("elites", generation)
         if not current.count:
             return self.founders(self.batch, FOUNDER_DEPTHS, seed)
-
-        def fill(first: int, nodes: np.ndarray, starts: np.ndarray, twins: np.ndarray) -> None:
-            breed(
-                self.breeder.drafts, seed, self.temper, current.elites[: current.count],
-                current.scores, current.pool, self.parents, first, nodes, starts, twins,
-            )  # fmt: skip
-
+        archived = current.elites[: current.count], current.scores, current.pool
+        fill = partial(breed, self.breeder.drafts, seed, *archived, self.parents)
         return self.breeder.breed(self.batch, fill)
 
     def tell(self, generation: int, genomes: Genomes, scores: np.ndarray) -> None:
@@ -117,15 +107,15 @@ class Elites(Breeding):
 
 
 @inner
-def draw_parent(draft: np.void, temper: np.void, elites: np.ndarray, scores: np.ndarray) -> int:
+def draw_parent(draft: np.void, elites: np.ndarray, scores: np.ndarray) -> int:
     """One of several winners of tournaments, favouring those that have had few children in vain."""
     parent, total = 0, 0.0
     for _ in range(FINALISTS):
         finalist = below(draft, len(elites))
-        for _ in range(temper["tournament"] - 1):
+        for _ in range(TOURNAMENT - 1):
             rival = below(draft, len(elites))
             finalist = rival if scores[rival]["fitness"] > scores[finalist]["fitness"] else finalist
-        weight = 1 / (temper["staleness"] + elites[finalist]["tries"])
+        weight = 1 / (STALENESS + elites[finalist]["tries"])
         total += weight
         if uniform(draft) * total < weight:
             parent = finalist
@@ -133,9 +123,9 @@ def draw_parent(draft: np.void, temper: np.void, elites: np.ndarray, scores: np.
 
 
 @inner
-def draw_edit(draft: np.void, temper: np.void) -> int:
-    drawn, edit = uniform(draft), 0
-    while drawn >= temper["mix"][edit]:
+def draw_edit(draft: np.void) -> int:
+    drawn, edit = uniform(draft) * THRESHOLDS[-1], 0
+    while drawn > THRESHOLDS[edit]:
         edit += 1
     return edit
 
@@ -144,7 +134,6 @@ def draw_edit(draft: np.void, temper: np.void) -> int:
 def breed(
     drafts: np.ndarray,
     seed: int,
-    tempers: np.ndarray,
     elites: np.ndarray,
     scores: np.ndarray,
     pool: np.ndarray,
@@ -155,21 +144,28 @@ def breed(
     twins: np.ndarray,
 ) -> None:
     """Make children from number `first` on. Note the parent of child n in `parents[n]`."""
-    child, mate, temper = drafts[0], drafts[1], tempers[0]
+    child, mate = drafts[0], drafts[1]
     for index in range(len(twins)):
         number = first + index
         child["stream"] = subkey(seed, number)
-        parents[number] = draw_parent(child, temper, elites, scores)
+        parents[number] = draw_parent(child, elites, scores)
         parent = elites[parents[number]]
         load(child, pool, parent["start"], parent["stop"])
         prune(child)
         for _ in range(MOST_ATTEMPTS):
-            edit = draw_edit(child, temper)
+            edit = draw_edit(child)
             if edit == Edit.CROSS.value:
-                other = elites[draw_parent(child, temper, elites, scores)]
+                other = elites[draw_parent(child, elites, scores)]
                 load(mate, pool, other["start"], other["stop"])
-            is_made = apply(child, edit, mate, temper["longer_run"])
-            if is_made and uniform(child) >= temper["another_edit"]:
+            is_made = apply(child, edit, mate)
+            if is_made and uniform(child) >= ANOTHER_EDIT:
                 break
         emit(child, nodes, starts, index)
         twins[index] = parents[number] if child["is_neutral"] else NO_TWIN
+
+
+def mutated(breeder: Breeder, genome: np.ndarray, seed: int) -> np.ndarray:
+    """The child of an archive that holds only this genome."""
+    elites, parents = np.array([(0, 0, len(genome), 0)], ELITE), np.zeros(1, np.int64)
+    fill = partial(breed, breeder.drafts, seed, elites, np.zeros(1, SCORE), genome, parents)
+    return breeder.breed(1, fill)[0]

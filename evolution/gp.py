@@ -1,8 +1,10 @@
 """`method gp`: generational genetic programming, as in section 2.2 of Masek et al. (2019)."""
 
+from functools import partial
+
 import numpy as np
 
-from warlang.evolution.breeder import NO_TWIN
+from warlang.evolution.breeder import NO_TWIN, Breeder
 from warlang.evolution.draft import INNER, MOVABLE, NOWHERE, emit, load, pick
 from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Breeding, State, Task, checked
@@ -56,21 +58,7 @@ class Gp(Breeding):
         if self.elite:
             fittest = np.argsort(-self.scores["fitness"], kind="stable")
             parents[: self.elite] = fittest[: self.elite]
-
-        def fill(first: int, nodes: np.ndarray, starts: np.ndarray, twins: np.ndarray) -> None:
-            breed(
-                drafts,
-                seed,
-                self.rates,
-                old.nodes,
-                old.starts,
-                parents,
-                first,
-                nodes,
-                starts,
-                twins,
-            )
-
+        fill = partial(breed, drafts, seed, self.rates, old.nodes, old.starts, parents)
         return self.breeder.breed(self.size, fill)
 
     def tell(self, generation: int, genomes: Genomes, scores: np.ndarray) -> None:
@@ -150,10 +138,8 @@ def breed(
     rates = settings[0]
     crossover, mutation = rates["crossover"], rates["mutation"]
     if rates["is_exclusive"]:
-        crossover, mutation = (
-            crossover / (crossover + mutation + COPY_WEIGHT),
-            mutation / (mutation + COPY_WEIGHT),
-        )
+        crossover /= crossover + mutation + COPY_WEIGHT
+        mutation /= mutation + COPY_WEIGHT
     for pair in range(0, len(twins), 2):
         for side in range(2):
             number = first + pair + side
@@ -175,3 +161,10 @@ def breed(
                 regrow(child, pick(child, cut_traits(child, rates)), 1, rates["mutation_depth"])
             emit(child, nodes, starts, index)
             twins[index] = parents[first + index] if child["is_neutral"] else NO_TWIN
+
+
+def crossed(breeder: Breeder, parents: Genomes, seed: int) -> Genomes:
+    rates = np.zeros(1, RATES)
+    rates["crossover"] = 1
+    fill = partial(breed, breeder.drafts, seed, rates, parents.nodes, parents.starts, np.arange(2))
+    return breeder.breed(2, fill)

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from warlang.compiler.model import Model, Plan
-from warlang.compiler.typed_grammar import Symbol, TypedGrammar
+from warlang.compiler.typed_grammar import Symbol, TypedGrammar, plan_of
 from warlang.evolution.archive import Archive
 from warlang.evolution.breeder import Breeder, expanded_size
 from warlang.evolution.scoring import SCORE, Scorer, settle
@@ -18,16 +18,6 @@ from warlang.runtime.genome import NODE, Genomes, decode, encode
 from warlang.runtime.seeds import derived_seed, training_seeds
 
 State = Mapping[str, np.ndarray]
-
-
-def plan_of(model: Model) -> Plan:
-    if model.plan is None:
-        side = model.setup.sides[0]
-        raise WarError(
-            f"{model.name}: error: there is no `evolve` block\n"
-            f"hint: add one, such as `evolve tree for {side} {{ }}`"
-        )
-    return model.plan
 
 
 @frozen(eq=False)
@@ -53,8 +43,7 @@ class Task:
         return derived_seed(self.seed, purpose, index)
 
     def scorer(self) -> Scorer:
-        reads_size = '"size"' in self.model.code.referee
-        return Scorer(self.evaluator, self.seeds, self.plan.side, reads_size)
+        return Scorer(self.evaluator, self.seeds, self.plan.side, self.plan.reads_size)
 
     def judge(self, team: Node, seeds: Sequence[int]) -> "Champion":
         genomes, scores = Genomes.of([encode(team)]), np.zeros(1, SCORE)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from warlang.learning import Learning
     from warlang.recording import Recording
     from warlang.results import Result, Results
-    from warlang.runs import Run
+    from warlang.runs import ManualSearch, Run
     from warlang.runtime.evaluator import Evaluator
 
 Value = str | float | bool
@@ -187,6 +187,12 @@ class Scenario:
         from warlang.runs import evolve
 
         return evolve(self, **options)
+
+    def search(self, **options: Any) -> ManualSearch:
+        """`ask` and `tell`, for a loop of one's own. `warlang.runs.search` has the options."""
+        from warlang.runs import search
+
+        return search(self, **options)
 
     def learn(self, **options: Any) -> Learning:
         """Run dynamic scripting. `warlang.learning.learn` has the options."""

@@ -1,7 +1,7 @@
 """`warc evolve`: evolve a controller, print it, and write the run's folder."""
 
 import argparse
-import json
+import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -9,19 +9,18 @@ from typing import TYPE_CHECKING
 
 from warlang.cli import options, output
 from warlang.cli.searching import add_search_arguments, destination, request_of
+from warlang.grammar.characters import visible
 
 if TYPE_CHECKING:
     from warlang.cli.meter import Meter
     from warlang.evolution.driver import Progress
     from warlang.runs.run import Run
 
-INTERRUPTED = 130
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE")
+    options.add_file(parser)
     add_search_arguments(parser)
-    options.add_common(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -33,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     from warlang.runs.run import Interrupted
     from warlang.runs.session import RECORD, Manner, carry_out
 
-    out = destination(arguments, safe_name(arguments.file.stem), RECORD)
+    out = destination(arguments, safe_name(Path(arguments.file).stem), RECORD)
     load, request = partial(load_model, arguments.file), request_of(arguments)
     meter = Meter()
     manner = Manner(arguments.workers, partial(show, meter), not arguments.no_report, began=began)
@@ -44,13 +43,26 @@ def run(arguments: argparse.Namespace) -> int:
         result = interruption.run
     except CannotSave as error:
         if error.best:
-            (meter.say if arguments.json else output.print_war)(error.best)
+            (output.note if arguments.json else print)(error.best)
         raise
     if arguments.json:
-        print(json.dumps(result.summary()))
+        output.print_json(result.summary())
     else:
-        output.print_war(result.best + "\n" + "".join(f"# {line}\n" for line in account(result)))
-    return INTERRUPTED if result.ending is Ending.INTERRUPTED else 0
+        print_code("\n".join([result.best, "", *(f"# {line}" for line in account(result))]))
+    return output.INTERRUPTED if result.ending is Ending.INTERRUPTED else output.DONE
+
+
+def print_code(text: str) -> None:
+    from rich.console import Console
+    from rich.syntax import Syntax
+
+    from warlang.highlight import WarLexer
+
+    if sys.stdout.isatty():
+        coloured = Syntax("", WarLexer(), theme="ansi_dark").highlight(text)
+        Console().print(coloured, soft_wrap=True, end="")
+    else:
+        print(text)
 
 
 def show(meter: "Meter", progress: "Progress") -> None:
@@ -88,7 +100,7 @@ def account(run: "Run") -> list[str]:
         )
     if run.ending is Ending.INTERRUPTED:
         lines.append("Interrupted. This is the best so far, and `--resume` goes on.")
-    return [*lines, f"Saved in {output.printable(str(run.out))}"]
+    return [*lines, f"Saved in {visible(str(run.out))}"]
 
 
 def verdict(run: "Run") -> str:

@@ -11,11 +11,13 @@ from warlang.compiler.model import Overrides
 if TYPE_CHECKING:
     from warlang.runs.request import Request
 
+COUNT = options.whole_number(1, 10**15)
+
 
 def add_search_arguments(parser: argparse.ArgumentParser) -> None:
     budget = parser.add_argument_group("budget", "The search ends at the first that it reaches.")
-    budget.add_argument("--evaluations", type=options.count, metavar="N", help="candidates scored")
-    budget.add_argument("--generations", type=options.count, metavar="N", help="batches of them")
+    budget.add_argument("--evaluations", type=COUNT, metavar="N", help="candidates scored")
+    budget.add_argument("--generations", type=COUNT, metavar="N", help="batches of them")
     budget.add_argument("--seconds", type=seconds, metavar="S", help="not counting compiling")
     budget.add_argument("--until-win", action="store_true", help="the first candidate that wins")
     parser.add_argument("--method", choices=list(METHODS), help="instead of the file's")
@@ -34,6 +36,10 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         help="go on with what is in --out, or with the latest in runs/; a budget extends it",
     )
     parser.add_argument("--no-report", action="store_true", help="do not write report.html")
+    options.add_seed(parser)
+    options.add_workers(parser)
+    options.add_set(parser)
+    options.add_json(parser)
 
 
 def seconds(text: str) -> float:

@@ -1,7 +1,6 @@
 """`warc sweep`: many runs over combinations of settings, with a table of how they ended."""
 
 import argparse
-import json
 import re
 import time
 from functools import partial
@@ -9,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warlang.cli import options, output
-from warlang.cli.searching import add_search_arguments, destination, request_of
+from warlang.cli.searching import COUNT, add_search_arguments, destination, request_of
+from warlang.grammar.characters import visible
 
 if TYPE_CHECKING:
     from warlang.sweeps.outcome import Sweep, SweepRun
@@ -19,7 +19,7 @@ SEPARATOR = re.compile(r",(?![^()]*\))")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    options.add_file(parser, many=True)
     parser.add_argument(
         "--vary",
         type=variation,
@@ -28,10 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=A,B",
         help="values of a method's option, a constant, `against` or `method`",
     )
-    parser.add_argument("--runs", type=options.count, metavar="N", help="for each combination")
+    parser.add_argument("--runs", type=COUNT, metavar="N", help="for each combination")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add_search_arguments(parser)
-    options.add_common(parser)
 
 
 def variation(text: str) -> tuple[str, list[str]]:
@@ -46,12 +45,12 @@ def run(arguments: argparse.Namespace) -> int:
     from warlang.cli.meter import Meter
     from warlang.compiler.frontend import load_model
     from warlang.runs.folder import safe_name
-    from warlang.sweeps.sweep import RECORD, Venue, carry_out
+    from warlang.sweeps.session import RECORD, Venue, carry_out
 
     vary: dict[str, list[str]] = {}
     for name, values in arguments.vary:
         vary[name] = list(dict.fromkeys([*vary.get(name, ()), *values]))
-    out = destination(arguments, f"{safe_name(arguments.files[0].stem)}-sweep", RECORD)
+    out = destination(arguments, f"{safe_name(Path(arguments.files[0]).stem)}-sweep", RECORD)
     loaders = [partial(load_model, file) for file in arguments.files]
     began, earlier = time.monotonic(), None
 
@@ -73,10 +72,10 @@ def run(arguments: argparse.Namespace) -> int:
             raise
     if arguments.json:
         for each in result:
-            print(json.dumps(each.to_json()))
+            output.print_json(each.to_json())
     else:
         print_table(result)
-    return 0
+    return output.DONE
 
 
 def print_table(sweep: "Sweep") -> None:
@@ -95,16 +94,16 @@ def print_table(sweep: "Sweep") -> None:
     )
     for row in rows:
         table.add_row(
-            *map(output.printable, (row.file, *row.values.values())),
+            *map(visible, (row.file, *row.values.values())),
             *(str(getattr(row, name)) for name in counted),
             f"{row.mean_fitness:.6g}",
             f"{row.median_first_win:,}" if row.median_first_win else "-",
         )
     for file in dict.fromkeys(row.file for row in rows) if sweep[0].values else ():
         totals = (sum(getattr(row, n) for row in rows if row.file == file) for n in counted)
-        table.add_row(output.printable(file), *["all"] * len(rows[0].values), *map(str, totals))
+        table.add_row(visible(file), *["all"] * len(rows[0].values), *map(str, totals))
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 1000  # a script reads a row from each line
     console.print(table)
-    print(f"\nSeed {sweep.seed}. Saved in {output.printable(str(sweep.out))}")
+    print(f"\nSeed {sweep.seed}. Saved in {visible(str(sweep.out))}")

@@ -1,1 +1,6 @@
 """Many runs of evolution over combinations of settings, on this machine or a Dask cluster."""
+
+from warlang.sweeps.outcome import Sweep, SweepRun
+from warlang.sweeps.session import sweep
+
+__all__ = ["Sweep", "SweepRun", "sweep"]

@@ -31,11 +31,11 @@ def run_on_cluster(
         from distributed import Client, as_completed
     except ImportError:
         hint = 'hint: install it with `pip install "warlang[dask]"`'
-        raise WarError(f"error: `--scheduler` needs Dask\n{hint}") from None
+        raise WarError(f"`--scheduler` needs Dask\n{hint}") from None
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise WarError(f"error: cannot reach a Dask scheduler at `{scheduler}`: {error}") from None
+        raise WarError(f"cannot reach a Dask scheduler at `{scheduler}`: {error}") from None
     with client:
         if not client.nthreads():
             notify(f"The scheduler has no workers yet. Start some with `dask worker {scheduler}`.")
@@ -48,7 +48,7 @@ def run_on_cluster(
                 files = future.result()
             except Exception as error:
                 hint = "hint: finished runs are saved; go on with `--resume`"
-                message = f"error: run {job.name} failed on the cluster: {error!r}\n{hint}"
+                message = f"run {job.name} failed on the cluster: {error!r}\n{hint}"
                 raise WarError(message) from error
             future.release()
             unpack(files, Folder(parent / job.name, RECORD))

@@ -1,7 +1,7 @@
 """The runs that a sweep is made of."""
 
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
+from warlang.compiler.wording import did_you_mean, listing
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from warlang.compiler.methods import METHODS
 from warlang.compiler.model import Model, Overrides
-from warlang.evolution.search import plan_of
+from warlang.compiler.typed_grammar import plan_of
 from warlang.grammar import syntax
 from warlang.grammar.problems import WarError
 from warlang.runs.folder import safe_name
@@ -42,7 +42,7 @@ def jobs_of(loaders: Sequence[Loader], request: Request, vary: Variations, runs:
     if not loaders or runs < 1 or not all(vary.values()):
         raise ValueError("a sweep needs a scenario, a run, and a value for each name that it varies")
     if (total := len(loaders) * runs * prod(map(len, vary.values()))) > MAX_RUNS:
-        raise WarError(f"error: this sweep has {total:,} runs, but the limit is {MAX_RUNS:,}")
+        raise WarError(f"this sweep has {total:,} runs, but the limit is {MAX_RUNS:,}")
     settings = []
     for load in loaders:
         base = load(request.overrides)
@@ -67,7 +67,7 @@ def varied(base: Model, overrides: Overrides, values: Mapping[str, str]) -> Over
     for name, value in values.items():
         if name in options and name in constants:
             raise WarError(
-                f"{base.name}: error: `{name}` is both a constant and an option of the method\n"
+                f"{base.name}: `{name}` is both a constant and an option of the method\n"
                 "hint: rename the constant"
             )
         if name in options:
@@ -81,7 +81,7 @@ def varied(base: Model, overrides: Overrides, values: Mapping[str, str]) -> Over
         else:
             known = [*options, *constants, "against", "method"]
             raise WarError(
-                f"{base.name}: error: cannot vary `{name}`: it is not a constant, `against`, or an "
+                f"{base.name}: cannot vary `{name}`: it is not a constant, `against`, or an "
                 f"option of `method {method.name}`\nhint: {variation_hint(name, known)}"
             )
     return overrides
@@ -91,6 +91,4 @@ def variation_hint(name: str, known: Sequence[str]) -> str:
     for method in METHODS.values():
         if name in method.defaults():
             return f"`method {method.name}` has it, so add `--method {method.name}`"
-    if close := get_close_matches(name, known, 1):
-        return f"did you mean `{close[0]}`?"
-    return f"you can vary {', '.join(f'`{each}`' for each in known)}"
+    return did_you_mean(name, known) or f"you can vary {listing(known)}"

@@ -1,0 +1,47 @@
+"""`warc sample`: print random controllers from the typed grammar."""
+
+from argparse import ArgumentParser, Namespace
+from itertools import count, islice
+
+from warlang.cli import options, output
+from warlang.compiler.frontend import load_model
+from warlang.compiler.model import Overrides
+from warlang.compiler.typed_grammar import TypedGrammar
+from warlang.compiler.writer import controller_text
+from warlang.runtime.seeds import derived_seed, fresh_seed
+
+MOST_SAMPLES = 100_000
+DEPTHS = (2, 4)  # deeper ones are too long to read
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    how_many = options.whole_number(1, MOST_SAMPLES)
+    parser.add_argument("--count", type=how_many, default=5, metavar="N", help="default: 5")
+    options.add_seed(parser)
+    options.add_set(parser)
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> int:
+    model = load_model(arguments.file, Overrides(options.constants(arguments)))
+    grammar = TypedGrammar.of(model)
+    from warlang.evolution.breeder import Breeder
+    from warlang.runtime.genome import decode
+
+    seed = fresh_seed() if arguments.seed is None else arguments.seed
+    if arguments.seed is None:
+        output.note(f"seed {seed}")
+    limits = [grammar.plan.options.get(name) for name in ("max_size", "max_depth")]
+    breeder = Breeder(grammar, *(limit for limit in limits if isinstance(limit, int)))
+    wanted = -(-arguments.count // len(grammar.plan.members))
+    teams = breeder.sample(wanted, derived_seed(seed, "sample"), DEPTHS)
+    nodes = (node for team in teams for node in decode(team).children)
+    names = (name for number in count(1) if (name := f"Sample{number}") not in model.names)
+    for index, (name, node) in enumerate(islice(zip(names, nodes, strict=False), arguments.count)):
+        text = controller_text(model, node, name)
+        if arguments.json:
+            output.print_json({"name": name, "text": text, "seed": seed})
+        else:
+            print("\n" * bool(index) + text)
+    return output.DONE
