@@ -1,6 +1,6 @@
 """The typed grammar that evolution draws from: what may stand where, and how small it can be."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from math import isfinite
 
@@ -136,7 +136,9 @@ class TypedGrammar:
 
     @classmethod
     def of(cls, model: Model) -> "TypedGrammar":
-        return cls(model.productions, plan_of(model), vocabulary_of(model.setup.world).actions_per_rule)
+        return cls(
+            model.productions, plan_of(model), vocabulary_of(model.setup.world).actions_per_rule
+        )
 
     def parameter_symbol(self, parameter: Parameter) -> int:
         if parameter.domain is not None:

@@ -92,7 +92,9 @@ class Archive:
         """The best elite of each part of the archive, with every axis cut in thirds, best first."""
         scores, bins = self.scores[: self.count], self.bins()
         low, high = bins.min(axis=0), bins.max(axis=0)
-        parts = (bins - low) * LANDMARK_CUTS // (high - low + 1) @ LANDMARK_CUTS ** np.arange(len(low))
+        parts = (
+            (bins - low) * LANDMARK_CUTS // (high - low + 1) @ LANDMARK_CUTS ** np.arange(len(low))
+        )
         ranked = np.lexsort((-scores["wins"], -scores["fitness"]))
         firsts = np.unique(parts[ranked], return_index=True)[1]
         return ranked[np.sort(firsts)][:most].tolist()

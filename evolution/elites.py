@@ -39,7 +39,9 @@ MIX = {
 THRESHOLDS = np.cumsum([MIX[edit] for edit in Edit])
 
 # The search since it last started afresh.
-CLIMB = np.dtype([("restarts", np.int64), ("peak", np.float64), ("cells", np.int64), ("stalled_for", np.int64)])
+CLIMB = np.dtype(
+    [("restarts", np.int64), ("peak", np.float64), ("cells", np.int64), ("stalled_for", np.int64)]
+)
 
 
 class Elites(Breeding):

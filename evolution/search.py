@@ -11,7 +11,6 @@ from warlang.compiler.typed_grammar import Symbol, TypedGrammar, plan_of
 from warlang.evolution.archive import Archive
 from warlang.evolution.breeder import Breeder, expanded_size
 from warlang.evolution.scoring import SCORE, Scorer, settle
-from warlang.grammar.problems import WarError
 from warlang.runtime.controller import Node
 from warlang.runtime.evaluator import Evaluator
 from warlang.runtime.genome import NODE, Genomes, decode, encode

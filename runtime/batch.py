@@ -176,9 +176,7 @@ def play_batch(
         play_and_score(game, outcomes[place, index])
         for seat in seats:
             if trace and seat["member"] != FIXED:
-                take_notes(
-                    genome, seat, rows[: seat["first_row"] + extents[seat["root"]]["rows"]]
-                )
+                take_notes(genome, seat, rows[: seat["first_row"] + extents[seat["root"]]["rows"]])
         job = claim(counter)
     return NO_JOB, 0
 

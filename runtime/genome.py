@@ -28,7 +28,9 @@ def prefix_order(root: Node) -> Iterator[Node]:
 
 
 def encode(root: Node) -> np.ndarray:
-    fields = [(node.production, len(node.children), node.value, 0, 0) for node in prefix_order(root)]
+    fields = [
+        (node.production, len(node.children), node.value, 0, 0) for node in prefix_order(root)
+    ]
     return np.array(fields, NODE)
 
 

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from warlang.runs.run import Run
 
 
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_file(parser)
     add_search_arguments(parser)
@@ -108,7 +107,9 @@ def verdict(run: "Run") -> str:
     plan = run.model.plan
     side = run.model.setup.sides[plan.side]
     if len(run.seeds) * len(plan.lineups) > 1 or {run.win_ratio, run.loss_ratio} - {0, 1}:
-        return f"{side} wins {run.win_ratio:.0%} of its training games and loses {run.loss_ratio:.0%}."
+        return (
+            f"{side} wins {run.win_ratio:.0%} of its training games and loses {run.loss_ratio:.0%}."
+        )
     if run.win_ratio:
         return f"It wins the game for {side}."
     return f"It does not win: {f'{side} loses' if run.loss_ratio else 'the game is a draw'}."

@@ -62,7 +62,9 @@ def run(arguments: argparse.Namespace) -> int:
         meter.show(share, time.monotonic() - began, facts)
 
     with Meter() as meter:
-        venue = Venue(arguments.workers, arguments.scheduler, tell, meter.say, not arguments.no_report)
+        venue = Venue(
+            arguments.workers, arguments.scheduler, tell, meter.say, not arguments.no_report
+        )
         try:
             result = carry_out(
                 loaders, request_of(arguments), vary, arguments.runs, out, arguments.resume, venue

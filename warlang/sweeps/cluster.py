@@ -11,8 +11,8 @@ from warlang.compiler.writer import scenario_text
 from warlang.grammar.problems import WarError
 from warlang.runs.folder import Folder
 from warlang.runs.request import Request
-from warlang.runs.session import CHECKPOINT, FILES, RECORD, Manner, carry_out
 from warlang.runs.results import TACTIC_FILES, WINNER
+from warlang.runs.session import CHECKPOINT, FILES, RECORD, Manner, carry_out
 from warlang.sweeps.jobs import Job
 from warlang.version import VERSION
 

@@ -1,7 +1,6 @@
 """The runs that a sweep is made of."""
 
 from collections.abc import Mapping, Sequence
-from warlang.compiler.wording import did_you_mean, listing
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -11,6 +10,7 @@ from attrs import evolve, frozen
 from warlang.compiler.methods import METHODS
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.typed_grammar import plan_of
+from warlang.compiler.wording import did_you_mean, listing
 from warlang.grammar import syntax
 from warlang.grammar.problems import WarError
 from warlang.runs.folder import safe_name
@@ -40,7 +40,9 @@ def jobs_of(loaders: Sequence[Loader], request: Request, vary: Variations, runs:
     """
     assert request.seed is not None
     if not loaders or runs < 1 or not all(vary.values()):
-        raise ValueError("a sweep needs a scenario, a run, and a value for each name that it varies")
+        raise ValueError(
+            "a sweep needs a scenario, a run, and a value for each name that it varies"
+        )
     if (total := len(loaders) * runs * prod(map(len, vary.values()))) > MAX_RUNS:
         raise WarError(f"this sweep has {total:,} runs, but the limit is {MAX_RUNS:,}")
     settings = []
@@ -61,7 +63,9 @@ def jobs_of(loaders: Sequence[Loader], request: Request, vary: Variations, runs:
 
 
 def varied(base: Model, overrides: Overrides, values: Mapping[str, str]) -> Overrides:
-    constants = [each.name.text for each in base.standalone.declarations if isinstance(each, syntax.Let)]
+    constants = [
+        each.name.text for each in base.standalone.declarations if isinstance(each, syntax.Let)
+    ]
     method = METHODS.get(values.get("method", ""), METHODS[plan_of(base).method])
     options = [option.name for option in method.options]
     for name, value in values.items():

@@ -11,7 +11,9 @@ from warlang.runtime.evaluator import available_cores
 from warlang.sweeps.jobs import Job
 
 
-def run_locally(jobs: Sequence[Job], parent: Path, workers: int | None) -> Generator[Job, None, None]:
+def run_locally(
+    jobs: Sequence[Job], parent: Path, workers: int | None
+) -> Generator[Job, None, None]:
     """Yield each job as it ends. If the caller stops early, those under way save and stop too."""
     workers = workers or available_cores()
     manner = Manner(workers=max(1, workers // len(jobs)), report=False, stop=Event())

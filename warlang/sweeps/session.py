@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 
@@ -79,7 +80,9 @@ def sweep(
     )
     texts = {name: list(map(as_text, values)) for name, values in (vary or {}).items()}
     venue = Venue(workers, scheduler, progress, report=report)
-    return carry_out(loaders, request, texts, runs, None if out is None else Path(out), resume, venue)
+    return carry_out(
+        loaders, request, texts, runs, None if out is None else Path(out), resume, venue
+    )
 
 
 def carry_out(
@@ -113,7 +116,7 @@ def carry_out(
         folder.write_record({**request.to_json(), "vary": vary, "runs": runs, "settings": settings})
         result = Sweep(complete(jobs, done, folder.path, venue, is_kept=True), seed, folder.path)
         folder.write(TABLE, result.to_csv())
-        if venue.report:
+        if venue.report and find_spec("warlang.report"):
             from warlang.report import write_sweep_report
 
             with folder.saving(REPORT) as path:
