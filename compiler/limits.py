@@ -17,3 +17,6 @@ MAX_NUMBER = 10**15  # whole numbers are exact as floats up to here
 MAX_RULES = 1_000  # in one base
 MAX_GAMES = 100_000
 MAX_PARAMETERS = 16
+MAX_EPISODES = 100_000  # of dynamic scripting, at one time
+MAX_ENCOUNTERS = 1_000_000  # in an episode
+MAX_ALL_ENCOUNTERS = 100_000_000  # each takes a few bytes of the result

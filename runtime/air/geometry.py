@@ -8,6 +8,9 @@ from warlang.runtime.jit import inlined
 
 # No length or angle that a controller computes is taken as larger, so squares cannot overflow.
 LARGEST = 1e15
+# Pursuit and flight keep most angles within this many radians of the nose or the tail. There a few
+# terms of a series are exact to rounding, and far quicker than the library's functions.
+SMALL = 1 / 64
 
 
 @inlined
@@ -26,7 +29,12 @@ def angle_from_nose(body: np.void, x: float, y: float) -> float:
     # Adding 0 turns -0.0 into 0.0, which `atan2` would take for the opposite direction.
     along = body["nose_x"] * x + body["nose_y"] * y + 0.0
     across = body["nose_x"] * y - body["nose_y"] * x + 0.0
-    return math.degrees(math.atan2(across, along))
+    if abs(across) >= SMALL * abs(along):
+        return math.degrees(math.atan2(across, along))
+    slope = across / along
+    square = slope * slope
+    angle = slope - slope * square * (1 / 3 - square * (1 / 5 - square * (1 / 7)))
+    return math.degrees(angle) + (0.0 if along > 0 else math.copysign(180.0, across))
 
 
 @inlined
@@ -44,10 +52,17 @@ def rotated(body: np.void, cos: float, sin: float) -> tuple[float, float]:
 def turned_by(body: np.void, airframe: np.void, angle: float) -> tuple[float, float]:
     """The nose after a step of turning, the shorter way, towards a bearing."""
     if abs(angle) > 180:
-        angle = (bounded(angle) + 180) % 360 - 180
+        angle = bounded(angle)
+        angle -= 360 * np.floor((angle + 180) * (1 / 360))
     if abs(angle) >= airframe["turn"]:
         return rotated(body, airframe["turn_cos"], math.copysign(airframe["turn_sin"], angle))
-    return rotated(body, math.cos(math.radians(angle)), math.sin(math.radians(angle)))
+    radians = math.radians(angle)
+    if abs(radians) >= SMALL:
+        return rotated(body, math.cos(radians), math.sin(radians))
+    square = radians * radians
+    cos = 1 - square * (1 / 2 - square * (1 / 24 - square * (1 / 720)))
+    sin = radians - radians * square * (1 / 6 - square * (1 / 120 - square * (1 / 5040)))
+    return rotated(body, cos, sin)
 
 
 @inlined

@@ -1,0 +1,105 @@
+"""`warc learn`"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from warlang.cli import options
+from warlang.cli.output import DONE, print_json
+from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPISODES
+from warlang.compiler.wording import plural
+from warlang.scenario import load
+
+if TYPE_CHECKING:
+    from warlang.learning import Learning
+
+CURVE_ROWS = 10
+BAR_WIDTH = 40
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    parser.add_argument(
+        "--episodes",
+        type=options.whole_number(1, MAX_EPISODES),
+        default=100,
+        metavar="N",
+        help="times to learn afresh (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--encounters",
+        type=options.whole_number(1, MAX_ENCOUNTERS),
+        default=250,
+        metavar="N",
+        help="games in each episode (default: %(default)s)",
+    )
+    parser.add_argument("--against", metavar="NAME", help="a controller for the other side")
+    options.add_seed(parser)
+    options.add_workers(parser)
+    options.add_set(parser)
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.episodes * arguments.encounters > MAX_ALL_ENCOUNTERS:
+        arguments.parser.error(f"episodes times encounters must be at most {MAX_ALL_ENCOUNTERS:,}")
+    scenario = load(arguments.file, set=options.constants(arguments))
+    learning = scenario.learn(
+        episodes=arguments.episodes,
+        encounters=arguments.encounters,
+        against=arguments.against and scenario.controller(arguments.against),
+        seed=arguments.seed,
+        workers=arguments.workers,
+    )
+    if arguments.json:
+        print_json(record_of(learning))
+    else:
+        print("\n".join([*curve_lines(learning), *rule_lines(learning), "", summary(learning)]))
+    return DONE
+
+
+def record_of(learning: Learning) -> dict[str, Any]:
+    return {
+        "win_ratio": learning.win_ratio,
+        "encounters": learning.encounters,
+        "seconds": round(learning.seconds, 3),
+        "seed": learning.seed,
+        "side": learning.side,
+        "episodes": len(learning.wins),
+        "curve": learning.curve.round(4).tolist(),
+        "weights": learning.weights,
+    }
+
+
+def curve_lines(learning: Learning) -> list[str]:
+    curve = learning.curve
+    shown = sorted({1, *(-(-len(curve) * row // CURVE_ROWS) for row in range(1, CURVE_ROWS + 1))})
+    return [
+        f"encounter  win ratio over the last {learning.window}",
+        *(
+            f"{n:9,}  {curve[n - 1]:.2f}  {'#' * round(BAR_WIDTH * curve[n - 1])}".rstrip()
+            for n in shown
+        ),
+    ]
+
+
+def rule_lines(learning: Learning) -> list[str]:
+    lines = []
+    for role, rules in learning.rules.items():
+        lines += ["", f"   weight  drawn  fired  rule of {role}"]
+        lines += [
+            f"{rule.weight:9,.1f}  {rule.drawn:5.0%}  {rule.fired:5.0%}  {rule.name}"
+            for rule in sorted(rules, key=lambda rule: -rule.weight)
+        ]
+    return lines
+
+
+def summary(learning: Learning) -> str:
+    episodes, encounters = learning.wins.shape
+    return (
+        f"{learning.side} wins {learning.win_ratio:.2f} of its last "
+        f"{plural(learning.window, 'encounter')}; "
+        f"{plural(episodes, 'episode')} of {encounters:,} in {learning.seconds:.1f} s; "
+        f"seed {learning.seed}"
+    )
