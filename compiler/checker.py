@@ -36,7 +36,7 @@ FEW_PRIMITIVES = 12
 
 def is_library(context: Context) -> bool:
     """Whether the files only declare things for a scenario to import."""
-    return bool(context.symbols or context.all(syntax.World)) and not any(
+    return bool(context.declarations) and not any(
         isinstance(each, SCENARIO_PARTS) for each in context.declarations
     )
 

@@ -55,6 +55,7 @@ class Context:
     recruits: Sequence[Recruit] = ()
     failures: int = 0  # counts on when a message is withheld
     reported: set[Span] = field(factory=set)
+    forgotten: set[str] = field(factory=set)  # modules whose missing `use` has been reported
     is_quiet: bool = False
 
     def error(self, at: syntax.Syntax | Span, message: str, hint: str | None = None) -> None:
@@ -120,15 +121,22 @@ class Context:
         if self.is_broken("side" if name.text[0].islower() else "use"):
             self.consequence()
             return
-        hint = self.library_hint(name.text) or did_you_mean(name.text, known)
+        library = self.library_with(name.text)
+        if library in self.forgotten:
+            self.consequence()
+            return
+        hint = did_you_mean(name.text, known)
+        if library:
+            self.forgotten.add(library)
+            hint = f"add `use {library}`, which declares it"
         self.error(name, f"unknown {what} `{name.text}`", hint)
 
-    def library_hint(self, text: str) -> str | None:
+    def library_with(self, text: str) -> str | None:
         for library in library_paths():
             for declaration in library_module(library).declarations:
                 is_there = any(name.text == text for name, _ in declared_names(declaration))
                 if is_there and world_of_library(library) == self.world.name:
-                    return f"`use {library}` declares it"
+                    return library
         return None
 
     def choose(self, name: syntax.Name, what: str, known: Sequence[str]) -> bool:

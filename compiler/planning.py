@@ -73,7 +73,7 @@ def option_value(context: Context, node: syntax.Expr, option: Option) -> OptionV
         if not isinstance(node, syntax.Name):
             context.error(node, f"`{option.name}` is {listing(option.words)}")
             return None
-        return node.text if context.choose(node, f"`{option.name}`", option.words) else None
+        return node.text if context.choose(node, "choice", option.words) else None
     if isinstance(option.default, tuple):
         ends = node if isinstance(node, syntax.Range) else syntax.Range(node, node, span=node.span)
         bounds = constants.setting_bounds(context, ends, setting)

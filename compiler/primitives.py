@@ -41,7 +41,7 @@ def define_primitive(context: Context, node: syntax.Primitive) -> None:
     wanted = {"condition": Sort.BOOL, "action": Sort.ACTION, "target": Sort.UNIT}[node.kind]
     if node.result and context.choose(node.result, "type", [sort.value for sort in UNIT_SORTS]):
         wanted = Sort(node.result.text)
-    body = expect(context, node.body, body, wanted, f"the {node.kind} `{node.name.text}`")
+    body = expect(context, node.body, body, wanted, f"the body of `{node.name.text}`")
     if body is not INVALID and context.failures == failures:
         context.definitions[node.name.text] = Definition(
             node,

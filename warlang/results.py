@@ -94,7 +94,9 @@ class Results(Sequence[Result]):
 
     @property
     def win_interval(self) -> tuple[float, float]:
-        """The 95% confidence interval of the win ratio."""
+        """The 95% confidence interval of the win ratio, which is exact if no seed matters."""
+        if self.seed is None:
+            return self.win_ratio, self.win_ratio
         return wilson_interval(self.wins, len(self))
 
     @property
