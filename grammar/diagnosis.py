@@ -110,10 +110,7 @@ def explain(reader: Reader, token: Token, end: int) -> Problem:
 
 
 def _trial(start: str, taken: list[Token]) -> Trial:
-    trial = Trial(start)
-    for token in taken:
-        trial.take(token.type)
-    return trial
+    return Trial.after(start, (token.type for token in taken))
 
 
 def _accepted(start: str, taken: list[Token]) -> frozenset[str]:

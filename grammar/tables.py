@@ -3,6 +3,7 @@
 import os
 import sys
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 from functools import cache
@@ -65,6 +66,13 @@ class Trial:
     def __init__(self, start: str) -> None:
         self._table = new_state(start).parse_conf
         self._stack = [self._table.start_state]
+
+    @classmethod
+    def after(cls, start: str, taken: Iterable[str]) -> "Trial":
+        trial = cls(start)
+        for terminal in taken:
+            trial.take(terminal)
+        return trial
 
     def copy(self) -> "Trial":
         twin = copy(self)

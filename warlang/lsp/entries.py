@@ -1,0 +1,120 @@
+"""What an editor shows about a name: in a list of completions, or under the pointer."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+
+from attrs import frozen
+
+from warlang.compiler.calls import BUILTINS
+from warlang.compiler.context import Context
+from warlang.compiler.imports import File
+from warlang.compiler.methods import Option
+from warlang.compiler.names import Symbol
+from warlang.compiler.wording import describe
+from warlang.grammar import syntax
+from warlang.grammar.printer import print_declaration, print_expression
+from warlang.grammar.source import Span
+from warlang.runtime.vocabulary import Action, Attribute, Function, Setting
+
+MAX_LINES_SHOWN = 20
+
+VALUE_DOCS = {
+    "me": "The deciding unit.",
+    "enemies": "The set of enemies that `me` knows of.",
+    "allies": "The set of the other units on the side of `me`.",
+    "elapsed": "The time since the game began.",
+    "limit": "The time at which the game ends.",
+    "size": "The number of nodes in the evolved controller.",
+}
+
+
+@frozen
+class Entry:
+    """A name that is built in has `code` and `doc`. A declared one has a `symbol` instead."""
+
+    name: str
+    kind: str
+    code: str = ""
+    doc: str = ""
+    symbol: Symbol | None = None
+    declared_at: Span | None = None
+
+
+def markdown(entry: Entry, files: Sequence[File]) -> str:
+    code, doc = entry.code, entry.doc
+    if entry.symbol:
+        declaration = entry.symbol.declaration
+        lines = print_declaration(declaration).rstrip().split("\n")
+        code = "\n".join(lines[:MAX_LINES_SHOWN] + ["  ..."] * (len(lines) > MAX_LINES_SHOWN))
+        module = next(f.module for f in files if f.module.source is declaration.span.source)
+        doc = _escaped(comment_on(declaration, module))
+    # No text can close a fence that is longer than all its backticks together.
+    fence = "`" * (3 + code.count("`"))
+    return "\n\n".join(filter(None, [code and f"{fence}war\n{code}\n{fence}", doc]))
+
+
+def _escaped(text: str) -> str:
+    """A comment may hold `code`, but neither a link, an image nor HTML."""
+    parts = text.split("`")
+    for index, part in enumerate(parts):
+        if index % 2 == 0 or len(parts) % 2 == 0 or "``" in text:
+            parts[index] = part.translate({ord(each): f"\\{each}" for each in "\\<[*_#"})
+    return "`".join(parts)
+
+
+def comment_on(declaration: syntax.Declaration, module: syntax.Module) -> str:
+    """The comments on the lines straight above it, and the one that ends its first line."""
+    source, comments = module.source, module.comments
+    line, _ = source.position(declaration.span.start)
+    first = last = bisect_left(comments, declaration.span.start, key=lambda each: each.span.start)
+    if last < len(comments) and source.position(comments[last].span.start)[0] == line:
+        last += 1
+    while first > 0 and source.position(comments[first - 1].span.start)[0] == line - 1:
+        if not source.line(line - 1).lstrip().startswith("#"):
+            break
+        first, line = first - 1, line - 1
+    return " ".join(each.text.strip() for each in comments[first:last])
+
+
+def declared(symbol: Symbol) -> Entry:
+    return Entry(symbol.name.text, symbol.kind, symbol=symbol, declared_at=symbol.name.span)
+
+
+def of_kinds(context: Context, *kinds: str) -> list[Entry]:
+    return [declared(symbol) for kind in kinds for symbol in context.by_kind[kind]]
+
+
+def parameter(node: syntax.Parameter) -> Entry:
+    code = f"{node.name.text}: {print_expression(node.type)}"
+    return Entry(node.name.text, "parameter", code, declared_at=node.name.span)
+
+
+def attribute(known: Attribute) -> Entry:
+    return Entry(known.name, "attribute", known.name, f"{known.doc} It is {describe(known.type)}.")
+
+
+def settings(known: Iterable[Setting | Option]) -> list[Entry]:
+    return [Entry(each.name, "setting", each.name, sentence(each.doc)) for each in known]
+
+
+def words(kind: str, names: Iterable[str]) -> list[Entry]:
+    return [Entry(name, kind) for name in names]
+
+
+def world_functions(context: Context) -> list[Function | Action]:
+    return [*context.world.functions, *context.world.actions]
+
+
+def functions(context: Context) -> Iterator[Entry]:
+    for name, builtin in BUILTINS.items():
+        yield Entry(name, "function", builtin.usage, sentence(builtin.doc))
+    offered = world_functions(context)
+    for name in dict.fromkeys(each.name for each in offered):
+        forms = [each for each in offered if each.name == name]
+        usages = [f"{name}({', '.join(each.parameters)})" for each in forms]
+        docs = " ".join(each.doc for each in forms)
+        yield Entry(name, "function", "\n".join(dict.fromkeys(usages)), docs)
+
+
+def sentence(doc: str) -> str:
+    return doc and f"{doc[0].upper()}{doc[1:].removesuffix('.')}."

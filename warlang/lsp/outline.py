@@ -1,0 +1,52 @@
+"""The outline of a file."""
+
+from collections.abc import Callable, Iterator
+
+from lsprotocol import types
+from lsprotocol.types import SymbolKind
+
+from warlang.compiler.names import declared_names
+from warlang.grammar import syntax
+from warlang.grammar.source import Span
+
+KINDS = {
+    "constant": SymbolKind.Constant,
+    "unit type": SymbolKind.Struct,
+    "point": SymbolKind.Constant,
+    "region": SymbolKind.Constant,
+    "message": SymbolKind.Event,
+    "condition": SymbolKind.Function,
+    "target": SymbolKind.Function,
+    "action": SymbolKind.Function,
+    "tree": SymbolKind.Class,
+    "rule base": SymbolKind.Class,
+    "rule": SymbolKind.Method,
+    "side": SymbolKind.Namespace,
+    "role": SymbolKind.Field,
+}
+
+
+def outline(
+    module: syntax.Module, range_of: Callable[[Span], types.Range]
+) -> Iterator[types.DocumentSymbol]:
+    def symbol(label: str, kind: str, whole: Span, name: Span) -> types.DocumentSymbol:
+        shape = KINDS.get(kind, SymbolKind.Object)
+        return types.DocumentSymbol(label, shape, range_of(whole), range_of(name), detail=kind)
+
+    for node in module.declarations:
+        names = list(declared_names(node))
+        match node:
+            case syntax.MapPicture() | syntax.MapSize() | syntax.MapFile():
+                yield symbol("map", "", node.span, node.span)
+            case syntax.Win(side) | syntax.Learn(side) | syntax.Evolve(_, side):
+                label = f"{type(node).__name__.lower()} {side.text}"
+                yield symbol(label, "", node.span, side.span)
+            case syntax.Messages():
+                yield from (symbol(name.text, kind, name.span, name.span) for name, kind in names)
+            case _ if names:
+                (name, kind), *roles = names
+                parent = symbol(name.text, kind, node.span, name.span)
+                parts = [(role, "role", role.span) for role in dict.fromkeys(r for r, _ in roles)]
+                parts += [(rule.name, "rule", rule.span) for rule in getattr(node, "rules", ())]
+                parent.children = [symbol(n.text, what, span, n.span) for n, what, span in parts]
+                yield parent

@@ -1,0 +1,182 @@
+"""The names that can begin an expression at a place, by the types that the checker gives them."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise
+
+from attrs import evolve
+
+from warlang.compiler import constants
+from warlang.compiler.calls import BUILTINS
+from warlang.compiler.context import Context
+from warlang.compiler.controllers import substitute
+from warlang.compiler.expressions import new_scope
+from warlang.compiler.productions import Parameter
+from warlang.compiler.scope import Scope, Tally, Viewer
+from warlang.compiler.terms import INVALID, Argument, Term, Units
+from warlang.grammar import syntax
+from warlang.grammar.parser import parse_expression
+from warlang.grammar.source import Source
+from warlang.lsp import entries
+from warlang.lsp.cursor import Path
+from warlang.lsp.entries import VALUE_DOCS, Entry
+from warlang.runtime.types import PLAIN, UNIT_SORTS, Group, Number, Sort, Type, fits
+
+PICKERS = ("closest", "lowest", "highest")
+LEAF = (Sort.BOOL, Sort.ACTION)
+ANY_SET = Group(Sort.UNIT)
+
+
+def scope_at(context: Context, path: Path) -> Scope:
+    """Call it while the context is quiet."""
+    written = getattr(path[0], "parameters", ())
+    bound: dict[str, Term] = {
+        node.name.text: Argument(checked.type, 0) if checked else INVALID
+        for node, checked in zip(written, _parameters(context, path[0]), strict=True)
+    }
+    scope = evolve(new_scope(context, _viewer(path)), parameters=bound)
+    for parent, child in pairwise(path):
+        match parent:
+            case syntax.Where(members, value) | syntax.Call(_, (members, value)) if value is child:
+                units = scope.infer(members)
+                if isinstance(units, Units):
+                    scope = scope.looking_at(units.candidate)
+    return scope
+
+
+def _parameters(context: Context, node: syntax.Syntax) -> Sequence[Parameter | None]:
+    return constants.parameters(context, getattr(node, "parameters", ()))
+
+
+def _viewer(path: Path) -> Viewer:
+    for parent, child in pairwise(path):
+        match parent:
+            case syntax.Win(_, value) | syntax.Property(syntax.Name("reward"), value):
+                return "referee" if value is child else "constant"
+            case syntax.Measure(_, value) | syntax.Property(syntax.Name("fitness"), value):
+                return "fitness" if value is child else "constant"
+            case syntax.Repeat(number) | syntax.Parameter(_, number) if number is child:
+                return "constant"
+            case syntax.Rule() if child is parent.priority or child is parent.weight:
+                return "constant"
+    decides = syntax.Primitive | syntax.Tree | syntax.Rules | syntax.Alias
+    is_argument = any(isinstance(node, syntax.Control | syntax.Listing) for node in path)
+    return "unit" if isinstance(path[0], decides) or is_argument else "constant"
+
+
+def in_scope(scope: Scope, path: Path) -> Iterator[Entry]:
+    """Every name that an expression could use here, the innermost meaning of each first."""
+    context = scope.context
+    yield from (entries.parameter(each) for each in getattr(path[0], "parameters", ()))
+    if scope.candidate:
+        yield from (entries.attribute(each) for each in context.world.attributes)
+    yield from (entries.declared(symbol) for symbol in context.symbols.values())
+    yield from (Entry(name, "value", name, doc) for name, doc in VALUE_DOCS.items())
+    yield from entries.functions(context)
+
+
+def wanted_at(scope: Scope, path: Path) -> tuple[Type, ...]:
+    """The types that the last node of the path may have. With none, it may have any."""
+    *_, parent, node = path
+    match parent:
+        case syntax.Call(function, arguments):
+            index = next((n for n, each in enumerate(arguments) if each is node), None)
+            if index is None:
+                return wanted_at(scope, path[:-1])
+            if function.text in PICKERS and index == 0:
+                sorts = [each for each in wanted_at(scope, path[:-1]) if each in UNIT_SORTS]
+                return tuple(Group(sort) for sort in UNIT_SORTS if sort in sorts) or (ANY_SET,)
+            return _argument(scope.context, function.text, index)
+        case syntax.Conditional() if parent.condition is not node:
+            return wanted_at(scope, path[:-1])
+        case syntax.Primitive("action"):
+            return (Sort.ACTION,)
+        case syntax.Primitive("target", result=result):
+            return tuple(s for s in UNIT_SORTS if result is None or result.text == s.value)
+        case syntax.Rule() if any(each is node for each in parent.actions):
+            return (Sort.ACTION,)
+        case syntax.Repeat() if parent.count is node:
+            return (PLAIN,)
+        case syntax.Tree() | syntax.Composite() | syntax.Inverter() | syntax.Repeat():
+            return LEAF
+        case syntax.In() if parent.region is node:
+            return (Sort.REGION,)
+        case syntax.Place() if parent.where is node:
+            return (Sort.POINT,)
+        case syntax.Unary("-") | syntax.Binary("+" | "-" | "*" | "/" | "<" | "<=" | ">" | ">="):
+            return (PLAIN,)
+        case syntax.Limit() | syntax.Pair() | syntax.Range():
+            return (PLAIN,)
+    return ()
+
+
+def _argument(context: Context, function: str, index: int) -> tuple[Type, ...]:
+    if function in BUILTINS:
+        names = [each.span.text for each in _usage(function).arguments]
+        meaning = names[min(index, len(names) - 1)]
+        if function == "distance":
+            return (Sort.UNIT, Sort.POINT)
+        known: dict[str, Type] = {
+            "set": ANY_SET, "side": ANY_SET, "target": Sort.UNIT, "point": Sort.POINT,
+        }  # fmt: skip
+        return (known.get(meaning, PLAIN),)
+    offered = entries.world_functions(context)
+    forms = [list(each.parameters.values()) for each in offered if each.name == function]
+    if symbol := context.symbols.get(function):
+        forms = [[p.type if p else PLAIN for p in _parameters(context, symbol.declaration)]]
+    return tuple(form[index] for form in forms if index < len(form))
+
+
+def suits(scope: Scope, entry: Entry, wanted: tuple[Type, ...]) -> bool:
+    """Whether an expression that begins with the name can have a wanted type."""
+    if entry.kind == "tree":
+        return wanted == LEAF
+    if entry.name in ("random", "polar") and entry.kind == "function":
+        return scope.viewer == "constant" and not scope.context.world.has_map
+    types = [each for each in _types(scope, entry) if each not in (Sort.INVALID, Sort.UNIT_TYPE)]
+    if not wanted or wanted == (Sort.BOOL,):
+        return any(each is not Sort.ACTION for each in types)
+    return any(_can_begin(each, goal) for each in types for goal in wanted)
+
+
+def _can_begin(type: Type, goal: Type) -> bool:
+    if isinstance(goal, Number):
+        # Arithmetic can change a dimension, and a unit has attributes.
+        return isinstance(type, Number) or type in UNIT_SORTS
+    if isinstance(goal, Group):
+        return isinstance(type, Group) and fits(type.member, goal.member)
+    return fits(type, goal)
+
+
+def _types(scope: Scope, entry: Entry) -> list[Type]:
+    context, name = scope.context, entry.name
+    scope = evolve(scope, tally=Tally())
+    if entry.kind == "function" and name in BUILTINS:
+        return [scope.infer(call).type for call in _sample_calls(context, name)]
+    if entry.kind == "function":
+        types = [each.type for each in context.world.functions if each.name == name]
+        return (types or [Sort.ACTION]) if scope.viewer == "unit" else []
+    if entry.symbol and name in context.definitions:
+        return [context.definitions[name].body.type] if scope.viewer == "unit" else []
+    if entry.kind == "value" and name == "size":
+        return [PLAIN] if scope.viewer == "fitness" else []
+    return [scope.infer(syntax.Name(name)).type]
+
+
+@cache
+def _usage(function: str) -> syntax.Call:
+    call, _ = parse_expression(Source("", BUILTINS[function].usage))
+    assert isinstance(call, syntax.Call)
+    return call
+
+
+def _sample_calls(context: Context, function: str) -> Iterator[syntax.Call]:
+    """A built-in function's usage, with each kind of argument that it might take."""
+    sets = [syntax.Name(name) for name in ("enemies", "allies", *context.names("side")[:1])]
+    number = syntax.Quantity(Fraction(1))
+    for members in sets:
+        unit = syntax.Call(syntax.Name("lowest"), (members, number))
+        operand: syntax.Expr = unit if function == "distance" else number
+        sample = dict.fromkeys(("set", "side"), members) | dict.fromkeys("ab", operand)
+        yield substitute(_usage(function), {**sample, "target": unit, "value": number})
