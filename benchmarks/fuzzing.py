@@ -6,6 +6,7 @@ Each case depends only on its number, so `--first N --cases 1 --show` repeats on
 """
 
 import argparse
+import math
 import random
 import re
 import signal
@@ -19,6 +20,7 @@ from pathlib import Path
 
 from warlang.compiler.checker import is_library
 from warlang.compiler.frontend import check
+from warlang.compiler.model import Model
 from warlang.grammar import syntax
 from warlang.grammar.files import source_from_text
 from warlang.grammar.parser import parse
@@ -30,6 +32,7 @@ from warlang.lsp.document import Document
 from warlang.lsp.entries import markdown
 
 HANG_SECONDS = 5
+COMPILING_SECONDS = 120
 # The files in `seeds/` hold every form of the language, so they are drawn more often.
 SEED_WEIGHT = 6
 
@@ -44,6 +47,14 @@ VALUES = [
     "elapsed", "size", "(0, 0)", "(-1, 600)", "1..0", "0..0 step 0", "1..9 step 0.001", "[1, true]",
     "[1 km, 2 s]", "1 / 0", "random(1..2)", "closest(allies)", "(0, 0)..(900, 900)", "unit", "bool",
     "point", "region", "message", "enemy", "ally", "is Base", "count(blue)", "min()", "me.me",
+]  # fmt: skip
+WRAPPERS = [
+    "(if true then {it} else {other})", "(if elapsed < limit then {it} else {other})",
+    "(if me.hp > 1 then {other} else {it})", "-{it}", "abs{it}", "min({it}, {other})",
+    "{it} * 0", "{it} * 1000000", "{it} / 3", "{it} / (me.hp - me.hp)", "{it} * (elapsed / limit)",
+    "{it} * 999999999999999 * 999999999999999", "{it} / 999999999999999 / 999999999999999",
+    "(not {it})", "({it} or {other})", "({it} == {other})", "sum(allies, {it})", "{it}.x",
+    "any(enemies where {it})", "lowest(enemies, {it})", "({it} where false)", "({it}, {other})",
 ]  # fmt: skip
 
 
@@ -92,6 +103,17 @@ def change_expression(text: str, draw: random.Random) -> str:
     return text[: node.span.start] + new + text[node.span.end :]
 
 
+def wrap_expression(text: str, draw: random.Random) -> str:
+    """Make more of an expression, often of the same type, so that the later passes see it too."""
+    nodes = _expressions_in(text)
+    if not nodes:
+        return text
+    node = draw.choice(nodes)
+    other = draw.choice([each for each in nodes if type(each) is type(node)])
+    new = draw.choice(WRAPPERS).format(it=f"({node.span.text})", other=f"({other.span.text})")
+    return text[: node.span.start] + new + text[node.span.end :]
+
+
 def change_line(text: str, draw: random.Random) -> str:
     """Delete a line, or bring one in from this file or another."""
     lines = text.split("\n")
@@ -118,6 +140,7 @@ def cut_short(text: str, draw: random.Random) -> str:
 CHANGES: dict[Callable[[str, random.Random], str], int] = {
     change_piece: 5,
     change_expression: 12,
+    wrap_expression: 8,
     change_line: 3,
     change_declaration: 3,
     cut_short: 1,
@@ -132,7 +155,7 @@ def mutant(number: int) -> str:
     return text
 
 
-def try_case(text: str) -> str:
+def try_case(text: str, *, play: bool = False) -> str:
     """Raise if the product fails on the text. Otherwise return how far the text got."""
     document = Document.of(source_from_text("mutant.war", text), Path())
     checked = document.checked
@@ -147,7 +170,18 @@ def try_case(text: str) -> str:
         return "errors" if checked.errors else "libraries"
     alone = check(Source("alone.war", print_module(checked.model.standalone)), Path())
     assert alone.model, f"the scenario is refused as one file: {render(alone.errors)}"
+    if play:
+        try_game(checked.model)
     return "scenarios"
+
+
+def try_game(model: Model) -> None:
+    """What the checker accepts, runs."""
+    from warlang.scenario import Scenario
+
+    signal.setitimer(signal.ITIMER_VIRTUAL, COMPILING_SECONDS)
+    fitness = Scenario(model).play(seed=1).fitness
+    assert fitness is None or math.isfinite(fitness), f"the fitness is {fitness}"
 
 
 def try_formatter(module: syntax.Module) -> None:
@@ -168,7 +202,7 @@ def try_editor(document: Document) -> None:
 
 
 def _hang(*_: object) -> None:
-    raise TimeoutError(f"more than {HANG_SECONDS} s of processor time")
+    raise TimeoutError("the case takes too long")
 
 
 def main() -> int:
@@ -177,6 +211,7 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the number of the first case")
     parser.add_argument("--cases", type=int, help="stop after this many")
     parser.add_argument("--show", action="store_true", help="print the text of each case")
+    parser.add_argument("--play", action="store_true", help="play what is accepted; far slower")
     options = parser.parse_args()
     signal.signal(signal.SIGVTALRM, _hang)
     outcomes: dict[str, int] = {}
@@ -188,7 +223,7 @@ def main() -> int:
         try:
             text = mutant(number)
             print(text if options.show else "", end="")
-            outcome = try_case(text)
+            outcome = try_case(text, play=options.play)
         except Exception as error:
             outcome = "failed"
             place = traceback.extract_tb(error.__traceback__)[-1]

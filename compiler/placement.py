@@ -63,6 +63,8 @@ class Muster:
         arrivals = self.arrivals(node, options) if context.failures == failures else range(1)
         places = self.places(node, arrivals[0] == 0)
         role = context.symbols.get(node.role.text) if node.role else None
+        if node.role and (role is None or role.kind != "role"):
+            context.consequence()  # The name is taken, which is already reported.
         if type_index is None or not places or context.failures > failures or self.is_full:
             return False
         most = min(MAX_UNITS, context.world.most_units)
