@@ -107,7 +107,10 @@ def request(scope: Scope, node: syntax.Call, overloads: list[Action]) -> Term:
     action, first = overloads[0], None
     if node.arguments and len(overloads) > 1:
         first = scope.infer(node.arguments[0])
-        fitting = [each for each in overloads if fits(first.type, next(iter(each.parameters.values())))]
+        types = [next(iter(each.parameters.values())) for each in overloads]
+        fitting = [
+            each for each, type in zip(overloads, types, strict=True) if fits(first.type, type)
+        ]
         action = (fitting or overloads)[0]
     values = arguments(scope, node, action.parameters, first)
     if values is None:

@@ -29,7 +29,7 @@ Declaration = syntax.Tree | syntax.Rules | syntax.Alias
 ROOT_KINDS = {"tree": Kind.TREE, "reactive tree": Kind.REACTIVE_TREE, "rules": Kind.RULES}
 WEIGHT = Setting("weight", PLAIN, "", 1e-9, MAX_NUMBER, whole=False)
 # Each distinct set of arguments makes another copy, which a few lines could ask for by the million.
-MAX_COPIES = 20_000
+MAX_COPIES = 5_000
 
 
 @frozen

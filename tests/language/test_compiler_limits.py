@@ -30,7 +30,11 @@ def queries(depth):
 
 def doubling(count):
     """A condition of about 2 ** count nodes."""
-    return DUEL + "condition C0 = me.fighter\n" + lines(count, lambda n: f"condition C{n + 1} = C{n} or C{n}")
+    return (
+        DUEL
+        + "condition C0 = me.fighter\n"
+        + lines(count, lambda n: f"condition C{n + 1} = C{n} or C{n}")
+    )
 
 
 def used_primitives(count):
@@ -64,9 +68,11 @@ LIMITS = {
         "more than 100 levels",
     ),
     "one level for each reference": (
-        lambda n: DUEL
-        + "tree T0 { not Idle }\n"
-        + lines(n - 1, lambda i: f"tree T{i + 1} {{ not T{i} }}"),
+        lambda n: (
+            DUEL
+            + "tree T0 { not Idle }\n"
+            + lines(n - 1, lambda i: f"tree T{i + 1} {{ not T{i} }}")
+        ),
         100,
         "more than 100",
     ),
@@ -86,7 +92,12 @@ LIMITS = {
     ),
     "win lines": (lambda n: DUEL + "win blue when false\n" * n, 64, "more than 64 `win`"),
     "measures": (
-        lambda n: DUEL + "evolve tree for blue {\n" + lines(n, lambda i: f"measure m{i} = 1 in 0..2") + "}",
+        lambda n: (
+            DUEL
+            + "evolve tree for blue {\n"
+            + lines(n, lambda i: f"measure m{i} = 1 in 0..2")
+            + "}"
+        ),
         4,
         "more than 4 measures",
     ),
@@ -94,12 +105,16 @@ LIMITS = {
 
 BOMBS = {
     "repeats": DUEL + "tree T { " + "repeat 1000000 { " * 50 + "Idle" + " }" * 51,
-    "trees": DUEL + "tree T0 { Idle }\n" + lines(90, lambda n: f"tree T{n + 1} {{ sequence {{ T{n}, T{n} }} }}"),
+    "trees": DUEL
+    + "tree T0 { Idle }\n"
+    + lines(90, lambda n: f"tree T{n + 1} {{ sequence {{ T{n}, T{n} }} }}"),
     "arguments": DUEL
-    + "tree T0(n: 0..100000000000000) { Idle }\n"
+    + "let Most = 100000000000000\ntree T0(n: 0..Most) { Idle }\n"
     + lines(
         40,
-        lambda n: f"tree T{n + 1}(n: 0..100000000000000) {{ sequence {{ T{n}(2 * n), T{n}(2 * n + 1) }} }}",
+        lambda n: (
+            f"tree T{n + 1}(n: 0..100000000000000) {{ sequence {{ T{n}(2 * n), T{n}(2 * n + 1) }} }}"
+        ),
     )
     + "tree Top = T40(1)",
     "targets": DUEL
@@ -163,7 +178,7 @@ def test_the_largest_controller_and_expression_play():
     total = " + ".join(["1"] * 990)
     scenario = warlang.loads(
         DUEL
-        + f"condition Long = me.hp + {total} == 994\n"
+        + f"condition Long = me.max_hp + {total} == 994\n"
         + "tree Wide { sequence { repeat 99998 { Long }, AttackClosestEnemy } }\n"
         + f"tree Deep {{ {'not ' * 100}AttackClosestEnemy }}"
     )

@@ -16,9 +16,13 @@ EXPECTED = dict(re.findall(r"^condition (\w+) .*# expect (true|false)$", TEXT, r
 
 def verdicts(text, leaves):
     """Whether each leaf holds for the judge, who strikes the dummy if it does."""
-    trees = [f"tree Ask{n} {{ sequence {{ IsJudge, {leaf}, Strike }} }}" for n, leaf in enumerate(leaves)]
+    trees = [
+        f"tree Ask{n} {{ sequence {{ IsJudge, {leaf}, Strike }} }}" for n, leaf in enumerate(leaves)
+    ]
     scenario = warlang.loads("\n".join([text, *trees]))
-    results = scenario.evaluate([scenario.trees[f"Ask{n}"] for n in range(len(leaves))], side="blue")
+    results = scenario.evaluate(
+        [scenario.trees[f"Ask{n}"] for n in range(len(leaves))], side="blue"
+    )
     return [all(unit.type != "Dummy" for unit in result.units) for result in results]
 
 
@@ -59,7 +63,12 @@ SETS = {
     "allies": [Unit(1, 1, 7, 0), Unit(0, 2, 4, 2)],
     "enemies": [Unit(1, 0, 1, 0), Unit(6, 0, 1, 1), Unit(6, 2, 10, 0)],
 }
-ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": lambda a, b: b and a / b}
+ARITHMETIC = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: b and a / b,
+}
 TESTS = {"<": operator.lt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
 
 
@@ -89,7 +98,10 @@ class Writer:
             return "me", lambda it: ME
         if self.rng.random() < 0.2:
             return self.either(self.unit, depth, level)
-        (text, members), (key_text, key) = self.units(depth, level), self.number(depth - 1, level + 1)
+        (text, members), (key_text, key) = (
+            self.units(depth, level),
+            self.number(depth - 1, level + 1),
+        )
         name, best = self.rng.choice([("lowest", min), ("highest", max)])
         return f"{name}({text}, {key_text})", lambda it: best(
             (each for each in members() if key(each) is not None), key=key, default=None
@@ -105,9 +117,15 @@ class Writer:
         if roll == 2:
             return self.either(self.number, depth, level)
         if roll == 3 and level < 3:
-            (text, members), (value_text, value) = self.units(depth, level), self.number(depth - 1, level + 1)
-            return f"sum({text}, {value_text})", lambda it: (
-                None if None in (values := [value(each) for each in members()]) else sum(values)
+            (text, members), (value_text, value) = (
+                self.units(depth, level),
+                self.number(depth - 1, level + 1),
+            )
+            return (
+                f"sum({text}, {value_text})",
+                lambda it: (
+                    None if None in (values := [value(each) for each in members()]) else sum(values)
+                ),
             )
         text, who = self.unit(depth, level)
         if roll == 4:

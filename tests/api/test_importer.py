@@ -1,0 +1,121 @@
+"""MicroRTS maps become scenarios."""
+
+import importlib.util
+import shutil
+from pathlib import Path
+
+import pytest
+
+import warlang
+from warlang.compiler.microrts_map import read_map
+from warlang.importer import import_map
+
+SHARED = Path(__file__).parents[3] / "shared"
+SAMPLES = sorted((SHARED / "microrts").glob("*.xml"))
+
+
+def unit(type, player, x, y, hp):
+    return f'<rts.units.Unit type="{type}" player="{player}" x="{x}" y="{y}" hitpoints="{hp}"/>\n'
+
+
+UNITS = (
+    unit("Light", 1, 3, 0, 4)
+    + unit("Resource", -1, 0, 1, 1)
+    + unit("Heavy", 0, 2, 1, 2)
+    + unit("Base", 0, 0, 0, 10)
+)
+
+
+def xml(terrain="01000000", units=UNITS, size='width="4" height="2"'):
+    return (
+        f"<rts.PhysicalGameState {size}>\n<terrain>{terrain}</terrain>\n"
+        f"<units>\n{units}</units>\n</rts.PhysicalGameState>\n"
+    )
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def run(text):
+        (tmp_path / "arena.xml").write_bytes(text.encode())
+        return import_map(tmp_path / "arena.xml").text
+
+    return run
+
+
+def test_the_scenario_is_tidy(imported):
+    assert imported(xml()).startswith(
+        "# Imported from the MicroRTS map arena.xml.\n"
+        "# There is no economy, so 1 Resource became a wall.\n"
+        'use microrts\n\nmap """\n  .#..\n  #...\n"""\n\n'
+        "side blue {\n  place Heavy at (2, 1) hp 2\n  place Base at (0, 0)\n  control Rush\n}\n\n"
+        "side red {\n  place Light at (3, 0)\n  control Rush\n}\n\n"
+        "limit 3000 ticks\n\nevolve tree for blue {\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        xml("ABA6"),
+        xml("A1B1A6"),
+        xml("\n 0100\n 0000\n"),
+        "\ufeff" + xml().replace("\n", "\r\n"),
+        '<?xml version="1.0" encoding="UTF-8"?>\n<!-- é -->\n' + xml(),
+    ],
+)
+def test_other_ways_to_save_it_give_the_same(imported, text):
+    assert imported(text) == imported(xml())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (xml()[:-30], r"arena.xml:\d+:\d+: error: this is not well-formed XML"),
+        ("<html/>", "not a MicroRTS map"),
+        ('<!DOCTYPE a [<!ENTITY b "bb">]>' + xml("&b;"), "cannot declare entities"),
+        (xml(size='width="513" height="2"'), "`width` must be a whole number from 1 to 512"),
+        (xml(size='width="4"'), "`height` must be"),
+        (xml("0100"), "needs 8 cells, but the terrain has 4"),
+        (xml("A9999999" * 1000), "the terrain has more"),
+        (xml("0102"), "0s and 1s"),
+        (xml(units=UNITS + unit("Dragon", 0, 1, 1, 1)), r":8:1: error: unknown unit type `Dragon`"),
+        (xml(units=UNITS + unit("Light", 0, 1, 0, 1)), "is a wall"),
+        (xml(units=UNITS + unit("Light", 0, 3, 0, 1)), "already a unit"),
+        (xml(units=UNITS + unit("Light", 0, 4, 0, 1)), "`x` must be a whole number from 0 to 3"),
+        (xml(units=unit("Light", 0, 0, 0, 1)), "player 1 has no units"),
+        (xml(units=unit("Light", 0, 0, 0, 1) * 4097), "more than 4,096 units"),
+    ],
+    ids=range(14),
+)
+def test_a_bad_map_gets_a_located_error(imported, text, message):
+    with pytest.raises(warlang.WarError, match=message):
+        imported(text)
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.stem)
+def test_each_sample_imports_and_plays(sample):
+    scenario = warlang.loads(import_map(sample).text)
+    assert scenario.model.plan is not None
+    assert len(scenario.model.setup.recruits) == len(read_map(sample).units)
+    assert scenario.play().ticks > 0
+
+
+@pytest.mark.skipif(not SAMPLES or not shutil.which("java"), reason="needs MicroRTS and Java")
+def test_a_melee_map_ends_as_in_microrts(tmp_path):
+    spec = importlib.util.spec_from_file_location("peer", SHARED / "peer" / "microrts.py")
+    peer = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(peer)
+    sample = SHARED / "microrts" / "melee14x12Mixed18.xml"
+    units = sorted(read_map(sample).units, key=lambda each: each.player)
+    game = {
+        "name": "melee",
+        "limit": 3000,
+        "types": peer.STOCK,
+        "rows": ["." * 14] * 12,
+        "units": [(each.player, each.type, each.x, each.y) for each in units],
+        "trees": [(False, peer.RUSH)] * 2,
+    }
+    (expected,) = peer.write_games(tmp_path, [game])
+    result = warlang.loads(import_map(sample).text).play()
+    assert (result.ticks, result.winner) == (expected["ticks"], expected["winner"])
+    assert [[each.id, each.x, each.y, each.hp] for each in result.units] == expected["alive"]

@@ -1,0 +1,77 @@
+"""Simplification shrinks a controller and leaves its games as they ended."""
+
+import random
+from importlib.resources import files
+
+import pytest
+
+import warlang
+from warlang.controllers import Controller
+from warlang.evolution.tidying import flattened, folded
+
+PLAIN = (files("warlang.examples") / "plain.war").read_text("utf-8")
+LEAVES = [
+    "Idle",
+    "AttackClosestEnemy",
+    "AttackClosestBase",
+    "MoveToClosestAllies",
+    "CheckForAllies",
+]
+
+
+def one_line(controller):
+    return " ".join(str(controller).replace(",", "").split()[3:-1])
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("sequence { selector { A }, sequence { B, not not A } }", "sequence { A B A }"),
+        ("sequence { A, A, A, B, B }", "sequence { repeat 3 { A } B B }"),
+        ("sequence { A, B, A, B, A, B }", "repeat 3 { A B }"),
+        ("sequence { repeat 2 { A }, A, repeat 1 { A } }", "repeat 4 { A }"),
+        ("repeat 5000 { repeat 3 { A } }", "repeat 15000 { A }"),
+        ("selector { A, A, A }", "selector { A A A }"),
+    ],
+)
+def test_flattening_and_folding(before, after):
+    actions = "action A = wait(1 ticks)\naction B = wait(2 ticks)\n"
+    scenario = warlang.loads(f"{PLAIN}{actions}tree T {{ {before} }}")
+    node = folded(flattened(scenario.trees["T"].node))
+    assert one_line(Controller(node, "T", scenario.model)) == after
+
+
+def test_what_is_dead_or_idle_goes():
+    tree = "sequence { CheckForBases, selector { AttackClosestBase, Idle, CheckForAllies } }"
+    scenario = warlang.loads(f"{PLAIN}tree T {{ {tree} }}")
+    assert one_line(scenario.simplify("T")) == "AttackClosestBase"
+
+
+def test_rules_that_never_fire_go():
+    scenario = warlang.loads(
+        PLAIN
+        + """rules R {
+          rule never priority 2 { when not CheckForEnemies then Idle }
+          rule raid priority 1 { when CheckForEnemies and CheckForBases then AttackClosestBase }
+          rule hidden { then Idle }
+        }"""
+    )
+    assert one_line(scenario.simplify("R")) == "rule raid priority 1 { then AttackClosestBase }"
+
+
+def random_branch(rng, depth):
+    if depth == 0 or rng.random() < 0.3:
+        return rng.choice(["", "", "", "not "]) + rng.choice(LEAVES)
+    children = ", ".join(random_branch(rng, depth - 1) for _ in range(rng.randint(1, 5)))
+    return f"{rng.choice(['sequence', 'sequence', 'selector', 'repeat 2'])} {{ {children} }}"
+
+
+def test_random_trees_end_their_games_alike_and_read_back():
+    rng = random.Random(1)
+    scenario = warlang.loads(
+        PLAIN + "".join(f"tree T{n} {{ {random_branch(rng, 4)} }}\n" for n in range(40))
+    )
+    before = list(scenario.trees.values())
+    after = [scenario.simplify(tree) for tree in before]
+    assert scenario.evaluate([str(tree) for tree in after]) == scenario.evaluate(before)
+    assert sum(tree.size for tree in after) < sum(tree.size for tree in before) / 2
