@@ -1,5 +1,6 @@
 """Runs the checker's passes in order, and puts the model together."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from attrs import evolve
@@ -78,6 +79,7 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
     bodies = catalogue.bodies if len(catalogue.bodies) <= FEW_PRIMITIVES else used
     points = list(setup.points.values())
     plain = controllers.plain()
+    largest_side = max(Counter(recruit.side for recruit in setup.recruits).values())
     return Model(
         name=source.name,
         setup=evolve(setup, primitives_read=reads(list(used.values()))),
@@ -89,7 +91,7 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
         learner=command.learner,
         plan=plan,
         code=Code(
-            codegen.primitives_module(context.world, points, bodies),
+            codegen.primitives_module(context.world, points, bodies, largest_side),
             codegen.referee_module(context.world, points, referee.conditions, referee.scores),
             tuple(int(each.kind) for each in catalogue.productions),
         ),

@@ -37,16 +37,18 @@ def module(world: Vocabulary, points: Points, lines: list[str]) -> str:
     return f"{HEADER.format(world=world.name)}\n{table}\n{body}\n"
 
 
-def answer(world: Vocabulary, term: Term) -> list[str]:
+def answer(world: Vocabulary, term: Term, largest_side: int = 0) -> list[str]:
     """Statements that return 0 or 1, or a target's id, which is -1 if it is absent."""
-    emitter = Emitter(world)
+    emitter = Emitter(world, largest_side)
     value = emitter.value(term)
     is_optional = term.type in UNIT_SORTS and value.needs
     result = f"{value.code} if {all_of(value.needs)} else -1" if is_optional else value.code
     return [*emitter.blocks[0].lines, f"return np.int64({result})"]
 
 
-def primitives_module(world: Vocabulary, points: Points, bodies: Mapping[int, Term]) -> str:
+def primitives_module(
+    world: Vocabulary, points: Points, bodies: Mapping[int, Term], largest_side: int
+) -> str:
     """Each function answers for some productions, and passes the rest to the one before it."""
     lines: list[str] = []
     cases: list[str] = []
@@ -62,7 +64,10 @@ def primitives_module(world: Vocabulary, points: Points, bodies: Mapping[int, Te
             ]
             cases, otherwise = [], name + PRIMITIVE
         if number is not None:
-            cases += [f"if production == {number}:", *indented(answer(world, bodies[number]))]
+            cases += [
+                f"if production == {number}:",
+                *indented(answer(world, bodies[number], largest_side)),
+            ]
     lines += [CALLBACK, "def decide(state, me, entry, cursor):"]
     lines += indented(["return interpret(primitive, state, me, entry, cursor)"])
     return module(world, points, lines)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 
-from attrs import define, field, frozen
+from attrs import define, evolve, field, frozen
 
 from warlang.compiler import terms
 from warlang.compiler.terms import Candidate, Constant, Operation, Query, Term, Units
@@ -66,6 +66,7 @@ def needs_of(values: Sequence[Value]) -> tuple[str, ...]:
 @define
 class Emitter:
     world: Vocabulary
+    largest_side: int = 0  # its number of units
     blocks: list[Block] = field(factory=lambda: [Block()])
     numbers: Iterator[int] = field(factory=count)
     candidates: dict[Term, frozenset[Candidate]] = field(factory=dict)
@@ -233,6 +234,9 @@ class Emitter:
         best = self.assign("True" if term.reduce == "sum" else "0")
         can_be_absent = False
         for members, side in self.sources(term.units):
+            if self.has_shortcut(term, members):
+                self.find_closest(term, members, side, result, best)
+                continue
             with self.loop(term.units, members, side) as unit:
                 if term.reduce in ("lowest", "highest"):
                     self.compete(term, unit, result, best)
@@ -250,6 +254,36 @@ class Emitter:
         if term.reduce in ("lowest", "highest"):
             return Value(result, (f"{result} >= 0",))
         return Value(result, (best,) * can_be_absent)
+
+    def has_shortcut(self, term: Query, members: Members) -> bool:
+        """Whether it asks for the closest of a crowd, with tests short enough to write twice."""
+        value = term.value
+        return (
+            members.nearest is not None
+            and self.largest_side >= members.crowd
+            and term.reduce == "lowest"
+            and isinstance(term.units.sides, str)
+            and isinstance(value, terms.Read)
+            and (value.attribute.name, value.unit) == ("distance", term.units.candidate)
+            and not any(map(self.has_query, term.units.tests))
+        )
+
+    def has_query(self, term: Term) -> bool:
+        return self.is_costly(term) and (
+            isinstance(term, Query) or any(map(self.has_query, terms.parts(term)))
+        )
+
+    def find_closest(
+        self, term: Query, members: Members, side: str, leader: str, best: str
+    ) -> None:
+        """The closest of all usually passes the tests, and then no other needs a visit."""
+        assert members.nearest is not None
+        guess = self.assign(members.nearest.format(side=side))
+        with self.loop(term.units, Members("0", f"int({guess} >= 0)", guess), side) as unit:
+            self.compete(term, unit, leader, best)
+        rest = evolve(members, stop=f"({members.stop}) if {leader} < 0 else ({members.start})")
+        with self.loop(term.units, rest, side) as unit:
+            self.compete(term, unit, leader, best)
 
     def compete(self, term: Query, unit: str, leader: str, best: str) -> None:
         """A costly test is left until the candidate would otherwise take the lead."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from warlang.runtime.game import DECISION, EVENT, FINISHED, NO_WINNER, ROW
+from warlang.runtime.hints import rarely
 from warlang.runtime.jit import inlined, inner
 from warlang.runtime.memory import call, numbers_at, record_at
 
@@ -29,7 +30,7 @@ def consult(state: np.void, me: int, squad: int, cursor: int) -> int:
     state["decisions"] += 1
     entry = numbers_at(state["entries"], np.int32)[squad]
     row = call(state["decide"], state, me, entry, cursor)
-    if state["event_capacity"]:
+    if rarely(state["event_capacity"] != 0):
         record_decision(state, me, row)
     return FINISHED if row == FINISHED else record_at(state["rows"], row, ROW)["on_success"]
 

@@ -82,17 +82,3 @@ def record_in(_typing: Any, record: Any, name: Any, index: Any) -> Any:
         return builder.gep(first, [arguments[2]], inbounds=True)
 
     return item(record, name, types.int64), generate
-
-
-@intrinsic
-def prefetch(_typing: Any, address: Any) -> Any:
-    """Begin to load the memory at `address` into the cache. Any address is safe."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-        signature = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [byte], signature)
-        builder.call(function, [builder.inttoptr(arguments[0], byte), flag(0), flag(3), flag(1)])
-        return context.get_dummy_value()
-
-    return types.none(types.int64), generate

@@ -75,6 +75,10 @@ class Members:
     stop: str
     unit: str
     present: str | None = None  # a test that `{unit}` must pass as well
+    # The one closest to `me`, other than `me`, or -1: for a world that can tell faster than a visit
+    # to each, when a side has at least `crowd` units.
+    nearest: str | None = None
+    crowd: int = 0
 
 
 @frozen

@@ -15,7 +15,9 @@ from warlang.runtime.grid.layout import (
     STEPPING,
     WAITING,
 )
+from warlang.runtime.grid.nearest import FAR_AWAY, plot
 from warlang.runtime.grid.wheel import set_free
+from warlang.runtime.hints import rarely
 from warlang.runtime.jit import inlined, inner
 from warlang.runtime.memory import numbers_at, numbers_in, record_at, record_in
 from warlang.runtime.setup import NO_SQUAD
@@ -69,8 +71,8 @@ def nth_free_cell(state: np.void, region: int, wanted: int) -> tuple[int, int]:
     cells, count = numbers_in(state, "cells"), 0
     for index in boxes_of(state, region):
         box = record_at(state["boxes"], index, BOX)
-        for y in range(box["top"] + 0, box["bottom"] + 1):
-            for x in range(box["left"] + 0, box["right"] + 1):
+        for y in range(box["top"], box["bottom"] + 1):
+            for x in range(box["left"], box["right"] + 1):
                 if cells[cell_at(state, x, y)] == EMPTY:
                     if count == wanted:
                         return x, y
@@ -86,6 +88,7 @@ def place(state: np.void, who: int, x: int, y: int, hp: int) -> None:
     unit["issued"] = -1
     unit["area"] = numbers_at(state["areas"], np.int32)[cell]
     block(state, cell, x, y, who)
+    plot(state, who, unit["side"], x, y)
     roster, side = numbers_in(state, "roster"), unit["side"]
     start = numbers_in(state, "roster_start")[side]
     at = start + numbers_in(state, "living")[side]
@@ -98,13 +101,15 @@ def place(state: np.void, who: int, x: int, y: int, hp: int) -> None:
     state["has_changed"] = True
     if unit["squad"] != NO_SQUAD:
         set_free(state, who)
-    if state["event_capacity"]:
+    if rarely(state["event_capacity"] != 0):
         note(state, ARRIVED, who, x, y, hp, 0)
 
 
 @inlined
-def lift(state: np.void, unit: np.void) -> None:
+def lift(state: np.void, who: int) -> None:
     """Release the cells that a unit blocks."""
+    unit = record_in(state, "units", who)
+    plot(state, who, unit["side"], FAR_AWAY, FAR_AWAY)
     release(state, unit["cell"], unit["x"], unit["y"])
     if unit["order"] == STEPPING:
         release(state, unit["aim"], unit["aim_x"], unit["aim_y"])

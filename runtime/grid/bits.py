@@ -53,17 +53,3 @@ def rotated(_typing: Any, word: Any, first: Any) -> Any:
         return builder.call(shift, [arguments[0], *arguments])
 
     return types.uint64(types.uint64, types.int64), generate
-
-
-@intrinsic
-def rarely(_typing: Any, condition: Any) -> Any:
-    """The condition, with a hint to keep what it guards behind a branch and out of the way."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        flag = ir.IntType(1)
-        expect = builder.module.declare_intrinsic(
-            "llvm.expect", [flag], ir.FunctionType(flag, [flag, flag])
-        )
-        return builder.call(expect, [arguments[0], flag(0)])
-
-    return types.boolean(types.boolean), generate

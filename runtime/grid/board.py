@@ -21,6 +21,11 @@ def word_at(state: np.void, x: int, y: int) -> int:
 
 
 @inlined
+def squared_distance(unit: np.void, x: int, y: int) -> int:
+    return (x - unit["x"]) * (x - unit["x"]) + (y - unit["y"]) * (y - unit["y"])
+
+
+@inlined
 def block(state: np.void, cell: int, x: int, y: int, content: int) -> None:
     numbers_in(state, "cells")[cell] = content
     numbers_in(state, "unblocked")[word_at(state, x, y)] &= ~bit(x)

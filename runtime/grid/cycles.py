@@ -7,10 +7,10 @@ The game is compared with a copy of an earlier tick, which is renewed at growing
 import numpy as np
 
 from warlang.runtime.conduct import NOT_HOLDING
-from warlang.runtime.grid.bits import rotated
+from warlang.runtime.grid.bits import ALL, rotated
 from warlang.runtime.grid.layout import NEVER, WAITING
 from warlang.runtime.grid.wheel import postpone_all
-from warlang.runtime.jit import inlined, inner
+from warlang.runtime.jit import inlined
 from warlang.runtime.memory import numbers_in, record_in
 
 FIRST_INTERVAL = 64  # ticks
@@ -18,22 +18,31 @@ NOT_REMEMBERED = -1
 
 
 @inlined
+def looks_familiar(state: np.void) -> bool:
+    """A test cheap enough for every tick: whether orders end at the same intervals as they did."""
+    return rotated(state["busy_slots"], state["time"]) == state["remembered_slots"]
+
+
+@inlined
+def forget(state: np.void, until: int) -> None:
+    # No wheel is full just after its slot for the present was emptied, bar a few with long orders.
+    state["remembered_at"], state["remembered_slots"] = NOT_REMEMBERED, ALL
+    state["remember_next"] = until
+
+
+@inlined
 def skip_cycles(state: np.void) -> None:
-    """Call this once the tick's orders are given."""
+    """Call this between ticks."""
     time = state["time"]
     if state["has_changed"]:
-        state["remembered_at"], state["remember_next"] = NOT_REMEMBERED, time + FIRST_INTERVAL
-    elif (
-        rotated(state["busy_slots"], time) == state["remembered_slots"]
-        and state["remembered_at"] != NOT_REMEMBERED
-        and is_repeat(state)
-    ):
+        forget(state, time + FIRST_INTERVAL)
+    elif state["remembered_at"] != NOT_REMEMBERED and looks_familiar(state) and is_repeat(state):
         skip_rounds(state, time - state["remembered_at"])
     elif time >= state["remember_next"]:
         remember(state)
 
 
-@inner
+@inlined
 def remember(state: np.void) -> None:
     time, interval = state["time"], FIRST_INTERVAL
     if state["remembered_at"] != NOT_REMEMBERED:
@@ -49,7 +58,7 @@ def remember(state: np.void) -> None:
         numbers_in(state, "remembered_wins")[line] = numbers_in(state, "win_due")[line]
 
 
-@inner
+@inlined
 def is_repeat(state: np.void) -> bool:
     """Hit points need no comparing: any change to them drops the copy."""
     for who in range(state["unit_count"]):
@@ -71,7 +80,7 @@ def is_repeat(state: np.void) -> bool:
     return True
 
 
-@inner
+@inlined
 def skip_rounds(state: np.void, period: int) -> None:
     win_due, before = numbers_in(state, "win_due"), numbers_in(state, "remembered_wins")
     horizon = min(state["limit"], state["next_arrival"])
@@ -84,4 +93,4 @@ def skip_rounds(state: np.void, period: int) -> None:
             win_due[line] += delay
     postpone_all(state, delay)
     state["time"] += delay
-    state["remembered_at"], state["remember_next"] = NOT_REMEMBERED, NEVER
+    forget(state, NEVER)

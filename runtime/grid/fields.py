@@ -44,7 +44,7 @@ def charge(state: np.void, unit: np.void, words: int) -> bool:
 
 @inner
 def make_field(state: np.void, unit: np.void) -> int:
-    if not charge(state, unit, state["word_count"] >> 3):
+    if not charge(state, unit, state["word_count"] >> 3 | 1):
         lay_makeshift(state, unit["x"], unit["y"])
         return state["makeshift"]
     field = allot_field(state)

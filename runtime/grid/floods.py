@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from warlang.runtime.grid.bits import ALL, NONE, ONE, bit, mirrored, rarely
+from warlang.runtime.grid.bits import ALL, NONE, ONE, bit, mirrored
 from warlang.runtime.grid.board import word_at
 from warlang.runtime.grid.layout import DOWN, GOAL, LEFT, NEVER, RIGHT, SLOPE, UP
+from warlang.runtime.hints import rarely
 from warlang.runtime.jit import inlined, inner
 from warlang.runtime.memory import numbers_at, numbers_in, record_at
 

@@ -5,8 +5,9 @@ import numpy as np
 from warlang.runtime.grid.board import boxes_of, cell_at
 from warlang.runtime.grid.fields import DISTANCE_BYTES, distances_of
 from warlang.runtime.grid.layout import BOX, EMPTY, GOAL, NEVER, OFFSET
+from warlang.runtime.hints import prefetch
 from warlang.runtime.jit import inlined, inner
-from warlang.runtime.memory import numbers_at, numbers_in, prefetch, record_at
+from warlang.runtime.memory import numbers_at, numbers_in, record_at
 
 
 @inlined

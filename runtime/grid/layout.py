@@ -13,6 +13,9 @@ MAX_CELLS = (MAX_SIDE + 2) ** 2
 # words lie above and below each strip, and an empty strip on either side.
 MAX_WORDS = (MAX_SIDE + 2) * (MAX_SIDE // 64 + 2)
 SLOTS = 64  # of the timing wheel, so that one word can tell which are in use
+ID_BITS = 12
+LANES = 16  # how many units `nearest` may look at in one pass of its loop
+FAR_AWAY = 4 * MAX_SIDE  # the x and y at which a unit is plotted while it is not on the board
 NEVER = 2**30  # later than any order ends
 
 # What a cell holds, if not a unit's id. `CLAIMED - id` marks where that unit is stepping to.
@@ -55,12 +58,16 @@ UNIT = np.dtype(
         ("range", np.int32),
         ("move", np.int32),
         ("attack", np.int32),
+        ("padding", np.int32, (9,)),  # to 128 bytes, so that a shift turns an id into an address
     ],
     align=True,
 )
 
 # A cell at which a path may end, and its distance in the searcher's field.
 GOAL = np.dtype([("x", np.int16), ("y", np.int16), ("distance", np.int32)])
+
+# What a step adds to a position.
+DIRECTION = np.dtype([(name, np.int64) for name in ("x", "y", "cell", "unused")])
 
 OFFSET = np.dtype([("x", np.int16), ("y", np.int16)])
 
@@ -84,7 +91,10 @@ STATE = np.dtype(
         ("word_count", np.int64),
         ("cell_count", np.int64),
         ("unit_count", np.int64),
-        ("roster_start", np.int64, (2,)),  # each side's first id
+        ("roster_start", np.int64, (3,)),  # each side's first id, and the end
+        ("directions", DIRECTION, (4,)),
+        ("search", np.int64),  # the address of the callback that searches for a path
+        ("attend", np.int64),  # and of the one for all but orders
         ("arrivals", np.int64),  # the address of an ARRIVAL for each unit, earliest first
         ("boxes", np.int64),  # the address of the BOXes that make up the regions
         ("region_starts", np.int64),  # the address of each region's first box (int32), and the end
@@ -117,7 +127,8 @@ STATE = np.dtype(
         ("has_changed", np.int64),  # a unit was hurt or arrived at this tick
         # Orders
         ("busy_slots", np.uint64),
-        ("free_words", np.uint64),  # the words of `free_units` that are not 0
+        ("stop", np.int64),  # a time that the game must not jump past
+        ("alarm", np.int64),  # from this time on, a tick needs more than its orders seen to
         ("turn", np.int64),  # the side that is deciding
         ("step_count", np.int64),  # of `steps`
         # The search for a cycle
@@ -131,7 +142,9 @@ STATE = np.dtype(
         ("free_units", np.uint64, (MAX_UNITS // 64,)),  # those that decide at this tick
         ("units", UNIT, (MAX_UNITS,)),
         ("roster", np.int16, (MAX_UNITS,)),  # each side's living ids, from `roster_start` on
-        ("steps", np.int16, (MAX_UNITS,)),  # who of the first side began a step at this tick
+        ("steps", np.int16, (MAX_UNITS,)),  # who began a step at this tick
+        ("plotted_x", np.int32, (2 * MAX_UNITS,)),  # for each side; `nearest` describes them
+        ("plotted_y", np.int32, (2 * MAX_UNITS,)),
         ("held", np.int16, (MAX_UNITS,)),  # the arrivals that are held back
         ("memories", MEMORY, (MAX_UNITS,)),
         ("cells", np.int16, (MAX_CELLS,)),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.grid.bits import NONE, ONE, bit, mirrored
+from warlang.runtime.grid.bits import NONE, ONE, bit, lowest, mirrored
 from warlang.runtime.grid.board import cell_at, word_at
 from warlang.runtime.grid.fields import field_for
 from warlang.runtime.grid.floods import run_on
@@ -13,43 +13,82 @@ from warlang.runtime.grid.goals import (
     measure_goals,
     put_goal,
 )
-from warlang.runtime.grid.layout import DOWN, EMPTY, LEFT, NO_PATH, NO_REGION, RIGHT, UNKNOWN, UP
+from warlang.runtime.grid.layout import (
+    DOWN,
+    EMPTY,
+    GOAL,
+    LEFT,
+    NO_PATH,
+    NO_REGION,
+    RIGHT,
+    STATE,
+    UNKNOWN,
+    UP,
+)
 from warlang.runtime.grid.search import search
-from warlang.runtime.jit import inlined, inner
-from warlang.runtime.memory import numbers_at, numbers_in
+from warlang.runtime.jit import callback, inlined
+from warlang.runtime.memory import (
+    call,
+    callback_signature,
+    numbers_at,
+    numbers_in,
+    record_at,
+    record_in,
+)
 
 
 @inlined
-def first_step(state: np.void, unit: np.void, x: int, y: int, reach: int, region: int) -> int:
-    """Towards the region, or else any cell within `reach` of (x, y), which must be on the map."""
-    if reach == 1 and (x ^ unit["x"]) < 64 and state["shortcuts"]:
-        direction = direct_step(state, unit, x, y)
-        if direction != UNKNOWN:
-            return direction
-    return searched_step(state, unit, x, y, reach, region)
+def first_step(state: np.void, who: int, x: int, y: int, reach: int) -> int:
+    """Towards any cell within `reach` of (x, y)."""
+    unit = record_in(state, "units", who)
+    if reach == 1 and x ^ unit["x"] < 64 and state["shortcuts"]:
+        steps = direct_steps(state, unit, x, y)
+        if steps:
+            return lowest(steps)
+    return searched_step(state, who, x, y, reach, NO_REGION)
 
 
 @inlined
-def direct_step(state: np.void, unit: np.void, x: int, y: int) -> int:
-    """The first step of a path that only ever nears (x, y), if there is one.
+def searched_step(state: np.void, who: int, x: int, y: int, reach: int, region: int) -> int:
+    """The search is called by address, or each kernel above it would compile it again."""
+    put_goal(state, 0, x, y)
+    return call(state["search"], state, who, reach, region)
+
+
+@inlined
+def direct_steps(state: np.void, unit: np.void, x: int, y: int) -> np.uint64:
+    """The first steps, as a set, of the paths that only ever come closer to (x, y).
 
     Most paths are like that, and one pass over the rows between finds them with nothing stored.
     """
-    unblocked = numbers_in(state, "unblocked")
-    at, end = word_at(state, x, y), word_at(state, x, unit["y"])
-    step, vertical = (1, UP) if at < end else (-1, DOWN)
     # A carry travels only to the right, so the rows are mirrored if the unit is to the left.
-    is_left = unit["x"] < x
-    cells, mine = (bit(~x), bit(~unit["x"])) if is_left else (bit(x), bit(unit["x"]))
-    row, before = mirrored(unblocked[at]) if is_left else unblocked[at], NONE
+    if unit["x"] < x:
+        return steps_across(state, unit, x, y, RIGHT)
+    return steps_across(state, unit, x, y, LEFT)
+
+
+@inlined
+def steps_across(state: np.void, unit: np.void, x: int, y: int, across: int) -> np.uint64:
+    unblocked, at, is_mirrored = (
+        numbers_in(state, "unblocked"),
+        word_at(state, x, y),
+        across == RIGHT,
+    )
+    end, step, vertical = (
+        at + unit["y"] - y,
+        1 if y < unit["y"] else -1,
+        UP if y < unit["y"] else DOWN,
+    )
+    cells, mine = (bit(~x), bit(~unit["x"])) if is_mirrored else (bit(x), bit(unit["x"]))
+    row, before = mirrored(unblocked[at]) if is_mirrored else unblocked[at], NONE
     cells |= run_on(cells, row)
     while at != end:
         at += step
-        row, before = mirrored(unblocked[at]) if is_left else unblocked[at], cells
+        row, before = mirrored(unblocked[at]) if is_mirrored else unblocked[at], cells
         cells = cells & row | run_on(cells & row, row)
-    best = (RIGHT if is_left else LEFT) if cells << ONE & mine else NO_PATH
-    best = min(best, vertical) if before & mine else best
-    return UNKNOWN if best == NO_PATH else best
+    return (bit(across) if cells << ONE & mine else NONE) | (
+        bit(vertical) if before & mine else NONE
+    )
 
 
 @inlined
@@ -59,8 +98,11 @@ def is_hemmed_in(state: np.void, cell: int) -> bool:
     return not (is_open | (cells[cell - stride] == EMPTY) | (cells[cell + stride] == EMPTY))
 
 
-@inner
-def searched_step(state: np.void, unit: np.void, x: int, y: int, reach: int, region: int) -> int:
+@callback(callback_signature(STATE))
+def find_path(state: np.void, who: int, reach: int, region: int) -> int:
+    """Towards the region, or else any cell within `reach` of the first goal."""
+    unit, centre = record_in(state, "units", who), record_at(state["goals"], 0, GOAL)
+    x, y = np.int64(centre["x"]), np.int64(centre["y"])
     if is_hemmed_in(state, unit["cell"]):
         return NO_PATH
     target = cell_at(state, x, y)
@@ -72,7 +114,6 @@ def searched_step(state: np.void, unit: np.void, x: int, y: int, reach: int, reg
     while direction == UNKNOWN:
         field, nearest = field_for(state, unit), 0
         if is_beside:
-            put_goal(state, 0, x, y)
             state["goal_count"] = 1
         else:
             fetch_distances(state, field, x, y)

@@ -9,7 +9,10 @@ from warlang.runtime.grid.layout import (
     ARRIVAL,
     BOX,
     EMPTY,
+    FAR_AWAY,
     GOAL,
+    ID_BITS,
+    LANES,
     NEVER,
     NO_REGION,
     OFFSET,
@@ -21,12 +24,14 @@ from warlang.runtime.memory import address_of
 from warlang.runtime.setup import Recruit, Setup, Terrain
 
 FIELD_CACHE_BYTES = 64 << 20  # for each worker
-FIELD_PRICE = 1  # for each cell, in words swept
+FIELD_PRICE = 2  # the work of building a field, for each cell, in words swept
 LONGEST_RANGE = 724  # any more spans the largest map, so it never needs a path
+# What a `win` line can read that only a strike or an arrival changes.
+UNMOVED = frozenset({"hp", "max_hp", "damage", "range", "move", "attack", "fighter"})
 STATS_BY_FIELD = {"max_hp": "hp", **{name: name for name in ("damage", "range", "move", "attack")}}
 
 
-def prepare(setup: Setup) -> Arena:
+def lay_out(setup: Setup) -> Arena:
     assert setup.terrain is not None
     # The system hands out zeroed pages as they are touched, so a small map costs little.
     states = np.zeros(1, STATE)
@@ -34,6 +39,7 @@ def prepare(setup: Setup) -> Arena:
     cell_count = lay_terrain(state, setup.terrain)
     enlist(state, setup)
     state["judges_every_tick"] = bool(setup.wins_read & {"elapsed", "busy"})
+    state["judges_moves"] = not setup.wins_read <= UNMOVED
     state["reads_clock"] = "elapsed" in setup.primitives_read | setup.wins_read
     arrivals = [arrival_of(who, recruit) for who, recruit in enumerate(setup.recruits)]
     # A unit with a cell of its own goes first, so that no drawn place can take it.
@@ -63,6 +69,8 @@ def lay_terrain(state: np.void, terrain: Terrain) -> int:
     state["stride"], state["strip"] = width + 2, height + 2
     state["word_count"] = (height + 2) * (-(-width // 64) + 2)
     state["cell_count"] = (width + 2) * (height + 2)
+    steps = ((0, -1), (1, 0), (0, 1), (-1, 0))
+    state["directions"] = [(x, y, x + y * (width + 2), 0) for x, y in steps]
     cells = state["cells"][: (height + 2) * (width + 2)].reshape(height + 2, width + 2)
     cells[:] = WALL
     cells[1:-1, 1:-1][np.frombuffer(terrain.walls, np.uint8).reshape(height, width) == 0] = EMPTY
@@ -91,7 +99,9 @@ def room_for_fields(state: np.void) -> dict[str, np.ndarray]:
     words_apart = word_count - 2 * state["strip"]
     state["field_bytes"] = words_apart * SLOPE.itemsize
     most = min(cell_count, FIELD_CACHE_BYTES // (state["field_bytes"] + 4 * cell_count))
-    state["most_fields"], state["field_price"] = most, FIELD_PRICE * cell_count
+    state["most_fields"] = most
+    # Where most cells can keep a field, all of them together cost a tenth of a second.
+    state["field_price"] = 0 if 2 * most > cell_count else FIELD_PRICE * cell_count
     return {
         "field_of_cell": np.zeros(cell_count, np.int64),
         "makeshift": np.zeros(word_count, SLOPE),
@@ -102,7 +112,9 @@ def room_for_fields(state: np.void) -> dict[str, np.ndarray]:
 
 def enlist(state: np.void, setup: Setup) -> None:
     state["unit_count"] = len(setup.recruits)
-    state["roster_start"][1] = sum(recruit.side == 0 for recruit in setup.recruits)
+    state["roster_start"][1:] = sum(each.side == 0 for each in setup.recruits), len(setup.recruits)
+    for name in ("plotted_x", "plotted_y"):
+        state[name].reshape(2, -1)[:, : len(setup.recruits) + LANES] = FAR_AWAY << ID_BITS
     units = state["units"][: len(setup.recruits)]
     for name in ("side", "type", "role", "squad"):
         units[name] = [getattr(recruit, name) for recruit in setup.recruits]

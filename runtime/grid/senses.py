@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from warlang.runtime.grid.board import cell_at, inside
+from warlang.runtime.grid.board import cell_at, inside, squared_distance
 from warlang.runtime.grid.layout import BOX, STATE
+from warlang.runtime.grid.nearest import nearest
+from warlang.runtime.hints import rarely
 from warlang.runtime.jit import inlined, inner
 from warlang.runtime.memory import numbers_at, numbers_in, record_at, record_in
 
@@ -15,6 +17,7 @@ __all__ = [
     "inside",
     "living",
     "member",
+    "nearest",
     "reachable",
     "unit",
     "whole",
@@ -54,8 +57,7 @@ def distance(state: np.void, me: int, who: int) -> int:
 @inlined
 def in_range(state: np.void, me: int, who: int) -> bool:
     mine, other = unit(state, me), unit(state, who)
-    across, down = mine["x"] - other["x"], mine["y"] - other["y"]
-    return across * across + down * down <= mine["range"] * mine["range"]
+    return squared_distance(mine, other["x"], other["y"]) <= mine["range"] * mine["range"]
 
 
 @inlined
@@ -68,7 +70,9 @@ def reachable(state: np.void, me: int, who: int) -> bool:
     down = max(box["top"] - other["y"], other["y"] - box["bottom"], 0)
     if across * across + down * down > mine["range"] * mine["range"]:
         return False
-    return in_range(state, me, who) or area_in_range(state, mine, other["x"], other["y"])
+    if rarely(not in_range(state, me, who)):
+        return area_in_range(state, mine, other["x"], other["y"])
+    return True
 
 
 @inner

@@ -87,6 +87,8 @@ LIVING = Members(
     start="0",
     stop="senses.living(state, {side})",
     unit="senses.member(state, {side}, {index})",
+    nearest="senses.nearest(state, me, {side})",
+    crowd=32,
 )
 
 VOCABULARY = Vocabulary(

@@ -53,7 +53,6 @@ def next_due(state: np.void) -> int:
 @inlined
 def set_free(state: np.void, who: int) -> None:
     numbers_in(state, "free_units")[who >> 6] |= bit(who)
-    state["free_words"] |= bit(who >> 6)
 
 
 @inner
