@@ -112,9 +112,7 @@ BOMBS = {
     + "let Most = 100000000000000\ntree T0(n: 0..Most) { Idle }\n"
     + lines(
         40,
-        lambda n: (
-            f"tree T{n + 1}(n: 0..100000000000000) {{ sequence {{ T{n}(2 * n), T{n}(2 * n + 1) }} }}"
-        ),
+        lambda n: f"tree T{n + 1}(n: 0..Most) {{ sequence {{ T{n}(2 * n), T{n}(2 * n + 1) }} }}",
     )
     + "tree Top = T40(1)",
     "targets": DUEL
