@@ -1,7 +1,6 @@
 """Words a syntax error: its likely cause if one is known, and otherwise what was expected."""
 
 import re
-from difflib import get_close_matches
 from itertools import islice, pairwise, takewhile
 
 from attrs import frozen
@@ -178,7 +177,7 @@ def _keywords_like(word: str) -> list[str]:
         return [BORROWED[word]]
     if word in KEYWORDS:
         return []
-    close = get_close_matches(word.lower(), sorted(KEYWORDS), cutoff=0.74)
+    close = habits.close_words(word, KEYWORDS)
     return [keyword for keyword in close if keyword != word]
 
 
@@ -210,7 +209,7 @@ def _unknown_unit(scene: _Scene) -> Problem | None:
     for number, word in pairwise(recent):
         if number.type != "NUMBER" or word.type != "NAME" or not number.text[-1].isdigit():
             continue
-        close = get_close_matches(word.text.lower(), _UNIT_WORDS, 1, 0.85)
+        close = habits.close_words(word.text, _UNIT_WORDS, 0.85)
         message = f"unknown unit {_quoted(word)}"
         if word.text.lower() in UNITS:
             message = f"`{word.text}` has the wrong letter case"

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
 
 from warlang.grammar.characters import describe, is_invisible
 from warlang.grammar.problems import Mistake, Problem
@@ -48,8 +50,13 @@ _SYMBOLS = (
 _UNCLOSED_TEXT = re.compile(f'"[^"\\n{_SMART_QUOTES}]*')
 _NUMBER_WITH_COMMAS = re.compile(r"[0-9]+(?:,[0-9]+)+")
 _DIGIT_COMMA_DIGIT = re.compile(r"(?<=[0-9],)[0-9]")
-# No line that a person typed is longer, so this bounds each look backwards.
+# No word or number that a person typed is longer.
 _NEARBY = 200
+
+
+def close_words(word: str, known: Iterable[str], cutoff: float = 0.74) -> list[str]:
+    """Those that the word may be meant as, the likeliest first."""
+    return get_close_matches(word[:_NEARBY].lower(), sorted(known), cutoff=cutoff)
 
 
 def merge_conflicts(source: Source) -> list[Problem]:

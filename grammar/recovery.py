@@ -1,9 +1,9 @@
 """Finds where to go on after a syntax error, and what is left of the declaration."""
 
 import re
-from difflib import get_close_matches
 from itertools import islice, takewhile
 
+from warlang.grammar.habits import close_words
 from warlang.grammar.source import Source, Span
 from warlang.grammar.syntax import Broken, Name
 from warlang.grammar.tokens import SPACE, WORD, Token, tokenize
@@ -34,7 +34,7 @@ def declaring_word(word: str) -> str | None:
         return word
     if BORROWED.get(word) in DECLARING:
         return BORROWED[word]
-    return next(iter(get_close_matches(word.lower(), sorted(DECLARING), 1, 0.74)), None)
+    return next(iter(close_words(word, DECLARING)), None)
 
 
 def next_declaration(source: Source, start: int, after: int) -> int:

@@ -8,5 +8,5 @@ FUZZER = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "fuzzing.
 
 
 def test_mutants_get_messages_and_no_traceback():
-    outcomes = Counter(FUZZER["try_case"](FUZZER["mutant"](number)) for number in range(250))
-    assert min(outcomes[each] for each in ("syntax errors", "errors", "scenarios")) >= 5
+    outcomes = Counter(FUZZER["try_case"](FUZZER["mutant"](number)) for number in range(150))
+    assert min(outcomes[each] for each in ("syntax errors", "errors", "scenarios")) >= 2

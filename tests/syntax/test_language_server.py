@@ -12,6 +12,8 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 from pytest_lsp import ClientServerConfig, LanguageClient
 
+from warlang.lsp.colours import NAMES
+
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 URBAN = files("warlang.examples").joinpath("urban.war").read_text("utf-8")
@@ -156,3 +158,19 @@ async def test_columns_count_utf16_units(editor):
     hover = await editor.ask("hover", 1, 24)
     assert str(hover.range) == "1:22-1:26"
     assert "let 𠮷𠮷 = 1" in hover.contents.value
+
+
+async def test_semantic_tokens(editor):
+    await editor.open('let 𠮷 = 1 # One.\nmap """\n  #.\n"""')
+    params = types.SemanticTokensParams(editor.file)
+    data = (await editor.client.text_document_semantic_tokens_full_async(params)).data
+    assert [(*data[n : n + 3], NAMES[data[n + 3]]) for n in range(0, len(data), 5)] == [
+        (0, 0, 3, "keyword"),
+        (0, 4, 2, "function"),
+        (0, 5, 1, "number"),
+        (0, 2, 6, "comment"),
+        (1, 0, 3, "keyword"),
+        (0, 4, 3, "string"),
+        (1, 0, 4, "string"),
+        (1, 0, 3, "string"),
+    ]

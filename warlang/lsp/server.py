@@ -14,6 +14,7 @@ from warlang.grammar.files import source_from_text
 from warlang.grammar.formatter import format_source
 from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source, Span
+from warlang.lsp.colours import LEGEND, colours
 from warlang.lsp.cursor import word_at
 from warlang.lsp.document import Document
 from warlang.lsp.entries import Entry, markdown
@@ -200,6 +201,10 @@ def symbols(server: WarServer, params: types.DocumentSymbolParams) -> list[types
     return list(outline(server.document(params.text_document.uri).module, server.range))
 
 
+def highlight(server: WarServer, params: types.SemanticTokensParams) -> types.SemanticTokens:
+    return colours(server.document(params.text_document.uri).source, server.range)
+
+
 def formatting(server: WarServer, params: types.DocumentFormattingParams) -> list[types.TextEdit]:
     """No edit at all while there is a syntax error, which the diagnostics already show."""
     try:
@@ -223,4 +228,5 @@ def create_server() -> WarServer:
     server.feature(types.TEXT_DOCUMENT_DEFINITION)(definition)
     server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(symbols)
     server.feature(types.TEXT_DOCUMENT_FORMATTING)(formatting)
+    server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, LEGEND)(highlight)
     return server
