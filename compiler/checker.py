@@ -16,7 +16,7 @@ from warlang.compiler.imports import File
 from warlang.compiler.limits import MAX_PRIMITIVES, MAX_TIME
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.names import CONTROLLER_KINDS
-from warlang.compiler.overrides import new_constants, new_evolve
+from warlang.compiler.overrides import new_constants, new_control, new_evolve
 from warlang.compiler.placement import Muster, is_drawn, unit_type
 from warlang.compiler.planning import Planner
 from warlang.compiler.referee import Referee
@@ -56,8 +56,10 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
     )
     muster, regions = deploy(context, board, start)
     command = Command(context, controllers, list(muster.squads))
+    changed_side = new_control(context, overrides)
     for index, side in enumerate(sides(context)):
-        command.side(index, side, muster)
+        is_changed = changed_side and changed_side.name == side.name
+        command.side(index, changed_side if changed_side and is_changed else side, muster)
     if learn := context.only(context.all(syntax.Learn), "`learn`"):
         command.learn(learn)
     referee = Referee(context)
@@ -95,7 +97,7 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
             codegen.referee_module(context.world, points, referee.conditions, referee.scores),
             tuple(int(each.kind) for each in catalogue.productions),
         ),
-        standalone=standalone(files, board.terrain, changed, block),
+        standalone=standalone(files, board.terrain, changed, block, changed_side),
         names=frozenset(context.symbols),
     )
 

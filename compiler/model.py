@@ -20,6 +20,8 @@ class Overrides:
     method: str | None = None
     options: Mapping[str, str] = field(factory=dict)  # of the method
     against: str | None = None
+    control: str | None = None  # a controller to put in charge of all of `side`
+    side: str | None = None  # by default the one that evolves, or learns, or comes first
 
 
 @frozen

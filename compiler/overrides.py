@@ -8,6 +8,7 @@ from warlang.compiler.context import Context
 from warlang.compiler.methods import DEFAULT_METHODS
 from warlang.compiler.model import Overrides
 from warlang.compiler.names import mentions
+from warlang.compiler.writer import with_controls
 from warlang.grammar import syntax
 from warlang.grammar.parser import parse_expression
 from warlang.grammar.source import Source, Span
@@ -38,6 +39,26 @@ def new_constants(context: Context, overrides: Overrides) -> dict[str, syntax.Ex
     return values
 
 
+def new_control(context: Context, overrides: Overrides) -> syntax.Side | None:
+    """The side whose `control` lines are replaced, as it is then."""
+    controller = overrides.control and reference(context, "--control", overrides.control)
+    named = [each.side for each in (*context.all(syntax.Evolve), *context.all(syntax.Learn))]
+    names = [word("--side", overrides.side)] if overrides.side else named
+    names += [each.name for each in context.all(syntax.Side)]
+    symbol = context.find(names[0], "side") if controller and names else None
+    if not (controller and symbol and isinstance(symbol.declaration, syntax.Side)):
+        return None
+    return with_controls(symbol.declaration, [syntax.Control(None, controller)], None)
+
+
+def reference(context: Context, flag: str, text: str) -> syntax.Name | syntax.Call | None:
+    node = value(context, flag, text)
+    if node is None or isinstance(node, syntax.Name | syntax.Call):
+        return node
+    context.error(node, f"`{flag}` needs a controller")
+    return None
+
+
 def new_evolve(context: Context, node: syntax.Evolve, overrides: Overrides) -> syntax.Evolve:
     items = list(node.items)
     if overrides.method or overrides.options:
@@ -51,10 +72,7 @@ def new_evolve(context: Context, node: syntax.Evolve, overrides: Overrides) -> s
                 options.append(syntax.Property(word("--vary", option), given))
         items = [each for each in items if each is not old]
         items.append(syntax.Method(word("--method", name), tuple(options)))
-    opponent = overrides.against and value(context, "against", overrides.against)
-    if isinstance(opponent, syntax.Name | syntax.Call):
+    if opponent := overrides.against and reference(context, "against", overrides.against):
         items = [each for each in items if getattr(each, "keyword", None) != "against"]
         items.append(syntax.Listing("against", (opponent,)))
-    elif opponent:
-        context.error(opponent, "`against` needs a controller")
     return evolve(node, items=tuple(items))

@@ -15,6 +15,7 @@ def standalone(
     terrain: Terrain | None,
     constants: Mapping[str, syntax.Expr],
     block: syntax.Evolve | None,
+    side: syntax.Side | None,
 ) -> syntax.Module:
     """The standard library stays imported, unless one of its constants has a new value."""
     root = files[-1].module
@@ -40,6 +41,8 @@ def standalone(
                     )
                 case syntax.Evolve() if block:
                     declarations.append(block)
+                case syntax.Side(name) if side and name == side.name:
+                    declarations.append(side)
                 case _:
                     declarations.append(node)
     return evolve(root, declarations=(*uses, *declarations))

@@ -10,12 +10,14 @@ from attrs import asdict
 
 from warlang.cli import options
 from warlang.cli.output import DONE, FAILED, complain, print_json
+from warlang.compiler.frontend import load_model
 from warlang.compiler.limits import MAX_GAMES
+from warlang.compiler.model import Overrides
 from warlang.compiler.wording import base_unit, plural
 from warlang.grammar.characters import visible
 from warlang.grammar.problems import WarError
 from warlang.runtime.worlds import vocabulary_of
-from warlang.scenario import Scenario, load
+from warlang.scenario import Scenario
 
 if TYPE_CHECKING:
     from warlang.results import Result
@@ -35,8 +37,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="play the N held-out games of the seed, against each opponent",
     )
     many.add_argument("--training", action="store_true", help="play its training games instead")
-    many.add_argument("--control", metavar="NAME", help="put this controller in charge of the side")
-    many.add_argument("--side", metavar="SIDE", help="the side (default: the one that evolves)")
+    parser.add_argument("--control", metavar="NAME", help="put this controller in charge of a side")
+    parser.add_argument(
+        "--side", help="the side to control, or to count wins for (default: the one that evolves)"
+    )
     options.add_seed(parser)
     options.add_workers(parser)
     options.add_set(parser)
@@ -44,17 +48,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    is_series = arguments.games or arguments.training or arguments.control or arguments.side
+    is_series = arguments.games or arguments.training
     if is_series and (arguments.trace or arguments.watch or arguments.html):
-        arguments.parser.error("--trace, --watch and --html show one game, as the file has it")
+        arguments.parser.error(
+            "--trace, --watch and --html show one game, so they cannot go with --games"
+        )
     if arguments.html and len(arguments.files) > 1:
         arguments.parser.error("--html writes one page, so it takes one file")
     if arguments.watch and arguments.json:
         arguments.parser.error("--watch and --json cannot share standard output")
     status = DONE
+    overrides = Overrides(
+        options.constants(arguments), control=arguments.control, side=arguments.side
+    )
     for name in arguments.files:
         try:
-            scenario = load(name, set=options.constants(arguments))
+            scenario = Scenario(load_model(name, overrides))
             (play_series if is_series else play_one)(name, scenario, arguments)
         except WarError as error:
             complain(error)
@@ -114,7 +123,6 @@ def summary(scenario: Scenario, result: Result) -> str:
 def play_series(name: str, scenario: Scenario, arguments: Namespace) -> None:
     results = scenario.play_games(
         arguments.games or 1,
-        controller=arguments.control and scenario.controller(arguments.control),
         side=arguments.side,
         seed=arguments.seed,
         training=arguments.training,
@@ -130,12 +138,14 @@ def play_series(name: str, scenario: Scenario, arguments: Namespace) -> None:
     parts = [
         f"{side} wins {results.wins:,}, draws {results.draws:,} and loses {results.losses:,} "
         f"of {plural(len(results), 'game')}",
-        f"win ratio {results.win_ratio:.2f} (95% confidence interval {low:.2f} to {high:.2f})",
     ]
+    if results.seed is None:
+        parts.append("nothing is random, so every seed plays alike")
+    else:
+        interval = f"95% confidence interval {low:.2f} to {high:.2f}"
+        parts.append(f"win ratio {results.win_ratio:.2f} ({interval})")
     if results.mean_fitness is not None:
         parts.append(f"mean fitness {results.mean_fitness:.6g}")
-    is_fixed = results.seed is None
-    parts.append(
-        "nothing is random, so every seed plays alike" if is_fixed else f"seed {results.seed}"
-    )
+    if results.seed is not None:
+        parts.append(f"seed {results.seed}")
     print(f"{visible(name)}: {'; '.join(parts)}")
