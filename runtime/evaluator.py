@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
 from functools import cached_property
 from threading import RLock
@@ -43,6 +44,13 @@ def decision_effort(setup: Setup) -> int:
     """A rough cost of one decision, which looks at each unit and may search the map."""
     cells = setup.terrain.width * setup.terrain.height if setup.terrain else 0
     return len(setup.recruits) + cells // CELLS_PER_WORD
+
+
+def await_helper(helper: Future[None]) -> None:
+    """A wait without end would not hear Ctrl-C on Windows, or in a notebook."""
+    while True:
+        with suppress(TimeoutError):
+            return helper.result(timeout=0.1)
 
 
 @frozen(eq=False)
@@ -204,7 +212,7 @@ class Evaluator:
                 for helper in helpers:
                     # Once the caller has run out of jobs, a helper that is yet to wake has none.
                     if not (own and helper.cancel()):
-                        helper.result()
+                        await_helper(helper)
             except BaseException:
                 self.abandon(helpers)
                 raise

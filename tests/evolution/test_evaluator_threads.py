@@ -1,0 +1,60 @@
+import _thread
+import gc
+import threading
+
+import pytest
+
+import warlang
+from warlang.runtime.evaluator import Evaluator
+from warlang.runtime.genome import Genomes
+
+
+def evaluator_of(scenario, **options):
+    model = scenario.model
+    return Evaluator(model.setup, model.code, model.plan.lineups, **options)
+
+
+def rush(scenario):
+    return Genomes.of([scenario.trees["Rush"].candidate])
+
+
+def test_one_candidate_on_many_seeds_is_the_same_on_any_workers(example):
+    scenario = warlang.loads(example("random_chokepoint"))
+    one, three = (evaluator_of(scenario, workers=n).play(rush(scenario), range(60)) for n in (1, 3))
+    assert len(set(one.outcomes["ticks"].ravel())) > 5
+    assert (one.outcomes == three.outcomes).all()
+
+
+def test_a_huge_repeat_gets_the_room_that_it_needs(example):
+    text = example("plain") + "tree Long { repeat 99999 { AttackClosestReachable } }"
+    first, long, last = warlang.loads(text).evaluate(["Rush", "Long", "Rush"], workers=1)
+    assert first == long == last
+
+
+@pytest.mark.parametrize("is_closed", [True, False])
+def test_threads_end_with_their_evaluator(plain, is_closed):
+    before = set(threading.enumerate())
+    evaluator = evaluator_of(plain, workers=3)
+    assert set(threading.enumerate()) <= before
+    evaluator.play(rush(plain), range(200))
+    helpers = set(threading.enumerate()) - before
+    if is_closed:
+        evaluator.close()
+    else:
+        del evaluator
+        gc.collect()
+    for helper in helpers:
+        helper.join(30)
+    assert helpers and not any(helper.is_alive() for helper in helpers)
+
+
+def test_ctrl_c_abandons_long_games_and_leaves_the_evaluator_usable(example):
+    text = example("plain").replace("3000 ticks", "10000000 ticks").replace("control Rush", "control Doze")
+    scenario = warlang.loads(text + "tree Doze { Idle }")
+    dozing = Genomes.of([scenario.trees["Doze"].candidate])
+    with evaluator_of(scenario, workers=2, shortcuts=False) as evaluator:
+        expected = evaluator.play(rush(scenario), [0]).outcomes
+        threading.Timer(0.2, _thread.interrupt_main).start()
+        with pytest.raises(KeyboardInterrupt):
+            evaluator.play(dozing, range(100_000))
+        assert evaluator.play(rush(scenario), [0]).outcomes == expected

@@ -1,0 +1,229 @@
+"""`warc evolve` and its folder: nothing is lost, whatever happens to the run."""
+
+import errno
+import json
+import os
+import signal
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from filelock import FileLock
+
+import warlang
+
+EVOLVE = "evolve plain.war --no-report --out run"
+# The command, with a checkpoint after nearly every generation.
+EAGER = (
+    "import sys; from warlang.evolution import driver; from warlang.cli import main;"
+    "driver.CHECKPOINT_SECONDS, driver.CHECKPOINT_SHARE = 0, 0.5; sys.exit(main(sys.argv[1:]))"
+)
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()}
+
+
+def results(folder):
+    return {name: data for name, data in contents(folder).items() if name.suffix in (".war", ".csv")}
+
+
+def wait_for(path, process):
+    while not Path(path).exists():
+        assert process.poll() is None, process.communicate()
+        time.sleep(0.01)
+
+
+def test_best_war_replays_to_the_reported_fitness(warc):
+    done = warc("evolve plain.war --seed 1 --evaluations 2000 --json")
+    line = json.loads(done.stdout)
+    assert {"fitness", "winner", "evaluations", "simulated", "seconds", "seed", "out"} <= set(line)
+    replayed = warlang.loads(Path(line["out"], "best.war").read_text()).play()
+    assert (replayed.fitness, replayed.winner) == (line["fitness"], line["winner"])
+    assert Path(line["out"], "report.html").is_file()
+    history = Path(line["out"], "history.csv").read_text().splitlines()
+    assert history[0].startswith("generation,evaluations,") and history[-1].startswith("8,2000,")
+    tactics = sorted(Path(line["out"], "tactics").iterdir())
+    assert len({each.read_text().partition("\n")[2] for each in tactics}) == len(tactics) > 2
+    for tactic in tactics:
+        assert tactic.read_text().startswith(f"# fitness {warlang.load(tactic).play().fitness},")
+
+
+def test_what_is_printed_is_war_text(warc, example):
+    done = warc("evolve plain.war --seed 1 --evaluations 300 --no-report")
+    assert "It does not win" in done.stdout and "seed 1" in done.stdout
+    assert "Evolved" in warlang.loads(example("plain") + done.stdout).trees
+
+
+def test_a_winner_that_is_not_the_fittest_is_saved_too(warc, example):
+    Path("plain.war").write_text(example("plain") + "win blue when hp(blue) < 15\n")
+    assert "winner.war" in warc(f"{EVOLVE} --seed 1 --evaluations 20000").stdout
+    best, winner = (warlang.load(f"run/{name}.war").play() for name in ("best", "winner"))
+    assert best.fitness > winner.fitness and best.winner != "blue" == winner.winner
+
+
+def test_a_run_never_overwrites_another(warc):
+    line = "evolve plain.war --seed 1 --evaluations 10 --json --no-report"
+    first, second = (json.loads(warc(line).stdout)["out"] for _ in range(2))
+    before = contents(first)
+    refused = warc(f"{line} --out {first}")
+    assert first != second and refused.returncode == 1 and "already holds a run" in refused.stderr
+    assert contents(first) == before
+
+
+@pytest.mark.parametrize("flag", ["", "--resume"])
+def test_a_file_of_the_users_is_never_overwritten(warc, flag):
+    Path("best.war").write_text("mine")
+    refused = warc(f"evolve plain.war --out . {flag}")
+    assert refused.returncode == 1 and "would overwrite `best.war`" in refused.stderr
+    assert Path("best.war").read_text() == "mine"
+
+
+@pytest.mark.parametrize("settings", ["--method gp --option population=25", "--option patience=300"])
+def test_an_extended_run_is_the_same_as_one_that_had_the_budget(warc, settings):
+    warc(f"evolve plain.war --no-report --out whole --seed 3 --evaluations 5000 {settings}")
+    warc(f"{EVOLVE} --seed 3 --evaluations 1111 {settings} --workers 1")
+    assert warc(f"{EVOLVE} --resume --evaluations 5000 --workers 2").returncode == 0
+    assert results("run") == results("whole")
+    assert warc(f"{EVOLVE} --resume").returncode == 0
+    assert results("run") == results("whole")
+
+
+def test_resume_finds_the_latest_run(warc):
+    assert "nothing here to resume" in warc("evolve plain.war --resume").stderr
+    line = "evolve plain.war --json --no-report --generations"
+    first, second = (json.loads(warc(f"{line} {more}").stdout) for more in ("1", "2 --resume"))
+    assert (second["out"], second["seed"], second["generations"]) == (first["out"], first["seed"], 2)
+
+
+@pytest.mark.parametrize("method", ["gp", "elites"])
+def test_a_killed_run_resumes_to_the_same_result(warc, spawn, method):
+    asked = f"--seed 2 --method {method} --evaluations 30000"
+    environment = os.environ | {"PYTHONHASHSEED": "7"}
+    process = spawn("-c", EAGER, *f"{EVOLVE} {asked} --workers 2".split(), env=environment)
+    wait_for("run/checkpoint.npz", process)
+    time.sleep(0.03)
+    process.kill()
+    assert process.wait() != 0 and not Path("run/best.war").exists()
+    assert warc(f"{EVOLVE} --resume --workers 1").returncode == 0
+    warc(f"evolve plain.war --no-report --out whole {asked}")
+    assert results("run") == results("whole")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGINT")
+def test_ctrl_c_keeps_the_best_so_far(warc, spawn):
+    process = spawn(
+        "-c", EAGER, *f"{EVOLVE} --seed 2 --evaluations 100000000 --json".split(),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )  # fmt: skip
+    wait_for("run/checkpoint.npz", process)
+    process.send_signal(signal.SIGINT)
+    line = json.loads(process.communicate()[0])
+    assert process.returncode == 130 and line["ending"] == "interrupted"
+    assert warlang.load("run/best.war").play().fitness == line["fitness"]
+    budget = f"--evaluations {line['evaluations'] + 1000}"
+    warc(f"{EVOLVE} --resume {budget}")
+    warc(f"evolve plain.war --no-report --out whole --seed 2 {budget}")
+    assert results("run") == results("whole")
+
+
+def test_a_full_disk_loses_nothing(warc, monkeypatch):
+    warc(f"{EVOLVE} --seed 1 --evaluations 1000")
+    before, sync = contents("run"), os.fsync
+
+    def sync_if_small(descriptor):
+        if os.fstat(descriptor).st_size > 10_000:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        sync(descriptor)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", sync_if_small)
+        failed = warc(f"{EVOLVE} --resume --evaluations 2000")
+    assert failed.returncode == 1 and "cannot save: No space left" in failed.stderr
+    assert failed.stdout.startswith("tree Evolved")
+    assert {n for n, data in contents("run").items() if before.get(n) != data} == {Path("run.json")}
+    assert json.loads(warc(f"{EVOLVE} --resume --json").stdout)["evaluations"] == 2000
+
+
+def forged(change):
+    def forge(path):
+        arrays = dict(np.load(path))
+        change(arrays)
+        np.savez(path, **arrays)
+
+    return forge
+
+
+def flip_a_bit(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+
+
+DAMAGE = {
+    "empty": lambda path: path.write_bytes(b""),
+    "cut short": lambda path: path.write_bytes(path.read_bytes()[:-100]),
+    "one bit": flip_a_bit,
+    "pickled": forged(lambda arrays: arrays.update(history=np.array([{}], object))),
+    "production": forged(lambda arrays: arrays["search_current_nodes"]["production"].put(3, 999)),
+    "children": forged(lambda arrays: arrays["search_current_nodes"]["children"].put(2, 999)),
+    "starts": forged(lambda arrays: arrays["search_current_starts"].put(1, 10**9)),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_checkpoint_is_refused_and_the_hint_works(warc, damage):
+    warc(f"{EVOLVE} --seed 1 --evaluations 600")
+    expected = results("run")
+    DAMAGE[damage](Path("run/checkpoint.npz"))
+    before = contents("run")
+    refused = warc(f"{EVOLVE} --resume")
+    assert refused.returncode == 1 and "the checkpoint is damaged" in refused.stderr
+    assert contents("run") == before
+    Path("run/checkpoint.npz").unlink()
+    assert warc(f"{EVOLVE} --resume").returncode == 0 and results("run") == expected
+
+
+@pytest.mark.parametrize("text", ["", "[]", "null", '{"format": 1}', '{"format": 99}'])
+def test_a_damaged_record_is_refused(warc, text):
+    warc(f"{EVOLVE} --seed 1 --evaluations 10")
+    Path("run/run.json").write_text(text)
+    refused = warc(f"{EVOLVE} --resume")
+    assert refused.returncode == 1 and "run.json: this " in refused.stderr
+
+
+def test_an_edited_scenario_is_refused_and_the_hint_works(warc, example):
+    warc(f"{EVOLVE} --seed 1 --evaluations 600 --method gp --option mutation=0.8")
+    Path("plain.war").write_text("# Only a comment.\n" + example("plain"))
+    assert warc(f"{EVOLVE} --resume").returncode == 0
+    Path("plain.war").write_text(example("plain").replace("3000 ticks", "2000 ticks"))
+    before = contents("run")
+    refused = warc(f"{EVOLVE} --resume")
+    assert refused.returncode == 1 and "have changed since this run began" in refused.stderr
+    assert contents("run") == before
+    assert warc("evolve run/resolved.war --resume --out run --no-report").returncode == 0
+
+
+def test_another_seed_cannot_resume_a_run(warc):
+    warc(f"{EVOLVE} --seed 1 --evaluations 10")
+    assert "has seed 1, so it cannot go on with 2" in warc(f"{EVOLVE} --resume --seed 2").stderr
+
+
+def test_two_runs_cannot_share_a_folder(warc):
+    warc(f"{EVOLVE} --seed 1 --evaluations 10")
+    with FileLock("run/.lock"):
+        refused = warc(f"{EVOLVE} --resume")
+    assert refused.returncode == 1 and "another run is using this folder" in refused.stderr
+
+
+def test_out_may_not_be_a_file(warc):
+    assert "cannot use this folder" in warc("evolve plain.war --out plain.war").stderr
+
+
+@pytest.mark.parametrize("command", ["evolve", "sweep", "grammar", "sample"])
+def test_a_file_without_an_evolve_block_is_told_so(warc, example, command):
+    Path("bare.war").write_text(example("plain").partition("evolve tree")[0])
+    refused = warc(f"{command} bare.war")
+    assert refused.returncode == 1 and "no `evolve` block" in refused.stderr
+    assert not Path("runs").exists()
