@@ -14,7 +14,12 @@ from warlang.sweeps import Sweep, SweepRun
 
 GENERATIONS = {"plain": 20_000, "chokepoint": 20_000, "urban": 10_000}
 RATES = {"mutation": [0.2, 0.4, 0.6, 0.8], "crossover": [0.4, 0.6, 0.8]}
-AUTHORS_SEARCH = {"max_depth": 6, "cut": "inner", "operators": "exclusive", "selection": "tournament"}
+AUTHORS_SEARCH = {
+    "max_depth": 6,
+    "cut": "inner",
+    "operators": "exclusive",
+    "selection": "tournament",
+}
 AUTHORS_ACTIONS = """
 target Mate: ally = closest(allies where fighter)
 target FirstInRange: enemy = lowest(enemies where in_range, 0)

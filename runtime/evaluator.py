@@ -171,6 +171,7 @@ class Evaluator:
         self.workers, self.shortcuts = workers or available_cores(), shortcuts
         kinds = np.array(code.kinds, np.int8)
         self.seatings = [Seating.of(lineup, kinds) for lineup in lineups]
+        self.members = 1 + max(int(s.seats["member"].max(initial=FIXED)) for s in self.seatings)
         self.game_effort = setup.limit * len(setup.recruits) * decision_effort(setup)
         self.made: list[Table] = []
         self.turn = RLock()  # callers on several threads take turns at the tables
@@ -240,6 +241,8 @@ class Evaluator:
         on each that fails.
         """
         chosen = np.arange(len(genomes)) if chosen is None else chosen
+        if (genomes.nodes["children"][genomes.starts[chosen]] < self.members).any():
+            raise ValueError(f"each candidate must be a team of {self.members}")
         seed_array = np.asarray(seeds, np.uint64)
         shape = (len(self.lineups), len(chosen), len(seed_array))
         units = len(self.setup.recruits) if survivors else 0

@@ -5,8 +5,9 @@ import threading
 import pytest
 
 import warlang
+from warlang.runtime.controller import Kind, Node
 from warlang.runtime.evaluator import Evaluator
-from warlang.runtime.genome import Genomes
+from warlang.runtime.genome import Genomes, encode
 
 
 def evaluator_of(scenario, **options):
@@ -15,7 +16,8 @@ def evaluator_of(scenario, **options):
 
 
 def rush(scenario):
-    return Genomes.of([scenario.trees["Rush"].candidate])
+    team = Node(Kind.TEAM, 0.0, (scenario.trees["Rush"].node,) * len(scenario.model.plan.members))
+    return Genomes.of([encode(team)])
 
 
 def test_one_candidate_on_many_seeds_is_the_same_on_any_workers(example):
@@ -23,6 +25,12 @@ def test_one_candidate_on_many_seeds_is_the_same_on_any_workers(example):
     one, three = (evaluator_of(scenario, workers=n).play(rush(scenario), range(60)) for n in (1, 3))
     assert len(set(one.outcomes["ticks"].ravel())) > 5
     assert (one.outcomes == three.outcomes).all()
+
+
+def test_a_team_that_lacks_a_member_is_refused(example):
+    scenario = warlang.loads(example("random_chokepoint"))
+    with pytest.raises(ValueError, match="a team of 2"):
+        evaluator_of(scenario).play(Genomes.of([scenario.trees["Rush"].candidate]), [0])
 
 
 def test_a_huge_repeat_gets_the_room_that_it_needs(example):
@@ -49,7 +57,11 @@ def test_threads_end_with_their_evaluator(plain, is_closed):
 
 
 def test_ctrl_c_abandons_long_games_and_leaves_the_evaluator_usable(example):
-    text = example("plain").replace("3000 ticks", "10000000 ticks").replace("control Rush", "control Doze")
+    text = (
+        example("plain")
+        .replace("3000 ticks", "10000000 ticks")
+        .replace("control Rush", "control Doze")
+    )
     scenario = warlang.loads(text + "tree Doze { Idle }")
     dozing = Genomes.of([scenario.trees["Doze"].candidate])
     with evaluator_of(scenario, workers=2, shortcuts=False) as evaluator:

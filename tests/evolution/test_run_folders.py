@@ -26,7 +26,9 @@ def contents(folder):
 
 
 def results(folder):
-    return {name: data for name, data in contents(folder).items() if name.suffix in (".war", ".csv")}
+    return {
+        name: data for name, data in contents(folder).items() if name.suffix in (".war", ".csv")
+    }
 
 
 def wait_for(path, process):
@@ -57,8 +59,9 @@ def test_what_is_printed_is_war_text(warc, example):
 
 
 def test_a_winner_that_is_not_the_fittest_is_saved_too(warc, example):
-    Path("plain.war").write_text(example("plain") + "win blue when hp(blue) < 15\n")
-    assert "winner.war" in warc(f"{EVOLVE} --seed 1 --evaluations 20000").stdout
+    text = example("plain").replace("fitness ", "fitness -100 * (if won(blue) then 1 else 0) + ")
+    Path("plain.war").write_text(text + "win blue when count(red) < 6\n")
+    assert "winner.war" in warc(f"{EVOLVE} --seed 1 --evaluations 2000").stdout
     best, winner = (warlang.load(f"run/{name}.war").play() for name in ("best", "winner"))
     assert best.fitness > winner.fitness and best.winner != "blue" == winner.winner
 
@@ -80,7 +83,9 @@ def test_a_file_of_the_users_is_never_overwritten(warc, flag):
     assert Path("best.war").read_text() == "mine"
 
 
-@pytest.mark.parametrize("settings", ["--method gp --option population=25", "--option patience=300"])
+@pytest.mark.parametrize(
+    "settings", ["--method gp --option population=25", "--option patience=300"]
+)
 def test_an_extended_run_is_the_same_as_one_that_had_the_budget(warc, settings):
     warc(f"evolve plain.war --no-report --out whole --seed 3 --evaluations 5000 {settings}")
     warc(f"{EVOLVE} --seed 3 --evaluations 1111 {settings} --workers 1")
@@ -94,7 +99,11 @@ def test_resume_finds_the_latest_run(warc):
     assert "nothing here to resume" in warc("evolve plain.war --resume").stderr
     line = "evolve plain.war --json --no-report --generations"
     first, second = (json.loads(warc(f"{line} {more}").stdout) for more in ("1", "2 --resume"))
-    assert (second["out"], second["seed"], second["generations"]) == (first["out"], first["seed"], 2)
+    assert (second["out"], second["seed"], second["generations"]) == (
+        first["out"],
+        first["seed"],
+        2,
+    )
 
 
 @pytest.mark.parametrize("method", ["gp", "elites"])

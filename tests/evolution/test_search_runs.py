@@ -16,7 +16,10 @@ def test_any_number_of_workers_gives_the_same_run(plain, method):
     one, three = (plain.evolve(seed=4, evaluations=3000, method=method, workers=n) for n in (1, 3))
     assert (one.best, one.simulated) == (three.best, three.simulated)
     assert one.history.tolist() == three.history.tolist()
-    assert plain.evolve(seed=5, evaluations=3000, method=method).history.tolist() != one.history.tolist()
+    assert (
+        plain.evolve(seed=5, evaluations=3000, method=method).history.tolist()
+        != one.history.tolist()
+    )
 
 
 @pytest.mark.parametrize("population", [2, 25, 101])
@@ -74,7 +77,12 @@ def test_an_elite_keeps_the_fittest_in_the_population(plain):
 
 @pytest.mark.parametrize(
     ("fitness", "copies"),
-    [([1, 3, 0, 4], [1, 3, 0, 4]), ([-5, -2, 0], [0, 3, 5]), ([0] * 4, [2] * 4), ([-3] * 2, [4] * 2)],
+    [
+        ([1, 3, 0, 4], [1, 3, 0, 4]),
+        ([-5, -2, 0], [0, 3, 5]),
+        ([0] * 4, [2] * 4),
+        ([-3] * 2, [4] * 2),
+    ],
 )
 def test_universal_sampling_gives_each_its_share(plain, fitness, copies):
     from warlang.compiler.typed_grammar import TypedGrammar
@@ -147,7 +155,8 @@ def test_an_interrupt_carries_the_best_so_far(plain):
 
 
 @pytest.mark.parametrize(
-    "options", [{"evaluations": 0}, {"seconds": float("nan")}, {"seed": -1}, {"workers": 0}, {"resume": True}]
+    "options",
+    [{"evaluations": 0}, {"seconds": float("nan")}, {"seed": -1}, {"workers": 0}, {"resume": True}],
 )
 def test_senseless_arguments_are_refused(plain, options):
     with pytest.raises(ValueError, match=next(iter(options))):

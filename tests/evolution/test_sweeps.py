@@ -21,14 +21,22 @@ def lines(done):
 
 def test_each_run_is_the_evolve_of_its_seed_and_values(warc, plain):
     runs = lines(warc(f"{SWEEP} --runs 2 --json"))
-    assert [(run["mutation"], run["seed"]) for run in runs] == [(0.2, 7), (0.8, 8), (0.2, 9), (0.8, 10)]
+    assert [(run["mutation"], run["seed"]) for run in runs] == [
+        (0.2, 7),
+        (0.8, 8),
+        (0.2, 9),
+        (0.8, 10),
+    ]
     alone = plain.evolve(seed=10, method="gp", options={"mutation": 0.8}, generations=5)
     assert Path(runs[3]["out"], "best.war").read_text() == alone.source
     assert (runs[3]["fitness"], runs[3]["simulated"]) == (alone.fitness, alone.simulated)
 
 
 def test_constants_and_opponents_can_be_varied(example):
-    text = example("plain").replace("3000 ticks", "Length") + "let Length = 9 ticks\ntree Doze { Idle }"
+    text = (
+        example("plain").replace("3000 ticks", "Length")
+        + "let Length = 9 ticks\ntree Doze { Idle }"
+    )
     vary = {"Length": ["10 ticks", "3000 ticks"], "against": ["Rush", "Doze"]}
     sweep = warlang.sweep(warlang.loads(text), vary=vary, evaluations=100, seed=1)
     assert [(row.wins, row.draws, row.losses) for row in sweep.table()] == [
@@ -87,7 +95,9 @@ def test_a_sweep_on_dask_equals_the_local_one_though_a_worker_dies(plain, spawn,
     address = json.loads(Path("s.json").read_text())["address"]
 
     def start_worker():
-        return spawn("-m", "dask", "worker", address, *loopback, "--nthreads", "1", "--no-nanny", **quiet)
+        return spawn(
+            "-m", "dask", "worker", address, *loopback, "--nthreads", "1", "--no-nanny", **quiet
+        )
 
     doomed = start_worker()
 

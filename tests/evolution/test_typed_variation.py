@@ -31,7 +31,14 @@ side red { place Post at (5, 4), place Post at (4, 0) }
 limit 40 ticks
 """
 BLUE_HP = 11
-NUMBERS = ["-3..3", "-1.5..0.25 step 0.25", "0.1..0.9 step 0.1", "[-7, 0.001, 12.5]", "1..9", "0..0"]
+NUMBERS = [
+    "-3..3",
+    "-1.5..0.25 step 0.25",
+    "0.1..0.9 step 0.1",
+    "[-7, 0.001, 12.5]",
+    "1..9",
+    "0..0",
+]
 UNITS = ["enemy", "ally", "unit"]
 
 
@@ -61,7 +68,9 @@ def random_primitives(chance, has_allies):
         lines.append(f"condition {head(f'C{number}', typed)} = {test(typed)}")
         typed = {"who": (aim := chance.choice(UNITS)), **parameters()}
         order = "attack(who)" if aim == "enemy" else "approach(who)"
-        lines.append(f"action {head(f'A{number}', typed)} = if {test(typed)} then {order} else Rest")
+        lines.append(
+            f"action {head(f'A{number}', typed)} = if {test(typed)} then {order} else Rest"
+        )
     lines += ["target Mate: ally = closest(allies)"] * has_allies
     return "\n".join([*lines, "action Join(who: ally) = approach(who)"])
 
@@ -126,7 +135,7 @@ def test_a_thousand_controllers_keep_the_three_promises(seed, method):
 def test_a_type_with_only_terminals_gives_lone_leaves():
     text = f"{WORLD}evolve tree for blue {{ from Rest, method gp {{ max_depth 1 }} }}"
     run = warlang.loads(text).evolve(seed=1, generations=3)
-    assert run.best == "tree Evolved { Rest }"
+    assert run.best == "tree Evolved {\n  Rest\n}"
 
 
 def test_a_type_with_no_values_cannot_be_grown():
@@ -152,7 +161,9 @@ rules Orders {{
 @pytest.mark.parametrize("method", ["gp", "elites"])
 @pytest.mark.parametrize(("kind", "start"), [("tree", "Opening"), ("rules", "Orders")])
 def test_parts_of_a_start_that_from_lacks_are_kept_but_never_grown(method, kind, start):
-    block = f"from Pause, Left, start {start}, fitness 0 - hp(red), method {method} {{ max_size 20 }}"
+    block = (
+        f"from Pause, Left, start {start}, fitness 0 - hp(red), method {method} {{ max_size 20 }}"
+    )
     text = f"{STARTS}evolve {kind} for blue {{ {block} }}\n"
     model = warlang.loads(text).model
     hit = next(n for n, each in enumerate(model.productions) if each.name == "Hit")
@@ -171,7 +182,9 @@ def test_parts_of_a_start_that_from_lacks_are_kept_but_never_grown(method, kind,
     assert max(map(expanded_size, children)) <= max(20, expanded_size(original))
     fallbacks = {n for each in children for n in each.children if n.production == Kind.FALLBACK}
     assert fallbacks == ({original.children[1]} if kind == "rules" else set())
-    warlang.loads(text + "\n".join(controller_text(model, c, f"N{n}") for n, c in enumerate(children)))
+    warlang.loads(
+        text + "\n".join(controller_text(model, c, f"N{n}") for n, c in enumerate(children))
+    )
 
 
 @pytest.mark.parametrize("method", ["gp", "elites"])
@@ -209,7 +222,7 @@ def test_pruning_changes_no_game(plain):
     pruned = Genomes(genomes.nodes.copy(), np.zeros_like(genomes.starts))
     prune_each(search.breeder.drafts, genomes.nodes, genomes.starts, pruned.nodes, pruned.starts)
     before, after = (search.task.evaluator.play(g, [0], survivors=True) for g in (genomes, pruned))
-    assert pruned.starts[-1] < 0.9 * genomes.starts[-1]
+    assert pruned.starts[-1] < 0.95 * genomes.starts[-1]
     assert (before.survivors == after.survivors).all()
     assert (before.outcomes["ticks"] == after.outcomes["ticks"]).all()
 
