@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from attrs import frozen
 
+from warlang.compiler.methods import LIMITS
 from warlang.compiler.typed_grammar import Symbol, TypedGrammar
 from warlang.evolution.draft import DRAFT, SITE, emit
 from warlang.evolution.growth import BUD, grow, grow_team
@@ -16,8 +17,6 @@ from warlang.runtime.genome import NODE, Genomes, decode
 from warlang.runtime.jit import kernel
 from warlang.runtime.memory import address_of
 
-MAX_SIZE = 400
-MAX_DEPTH = 17
 LARGEST_START = 50_000  # nodes with repeats expanded; edits keep it within the limit on leaves
 NURSERY_NODES = 1 << 21
 NO_TWIN = -1
@@ -43,12 +42,12 @@ def expanded_size(node: Node) -> int:
 
 
 class Breeder:
-    """Each controller that it makes has at most `max_size` nodes and `max_depth` levels."""
+    """Each controller that it makes is within the method's `max_size` and `max_depth`."""
 
-    def __init__(
-        self, grammar: TypedGrammar, max_size: int = MAX_SIZE, max_depth: int = MAX_DEPTH
-    ) -> None:
+    def __init__(self, grammar: TypedGrammar) -> None:
         plan = grammar.plan
+        max_size, max_depth = (plan.options.get(each.name, each.default) for each in LIMITS)
+        assert isinstance(max_size, int) and isinstance(max_depth, int)
         self.tables = tabulate(grammar, max_depth)
         self.max_size = max(max_size, grammar.least_of_symbol[Symbol.CONTROLLER].size)
         started = [expanded_size(each) for team in plan.starts for each in team.children]

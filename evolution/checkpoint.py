@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from attrs import asdict, fields
+from attrs import asdict
 
 from warlang.evolution.search import Champion, Search, checked
 from warlang.evolution.tally import HISTORY, MOST_HISTORY, Counts, Tally
@@ -64,7 +64,8 @@ def restore(path: Path, search: Search, identity: Identity) -> Tally:
 
 
 def read_tally(header: dict[str, Any], arrays: Mapping[str, np.ndarray], search: Search) -> Tally:
-    counts = Counts(**{f.name: f.type(header["counts"][f.name]) for f in fields(Counts)})
+    blank = asdict(Counts())
+    counts = Counts(**{name: type(blank[name])(header["counts"][name]) for name in blank})
     history = checked(arrays["history"], HISTORY)
     is_sound = min(asdict(counts).values()) >= 0 and counts.history_stride and counts.generations
     if not (is_sound and 0 < len(history) <= MOST_HISTORY and "best" in header):

@@ -127,8 +127,7 @@ class Breeding(Search):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        limits = int(task.number("max_size")), int(task.number("max_depth"))
-        self.breeder = Breeder(task.grammar, *limits)
+        self.breeder = Breeder(task.grammar)
         self.scorer = task.scorer()
         self.scores = np.zeros(0, SCORE)  # of the possible parents
 

@@ -32,10 +32,8 @@ def run(arguments: Namespace) -> int:
     seed = fresh_seed() if arguments.seed is None else arguments.seed
     if arguments.seed is None:
         output.note(f"seed {seed}")
-    limits = [grammar.plan.options.get(name) for name in ("max_size", "max_depth")]
-    breeder = Breeder(grammar, *(limit for limit in limits if isinstance(limit, int)))
     wanted = -(-arguments.count // len(grammar.plan.members))
-    teams = breeder.sample(wanted, derived_seed(seed, "sample"), DEPTHS)
+    teams = Breeder(grammar).sample(wanted, derived_seed(seed, "sample"), DEPTHS)
     nodes = (node for team in teams for node in decode(team).children)
     names = (name for number in count(1) if (name := f"Sample{number}") not in model.names)
     for index, (name, node) in enumerate(islice(zip(names, nodes, strict=False), arguments.count)):

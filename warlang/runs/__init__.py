@@ -1,0 +1,7 @@
+"""Runs of evolution: asking for one, its folder, and its result."""
+
+from warlang.runs.manual import ManualSearch, search
+from warlang.runs.run import Interrupted, Run
+from warlang.runs.session import evolve
+
+__all__ = ["Interrupted", "ManualSearch", "Run", "evolve", "search"]

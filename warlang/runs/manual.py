@@ -1,0 +1,149 @@
+"""A search whose loop, fitness or whole method is the caller's own."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from warlang.compiler.model import Overrides
+from warlang.controllers import Controller
+from warlang.evolution.registry import search_for
+from warlang.evolution.scoring import SCORE
+from warlang.evolution.search import Breeding, Task
+from warlang.evolution.tally import Tally
+from warlang.grammar.problems import WarError
+from warlang.results import Result
+from warlang.runs.request import as_texts
+from warlang.runs.run import controllers_of
+from warlang.runs.session import reloader
+from warlang.runtime.controller import Kind, Node
+from warlang.runtime.genome import Genomes, decode, encode
+from warlang.scenario import Scenario, chosen
+
+# One controller, or under `per type` or `per role`, one for each by name.
+Candidate = Controller | Mapping[str, Controller]
+
+
+def search(
+    scenario: Scenario,
+    *,
+    seed: int | None = None,
+    workers: int | None = None,
+    method: str | None = None,
+    options: Mapping[str, object] | None = None,
+) -> "ManualSearch":
+    """The scenario's `evolve` block, a step at a time."""
+    model = reloader(scenario.model)(Overrides(method=method, options=as_texts(options)))
+    return ManualSearch(scenario, Task.of(model, chosen(seed), workers))
+
+
+class ManualSearch:
+    """`ask` and `tell` drive `gp` or `elites`. `sample`, `mutate`, `cross` and `score` are the
+    parts for a method of one's own. Every candidate that they make is well typed."""
+
+    def __init__(self, scenario: Scenario, task: Task) -> None:
+        method = search_for(task)
+        if not isinstance(method, Breeding):
+            raise WarError(
+                f"`method {task.plan.method}` scores its own candidates\n"
+                'hint: pass `method="elites"` or `method="gp"`'
+            )
+        self.seed = task.seed
+        self._task, self._method, self._tally = task, method, Tally()
+        # Candidates of the scenario's own model play in it without being checked again.
+        is_alike = task.model.productions == scenario.model.productions
+        self._model = scenario.model if is_alike else task.model
+        self._asked: Genomes | None = None
+        self._draws = 0
+
+    @property
+    def best(self) -> Candidate | None:
+        return self._candidate(self._tally.best.team) if self._tally.best else None
+
+    @property
+    def best_fitness(self) -> float | None:
+        return self._tally.best.fitness if self._tally.best else None
+
+    @property
+    def history(self) -> np.recarray:
+        return self._tally.history.copy().view(np.recarray)
+
+    def ask(self) -> list[Candidate]:
+        """The next generation. It stays the same until `tell`."""
+        self._asked = self._method.ask(self._tally.counts.generations)
+        return self._candidates(self._asked)
+
+    def tell(
+        self,
+        fitness: Iterable[float | Result],
+        measures: Sequence[Sequence[float]] | None = None,
+    ) -> None:
+        """Give a fitness, or a `Result`, for each candidate that `ask` returned. Higher is better.
+
+        `elites` also needs each one's `measures`, and plays its games for them if given none.
+        """
+        if (asked := self._asked) is None:
+            raise RuntimeError("call `ask` before each `tell`")
+        values = np.array([f.fitness if isinstance(f, Result) else f for f in fitness], float)
+        expect_numbers("fitness", values, (len(asked),))
+        scores, axes = np.zeros(len(asked), SCORE), len(self._task.plan.axes)
+        if measures is not None:
+            expect_numbers("measures", np.array(measures, float), (len(asked), axes))
+            scores["measures"][:, :axes] = measures
+        elif self._method.archive is not None:
+            list(self._method.score(asked, scores))
+        # The cache must never learn a fitness that is not the scenario's.
+        scores["fitness"], scores["games"] = values, 0
+        self._method.tell(self._tally.counts.generations, asked, scores)
+        self._tally.count(scores, self._tally.crown(asked, scores), 0)
+        self._asked = None
+
+    def sample(self, count: int) -> list[Candidate]:
+        return self._candidates(self._method.breeder.sample(count, self._next_key()))
+
+    def mutate(self, candidate: Candidate) -> Candidate:
+        """A copy with one of the small edits that `elites` makes."""
+        from warlang.evolution.elites import mutated
+
+        genome = self._genome(candidate)
+        return self._candidate(decode(mutated(self._method.breeder, genome, self._next_key())))
+
+    def cross(self, first: Candidate, second: Candidate) -> list[Candidate]:
+        """Two children, by swapping a subtree."""
+        from warlang.evolution.gp import crossed
+
+        parents = Genomes.of([self._genome(first), self._genome(second)])
+        return self._candidates(crossed(self._method.breeder, parents, self._next_key()))
+
+    def score(self, candidates: Iterable[Candidate]) -> list[float]:
+        """The fitness of each, as `evolve` would find it: a mean over games and opponents."""
+        genomes = Genomes.of([self._genome(each) for each in candidates])
+        scores = np.zeros(len(genomes), SCORE)
+        list(self._method.score(genomes, scores))
+        return scores["fitness"].tolist()
+
+    def _next_key(self) -> int:
+        self._draws += 1
+        return self._task.key("manual", self._draws)
+
+    def _candidate(self, team: Node) -> Candidate:
+        controllers = controllers_of(self._model, team)
+        return controllers if len(controllers) > 1 else next(iter(controllers.values()))
+
+    def _candidates(self, genomes: Genomes) -> list[Candidate]:
+        return [self._candidate(decode(genome)) for genome in genomes]
+
+    def _genome(self, candidate: Candidate) -> np.ndarray:
+        names = [member.name for member in self._task.plan.members]
+        given = [candidate if isinstance(candidate, Controller) else candidate[n] for n in names]
+        team = Node(Kind.TEAM, 0.0, tuple(each.node for each in given))
+        is_own = all(each.model.productions == self._model.productions for each in given)
+        if not (is_own and self._method.admits(team)):
+            raise ValueError("a candidate must be of this scenario, and within `max_size`")
+        return encode(team)
+
+
+def expect_numbers(name: str, values: np.ndarray, shape: tuple[int, ...]) -> None:
+    if values.shape != shape:
+        raise ValueError(f"`{name}` must have shape {shape}, not {values.shape}")
+    if not np.isfinite(values).all():
+        raise ValueError(f"`{name}` must be finite numbers")

@@ -1,0 +1,67 @@
+"""What was asked of a run or a sweep, apart from the scenario's own text."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from operator import index
+from typing import Any
+
+from attrs import asdict, evolve, field, frozen
+from attrs.converters import optional
+
+from warlang.compiler.model import Overrides
+from warlang.evolution.budget import Budget
+from warlang.runtime.seeds import MAX_SEED
+
+
+def is_seed(_request: object, _attribute: object, seed: int | None) -> None:
+    if seed is not None and not 0 <= seed <= MAX_SEED:
+        raise ValueError(f"`seed` must be a whole number from 0 to {MAX_SEED}, not {seed!r}")
+
+
+@frozen
+class Request:
+    seed: int | None = field(default=None, converter=optional(index), validator=is_seed)
+    budget: Budget = field(factory=Budget)
+    overrides: Overrides = field(factory=Overrides)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> "Request":
+        stored = record["overrides"]
+        method, against = (stored[name] and str(stored[name]) for name in ("method", "against"))
+        overrides = Overrides(
+            constants=as_texts(stored["constants"]),
+            method=method,
+            options=as_texts(stored["options"]),
+            against=against,
+        )
+        return cls(index(record["seed"]), Budget(**record["budget"]), overrides)
+
+    def continuing(self, earlier: "Request") -> "Request":
+        """Whatever is not asked for now is as it was."""
+        now, then = self.overrides, earlier.overrides
+        overrides = Overrides(
+            constants={**then.constants, **now.constants},
+            method=now.method or then.method,
+            options={**then.options, **now.options},
+            against=now.against or then.against,
+        )
+        budget = self.budget
+        if not budget.is_stated:
+            budget = evolve(earlier.budget, until_win=budget.until_win or earlier.budget.until_win)
+        return Request(earlier.seed if self.seed is None else self.seed, budget, overrides)
+
+
+def as_text(value: object) -> str:
+    """A Python value as `.war` text. A pair is a range, as for `depth`."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, tuple):
+        return "..".join(map(as_text, value))
+    return format(Decimal(str(value)), "f") if isinstance(value, float) else str(value)
+
+
+def as_texts(values: Mapping[str, object] | None) -> dict[str, str]:
+    return {name: as_text(value) for name, value in (values or {}).items()}
