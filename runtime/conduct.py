@@ -52,6 +52,8 @@ def record(state: np.void, kind: int, unit: int, values: tuple[float, ...]) -> N
         event["time"], event["kind"], event["unit"] = state["time"], kind, unit
         for index in range(len(values)):
             event["values"][index] = values[index]
+    else:
+        state["cancelled"] = 1  # nothing more can be kept, and the game may be very long
     state["event_count"] += 1
 
 

@@ -27,6 +27,7 @@ from warlang.runtime.worlds import engine_of
 # The candidate for a lineup whose seats are all fixed.
 NOBODY = Genomes.of([encode(Node(Kind.TEAM))])
 FIRST_ROOM = 1024
+FIRST_EVENTS = 1 << 16
 CELLS_PER_WORD = 64
 # Python hears Ctrl-C only between kernels, so the caller's thread plays no more effort than this,
 # which is a second or two at worst. It leaves more to other threads, and stands by to cancel them.
@@ -259,9 +260,11 @@ class Evaluator:
         self.share(work, played.outcomes.size)
         return played
 
-    def record(self, genome: np.ndarray, seed: int, lineup: int = 0) -> np.ndarray:
-        """The EVENTs of one game."""
-        events, count = np.zeros(0, EVENT), 1 << 14
+    def record(
+        self, genome: np.ndarray, seed: int, lineup: int = 0, most: int | None = None
+    ) -> np.ndarray:
+        """The EVENTs of one game, or only the first `most`."""
+        events, count = np.zeros(most or FIRST_EVENTS, EVENT), 0
 
         def work(table: Table) -> None:
             nonlocal count
@@ -271,10 +274,11 @@ class Evaluator:
             )  # fmt: skip
             table.games["events"], table.games["event_capacity"] = address_of(events), len(events)
             table.play(self.seatings[lineup], batch)
-            table.games["event_capacity"] = 0
+            table.games["event_capacity"], table.games["cancelled"] = 0, 0
             count = int(table.games["event_count"][0])
 
-        while count > len(events):
-            events = np.zeros(count, EVENT)
+        self.share(work, 1)
+        while count > len(events) and most is None:
+            events = np.zeros(4 * len(events), EVENT)
             self.share(work, 1)
         return events[:count]

@@ -35,6 +35,7 @@ class Recording:
     lineup: Lineup  # every seat has a fixed controller
     events: np.ndarray  # EVENT
     result: Result
+    is_whole: bool = True  # or else `events` stops early
 
     def controller(self, seat: int) -> Node:
         controller = self.lineup.seats[seat].controller

@@ -153,20 +153,27 @@ class Scenario:
         seeds = (training_seeds if training else held_out_seeds)(seed, games)
         return scenario._play(seated, own, seeds, workers, index, seed)
 
-    def record(self, *, seed: int | None = None, team: Node | None = None) -> Recording:
-        """The game of `play`, or of an evolved team against its first opponent, in full."""
+    def record(
+        self, *, seed: int | None = None, team: Node | None = None, most_events: int | None = None
+    ) -> Recording:
+        """The game of `play`, or of an evolved team against its first opponent.
+
+        It is in full, unless it has more than `most_events`. Its result is always the game's.
+        """
         from warlang.recording import Recording
         from warlang.runtime.genome import encode
 
-        model, seed, lineup, own = self.model, chosen(seed), self.model.lineup, None
+        model, seed, genome = self.model, chosen(seed), self._incumbents[0]
+        lineup = shown = model.lineup
         if team is not None and model.plan is not None:
-            lineup, own = lineups.with_team(model.plan.lineups[0], team), encode(team)
+            lineup, genome = model.plan.lineups[0], encode(team)
+            shown = lineups.with_team(lineup, team)
         seeds = training_seeds(seed, 1)
-        genome = self._incumbents[0] if own is None else own
         result = self._results([lineup], [genome], seeds, 1, 0, seed)[0]
-        return Recording(
-            model, lineup, self._evaluator([lineup], 1).record(genome, seeds[0]), result
-        )
+        # One event more than is wanted tells whether that was all.
+        room = None if most_events is None else most_events + 1
+        events = self._evaluator([lineup], 1).record(genome, seeds[0], most=room)
+        return Recording(model, shown, events[:most_events], result, len(events) != room)
 
     def simplify(
         self,

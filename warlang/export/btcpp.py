@@ -1,0 +1,135 @@
+"""A tree as XML for BehaviorTree.CPP version 4, and so for Groot2."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from warlang.compiler.productions import Parameter, Production
+from warlang.compiler.wording import base_unit, describe, show
+from warlang.compiler.writer import expression, fresh_names
+from warlang.controllers import Controller
+from warlang.export.outline import Part, outline
+from warlang.grammar.printer import print_expression
+from warlang.grammar.problems import WarError
+from warlang.runtime.controller import Kind, Node
+from warlang.runtime.types import Number, Sort
+
+# The library's own elements and nodes, which a leaf cannot be registered as.
+BUILT_IN_TAGS = (
+    "Action", "AlwaysFailure", "AlwaysSuccess", "AsyncFallback", "AsyncSequence", "BehaviorTree",
+    "Condition", "Control", "Decorator", "Delay", "Fallback", "ForceFailure", "ForceSuccess",
+    "IfThenElse", "Inverter", "KeepRunningUntilFailure", "LoopBool", "LoopDouble", "LoopInt",
+    "LoopString", "Parallel", "ParallelAll", "Precondition", "ReactiveFallback",
+    "ReactiveSequence", "Repeat", "RetryUntilSuccessful", "Root", "RunOnce", "Script",
+    "ScriptCondition", "Sequence", "SequenceWithMemory", "SetBlackboard", "SkipUnlessUpdated",
+    "Sleep", "SubTree", "Switch2", "Switch3", "Switch4", "Switch5", "Switch6", "Timeout",
+    "TreeNodesModel", "TryCatch", "UnsetBlackboard", "WaitValueUpdate", "WasEntryUpdated",
+    "WhileDoElse", "include", "root",
+)  # fmt: skip
+BUILT_IN_PORTS = ("ID", "name", "xmlns")
+LONGEST_NAME = 60
+
+
+def to_btcpp(controller: Controller) -> str:
+    if not controller.is_tree:
+        raise WarError(
+            f"`{controller.name}` is a rule base, and BehaviorTree.CPP runs only trees; "
+            "`--to svg` and `--to dot` can picture it"
+        )
+    document = _Document(controller).root
+    indent(document)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(document, encoding="unicode")}\n'
+
+
+class _Names:
+    """Gives each thing a name of its own that both XML and the library take."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self.taken = set(taken)
+
+    def claim(self, text: str) -> str:
+        plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+        stem = "_".join(re.findall(r"[A-Za-z0-9]+", plain))[:LONGEST_NAME]
+        name = next(fresh_names(stem if stem[:1].isalpha() else f"N{stem}", self.taken))
+        self.taken.add(name)
+        return name
+
+
+class _Document:
+    def __init__(self, controller: Controller) -> None:
+        self.model = controller.model
+        self.prefix = "Reactive" * (controller.node.production == Kind.REACTIVE_TREE)
+        self.names = _Names(BUILT_IN_TAGS)
+        self.subtrees: dict[tuple[str, Node], str] = {}
+        self.leaves: dict[int, tuple[str, list[str]]] = {}  # each production's tag and ports
+        self.declarations = Element("TreeNodesModel")
+        self.root = Element("root", BTCPP_format="4")
+        top = outline(self.model, controller.node, controller.name)
+        self.root.set("main_tree_to_execute", self.tree(controller.name, top))
+        self.root.append(self.declarations)
+
+    def tree(self, title: str, top: Part) -> str:
+        name = self.names.claim(title)
+        SubElement(self.root, "BehaviorTree", ID=name).append(self.element(top))
+        return name
+
+    def element(self, part: Part) -> Element:
+        match part.kind:
+            case Kind.TREE:
+                key = part.lines[0], part.node
+                if key not in self.subtrees:
+                    self.subtrees[key] = self.tree(part.lines[0], part.children[0])
+                return Element("SubTree", ID=self.subtrees[key])
+            case Kind.SELECTOR:
+                return self.composite(f"{self.prefix}Fallback", part)
+            case Kind.SEQUENCE:
+                return self.composite(f"{self.prefix}Sequence", part)
+            case Kind.NOT:
+                return self.composite("Inverter", part)
+            case Kind.REPEAT:
+                body = self.composite(f"{self.prefix}Sequence", part)
+                repeat = Element("Repeat", num_cycles=show(part.node.value))
+                repeat.append(body if len(body) > 1 else body[0])
+                return repeat
+        return self.leaf(part.node)
+
+    def composite(self, tag: str, part: Part) -> Element:
+        element = Element(tag)
+        element.extend([self.element(child) for child in part.children])
+        return element
+
+    def leaf(self, node: Node) -> Element:
+        production = self.model.productions[node.production]
+        if node.production not in self.leaves:
+            self.leaves[node.production] = self.declare(production)
+        tag, ports = self.leaves[node.production]
+        return Element(tag, dict(zip(ports, map(self.argument, node.children), strict=True)))
+
+    def argument(self, node: Node) -> str:
+        domain = self.model.productions[node.production].domain
+        if domain and isinstance(domain.type, Number):
+            return show(node.value)
+        return print_expression(expression(self.model, node))
+
+    def declare(self, production: Production) -> tuple[str, list[str]]:
+        tag, port_names = self.names.claim(production.name), _Names(BUILT_IN_PORTS)
+        kind = "Action" if production.kind is Kind.ACTION else "Condition"
+        declaration = SubElement(self.declarations, kind, ID=tag)
+        if tag != production.name:
+            declaration.set("description", production.name)
+        ports = [port_names.claim(each.name) for each in production.parameters]
+        for port, parameter in zip(ports, production.parameters, strict=True):
+            type, description = port_type(parameter)
+            SubElement(declaration, "input_port", name=port, type=type).text = description
+        return tag, ports
+
+
+def port_type(parameter: Parameter) -> tuple[str, str]:
+    """Its C++ type, and what it holds."""
+    if isinstance(parameter.type, Number):
+        unit = base_unit(parameter.type)
+        return "double", f"in {unit}" if unit else describe(parameter.type)
+    if parameter.type is Sort.BOOL:
+        return "bool", "true or false"
+    return "std::string", f"names {describe(parameter.type)}"

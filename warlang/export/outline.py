@@ -1,0 +1,105 @@
+"""A controller as a reader sees it, which is what every picture and export is made from."""
+
+from collections.abc import Iterator
+from textwrap import wrap
+
+from attrs import frozen
+
+from warlang.compiler.model import Model
+from warlang.compiler.wording import show
+from warlang.compiler.writer import expression, rule_names
+from warlang.grammar.printer import print_expression
+from warlang.runtime.controller import Kind, Node
+
+SYMBOLS = {Kind.SELECTOR: "?", Kind.SEQUENCE: "→", Kind.NOT: "not"}
+RULE_KINDS = (Kind.RULE, Kind.FALLBACK)
+RULE_COLUMNS = 56
+NO_NODE = -1
+
+
+@frozen(eq=False)
+class Part:
+    """A composite, a whole leaf or a whole rule. One of kind TREE is a reference to a tree."""
+
+    kind: Kind
+    node: Node
+    number: int  # in prefix order, as recordings count
+    lines: tuple[str, ...]
+    children: tuple["Part", ...] = ()
+
+    def walk(self) -> Iterator["Part"]:
+        """It and all below it, in the order in which they are written."""
+        pending = [self]
+        while pending:
+            part = pending.pop()
+            yield part
+            pending.extend(reversed(part.children))
+
+
+def outline(model: Model, root: Node, name: str) -> Part:
+    """The root of a tree, or a part of kind RULES that holds a base's rules."""
+    reader = _Reader(model)
+    if root.production != Kind.RULES:
+        return reader.branch(root.children[0])
+    rules = tuple(map(reader.rule, root.children, rule_names(model, root)))
+    return Part(Kind.RULES, root, 0, (name,), rules)
+
+
+def heading(root: Node, name: str) -> str:
+    words = {Kind.TREE: "tree", Kind.REACTIVE_TREE: "reactive tree", Kind.RULES: "rules"}
+    return f"{words[Kind(root.production)]} {name}"
+
+
+def by_priority(rules: tuple[Part, ...]) -> list[Part]:
+    return sorted(rules, key=lambda rule: (rule.kind, -rule.node.children[0].value))
+
+
+def node_count(node: Node) -> int:
+    count, pending = 0, [node]
+    while pending:
+        count += 1
+        pending.extend(pending.pop().children)
+    return count
+
+
+class _Reader:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.next_number = 1
+        self.texts: dict[Node, str] = {}
+
+    def take(self, nodes: int) -> int:
+        self.next_number += nodes
+        return self.next_number - nodes
+
+    def text(self, node: Node) -> str:
+        if node not in self.texts:
+            self.texts[node] = print_expression(expression(self.model, node))
+        return self.texts[node]
+
+    def branch(self, node: Node) -> Part:
+        kind = self.model.productions[node.production].kind
+        if kind in SYMBOLS or kind is Kind.REPEAT:
+            symbol = SYMBOLS.get(kind) or f"×{show(node.value)}"
+            part = Part(kind, node, self.take(1), (symbol,), tuple(map(self.branch, node.children)))
+        else:
+            part = Part(kind, node, self.take(node_count(node)), (self.text(node),))
+        return Part(Kind.TREE, node, NO_NODE, (node.label,), (part,)) if node.label else part
+
+    def rule(self, node: Node, name: str) -> Part:
+        kind, (priority, test, then) = Kind(node.production), node.children
+        facts = [f"fallback {name}" if kind is Kind.FALLBACK else name]
+        if priority.value:
+            facts.append(f"priority {show(priority.value)}")
+        if node.value and kind is Kind.RULE:
+            facts.append(f"weight {show(node.value)}")
+        clauses = [] if test.production == Kind.ALWAYS else [f"when {self.text(test)}"]
+        clauses.append(f"then {', '.join(map(self.text, then.children))}")
+        lines = [line for clause in clauses for line in wrapped(clause)]
+        return Part(kind, node, self.take(node_count(node)), (" · ".join(facts), *lines))
+
+
+def wrapped(clause: str) -> list[str]:
+    if len(clause) <= RULE_COLUMNS:
+        return [clause]
+    return wrap(clause, RULE_COLUMNS, subsequent_indent=" " * len("when "), break_long_words=False)

@@ -1,0 +1,21 @@
+// Wires up whatever this page has.
+
+for (const button of document.querySelectorAll("[data-save]")) {
+  const figure = button.closest("figure");
+  const save = button.dataset.save === "svg" ? saveSvg : savePng;
+  button.onclick = () => save(figure.querySelector(".plot svg"), figure.dataset.name);
+}
+
+if (byId("scene")) {
+  const player = new Player(await unpack(byId("scene")));
+  for (const button of document.querySelectorAll("button[data-game]")) {
+    button.onclick = async () => {
+      await player.open(Number(button.dataset.game));
+      // The keyboard goes with it, so that space pauses.
+      byId("play").focus({ preventScroll: true });
+      byId("player").scrollIntoView({ behavior: "smooth", block: "nearest" });
+      player.setPlaying(true);
+    };
+  }
+  await player.open(0);
+}

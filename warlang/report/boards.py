@@ -1,0 +1,127 @@
+"""Each world as a block of characters that fits a terminal."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from rich.text import Text
+
+from warlang.report.timeline import Table, Timeline, rows
+from warlang.runtime.setup import Setup, Terrain
+
+Mark = tuple[str, str]  # a character and its style
+
+# A character is about twice as tall as it is wide, so a square takes two.
+SQUARE = 2
+BLANK, FLOOR, WALL, REGION = (" ", ""), ("·", "dim"), ("#", "dim"), (":", "green")
+HIT, MISSILE, TRACK = ("*", "bold yellow"), ("!", "bold yellow"), ("·", "")
+ARROWS = "→↗↑↖←↙↓↘"
+HIT_TICKS = 5
+AIR_SQUARES = 26
+LEAST_EXTENT = 10_000
+
+
+class Piece(NamedTuple):
+    id: int
+    x: float
+    y: float
+    hp: int
+    mark: Mark
+
+
+class Board:
+    """`width` and `height` are in characters."""
+
+    def __init__(self, across: int, down: int, key: Sequence[str]) -> None:
+        self.width, self.height, self.key = SQUARE * across, down, key
+        self.marks = [[BLANK] * self.width for _ in range(down)]
+
+    def put(self, square: tuple[int, int], mark: Mark, half: int = 0) -> None:
+        column, row = SQUARE * square[0] + half, square[1]
+        if 0 <= column < self.width and 0 <= row < self.height:
+            self.marks[row][column] = mark
+
+    def text(self) -> Text:
+        return Text("\n").join(Text.assemble(*row) for row in self.marks)
+
+    def draw(self, moment: int, pieces: Sequence[Piece]) -> Text:
+        raise NotImplementedError
+
+
+class GridBoard(Board):
+    def __init__(self, setup: Setup, terrain: Terrain, strikes: Table, across: int, down: int):
+        self.strikes = strikes
+        self.side = side = max(ceil(terrain.width / across), ceil(terrain.height / down))
+        across, down = ceil(terrain.width / side), ceil(terrain.height / side)
+        key = ["* hit", *["# wall"] * any(terrain.walls), *[": region"] * bool(setup.regions)]
+        super().__init__(across, down, key + [f"{side} × {side} cells to a mark"] * (side > 1))
+        walls = np.zeros((down * side, across * side))
+        cells = np.frombuffer(terrain.walls, np.uint8).reshape(terrain.height, terrain.width)
+        walls[: terrain.height, : terrain.width] = cells
+        regions = np.zeros_like(walls)
+        for left, top, right, bottom in (box for each in setup.regions for box in each.rectangles):
+            regions[top : bottom + 1, left : right + 1] = 1
+        walls, regions = (
+            each.reshape(down, side, across, side).mean((1, 3)) for each in (walls, regions)
+        )
+        for (row, column), share in np.ndenumerate(walls):
+            self.put(
+                (column, row), WALL if share >= 0.5 else REGION if regions[row, column] else FLOOR
+            )
+            self.put((column, row), WALL if share >= 0.5 else BLANK, half=1)
+
+    def square(self, x: float, y: float) -> tuple[int, int]:
+        return int(x) // self.side, int(y) // self.side
+
+    def draw(self, moment: int, pieces: Sequence[Piece]) -> Text:
+        age = moment - self.strikes["time"]
+        hits = rows(self.strikes, (age >= 0) & (age < HIT_TICKS) & (self.strikes["victim"] >= 0))
+        for x, y in zip(hits["x"], hits["y"], strict=True):
+            self.put(self.square(x, y), HIT, half=1)
+        for piece in pieces:
+            self.put(self.square(piece.x, piece.y), piece.mark)
+        return self.text()
+
+
+class AirBoard(Board):
+    def __init__(self, places: Table, missiles: Table, across: int, down: int) -> None:
+        self.places, self.missiles = places, missiles
+        x, y = (np.append(places[axis], places[axis][:1].sum()) for axis in "xy")
+        self.left, self.top = x.min(), y.max()
+        extents = max(np.ptp(x), LEAST_EXTENT), max(np.ptp(y), LEAST_EXTENT)
+        squares = max(min(across, AIR_SQUARES) - 1, 1), min(down, AIR_SQUARES) - 1
+        self.side = max(extent / count for extent, count in zip(extents, squares, strict=True))
+        across, down = (round(extent / self.side) + 1 for extent in extents)
+        key = ["! missile", "· track", f"{self.side / 1000:.2g} km to a line"]
+        super().__init__(across, max(down, squares[1] // 3), key)
+
+    def square(self, x: float, y: float) -> tuple[int, int]:
+        return round((x - self.left) / self.side), round((self.top - y) / self.side)
+
+    def draw(self, moment: int, pieces: Sequence[Piece]) -> Text:
+        past = rows(self.places, self.places["time"] <= moment)
+        squares = np.zeros((self.height, self.width // SQUARE), bool)
+        columns, lines = (past["x"] - self.left) / self.side, (self.top - past["y"]) / self.side
+        squares[np.rint(lines).astype(int), np.rint(columns).astype(int)] = True
+        for row, column in np.argwhere(squares).tolist():
+            self.put((column, row), TRACK)
+        flying = rows(self.missiles, self.missiles["time"] == moment)
+        for x, y in zip(flying["x"], flying["y"], strict=True):
+            self.put(self.square(x, y), MISSILE)
+        now = rows(self.places, self.places["time"] == moment)
+        headings = dict(zip(now["id"].tolist(), now["heading"].tolist(), strict=True))
+        for piece in pieces:
+            square = self.square(piece.x, piece.y)
+            self.put(square, piece.mark)
+            if piece.id in headings:
+                arrow = ARROWS[round(headings[piece.id] * len(ARROWS) / 360) % len(ARROWS)]
+                self.put(square, (arrow, piece.mark[1]), half=1)
+        return self.text()
+
+
+def board_for(setup: Setup, timeline: Timeline, columns: int, lines: int) -> Board:
+    tables, across = timeline.tables, max(columns // SQUARE, 1)
+    if setup.terrain:
+        return GridBoard(setup, setup.terrain, tables["strikes"], across, lines)
+    return AirBoard(tables["places"], tables["missiles"], across, lines)
