@@ -223,7 +223,7 @@ class Emitter:
             fields[name] = values[-1].code
         guards = [action.guard.format(**fields)] if action.guard else []
         succeeds = self.assign(" and ".join([*needs_of(values), *guards]) or "True")
-        numbers = [f"float({value.code})" for value in values] + ["0.0"] * (4 - len(values))
+        numbers = [value.code for value in values] + ["0.0"] * (4 - len(values))
         with self.block(f"if {succeeds}:"):
             self.write(f"request(state, {self.world.actions.index(action)}, {', '.join(numbers)})")
         return Value(succeeds)

@@ -35,7 +35,13 @@ ROW = np.dtype(
 REACHED, FIRED, FAILED = 1, 2, 4
 
 # An engine action that a decision asks for.
-REQUEST = np.dtype([("action", np.int64), ("arguments", np.float64, (MAX_REQUEST_ARGUMENTS,))])
+REQUEST = np.dtype(
+    [
+        ("action", np.int64),
+        ("target", np.int64),  # the first argument again, if it is a unit: a float is slow to use
+        ("arguments", np.float64, (MAX_REQUEST_ARGUMENTS,)),
+    ]
+)
 
 # A unit at the end of a game. Its hit points are 0 if it is dead or never arrived.
 SURVIVOR = np.dtype([("x", np.float64), ("y", np.float64), ("hp", np.float64)])

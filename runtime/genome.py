@@ -1,6 +1,7 @@
 """Controllers as prefix-order arrays, in which every subtree is a slice."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 from attrs import frozen
@@ -51,9 +52,9 @@ class Genomes:
 
     @classmethod
     def of(cls, genomes: Sequence[np.ndarray]) -> "Genomes":
-        starts = np.cumsum([0, *map(len, genomes)], dtype=np.int64)
+        starts = np.array([0, *accumulate(map(len, genomes))], np.int64)
         # Joining bytes avoids NumPy's slow comparison of structured dtypes.
-        return cls(np.frombuffer(bytearray().join(map(bytes, genomes)), NODE), starts)
+        return cls(np.frombuffer(bytearray().join(map(np.ndarray.tobytes, genomes)), NODE), starts)
 
     def __len__(self) -> int:
         return len(self.starts) - 1

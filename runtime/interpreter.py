@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from warlang.runtime.game import FAILED, FIND, FINISHED, FIRED, ORDER, REACHED, ROW
+from warlang.runtime.hints import rarely
 from warlang.runtime.jit import inlined
-from warlang.runtime.memory import numbers_at, record_at
+from warlang.runtime.memory import numbers_at, numbers_in, record_at, record_in
 
 OPERAND_BYTES = 8
 
@@ -24,9 +25,12 @@ def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) 
     state["request_count"] = 0
     while True:
         row = record_at(state["rows"], at, ROW)
-        row["visited"] |= REACHED
         operands = numbers_at(state["operands"] + OPERAND_BYTES * row["operands"], np.float64)
         answer = primitive(state, me, row["production"], operands)
+        if not rarely(row["step"] != ORDER or answer == 0):
+            row["visited"] |= REACHED | FIRED
+            return at
+        row["visited"] |= REACHED
         if row["step"] == FIND:
             numbers_at(state["operands"], np.float64)[row["result"]] = answer
             at = row["on_success"]
@@ -35,9 +39,6 @@ def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) 
             state["request_count"] = 0
             row["visited"] |= FAILED
             at = row["on_failure"]
-        elif row["step"] == ORDER:
-            row["visited"] |= FIRED
-            return at
         else:
             at = row["on_success"]
         if at == FINISHED:
@@ -50,8 +51,8 @@ def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) 
 @inlined
 def request(state: np.void, action: int, a: float, b: float, c: float, d: float) -> None:
     """Ask the engine for an action with up to four arguments."""
-    wanted = state["requests"][np.uint64(state["request_count"])]
+    wanted = record_in(state, "requests", state["request_count"])
     state["request_count"] += 1
-    wanted["action"] = action
-    arguments = wanted["arguments"]
+    wanted["action"], wanted["target"] = action, int(a)
+    arguments = numbers_in(wanted, "arguments")
     arguments[0], arguments[1], arguments[2], arguments[3] = a, b, c, d

@@ -4,7 +4,7 @@ import numpy as np
 
 from warlang.runtime.chance import below, subkey
 from warlang.runtime.game import FINISHED
-from warlang.runtime.grid.board import block, boxes_of, cell_at, note, release
+from warlang.runtime.grid.board import block, boxes_of, cell_at, note, release, word_at
 from warlang.runtime.grid.events import Event
 from warlang.runtime.grid.layout import (
     ARRIVAL,
@@ -85,9 +85,10 @@ def place(state: np.void, who: int, x: int, y: int, hp: int) -> None:
     unit, cell = record_in(state, "units", who), cell_at(state, x, y)
     unit["x"], unit["y"], unit["cell"], unit["hp"] = x, y, cell, hp
     unit["cursor"], unit["order"], unit["due"] = FINISHED, WAITING, state["time"]
-    unit["issued"] = -1
+    unit["issued"], unit["direct_reach"] = -1, 1 if unit["move"] and state["shortcuts"] else -1
     unit["area"] = numbers_at(state["areas"], np.int32)[cell]
-    block(state, cell, x, y, who)
+    unit["word"] = word_at(state, x, y)
+    block(state, cell, unit["word"], x, who)
     plot(state, who, unit["side"], x, y)
     roster, side = numbers_in(state, "roster"), unit["side"]
     start = numbers_in(state, "roster_start")[side]
@@ -110,9 +111,9 @@ def lift(state: np.void, who: int) -> None:
     """Release the cells that a unit blocks."""
     unit = record_in(state, "units", who)
     plot(state, who, unit["side"], FAR_AWAY, FAR_AWAY)
-    release(state, unit["cell"], unit["x"], unit["y"])
+    release(state, unit["cell"], unit["word"], unit["x"])
     if unit["order"] == STEPPING:
-        release(state, unit["aim"], unit["aim_x"], unit["aim_y"])
+        release(state, unit["aim"], unit["aim_word"], unit["aim_x"])
         unit["order"] = WAITING
     unit["hp"] = 0
 

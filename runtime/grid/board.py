@@ -26,15 +26,15 @@ def squared_distance(unit: np.void, x: int, y: int) -> int:
 
 
 @inlined
-def block(state: np.void, cell: int, x: int, y: int, content: int) -> None:
+def block(state: np.void, cell: int, word: int, x: int, content: int) -> None:
     numbers_in(state, "cells")[cell] = content
-    numbers_in(state, "unblocked")[word_at(state, x, y)] &= ~bit(x)
+    numbers_in(state, "unblocked")[word] &= ~bit(x)
 
 
 @inlined
-def release(state: np.void, cell: int, x: int, y: int) -> None:
+def release(state: np.void, cell: int, word: int, x: int) -> None:
     numbers_in(state, "cells")[cell] = EMPTY
-    numbers_in(state, "unblocked")[word_at(state, x, y)] |= bit(x)
+    numbers_in(state, "unblocked")[word] |= bit(x)
 
 
 @inlined

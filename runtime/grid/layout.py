@@ -37,14 +37,17 @@ UNIT = np.dtype(
         ("x", np.int32),
         ("y", np.int32),
         ("cell", np.int32),
+        ("word", np.int32),  # of a bitmap
         ("hp", np.int32),  # 0 while it is not on the board
         ("cursor", np.int32),  # its place in its controller
         ("order", np.int32),
         ("due", np.int32),  # when its order ends
         ("issued", np.int32),  # when its order began
-        ("aim", np.int32),  # the cell that it steps to or strikes
-        ("aim_x", np.int32),
+        ("aim_x", np.int32),  # where it steps to or strikes
         ("aim_y", np.int32),
+        ("aim", np.int32),
+        ("aim_word", np.int32),
+        ("direct_reach", np.int32),  # 1 if it may try `direct_steps`, and otherwise no reach at all
         ("next", np.int32),  # the unit after it in its slot of the wheel
         ("area", np.int32),  # the connected open cells that it stands in
         ("was_cut_off", np.int32),  # its last search found no path; a hint that changes no result
@@ -58,7 +61,7 @@ UNIT = np.dtype(
         ("range", np.int32),
         ("move", np.int32),
         ("attack", np.int32),
-        ("padding", np.int32, (9,)),  # to 128 bytes, so that a shift turns an id into an address
+        ("padding", np.int32, (6,)),  # to 128 bytes, so that a shift turns an id into an address
     ],
     align=True,
 )

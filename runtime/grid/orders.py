@@ -5,7 +5,7 @@ import numpy as np
 from warlang.runtime.conduct import consult
 from warlang.runtime.grid.arrivals import lift, strike_off
 from warlang.runtime.grid.bits import NONE, ONE, bit, lowest
-from warlang.runtime.grid.board import block, inside, note, release, squared_distance
+from warlang.runtime.grid.board import block, inside, note, release, squared_distance, word_at
 from warlang.runtime.grid.events import Event
 from warlang.runtime.grid.layout import (
     CLAIMED,
@@ -53,7 +53,7 @@ def hide_steps(state: np.void, count: int) -> None:
     """The second side must not see the cells that the first chose at this tick."""
     for index in range(count):
         unit = record_in(state, "units", numbers_in(state, "steps")[index])
-        release(state, unit["aim"], unit["aim_x"], unit["aim_y"])
+        release(state, unit["aim"], unit["aim_word"], unit["aim_x"])
 
 
 @inlined
@@ -65,14 +65,14 @@ def reveal_steps(state: np.void, count: int) -> None:
         if rarely(content != EMPTY):
             clash(state, who, CLAIMED - content)
         else:
-            block(state, unit["aim"], unit["aim_x"], unit["aim_y"], CLAIMED - who)
+            block(state, unit["aim"], unit["aim_word"], unit["aim_x"], CLAIMED - who)
 
 
 @inner
 def clash(state: np.void, first: int, second: int) -> None:
     one, other = record_in(state, "units", first), record_in(state, "units", second)
     due = state["time"] + min(one["move"], other["move"])
-    release(state, one["aim"], one["aim_x"], one["aim_y"])
+    release(state, one["aim"], one["aim_word"], one["aim_x"])
     for who in (first, second):
         unschedule(state, who)
         record_in(state, "units", who)["order"] = WAITING
@@ -100,16 +100,14 @@ def obey(state: np.void, who: int, unit: np.void) -> int:
     """Begin the action that the unit asked for, and return how long its order lasts."""
     wanted = record_in(state, "requests", 0)
     action, arguments = wanted["action"], numbers_in(wanted, "arguments")
-    if action == WAIT:
-        return int(np.ceil(min(max(arguments[0], 1.0), LONGEST_WAIT)))
-    if rarely(action > APPROACH):
+    if action > APPROACH:
+        if action == WAIT:
+            return int(np.ceil(min(max(arguments[0], 1.0), LONGEST_WAIT)))
         return begin_step(state, who, unit, way_for(state, who, action, arguments[0], arguments[1]))
-    target = record_in(state, "units", int(arguments[0]))
+    target = record_in(state, "units", wanted["target"])
     reach = np.int64(unit["range"]) if action == ATTACK else 1
     if squared_distance(unit, target["x"], target["y"]) > reach * reach:
-        if rarely(unit["move"] == 0 or reach == 0):
-            return IDLE_TICKS
-        return begin_step(state, who, unit, first_step(state, who, target["x"], target["y"], reach))
+        return begin_step(state, who, unit, first_step(state, who, target, reach))
     if action == APPROACH:
         return IDLE_TICKS
     unit["order"], unit["aim"] = STRIKING, target["cell"]
@@ -153,7 +151,8 @@ def begin_step(state: np.void, who: int, unit: np.void, direction: int) -> int:
     step = record_in(state, "directions", direction)
     x, y, cell = unit["x"] + step["x"], unit["y"] + step["y"], unit["cell"] + step["cell"]
     unit["order"], unit["aim"], unit["aim_x"], unit["aim_y"] = STEPPING, cell, x, y
-    block(state, cell, x, y, CLAIMED - who)
+    unit["aim_word"] = word = word_at(state, x, y)
+    block(state, cell, word, x, CLAIMED - who)
     numbers_in(state, "steps")[state["step_count"]] = who
     state["step_count"] += 1
     return np.int64(unit["move"])
@@ -181,13 +180,13 @@ def resolve(state: np.void) -> None:
 
 @inlined
 def finish_step(state: np.void, who: int, unit: np.void) -> None:
-    release(state, unit["cell"], unit["x"], unit["y"])
-    unit["cell"], unit["x"], unit["y"] = unit["aim"], unit["aim_x"], unit["aim_y"]
-    unit["order"] = WAITING
-    numbers_in(state, "cells")[unit["cell"]] = who
-    plot(state, who, unit["side"], unit["x"], unit["y"])
+    release(state, unit["cell"], unit["word"], unit["x"])
+    x, y, cell, word = unit["aim_x"], unit["aim_y"], unit["aim"], unit["aim_word"]
+    unit["x"], unit["y"], unit["cell"], unit["word"], unit["order"] = x, y, cell, word, WAITING
+    numbers_in(state, "cells")[cell] = who
+    plot(state, who, unit["side"], x, y)
     if rarely(state["event_capacity"] != 0):
-        note(state, MOVED, who, unit["x"], unit["y"], 0, 0)
+        note(state, MOVED, who, x, y, 0, 0)
 
 
 @inlined

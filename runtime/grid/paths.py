@@ -3,7 +3,7 @@
 import numpy as np
 
 from warlang.runtime.grid.bits import NONE, ONE, bit, lowest, mirrored
-from warlang.runtime.grid.board import cell_at, word_at
+from warlang.runtime.grid.board import cell_at
 from warlang.runtime.grid.fields import field_for
 from warlang.runtime.grid.floods import run_on
 from warlang.runtime.grid.goals import (
@@ -38,14 +38,16 @@ from warlang.runtime.memory import (
 
 
 @inlined
-def first_step(state: np.void, who: int, x: int, y: int, reach: int) -> int:
-    """Towards any cell within `reach` of (x, y)."""
+def first_step(state: np.void, who: int, target: np.void, reach: int) -> int:
+    """Towards any cell within `reach` of another unit."""
     unit = record_in(state, "units", who)
-    if reach == 1 and x ^ unit["x"] < 64 and state["shortcuts"]:
-        steps = direct_steps(state, unit, x, y)
+    if reach == unit["direct_reach"] and target["x"] ^ unit["x"] < 64:
+        steps = direct_steps(state, unit, target)
         if steps:
             return lowest(steps)
-    return searched_step(state, who, x, y, reach, NO_REGION)
+    if not unit["move"] or not reach:
+        return NO_PATH
+    return searched_step(state, who, target["x"], target["y"], reach, NO_REGION)
 
 
 @inlined
@@ -56,39 +58,33 @@ def searched_step(state: np.void, who: int, x: int, y: int, reach: int, region: 
 
 
 @inlined
-def direct_steps(state: np.void, unit: np.void, x: int, y: int) -> np.uint64:
-    """The first steps, as a set, of the paths that only ever come closer to (x, y).
+def direct_steps(state: np.void, unit: np.void, target: np.void) -> np.uint64:
+    """The first steps, as a set, of the paths that only ever come closer to the target.
 
     Most paths are like that, and one pass over the rows between finds them with nothing stored.
     """
-    # A carry travels only to the right, so the rows are mirrored if the unit is to the left.
-    if unit["x"] < x:
-        return steps_across(state, unit, x, y, RIGHT)
-    return steps_across(state, unit, x, y, LEFT)
+    if unit["x"] < target["x"]:
+        return steps_across(state, unit, target, RIGHT)
+    return steps_across(state, unit, target, LEFT)
 
 
 @inlined
-def steps_across(state: np.void, unit: np.void, x: int, y: int, across: int) -> np.uint64:
-    unblocked, at, is_mirrored = (
-        numbers_in(state, "unblocked"),
-        word_at(state, x, y),
-        across == RIGHT,
-    )
-    end, step, vertical = (
-        at + unit["y"] - y,
-        1 if y < unit["y"] else -1,
-        UP if y < unit["y"] else DOWN,
-    )
-    cells, mine = (bit(~x), bit(~unit["x"])) if is_mirrored else (bit(x), bit(unit["x"]))
-    row, before = mirrored(unblocked[at]) if is_mirrored else unblocked[at], NONE
-    cells |= run_on(cells, row)
+def facing(row: np.uint64, across: int) -> np.uint64:
+    """A carry travels only to the right, so rows are mirrored if the unit is left of its target."""
+    return mirrored(row) if across == RIGHT else row
+
+
+@inlined
+def steps_across(state: np.void, unit: np.void, target: np.void, across: int) -> np.uint64:
+    unblocked, at, end = numbers_in(state, "unblocked"), np.int64(target["word"]), unit["word"]
+    step, vertical = (1, bit(UP)) if at < end else (-1, bit(DOWN))
+    cells, mine, before = facing(bit(target["x"]), across), facing(bit(unit["x"]), across), NONE
+    cells |= run_on(cells, facing(unblocked[at], across))
     while at != end:
         at += step
-        row, before = mirrored(unblocked[at]) if is_mirrored else unblocked[at], cells
+        row, before = facing(unblocked[at], across), cells
         cells = cells & row | run_on(cells & row, row)
-    return (bit(across) if cells << ONE & mine else NONE) | (
-        bit(vertical) if before & mine else NONE
-    )
+    return (bit(across) if cells << ONE & mine else NONE) | (vertical if before & mine else NONE)
 
 
 @inlined

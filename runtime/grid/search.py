@@ -53,7 +53,7 @@ def run_rounds(
     state: np.void, unit: np.void, field: int, length: int, bound: int
 ) -> tuple[np.uint64, int]:
     """The first steps of the shortest paths from `length` up to `bound`, and their length."""
-    reached, mine = numbers_in(state, "reached"), word_at(state, unit["x"], unit["y"])
+    reached, mine = numbers_in(state, "reached"), np.int64(unit["word"])
     grown, touched, next_sowing, steps = NO_SPAN, NO_SPAN, length, NONE
     patience = NEVER if bound != NEVER else 0 if unit["was_cut_off"] else PATIENCE * state["height"]
     while length < bound:
@@ -105,7 +105,7 @@ def sow(state: np.void, length: int, takes_both_parities: bool) -> tuple[Span, i
 @inner
 def is_connected(state: np.void, unit: np.void) -> bool:
     """Whether the unit has a path to any goal."""
-    pocket, mine = numbers_in(state, "pocket"), word_at(state, unit["x"], unit["y"])
+    pocket, mine = numbers_in(state, "pocket"), np.int64(unit["word"])
     pocket[mine] = bit(unit["x"])
     step = 1 if record_at(state["goals"], 0, GOAL)["y"] > unit["y"] else -1
     grown = flood(state, pocket, NO_FIELD, NO_SPAN, (mine, mine), step, ANY_WAY)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.grid.board import cell_at, release
+from warlang.runtime.grid.board import cell_at, release, word_at
 from warlang.runtime.grid.layout import BOX, WALL
 from warlang.runtime.jit import inner
 from warlang.runtime.memory import numbers_at, numbers_in, record_at
@@ -17,7 +17,7 @@ def survey(state: np.void) -> None:
             cell = cell_at(state, x, y)
             if cells[cell] == WALL:
                 continue
-            release(state, cell, x, y)
+            release(state, cell, word_at(state, x, y), x)
             if not areas[cell]:
                 count += 1
                 fill_area(state, cell, count)
