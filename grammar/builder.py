@@ -1,13 +1,13 @@
 """Builds a syntax node as the parser completes each rule of `war.lark`, so without recursion."""
 
 import re
-import unicodedata
 from fractions import Fraction
 from typing import Any
 
 from attrs import evolve, frozen
 
 from warlang.grammar import syntax
+from warlang.grammar.characters import composed
 from warlang.grammar.habits import comma_in_number, follows_digit_and_comma, refuse_invisible
 from warlang.grammar.limits import MAX_DIGITS
 from warlang.grammar.pictures import read_picture
@@ -258,5 +258,5 @@ class Builder:
 def _letters(cells: Any) -> Any:
     """Compose the accents of a map's letter as they are composed in the map. Paths keep theirs."""
     if isinstance(cells, syntax.Text):
-        return evolve(cells, value=unicodedata.normalize("NFC", cells.value))
+        return evolve(cells, value=composed(cells.value))
     return cells

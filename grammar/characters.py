@@ -4,6 +4,8 @@ import unicodedata
 
 # Letters and marks by their category, but blank on the screen.
 _BLANK_LETTERS = frozenset("\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0")
+# No name or row of a map is longer, and sorting a long run of accents takes quadratic time.
+_LONGEST_COMPOSED = 2_048
 
 
 def is_invisible(character: str) -> bool:
@@ -13,6 +15,11 @@ def is_invisible(character: str) -> bool:
         or character in _BLANK_LETTERS
         or "\ufe00" <= character <= "\ufe0f"
     )
+
+
+def composed(text: str) -> str:
+    """Accents joined to their letters, so that text that looks the same is the same."""
+    return unicodedata.normalize("NFC", text) if len(text) <= _LONGEST_COMPOSED else text
 
 
 def describe(character: str) -> str:

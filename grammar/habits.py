@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import islice
 
 from warlang.grammar.characters import describe, is_invisible
+from warlang.grammar.limits import MAX_NAME_LENGTH, MAX_SYNTAX_ERRORS
 from warlang.grammar.problems import Mistake, Problem
 from warlang.grammar.source import Source, Span
 
@@ -65,7 +67,7 @@ def merge_conflicts(source: Source) -> list[Problem]:
         return []
     return [
         Problem(Span(source, *match.span()), _MERGE_MESSAGE, _MERGE_HINT)
-        for match in _MERGE_MARKER.finditer(source.text)
+        for match in islice(_MERGE_MARKER.finditer(source.text), MAX_SYNTAX_ERRORS)
     ]
 
 
@@ -90,8 +92,10 @@ def foreign_symbol(source: Source, offset: int, beyond: int) -> Problem | None:
 
 
 def stray_character(span: Span) -> Problem:
-    """Explain a character that begins no token."""
+    """Explain a character that begins no token, or a word that is too long to be one."""
     source, character = span.source, span.text
+    if len(character) > 1:
+        return Problem(span, f"this name has more than {MAX_NAME_LENGTH} characters")
     if known := foreign_symbol(source, span.start, span.start):
         return known
     if text := _UNCLOSED_TEXT.match(source.text, span.start):

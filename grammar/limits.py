@@ -12,6 +12,7 @@ MAX_NESTING = 100
 MAX_EXPRESSION_NODES = 2_000
 # Far more than a float holds, and few enough for exact arithmetic to stay quick.
 MAX_DIGITS = 100
+MAX_NAME_LENGTH = 200
 # A file with more is probably no `.war` file, and no one reads that far.
 MAX_SYNTAX_ERRORS = 100
 

@@ -18,7 +18,7 @@ def parse(source: Source) -> tuple[Module, list[Problem]]:
     """The declarations of a file, with a `Broken` one for each that has a syntax error."""
     if conflicts := habits.merge_conflicts(source):
         unread = Broken(None, None, span=Span(source, 0, len(source.text)))
-        return Module(source, (unread,)), conflicts[:MAX_SYNTAX_ERRORS]
+        return Module(source, (unread,)), conflicts
     declarations: list[Declaration] = []
     comments: list[Comment] = []
     problems: list[Problem] = []

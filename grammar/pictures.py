@@ -1,9 +1,9 @@
 """Reads the rows of a map that is drawn between triple quotes."""
 
 import re
-import unicodedata
 from collections import Counter
 
+from warlang.grammar.characters import composed
 from warlang.grammar.habits import refuse_invisible
 from warlang.grammar.problems import Mistake
 from warlang.grammar.source import Span
@@ -30,7 +30,7 @@ def read_picture(quoted: Span, whole: Span) -> MapPicture:
     rows, starts = [], []
     offset += first
     for line, indent in zip(lines, indents, strict=True):
-        rows.append(unicodedata.normalize("NFC", line[indent:]))
+        rows.append(composed(line[indent:]))
         starts.append(offset + indent)
         offset = source.text.find("\n", offset) + 1
     _check_widths(rows, starts, quoted)
@@ -42,7 +42,7 @@ def _indents(lines: list[str]) -> list[int]:
     indents = [len(line) - len(line.lstrip()) for line in lines]
     drawn = [indent for indent, line in zip(indents, lines, strict=True) if line]
     common = min(drawn)
-    widths = {len(unicodedata.normalize("NFC", line[common:])) for line in lines}
+    widths = {len(composed(line[common:])) for line in lines}
     return [common] * len(lines) if len(widths) == 1 else indents
 
 

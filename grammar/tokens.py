@@ -1,10 +1,10 @@
 """Cuts text into tokens, on demand, so that a huge mistake is refused before its end."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
-from warlang.grammar.characters import is_invisible
+from warlang.grammar.characters import composed, is_invisible
+from warlang.grammar.limits import MAX_NAME_LENGTH
 from warlang.grammar.source import Source, Span
 from warlang.grammar.syntax import Comment
 from warlang.grammar.words import UNITS
@@ -72,7 +72,11 @@ def tokenize(source: Source, offset: int, comments: list[Comment]) -> Iterator[T
             token = Token(kind, match[kind], source, start, end, line_break)
             if kind == "TIMES":
                 token.type = "WORD"
-            yield _word(token) if kind == "WORD" and not token.text.isascii() else token
+            elif kind == "WORD" and end - start > MAX_NAME_LENGTH:
+                token.type = "STRAY"
+            elif kind == "WORD" and not token.text.isascii():
+                token = _word(token)
+            yield token
             line_break = None
 
 
@@ -83,5 +87,5 @@ def _word(token: Token) -> Token:
             start = token.start + index
             line_break = None if index else token.line_break
             return Token("STRAY", character, token.source, start, start + 1, line_break)
-    token.text = unicodedata.normalize("NFC", token.text)
+    token.text = composed(token.text)
     return token

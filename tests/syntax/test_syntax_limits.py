@@ -5,6 +5,7 @@ from warlang.grammar.limits import (
     MAX_DIGITS,
     MAX_EXPRESSION_NODES,
     MAX_FILE_BYTES,
+    MAX_NAME_LENGTH,
     MAX_NESTING,
     MAX_SYNTAX_ERRORS,
 )
@@ -65,6 +66,13 @@ def test_digits():
     assert_reads_back("let A = 0." + "7" * (MAX_DIGITS - 1))
     assert messages("let A = " + "7" * (MAX_DIGITS + 1)) == ["this number has more than 100 digits"]
     assert len(messages("let A = " + "7" * 1_000_000)) == 1
+
+
+def test_length_of_a_name():
+    assert_reads_back(f"let {'é' * MAX_NAME_LENGTH} = 1")
+    too_long = ["this name has more than 200 characters"]
+    assert messages(f"let {'a' * (MAX_NAME_LENGTH + 1)} = 1") == too_long
+    assert messages("let a" + "\u0301\u0323" * 500_000 + " = 1") == too_long
 
 
 def test_syntax_errors():

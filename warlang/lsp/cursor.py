@@ -1,12 +1,12 @@
 """What stands at a position in a file, and what could, even in a half-typed declaration."""
 
 import re
-import unicodedata
 from contextlib import suppress
 
 from attrs import frozen
 
 from warlang.grammar import syntax
+from warlang.grammar.characters import composed
 from warlang.grammar.parser import parse
 from warlang.grammar.problems import Mistake
 from warlang.grammar.reader import Reader, Unexpected
@@ -51,7 +51,7 @@ def path_to(module: syntax.Module, word: Span) -> Path | None:
         path.append(node)
         nodes = list(syntax.children(node))
     if path and isinstance(path[-1], syntax.Broken) and word.text:
-        path.append(syntax.Name(unicodedata.normalize("NFC", word.text), span=word))
+        path.append(syntax.Name(composed(word.text), span=word))
     return path if path and isinstance(path[-1], syntax.Name) else None
 
 
