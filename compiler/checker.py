@@ -94,7 +94,7 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
         plan=plan,
         code=Code(
             codegen.primitives_module(context.world, points, bodies, largest_side),
-            codegen.referee_module(context.world, points, referee.conditions, referee.scores),
+            *codegen.referee_module(context.world, points, referee.conditions, referee.scores),
             tuple(int(each.kind) for each in catalogue.productions),
         ),
         standalone=standalone(files, board.terrain, changed, block, changed_side),

@@ -75,17 +75,17 @@ def primitives_module(
 
 def referee_module(
     world: Vocabulary, points: Points, wins: Sequence[Term], scores: Mapping[int, Term]
-) -> str:
-    """A question is the number of a `win` line. Any other asks for the scores."""
+) -> tuple[str, tuple[float, ...]]:
+    """The module, and the numbers that it reads. A question is a `win` line, or else the scores."""
     cases: list[str] = []
     for line, condition in enumerate(wins):
         cases += [f"if question == {line}:", *indented(answer(world, condition))]
-    emitter = Emitter(world)
+    numbers: list[float] = []
+    emitter = Emitter(world, score_numbers=numbers)
     for place, term in sorted(scores.items()):
         value = emitter.value(term)
         known = f" if {all_of(value.needs)} else 0.0" if value.needs else ""
         emitter.write(f"state['scores'][{place}] = {value.code} + 0.0{known}")
     body = [*cases, *emitter.blocks[0].lines, "return 0"]
-    return module(
-        world, points, [CALLBACK, "def referee(state, question, _a, _b):", *indented(body)]
-    )
+    lines = [CALLBACK, "def referee(state, question, _a, _b):", *indented(body)]
+    return module(world, points, lines), tuple(numbers)

@@ -8,6 +8,7 @@ from attrs import define, evolve, field, frozen
 
 from warlang.compiler import terms
 from warlang.compiler.terms import Candidate, Constant, Operation, Query, Term, Units
+from warlang.runtime.scores import SCORE_NUMBERS
 from warlang.runtime.types import UNIT_SORTS, Number, Sort
 from warlang.runtime.vocabulary import Members, Vocabulary
 
@@ -67,6 +68,7 @@ def needs_of(values: Sequence[Value]) -> tuple[str, ...]:
 class Emitter:
     world: Vocabulary
     largest_side: int = 0  # its number of units
+    score_numbers: list[float] | None = None  # if given, it collects constants in place of the code
     blocks: list[Block] = field(factory=lambda: [Block()])
     numbers: Iterator[int] = field(factory=count)
     candidates: dict[Term, frozenset[Candidate]] = field(factory=dict)
@@ -109,7 +111,7 @@ class Emitter:
 
     def value(self, term: Term) -> Value:
         if isinstance(term, Constant):
-            return Value(literal(term))
+            return Value(self.constant(term))
         for block in self.blocks:
             if term in block.known:
                 return block.known[term]
@@ -124,6 +126,13 @@ class Emitter:
         value = self.blocks[-1].known[term] = self.work_out(term)
         self.blocks += inner
         return value
+
+    def constant(self, term: Constant) -> str:
+        numbers = self.score_numbers
+        if numbers is None or len(numbers) == SCORE_NUMBERS or not isinstance(term.type, Number):
+            return literal(term)
+        numbers.append(float(term.value))
+        return f"state['score_numbers'][{len(numbers) - 1}]"
 
     def work_out(self, term: Term) -> Value:
         match term:

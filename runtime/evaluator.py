@@ -118,6 +118,7 @@ class Table:
         game["referee"] = self.referee.referee.address
         game["entries"] = address_of(self.entries)
         game["limit"], game["shortcuts"] = setup.limit, shortcuts
+        game["score_numbers"][: len(code.score_numbers)] = code.score_numbers
         game["win_count"] = len(setup.wins)
         for line, win in enumerate(setup.wins):
             game["win_side"][line], game["win_hold"][line] = win.side, win.hold

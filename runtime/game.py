@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from warlang.runtime.scores import SCORES
+from warlang.runtime.scores import SCORE_NUMBERS, SCORES
 from warlang.runtime.setup import MAX_WIN_LINES
 
 NO_WINNER = -1
@@ -73,6 +73,7 @@ GAME_FIELDS: list[Any] = [
     ("shortcuts", np.int64),  # 0 makes the engine play every step, for tests of its shortcuts
     ("cancelled", np.int64),  # set from another thread to abandon the game
     ("size", np.int64),  # of the candidate, for `fitness`
+    ("score_numbers", np.float64, (SCORE_NUMBERS,)),
     ("win_count", np.int64),
     ("win_side", np.int8, (MAX_WIN_LINES,)),
     ("win_hold", np.int32, (MAX_WIN_LINES,)),

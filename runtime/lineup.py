@@ -40,4 +40,5 @@ class Code:
 
     primitives: str  # defines the callback `decide`
     referee: str  # defines the callback `referee`
+    score_numbers: tuple[float, ...]  # which the referee reads from the state
     kinds: tuple[int, ...]  # the `Kind` of each production

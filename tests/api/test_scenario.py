@@ -109,3 +109,13 @@ def test_checking_and_formatting_import_neither_numba_nor_numpy(command):
         "sys.exit(status or 'numba' in sys.modules or 'numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-P", "-c", program]).returncode == 0
+
+
+def test_a_new_number_in_the_fitness_needs_no_new_code():
+    text = (
+        PLAIN[: PLAIN.index("evolve")]
+        + "let Bonus = 1\nevolve tree for blue { fitness hp(red) * Bonus }"
+    )
+    once, thrice = warlang.loads(text), warlang.loads(text, set={"Bonus": 3})
+    assert once.model.code.referee == thrice.model.code.referee
+    assert (once.play().fitness, thrice.play().fitness) == (29, 87)
