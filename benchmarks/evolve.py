@@ -1,0 +1,121 @@
+"""The speed and memory of whole runs of evolution. Run it on an idle machine."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import warlang
+from warlang.runtime import evaluator
+
+PEER = Path(__file__).resolve().parents[2] / "shared" / "peer"
+GP_BUDGETS = {"plain": 2_000_000, "urban": 1_000_000}  # the paper's
+ELITES_BUDGETS = {"plain": 200_000, "urban": 30_000}
+
+
+class Timed(NamedTuple):
+    summary: dict[str, Any]
+    wall: float
+    processor: float
+    megabytes: float
+
+
+def example(name: str) -> str:
+    return str(files("warlang.examples") / f"{name}.war")
+
+
+def evolve(name: str, method: str, evaluations: int, workers: int) -> Timed:
+    """The whole command, from starting Python to its last file."""
+    with tempfile.TemporaryDirectory() as out:
+        options = f"--method {method} --evaluations {evaluations} --workers {workers} --seed 1"
+        command = [sys.executable, "-m", "warlang", "evolve", example(name), *options.split()]
+        began = time.perf_counter()
+        with subprocess.Popen(
+            [*command, "--json", "--out", out], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as process:
+            assert process.stdout is not None
+            summary = json.loads(process.stdout.read())
+            usage = os.wait4(process.pid, 0)[2]
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Timed(summary, time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes)
+
+
+def microrts_rate(name: str) -> float | None:
+    if not PEER.is_dir():
+        return None
+    command = [sys.executable, PEER / "microrts.py", "time", PEER / "workloads" / f"{name}.cases"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return float(re.findall(r"[\d.]+", printed.replace(",", ""))[0])
+
+
+def gp_speed() -> None:
+    for name, budget in GP_BUDGETS.items():
+        run, peer = evolve(name, "gp", budget, 1), microrts_rate(name)
+        rate = budget / run.processor
+        ratio = f", {rate / peer:,.0f} for each MicroRTS game ({peer:,.0f}/s)" if peer else ""
+        print(
+            f"gp, {name}: {budget:,} evaluations ({run.summary['simulated']:,} simulated) in "
+            f"{run.processor:.1f} s of one core: {rate:,.0f}/s{ratio}"
+        )
+
+
+def share_in_games() -> None:
+    play_batch = evaluator.play_batch
+
+    def timed(*arguments: Any) -> Any:
+        began = time.thread_time()
+        result = play_batch(*arguments)
+        spent.append(time.thread_time() - began)
+        return result
+
+    for name, budget in ELITES_BUDGETS.items():
+        scenario, spent = warlang.load(example(name)), list[float]()
+        scenario.evolve(seed=1, evaluations=1000, workers=1)
+        with patch.object(evaluator, "play_batch", timed):
+            began = time.process_time()
+            run = scenario.evolve(seed=1, evaluations=budget, workers=1)
+            whole = time.process_time() - began
+        print(
+            f"elites, {name}: {budget / whole:,.0f} evaluations/s ({run.simulated:,} of "
+            f"{budget:,} simulated), {sum(spent) / whole:.0%} of the time in games"
+        )
+
+
+def two_workers() -> None:
+    for method, scale in (("elites", 1), ("gp", 3)):
+        for name, budget in ELITES_BUDGETS.items():
+            runs = [evolve(name, method, budget * scale, workers) for workers in (1, 2)]
+            one, two = (run.summary["seconds"] for run in runs)
+            print(f"{method}, {name}: two workers search {one / two:.2f} times as fast as one")
+
+
+def memory() -> None:
+    for method in ("elites", "gp"):
+        peaks = [evolve("plain", method, n, 1).megabytes for n in (200_000, 2_000_000)]
+        print(f"{method}, plain: {peaks[0]:.0f} MB at 200,000 evaluations, {peaks[1]:.0f} MB at 2,000,000")
+
+
+PARTS = {"gp": gp_speed, "games": share_in_games, "workers": two_workers, "memory": memory}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
+    parts = parser.parse_args().parts
+    for method in ("gp", "elites"):  # compile first
+        for name in GP_BUDGETS:
+            evolve(name, method, 1000, 1)
+    for part in parts:
+        PARTS[part]()
+
+
+if __name__ == "__main__":
+    main()
