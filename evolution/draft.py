@@ -4,7 +4,12 @@ A DRAFT record holds the addresses of its buffers and of the grammar's tables, a
 An edit builds new nodes in the draft's graft, and then splices them in.
 """
 
+from typing import Any
+
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from warlang.compiler.typed_grammar import Symbol
 from warlang.evolution.tables import SHAPE, SYMBOL
@@ -15,6 +20,7 @@ from warlang.runtime.jit import inlined, inner
 from warlang.runtime.memory import numbers_at, record_at
 
 NOWHERE = -1
+NODE_BYTES = NODE.itemsize
 NAMED_SYMBOLS = len(Symbol)
 # A hand-written tree may be nested to the compiler's limit, where a leaf with arguments might not
 # fit. Evolution leaves it alone below this level.
@@ -95,26 +101,20 @@ def slot_of(draft: np.void, shape: np.void, child: int) -> int:
     return numbers_at(draft["slots"], np.int64)[index]
 
 
+@intrinsic
+def move_bytes(_typing: Any, target: Any, source: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        pointers = [builder.inttoptr(address, cgutils.voidptr_t) for address in arguments[:2]]
+        cgutils.raw_memmove(builder, *pointers, arguments[2], 1)
+        return context.get_dummy_value()
+
+    return types.none(types.int64, types.int64, types.int64), generate
+
+
 @inlined
-def copy_node(source: np.void, target: np.void) -> None:
-    target["production"], target["children"] = source["production"], source["children"]
-    target["value"], target["dormant"] = source["value"], source["dormant"]
-    target["unfailing"] = source["unfailing"]
-
-
-@inner
 def copy_nodes(source: int, first: int, target: int, place: int, count: int) -> None:
     """Copy between the NODE arrays at two addresses, which may be the same."""
-    if place > first and source == target:
-        for index in range(count - 1, -1, -1):
-            copy_node(
-                record_at(source, first + index, NODE), record_at(target, place + index, NODE)
-            )
-    else:
-        for index in range(count):
-            copy_node(
-                record_at(source, first + index, NODE), record_at(target, place + index, NODE)
-            )
+    move_bytes(target + place * NODE_BYTES, source + first * NODE_BYTES, count * NODE_BYTES)
 
 
 @inner

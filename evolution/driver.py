@@ -128,9 +128,12 @@ class Driver:
         if self.is_cut_short:
             self.checkpoint()
         self.search.tell(self.tally.counts.generations, genomes, scores)
-        self.tally.count(scores, top, int(scores["decisions"].sum()) * self.work_per_decision)
+        self.tally.count(scores, top, self.work_of(scores))
         if not self.is_cut_short and self.watch.read() >= self.next_save:
             self.checkpoint()
+
+    def work_of(self, scores: np.ndarray) -> int:
+        return int(scores["decisions"].sum()) * self.work_per_decision
 
     def within_budget(self, scores: np.ndarray) -> tuple[int, bool]:
         """How many of these candidates count, and whether the budget ends with the last of them.
@@ -145,13 +148,13 @@ class Driver:
             ends |= scores["decisions"].cumsum() * self.work_per_decision >= left
         return (int(ends.argmax()) + 1, True) if ends.any() else (len(scores), False)
 
-    def share_spent(self, evaluations: int = 0) -> float:
+    def share_spent(self, evaluations: int = 0, work: int = 0) -> float:
         budget, counts = self.budget, self.tally.counts
         return max(
             (counts.evaluations + evaluations) / (budget.evaluations or inf),
             counts.generations / (budget.generations or inf),
             self.seconds / (budget.seconds or inf),
-            counts.work / (budget.work or inf),
+            (counts.work + work) / (budget.work or inf),
         )
 
     def share_of_patience(self) -> float:
@@ -189,14 +192,16 @@ class Driver:
         if self.progress is None:
             return
         counts, best = self.tally.counts, self.tally.best
+        leaders = [(best.fitness, best.wins)] if best else []
+        leaders += [pending.item(pending["fitness"].argmax())[:2]] if len(pending) else []
+        spent = self.share_spent(len(pending), self.work_of(pending))
         progress = Progress(
             counts.generations,
             counts.evaluations + len(pending),
             counts.simulated + int(pending["games"].sum()),
             self.seconds,
-            min(1.0, max(self.share_spent(len(pending)), self.share_of_patience())),
-            best.fitness if best else None,
-            best.wins if best else None,
+            min(1.0, max(spent, self.share_of_patience())),
+            *max(leaders, default=(None, None)),
         )
         self.progress(progress)
 

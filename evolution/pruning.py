@@ -5,7 +5,7 @@ Ties drift through the archive, and without this they fill up with such nodes.
 
 import numpy as np
 
-from warlang.evolution.draft import ITEM, LIVE, copy_node, node_at, shape_of, site_at, survey
+from warlang.evolution.draft import ITEM, LIVE, copy_nodes, node_at, shape_of, site_at, survey
 from warlang.runtime.controller import Kind
 from warlang.runtime.jit import inlined, inner
 
@@ -47,6 +47,6 @@ def prune(draft: np.void) -> None:
                 owner["children"] += node["children"] - 1
                 site["end"], index = home, index + 1
                 continue
-        copy_node(node, node_at(draft, kept))
+        copy_nodes(draft["nodes"], index, draft["nodes"], kept, 1)
         site["end"], index, kept = kept, index + 1, kept + 1
     draft["length"], draft["is_surveyed"] = kept, False

@@ -1,6 +1,7 @@
 """Genomes and seeds in, outcomes out, in order, on any number of threads."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -32,6 +33,7 @@ CELLS_PER_WORD = 64
 # Python hears Ctrl-C only between kernels, so the caller's thread plays no more effort than this,
 # which is a second or two at worst. It leaves more to other threads, and stands by to cancel them.
 QUICK_EFFORT = 4 * 10**9
+SECONDS_PER_WORKER = 150e-6  # with less to do, waking it and waiting for it costs more than it saves
 
 
 def available_cores() -> int:
@@ -175,6 +177,7 @@ class Evaluator:
         self.seatings = [Seating.of(lineup, kinds) for lineup in lineups]
         self.members = 1 + max(int(s.seats["member"].max(initial=FIXED)) for s in self.seatings)
         self.game_effort = setup.limit * len(setup.recruits) * decision_effort(setup)
+        self.game_seconds = 1.0  # as last measured
         self.made: list[Table] = []
         self.turn = RLock()  # callers on several threads take turns at the tables
 
@@ -204,9 +207,10 @@ class Evaluator:
     def share(self, work: Callable[[Table], None], games: int, jobs: int | None = None) -> None:
         """Call `work` on each worker, to claim and do jobs that come to about `games` games."""
         with self.turn:
-            tables = self.first_tables(min(self.workers, games if jobs is None else jobs))
+            worthwhile = max(1, min(games * self.game_seconds / SECONDS_PER_WORKER, self.workers))
+            tables = self.first_tables(min(int(worthwhile), games if jobs is None else jobs))
             own = tables[:1] if games * self.game_effort <= QUICK_EFFORT else []
-            helpers = []
+            helpers, began = [], time.perf_counter()
             try:
                 for table in tables[len(own) :]:
                     helpers.append(self.pool.submit(copy_context().run, work, table))
@@ -219,6 +223,8 @@ class Evaluator:
             except BaseException:
                 self.abandon(helpers)
                 raise
+            if games:
+                self.game_seconds = (time.perf_counter() - began) * len(tables) / games
 
     def abandon(self, helpers: Sequence[Future[None]]) -> None:
         # The helpers keep these tables alive for as long as they take to notice.
