@@ -100,7 +100,9 @@ def two_workers() -> None:
 def memory() -> None:
     for method in ("elites", "gp"):
         peaks = [evolve("plain", method, n, 1).megabytes for n in (200_000, 2_000_000)]
-        print(f"{method}, plain: {peaks[0]:.0f} MB at 200,000 evaluations, {peaks[1]:.0f} MB at 2,000,000")
+        print(
+            f"{method}, plain: {peaks[0]:.0f} MB at 200,000 evaluations, {peaks[1]:.0f} MB at 2,000,000"
+        )
 
 
 PARTS = {"gp": gp_speed, "games": share_in_games, "workers": two_workers, "memory": memory}

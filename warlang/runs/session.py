@@ -3,7 +3,6 @@
 import hashlib
 import time
 from collections.abc import Callable, Mapping
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from threading import Event
@@ -165,7 +164,7 @@ class Session:
         results.write_history(folder, self.tally.history)
         run = results.conclude(self.search, self.tally, ending, folder.path)
         results.write_controllers(folder, run, self.search)
-        if self.manner.report and find_spec("warlang.report"):
+        if self.manner.report:
             results.write_report(folder, run)
         folder.write_record({**self.record(), "result": run.summary()})
         return run

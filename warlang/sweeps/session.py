@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 
@@ -116,7 +115,7 @@ def carry_out(
         folder.write_record({**request.to_json(), "vary": vary, "runs": runs, "settings": settings})
         result = Sweep(complete(jobs, done, folder.path, venue, is_kept=True), seed, folder.path)
         folder.write(TABLE, result.to_csv())
-        if venue.report and find_spec("warlang.report"):
+        if venue.report:
             from warlang.report import write_sweep_report
 
             with folder.saving(REPORT) as path:
