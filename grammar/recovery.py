@@ -3,16 +3,19 @@
 import re
 from itertools import islice, takewhile
 
+from warlang.grammar.characters import composed, is_invisible
 from warlang.grammar.habits import close_words
+from warlang.grammar.limits import MAX_NAME_LENGTH
 from warlang.grammar.source import Source, Span
 from warlang.grammar.syntax import Broken, Name
 from warlang.grammar.tokens import SPACE, WORD, Token, tokenize
-from warlang.grammar.words import BORROWED, DECLARING, RESERVED
+from warlang.grammar.words import BORROWED, DECLARING, KEYWORDS, RESERVED
 
 _HEAD = re.compile(
     rf"\n(?P<indent>{SPACE}*+)(?P<word>{WORD})(?=(?P<more>{SPACE}++[\w\"])?)"
     rf"|[,;]{SPACE}*+(?P<inline>{'|'.join(sorted(DECLARING))})(?={SPACE}++{WORD}{SPACE}*+[=({{:])"
 )
+_NEXT_WORD = re.compile(f"{SPACE}*+({WORD})")
 _INDENT = re.compile(f"{SPACE}*")
 _NAMELESS = frozenset({"map", "limit", "evolve", "win", "learn"})
 # Guessing at misspellings is slow, and far from a mistake it finds only prose.
@@ -34,6 +37,8 @@ def declaring_word(word: str) -> str | None:
         return word
     if BORROWED.get(word) in DECLARING:
         return BORROWED[word]
+    if word in KEYWORDS:
+        return None
     return next(iter(close_words(word, DECLARING)), None)
 
 
@@ -71,7 +76,7 @@ def broken(span: Span) -> list[Broken]:
     if keyword == "reactive":
         keyword = "tree"
         del first[: len(first) > 1 and declaring_word(first[1].text) == "tree"]
-    named: list[Token] = first[1:2]
+    named = [_without_strays(token, first[0]) for token in first[1:2]]
     if keyword == "message":
         named = first[1:] + list(islice(tokens, _MAX_MESSAGE_TOKENS))
     names = [
@@ -79,6 +84,16 @@ def broken(span: Span) -> list[Broken]:
         for token in named
         if token.type == "WORD" and token.text not in RESERVED and keyword not in _NAMELESS
     ]
-    if not names or (keyword is None and first[0].type != "WORD"):
+    if not names or keyword is None:
         return [Broken(keyword, None, span=span)]
     return [Broken(keyword, name, span=span) for name in names]
+
+
+def _without_strays(token: Token, before: Token) -> Token:
+    """A name that was pasted with an invisible character, as the rest of the file spells it."""
+    source = token.source
+    word = _NEXT_WORD.match(source.text, before.end, before.end + MAX_NAME_LENGTH)
+    if token.type != "STRAY" or word is None:
+        return token
+    text = composed("".join(each for each in word[1] if not is_invisible(each)))
+    return Token("WORD", text, source, *word.span(1), None) if text.isidentifier() else token

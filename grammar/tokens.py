@@ -85,7 +85,6 @@ def _word(token: Token) -> Token:
     for index, character in enumerate(token.text):
         if is_invisible(character) or not ("_" * bool(index) + character).isidentifier():
             start = token.start + index
-            line_break = None if index else token.line_break
-            return Token("STRAY", character, token.source, start, start + 1, line_break)
+            return Token("STRAY", character, token.source, start, start + 1, token.line_break)
     token.text = composed(token.text)
     return token

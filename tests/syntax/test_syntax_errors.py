@@ -33,6 +33,9 @@ def test_messages_match_snapshot(case):
         ('map """\n  ..\n  ..', "map", [None]),
         ("use “units.war”", "use", [None]),
         ("let if = 1", "let", [None]),
+        ("let Re\u200bach = 3", "let", ["Reach"]),
+        ("let\u200b Reach = 3", None, [None]),
+        ("rule a { then Idle }\nrule b { then Idle }", None, [None]),
         ("@", None, [None]),
     ],
 )
