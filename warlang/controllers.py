@@ -39,5 +39,10 @@ class Controller:
 
         return encode(Node(Kind.TEAM, 0.0, (self.node,)))
 
+    def _repr_svg_(self) -> str:
+        from warlang.export import to_svg
+
+        return to_svg(self)
+
     def __str__(self) -> str:
         return controller_text(self.model, self.node, self.name)

@@ -46,6 +46,11 @@ class Learning:
     # By role, in file order and without fallbacks. The other side's are under `side.role`.
     rules: Mapping[str, tuple[LearnedRule, ...]] = field(repr=False)
 
+    def _repr_html_(self) -> str:
+        from warlang.report.notebook import learning_html
+
+        return learning_html(self)
+
     @property
     def encounters(self) -> int:
         return self.wins.size

@@ -18,6 +18,7 @@ from warlang.runtime.lineup import Lineup
 from warlang.runtime.worlds import vocabulary_of
 
 NO_ORDER = -1
+MOST_EVENTS_SHOWN = 500_000  # of one game, on a page or a terminal
 
 
 @frozen
@@ -36,6 +37,11 @@ class Recording:
     events: np.ndarray  # EVENT
     result: Result
     is_whole: bool = True  # or else `events` stops early
+
+    def _repr_html_(self) -> str:
+        from warlang.report.notebook import recording_html
+
+        return recording_html(self)
 
     def controller(self, seat: int) -> Node:
         controller = self.lineup.seats[seat].controller

@@ -71,6 +71,11 @@ class Scenario:
         setup = self.model.setup
         return f"<Scenario {self.model.name}: {setup.world} world, {len(setup.recruits)} units>"
 
+    def _repr_html_(self) -> str:
+        from warlang.report.notebook import scenario_html
+
+        return scenario_html(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Scenario, (self.model,)
 

@@ -87,9 +87,9 @@ def play_one(name: str, scenario: Scenario, arguments: Namespace) -> None:
 
 def show_game(scenario: Scenario, arguments: Namespace) -> tuple[Result, dict[str, object]]:
     from warlang import tracing
-    from warlang.report.timeline import MOST_EVENTS
+    from warlang.recording import MOST_EVENTS_SHOWN
 
-    most = None if arguments.trace else MOST_EVENTS
+    most = None if arguments.trace else MOST_EVENTS_SHOWN
     recording = scenario.record(seed=arguments.seed, most_events=most)
     if arguments.html:
         from warlang.report import write_game_report

@@ -28,6 +28,7 @@ BUILT_IN_TAGS = (
     "WhileDoElse", "include", "root",
 )  # fmt: skip
 BUILT_IN_PORTS = ("ID", "name", "xmlns")
+PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 LONGEST_NAME = 60
 
 
@@ -45,10 +46,16 @@ def to_btcpp(controller: Controller) -> str:
 class _Names:
     """Gives each thing a name of its own that both XML and the library take."""
 
-    def __init__(self, taken: Iterable[str] = ()) -> None:
-        self.taken = set(taken)
+    def __init__(self, built_in: Iterable[str], declared: Iterable[str]) -> None:
+        self.taken = set(built_in)
+        # These keep their names, whichever comes first.
+        self.waiting = {name for name in declared if PLAIN_NAME.fullmatch(name)} - self.taken
+        self.taken |= self.waiting
 
     def claim(self, text: str) -> str:
+        if text in self.waiting:
+            self.waiting.remove(text)
+            return text
         plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
         stem = "_".join(re.findall(r"[A-Za-z0-9]+", plain))[:LONGEST_NAME]
         name = next(fresh_names(stem if stem[:1].isalpha() else f"N{stem}", self.taken))
@@ -60,7 +67,7 @@ class _Document:
     def __init__(self, controller: Controller) -> None:
         self.model = controller.model
         self.prefix = "Reactive" * (controller.node.production == Kind.REACTIVE_TREE)
-        self.names = _Names(BUILT_IN_TAGS)
+        self.names = _Names(BUILT_IN_TAGS, self.model.names)
         self.subtrees: dict[tuple[str, Node], str] = {}
         self.leaves: dict[int, tuple[str, list[str]]] = {}  # each production's tag and ports
         self.declarations = Element("TreeNodesModel")
@@ -113,7 +120,8 @@ class _Document:
         return print_expression(expression(self.model, node))
 
     def declare(self, production: Production) -> tuple[str, list[str]]:
-        tag, port_names = self.names.claim(production.name), _Names(BUILT_IN_PORTS)
+        tag = self.names.claim(production.name)
+        port_names = _Names(BUILT_IN_PORTS, (each.name for each in production.parameters))
         kind = "Action" if production.kind is Kind.ACTION else "Condition"
         declaration = SubElement(self.declarations, kind, ID=tag)
         if tag != production.name:

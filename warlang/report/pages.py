@@ -10,13 +10,12 @@ from warlang.compiler.model import Model
 from warlang.compiler.wording import plural
 from warlang.compiler.writer import scenario_text
 from warlang.grammar.files import write_atomically
-from warlang.recording import Recording
+from warlang.recording import MOST_EVENTS_SHOWN, Recording
 from warlang.report import casting
 from warlang.report.listing import highlighted
 from warlang.report.page import Fact, Grid, Page
 from warlang.report.replay import game_of, packed, scene_of
 from warlang.report.tactics import Tactic, atlases_of
-from warlang.report.timeline import MOST_EVENTS
 from warlang.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ def source_of(model: Model) -> str:
     if len(text) > MOST_SOURCE:
         rest = len(text) - MOST_SOURCE
         text = f"{text[:MOST_SOURCE]}\n\n# The other {rest:,} characters are left out."
-    return highlighted(text)
+    return text
 
 
 def game_page(recording: Recording) -> Page:
@@ -82,7 +81,7 @@ def game_page(recording: Recording) -> Page:
         facts,
         packed(scene_of(setup, recording.lineup)),
         [packed(game_of(recording, "Replay", {}))],
-        source=source_of(model),
+        source=highlighted(source_of(model)),
     )
 
 
@@ -117,7 +116,7 @@ def run_page(run: Run) -> Page:
     if run.fittest_winner:
         named["The fittest winner"] = run.fittest_winner.team
     recordings = [
-        scenario.record(seed=run.seed, team=team, most_events=MOST_EVENTS)
+        scenario.record(seed=run.seed, team=team, most_events=MOST_EVENTS_SHOWN)
         for team in named.values()
     ]
     games = [packed(game_of(*each, evolved)) for each in zip(recordings, named, strict=True)]
@@ -127,7 +126,7 @@ def run_page(run: Run) -> Page:
     tactics = {cell.tactic: None for atlas in atlases for cell in atlas.cells}
     numbers: dict[Tactic, int] = {}
     for tactic in tactics:
-        most = min(TACTIC_EVENTS // len(tactics), MOST_EVENTS)
+        most = min(TACTIC_EVENTS // len(tactics), MOST_EVENTS_SHOWN)
         recording = scenario.record(seed=run.seed, team=tactic.team, most_events=most)
         numbers[tactic] = len(games)
         games.append(packed(game_of(recording, tactic.title, evolved)))
@@ -141,7 +140,7 @@ def run_page(run: Run) -> Page:
         list(named),
         captions.run_plots(run, atlases, numbers),
         notices=[] if is_one_game else [several_games_notice(plan.opponents)],
-        source=source_of(model),
+        source=highlighted(source_of(model)),
     )
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from math import ceil
+from textwrap import fill
 
 import numpy as np
 from rich.console import Console, Group
@@ -22,7 +22,8 @@ PACES = {"grid": 60, "air": 25}  # ticks or seconds of the game in a real second
 LONGEST_SHOW = 30  # seconds; a longer game goes faster
 STILLS = 5  # for a file or a pipe, which cannot be redrawn
 STILL_ROWS = 70
-LINES_ROUND_BOARD = 5
+KEY_LINES = 2
+LINES_ROUND_BOARD = KEY_LINES + 2  # the status, the key and the cursor
 LEAST_ROSTER_WIDTH = 30
 
 
@@ -44,8 +45,7 @@ def animate(show: "Show", console: Console) -> None:
     with Live(console=console, auto_refresh=False) as live:
         while True:
             moment = min(int((time.monotonic() - began) * pace), show.last)
-            rows = console.height - LINES_ROUND_BOARD
-            live.update(show.frame(moment, console.width, rows), refresh=True)
+            live.update(show.frame(moment, console.width, console.height), refresh=True)
             if moment == show.last:
                 return
             time.sleep(1 / FRAMES_A_SECOND)
@@ -84,7 +84,7 @@ class Show:
 
     def frame(self, moment: int, columns: int, rows: int) -> Group:
         pieces = self.pieces(moment)
-        board = board_for(self.setup, self.timeline, columns, max(rows, 4))
+        board = board_for(self.setup, self.timeline, columns, max(rows - LINES_ROUND_BOARD, 4))
         picture = board.draw(moment, pieces)
         room = columns - board.width - 2
         body: Table | Text = picture
@@ -93,7 +93,9 @@ class Show:
             body.add_column(width=board.width, no_wrap=True)
             body.add_column(max_width=room, no_wrap=True, overflow="ellipsis")
             body.add_row(picture, self.roster(moment, pieces, board.height))
-        return Group(self.status(moment, pieces), body, self.key(board))
+        status, key = self.status(moment, pieces), self.key(board, columns)
+        status.truncate(columns, overflow="ellipsis")
+        return Group(status, body, key)
 
     def status(self, moment: int, pieces: Sequence[Piece]) -> Text:
         ticks = self.recording.result.ticks
@@ -123,10 +125,12 @@ class Show:
                 self.givers[seat].get(nodes[piece.id], "") if moment <= self.timeline.end else ""
             )
             yield Text.assemble(
-                piece.mark, f" {piece.id:<{digits}} {ceil(piece.hp):>2} hp  {visible(giver)}"
+                piece.mark, f" {piece.id:<{digits}} {piece.hp:>2} hp  {visible(giver)}"
             )
 
-    def key(self, board: Board) -> Text:
+    def key(self, board: Board, columns: int) -> Text:
         types = [f"{letter} {self.setup.types[type].name}" for type, letter in self.letters.items()]
-        words = [*types, f"capitals are {self.setup.sides[0]}", *board.key]
-        return Text(visible(", ".join(words)), "dim")
+        words = [f"Capitals are {self.setup.sides[0]}", *types, *board.key]
+        return Text(
+            fill(visible(", ".join(words)), columns, max_lines=KEY_LINES, placeholder="…"), "dim"
+        )

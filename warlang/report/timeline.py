@@ -9,15 +9,12 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from attrs import frozen
 
-from warlang.recording import Recording
+from warlang.recording import MOST_EVENTS_SHOWN, Recording
 from warlang.runtime.air import events as air
 from warlang.runtime.game import DECISION
 from warlang.runtime.grid import events as grid
 
 Table = dict[str, np.ndarray]
-
-# The most that a viewer is given of one game.
-MOST_EVENTS = 500_000
 
 
 @frozen(eq=False)
@@ -27,7 +24,7 @@ class Timeline:
 
 
 def timeline_of(recording: Recording) -> Timeline:
-    events, end = recording.events[:MOST_EVENTS], recording.result.ticks
+    events, end = recording.events[:MOST_EVENTS_SHOWN], recording.result.ticks
     if not recording.is_whole or len(events) < len(recording.events):
         # The last moment may lack some of its events.
         end = max(int(events["time"][-1]) - 1, 0)

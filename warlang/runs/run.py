@@ -65,6 +65,11 @@ class Run:
         """Each evolved controller, by the role, unit type or side that it is in charge of."""
         return controllers_of(self.model, self.team)
 
+    def _repr_html_(self) -> str:
+        from warlang.report.notebook import run_html
+
+        return run_html(self)
+
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
         summary: dict[str, Any] = {

@@ -73,6 +73,11 @@ class Sweep(Sequence[SweepRun]):
     def __len__(self) -> int:
         return len(self.runs)
 
+    def _repr_html_(self) -> str:
+        from warlang.report.notebook import sweep_html
+
+        return sweep_html(self)
+
     def table(self) -> list[Row]:
         groups: dict[int, list[SweepRun]] = {}
         for run in self.runs:

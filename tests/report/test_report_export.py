@@ -1,0 +1,111 @@
+import json
+import shutil
+import subprocess
+from itertools import combinations
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import warlang
+from warlang.cli import main
+from warlang.export import to_btcpp, to_dot, to_svg
+
+CASES = Path(__file__).with_name("export")
+SOURCE = CASES / "controllers.war"
+SVG = "{http://www.w3.org/2000/svg}"
+needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+
+
+@pytest.fixture(scope="module")
+def controllers():
+    return warlang.load(SOURCE).controllers
+
+
+@pytest.mark.parametrize("case", sorted(CASES.glob("*.*.expected")), ids=lambda case: case.stem)
+def test_the_command_prints_the_snapshot(case, capsys):
+    name, format = case.stem.split(".")
+    assert main(["export", str(SOURCE), name, "--to", format]) == 0
+    assert capsys.readouterr().out == case.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [(["Skirmish", "--to", "btcpp"], "is a rule base"), (["kite"], "did you mean `Kite`")],
+)
+def test_what_cannot_be_exported_is_explained(words, message, capsys):
+    assert main(["export", str(SOURCE), *words]) == 1
+    printed = capsys.readouterr()
+    assert message in printed.err
+    assert not printed.out
+
+
+@pytest.mark.parametrize("name", ["Kite", "Feint", "Awkward", "Rush"])
+def test_btcpp_declares_all_that_it_uses(controllers, name):
+    root = ElementTree.fromstring(to_btcpp(controllers[name]))
+    trees = {tree.get("ID"): tree for tree in root.findall("BehaviorTree")}
+    (model,) = root.findall("TreeNodesModel")
+    ports = {leaf.get("ID"): {port.get("name") for port in leaf} for leaf in model}
+    assert root.attrib == {"BTCPP_format": "4", "main_tree_to_execute": name}
+    assert len(ports) == len(model)
+    assert not {"name", "ID"} & set().union(*ports.values())
+    assert not {"Sequence", "Sleep"} & set(ports)
+    for tree in trees.values():
+        (top,) = tree
+        for element in top.iter():
+            if element.tag == "SubTree":
+                assert element.get("ID") in trees
+            elif element.tag in ("Inverter", "Repeat"):
+                assert len(element) == 1
+            elif not len(element):
+                assert set(element.attrib) == ports[element.tag]
+
+
+def test_btcpp_gives_numbers_in_base_units():
+    scenario = warlang.load(Path(__file__).parents[2] / "examples" / "air.war")
+    _, (tree,) = scenario.adopt(["tree Shoot { sequence { Within(Bandit, 45 km), Search } }"])
+    root = ElementTree.fromstring(to_btcpp(tree))
+    assert root.find(".//Within").attrib == {"who": "Bandit", "reach": "45000"}
+    assert root.find(".//input_port[@name='reach']").text == "in m"
+
+
+@needs_graphviz
+@pytest.mark.parametrize("name", ["Kite", "Feint", "Awkward", "Skirmish"])
+def test_graphviz_draws_the_same_words_as_our_picture(controllers, name):
+    dot = to_dot(controllers[name])
+    done = subprocess.run(["dot", "-Tjson"], input=dot.encode(), capture_output=True, check=True)
+    graph = json.loads(done.stdout)
+    drawn = {op["text"] for node in graph["objects"] for op in node["_ldraw_"] if op["op"] == "T"}
+    ours = {
+        text.text for text in ElementTree.fromstring(to_svg(controllers[name])).iter(f"{SVG}text")
+    }
+    assert len(graph["edges"]) == len(graph["objects"]) - 1
+    assert drawn - {name} <= ours
+    assert len(drawn) > 3
+
+
+@pytest.mark.parametrize("name", ["Kite", "Feint", "Awkward", "Skirmish", "Rush"])
+def test_no_box_of_a_picture_covers_another_or_leaves_the_sheet(controllers, name):
+    picture = ElementTree.fromstring(to_svg(controllers[name]))
+    boxes = [
+        [float(rectangle.get(each)) for each in ("x", "y", "width", "height")]
+        for rectangle in picture.iter(f"{SVG}rect")
+        if rectangle.get("x")
+    ]
+    assert boxes
+    for x, y, width, height in boxes:
+        assert 0 < x < x + width < float(picture.get("width"))
+        assert 0 < y < y + height < float(picture.get("height"))
+    for one, other in combinations(boxes, 2):
+        assert any(
+            one[n] + one[n + 2] < other[n] or other[n] + other[n + 2] < one[n] for n in (0, 1)
+        )
+
+
+def test_the_deepest_tree_exports():
+    deep = "Idle"
+    for level in range(97):
+        deep = f"{('selector', 'sequence')[level % 2]} {{ Idle, {deep} }}"
+    tree = warlang.loads(f"{SOURCE.read_text('utf-8')}\ntree Deep {{ {deep} }}").trees["Deep"]
+    assert to_svg(tree).count(">Idle<") == to_dot(tree).count('"Idle"') == 98
+    assert to_btcpp(tree).count("<Idle />") == 98

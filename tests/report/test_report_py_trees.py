@@ -1,0 +1,166 @@
+"""py_trees runs what `--to btcpp` exports, and must visit the leaves that our interpreter does."""
+
+from collections import Counter
+from random import Random
+from xml.etree import ElementTree
+
+import pytest
+from attrs import evolve
+
+import warlang
+from warlang import lineups
+from warlang.export import to_btcpp
+from warlang.runtime.evaluator import Evaluator
+from warlang.runtime.game import DECISION
+
+py_trees = pytest.importorskip("py_trees")
+Status = py_trees.common.Status
+
+TREES = 150
+VISIT = 99  # a kind of event that no world has
+
+WORLD = """
+map 3 x 1
+unit Walker { hp 1, move 1 tick }
+unit Post { hp 1 }
+condition Test(leaf: 0..9999) = me.hp > leaf
+action Act(leaf: 0..9999) = wait(leaf * 1 tick)
+tree First { sequence { Test(0), Act(1) } }
+side blue { place Walker at (0, 0), control First }
+side red { place Post at (2, 0) }
+limit 150 ticks
+"""
+# In place of the scenario's own leaves, each visit tosses a coin and is recorded.
+TOSSING_LEAVES = """
+import numpy as np
+
+from warlang.runtime.conduct import record
+from warlang.runtime.grid import senses
+from warlang.runtime.grid.vocabulary import WAIT
+from warlang.runtime.interpreter import interpret, request
+from warlang.runtime.jit import callback, inlined
+from warlang.runtime.memory import callback_signature
+
+TOSSES = np.random.default_rng(1).integers(0, 2, 100_003)
+
+@inlined
+def primitive(state, me, production, operands):
+    answer = TOSSES[(np.int64(state["seed"]) * 601 + state["event_count"]) % len(TOSSES)]
+    record(state, {visit}, me, (operands[0], float(answer), 0.0, 0.0, 0.0, 0.0))
+    if answer and production == {action}:
+        request(state, WAIT, 1.0, 0.0, 0.0, 0.0)
+    return answer
+
+@callback(callback_signature(senses.STATE))
+def decide(state, me, entry, cursor):
+    return interpret(primitive, state, me, entry, cursor)
+"""
+
+
+def random_branch(chance, depth, references):
+    roll = chance.random()
+    if depth == 0 or roll < 0.2:
+        return f"{chance.choice(['Test', 'Act'])}({chance.randrange(1, 10_000)})"
+    if roll < 0.3:
+        return f"not {random_branch(chance, depth - 1, references)}"
+    if roll < 0.38 and references:
+        return chance.choice(references)
+    word = chance.choice(["selector", "selector", "sequence", "sequence", "repeat 2", "repeat 3"])
+    children = [random_branch(chance, depth - 1, references) for _ in range(chance.randint(1, 4))]
+    return f"{word} {{ {', '.join(children)} }}"
+
+
+def random_trees(heading):
+    chance = Random(heading)
+    helpers = [f"Helper{number}" for number in range(10)]
+    lines = [f"tree {name} {{ {random_branch(chance, 2, [])} }}" for name in helpers]
+    lines += [f"{heading} T{n} {{ {random_branch(chance, 4, helpers)} }}" for n in range(TREES)]
+    return warlang.loads(WORLD + "\n".join(lines))
+
+
+def our_decisions(evaluator, tree, seed):
+    """For each decision, its visits as (leaf, outcome), and whether it gave an order."""
+    decisions, visits = [], []
+    for event in evaluator.record(tree.candidate, seed).tolist():
+        _, kind, _, values = event
+        if kind == VISIT:
+            visits.append((int(values[0]), bool(values[1])))
+        elif kind == DECISION:
+            decisions.append((visits, bool(values[0] >= 0)))
+            visits = []
+    return decisions
+
+
+class Leaf(py_trees.behaviour.Behaviour):
+    def __init__(self, host, element):
+        super().__init__(element.tag)
+        self.host, self.number = host, int(element.get("leaf"))
+
+    def update(self):
+        if self.status == Status.RUNNING and not self.host.is_reactive:
+            return Status.SUCCESS  # its order has been carried out
+        outcome = next(self.host.outcomes)
+        self.host.visits.append((self.number, outcome))
+        if outcome and self.name == "Act":
+            self.host.has_order = True
+            return Status.RUNNING
+        return Status.SUCCESS if outcome else Status.FAILURE
+
+
+class Host:
+    """Ticks an exported tree in the way that docs/export.md describes."""
+
+    def __init__(self, xml, is_reactive, outcomes):
+        document = ElementTree.fromstring(xml)
+        self.is_reactive, self.outcomes = is_reactive, iter(outcomes)
+        self.trees = {tree.get("ID"): tree[0] for tree in document.iter("BehaviorTree")}
+        self.root = self.build(self.trees[document.get("main_tree_to_execute")])
+
+    def build(self, element):
+        tag, composites = element.tag, py_trees.composites
+        if tag == "SubTree":
+            return self.build(self.trees[element.get("ID")])
+        if tag == "Repeat" and self.is_reactive:
+            # The library's own would keep its count from one decision to the next.
+            copies = [self.build(element[0]) for _ in range(int(element.get("num_cycles")))]
+            return composites.Sequence(tag, memory=False, children=copies)
+        children = [self.build(child) for child in element]
+        if tag == "Repeat":
+            return py_trees.decorators.Repeat(tag, *children, int(element.get("num_cycles")))
+        if tag == "Inverter":
+            return py_trees.decorators.Inverter(tag, *children)
+        if not children:
+            return Leaf(self, element)
+        kind = {"Sequence": composites.Sequence, "Fallback": composites.Selector}
+        return kind[tag.removeprefix("Reactive")](tag, not tag.startswith("Reactive"), children)
+
+    def decide(self):
+        self.visits, self.has_order = [], False
+        may_restart = self.root.status == Status.RUNNING and not self.is_reactive
+        while not self.has_order:
+            self.root.tick_once()
+            if self.root.status != Status.RUNNING:
+                if not may_restart:
+                    break
+                may_restart = False
+        return self.visits, self.has_order
+
+
+@pytest.mark.parametrize("heading", ["tree", "reactive tree"])
+def test_py_trees_visits_the_same_leaves_in_the_same_order(heading):
+    scenario = random_trees(heading)
+    model = scenario.model
+    action = [each.name for each in model.productions].index("Act")
+    code = evolve(model.code, primitives=TOSSING_LEAVES.format(visit=VISIT, action=action))
+    evaluator = Evaluator(model.setup, code, [lineups.with_side(model, model.lineup, 0, 0)])
+    seen = Counter()
+    for number in range(TREES):
+        tree = scenario.trees[f"T{number}"]
+        ours, xml = our_decisions(evaluator, tree, number), to_btcpp(tree)
+        outcomes = [outcome for visits, _ in ours for _, outcome in visits]
+        host = Host(xml, heading != "tree", outcomes)
+        assert [host.decide() for _ in ours] == ours, str(tree)
+        seen.update(element.tag for element in ElementTree.fromstring(xml).iter())
+        seen.update("order" if has_order else "none" for _, has_order in ours)
+    assert min(seen[each] for each in ("SubTree", "Repeat", "Inverter")) > 50
+    assert min(seen["order"], seen["none"]) > 500

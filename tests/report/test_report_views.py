@@ -1,0 +1,160 @@
+"""What a page, a terminal and a notebook are given, without a browser."""
+
+import html
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from attrs import evolve
+from rich.console import Console
+
+import warlang
+from warlang.cli import main
+from warlang.evolution.tally import HISTORY, MOST_HISTORY
+from warlang.export.outline import outline
+from warlang.report import pages, plots, terminal
+from warlang.report.listing import marked
+from warlang.report.replay import gives_orders
+from warlang.report.tactics import atlases_of
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+CONTROLLERS = Path(__file__).with_name("export") / "controllers.war"
+
+
+def example(name, old="", new=""):
+    return warlang.loads((EXAMPLES / f"{name}.war").read_text("utf-8").replace(old, new))
+
+
+def shown(recording, **options):
+    console = Console(file=io.StringIO(), **options)
+    terminal.watch(recording, console)
+    return console.file.getvalue()
+
+
+@pytest.fixture(scope="module")
+def run():
+    return example("chokepoint").evolve(seed=1, evaluations=2000, workers=1)
+
+
+@pytest.mark.parametrize("name", ["plain", "urban", "hold", "air"])
+def test_each_frame_is_where_a_game_with_that_limit_would_end(name):
+    scenario = example(name)
+    show = terminal.Show(scenario.record(seed=2))
+    for moment in range(1, show.last + 1, show.last // 12):
+        model = evolve(scenario.model, setup=evolve(scenario.model.setup, limit=moment))
+        units = warlang.Scenario(model).play(seed=2).units
+        expected = [(unit.id, round(unit.x), round(unit.y), unit.hp) for unit in units]
+        assert [piece[:4] for piece in show.pieces(moment)] == expected
+
+
+def test_a_recording_is_whole_up_to_its_limit_and_no_further():
+    scenario = example("plain")
+    whole = scenario.record()
+    count = len(whole.events)
+    assert scenario.record(most_events=count).is_whole
+    cut = scenario.record(most_events=count - 1)
+    assert not cut.is_whole
+    assert cut.events.tobytes() == whole.events[:-1].tobytes()
+    assert cut.result == whole.result == scenario.play()
+
+
+def test_a_stalemate_of_ten_million_ticks_makes_a_small_page(tmp_path, capsys):
+    text = (EXAMPLES / "plain.war").read_text().replace("3000 ticks", "10000000 ticks")
+    (tmp_path / "long.war").write_text(text.replace("Rush", "Wait") + "tree Wait { Idle }")
+    assert (
+        main(["run", str(tmp_path / "long.war"), "--html", str(tmp_path / "a.html"), "--watch"])
+        == 0
+    )
+    assert "too large to show in full" in capsys.readouterr().out
+    assert (tmp_path / "a.html").stat().st_size < 100_000
+
+
+@pytest.mark.parametrize("name", ["Kite", "Feint", "Awkward", "Skirmish"])
+def test_marks_leave_the_text_as_it_is_and_sit_on_their_own_parts(name):
+    controller = warlang.load(CONTROLLERS).controllers[name]
+    root = outline(controller.model, controller.node, name)
+    givers = [part for part in root.walk() if gives_orders(part)]
+    text = marked(str(controller), root, {part.number: 0 for part in givers})
+
+    def plain(markup):
+        return html.unescape(re.sub("<[^>]*>", "", markup))
+
+    assert plain(text) == str(controller)
+    for part in givers:
+        after = plain(text.split(f'data-node="{part.number}" data-fired="0">')[1])
+        assert after.replace("rule ", "").startswith(part.lines[0].split(" · ")[0])
+
+
+def test_a_pipe_gets_a_few_plain_frames_that_end_with_the_result():
+    recording = example("chokepoint").record()
+    printed = shown(recording, width=100)
+    last = printed.split(f"{recording.result.ticks} of {recording.result.ticks} ticks")[1]
+    board = last.split("\n")[1:25]
+    letters = {
+        (x // 2, y): row[x] for y, row in enumerate(board) for x in range(48) if row[x].isalpha()
+    }
+    assert letters == {(unit.x, unit.y): unit.type[0].lower() for unit in recording.result.units}
+    assert printed.count(" ticks  blue") == terminal.STILLS
+    assert "\x1b" not in printed
+
+
+@pytest.mark.parametrize("name", ["urban", "air"])
+@pytest.mark.parametrize(("width", "height"), [(120, 40), (80, 24), (40, 14)])
+def test_a_frame_fits_its_terminal(name, width, height):
+    show = terminal.Show(example(name).record(seed=1))
+    console = Console(width=width, height=height)
+    assert len(console.render_lines(show.frame(show.last // 2, width, height))) < height
+
+
+def test_a_terminal_is_redrawn_and_markup_stays_text(monkeypatch):
+    monkeypatch.setitem(terminal.PACES, "grid", 1000)
+    monkeypatch.setenv("TERM", "xterm")
+    recording = example("plain").record()
+    setup = evolve(recording.model.setup, sides=("[red]", "[/]\x1b[2J"))
+    printed = shown(
+        evolve(recording, model=evolve(recording.model, setup=setup)),
+        force_terminal=True,
+        width=120,
+        height=40,
+    )
+    assert printed.count("[red]: ") >= 2
+    assert "[/]<U+001B>[2J: " in printed
+    assert printed.endswith("\x1b[?25h")  # the cursor is back
+
+
+def test_each_cell_has_the_fittest_elite_in_it(run):
+    scores = run.archive.scores[: run.archive.count]
+    atlas = atlases_of(run.archive, 32)[0]
+    counted = 0
+    for cell in atlas.cells:
+        inside = np.ones(len(scores), bool)
+        for axis, text in enumerate((atlas.across.labels[cell.column], atlas.up.labels[cell.row])):
+            ends, values = [float(end) for end in text.split("–")], scores["measures"][:, axis]
+            inside &= (ends[0] <= values) & (values <= ends[-1])
+        assert cell.tactic.fitness == scores["fitness"][inside].max()
+        counted += inside.sum()
+    assert counted == len(scores) > len(atlas.cells)
+
+
+def test_the_page_does_not_grow_with_the_history(run):
+    history = np.zeros(MOST_HISTORY, HISTORY)
+    history["evaluations"] = 256 * np.arange(1, MOST_HISTORY + 1)
+    history["mean_fitness"] = np.random.default_rng(1).uniform(0, 30, MOST_HISTORY)
+    history["best_fitness"] = np.linspace(0, 40, MOST_HISTORY)
+    longer = evolve(run, history=history.view(np.recarray))
+    assert len(pages.run_page(longer).html()) < len(pages.run_page(run).html()) + 30_000
+    best = plots.history_figure(longer).axes[0].lines[0]
+    assert best.get_xydata()[[0, -1]].tolist() == [[256, 0], [256 * MOST_HISTORY, 40]]
+
+
+def test_the_same_run_gives_the_same_page(run):
+    assert pages.run_page(run).html() == pages.run_page(run).html()
+
+
+def test_a_notebook_shows_text_and_pictures():
+    scenario = example("plain", "# Two", "# <script>[red] Two")
+    assert "# &lt;script&gt;[red] Two" in scenario._repr_html_()
+    assert ">AttackClosestReachable</text>" in scenario.trees["Rush"]._repr_svg_()
+    assert scenario.record()._repr_html_().startswith("<iframe sandbox")
