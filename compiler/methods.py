@@ -75,13 +75,13 @@ EDS = Method(
     ("rules",),
     (
         Option("generations", 30, "the budget, unless a command gives one", 1, 10**9),
-        Option("episodes", 10, "learning episodes in each generation", 1, 100_000),
-        Option("encounters", 50, "encounters in each episode", 1, 100_000),
+        Option("episodes", 10, "learning episodes in each generation", 1, 1_000),
+        Option("encounters", 50, "encounters in each episode", 1, 10_000),
         Option("cycles", 3, "pairs of children in each generation", 1, 1_000),
         Option("crossover", 0.0, "the chance that a pair is crossed instead of mutated"),
-        Option(
-            "unfired", "zero", "the fitness of a rule that never fired", words=("zero", "weight")
-        ),
+        Option("merit", "reward", "what makes a rule fit", words=("reward", "weight")),
+        Option("unfired", "zero", "the fitness of a rule that never fired", words=("zero", "kept")),
+        Option("revival", 0.33, "the share of children that come from lost starting rules"),
         Option("rules", 0, "random rules fill a smaller base up to this many", 1, 1_000),
     ),
 )

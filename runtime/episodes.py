@@ -25,7 +25,7 @@ NO_TALLY = -1
 
 @inner
 def note_script(
-    seat: np.void, rows: np.ndarray, tally_of_node: np.ndarray, tallies: np.ndarray
+    seat: np.void, rows: np.ndarray, tally_of_node: np.ndarray, tallies: np.ndarray, reward: float
 ) -> None:
     """Count the rules that were in a seat's script, and those that fired, from its rows."""
     at, previous = seat["first_row"], NO_TALLY
@@ -33,7 +33,9 @@ def note_script(
     while rows[at]["node"] >= 0:
         index = tally_of_node[seat["root"] + rows[at]["node"]]
         if index != NO_TALLY:
-            tallies[index]["drawn"] += index != previous
+            if index != previous:
+                tallies[index]["drawn"] += 1
+                tallies[index]["earned"] += reward
             if rows[at]["visited"] & FIRED:
                 tallies[index]["fired"] += 1
                 tallies[index]["has_just_fired"] = True
@@ -100,6 +102,7 @@ def play_episodes(
             winners[episode, encounter] = outcome["winner"]
             fitness[episode] += outcome["scores"][FITNESS]
             for learner in learners:
-                note_script(seats[learner["seat"]], work[0], tally_of_node, own)
+                reward = reward_of(learner, outcome)
+                note_script(seats[learner["seat"]], work[0], tally_of_node, own, reward)
                 base = own[learner["first_tally"] : learner["end_tally"]]
-                reinforce(learner, base, reward_of(learner, outcome))
+                reinforce(learner, base, reward)

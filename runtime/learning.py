@@ -12,14 +12,11 @@ from warlang.runtime.lineup import Lineup
 from warlang.runtime.lowering import EXTENT
 from warlang.runtime.weights import CONSTANTS, TALLY
 
-# In a node, a weight of 0 means that none is stated.
-LEAST_WEIGHT = 1e-9
-
 
 @frozen(eq=False)
 class Episodes:
     winners: np.ndarray  # int8[episode, encounter]: a side, or NO_WINNER
-    fitness: np.ndarray  # [episode]: the mean over its encounters
+    fitness: np.ndarray  # [episode]: the sum over its encounters
     # For each seat that learns, by its index: TALLY[episode, rule], without the fallbacks
     tallies: dict[int, np.ndarray]
 
@@ -58,8 +55,7 @@ class Classroom:
             if seat.learning:
                 first = len(rules)
                 rules += every_rule[(root < every_rule) & (every_rule < ends[root])].tolist()
-                lowest, *others = (getattr(seat.learning, name) for name in CONSTANTS)
-                constants = max(lowest, LEAST_WEIGHT), *others
+                constants = [getattr(seat.learning, name) for name in CONSTANTS]
                 learners.append((index, first, len(rules), seat.side != side, *constants))
         size = int(extents["size"][len(seating.fixed)])
         learner_array, rule_array = np.array(learners, LEARNER), np.array(rules, np.int64)
@@ -96,4 +92,4 @@ def learn_episodes(
 
     evaluator.share(play_share, episodes * encounters)
     by_seat = {seat: tallies[:, first:end] for seat, first, end, *_ in room.learners.tolist()}
-    return Episodes(winners, fitness / encounters, by_seat)
+    return Episodes(winners, fitness, by_seat)

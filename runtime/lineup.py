@@ -14,8 +14,9 @@ class Scripting:
     lowest_weight: float = 1
     highest_weight: float = 1000
     gain: float = 100
-    loss: float = 50
-    even: float = 0.5
+    # Losing costs little, or a side that mostly loses would learn to draw rules that do nothing.
+    loss: float = 10
+    even: float = 0.2
 
 
 @frozen

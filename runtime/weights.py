@@ -14,6 +14,7 @@ TALLY = np.dtype(
         ("weight", np.float64),
         ("drawn", np.int64),  # encounters with it in the script
         ("fired", np.int64),  # encounters in which it gave an order
+        ("earned", np.float64),  # the rewards of the encounters with it in the script
         ("has_just_fired", np.bool_),
     ],
     align=True,

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from warlang.bases import combine, weaken
     from warlang.controllers import Controller
     from warlang.grammar.problems import WarError
+    from warlang.learning import Learning
     from warlang.results import Result, Results
     from warlang.runs import Run
     from warlang.scenario import Scenario, load, loads
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 # Each is imported on first use, so that `warc check` does not wait for NumPy and Numba.
 _HOMES = {
     "Controller": "controllers",
+    "Learning": "learning",
     "Result": "results",
     "Results": "results",
     "Run": "runs",
@@ -29,8 +31,8 @@ _HOMES = {
     "weaken": "bases",
 }
 __all__ = [
-    "Controller", "Result", "Results", "Run", "Scenario", "WarError", "__version__", "combine",
-    "load", "loads", "sweep", "weaken",
+    "Controller", "Learning", "Result", "Results", "Run", "Scenario", "WarError", "__version__",
+    "combine", "load", "loads", "sweep", "weaken",
 ]  # fmt: skip
 
 

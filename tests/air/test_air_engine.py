@@ -234,3 +234,12 @@ def test_extreme_numbers_give_finite_games(actions, jet, dart):
 def test_stats_that_make_no_aircraft_or_missile_are_refused(stats, message):
     with pytest.raises(WarError, match=message):
         model_from_text(scenario_text(("Look", ORIGIN), FAR_AWAY, **stats))
+
+
+def test_the_series_for_small_angles_agree_with_trigonometry():
+    plan = "action Aim = turn(Foe.bearing)\n" + always("Search, Aim")
+    plan = plan[:-1] + "\nfallback rule look { then Search } }"
+    for angle in (0.0001, 0.5, -0.89, 0.9, 8):
+        red = ("Coast", f"polar(Origin, 50 km, {angle} deg)")
+        flight = Flight(("Plan", ORIGIN), red, plan, limit=2, jet=PARKED)
+        assert flight.track(0, "heading")[-1] == pytest.approx(angle, rel=1e-13)

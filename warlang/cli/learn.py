@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from warlang.cli import options
@@ -35,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="games in each episode (default: %(default)s)",
     )
     parser.add_argument("--against", metavar="NAME", help="a controller for the other side")
+    parser.add_argument("--html", type=Path, metavar="OUT", help="write the plots as a page")
     options.add_seed(parser)
     options.add_workers(parser)
     options.add_set(parser)
@@ -56,6 +58,10 @@ def run(arguments: Namespace) -> int:
         print_json(record_of(learning))
     else:
         print("\n".join([*curve_lines(learning), *rule_lines(learning), "", summary(learning)]))
+    if arguments.html:
+        from warlang.report import write_learning_report
+
+        write_learning_report(learning, arguments.html)
     return DONE
 
 

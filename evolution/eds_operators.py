@@ -1,0 +1,197 @@
+"""The operators of Kop et al. (2015, section 3.2), which turn typed rules into typed rules."""
+
+from collections.abc import Iterator
+from random import Random
+
+from attrs import evolve, frozen
+
+from warlang.compiler.typed_grammar import Symbol, TypedGrammar
+from warlang.evolution.breeder import Breeder
+from warlang.runtime.controller import Kind, Node
+
+MAX_EXPRESSIONS = 60  # a rule that has this many gets no larger
+GROWN_DEPTH = 3
+NOTHING = Node(Kind.ALWAYS)  # the test of a rule without `when`, and what a removed part leaves
+JOINERS = (Kind.AND, Kind.OR)
+CONNECTIVES = (*JOINERS, Kind.NEGATE)
+
+
+@frozen
+class Site:
+    """One expression of a rule: its priority, a test, an action or an argument."""
+
+    path: tuple[int, ...]  # child indices from the rule
+    node: Node
+    symbol: int
+
+
+def with_children(node: Node, children: list[Node] | tuple[Node, ...]) -> Node:
+    return Node(node.production, node.value, tuple(children))
+
+
+def replaced(root: Node, path: tuple[int, ...], new: Node) -> Node:
+    if not path:
+        return new
+    children = list(root.children)
+    children[path[0]] = replaced(children[path[0]], path[1:], new)
+    return with_children(root, children)
+
+
+def tidied(node: Node) -> Node:
+    """The node as it reads back from text: without removed parts or needless nesting."""
+    children = [tidied(child) for child in node.children]
+    if node.production not in (*CONNECTIVES, Kind.THEN):
+        return with_children(node, children)
+    children = [child for child in children if child != NOTHING]
+    if not children:
+        return NOTHING
+    if node.production == Kind.NEGATE and children[0].production == Kind.NEGATE:
+        return children[0].children[0]
+    if node.production in JOINERS:
+        if len(children) == 1:
+            return children[0]
+        children = [
+            part
+            for child in children
+            for part in (child.children if child.production == node.production else (child,))
+        ]
+    return with_children(node, children)
+
+
+@frozen
+class Operators:
+    grammar: TypedGrammar
+    breeder: Breeder
+    joiners: tuple[Kind, ...]  # those of AND and OR that the `evolve` block allows
+    chance: Random
+
+    def sites(self, rule: Node) -> list[Site]:
+        return list(self.sites_under(rule, ()))
+
+    def sites_under(self, node: Node, path: tuple[int, ...]) -> Iterator[Site]:
+        for index, child in enumerate(node.children):
+            if child.production != Kind.THEN:
+                # `tidied` mends any nesting, so one test can stand in for any other.
+                is_test = node.production in CONNECTIVES
+                symbol = Symbol.TEST if is_test else self.grammar.slot(node.production, index)
+                yield Site((*path, index), child, symbol)
+            yield from self.sites_under(child, (*path, index))
+
+    def grown(self, symbol: int) -> Node:
+        return self.breeder.grow(symbol, self.chance.getrandbits(63), depth=GROWN_DEPTH)
+
+    def child_of(self, parent: Node, draft: Node) -> Node:
+        """A new rule, which has no name and states no weight."""
+        if len(self.sites(draft)) > max(MAX_EXPRESSIONS, len(self.sites(parent))):
+            draft = parent
+        return evolve(tidied(draft), value=0.0)
+
+    def crossover(self, first: Node, second: Node) -> tuple[Node, Node]:
+        """Swap a subtree of the first, chosen uniformly, with one of the second that fits."""
+        pairs = [
+            (site, partners)
+            for others in [self.sites(second)]
+            for site in self.sites(first)
+            if (partners := [other for other in others if self.can_swap(site, other)])
+        ]
+        site, partners = self.chance.choice(pairs)  # any two tests can be swapped
+        partner = self.chance.choice(partners)
+        return (
+            self.child_of(first, replaced(first, site.path, partner.node)),
+            self.child_of(second, replaced(second, partner.path, site.node)),
+        )
+
+    def can_swap(self, one: Site, other: Site) -> bool:
+        if one.symbol == other.symbol:
+            return True
+        return (
+            {one.symbol, other.symbol} <= {Symbol.ENEMY, Symbol.ALLY, Symbol.UNIT}
+            and self.grammar.accepts(one.symbol, other.node.production)
+            and self.grammar.accepts(other.symbol, one.node.production)
+        )
+
+    def point(self, rule: Node) -> Node:
+        """Change each of the rule's n expressions with probability 1/n."""
+        draft, sites = rule, self.sites(rule)
+        # Going backwards, a change moves none of the sites that are still to come.
+        for site in reversed(sites):
+            if self.chance.random() * len(sites) < 1:
+                node = draft
+                for index in site.path:
+                    node = node.children[index]
+                draft = replaced(draft, site.path, self.altered(node, site.symbol))
+        return self.child_of(rule, draft)
+
+    def altered(self, node: Node, symbol: int) -> Node:
+        """Another expression of the same type, which keeps those of the node's parts that fit."""
+        if node.production == Kind.NEGATE:
+            return node.children[0]
+        if node.production in JOINERS:
+            others = [joiner for joiner in self.joiners if joiner != node.production]
+            return Node(others[0], children=node.children) if others else node
+        return self.grown_unlike(node, symbol)
+
+    def grown_unlike(self, node: Node, symbol: int) -> Node:
+        if not self.grammar.choices[symbol]:
+            return node
+        # A type may have only one value, so the draws are few.
+        for _ in range(8):
+            other = self.breeder.grow(symbol, self.chance.getrandbits(63), depth=1)
+            if other.production != node.production:
+                return self.with_arguments_of(node, other)
+            if not node.children and other.value != node.value:
+                return other
+        return node
+
+    def with_arguments_of(self, old: Node, new: Node) -> Node:
+        arguments = list(new.children)
+        for index, argument in enumerate(old.children[: len(arguments)]):
+            symbol = self.grammar.slot(new.production, index)
+            here = Site((), arguments[index], symbol)
+            if self.can_swap(here, Site((), argument, self.grammar.slot(old.production, index))):
+                arguments[index] = argument
+        return with_children(new, arguments)
+
+    def parts(self, rule: Node) -> list[Site]:
+        """The subtrees that a rule can do without: any test, and any action but the only one."""
+        has_spare_action = len(rule.children[2].children) > 1
+        return [
+            site
+            for site in self.sites(rule)
+            if (site.symbol == Symbol.TEST and site.node != NOTHING)
+            or (site.symbol == Symbol.ACTION and has_spare_action)
+        ]
+
+    def subtraction(self, rule: Node) -> tuple[Node, int | None]:
+        """Remove one of `parts(rule)`, if it has any, and say which."""
+        parts = self.parts(rule)
+        if not parts:
+            return self.child_of(rule, rule), None
+        index = self.chance.randrange(len(parts))
+        return self.child_of(rule, replaced(rule, parts[index].path, NOTHING)), index
+
+    def addition(self, rule: Node, remembered: Site | None) -> Node:
+        """Add a test or an action: the one given, or else a new one."""
+        if remembered:
+            symbol, part = remembered.symbol, remembered.node
+        else:
+            growable = [each for each in (Symbol.TEST, Symbol.ACTION) if self.grammar.choices[each]]
+            symbol = self.chance.choice(growable)
+            part = self.grown(symbol)
+        add = self.with_action if symbol == Symbol.ACTION else self.with_test
+        return self.child_of(rule, add(rule, part))
+
+    def with_action(self, rule: Node, action: Node) -> Node:
+        """A rule that has no room for another action gives one up."""
+        actions = list(rule.children[2].children)
+        if len(actions) < self.grammar.shapes[Kind.THEN].most:
+            actions.insert(self.chance.randint(0, len(actions)), action)
+        else:
+            actions[self.chance.randrange(len(actions))] = action
+        return replaced(rule, (2,), Node(Kind.THEN, children=tuple(actions)))
+
+    def with_test(self, rule: Node, test: Node) -> Node:
+        site = self.chance.choice([each for each in self.sites(rule) if each.symbol == Symbol.TEST])
+        if self.joiners:
+            test = Node(self.chance.choice(self.joiners), children=(site.node, test))
+        return replaced(rule, site.path, test)

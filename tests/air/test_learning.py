@@ -1,0 +1,141 @@
+"""Dynamic scripting, through the API and the command line."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from importlib.resources import files
+
+import numpy as np
+import pytest
+
+import warlang
+from warlang.cli import main
+
+EXAMPLES = files("warlang.examples")
+AIR = EXAMPLES.joinpath("air.war").read_text("utf-8")
+
+
+@pytest.fixture(scope="module")
+def air():
+    return warlang.loads("use air_starter\n" + AIR)
+
+
+def test_any_number_of_workers_gives_one_result(air):
+    one, three = (air.learn(episodes=7, encounters=30, seed=5, workers=n) for n in (1, 3))
+    assert (one.wins == three.wins).all() and one.rules == three.rules
+    assert one.wins.shape == (7, 30) and one.encounters == 210
+    assert one.rules != air.learn(episodes=7, encounters=30, seed=6).rules
+
+
+def test_an_episode_does_not_depend_on_the_budget(air):
+    short, long = (air.learn(episodes=n, encounters=10 * n, seed=5) for n in (4, 6))
+    assert short.wins.any() and (short.wins == long.wins[:4, :40]).all()
+
+
+def test_each_role_keeps_its_total_weight_within_bounds_and_draws_six_rules(air):
+    learning = air.learn(episodes=1, encounters=600, seed=1, against="Default")
+    assert {role: len(rules) for role, rules in learning.rules.items()} == {
+        "lead": 31,
+        "wingman": 32,
+    }
+    for rules in learning.rules.values():
+        weights = [rule.weight for rule in rules]
+        assert sum(weights) == pytest.approx(100 * len(rules))
+        assert 1 <= min(weights) < 20 and 300 < max(weights) <= 1000
+        assert sum(rule.drawn for rule in rules) == pytest.approx(6)
+        assert all(rule.fired <= rule.drawn for rule in rules)
+
+
+def test_the_starter_bases_learn_to_win(air):
+    bases = {"lead": "LeadStarter", "wingman": "WingmanStarter"}
+    learning = air.learn(episodes=10, encounters=150, seed=1, controllers=bases, against="Default")
+    assert learning.win_ratio > learning.wins[:, :10].mean() + 0.2
+    assert learning.curve[0] == learning.wins[:, 0].mean()
+    assert learning.curve[-1] == pytest.approx(learning.win_ratio)
+    assert learning.final_win_ratios.mean() == pytest.approx(learning.win_ratio)
+
+
+THREE_RULES = """rules Three {
+  rule never priority 3 weight 300 { when Unarmed then Search }
+  rule always priority 2 { then Search }
+  rule shadowed priority 1 weight 5000 { then Search }
+  fallback rule unused { then Search }
+}"""
+
+
+@pytest.mark.parametrize(("reward", "change"), [("1", 100), ("7", 100), ("0", -10), ("-7", -10)])
+def test_only_a_rule_that_fired_gets_the_reward_which_is_clamped(reward, change):
+    text = AIR.replace("reward if", f"clip 1..9000, reward {reward} + 0 * (if").replace(
+        "80 else 0", "80 else 0)"
+    )
+    learning = warlang.loads(text).learn(
+        episodes=2, encounters=1, controllers={"blue": THREE_RULES}
+    )
+    expected = {"never": 300 - change / 2, "always": 100 + change, "shadowed": 5000 - change / 2}
+    assert learning.weights == {"lead": expected, "wingman": expected}
+
+
+def test_a_base_with_only_fallbacks_has_nothing_to_learn(air):
+    base = "rules Empty { fallback rule look { then Search } }"
+    assert air.learn(episodes=1, encounters=3, controllers={"lead": base}).weights["lead"] == {}
+
+
+def test_when_both_sides_learn_the_other_gets_the_rest_of_the_reward():
+    text = AIR.replace("control Evasive", "control learning Three")
+    text += THREE_RULES.replace("5000", "500")
+    weights = (
+        warlang.loads(text).learn(episodes=1, encounters=1, controllers={"blue": "Three"}).weights
+    )
+    assert (weights["lead"]["always"], weights["red.red"]["always"]) == (90, 200)
+
+
+def test_it_learns_on_the_grid():
+    learning = warlang.load(EXAMPLES / "skirmish.war").learn(episodes=20, encounters=100, seed=1)
+    assert learning.win_ratio > learning.wins[:, :5].mean() + 0.2
+    assert learning.weights["front"]["finish"] > 3 * learning.weights["front"]["panic"]
+
+
+def test_mistakes_are_named(air):
+    with pytest.raises(warlang.WarError, match="nothing learns"):
+        warlang.load(EXAMPLES / "air_tree.war").learn()
+    with pytest.raises(warlang.WarError, match="`leader` does not learn"):
+        air.learn(controllers={"leader": "LeadStarter"})
+    with pytest.raises(warlang.WarError, match="only a rule base can learn"):
+        air.learn(controllers={"lead": "tree Blind { Search }"})
+    for episodes, encounters in ((0, 1), (1, 0), (100_001, 1), (1, 1_000_001), (10_001, 10_000)):
+        with pytest.raises(ValueError, match="must be from 1 to"):
+            air.learn(episodes=episodes, encounters=encounters)
+
+
+def test_the_command_prints_the_curve_and_every_weight(capsys):
+    command = ["learn", str(EXAMPLES / "air.war"), "--episodes=3", "--encounters=25", "--seed=2"]
+    assert main([*command, "--json"]) == 0
+    record = json.loads(capsys.readouterr().out)
+    learning = warlang.loads(AIR).learn(episodes=3, encounters=25, seed=2)
+    assert (record["win_ratio"], record["encounters"]) == (learning.wins[:, 5:].mean(), 75)
+    assert record["weights"] == learning.weights and record["seconds"] > 0
+    assert np.allclose(record["curve"], learning.curve, atol=1e-4)
+    assert main(command) == 0
+    printed = capsys.readouterr().out
+    assert f"blue wins {learning.win_ratio:.2f} of its last 20 encounters" in printed
+    assert all(f"  {name}\n" in printed for name in learning.weights["wingman"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_ctrl_c_ends_a_long_episode():
+    script = """import warlang, sys
+air = warlang.load(sys.argv[1])
+air.learn(episodes=1, encounters=1)
+print(flush=True)
+air.learn(episodes=50, encounters=1_000_000, workers=1)"""
+    command = [sys.executable, "-c", script, str(EXAMPLES / "air.war")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            time.sleep(0.3)
+            process.send_signal(signal.SIGINT)
+            assert b"KeyboardInterrupt" in process.communicate(timeout=30)[1]
+        finally:
+            process.kill()
