@@ -99,10 +99,9 @@ def two_workers() -> None:
 
 def memory() -> None:
     for method in ("elites", "gp"):
-        peaks = [evolve("plain", method, n, 1).megabytes for n in (200_000, 2_000_000)]
-        print(
-            f"{method}, plain: {peaks[0]:.0f} MB at 200,000 evaluations, {peaks[1]:.0f} MB at 2,000,000"
-        )
+        for budget in (200_000, 2_000_000):
+            peak = evolve("plain", method, budget, 1).megabytes
+            print(f"{method}, plain: at most {peak:.0f} MB over {budget:,} evaluations")
 
 
 PARTS = {"gp": gp_speed, "games": share_in_games, "workers": two_workers, "memory": memory}

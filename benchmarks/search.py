@@ -29,9 +29,7 @@ def edited(cells: np.ndarray, seed: int) -> np.ndarray:
     letters = cells[*fighters.T]
     cells[*fighters.T] = "."
     steps = range(-LARGEST_SHIFT, LARGEST_SHIFT + 1)
-    placings = [
-        fighters + shift for shift in np.array([(y, x) for y in steps for x in steps if x or y])
-    ]
+    placings = [fighters + np.array([y, x]) for y in steps for x in steps if x or y]
     inside = [each for each in placings if each.min() >= 0 and (each < cells.shape).all()]
     cells[*chance.choice([each for each in inside if (cells[*each.T] == ".").all()]).T] = letters
     # A wall with only open cells around it can never close a way.
@@ -74,9 +72,8 @@ def main() -> None:
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.runs)
-    print(
-        "| method | scenario | layout | wins | median first win | slowest |\n" + "| --- " * 6 + "|"
-    )
+    print("| method | scenario | layout | wins | median first win | slowest |")
+    print("| --- " * 6 + "|")
     for method in arguments.methods:
         for name in arguments.scenarios:
             for layout in arguments.layouts:

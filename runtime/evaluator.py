@@ -33,9 +33,7 @@ CELLS_PER_WORD = 64
 # Python hears Ctrl-C only between kernels, so the caller's thread plays no more effort than this,
 # which is a second or two at worst. It leaves more to other threads, and stands by to cancel them.
 QUICK_EFFORT = 4 * 10**9
-SECONDS_PER_WORKER = (
-    150e-6  # with less to do, waking it and waiting for it costs more than it saves
-)
+SECONDS_PER_WORKER = 150e-6  # with less to do, waking it costs more than it saves
 
 
 def available_cores() -> int:
