@@ -68,8 +68,8 @@ def new_evolve(context: Context, node: syntax.Evolve, overrides: Overrides) -> s
         kept: Sequence[syntax.Property] = old.options if old and old.name.text == name else ()
         options = [each for each in kept if each.name.text not in overrides.options]
         for option, text in overrides.options.items():
-            if given := value(context, f"--vary {option}", text):
-                options.append(syntax.Property(word("--vary", option), given))
+            if given := value(context, f"option {option}", text):
+                options.append(syntax.Property(word("option", option), given))
         items = [each for each in items if each is not old]
         items.append(syntax.Method(word("--method", name), tuple(options)))
     if opponent := overrides.against and reference(context, "against", overrides.against):

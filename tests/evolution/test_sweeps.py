@@ -1,5 +1,6 @@
 import json
 import shutil
+import socket
 import time
 from pathlib import Path
 
@@ -80,6 +81,15 @@ def test_a_wrong_variation_is_refused_before_any_run(warc, vary, message):
     refused = warc(f"sweep plain.war --vary {vary}")
     assert refused.returncode == 1 and message in refused.stderr
     assert not Path("runs").exists()
+
+
+def test_a_scheduler_that_does_not_answer_is_an_error(warc, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("warlang.sweeps.cluster.CONNECT_SECONDS", 0.2)
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        refused = warc(f"{SWEEP} --scheduler 127.0.0.1:{unheard.getsockname()[1]}")
+    assert refused.returncode == 1 and "cannot reach a Dask scheduler" in refused.stderr
 
 
 def test_a_sweep_on_dask_equals_the_local_one_though_a_worker_dies(plain, spawn, here):

@@ -1,10 +1,11 @@
 """Runs a sweep's jobs on a Dask cluster, which needs to share no disk with us."""
 
+import gc
 import json
 import tempfile
 from collections.abc import Callable, Generator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.writer import scenario_text
@@ -16,6 +17,9 @@ from warlang.runs.session import CHECKPOINT, FILES, RECORD, Manner, carry_out
 from warlang.sweeps.jobs import Job
 from warlang.version import VERSION
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 CONNECT_SECONDS = 10
 # The record comes last, because it is what marks a run as finished.
 RUN_FILES = (*FILES, *TACTIC_FILES, RECORD)
@@ -23,20 +27,28 @@ RUN_FILES = (*FILES, *TACTIC_FILES, RECORD)
 Files = Mapping[str, bytes]
 
 
-def run_on_cluster(
-    jobs: Sequence[Job], parent: Path, scheduler: str, notify: Callable[[str], None]
-) -> Generator[Job, None, None]:
-    """Yield each job as it ends. Dask gives the job of a worker that dies to another."""
+def connect(scheduler: str) -> "Client":
     try:
-        from distributed import Client, as_completed
+        from distributed import Client
     except ImportError:
         hint = 'hint: install it with `pip install "warlang[dask]"`'
         raise WarError(f"`--scheduler` needs Dask\n{hint}") from None
     try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise WarError(f"cannot reach a Dask scheduler at `{scheduler}`: {error}") from None
-    with client:
+        return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = str(error)
+    # If the half-made client lasts until Python exits, closing it hangs and prints a traceback.
+    gc.collect()
+    raise WarError(f"cannot reach a Dask scheduler at `{scheduler}`: {reason}")
+
+
+def run_on_cluster(
+    jobs: Sequence[Job], parent: Path, scheduler: str, notify: Callable[[str], None]
+) -> Generator[Job, None, None]:
+    """Yield each job as it ends. Dask gives the job of a worker that dies to another."""
+    with connect(scheduler) as client:
+        from distributed import as_completed
+
         if not client.nthreads():
             notify(f"The scheduler has no workers yet. Start some with `dask worker {scheduler}`.")
         waiting = {
