@@ -15,15 +15,16 @@ MAX_REQUEST_ARGUMENTS = 4
 
 # What a row of a program does.
 TEST = 0  # a condition, or an action that has more of its rule after it
-FIND = 1  # a target, which leaves its unit in the operand `result`
-ORDER = 2  # an action whose success ends the decision
+ORDER = 1  # an action whose success ends the decision
+FIND = 2  # a target, which leaves its unit in the operand `result`
+FIND_PLAIN = 3  # the same, for a target without arguments
 
 FINISHED = -1  # in place of a row: the root has finished
 
 ROW = np.dtype(
     [
         ("production", np.int32),
-        ("step", np.int32),  # TEST, FIND or ORDER
+        ("step", np.int32),  # one of those four
         ("operands", np.int32),  # where its arguments start
         ("result", np.int32),
         ("on_success", np.int32),  # after an ORDER, where the unit's next decision starts

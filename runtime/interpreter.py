@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from warlang.runtime.game import FAILED, FIND, FINISHED, FIRED, ORDER, REACHED, ROW
+from warlang.runtime.game import FAILED, FIND, FIND_PLAIN, FINISHED, FIRED, ORDER, REACHED, ROW
 from warlang.runtime.hints import rarely
 from warlang.runtime.jit import inlined
 from warlang.runtime.memory import numbers_at, numbers_in, record_at, record_in
 
 OPERAND_BYTES = 8
+NO_PRODUCTION = -1
 
 
 @inlined
@@ -23,6 +24,7 @@ def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) 
     may_restart = cursor != FINISHED
     at = cursor if may_restart else entry
     state["request_count"] = 0
+    known_target, known_unit = NO_PRODUCTION, 0
     while True:
         row = record_at(state["rows"], at, ROW)
         operands = numbers_at(state["operands"] + OPERAND_BYTES * row["operands"], np.float64)
@@ -31,8 +33,10 @@ def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) 
             row["visited"] |= REACHED | FIRED
             return at
         row["visited"] |= REACHED
-        if row["step"] == FIND:
+        if row["step"] >= FIND:
             numbers_at(state["operands"], np.float64)[row["result"]] = answer
+            if row["step"] == FIND_PLAIN:
+                known_target, known_unit = row["production"], answer
             at = row["on_success"]
         elif not answer:
             # A rule's actions happen together or not at all.
@@ -46,6 +50,13 @@ def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) 
                 return FINISHED
             may_restart = False
             at = entry
+        # Rules name the same target over and over, and it cannot change during a decision.
+        row = record_at(state["rows"], at, ROW)
+        while row["production"] == known_target:
+            row["visited"] |= REACHED
+            numbers_at(state["operands"], np.float64)[row["result"]] = known_unit
+            at = row["on_success"]
+            row = record_at(state["rows"], at, ROW)
 
 
 @inlined

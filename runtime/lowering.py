@@ -3,7 +3,7 @@
 import numpy as np
 
 from warlang.runtime.controller import Kind
-from warlang.runtime.game import FIND, FINISHED, ORDER, TEST
+from warlang.runtime.game import FIND, FIND_PLAIN, FINISHED, ORDER, TEST
 from warlang.runtime.jit import inlined, inner
 
 # What `measure` finds out about each node of a genome.
@@ -120,7 +120,7 @@ def lower(
             row["on_success"], row["on_failure"] = on_success, on_failure
             row["node"], row["visited"], row["step"] = owner - root, 0, TEST
             if kind == Kind.TARGET.value:
-                row["step"], row["result"] = FIND, result
+                row["step"], row["result"] = FIND if node["children"] else FIND_PLAIN, result
             elif kind == Kind.ACTION.value:
                 row["step"] = step
                 if step == ORDER and root_kind != Kind.TREE.value:
