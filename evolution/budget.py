@@ -4,11 +4,12 @@ from math import inf
 from typing import Any
 
 from attrs import Attribute, evolve, field, frozen
+from attrs.converters import optional
 
 from warlang.compiler.model import Plan
 
 DEFAULT_EVALUATIONS = 500_000
-# In the units of `work_per_decision`. It takes 15 to 20 seconds on one core of the machine in
+# In the units of `work_per_decision`. It takes up to 20 seconds on one core of the machine in
 # docs/search.md, and unlike a time limit it ends at the same candidate on every machine.
 DEFAULT_WORK = 6 * 10**9
 # A machine that is too slow or busy for that stops on the clock, compiling included, so that the
@@ -18,18 +19,25 @@ LEAST_PATIENCE = 12.0
 
 
 def positive(_budget: object, attribute: "Attribute[Any]", value: float | None) -> None:
-    if value is not None and not (isinstance(value, int | float) and 0 < value < inf):
+    if value is not None and not 0 < value < inf:
         raise ValueError(f"`{attribute.name}` must be a number above 0, not {value!r}")
+
+
+def whole(value: float | None) -> int | None:
+    """People write budgets such as `5e5`."""
+    if value is not None and value % 1 != 0:
+        raise ValueError(f"a budget must be a whole number, not {value!r}")
+    return None if value is None else int(value)
 
 
 @frozen
 class Budget:
-    """The search ends at the first of these that it reaches."""
+    """The search ends at the first of these that it reaches. Only the default has `work`."""
 
-    evaluations: int | None = field(default=None, validator=positive)
-    generations: int | None = field(default=None, validator=positive)
-    seconds: float | None = field(default=None, validator=positive)
-    work: int | None = field(default=None, validator=positive)  # only the default budget has this
+    evaluations: int | None = field(default=None, converter=whole, validator=positive)
+    generations: int | None = field(default=None, converter=whole, validator=positive)
+    seconds: float | None = field(default=None, converter=optional(float), validator=positive)
+    work: int | None = field(default=None, converter=whole, validator=positive)
     until_win: bool = False
 
     @property
