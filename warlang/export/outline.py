@@ -13,7 +13,7 @@ from warlang.runtime.controller import Kind, Node
 
 SYMBOLS = {Kind.SELECTOR: "?", Kind.SEQUENCE: "→", Kind.NOT: "not"}
 RULE_KINDS = (Kind.RULE, Kind.FALLBACK)
-RULE_COLUMNS = 56
+RULE_COLUMNS = 48
 NO_NODE = -1
 
 

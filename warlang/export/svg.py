@@ -35,12 +35,12 @@ def picture(root: Part, *, title: str | None = None, fired: Mapping[int, int] | 
         sheet.write_rules(root)
     else:
         sheet.marks.append(sheet.branch(root, MARGIN)[0])
-        sheet.write_key({part.kind for part in root.walk()})
+        sheet.write_key({part.kind for part in root.walk() if root.children})
     across, down = round(sheet.right + MARGIN), round(sheet.bottom + MARGIN - GAP_DOWN)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" '
         f'viewBox="0 0 {across} {down}" font-family="{FONT}" font-size="{FONT_SIZE}" '
-        f'fill="{INK}" xml:space="preserve">\n<rect width="100%" height="100%" fill="#fff"/>\n'
+        f'fill="{INK}">\n<rect width="100%" height="100%" fill="#fff"/>\n'
         + "\n".join(sheet.marks)
         + "\n</svg>\n"
     )
@@ -67,7 +67,9 @@ def box(kind: Kind, lines: tuple[str, ...], x: int, top: float, across: int) -> 
     ]
     for row, line in enumerate(lines):
         style = ' font-weight="bold"' * (kind in RULE_KINDS and row == 0)
-        marks.append(text_at(x + PADDING_ACROSS, top + PADDING_DOWN + row * LINE, line, style))
+        # SVG drops the spaces that indent a line.
+        left = x + PADDING_ACROSS + text_width(line) - text_width(line.lstrip())
+        marks.append(text_at(left, top + PADDING_DOWN + row * LINE, line.lstrip(), style))
     return "".join(marks)
 
 

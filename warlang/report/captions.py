@@ -32,18 +32,18 @@ def plot(name: str, title: str, caption: str, figure: Figure) -> Plot:
     return Plot(name, title, caption, svg[svg.index("<svg") :])
 
 
-def run_plots(run: Run, atlases: Sequence[Atlas], games: Mapping[Tactic, int]) -> list[Plot]:
+def run_plots(
+    run: Run, atlases: Sequence[Atlas], games: Mapping[Tactic, int], is_one_game: bool
+) -> list[Plot]:
     found = [archive_plot(run, n, atlas, games) for n, atlas in enumerate(atlases, start=1)]
     is_thinned = run.generations > plots.MOST_POINTS
     thinning = " Each point stands for several generations." * is_thinned
     caption = f"Higher is better.{thinning}"
     found.append(plot("fitness", "Fitness", caption, plots.history_figure(run)))
-    assert run.model.plan is not None
-    weights = plots.stated_weights(run)
-    if weights or len(run.seeds) * len(run.model.plan.lineups) > 1:
+    if not is_one_game:
         caption = f"The share of its games that a candidate won.{thinning}"
         found.append(plot("win-ratio", "Win ratio", caption, plots.win_ratio_figure(run)))
-    return found + weight_plots(weights, "The weight that each rule of the result states.")
+    return found + weight_plots(plots.stated_weights(run), "As the result states them.")
 
 
 def archive_plot(run: Run, number: int, atlas: Atlas, games: Mapping[Tactic, int]) -> Plot:
@@ -51,9 +51,10 @@ def archive_plot(run: Run, number: int, atlas: Atlas, games: Mapping[Tactic, int
     figure = plots.archive_figure(atlas)
     caption = (
         "Pick a cell to replay its tactic, which is the fittest there of the archive's "
-        f"{run.archive.count:,} elites. A star marks one that wins."
+        f"{run.archive.count:,} elites. A star marks one that wins every game."
     )
-    drawn = plot(f"tactics-{number}", "Tactics found", caption, figure)
+    title = f"Tactics by {' and '.join(filter(None, (atlas.across.name, atlas.up.name)))}"
+    drawn = plot(f"tactics-{number}", title, caption, figure)
     # Only now that it is drawn is its layout known.
     area = figure.axes[0].get_position()
     width, height = area.width / len(atlas.across.labels), area.height / len(atlas.up.labels)

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 from warlang.compiler.model import Model
 from warlang.compiler.wording import plural
 from warlang.compiler.writer import scenario_text
+from warlang.export.outline import node_count
 from warlang.grammar.files import write_atomically
 from warlang.recording import MOST_EVENTS_SHOWN, Recording
 from warlang.report import casting
 from warlang.report.listing import highlighted
 from warlang.report.page import Fact, Grid, Page
 from warlang.report.replay import game_of, packed, scene_of
-from warlang.report.tactics import Tactic, atlases_of
+from warlang.report.tactics import atlases_of
+from warlang.runtime.controller import Node
 from warlang.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 
 MOST_SOURCE = 50_000  # characters
 # All the tactics of a page share these, which bounds both its size and the time to write it.
-TACTIC_EVENTS = 2_400_000
+TACTIC_EVENTS, TACTIC_NODES = 2_400_000, 160_000
 MOST_TACTICS, FEWEST_TACTICS = 80, 4
 MOST_SETTINGS_LISTED = 2_000
 
@@ -89,7 +91,7 @@ def run_facts(run: Run) -> list[Fact]:
     assert run.model.plan is not None
     side, games = run.model.setup.sides[run.model.plan.side], plural(run.simulated, "game")
     facts = [Fact("Fitness", number(run.fitness), "of the result")]
-    if len(run.seeds) * len(run.model.plan.lineups) == 1 and run.win_ratio in (0, 1):
+    if is_one_game(run):
         facts.append(Fact("Winner", run.winner or "a draw", "of its game"))
     else:
         facts.append(Fact("Win ratio", f"{run.win_ratio:.2f}", f"of {side}"))
@@ -112,41 +114,52 @@ def run_page(run: Run) -> Page:
     model, plan = run.model, run.model.plan
     assert plan is not None
     scenario, evolved = Scenario(model), casting.evolved_seats(model)
-    named = {"The result": run.team}
+
+    def record(team: Node, most_events: int = MOST_EVENTS_SHOWN) -> Recording:
+        most = min(most_events, MOST_EVENTS_SHOWN)
+        return scenario.record(seed=run.seed, team=team, most_events=most)
+
+    named = {"The result": record(run.team)}
     if run.fittest_winner:
-        named["The fittest winner"] = run.fittest_winner.team
-    recordings = [
-        scenario.record(seed=run.seed, team=team, most_events=MOST_EVENTS_SHOWN)
-        for team in named.values()
-    ]
-    games = [packed(game_of(*each, evolved)) for each in zip(recordings, named, strict=True)]
-    # A tactic's game may well be longer than the result's.
-    affordable = TACTIC_EVENTS // (2 * len(recordings[0].events) + 1)
-    atlases = atlases_of(run.archive, min(max(affordable, FEWEST_TACTICS), MOST_TACTICS))
-    tactics = {cell.tactic: None for atlas in atlases for cell in atlas.cells}
-    numbers: dict[Tactic, int] = {}
+        named["The fittest winner"] = record(run.fittest_winner.team)
+    games = [packed(game_of(recording, title, evolved)) for title, recording in named.items()]
+    atlases = atlases_of(run.archive, affordable_tactics(named["The result"]))
+    tactics = dict.fromkeys(cell.tactic for atlas in atlases for cell in atlas.cells)
+    numbers = {tactic: number for number, tactic in enumerate(tactics, start=len(games))}
     for tactic in tactics:
-        most = min(TACTIC_EVENTS // len(tactics), MOST_EVENTS_SHOWN)
-        recording = scenario.record(seed=run.seed, team=tactic.team, most_events=most)
-        numbers[tactic] = len(games)
+        recording = record(tactic.team, TACTIC_EVENTS // len(tactics))
         games.append(packed(game_of(recording, tactic.title, evolved)))
-    is_one_game = len(run.seeds) * len(plan.lineups) == 1
     return Page(
         title_of(model),
         f"Evolved for {model.setup.sides[plan.side]} by method {run.method}, with seed {run.seed}",
         run_facts(run),
-        packed(scene_of(model.setup, recordings[0].lineup)),
+        packed(scene_of(model.setup, named["The result"].lineup)),
         games,
         list(named),
-        captions.run_plots(run, atlases, numbers),
-        notices=[] if is_one_game else [several_games_notice(plan.opponents)],
+        captions.run_plots(run, atlases, numbers, is_one_game(run)),
+        notices=[] if is_one_game(run) else [several_games_notice(plan.opponents)],
         source=highlighted(source_of(model)),
     )
 
 
+def is_one_game(run: Run) -> bool:
+    """Whether a candidate's fitness comes from a single game."""
+    assert run.model.plan is not None
+    lineups = run.model.plan.lineups
+    learns = any(seat.learning for seat in lineups[0].seats)
+    return len(run.seeds) * len(lineups) == 1 and not learns
+
+
+def affordable_tactics(typical: Recording) -> int:
+    """How many games like this one a page has room for, if they are up to twice as large."""
+    nodes = sum(node_count(typical.controller(n)) for n in range(len(typical.lineup.seats)))
+    fitting = min(TACTIC_EVENTS // (len(typical.events) + 1), TACTIC_NODES // (nodes + 1)) // 2
+    return min(max(fitting, FEWEST_TACTICS), MOST_TACTICS)
+
+
 def several_games_notice(opponents: tuple[str, ...]) -> str:
     against = f", against {opponents[0]}" * (len(opponents) > 1)
-    return f"Fitness is a mean over several games. Each replay is the first of them{against}."
+    return f"Fitness is a mean over several games. Each replay is one game{against}."
 
 
 def learning_page(learning: Learning) -> Page:

@@ -129,9 +129,9 @@ def history_figure(run: Run) -> Figure:
 def win_ratio_figure(run: Run) -> Figure:
     """The share of games won over the run."""
     history, stops = run.history, stretches(len(run.history))
-    lines = {"fittest of the generation": means(history["top_win_ratio"], stops)}
+    lines = {"mean of the generation": means(history["win_ratio"], stops)}
     if run.evaluations > run.generations:
-        lines["mean of the generation"] = means(history["win_ratio"], stops)
+        lines = {"fittest of the generation": means(history["top_win_ratio"], stops), **lines}
     figure, axes = progress_chart(run, "win ratio", lines)
     axes.set_ylim(-0.02, 1.02)
     return figure
@@ -144,9 +144,10 @@ def archive_figure(atlas: Atlas) -> Figure:
     fitness = np.full((len(atlas.up.labels), len(atlas.across.labels)), np.nan)
     for cell in atlas.cells:
         fitness[cell.row, cell.column] = cell.tactic.fitness
+    spread = np.nanmax(fitness) - np.nanmin(fitness)
     mesh = axes.pcolormesh(fitness, cmap="viridis", edgecolors="white", linewidth=1.5)
     for cell in atlas.cells:
-        text = short(cell.tactic.fitness) + "★" * cell.tactic.always_wins
+        text = short(cell.tactic.fitness, spread) + "★" * cell.tactic.always_wins
         ink = "black" if mesh.norm(cell.tactic.fitness) > 0.55 else "white"
         place = cell.column + 0.5, cell.row + 0.5
         axes.text(*place, text, color=ink, ha="center", va="center", size=8, in_layout=False)

@@ -17,7 +17,7 @@ from warlang.report.timeline import timeline_of
 from warlang.runtime.controller import Kind
 from warlang.runtime.game import DECISION
 from warlang.runtime.lineup import Lineup
-from warlang.runtime.setup import NO_SQUAD, Setup
+from warlang.runtime.setup import NO_ROLE, NO_SQUAD, Setup
 from warlang.runtime.worlds import vocabulary_of
 
 # A browser lays out a picture of this many nodes in about a second.
@@ -51,6 +51,7 @@ def scene_of(setup: Setup, lineup: Lineup) -> dict[str, Any]:
         "units": [
             {
                 "name": casting.unit_name(setup, number),
+                "role": None if unit.role == NO_ROLE else setup.roles[unit.role],
                 "side": unit.side,
                 "type": unit.type,
                 "hp": unit.hp,
@@ -109,7 +110,12 @@ def seat_of(
 ) -> dict[str, Any]:
     seat, sides = recording.lineup.seats[index], recording.model.setup.sides
     group = " ".join(dict.fromkeys((sides[seat.side], seat.name)))
-    about = {"side": seat.side, "group": group, "name": controller.name}
+    about = {
+        "side": seat.side,
+        "group": group,
+        "name": controller.name,
+        "isTree": controller.is_tree,
+    }
     if (size := node_count(controller.node)) > MOST_NODES_SHOWN:
         note = f"With {size:,} nodes, it is too large to show here. `warc export` pictures it."
         return about | {"note": note, "picture": "", "text": "", "givers": {}}
@@ -117,6 +123,8 @@ def seat_of(
     givers = [part for part in root.walk() if gives_orders(part)]
     counts = {part.number: fired.get(part.number, 0) for part in givers}
     note = f"Counts are the orders that each {'action' if controller.is_tree else 'rule'} gave."
+    if controller.is_tree and root.children:
+        note += " A selector is ?, and a sequence is →."
     if seat.learning:
         note += f" This game drew a script of up to {seat.learning.size} rules, by weight."
     if NO_ORDER in fired:

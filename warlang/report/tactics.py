@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import isqrt
+from math import floor, isqrt, log10
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -78,16 +78,20 @@ def scale_of(archive: Archive, bins: np.ndarray, axis: int, most: int) -> tuple[
     used, places = np.unique(bins[:, axis], return_inverse=True)
     values, count = archive.scores["measures"][: archive.count, axis], min(most, len(used))
     bands = places * count // len(used)
-    labels = [span_text(values[bands == band]) for band in range(count)]
+    labels = [span_text(values[bands == band], np.ptp(values)) for band in range(count)]
     return Scale(archive.axes[axis].name, labels), bands
 
 
-def span_text(values: np.ndarray) -> str:
-    return "–".join(dict.fromkeys(map(short, (values.min(), values.max()))))
+def span_text(values: np.ndarray, spread: float) -> str:
+    low, high = short(values.min(), spread), short(values.max(), spread)
+    return low if low == high else f"{low}{' to ' if values.min() < 0 else '–'}{high}"
 
 
-def short(value: float) -> str:
-    return f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
+def short(value: float, spread: float) -> str:
+    """With just enough digits to tell apart values that are spread this widely."""
+    if abs(value) >= 1e6 or not spread:
+        return f"{value:.3g}"
+    return f"{round(value, max(2 - floor(log10(spread)), 0)) + 0.0:g}"
 
 
 def tactic_of(archive: Archive, number: int) -> Tactic:

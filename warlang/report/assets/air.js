@@ -7,6 +7,7 @@ const DART = [[6, 0], [-4, 2.5], [-2, 0], [-4, -2.5]];
 const LEAST_EXTENT = 10_000;
 const MOST_LABELS = 12; // With more aircraft, only the selected one has a label and a cone.
 const MOST_TRACK_POINTS = 30_000;
+const LABEL_HEIGHT = 13;
 const MESSAGE_SECONDS = 4;
 
 const radians = (degrees) => (degrees * Math.PI) / 180;
@@ -170,22 +171,30 @@ class AirWorld {
     });
   }
 
-  // The upper half of a side has its labels above, and the others below, so that few collide.
-  drawLabels(pen, view, { places, messages }, time, units) {
-    for (const { id, row, place } of units) {
-      const { name, side } = this.scene.units[id];
-      const mates = units.filter((each) => this.scene.units[each.id].side === side);
-      const direction = mates.filter((each) => each.place[1] < place[1]).length < mates.length / 2 ? -1 : 1;
-      const left = row < 0 ? "" : ` · ${places.missiles[row]} ${places.missiles[row] === 1 ? "missile" : "missiles"}`;
-      const lines = [(name.match(/\((.*)\)/)?.[1] ?? name) + left];
-      const said = messages.latest(id, time);
-      if (time - messages.time[said] < MESSAGE_SECONDS) lines.push(`“${this.scene.messages[messages.message[said]]}”`);
-      lines.forEach((text, index) => {
+  // The upper half of a side has its labels above, and the others below. None covers another.
+  drawLabels(pen, view, game, time, units) {
+    const written = [];
+    for (const unit of units) {
+      const [x, y] = unit.place;
+      const mates = units.filter((each) => this.scene.units[each.id].side === this.scene.units[unit.id].side);
+      const direction = mates.filter((each) => each.place[1] < y).length < mates.length / 2 ? -1 : 1;
+      for (const text of this.labelsOf(game, time, unit)) {
         const half = Math.min(3 * text.length, view.width / 2);
-        const x = place[0] > 0 && place[0] < view.width ? clamp(place[0], half, view.width - half) : place[0];
-        caption(pen, text, [x, place[1] + direction * (28 + 13 * index)], { colour: this.colourOf(id) });
-      });
+        const box = { x: x > 0 && x < view.width ? clamp(x, half, view.width - half) : x, y: y + 28 * direction, half };
+        const covers = (other) => Math.abs(other.x - box.x) < other.half + half && Math.abs(other.y - box.y) < LABEL_HEIGHT;
+        while (written.some(covers)) box.y += direction;
+        written.push(box);
+        caption(pen, text, [box.x, box.y], { colour: this.colourOf(unit.id) });
+      }
     }
+  }
+
+  labelsOf({ places, messages }, time, { id, row }) {
+    const { name, role } = this.scene.units[id];
+    const labels = [(role ?? name) + (row < 0 ? "" : ` · ${plural(places.missiles[row], "missile")}`)];
+    const said = messages.latest(id, time);
+    const isSpeaking = said >= 0 && time - messages.time[said] < MESSAGE_SECONDS;
+    return isSpeaking ? [...labels, `“${this.scene.messages[messages.message[said]]}”`] : labels;
   }
 
   drawSample(pen, side) {

@@ -7,6 +7,7 @@ const FONT = 'system-ui, -apple-system, "Segoe UI", "Liberation Sans", sans-seri
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const between = (from, to, share) => from + (to - from) * share;
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 // Clears the canvas, and sizes it for this screen.
 function penFor(canvas, width, height, density = devicePixelRatio) {

@@ -2,9 +2,11 @@
 
 const WALL = "#48525f";
 const FLOOR = "#f8f9fb";
-const REGION_COLOURS = ["#1d7f68", "#a07800", "#7557b8", "#b8478f"];
+const REGION_COLOURS = ["#1d7f68", "#8a6700", "#7557b8", "#b8478f"];
 const SMALLEST_UNIT = 4; // The radius, on a map so large that a cell is smaller.
 const MOST_TRAIL_STEPS = 30_000; // In one frame, shared among the units.
+const MOST_PATCH_RECTANGLES = 200;
+const MOST_PATCH_NAMES = 6;
 const HIT_TICKS = 4; // How long a hit stays in view.
 
 class GridWorld {
@@ -15,7 +17,7 @@ class GridWorld {
     this.scene = scene;
     const { width, height, walls } = scene.terrain;
     this.bounds = { left: -0.5, right: width - 0.5, low: -0.5, high: height - 0.5 };
-    this.margin = 18;
+    this.margin = 22;
     this.ground = new OffscreenCanvas(width, height);
     const pen = this.ground.getContext("2d");
     pen.fillStyle = FLOOR;
@@ -76,12 +78,11 @@ class GridWorld {
       caption(pen, x, [view.toScreen(x, 0)[0], Math.max(top - 7, 7)], { size: 10 });
     }
     for (let y = 0; y < height; y += step) {
-      caption(pen, y, [Math.max(left - 3, 18), view.toScreen(0, y)[1]], { size: 10, align: "right" });
+      caption(pen, y, [Math.max(left - 2, 20), view.toScreen(0, y)[1]], { size: 10, align: "right" });
     }
   }
 
   drawRegion(pen, view, { name, rectangles }, index) {
-    if (!rectangles.length) return;
     const colour = REGION_COLOURS[index % REGION_COLOURS.length];
     pen.beginPath();
     for (const [left, top, right, bottom] of rectangles) {
@@ -89,11 +90,16 @@ class GridWorld {
       pen.rect(...corner, (right - left + 1) * view.scale, (bottom - top + 1) * view.scale);
     }
     fill(pen, colour, 0.16);
-    if (rectangles.length === 1) stroke(pen, colour, 1, { dashes: [3, 3] });
-    const [left, top, right] = rectangles[0];
-    const [x, y] = view.toScreen((left + right) / 2, top - 0.5);
-    const half = 3 * name.length;
-    caption(pen, name, [clamp(x, half, Math.max(view.width - half, half)), top ? y - 7 : y + 7], { colour });
+    // A region may be in several patches. Each is named, at its top.
+    const isBelow = (one, other) => one[1] === other[3] + 1 && one[0] <= other[2] && other[0] <= one[2];
+    const early = rectangles.slice(0, MOST_PATCH_RECTANGLES);
+    const patches = early.filter((one) => !early.some((other) => isBelow(one, other)));
+    for (const [left, top, right] of patches.slice(0, MOST_PATCH_NAMES)) {
+      const [x, y] = view.toScreen((left + right) / 2, top - 0.5);
+      const half = Math.min(3 * name.length, view.width / 2);
+      const across = x > 0 && x < view.width ? clamp(x, half, view.width - half) : x;
+      caption(pen, name, [across, top * view.scale < 14 ? y + 8 : y - 7], { colour });
+    }
   }
 
   drawTrails(pen, view, { places }, time, units, selected) {

@@ -46,6 +46,7 @@ class Panel {
     // Both were escaped when they were written.
     this.picture.innerHTML = seat.picture;
     this.text.innerHTML = seat.text;
+    this.text.classList.toggle("rules", !seat.isTree);
     byId("note").textContent = seat.note;
     byId("save-picture").disabled = !seat.picture;
     this.fit();

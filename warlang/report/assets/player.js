@@ -80,7 +80,7 @@ class Player {
     this.scene.sides.forEach(({ name }, side) => {
       const own = frame.units.filter((unit) => this.scene.units[unit.id].side === side);
       const total = own.reduce((sum, unit) => sum + unit.hp, 0).toLocaleString("en");
-      this.scores[side].textContent = `${name}: ${own.length} ${own.length === 1 ? "unit" : "units"}, ${total} hp`;
+      this.scores[side].textContent = `${name}: ${plural(own.length, "unit")}, ${total} hp`;
     });
     if (byId("roster").open) this.fillRoster(frame.units);
   }

@@ -48,6 +48,8 @@ class Stage {
 
   open(game) {
     this.bounds = this.world.boundsOf(game);
+    const { left, right, low, high } = this.bounds;
+    byId("stage").style.setProperty("--shape", clamp((0.9 * (right - left)) / (high - low), 1, 1.7));
   }
 
   draw(frame, canvas = this.canvas, density = devicePixelRatio) {
