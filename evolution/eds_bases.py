@@ -60,7 +60,7 @@ class Judged:
 
 def judged(base: Base, tallies: np.ndarray, options: Mapping[str, OptionValue]) -> Judged:
     """`tallies` is TALLY[episode, rule]."""
-    weights, is_tried = tallies["weight"].mean(axis=0), tallies["drawn"].any(axis=0)
+    weights, is_tried = tallies["weight"].mean(axis=0), tallies["drawn"].sum(axis=0) > 0
     # While a side mostly loses, rules that never fire gain weight, and would take over.
     is_idle = is_tried & ~tallies["fired"].any(axis=0) & (options["unfired"] == "zero")
     if options["merit"] == "weight":

@@ -88,14 +88,10 @@ class Operators:
 
     def crossover(self, first: Node, second: Node) -> tuple[Node, Node]:
         """Swap a subtree of the first, chosen uniformly, with one of the second that fits."""
-        pairs = [
-            (site, partners)
-            for others in [self.sites(second)]
-            for site in self.sites(first)
-            if (partners := [other for other in others if self.can_swap(site, other)])
-        ]
-        site, partners = self.chance.choice(pairs)  # any two tests can be swapped
-        partner = self.chance.choice(partners)
+        others = self.sites(second)
+        sites = [one for one in self.sites(first) if any(self.can_swap(one, o) for o in others)]
+        site = self.chance.choice(sites)  # any two tests can be swapped
+        partner = self.chance.choice([other for other in others if self.can_swap(site, other)])
         return (
             self.child_of(first, replaced(first, site.path, partner.node)),
             self.child_of(second, replaced(second, partner.path, site.node)),

@@ -113,7 +113,7 @@ def learning_side(model: Model) -> int:
     sides = sorted({seat.side for seat in model.lineup.seats if seat.learning})
     if not sides:
         raise WarError(
-            f"{model.name}: error: nothing learns in this scenario\n"
+            f"nothing learns in {model.name}\n"
             "hint: give a side its rules with `control learning NAME`"
         )
     return sides[0] if model.learner is None else model.learner

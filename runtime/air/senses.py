@@ -17,7 +17,7 @@ def aircraft(state: np.void, unit: int) -> np.void:
 
 
 @inlined
-def contact(state: np.void, me: int, index: int) -> int:
+def contact(state: np.void, me: int, index: int) -> np.int64:
     return np.int64(aircraft(state, me)["contacts"][np.uint64(index)])
 
 
