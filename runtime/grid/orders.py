@@ -126,7 +126,9 @@ def way_for(state: np.void, who: int, action: int, first: float, second: float) 
     if action == ENTER:
         is_inside = inside(state, who, int(first))
         return NO_PATH if is_inside else searched_step(state, who, 0, 0, 0, int(first))
-    x, y = int(first), int(second)
+    # A point can be any two numbers. It stands for the nearest cell of the map.
+    x = int(min(max(first + 0.5, 0.0), state["width"] - 1))
+    y = int(min(max(second + 0.5, 0.0), state["height"] - 1))
     if squared_distance(unit, x, y) <= 1:
         return NO_PATH
     return searched_step(state, who, x, y, 1, NO_REGION)

@@ -1,0 +1,73 @@
+"""Games per second on one core, beside MicroRTS's. Run it on an idle machine.
+
+Every game is played in full by `evaluate`, which caches no result. Without MicroRTS's workloads,
+this times random trees on the shipped scenarios.
+"""
+
+import argparse
+import random
+import re
+import time
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+
+import microrts_peer
+
+import warlang
+
+WORKLOADS = ("plain", "chokepoint", "urban", "battle64")
+LEAVES = (
+    *("AttackClosestEnemy", "AttackClosestBase", "MoveToClosestAllies", "Idle"),
+    *("CheckForEnemies", "CheckForAllies", "CheckForBases"),
+)
+
+
+def random_tree(rng: random.Random, depth: int) -> str:
+    children = [
+        random_tree(rng, depth - 1) if depth > 2 and rng.random() < 0.5 else rng.choice(LEAVES)
+        for _ in range(rng.randint(1, 4))
+    ]
+    return f"{rng.choice(['sequence', 'selector'])} {{ {', '.join(children)} }}"
+
+
+def scenarios(folder: Path) -> Iterator[tuple[str, warlang.Scenario]]:
+    rng, examples = random.Random(0), files("warlang.examples")
+    for name in WORKLOADS:
+        if folder.exists():
+            yield name, warlang.load(folder / f"{name}.war")
+        elif (examples / f"{name}.war").is_file():
+            trees = [f"tree T{number} {{ {random_tree(rng, 5)} }}" for number in range(30)]
+            text = (examples / f"{name}.war").read_text("utf-8")
+            yield name, warlang.loads("\n".join([text, *trees]))
+
+
+def rates(scenario: warlang.Scenario, seconds: float) -> tuple[float, float]:
+    """Games and decisions for each second of processor time, after one call to warm up."""
+    trees = [tree for name, tree in scenario.trees.items() if re.fullmatch(r"T\d+", name)]
+    decisions = scenario.evaluate(trees, side="blue", workers=1).outcomes["decisions"].sum()
+    began, calls = time.process_time(), 0
+    while (spent := time.process_time() - began) < seconds:
+        scenario.evaluate(trees, side="blue", workers=1)
+        calls += 1
+    return calls * len(trees) / spent, calls * decisions / spent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=2.0, help="of each measurement")
+    microrts_peer.add_option(parser)
+    options = parser.parse_args()
+    microrts, folder = microrts_peer.load(options.peer), options.peer / "workloads"
+    print("workload     games/s  ns/decision" + "  MicroRTS  ratio" * bool(microrts))
+    for name, scenario in scenarios(folder):
+        games, decisions = rates(scenario, options.seconds)
+        line = f"{name:10} {games:9,.0f} {1e9 / decisions:12.0f}"
+        if microrts:
+            theirs = microrts.games_per_second(folder / f"{name}.cases", options.seconds)
+            line += f" {theirs:9.1f} {games / theirs:6.0f}"
+        print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
