@@ -234,6 +234,9 @@ class Emitter:
         succeeds = self.assign(" and ".join([*needs_of(values), *guards]) or "True")
         numbers = [value.code for value in values] + ["0.0"] * (4 - len(values))
         with self.block(f"if {succeeds}:"):
+            if self.world.actions_per_rule == 1:
+                # It is 0 already. Saying so lets LLVM write the request to a fixed place.
+                self.write("state['request_count'] = 0")
             self.write(f"request(state, {self.world.actions.index(action)}, {', '.join(numbers)})")
         return Value(succeeds)
 

@@ -249,7 +249,7 @@ class Evaluator:
         on each that fails.
         """
         chosen = np.arange(len(genomes)) if chosen is None else chosen
-        if (genomes.nodes["children"][genomes.starts[chosen]] < self.members).any():
+        if np.count_nonzero(genomes.nodes["children"][genomes.starts[chosen]] < self.members):
             raise ValueError(f"each candidate must be a team of {self.members}")
         seed_array = np.asarray(seeds, np.uint64)
         shape = (len(self.lineups), len(chosen), len(seed_array))

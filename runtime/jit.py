@@ -94,11 +94,18 @@ def inlined(function: Callable[..., Any]) -> Any:
     return jit(function, InnerDispatcher, forceinline=True, **NO_ALLOCATION, **NO_WRAPPERS)
 
 
+class Callback(CFunc):  # type: ignore[misc]
+    @property
+    def address(self) -> int:
+        """Of the kernel itself, for `memory.call`. The wrapper for C would cost a second call."""
+        return self._library.get_pointer_to_function(self.native_name.removeprefix("cfunc."))
+
+
 def callback(signature: Any) -> Callable[[Callable[..., Any]], Any]:
     """A kernel that is called by its `.address`, so that its callers stay in the cache."""
 
     def compile_now(function: Callable[..., Any]) -> Any:
-        compiled = CFunc(function, normalize_signature(signature), {}, dict(NO_ALLOCATION))
+        compiled = Callback(function, normalize_signature(signature), {}, dict(NO_ALLOCATION))
         attach_cache(compiled, function)
         compiled.compile()
         return compiled

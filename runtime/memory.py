@@ -43,9 +43,12 @@ def numbers_at(_typing: Any, address: Any, scalar: Any) -> Any:
 def call(_typing: Any, address: Any, state: Any, first: Any, second: Any, third: Any) -> Any:
     """Call the callback at `address`, which has the signature `callback_signature` gives."""
 
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        function = ir.FunctionType(ir.IntType(64), [each.type for each in arguments[1:]])
-        return builder.call(builder.inttoptr(arguments[0], function.as_pointer()), arguments[1:])
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        shape = types.int64, signature.args[1:]
+        pointer = context.call_conv.get_function_type(*shape).as_pointer()
+        callee = builder.inttoptr(arguments[0], pointer)
+        # A callback never raises, so its status is not read.
+        return context.call_conv.call_function(builder, callee, *shape, arguments[1:])[1]
 
     return types.int64(types.int64, state, types.int64, types.int64, types.int64), generate
 

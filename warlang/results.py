@@ -1,15 +1,16 @@
 """How games ended."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import overload
 
 import numpy as np
-from attrs import field, frozen
+from attrs import define, frozen
 
 from warlang.compiler.model import Model
 from warlang.runtime.game import NO_WINNER
 from warlang.runtime.scores import FITNESS
+from warlang.runtime.setup import Setup
 from warlang.statistics import wilson_interval
 
 
@@ -25,13 +26,38 @@ class Unit:
     hp: int
 
 
-@frozen
+@define(eq=False, repr=False)  # A frozen one takes three times as long to make.
 class Result:
     ticks: int
     winner: str | None
-    units: tuple[Unit, ...]  # the survivors, in id order
     fitness: float | None  # None with no `evolve` block
-    seed: int | None = field(default=None, eq=False)  # None if it cannot matter
+    seed: int | None  # None if it cannot matter
+    _setup: Setup
+    _survivors: np.ndarray  # SURVIVOR for each unit
+
+    @cached_property
+    def units(self) -> tuple[Unit, ...]:
+        """The survivors, in id order. Listing them takes as long as playing a small game."""
+        setup = self._setup
+        pairs = zip(setup.recruits, self._survivors.tolist(), strict=False)
+        return tuple(
+            Unit(id, setup.sides[unit.side], setup.types[unit.type].name, tidy(x), tidy(y), int(hp))
+            for id, (unit, (x, y, hp)) in enumerate(pairs)
+            if hp > 0
+        )
+
+    def _facts(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("ticks", "winner", "units", "fitness")}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and self._facts() == other._facts()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._facts().values()))
+
+    def __repr__(self) -> str:
+        facts = {**self._facts(), "seed": self.seed}
+        return f"Result({', '.join(f'{name}={value!r}' for name, value in facts.items())})"
 
 
 def tidy(number: float) -> float:
@@ -58,17 +84,21 @@ class Results(Sequence[Result]):
     def __getitem__(self, index: slice) -> list[Result]: ...
     def __getitem__(self, index: int | slice) -> Result | list[Result]:
         if isinstance(index, slice):
-            return [self[each] for each in range(len(self))[index]]
-        setup, outcome = self.model.setup, self.outcomes[index]
-        pairs = zip(setup.recruits, self.survivors[index].tolist(), strict=False)
-        units = tuple(
-            Unit(id, setup.sides[unit.side], setup.types[unit.type].name, tidy(x), tidy(y), int(hp))
-            for id, (unit, (x, y, hp)) in enumerate(pairs)
-            if hp > 0
-        )
-        winner = None if outcome["winner"] == NO_WINNER else setup.sides[outcome["winner"]]
-        fitness = tidy(float(outcome["scores"][FITNESS])) if self.model.plan else None
-        return Result(int(outcome["ticks"]), winner, units, fitness, self.seed)
+            return list(self._results(index))
+        place = range(len(self))[index]
+        return next(self._results(slice(place, place + 1)))
+
+    def __iter__(self) -> Iterator[Result]:
+        return self._results(slice(None))
+
+    def _results(self, part: slice) -> Iterator[Result]:
+        setup, outcomes, has_fitness = self.model.setup, self.outcomes[part], bool(self.model.plan)
+        winners = {NO_WINNER: None, **dict(enumerate(setup.sides))}
+        columns = outcomes["ticks"], outcomes["winner"], outcomes["scores"][:, FITNESS]
+        rows = zip(*(column.tolist() for column in columns), self.survivors[part], strict=True)
+        for ticks, winner, score, survivors in rows:
+            fitness = tidy(score) if has_fitness else None
+            yield Result(ticks, winners[winner], fitness, self.seed, setup, survivors)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from warlang.runtime.grid.bits import ALL, NONE, ONE, bit, mirrored
-from warlang.runtime.grid.board import word_at
 from warlang.runtime.grid.layout import DOWN, GOAL, LEFT, NEVER, RIGHT, SLOPE, UP
 from warlang.runtime.hints import rarely
 from warlang.runtime.jit import inlined, inner
@@ -98,7 +97,7 @@ def flood(
         more, pending = sweep(state, reached, field, pending, step, manner)
         grown, step = joined(grown, more), -step
         goal = record_at(state["goals"], 0, GOAL)
-        if manner == ANY_WAY and steps_into(state, reached, goal["x"], goal["y"]):
+        if manner == ANY_WAY and steps_into(state, reached, goal["word"], goal["x"]):
             return grown
 
 
@@ -141,13 +140,16 @@ def enter_cells(state: np.void, reached: Any, count: int) -> Span:
 
 
 @inlined
-def steps_into(state: np.void, reached: Any, x: int, y: int) -> np.uint64:
-    """The directions from (x, y) to a cell of the bitmap, as a set."""
-    at = word_at(state, x, y)
-    steps = (reached[at - 1] & bit(x) != NONE) << UP | (reached[at + 1] & bit(x) != NONE) << DOWN
-    steps |= (reached[word_at(state, x + 1, y)] & bit(x + 1) != NONE) << RIGHT
-    steps |= (reached[word_at(state, x - 1, y)] & bit(x - 1) != NONE) << LEFT
-    return np.uint64(steps)
+def steps_into(state: np.void, reached: Any, at: int, x: int) -> np.uint64:
+    """The directions, as a set, from column `x` of the word `at` to a cell of the bitmap."""
+    right, left, here = reached[at] >> ONE, reached[at] << ONE, bit(x)
+    if rarely(here & (ONE | ONE << LAST_BIT) != NONE):
+        right |= reached[at + state["strip"]] << LAST_BIT
+        left |= reached[at - state["strip"]] >> LAST_BIT
+    if not (reached[at - 1] | reached[at + 1] | right | left) & here:
+        return NONE
+    steps = (reached[at - 1] & here != NONE) << UP | (reached[at + 1] & here != NONE) << DOWN
+    return np.uint64(steps | (right & here != NONE) << RIGHT | (left & here != NONE) << LEFT)
 
 
 @inlined

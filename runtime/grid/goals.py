@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.grid.board import boxes_of, cell_at
+from warlang.runtime.grid.board import boxes_of, cell_at, word_at
 from warlang.runtime.grid.fields import DISTANCE_BYTES, distances_of
 from warlang.runtime.grid.layout import BOX, EMPTY, GOAL, NEVER, OFFSET
 from warlang.runtime.hints import prefetch
@@ -13,7 +13,7 @@ from warlang.runtime.memory import numbers_at, numbers_in, record_at
 @inlined
 def put_goal(state: np.void, index: int, x: int, y: int) -> None:
     goal = record_at(state["goals"], index, GOAL)
-    goal["x"], goal["y"], goal["distance"] = x, y, 0
+    goal["x"], goal["y"], goal["word"], goal["distance"] = x, y, word_at(state, x, y), 0
 
 
 @inlined
@@ -60,8 +60,11 @@ def measure_goals(state: np.void, unit: np.void, field: int) -> int:
 
 
 @inlined
-def fetch_distances(state: np.void, field: int, x: int, y: int) -> None:
-    """Those near (x, y) are seldom in the cache. They can load while the goals are listed."""
-    centre = distances_of(state, field) + DISTANCE_BYTES * cell_at(state, x, y)
-    for down in range(-3, 4):
-        prefetch(centre + DISTANCE_BYTES * down * state["stride"])
+def fetch_distances(state: np.void, cell: int, target: int) -> None:
+    """Load what the next search, from `cell`, is likely to read: it is seldom in the cache."""
+    field = numbers_at(state["field_of_cell"], np.int64)[cell]
+    if field > 0:
+        centre = distances_of(state, field) + DISTANCE_BYTES * target
+        for down in range(-3, 4):
+            prefetch(centre + DISTANCE_BYTES * (down * state["stride"] - 3))
+            prefetch(centre + DISTANCE_BYTES * (down * state["stride"] + 3))

@@ -67,10 +67,10 @@ UNIT = np.dtype(
 )
 
 # A cell at which a path may end, and its distance in the searcher's field.
-GOAL = np.dtype([("x", np.int16), ("y", np.int16), ("distance", np.int32)])
+GOAL = np.dtype([(name, np.int32) for name in ("x", "y", "word", "distance")])
 
 # What a step adds to a position.
-DIRECTION = np.dtype([(name, np.int64) for name in ("x", "y", "cell", "unused")])
+DIRECTION = np.dtype([(name, np.int32) for name in ("x", "y", "cell")])
 
 OFFSET = np.dtype([("x", np.int16), ("y", np.int16)])
 
@@ -145,7 +145,7 @@ STATE = np.dtype(
         ("free_units", np.uint64, (MAX_UNITS // 64,)),  # those that decide at this tick
         ("units", UNIT, (MAX_UNITS,)),
         ("roster", np.int16, (MAX_UNITS,)),  # each side's living ids, from `roster_start` on
-        ("steps", np.int16, (MAX_UNITS,)),  # who began a step at this tick
+        ("steps", np.int16, (MAX_UNITS,)),  # who of the first side began a step at this tick
         ("plotted_x", np.int32, (2 * MAX_UNITS,)),  # for each side; `nearest` describes them
         ("plotted_y", np.int32, (2 * MAX_UNITS,)),
         ("held", np.int16, (MAX_UNITS,)),  # the arrivals that are held back

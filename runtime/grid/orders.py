@@ -19,7 +19,7 @@ from warlang.runtime.grid.layout import (
 )
 from warlang.runtime.grid.nearest import plot
 from warlang.runtime.grid.paths import first_step, searched_step
-from warlang.runtime.grid.vocabulary import APPROACH, ATTACK, ENTER, RETREAT, WAIT
+from warlang.runtime.grid.vocabulary import APPROACH, ATTACK, CROWD, ENTER, RETREAT, WAIT
 from warlang.runtime.grid.wheel import schedule, set_free, take_slot, unschedule
 from warlang.runtime.hints import rarely
 from warlang.runtime.jit import inlined, inner
@@ -155,8 +155,9 @@ def begin_step(state: np.void, who: int, unit: np.void, direction: int) -> int:
     unit["order"], unit["aim"], unit["aim_x"], unit["aim_y"] = STEPPING, cell, x, y
     unit["aim_word"] = word = word_at(state, x, y)
     block(state, cell, word, x, CLAIMED - who)
-    numbers_in(state, "steps")[state["step_count"]] = who
-    state["step_count"] += 1
+    if not state["turn"]:
+        numbers_in(state, "steps")[state["step_count"]] = who
+        state["step_count"] += 1
     return np.int64(unit["move"])
 
 
@@ -186,7 +187,8 @@ def finish_step(state: np.void, who: int, unit: np.void) -> None:
     x, y, cell, word = unit["aim_x"], unit["aim_y"], unit["aim"], unit["aim_word"]
     unit["x"], unit["y"], unit["cell"], unit["word"], unit["order"] = x, y, cell, word, WAITING
     numbers_in(state, "cells")[cell] = who
-    plot(state, who, unit["side"], x, y)
+    if state["unit_count"] >= CROWD:
+        plot(state, who, unit["side"], x, y)
     if rarely(state["event_capacity"] != 0):
         note(state, MOVED, who, x, y, 0, 0)
 
@@ -198,7 +200,9 @@ def land_strike(state: np.void, who: int, unit: np.void) -> None:
     if hit != NOBODY:
         victim = record_in(state, "units", hit)
         left = max(victim["hp"] - unit["damage"], 0)
-        victim["hp"], state["has_changed"], state["alarm"] = left, True, 0
+        victim["hp"], state["has_changed"] = left, True
+        if not left or state["win_count"]:
+            state["alarm"] = 0
     if rarely(state["event_capacity"] != 0):
         note(state, STRUCK, who, unit["aim_x"], unit["aim_y"], hit, left)
     if rarely(hit != NOBODY and left == 0):

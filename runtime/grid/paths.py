@@ -112,12 +112,15 @@ def find_path(state: np.void, who: int, reach: int, region: int) -> int:
         if is_beside:
             state["goal_count"] = 1
         else:
-            fetch_distances(state, field, x, y)
             is_disc = region == NO_REGION
             state["goal_count"] = (
                 list_disc(state, x, y, reach) if is_disc else list_region(state, region)
             )
             nearest = measure_goals(state, unit, field)
         direction = search(state, unit, field, nearest)
+    if not is_beside and direction != NO_PATH:
+        fetch_distances(
+            state, unit["cell"] + record_in(state, "directions", direction)["cell"], target
+        )
     unit["was_cut_off"] = direction == NO_PATH
     return direction

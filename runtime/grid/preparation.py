@@ -70,7 +70,7 @@ def lay_terrain(state: np.void, terrain: Terrain) -> int:
     state["word_count"] = (height + 2) * (-(-width // 64) + 2)
     state["cell_count"] = (width + 2) * (height + 2)
     steps = ((0, -1), (1, 0), (0, 1), (-1, 0))
-    state["directions"] = [(x, y, x + y * (width + 2), 0) for x, y in steps]
+    state["directions"] = [(x, y, x + y * (width + 2)) for x, y in steps]
     cells = state["cells"][: (height + 2) * (width + 2)].reshape(height + 2, width + 2)
     cells[:] = WALL
     cells[1:-1, 1:-1][np.frombuffer(terrain.walls, np.uint8).reshape(height, width) == 0] = EMPTY

@@ -9,7 +9,6 @@ first round to come beside the unit shows every step that begins a shortest path
 import numpy as np
 
 from warlang.runtime.grid.bits import NONE, ONE, bit, lowest
-from warlang.runtime.grid.board import word_at
 from warlang.runtime.grid.fields import charge
 from warlang.runtime.grid.floods import (
     ANY_WAY,
@@ -69,7 +68,7 @@ def run_rounds(
             step = step if pending[0] <= pending[1] else step_towards(mine, sown)
             pending = joined(pending, sown)
         grown = flood(state, reached, field, grown, pending, step, DESCENDING)
-        touched, steps = joined(touched, grown), steps_into(state, reached, unit["x"], unit["y"])
+        touched, steps = joined(touched, grown), steps_into(state, reached, mine, unit["x"])
         if steps:
             break
         work = max(grown[1] - grown[0], 0) + ROUND_COST
@@ -95,7 +94,7 @@ def sow(state: np.void, length: int, takes_both_parities: bool) -> tuple[Span, i
         extra = (goal["distance"] ^ length) & 1
         due = goal["distance"] + extra if extra <= takes_both_parities else NEVER
         if due == length:
-            word = word_at(state, goal["x"], goal["y"])
+            word = np.int64(goal["word"])
             reached[word] |= bit(goal["x"])
             sown = joined(sown, (word, word))
         next_length = min(next_length, due if due > length else NEVER)
@@ -112,6 +111,6 @@ def is_connected(state: np.void, unit: np.void) -> bool:
     steps = NONE
     for index in range(state["goal_count"]):
         goal = record_at(state["goals"], index, GOAL)
-        steps = steps or steps_into(state, pocket, goal["x"], goal["y"])
+        steps = steps or steps_into(state, pocket, goal["word"], goal["x"])
     clear(pocket, grown)
     return steps != NONE

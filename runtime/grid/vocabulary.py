@@ -4,6 +4,7 @@ from warlang.runtime.types import PLAIN, TICKS, Number, Sort
 from warlang.runtime.vocabulary import Action, Attribute, Members, Setting, Stats, Vocabulary
 
 MAX_UNITS = 4_096
+CROWD = 32  # from so many units on a side, `nearest` beats a visit to each
 WEAPON = ("damage", "range", "attack")
 
 STATS = (
@@ -88,7 +89,7 @@ LIVING = Members(
     stop="senses.living(state, {side})",
     unit="senses.member(state, {side}, {index})",
     nearest="senses.nearest(state, me, {side})",
-    crowd=32,
+    crowd=CROWD,
 )
 
 VOCABULARY = Vocabulary(

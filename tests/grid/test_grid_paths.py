@@ -34,7 +34,7 @@ def rule_step(start, goals, free):
 
 
 def random_chase(rng, width, height):
-    """Blue units of several kinds make for one target, or a region, through walls and each other."""
+    """Blue units of several kinds make for a target or a region, past walls and each other."""
     cells = [(x, y) for y in range(height) for x in range(width)]
     rng.shuffle(cells)
     rows, walls = [["."] * width for _ in range(height)], rng.choice([0, 0.05, 0.15, 0.25])

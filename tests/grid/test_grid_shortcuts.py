@@ -17,7 +17,10 @@ map 9 x 3
 region Hill = (4, 0)..(8, 0)
 tree Pace {{ sequence {{ Visit(8, 1), Pause(96 ticks), Visit(0, 1) }} }}
 tree Climb {{ Enter(Hill) }}
-side blue {{ place Light at (4, 1), place Walker at (0, 0), control Pace, control Walker with Climb }}
+side blue {{
+  place Light at (4, 1), place Walker at (0, 0)
+  control Pace, control Walker with Climb
+}}
 side red {{ place Heavy at (4, 2), control Pace, {red} }}
 limit {limit} ticks
 {win}
@@ -33,7 +36,8 @@ def test_random_missions_end_alike_with_and_without_shortcuts():
     for seed in range(300):
         text = mission(rng)
         quick, stepped = (evaluator_of(model_of(text), each) for each in (True, False))
-        assert (result := ending(quick, seed)) == ending(stepped, seed), text
+        result = ending(quick, seed)
+        assert result == ending(stepped, seed), text
         if seed % 8 == 0:
             assert events_of(quick, seed) == events_of(stepped, seed), text
         skipped += decisions(quick) < decisions(stepped)
@@ -80,9 +84,11 @@ def test_the_closest_of_a_crowd_is_the_one_that_a_visit_to_each_finds(sizes):
         return f"""
         map 70 x 12
         region All = (0, 0)..(69, 11)
-        tree Mixed {{ sequence {{ AttackClosestEnemy, MoveToClosestAllies, AttackClosestBase, Rush }} }}
-        side blue {{ place {blue - 2} Light in All, place 2 Base in All, control Mixed }}
-        side red {{ place 2 Base in All, place {red - 2} Ranged in All after 9 ticks, control Mixed }}
+        tree Mix {{
+          sequence {{ AttackClosestEnemy, MoveToClosestAllies, AttackClosestBase, Rush }}
+        }}
+        side blue {{ place {blue - 2} Light in All, place 2 Base in All, control Mix }}
+        side red {{ place 2 Base in All, place {red - 2} Ranged in All after 9 ticks, control Mix }}
         """
 
     crowded, small = model_of(text(*sizes)), model_of(text(3, 3))

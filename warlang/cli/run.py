@@ -79,7 +79,12 @@ def play_one(name: str, scenario: Scenario, arguments: Namespace) -> None:
         result = scenario.play(seed=arguments.seed)
     if arguments.json:
         seed = {} if result.seed is None else {"seed": result.seed}
-        record = asdict(result, filter=lambda field, _: field.name != "seed")
+        record = {
+            "ticks": result.ticks,
+            "winner": result.winner,
+            "units": [asdict(unit) for unit in result.units],
+            "fitness": result.fitness,
+        }
         print_json({"file": name, **record, **seed, **extras})
     else:
         print(f"{visible(name)}: {summary(scenario, result)}")
