@@ -315,7 +315,7 @@ class Emitter:
             self.write(f"if not {self.value(test).code}: continue")
 
     def sources(self, units: Units) -> list[tuple[Members, str]]:
-        own_side = self.world.side_code.format(unit="me")
+        own_side = self.world.own_side_code or self.world.side_code.format(unit="me")
         if units.sides == "enemies":
             return [(self.world.known_enemies, self.assign(f"1 - {own_side}"))]
         if units.sides == "allies":

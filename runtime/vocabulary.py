@@ -109,6 +109,7 @@ class Vocabulary:
     type_problem: Callable[[Stats], str | None]  # why these stats make no unit type
     # Why this type cannot be placed, given every type's stats.
     place_problem: Callable[[Stats, tuple[Stats, ...]], str | None]
+    own_side_code: str | None = None  # the side of `me`, if that is quicker than `side_code`
 
     def attribute(self, name: str) -> Attribute | None:
         return next((each for each in self.attributes if each.name == name), None)

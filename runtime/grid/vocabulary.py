@@ -110,6 +110,7 @@ VOCABULARY = Vocabulary(
     members=LIVING,
     known_enemies=LIVING,
     side_code='senses.whole(senses.unit(state, {unit})["side"])',
+    own_side_code='state["turn"]',
     type_code='senses.whole(senses.unit(state, {unit})["type"])',
     role_code='senses.whole(senses.unit(state, {unit})["role"])',
     distance_code="(abs({ax} - {bx}) + abs({ay} - {by}))",
