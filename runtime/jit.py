@@ -94,7 +94,9 @@ def inlined(function: Callable[..., Any]) -> Any:
     return jit(function, InnerDispatcher, forceinline=True, **NO_ALLOCATION, **NO_WRAPPERS)
 
 
-class Callback(CFunc):  # type: ignore[misc]
+class Callback(CFunc):
+    _library: Any
+
     @property
     def address(self) -> int:
         """Of the kernel itself, for `memory.call`. The wrapper for C would cost a second call."""

@@ -4,18 +4,20 @@ import numpy as np
 
 from warlang.runtime.chance import below, subkey
 from warlang.runtime.game import FINISHED
+from warlang.runtime.grid.bits import ONE, bit, lowest, size_of, whole
 from warlang.runtime.grid.board import block, boxes_of, cell_at, note, release, word_at
 from warlang.runtime.grid.events import Event
 from warlang.runtime.grid.layout import (
     ARRIVAL,
     BOX,
     EMPTY,
+    FAR_AWAY,
     NEVER,
     NO_REGION,
     STEPPING,
     WAITING,
 )
-from warlang.runtime.grid.nearest import FAR_AWAY, plot
+from warlang.runtime.grid.nearest import plot
 from warlang.runtime.grid.wheel import set_free
 from warlang.runtime.hints import rarely
 from warlang.runtime.jit import inlined, inner
@@ -43,12 +45,12 @@ def admit(state: np.void) -> None:
     state["held_back"], full_region = 0, NO_REGION
     for index in range(count):
         arrival = record_at(state["arrivals"], held[index], ARRIVAL)
-        x, y = np.int64(arrival["x"]), np.int64(arrival["y"])
+        x, y = whole(arrival["x"]), whole(arrival["y"])
         if arrival["region"] != NO_REGION:
             # A wave that is held back looks at its region once, not once for each unit.
             x, y = (NO_CELL, 0) if arrival["region"] == full_region else draw_cell(state, arrival)
             if x == NO_CELL:
-                full_region = np.int64(arrival["region"])
+                full_region = whole(arrival["region"])
         if x != NO_CELL and numbers_in(state, "cells")[cell_at(state, x, y)] == EMPTY:
             place(state, arrival["unit"], x, y, arrival["hp"])
         else:
@@ -68,15 +70,19 @@ def draw_cell(state: np.void, arrival: np.void) -> tuple[int, int]:
 @inner
 def nth_free_cell(state: np.void, region: int, wanted: int) -> tuple[int, int]:
     """Its x and y, or NO_CELL and the number of free cells if there are too few."""
-    cells, count = numbers_in(state, "cells"), 0
+    count = 0
     for index in boxes_of(state, region):
         box = record_at(state["boxes"], index, BOX)
         for y in range(box["top"], box["bottom"] + 1):
-            for x in range(box["left"], box["right"] + 1):
-                if cells[cell_at(state, x, y)] == EMPTY:
-                    if count == wanted:
-                        return x, y
-                    count += 1
+            for left in range(box["left"] & -64, box["right"] + 1, 64):
+                free = numbers_in(state, "unblocked")[word_at(state, left, y)]
+                free &= ~(bit(max(box["left"], left)) - ONE)
+                free &= (bit(min(box["right"], left + 63)) << ONE) - ONE
+                if count + size_of(free) > wanted:
+                    for _ in range(wanted - count):
+                        free &= free - ONE
+                    return left + lowest(free), y
+                count += size_of(free)
     return NO_CELL, count
 
 
@@ -120,6 +126,7 @@ def lift(state: np.void, who: int) -> None:
 
 @inlined
 def strike_off(state: np.void, who: int, side: int) -> None:
+    """Take a unit out of its side's roster, which stays in unit order."""
     roster, start = numbers_in(state, "roster"), numbers_in(state, "roster_start")[side]
     numbers_in(state, "living")[side] -= 1
     at = start + numbers_in(state, "living")[side]

@@ -1,5 +1,6 @@
 """Words of 64 bits, as sets. They are unsigned, so that sums wrap round and shifts bring in 0."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ from numba import types
 from numba.extending import intrinsic
 
 NONE, ONE, TOP, ALL = np.uint64(0), np.uint64(1), np.uint64(2**63), np.uint64(2**64 - 1)
+# Widens a field to the type that all arithmetic here is done in.
+whole: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 @intrinsic
@@ -27,6 +30,16 @@ def lowest(_typing: Any, word: Any) -> Any:
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def size_of(_typing: Any, word: Any) -> Any:
+    """The number of bits that are set."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
 
     return types.int64(types.uint64), generate
 

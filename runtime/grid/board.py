@@ -3,7 +3,7 @@
 import numpy as np
 
 from warlang.runtime.conduct import record
-from warlang.runtime.grid.bits import bit
+from warlang.runtime.grid.bits import bit, whole
 from warlang.runtime.grid.layout import BOX, EMPTY
 from warlang.runtime.jit import inlined, inner
 from warlang.runtime.memory import numbers_at, numbers_in, record_at, record_in
@@ -40,7 +40,7 @@ def release(state: np.void, cell: int, word: int, x: int) -> None:
 @inlined
 def boxes_of(state: np.void, region: int) -> range:
     starts = numbers_at(state["region_starts"], np.int32)
-    return range(np.int64(starts[region]), np.int64(starts[region + 1]))
+    return range(whole(starts[region]), whole(starts[region + 1]))
 
 
 @inner

@@ -25,7 +25,7 @@ def looks_familiar(state: np.void) -> bool:
 
 @inlined
 def forget(state: np.void, until: int) -> None:
-    # No wheel is full just after its slot for the present was emptied, bar a few with long orders.
+    # The wheel is seldom full, so hardly anything will look familiar.
     state["remembered_at"], state["remembered_slots"] = NOT_REMEMBERED, ALL
     state["remember_next"] = until
 

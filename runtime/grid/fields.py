@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from warlang.runtime.grid.bits import ALL, NONE, ONE, bit
+from warlang.runtime.grid.bits import ALL, NONE, ONE, bit, whole
 from warlang.runtime.grid.board import cell_at, word_at
-from warlang.runtime.grid.layout import NEVER, SLOPE, WALL
+from warlang.runtime.grid.layout import FIELD_PRICE, NEVER, SLOPE, WALL
 from warlang.runtime.jit import inlined, inner
 from warlang.runtime.memory import numbers_at, record_at
 
@@ -25,7 +25,7 @@ DISTANCE_BYTES = 4
 def distances_of(state: np.void, field: int) -> int:
     """The address of an int32 for each cell."""
     number = np.uint64(field - state["fields"]) // np.uint64(state["field_bytes"])
-    return state["distances"] + np.int64(number) * state["cell_count"] * DISTANCE_BYTES
+    return state["distances"] + whole(number) * state["cell_count"] * DISTANCE_BYTES
 
 
 @inlined
@@ -44,7 +44,8 @@ def charge(state: np.void, unit: np.void, words: int) -> bool:
 
 @inner
 def make_field(state: np.void, unit: np.void) -> int:
-    if not charge(state, unit, state["word_count"] >> 3 | 1):
+    # Laying a word of the makeshift costs about an eighth as much as sweeping one.
+    if not charge(state, unit, 1 + state["word_count"] // 8):
         lay_makeshift(state, unit["x"], unit["y"])
         return state["makeshift"]
     field = allot_field(state)
@@ -67,9 +68,9 @@ def lay_makeshift(state: np.void, x: int, y: int) -> None:
 
 @inlined
 def allot_field(state: np.void) -> int:
-    """Room for a field. When there is none left, all are dropped."""
+    """Room for a field. When there is none left all are dropped, and must earn a place again."""
     if state["field_count"] == state["most_fields"]:
-        state["field_count"] = 0
+        state["field_count"], state["field_price"] = 0, FIELD_PRICE * state["cell_count"]
         for cell in range(state["cell_count"]):
             numbers_at(state["field_of_cell"], np.int64)[cell] = 0
     state["field_count"] += 1

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from warlang.runtime.grid.bits import whole
 from warlang.runtime.grid.board import boxes_of, cell_at, word_at
 from warlang.runtime.grid.fields import DISTANCE_BYTES, distances_of
 from warlang.runtime.grid.layout import BOX, EMPTY, GOAL, NEVER, OFFSET
@@ -54,7 +55,7 @@ def measure_goals(state: np.void, unit: np.void, field: int) -> int:
         if field == state["makeshift"]:
             distance = abs(goal["x"] - unit["x"]) + abs(goal["y"] - unit["y"])
         else:
-            distance = np.int64(distances[cell_at(state, goal["x"], goal["y"])])
+            distance = whole(distances[cell_at(state, goal["x"], goal["y"])])
         goal["distance"], nearest = distance, min(nearest, distance)
     return nearest
 

@@ -6,11 +6,11 @@ sum then names the closest unit and breaks ties by unit order, in a loop that LL
 
 import numpy as np
 
-from warlang.runtime.grid.layout import FAR_AWAY, ID_BITS, LANES, MAX_UNITS, NOBODY
+from warlang.runtime.grid.bits import whole
+from warlang.runtime.grid.layout import FAR_AWAY, ID_BITS, LANES, NOBODY
+from warlang.runtime.grid.vocabulary import MAX_UNITS
 from warlang.runtime.jit import inlined
 from warlang.runtime.memory import numbers_in, record_in
-
-__all__ = ["FAR_AWAY", "nearest", "plot"]
 
 ONE_CELL = 1 << ID_BITS
 
@@ -24,12 +24,10 @@ def plot(state: np.void, who: int, side: int, x: int, y: int) -> None:
 @inlined
 def nearest(state: np.void, me: int, side: int) -> int:
     """The living unit of the side that is closest to `me`, other than `me`, or NOBODY."""
-    xs, ys, mine = (
-        numbers_in(state, "plotted_x"),
-        numbers_in(state, "plotted_y"),
-        record_in(state, "units", me),
-    )
+    xs, ys = numbers_in(state, "plotted_x"), numbers_in(state, "plotted_y")
+    mine = record_in(state, "units", me)
     x, y, least = mine["x"] << ID_BITS, mine["y"] << ID_BITS, np.uint32(2**32 - 1)
+    # A whole number of passes has no slow remainder. The ids that it adds are plotted far away.
     first = numbers_in(state, "roster_start")[side] & -LANES
     end = numbers_in(state, "roster_start")[side + 1] + LANES - 1 & -LANES
     for who in range(first, end):
@@ -37,4 +35,4 @@ def nearest(state: np.void, me: int, side: int) -> int:
         distance = abs(np.int32(xs[at] - x)) + abs(np.int32(ys[at] - y))
         # Taking one cell off makes the distance of `me` itself wrap round to the largest.
         least = min(least, np.uint32(distance + who - ONE_CELL))
-    return np.int64(least) & ONE_CELL - 1 if least < FAR_AWAY << ID_BITS else NOBODY
+    return whole(least) & ONE_CELL - 1 if least < FAR_AWAY << ID_BITS else NOBODY

@@ -4,7 +4,7 @@ import numpy as np
 
 from warlang.runtime.conduct import consult
 from warlang.runtime.grid.arrivals import lift, strike_off
-from warlang.runtime.grid.bits import NONE, ONE, bit, lowest
+from warlang.runtime.grid.bits import NONE, ONE, bit, lowest, whole
 from warlang.runtime.grid.board import block, inside, note, release, squared_distance, word_at
 from warlang.runtime.grid.events import Event
 from warlang.runtime.grid.layout import (
@@ -105,14 +105,14 @@ def obey(state: np.void, who: int, unit: np.void) -> int:
             return int(np.ceil(min(max(arguments[0], 1.0), LONGEST_WAIT)))
         return begin_step(state, who, unit, way_for(state, who, action, arguments[0], arguments[1]))
     target = record_in(state, "units", wanted["target"])
-    reach = np.int64(unit["range"]) if action == ATTACK else 1
+    reach = whole(unit["range"]) if action == ATTACK else 1
     if squared_distance(unit, target["x"], target["y"]) > reach * reach:
         return begin_step(state, who, unit, first_step(state, who, target, reach))
     if action == APPROACH:
         return IDLE_TICKS
     unit["order"], unit["aim"] = STRIKING, target["cell"]
     unit["aim_x"], unit["aim_y"] = target["x"], target["y"]
-    return np.int64(unit["attack"])
+    return whole(unit["attack"])
 
 
 @inner
@@ -158,7 +158,7 @@ def begin_step(state: np.void, who: int, unit: np.void, direction: int) -> int:
     if not state["turn"]:
         numbers_in(state, "steps")[state["step_count"]] = who
         state["step_count"] += 1
-    return np.int64(unit["move"])
+    return whole(unit["move"])
 
 
 @inlined
@@ -168,7 +168,7 @@ def resolve(state: np.void) -> None:
     following = take_slot(state, time)
     while following != NOBODY:
         who, unit = following, record_in(state, "units", following)
-        following = np.int64(unit["next"])
+        following = whole(unit["next"])
         if rarely(unit["due"] != time):
             if unit["hp"]:
                 schedule(state, who, unit["due"])

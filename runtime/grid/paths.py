@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.grid.bits import NONE, ONE, bit, lowest, mirrored
+from warlang.runtime.grid.bits import NONE, ONE, bit, lowest, mirrored, whole
 from warlang.runtime.grid.board import cell_at
 from warlang.runtime.grid.fields import field_for
 from warlang.runtime.grid.floods import run_on
@@ -76,7 +76,7 @@ def facing(row: np.uint64, across: int) -> np.uint64:
 
 @inlined
 def steps_across(state: np.void, unit: np.void, target: np.void, across: int) -> np.uint64:
-    unblocked, at, end = numbers_in(state, "unblocked"), np.int64(target["word"]), unit["word"]
+    unblocked, at, end = numbers_in(state, "unblocked"), whole(target["word"]), unit["word"]
     step, vertical = (1, bit(UP)) if at < end else (-1, bit(DOWN))
     cells, mine, before = facing(bit(target["x"]), across), facing(bit(unit["x"]), across), NONE
     cells |= run_on(cells, facing(unblocked[at], across))
@@ -98,7 +98,7 @@ def is_hemmed_in(state: np.void, cell: int) -> bool:
 def find_path(state: np.void, who: int, reach: int, region: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
     unit, centre = record_in(state, "units", who), record_at(state["goals"], 0, GOAL)
-    x, y = np.int64(centre["x"]), np.int64(centre["y"])
+    x, y = whole(centre["x"]), whole(centre["y"])
     if is_hemmed_in(state, unit["cell"]):
         return NO_PATH
     target = cell_at(state, x, y)

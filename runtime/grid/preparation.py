@@ -10,6 +10,7 @@ from warlang.runtime.grid.layout import (
     BOX,
     EMPTY,
     FAR_AWAY,
+    FIELD_PRICE,
     GOAL,
     ID_BITS,
     LANES,
@@ -24,7 +25,6 @@ from warlang.runtime.memory import address_of
 from warlang.runtime.setup import Recruit, Setup, Terrain
 
 FIELD_CACHE_BYTES = 64 << 20  # for each worker
-FIELD_PRICE = 2  # the work of building a field, for each cell, in words swept
 LONGEST_RANGE = 724  # any more spans the largest map, so it never needs a path
 # What a `win` line can read that only a strike or an arrival changes.
 UNMOVED = frozenset({"hp", "max_hp", "damage", "range", "move", "attack", "fighter"})
@@ -100,7 +100,7 @@ def room_for_fields(state: np.void) -> dict[str, np.ndarray]:
     state["field_bytes"] = words_apart * SLOPE.itemsize
     most = min(cell_count, FIELD_CACHE_BYTES // (state["field_bytes"] + 4 * cell_count))
     state["most_fields"] = most
-    # Where most cells can keep a field, all of them together cost a tenth of a second.
+    # If most cells can keep a field, building them all takes a tenth of a second, so none waits.
     state["field_price"] = 0 if 2 * most > cell_count else FIELD_PRICE * cell_count
     return {
         "field_of_cell": np.zeros(cell_count, np.int64),

@@ -8,7 +8,7 @@ first round to come beside the unit shows every step that begins a shortest path
 
 import numpy as np
 
-from warlang.runtime.grid.bits import NONE, ONE, bit, lowest
+from warlang.runtime.grid.bits import NONE, ONE, bit, lowest, whole
 from warlang.runtime.grid.fields import charge
 from warlang.runtime.grid.floods import (
     ANY_WAY,
@@ -51,8 +51,12 @@ def search(state: np.void, unit: np.void, field: int, nearest: int) -> int:
 def run_rounds(
     state: np.void, unit: np.void, field: int, length: int, bound: int
 ) -> tuple[np.uint64, int]:
-    """The first steps of the shortest paths from `length` up to `bound`, and their length."""
-    reached, mine = numbers_in(state, "reached"), np.int64(unit["word"])
+    """The first steps of the shortest paths, and their length, trying from `length` on.
+
+    With a `bound` of NEVER, goals of the other parity take part as if they were one farther away.
+    With any other they do not, and the search stops short of it.
+    """
+    reached, mine = numbers_in(state, "reached"), whole(unit["word"])
     grown, touched, next_sowing, steps = NO_SPAN, NO_SPAN, length, NONE
     patience = NEVER if bound != NEVER else 0 if unit["was_cut_off"] else PATIENCE * state["height"]
     while length < bound:
@@ -94,7 +98,7 @@ def sow(state: np.void, length: int, takes_both_parities: bool) -> tuple[Span, i
         extra = (goal["distance"] ^ length) & 1
         due = goal["distance"] + extra if extra <= takes_both_parities else NEVER
         if due == length:
-            word = np.int64(goal["word"])
+            word = whole(goal["word"])
             reached[word] |= bit(goal["x"])
             sown = joined(sown, (word, word))
         next_length = min(next_length, due if due > length else NEVER)
@@ -104,7 +108,7 @@ def sow(state: np.void, length: int, takes_both_parities: bool) -> tuple[Span, i
 @inner
 def is_connected(state: np.void, unit: np.void) -> bool:
     """Whether the unit has a path to any goal."""
-    pocket, mine = numbers_in(state, "pocket"), np.int64(unit["word"])
+    pocket, mine = numbers_in(state, "pocket"), whole(unit["word"])
     pocket[mine] = bit(unit["x"])
     step = 1 if record_at(state["goals"], 0, GOAL)["y"] > unit["y"] else -1
     grown = flood(state, pocket, NO_FIELD, NO_SPAN, (mine, mine), step, ANY_WAY)

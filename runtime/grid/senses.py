@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from warlang.runtime.grid.bits import whole
 from warlang.runtime.grid.board import cell_at, inside, squared_distance
 from warlang.runtime.grid.layout import BOX, STATE
 from warlang.runtime.grid.nearest import nearest
@@ -22,8 +23,6 @@ __all__ = [
     "unit",
     "whole",
 ]
-
-whole = np.int64
 
 
 @inlined

@@ -6,7 +6,7 @@ order in which the rules apply them. A long order stays in its slot for several 
 
 import numpy as np
 
-from warlang.runtime.grid.bits import bit, lowest, rotated
+from warlang.runtime.grid.bits import bit, lowest, rotated, whole
 from warlang.runtime.grid.layout import NOBODY, SLOTS
 from warlang.runtime.jit import inlined, inner
 from warlang.runtime.memory import numbers_in, record_in
@@ -30,7 +30,7 @@ def take_slot(state: np.void, time: int) -> int:
     if not state["busy_slots"] & bit(time):
         return NOBODY
     state["busy_slots"] &= ~bit(time)
-    return np.int64(numbers_in(state, "slot_first")[time & (SLOTS - 1)])
+    return whole(numbers_in(state, "slot_first")[time & (SLOTS - 1)])
 
 
 @inner
@@ -38,7 +38,7 @@ def unschedule(state: np.void, unwanted: int) -> None:
     who = take_slot(state, record_in(state, "units", unwanted)["due"])
     while who != NOBODY:
         unit = record_in(state, "units", who)
-        following = np.int64(unit["next"])
+        following = whole(unit["next"])
         if who != unwanted:
             schedule(state, who, unit["due"])
         who = following
@@ -65,8 +65,8 @@ def postpone_all(state: np.void, delay: int) -> None:
             first = take_slot(state, slot)
         else:
             record_in(state, "units", last)["next"] = take_slot(state, slot)
-        last = np.int64(numbers_in(state, "slot_last")[slot])
+        last = whole(numbers_in(state, "slot_last")[slot])
     while first != NOBODY:
         who, unit = first, record_in(state, "units", first)
-        first = np.int64(unit["next"])
+        first = whole(unit["next"])
         schedule(state, who, unit["due"] + delay)

@@ -21,6 +21,16 @@ def test_each_free_cell_of_a_region_is_drawn_as_often():
     assert all(430 < count < 570 for count in drawn_cells.values())
 
 
+def test_a_wide_region_is_filled_to_its_edges_and_no_farther():
+    model = model_of("""
+    map 200 x 2
+    region Line = (63, 1)..(128, 1)
+    side blue { place 70 Post in Line }
+    side red { place Post at (0, 0) }""")
+    cells = {(x, y) for x, y, _ in ending(evaluator_of(model))[2].values()}
+    assert cells == {(0, 0), *((x, 1) for x in range(63, 129))}
+
+
 def test_a_recording_replays_to_the_end_without_any_rule():
     rng, kinds = random.Random(8), set()
     for seed in range(60):
