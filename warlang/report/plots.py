@@ -32,6 +32,7 @@ WIDTH, HEIGHT, ROW_HEIGHT = 5.0, 3.5, 0.19  # inches
 MOST_POINTS = 400
 MOST_BARS = 40
 LONGEST_LABEL = 40
+MOST_LEVEL_CHARACTERS = 42  # under a heat map; with more, its labels are slanted
 BLUE, GREY, INK = "#1f62c4", "#7b8594", "#1c2430"
 # Okabe and Ito's colours. Each line has its own dashes and marker too.
 LINES = (
@@ -144,21 +145,23 @@ def archive_figure(atlas: Atlas) -> Figure:
     fitness = np.full((len(atlas.up.labels), len(atlas.across.labels)), np.nan)
     for cell in atlas.cells:
         fitness[cell.row, cell.column] = cell.tactic.fitness
-    spread = np.nanmax(fitness) - np.nanmin(fitness)
+    lowest, spread = np.nanmin(fitness), np.nanmax(fitness) - np.nanmin(fitness)
     mesh = axes.pcolormesh(fitness, cmap="viridis", edgecolors="white", linewidth=1.5)
     for cell in atlas.cells:
         text = short(cell.tactic.fitness, spread) + "★" * cell.tactic.always_wins
-        ink = "black" if mesh.norm(cell.tactic.fitness) > 0.55 else "white"
+        ink = "black" if cell.tactic.fitness - lowest >= spread / 2 else "white"
         place = cell.column + 0.5, cell.row + 0.5
         axes.text(*place, text, color=ink, ha="center", va="center", size=8, in_layout=False)
-    slant = {"rotation": 30, "ha": "right"} if max(map(len, atlas.across.labels)) > 6 else {}
-    axes.set_xticks(np.arange(fitness.shape[1]) + 0.5, atlas.across.labels, **slant)
+    axes.set_xticks(np.arange(fitness.shape[1]) + 0.5, atlas.across.labels)
+    if max(map(len, atlas.across.labels)) * len(atlas.across.labels) > MOST_LEVEL_CHARACTERS:
+        for tick in axes.get_xticklabels():
+            tick.set(rotation=30, horizontalalignment="right")
     axes.set_yticks(np.arange(fitness.shape[0]) + 0.5, atlas.up.labels)
     axes.tick_params(length=0, labelsize=8)
     axes.set_facecolor("#f3f5f8")
     axes.spines[:].set_visible(False)
     scale = figure.colorbar(mesh, label="fitness", aspect=28, pad=0.02)
-    scale.outline.set_visible(False)  # type: ignore[operator]
+    scale.outline.set_visible(False)
     # As an image, the scale would be blurred in print.
     scale.solids.set_rasterized(False)  # type: ignore[union-attr]
     scale.solids.set_edgecolor("face")  # type: ignore[union-attr]

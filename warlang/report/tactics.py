@@ -17,6 +17,13 @@ if TYPE_CHECKING:
 
 # More cells along one side leave no room to write in them.
 MOST_COLUMNS, MOST_ROWS = 9, 9
+# The measures that each map has, across and up, by how many there are.
+PAIRS: dict[int, list[tuple[int, ...]]] = {
+    1: [(0,)],
+    2: [(0, 1)],
+    3: [(0, 1), (2, 1)],
+    4: [(0, 1), (2, 3)],
+}
 
 
 @frozen
@@ -52,7 +59,7 @@ def atlases_of(archive: Archive | None, most_cells: int) -> list[Atlas]:
     """A map for the first two measures, and another if there are more."""
     if archive is None or not archive.count or not archive.axes:
         return []
-    pairs = {1: [(0,)], 2: [(0, 1)], 3: [(0, 1), (2, 1)], 4: [(0, 1), (2, 3)]}[len(archive.axes)]
+    pairs = PAIRS[len(archive.axes)]
     scores, bins = archive.scores[: archive.count], archive.bins()
     ranked = np.lexsort((-scores["wins"], -scores["fitness"]))
     side = max(isqrt(most_cells // len(pairs)), 2)

@@ -89,7 +89,7 @@ class AirWorld {
     for (let count = Math.ceil(bottom / step); count * step < top; count++) {
       const [, y] = view.toScreen(0, count * step);
       line(pen, [[0, y], [view.width, y]], "#e0e6ee", 1);
-      caption(pen, kilometres(count), [3, y], { size: 10, align: "left" });
+      if (y < view.height - 20) caption(pen, kilometres(count), [3, y], { size: 10, align: "left" });
     }
     drawPoints(pen, view, this.scene);
   }

@@ -75,7 +75,10 @@ class Panel {
       const part = pane.querySelector(`[data-node="${node}"]`);
       if (!part) continue;
       part.classList.add("lit");
-      for (let way = part.closest(".way"); way; way = way.parentNode.closest(".way")) way.classList.add("taken");
+      for (let way = part.closest(".way"); way; way = way.parentNode.closest(".way")) {
+        way.classList.add("taken");
+        way.parentNode.append(way); // So that its siblings' edges are not drawn over it.
+      }
       reveal(pane, part);
     }
   }
