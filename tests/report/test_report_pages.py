@@ -151,6 +151,20 @@ def test_clicking_a_unit_shows_its_controller(visit, tmp_path, capsys):
     assert page.input_value("#unit") == "3"
 
 
+def test_a_zoomed_map_can_be_dragged_to_a_unit_that_was_out_of_view(visit, tmp_path, capsys):
+    page = visit(run_with_page(CONTROLLERS, tmp_path, capsys)[0])
+    box = page.locator("#canvas").bounding_box()
+    right, middle = box["x"] + 0.85 * box["width"], box["y"] + box["height"] / 2
+    page.click("#zoom-in")
+    page.mouse.click(right, middle)
+    assert page.input_value("#unit") == "0"
+    page.mouse.down()
+    page.mouse.move(box["x"] + 1, middle)
+    page.mouse.up()
+    page.mouse.click(right, middle)
+    assert page.input_value("#unit") == "3"
+
+
 def test_picking_a_cell_replays_that_tactic(visit, run, run_page):
     page = visit(run_page)
     cells = [cell for atlas in atlases_of(run.archive, pages.MOST_TACTICS) for cell in atlas.cells]

@@ -2,7 +2,10 @@
 
 import html
 import io
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -158,3 +161,10 @@ def test_a_notebook_shows_text_and_pictures():
     assert "# &lt;script&gt;[red] Two" in scenario._repr_html_()
     assert ">AttackClosestReachable</text>" in scenario.trees["Rush"]._repr_svg_()
     assert scenario.record()._repr_html_().startswith("<iframe sandbox")
+
+
+def test_a_report_is_written_whatever_backend_jupyter_passes_on(tmp_path):
+    words = ["evolve", EXAMPLES / "plain.war", "--evaluations", "10", "--out", tmp_path]
+    environment = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    subprocess.run([sys.executable, "-m", "warlang", *words], env=environment, check=True)
+    assert "best so far" in (tmp_path / "report.html").read_text("utf-8")

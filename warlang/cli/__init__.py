@@ -46,6 +46,8 @@ def make_parser(loaded: Container[str]) -> ArgumentParser:
 def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    # Jupyter passes its own on to commands, and Matplotlib will not load if that is not installed.
+    os.environ.pop("MPLBACKEND", None)
     for stream in (sys.stdout, sys.stderr):
         # What we print is `.war` text, which is UTF-8 wherever it is redirected to.
         if isinstance(stream, io.TextIOWrapper):

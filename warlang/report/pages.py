@@ -16,7 +16,7 @@ from warlang.report import casting
 from warlang.report.listing import highlighted
 from warlang.report.page import Fact, Grid, Page
 from warlang.report.replay import game_of, packed, scene_of
-from warlang.report.tactics import atlases_of
+from warlang.report.tactics import FEWEST_TACTICS, MOST_TACTICS, atlases_of
 from warlang.runtime.controller import Node
 from warlang.scenario import Scenario
 
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 MOST_SOURCE = 50_000  # characters
 # All the tactics of a page share these, which bounds both its size and the time to write it.
 TACTIC_EVENTS, TACTIC_NODES = 2_400_000, 160_000
-MOST_TACTICS, FEWEST_TACTICS = 80, 4
 MOST_SETTINGS_LISTED = 2_000
 
 

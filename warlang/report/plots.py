@@ -18,7 +18,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from warlang.compiler.writer import rule_names
 from warlang.grammar.characters import visible
-from warlang.report.tactics import Atlas, short
+from warlang.report.tactics import MOST_TACTICS, Atlas, atlases_of, short
 from warlang.runtime.controller import Kind
 
 if TYPE_CHECKING:
@@ -166,6 +166,11 @@ def archive_figure(atlas: Atlas) -> Figure:
     scale.solids.set_rasterized(False)  # type: ignore[union-attr]
     scale.solids.set_edgecolor("face")  # type: ignore[union-attr]
     return figure
+
+
+def archive_figures(run: Run) -> list[Figure]:
+    """The maps of the run's archive, if it has one."""
+    return [archive_figure(atlas) for atlas in atlases_of(run.archive, MOST_TACTICS)]
 
 
 @styled

@@ -20,7 +20,7 @@ from warlang.runtime.lineup import Lineup
 from warlang.runtime.setup import NO_ROLE, NO_SQUAD, Setup
 from warlang.runtime.worlds import vocabulary_of
 
-# A browser lays out a picture of this many nodes in about a second.
+# A browser takes seconds to lay out a picture of this many nodes.
 MOST_NODES_SHOWN = 20_000
 NO_SEAT = -1
 QUICK_COMPRESSION = 3

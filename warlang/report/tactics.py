@@ -15,8 +15,9 @@ from warlang.runtime.genome import decode
 if TYPE_CHECKING:
     from warlang.evolution.archive import Archive
 
-# More cells along one side leave no room to write in them.
-MOST_COLUMNS, MOST_ROWS = 9, 9
+# On all maps together. With more, a cell would have no room for its fitness.
+MOST_TACTICS = 80
+FEWEST_TACTICS = 8  # two by two, on each of two maps
 # The measures that each map has, across and up, by how many there are.
 PAIRS: dict[int, list[tuple[int, ...]]] = {
     1: [(0,)],
@@ -62,18 +63,18 @@ def atlases_of(archive: Archive | None, most_cells: int) -> list[Atlas]:
     pairs = PAIRS[len(archive.axes)]
     scores, bins = archive.scores[: archive.count], archive.bins()
     ranked = np.lexsort((-scores["wins"], -scores["fitness"]))
-    side = max(isqrt(most_cells // len(pairs)), 2)
+    side = isqrt(most_cells // len(pairs))
     return [atlas_of(archive, bins, ranked, axes, side) for axes in pairs]
 
 
 def atlas_of(
     archive: Archive, bins: np.ndarray, ranked: np.ndarray, axes: tuple[int, ...], side: int
 ) -> Atlas:
-    across, columns = scale_of(archive, bins, axes[0], min(side, MOST_COLUMNS))
+    across, columns = scale_of(archive, bins, axes[0], side)
     up, rows = Scale("", [""]), np.zeros_like(columns)
     if len(axes) > 1:
-        up, rows = scale_of(archive, bins, axes[1], min(side, MOST_ROWS))
-    firsts = np.unique((rows * MOST_COLUMNS + columns)[ranked], return_index=True)[1]
+        up, rows = scale_of(archive, bins, axes[1], side)
+    firsts = np.unique((rows * side + columns)[ranked], return_index=True)[1]
     elites = ranked[firsts].tolist()
     return Atlas(
         across, up, [Cell(int(columns[n]), int(rows[n]), tactic_of(archive, n)) for n in elites]

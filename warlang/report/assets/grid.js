@@ -4,6 +4,7 @@ const WALL = "#48525f";
 const FLOOR = "#f8f9fb";
 const REGION_COLOURS = ["#1d7f68", "#8a6700", "#7557b8", "#b8478f"];
 const SMALLEST_UNIT = 4; // The radius, on a map so large that a cell is smaller.
+const CROWD = 500; // More units than this would hide each other at that size, so they are dots.
 const MOST_TRAIL_STEPS = 30_000; // In one frame, shared among the units.
 const MOST_PATCH_RECTANGLES = 200;
 const MOST_PATCH_NAMES = 6;
@@ -41,7 +42,7 @@ class GridWorld {
   }
 
   draw(pen, view, { game, time, units, selected, showsTrails }) {
-    const radius = Math.max(0.4 * view.scale, SMALLEST_UNIT);
+    const radius = Math.max(0.4 * view.scale, this.scene.units.length > CROWD ? 1.5 : SMALLEST_UNIT);
     this.drawGround(pen, view);
     if (showsTrails) this.drawTrails(pen, view, game, time, units, selected);
     for (const loss of game.lossesAt(time)) {
@@ -148,7 +149,7 @@ class GridWorld {
     if (!stats.move && !stats.damage) polygon(pen, [x, y], 4, 1.3 * radius, Math.PI / 4);
     else if (stats.range > 1) polygon(pen, [x, y], 4, 1.2 * radius);
     else circle(pen, [x, y], radius);
-    const ink = paintAsSide(pen, this.scene, side, clamp(radius / 5, 1.2, 2.5));
+    const ink = paintAsSide(pen, this.scene, side, clamp(radius / 3.5, 0.6, 2.5));
     if (radius >= SMALLEST_UNIT) {
       Object.assign(pen, { font: `700 ${1.3 * radius}px ${FONT}`, textAlign: "center" });
       Object.assign(pen, { textBaseline: "alphabetic", fillStyle: ink });
