@@ -14,8 +14,9 @@ from warlang.evolution.search import Champion, Search, checked
 from warlang.evolution.tally import HISTORY, MOST_HISTORY, Counts, Tally
 from warlang.runtime.genome import decode, encode
 
-# Raise this whenever the same seed would give a different run, as well as for a new layout.
 FORMAT = 1
+# Raise this only when games or searches change, so that the same seed would give a different run.
+ENGINE = 1
 SEARCH_PREFIX = "search_"
 CHAMPIONS = ("best", "winner")
 

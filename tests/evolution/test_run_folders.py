@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -224,6 +225,37 @@ def test_two_runs_cannot_share_a_folder(warc):
     with FileLock("run/.lock"):
         refused = warc(f"{EVOLVE} --resume")
     assert refused.returncode == 1 and "another run is using this folder" in refused.stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_links_in_a_run_folder_never_lead_a_write_outside_it(warc):
+    warc(f"{EVOLVE} --seed 1 --evaluations 600")
+    expected = results("run")
+    Path("mine").mkdir()
+    for name in ("notes", "tactic-01.war", "tactic-12.war"):
+        Path("mine", name).write_text("mine")
+    shutil.rmtree("run/tactics")
+    Path("run/tactics").symlink_to("../mine")
+    for name in ("best.war", "report.html", ".lock"):
+        Path("run", name).unlink(missing_ok=True)
+        Path("run", name).symlink_to("../mine/notes")
+    assert warc("evolve plain.war --out run --resume").returncode == 0
+    assert list(contents("mine").values()) == [b"mine"] * 3 and results("run") == expected
+
+
+@pytest.mark.parametrize("method", ["gp", "elites"])
+def test_a_run_saved_by_the_first_release_still_resumes(warc, method):
+    """If this fails, keep the old runs working or else raise `checkpoint.ENGINE`."""
+    shutil.copytree(Path(__file__).with_name("saved") / method, "run")
+    assert (
+        warc("evolve run/resolved.war --out run --resume --generations 30 --no-report").returncode
+        == 0
+    )
+    whole = warlang.load("run/resolved.war").evolve(seed=1, generations=30)
+    assert Path("run/best.war").read_text() == whole.source
+    assert Path("run/history.csv").read_text().splitlines()[-1] == ",".join(
+        map(str, whole.history[-1].tolist())
+    )
 
 
 def test_out_may_not_be_a_file(warc):

@@ -115,6 +115,13 @@ def test_held_out_games_are_those_that_play_games_gives(example):
     assert run.test.interval[0] <= run.test.win_ratio <= run.test.interval[1]
 
 
+def test_held_out_games_that_no_seed_changes_have_an_exact_ratio(example):
+    run = warlang.loads(example("plain").replace("  fitness", "  test 9\n  fitness")).evolve(
+        evaluations=9
+    )
+    assert run.test.is_exact and run.test.interval == (run.win_ratio, run.win_ratio)
+
+
 def test_fitness_is_the_mean_over_opponents(example):
     text = example("plain").replace("  fitness", "  against Rush, Doze\n  fitness")
     scenario = warlang.loads(text + "tree Doze { Idle }")

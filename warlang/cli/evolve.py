@@ -82,7 +82,9 @@ def account(run: "Run") -> list[str]:
     lines = [f"Fitness {run.fitness:.6g}. {verdict(run)}"]
     if winner := run.fittest_winner:
         lines.append(f"A less fit one wins, with fitness {winner.fitness:.6g}: see winner.war.")
-    if test := run.test:
+    if (test := run.test) and test.is_exact:
+        lines.append("Nothing here is random, so the held-out games are the training games again.")
+    elif test:
         low, high = test.interval
         lines.append(
             f"In {test.games:,} held-out games: fitness {test.fitness:.6g}, win ratio "

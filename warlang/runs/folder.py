@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
+from os.path import lexists
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +41,16 @@ class Folder:
     def __init__(self, path: Path, record: str) -> None:
         self.path, self.record = path, record
 
+    def drop_links(self, name: str) -> None:
+        """In a folder from a stranger, a link could lead a write to anywhere."""
+        for part in reversed([Path(name), *Path(name).parents[:-1]]):
+            if (self.path / part).is_symlink():
+                (self.path / part).unlink()
+
     @contextmanager
     def saving(self, name: str) -> Iterator[Path]:
         try:
+            self.drop_links(name)
             yield self.path / name
         except OSError as error:
             raise CannotSave(self.path / name, error) from None
@@ -75,7 +83,7 @@ class Folder:
             raise FolderError(path, f"this is damaged ({error!r})", hint) from None
 
     def holds_any(self, names: tuple[str, ...]) -> str | None:
-        return next((name for name in (self.record, *names) if (self.path / name).exists()), None)
+        return next((name for name in (self.record, *names) if lexists(self.path / name)), None)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -83,6 +91,7 @@ class Folder:
         lock = FileLock(self.path / LOCK, blocking=False)
         try:
             self.path.mkdir(parents=True, exist_ok=True)
+            self.drop_links(LOCK)
             lock.acquire()
         except Timeout:
             hint = "wait for it to end, or choose another folder with `--out`"

@@ -83,8 +83,11 @@ def held_out(task: Task, team: Node) -> HeldOut | None:
         return None
     tested = task.judge(team, held_out_seeds(task.seed, task.plan.test_games))
     games = task.plan.test_games * len(task.plan.lineups)
+    learns = any(seat.learning for lineup in task.plan.lineups for seat in lineup.seats)
+    is_exact = not (task.model.setup.is_random or learns)
     interval = wilson_interval(round(tested.wins * games), games)
-    return HeldOut(games, tested.fitness, tested.wins, interval)
+    interval = (tested.wins, tested.wins) if is_exact else interval
+    return HeldOut(games, tested.fitness, tested.wins, interval, is_exact)
 
 
 def write_history(folder: Folder, history: np.ndarray) -> None:

@@ -24,6 +24,7 @@ class HeldOut:
     fitness: float
     win_ratio: float
     interval: tuple[float, float]  # of the win ratio, at 95% confidence
+    is_exact: bool = False  # no seed matters, so these are the training games again
 
 
 @frozen(eq=False)

@@ -15,11 +15,18 @@ from warlang.compiler.model import Model, Overrides
 from warlang.compiler.typed_grammar import plan_of
 from warlang.compiler.writer import scenario_text, team_text
 from warlang.evolution.budget import Budget
-from warlang.evolution.checkpoint import CheckpointError, Identity, checkpoint_bytes, restore
+from warlang.evolution.checkpoint import (
+    ENGINE,
+    CheckpointError,
+    Identity,
+    checkpoint_bytes,
+    restore,
+)
 from warlang.evolution.driver import Driver, Ending, Progress
 from warlang.evolution.registry import search_for
 from warlang.evolution.search import Search, Task
 from warlang.evolution.tally import Tally
+from warlang.grammar.printer import print_declaration
 from warlang.runs import results
 from warlang.runs.folder import CannotSave, Folder, FolderError, fresh_folder
 from warlang.runs.request import Request, as_texts
@@ -96,8 +103,9 @@ def reloader(model: Model) -> Loader:
 
 def identity_of(model: Model, seed: int) -> Identity:
     """Comments and layout are no part of it."""
-    digest = hashlib.sha256(repr(model.standalone.declarations).encode()).hexdigest()
-    return {"version": VERSION, "seed": seed, "method": plan_of(model).method, "scenario": digest}
+    printed = "\n".join(map(print_declaration, model.standalone.declarations))
+    digest = hashlib.sha256(printed.encode()).hexdigest()
+    return {"engine": ENGINE, "seed": seed, "method": plan_of(model).method, "scenario": digest}
 
 
 def carry_out(
@@ -171,7 +179,7 @@ class Session:
 
     def record(self) -> dict[str, Any]:
         options = dict(self.search.task.plan.options)
-        about = {"file": self.model.name, **self.identity, "options": options}
+        about = {"file": self.model.name, "version": VERSION, **self.identity, "options": options}
         return {**about, **self.request.to_json()}
 
     def take_up(self, folder: Folder, resume: bool) -> None:

@@ -111,6 +111,8 @@ def carry_out(
     with folder.locked():
         settings = [job.name for job in jobs if job.repeat == 1]
         take_up(folder, resume, seed, settings)
+        for job in jobs:
+            folder.drop_links(job.name)
         done = finished_runs(jobs, folder.path, is_kept=True)
         folder.write_record({**request.to_json(), "vary": vary, "runs": runs, "settings": settings})
         result = Sweep(complete(jobs, done, folder.path, venue, is_kept=True), seed, folder.path)
