@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from lsprotocol import types
 from pygments import token
+from pygments.token import is_token_subtype
 
 from warlang.grammar.source import Source, Span
 from warlang.highlight import WarLexer
@@ -39,7 +40,7 @@ def colours(source: Source, range_of: Callable[[Span], types.Range]) -> types.Se
 
 def _coloured(source: Source) -> Iterator[tuple[Span, str]]:
     for offset, kind, text in WarLexer().get_tokens_unprocessed(source.text):
-        if name := next((name for general, name in KINDS if kind in general), None):
+        if name := next((name for general, name in KINDS if is_token_subtype(kind, general)), None):
             # Not every editor takes a token of several lines.
             for line in re.finditer(".+", text):
                 yield Span(source, offset + line.start(), offset + line.end()), name
