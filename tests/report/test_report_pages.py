@@ -55,7 +55,8 @@ def survivors(units):
 
 
 def result_of(source, seed=1):
-    return asdict(warlang.loads(source).play(seed=seed))
+    result = warlang.loads(source).play(seed=seed)
+    return {"ticks": result.ticks, "fitness": result.fitness, "units": map(asdict, result.units)}
 
 
 def time_of(page):
