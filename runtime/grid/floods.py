@@ -17,7 +17,7 @@ Span = tuple[int, int]
 NO_SPAN = (NEVER, 0)
 NO_FIELD = 0
 SLOPE_BYTES = SLOPE.itemsize
-LAST_BIT = np.uint64(63)
+LAST_BIT, EDGES = np.uint64(63), np.uint64(1 << 63 | 1)
 
 # The steps that a sweep takes: those that lead down a field, those and one in any direction from
 # each cell known before, or all. Callers pass a constant, so each gets a loop with only its own.
@@ -116,6 +116,8 @@ def list_crossings(state: np.void, reached: Any, field: int, span: Span) -> int:
     count, strip = 0, state["strip"]
     for at in range(span[0], span[1] + 1):
         right, left = at + strip, at - strip
+        if not reached[at] & EDGES:
+            continue
         if reached[at] >> LAST_BIT & unblocked[right] & ~reached[right] and (
             field == NO_FIELD or record_at(field, right, SLOPE)["right"] & ONE
         ):
@@ -143,7 +145,7 @@ def enter_cells(state: np.void, reached: Any, count: int) -> Span:
 def steps_into(state: np.void, reached: Any, at: int, x: int) -> np.uint64:
     """The directions, as a set, from column `x` of the word `at` to a cell of the bitmap."""
     right, left, here = reached[at] >> ONE, reached[at] << ONE, bit(x)
-    if rarely(here & (ONE | ONE << LAST_BIT) != NONE):
+    if rarely(here & EDGES != NONE):
         right |= reached[at + state["strip"]] << LAST_BIT
         left |= reached[at - state["strip"]] >> LAST_BIT
     if not (reached[at - 1] | reached[at + 1] | right | left) & here:

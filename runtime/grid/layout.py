@@ -16,7 +16,7 @@ SLOTS = 64  # of the timing wheel, so that one word can tell which are in use
 ID_BITS = 12
 LANES = 16  # how many units `nearest` may look at in one pass of its loop
 FAR_AWAY = 4 * MAX_SIDE  # the x and y at which a unit is plotted while it is not on the board
-FIELD_PRICE = 2  # the work of building a field, for each cell of the map, in words swept
+FIELD_PRICE = 4  # the work of building a field, for each cell of the map, in words swept
 NEVER = 2**30  # later than any order ends
 
 # What a cell holds, if not a unit's id. `CLAIMED - id` marks where that unit is stepping to.
