@@ -1,4 +1,4 @@
-"""Compares trees evolved on one layout with trees evolved on random ones, on the same fresh games."""
+"""Compares trees evolved on one layout and on several, all on the same fresh games."""
 
 import argparse
 import re
@@ -23,9 +23,7 @@ def main() -> None:
     def held_out(source: str) -> warlang.Results:
         return warlang.loads(source).play_games(arguments.test, seed=JUDGING_SEED)
 
-    print(
-        "| evolved on | training win ratio | held-out win ratio | range over runs | held-out fitness |"
-    )
+    print("| evolved on | wins in training | wins held out | their range | fitness held out |")
     print("| --- | --- | --- | --- | --- |")
     baseline = held_out(text)
     print(f"| nothing: `Rush` | | {baseline.win_ratio:.2f} | | {baseline.mean_fitness:.1f} |")

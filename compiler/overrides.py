@@ -42,7 +42,8 @@ def new_constants(context: Context, overrides: Overrides) -> dict[str, syntax.Ex
 def new_control(context: Context, overrides: Overrides) -> syntax.Side | None:
     """The side whose `control` lines are replaced, as it is then."""
     controller = overrides.control and reference(context, "--control", overrides.control)
-    named = [each.side for each in (*context.all(syntax.Evolve), *context.all(syntax.Learn))]
+    named = [each.side for each in context.all(syntax.Evolve)]
+    named += [each.side for each in context.all(syntax.Learn)]
     names = [word("--side", overrides.side)] if overrides.side else named
     names += [each.name for each in context.all(syntax.Side)]
     symbol = context.find(names[0], "side") if controller and names else None
