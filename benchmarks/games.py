@@ -43,11 +43,11 @@ def scenarios(folder: Path) -> Iterator[tuple[str, warlang.Scenario]]:
 
 
 def rates(scenario: warlang.Scenario, seconds: float) -> tuple[float, float]:
-    """Games and decisions for each second of processor time, after one call to warm up."""
+    """Games and decisions a second, after one call to warm up. It is wall time, as MicroRTS's is."""
     trees = [tree for name, tree in scenario.trees.items() if re.fullmatch(r"T\d+", name)]
     decisions = scenario.evaluate(trees, side="blue", workers=1).outcomes["decisions"].sum()
-    began, calls = time.process_time(), 0
-    while (spent := time.process_time() - began) < seconds:
+    began, calls = time.perf_counter(), 0
+    while (spent := time.perf_counter() - began) < seconds:
         scenario.evaluate(trees, side="blue", workers=1)
         calls += 1
     return calls * len(trees) / spent, calls * decisions / spent
