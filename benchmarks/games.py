@@ -43,7 +43,7 @@ def scenarios(folder: Path) -> Iterator[tuple[str, warlang.Scenario]]:
 
 
 def rates(scenario: warlang.Scenario, seconds: float) -> tuple[float, float]:
-    """Games and decisions a second, after one call to warm up. It is wall time, as MicroRTS's is."""
+    """Games and decisions a second, after a call to warm up. Like MicroRTS's, it is wall time."""
     trees = [tree for name, tree in scenario.trees.items() if re.fullmatch(r"T\d+", name)]
     decisions = scenario.evaluate(trees, side="blue", workers=1).outcomes["decisions"].sum()
     began, calls = time.perf_counter(), 0
