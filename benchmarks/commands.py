@@ -1,4 +1,4 @@
-"""Times commands and API calls, on small and large inputs, beside starting Python itself."""
+"""Times commands and API calls, on small and large inputs. Run it on an idle machine."""
 
 import argparse
 import os
