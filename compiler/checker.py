@@ -103,7 +103,7 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
 
 
 def define_names(context: Context, changed: dict[str, syntax.Expr]) -> Controllers:
-    order = in_order(context)
+    order = in_order(context, changed)
     for symbol in order:
         match symbol.declaration:
             case syntax.Let() as node:

@@ -118,7 +118,7 @@ class Context:
 
     def unknown(self, name: syntax.Name, what: str, known: Iterable[str]) -> None:
         # A side that could not be read may have given out roles.
-        if self.is_broken("side" if name.text[0].islower() else "use"):
+        if self.is_broken("side" if name.text[:1].islower() else "use"):
             self.consequence()
             return
         library = self.library_with(name.text)

@@ -1,7 +1,6 @@
 """Checks trees and rule bases, and expands them into nodes."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
 
 from attrs import define, evolve, field, frozen
 
@@ -14,16 +13,17 @@ from warlang.compiler.names import CONTROLLER_KINDS, Symbol, mentions
 from warlang.compiler.operators import expect
 from warlang.compiler.productions import PRIORITY, Parameter
 from warlang.compiler.scope import Scope
+from warlang.compiler.substitution import anchored, substitute
 from warlang.compiler.terms import INVALID, Argument, Constant, Term
 from warlang.compiler.wording import describe, plural
 from warlang.grammar import syntax
+from warlang.grammar.limits import check_size
 from warlang.grammar.printer import print_expression
-from warlang.grammar.source import NOWHERE
+from warlang.grammar.problems import Mistake
 from warlang.runtime.controller import Kind, Node
 from warlang.runtime.types import PLAIN, UNIT_SORTS, Sort
 from warlang.runtime.vocabulary import Setting
 
-Written = TypeVar("Written", bound=syntax.Syntax)
 Declaration = syntax.Tree | syntax.Rules | syntax.Alias
 
 ROOT_KINDS = {"tree": Kind.TREE, "reactive tree": Kind.REACTIVE_TREE, "rules": Kind.RULES}
@@ -43,28 +43,6 @@ class Built:
 
 # Stands in for a part whose mistake has been reported.
 FAILED = Built(Node(Kind.NEVER))
-
-
-def substitute(node: Written, values: Mapping[str, syntax.Expr]) -> Written:
-    """`node` with each parameter replaced by its argument."""
-
-    def replace(name: str, value: Any) -> Any:
-        if isinstance(value, tuple):
-            return tuple([replace(name, each) for each in value])
-        is_label = name in ("name", "function", "type")
-        return (
-            substitute(value, values)
-            if isinstance(value, syntax.Syntax) and not is_label
-            else value
-        )
-
-    if isinstance(node, syntax.Name):
-        if node.text not in values:
-            return node
-        value = values[node.text]
-        return evolve(value, span=node.span) if value.span is NOWHERE else value  # type: ignore[return-value]
-    names: tuple[str, ...] = node.__match_args__
-    return evolve(node, **{name: replace(name, getattr(node, name)) for name in names})
 
 
 @define
@@ -120,7 +98,7 @@ class Controllers:
             declaration = symbol.declaration
             assert isinstance(declaration, Declaration)
             bound = {p.name: value for p, value in zip(self.signatures[name], values, strict=True)}
-            self.built[name, values] = self.build(substitute(declaration, bound))
+            self.built[name, values] = self.build_copy(substitute(declaration, bound))
         if self.built[name, values] is None:
             context.consequence()
         return self.built[name, values]
@@ -137,13 +115,24 @@ class Controllers:
             if term is INVALID:
                 context.consequence()
             elif self.unbound or parameter.domain is None:
-                values.append(given)
+                values.append(anchored(given))
             elif literal := constants.as_constant(context, given, term):
                 values.append(parameter.domain.literal(literal.value))
         return tuple(values) if context.failures == failures else None
 
     def scope(self) -> Scope:
         return evolve(new_scope(self.context, "unit"), parameters=self.unbound)
+
+    def build_copy(self, declaration: Declaration) -> Built | None:
+        """It is printed with its arguments written out, so the parser's limits hold for it."""
+        try:
+            check_size(declaration)
+        except Mistake as mistake:
+            problem, name = mistake.problem, declaration.name.text
+            message = f"with the arguments of `{name}` written out, {problem.message}"
+            self.context.error(problem.span, message, problem.hint)
+            return None
+        return self.build(declaration)
 
     def build(self, declaration: Declaration) -> Built | None:
         failures = self.context.failures

@@ -1,10 +1,10 @@
 """Collects the declared names, and puts declarations after those that they refer to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from warlang.compiler.calls import function_names
 from warlang.compiler.context import Context
-from warlang.compiler.imports import library_paths
+from warlang.compiler.imports import library_of
 from warlang.compiler.limits import MAX_NESTING
 from warlang.compiler.names import (
     BROKEN,
@@ -52,20 +52,22 @@ def report_duplicate(context: Context, name: syntax.Name, earlier: Symbol) -> No
 
 def place_in_words(span: Span) -> str:
     """A library module's path differs from one machine to the next, so it goes by name."""
-    for library, path in library_paths().items():
-        if span.source.name == str(path):
-            return f"line {span.source.position(span.start)[0]} of the module `{library}`"
+    if library := library_of(span.source):
+        return f"line {span.source.position(span.start)[0]} of the module `{library}`"
     return str(span)
 
 
-def references(context: Context, symbol: Symbol) -> Iterator[tuple[syntax.Name, Symbol]]:
-    for name in mentions(symbol.declaration):
+def references(
+    context: Context, symbol: Symbol, changed: Mapping[str, syntax.Expr]
+) -> Iterator[tuple[syntax.Name, Symbol]]:
+    new_value = changed.get(symbol.name.text)
+    for name in (*mentions(symbol.declaration), *(mentions(new_value) if new_value else ())):
         other = context.symbols.get(name.text)
         if other is not None and other.kind in ORDERED_KINDS:
             yield name, other
 
 
-def in_order(context: Context) -> list[Symbol]:
+def in_order(context: Context, changed: Mapping[str, syntax.Expr]) -> list[Symbol]:
     """Each symbol after those that it refers to, without any that is cyclic or too deep."""
     depths: dict[Symbol, int] = {}
     order: list[Symbol] = []
@@ -74,7 +76,7 @@ def in_order(context: Context) -> list[Symbol]:
         if root.kind not in ORDERED_KINDS or root in depths:
             continue
         # The symbols on the way down, each with the references that are left to follow.
-        path = {root: references(context, root)}
+        path = {root: references(context, root, changed)}
         depths[root] = 0
         while path:
             symbol = next(reversed(path))
@@ -83,7 +85,7 @@ def in_order(context: Context) -> list[Symbol]:
                     refused.add(symbol)
                     report_cycle(context, name, list(path), other)
                 elif other not in depths:
-                    path[other], depths[other] = references(context, other), 0
+                    path[other], depths[other] = references(context, other, changed), 0
                     break
                 else:
                     depths[symbol] = max(depths[symbol], depths[other] + 1)

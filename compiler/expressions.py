@@ -8,6 +8,7 @@ from attrs import evolve
 from warlang.compiler import calls, operators
 from warlang.compiler.attributes import coordinates, read
 from warlang.compiler.context import Context
+from warlang.compiler.imports import library_of
 from warlang.compiler.limits import MAX_QUERY_DEPTH
 from warlang.compiler.names import BROKEN, PRIMITIVE_KINDS, VALUE_WORDS, Symbol
 from warlang.compiler.operators import alike, expect, expect_number, operation
@@ -15,6 +16,7 @@ from warlang.compiler.scope import Scope, Viewer
 from warlang.compiler.terms import INVALID, ME, Candidate, Constant, Operation, Term, Units, truth
 from warlang.compiler.wording import UNITS, with_article
 from warlang.grammar import syntax
+from warlang.grammar.source import NOWHERE
 from warlang.runtime.types import PLAIN, Group, Sort
 
 
@@ -73,7 +75,7 @@ def name(scope: Scope, node: syntax.Name) -> Term:
     symbol, known = context.symbols.get(text), context.world.attribute(text)
     is_size = text == "size" and scope.viewer == "fitness"
     if is_size or (known and scope.candidate):
-        if symbol and symbol.name.span.source is node.span.source:
+        if symbol and is_users(symbol.name) and is_users(node):
             message = f"`{text}` is built in here, but it is also {with_article(symbol.kind)}"
             context.error(node, message, f"give the {symbol.kind} another name")
             return INVALID
@@ -93,6 +95,11 @@ def name(scope: Scope, node: syntax.Name) -> Term:
         words = [*VALUE_WORDS, "true", "false"]
         context.unknown(node, "name", [*scope.parameters, *attributes, *words, *context.symbols])
     return INVALID
+
+
+def is_users(node: syntax.Name) -> bool:
+    """Whether it is in one of the files that `best.war` joins, and so must agree with the rest."""
+    return node.span is not NOWHERE and library_of(node.span.source) is None
 
 
 def value_word(scope: Scope, node: syntax.Name) -> Term:

@@ -29,6 +29,11 @@ def library_paths() -> dict[str, Path]:
     return {path.stem: path for path in paths if path.suffix == ".war"}
 
 
+def library_of(source: Source) -> str | None:
+    """The name of the module, if this is the text of one in the standard library."""
+    return next((name for name, path in library_paths().items() if source.name == str(path)), None)
+
+
 @cache
 def library_module(name: str) -> syntax.Module:
     module, problems = parse(read_source(library_paths()[name]))

@@ -52,12 +52,20 @@ def mentions(root: syntax.Syntax) -> Iterator[syntax.Name]:
     hidden = {each.name.text for each in getattr(root, "parameters", ())}
     pending = [root]
     while pending:
-        node = pending.pop()
-        if isinstance(node, syntax.Name):
-            if node.text not in hidden:
-                yield node
-            continue
-        # A `name` field is a label: of a declaration, property, rule or attribute.
-        label = getattr(node, "name", None)
-        if not isinstance(node, syntax.Messages):
-            pending += reversed([child for child in syntax.children(node) if child is not label])
+        match node := pending.pop():
+            case syntax.Name(text):
+                if text not in hidden:
+                    yield node
+            case syntax.Messages() | syntax.Parameter(_, syntax.Name()):
+                pass
+            # A parameter hides a declaration neither in a type nor where it is called.
+            case syntax.Parameter(_, values):
+                yield from mentions(values)
+            case syntax.Call(function, arguments):
+                yield function
+                pending += reversed(arguments)
+            case _:
+                # These are labels: of a declaration, property, rule or attribute, and of a type.
+                name, result = getattr(node, "name", None), getattr(node, "result", None)
+                children = reversed(list(syntax.children(node)))
+                pending += [each for each in children if each is not name and each is not result]

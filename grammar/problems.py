@@ -65,7 +65,7 @@ class WarError(Exception):
 
 
 class Mistake(Exception):
-    """Abandons the declaration that is being read. It never leaves the parser."""
+    """Abandons the declaration that is being read. It never reaches a user."""
 
     def __init__(self, span: Span, message: str, hint: str | None = None) -> None:
         self.problem = Problem(span, message, hint)

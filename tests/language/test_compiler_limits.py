@@ -120,6 +120,10 @@ BOMBS = {
     + "tree T0(who: unit) { approach(who) }\n"
     + lines(60, lambda n: f"tree T{n + 1}(who: unit) = T{n}(Two(who, who))")
     + "tree Top = T60(me)",
+    "choices": DUEL
+    + "tree T0(who: unit) { approach(who) }\n"
+    + lines(60, lambda n: f"tree T{n + 1}(who: unit) = T{n}(if me.hp > 1 then who else who)")
+    + "tree Top = T60(me)",
     "expressions": doubling(90),
     "squares": DUEL + "let N0 = 1.1\n" + lines(90, lambda n: f"let N{n + 1} = N{n} * N{n}"),
     "waves": with_map("map 9 x 9\nregion All = (0, 1)..(8, 8)").replace(

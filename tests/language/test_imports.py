@@ -65,6 +65,8 @@ def test_an_error_in_an_import_is_located_there(project):
         ({"Reach": "0,5"}, "a number cannot hold a comma"),
         ({"Reach": "Time"}, "cannot use another constant"),
         ({"Reach": float("nan")}, "unknown name `nan`"),
+        ({"Reach": "CheckForBases"}, "this must be a constant"),
+        ({"": 4}, "unknown constant"),
         ({"Rush": 1}, "`Rush` is a tree, not a constant"),
     ],
 )
@@ -140,3 +142,45 @@ def test_the_written_scenario_seats_a_team_where_evolution_did(heading, evolved)
             found.add(model.setup.types[squad.type].name + " scout" * (squad.role == 0))
         assert written.seats[written.seat_of_squad[number]].controller == wanted
     assert found == evolved
+
+
+@pytest.mark.parametrize("clash", ["let range = 3", "point range = (0, 0)"])
+def test_a_clash_with_an_attribute_is_found_before_the_files_are_joined(tmp_path, clash):
+    far = "condition Far = any(enemies where range > 2)"
+    main = write(tmp_path, {"main.war": f'use "far.war"\n{DUEL}{clash}', "far.war": far})
+    with pytest.raises(warlang.WarError, match="`range` is built in here"):
+        warlang.load(main)
+
+
+def test_a_name_may_be_an_attribute_that_only_the_standard_library_reads():
+    scenario = warlang.loads(DUEL.replace("at (0, 0)", "at (0, 0) as fighter"))
+    assert warlang.loads(str(scenario)).model.setup.roles == ("fighter",)
+
+
+def test_a_new_value_may_name_a_point_that_is_declared_later():
+    text = DUEL.replace("at (0, 0)", "at Home") + "let Home = A\npoint A = (0, 0)\npoint B = (1, 1)"
+    place = warlang.loads(text, set={"Home": "B"}).model.setup.recruits[0].place
+    assert (place.x.low, place.y.low) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "declarations",
+    [
+        "condition C(n: 1..n) = me.hp > n\nlet n = 5",
+        "condition C(D: 1..3) = D(D)\ncondition D(k: 1..3) = me.hp > k",
+        "target enemy: enemy = closest(enemies)",
+        "target ally(of: ally) = closest(allies where distance(of) < 3)",
+    ],
+)
+def test_a_parameter_or_a_type_may_share_its_name_with_a_declaration(declarations):
+    assert warlang.loads(DUEL + declarations).sides == ("blue", "red")
+
+
+def test_an_argument_measures_from_me_even_when_it_is_used_in_a_query():
+    text = """
+        target Foe = closest(enemies)
+        tree Near(who: unit) { any(allies where distance(who) < 2) }
+        tree Top = Near(if distance(Foe) < 3 then lowest(allies, distance(Foe)) else me)
+    """
+    printed = str(warlang.loads(DUEL + text).controller("Top"))
+    assert "if distance(Foe, me) < 3 then lowest(allies, distance(Foe)) else me" in printed

@@ -10,10 +10,10 @@ from attrs import evolve
 from warlang.compiler import constants
 from warlang.compiler.calls import BUILTINS
 from warlang.compiler.context import Context
-from warlang.compiler.controllers import substitute
 from warlang.compiler.expressions import new_scope
 from warlang.compiler.productions import Parameter
 from warlang.compiler.scope import Scope, Tally, Viewer
+from warlang.compiler.substitution import substitute
 from warlang.compiler.terms import INVALID, Argument, Term, Units
 from warlang.grammar import syntax
 from warlang.grammar.parser import parse_expression
