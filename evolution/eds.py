@@ -29,7 +29,7 @@ class Trial:
     wins: float
     losses: float
     games: int
-    tallies: list[np.ndarray]  # TALLY[episode, rule], for each member
+    tallies: list[np.ndarray]  # TALLY[episode, rule], for each member that has units
 
 
 def team_of(bases: Sequence[Base]) -> Node:
@@ -99,7 +99,8 @@ class Eds(Search):
         winners = np.array([each.winners for each in played])
         wins, losses = (float((winners == side).mean()) for side in (plan.side, 1 - plan.side))
         fitness = float(np.sum([each.fitness for each in played])) / winners.size
-        return Trial(fitness, wins, losses, winners.size, [np.concatenate(t) for t in tallies])
+        joined = [np.concatenate(each) for each in tallies if each]
+        return Trial(fitness, wins, losses, winners.size, joined)
 
     def ask(self, generation: int) -> Genomes:
         self.generation = generation
@@ -114,6 +115,9 @@ class Eds(Search):
 
     def tell(self, generation: int, genomes: Genomes, scores: np.ndarray) -> None:
         assert self.trial is not None
+        if not self.trial.tallies:  # The side has only buildings, so no rule was tried.
+            self.finalists = [(self.trial.fitness, team_of(self.bases))]
+            return
         options = self.task.plan.options
         pairs = zip(self.bases, self.trial.tallies, strict=True)
         parents = [judged(base, tallies, options) for base, tallies in pairs]

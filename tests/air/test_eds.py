@@ -200,3 +200,16 @@ def test_the_study_runs_on_a_tiny_budget(tmp_path, monkeypatch):
     assert 0 < test["p"] <= 1
     combined = warlang.loads(AIR + (tmp_path / "combined.war").read_text())
     assert str(combined.controller("WingmanCombined")).count("\n  rule ") == 32
+
+
+def test_a_side_of_buildings_has_nothing_to_learn_and_still_runs():
+    text = """
+        use microrts
+        map 4 x 2
+        side blue { place Base at (0, 0) }
+        side red { place Light at (3, 0), control Rush }
+        evolve rules for blue
+    """
+    run = warlang.loads(text).evolve(seed=1, generations=2, options=SMALL, workers=1)
+    assert (run.generations, run.win_ratio, run.loss_ratio) == (2, 0, 1)
+    assert warlang.loads(run.source).play().winner == "red"
