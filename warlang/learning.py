@@ -9,7 +9,7 @@ from numba.core.event import install_listener
 from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPISODES
 from warlang.compiler.model import Model
 from warlang.compiler.wording import listing
-from warlang.compiler.writer import rule_names
+from warlang.compiler.writer import fresh_names, rule_names
 from warlang.controllers import Controller
 from warlang.evolution.driver import Stopwatch
 from warlang.grammar.problems import WarError
@@ -163,11 +163,13 @@ def learn(
             encounters=encounters,
             seed=derived_seed(seed, "learning"),
         )
-    rules = {}
+    rules: dict[str, tuple[LearnedRule, ...]] = {}
     for index, tallies in played.tallies.items():
         seat = lineup.seats[index]
         assert isinstance(seat.controller, Node)
         name = seat.name if seat.side == side else f"{model.setup.sides[seat.side]}.{seat.name}"
+        # The types of one role may learn from different bases.
+        name = next(fresh_names(name, rules))
         rules[name] = learned_rules(model, seat.controller, tallies, encounters)
     wins, losses = played.winners == side, played.winners == 1 - side
     return Learning(model.setup.sides[side], seed, watch.read(), wins, losses, rules)

@@ -139,3 +139,19 @@ air.learn(episodes=50, encounters=1_000_000, workers=1)"""
             assert b"KeyboardInterrupt" in process.communicate(timeout=30)[1]
         finally:
             process.kill()
+
+
+def test_a_role_that_learns_from_two_bases_reports_both():
+    text = """
+        use microrts
+        map 4 x 2
+        rules A { rule a { then AttackClosestEnemy } }
+        rules B { rule b { then Idle } }
+        side blue {
+          place Light at (0, 0) as lead, place Heavy at (0, 1) as lead
+          control Light with learning A, control Heavy with learning B
+        }
+        side red { place Light at (3, 0), control Rush }
+    """
+    learning = warlang.loads(text).learn(episodes=1, encounters=1, seed=1, workers=1)
+    assert learning.weights == {"lead": {"a": 100}, "lead2": {"b": 100}}
