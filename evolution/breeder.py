@@ -1,6 +1,7 @@
 """The buffers that growth and variation work in, and the children that come out."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -46,8 +47,7 @@ class Breeder:
 
     def __init__(self, grammar: TypedGrammar) -> None:
         plan = grammar.plan
-        max_size, max_depth = (plan.options.get(each.name, each.default) for each in LIMITS)
-        assert isinstance(max_size, int) and isinstance(max_depth, int)
+        max_size, max_depth = (cast(int, plan.options.get(o.name, o.default)) for o in LIMITS)
         self.tables = tabulate(grammar, max_depth)
         self.max_size = max(max_size, grammar.least_of_symbol[Symbol.CONTROLLER].size)
         started = [expanded_size(each) for team in plan.starts for each in team.children]
