@@ -8,7 +8,7 @@ from warlang.compiler import calls, constants
 from warlang.compiler.catalogue import Catalogue, as_call
 from warlang.compiler.context import Context
 from warlang.compiler.expressions import new_scope
-from warlang.compiler.limits import MAX_LEAVES, MAX_NESTING, MAX_NUMBER, MAX_RULES
+from warlang.compiler.limits import MAX_LEAVES, MAX_NESTING, MAX_NUMBER, MAX_RULES, MAX_TARGETS
 from warlang.compiler.names import CONTROLLER_KINDS, Symbol, mentions
 from warlang.compiler.operators import expect
 from warlang.compiler.productions import PRIORITY, Parameter
@@ -39,6 +39,7 @@ class Built:
     node: Node
     leaves: int = 1
     depth: int = 0
+    targets: int = 0
 
 
 # Stands in for a part whose mistake has been reported.
@@ -149,6 +150,9 @@ class Controllers:
         if built.leaves > MAX_LEAVES:
             message = f"`{name.text}` has more than {MAX_LEAVES:,} leaves when written out"
             self.context.error(name, message, "that is the limit, so lower its `repeat` counts")
+        elif built.targets > MAX_TARGETS:
+            message = f"`{name.text}` has more than {MAX_TARGETS:,} targets when written out"
+            self.context.error(name, message, "that is the limit, so lower its `repeat` counts")
         elif built.depth > MAX_NESTING:
             message = (
                 f"`{name.text}` is nested more than {MAX_NESTING} levels deep when written out"
@@ -234,9 +238,14 @@ class Controllers:
         if wanted and isinstance(term, Constant) and not is_declared:
             built = Built(Node(Kind.ALWAYS if term.value else Kind.NEVER))
         else:
-            built = Built(self.catalogue.leaf(node))
+            leaf = self.catalogue.leaf(node)
+            built = Built(leaf, targets=self.targets_in(leaf))
         self.leaves[node, wanted] = built
         return built
+
+    def targets_in(self, node: Node) -> int:
+        is_target = self.catalogue.productions[node.production].kind is Kind.TARGET
+        return is_target + sum([self.targets_in(child) for child in node.children])
 
     def rules(self, node: syntax.Rules) -> Built:
         if len(node.rules) > MAX_RULES:
@@ -292,4 +301,5 @@ def joined(kind: Kind, children: list[Built], times: float = 0.0) -> Built:
         Node(kind, float(times), tuple(child.node for child in children)),
         sum(child.leaves for child in children) * max(1, int(times)),
         1 + max((child.depth for child in children), default=0),
+        sum(child.targets for child in children) * max(1, int(times)),
     )

@@ -17,6 +17,8 @@ INDENT = "    "
 HUGE = "1e100"
 # Python refuses deep nesting. Past this, both sides of an `and` or an `if` are worked out.
 MAX_BRANCHES = 12
+# So they are past this many lines, as each branch repeats what it shares with the others.
+MAX_BRANCHED_LINES = 2_000
 
 # Arithmetic is in floats, which cannot wrap round. `&` and `|` compile faster than branches.
 TEMPLATES = {
@@ -73,8 +75,10 @@ class Emitter:
     numbers: Iterator[int] = field(factory=count)
     candidates: dict[Term, frozenset[Candidate]] = field(factory=dict)
     costs: dict[Term, bool] = field(factory=dict)
+    written: int = 0  # lines
 
     def write(self, line: str) -> None:
+        self.written += 1
         self.blocks[-1].lines.append(line)
 
     def assign(self, code: str) -> str:
@@ -204,9 +208,28 @@ class Emitter:
         return Value(self.assign(code), needs)
 
     def is_worth_a_branch(self, term: Term) -> bool:
-        return self.is_costly(term) and len(self.blocks) < MAX_BRANCHES
+        has_room = len(self.blocks) < MAX_BRANCHES and self.written < MAX_BRANCHED_LINES
+        return has_room and self.is_costly(term)
+
+    def flat_choice(self, term: Operation) -> Value:
+        """A choice among actions, with one level of branches however deeply it is nested."""
+        result = self.assign("False")
+        pending: list[tuple[Term, str]] = [(term, "True")]
+        while pending:
+            action, is_chosen = pending.pop()
+            if isinstance(action, Operation):
+                condition, first, second = action.operands
+                test = self.value(condition).code
+                pending.append((second, self.assign(f"{is_chosen} & (not {test})")))
+                pending.append((first, self.assign(f"{is_chosen} & {test}")))
+            else:
+                with self.block(f"if {is_chosen}:"):
+                    self.write(f"{result} = {self.value(action).code}")
+        return Value(result)
 
     def conditional(self, term: Operation) -> Value:
+        if term.type is Sort.ACTION and len(self.blocks) >= MAX_BRANCHES:
+            return self.flat_choice(term)
         condition, first, second = term.operands
         test = self.value(condition).code
         result, present = (f"v{next(self.numbers)}" for _ in range(2))

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-NONE, ONE, TOP, ALL = np.uint64(0), np.uint64(1), np.uint64(2**63), np.uint64(2**64 - 1)
+NONE, ONE, ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 # Widens a field to the type that all arithmetic here is done in.
 whole: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 

@@ -114,6 +114,8 @@ def test_many_games_report_a_win_ratio(warc):
         "run a.war --set Reach",
         "run a.war --games 5 --trace",
         "run a.war b.war --html out.html",
+        "run --html a.war b.war",
+        "learn a.war --html a.war",
     ],
 )
 def test_wrong_usage_exits_with_2(warc, line):

@@ -77,6 +77,15 @@ LIMITS = {
         "more than 100",
     ),
     "leaves": (lambda n: DUEL + f"tree T {{ repeat {n} {{ Idle }} }}", 100_000, "100,000 leaves"),
+    "targets": (
+        lambda n: (
+            DUEL
+            + "target Same(who: unit): unit = who\naction Go(who: unit) = approach(who)\n"
+            + f"tree T {{ repeat {n} {{ Go({'Same(' * 19}me{')' * 20} }} }}"
+        ),
+        50_000,
+        "1,000,000 targets",
+    ),
     "expanded expression": (doubling, 9, "more than 2,000 parts"),
     "set queries": (queries, 3, "more than 3 set queries"),
     "primitives in use": (used_primitives, 256, "more than 256 primitives"),
@@ -185,3 +194,18 @@ def test_the_largest_controller_and_expression_play():
         + f"tree Deep {{ {'not ' * 100}AttackClosestEnemy }}"
     )
     assert list(scenario.evaluate(["Wide", "Deep"])) == [scenario.play()] * 2
+
+
+def test_a_long_chain_of_choices_among_actions_plays():
+    chain = "".join(f"if me.x == {50 + n} then wait(1 tick) else " for n in range(97))
+    scenario = warlang.loads(DUEL + f"action Last = {chain}AttackClosestEnemy\ntree T {{ Last }}")
+    assert scenario.evaluate(["T"])[0] == scenario.play()
+
+
+def test_branches_that_share_a_query_do_not_multiply_the_code():
+    either = " or ".join(f"(me.hp > {n} and it)" for n in range(5))
+    nested = "Either(" * 10 + "any(enemies)" + ")" * 10
+    scenario = warlang.loads(
+        DUEL + f"condition Either(it: bool) = {either}\ncondition C = {nested}"
+    )
+    assert scenario.model.code.primitives.count("\n") < 5_000

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from warlang.cli import options
@@ -36,7 +35,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="games in each episode (default: %(default)s)",
     )
     parser.add_argument("--against", metavar="NAME", help="a controller for the other side")
-    parser.add_argument("--html", type=Path, metavar="OUT", help="write the plots as a page")
+    parser.add_argument(
+        "--html", type=options.page_path, metavar="OUT", help="write the plots as a page"
+    )
     options.add_seed(parser)
     options.add_workers(parser)
     options.add_set(parser)

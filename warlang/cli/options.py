@@ -2,10 +2,13 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from os.path import isfile
+from pathlib import Path
 
 from warlang.runtime.seeds import MAX_SEED
 
 MAX_WORKERS = 1_024
+PAGE_SUFFIXES = (".html", ".htm")
 # Tells the shell's completion to offer files.
 FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
@@ -27,6 +30,14 @@ def assignment(text: str) -> tuple[str, str]:
     if not name or not value:
         raise ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
     return name, value
+
+
+def page_path(text: str) -> Path:
+    """Where a page may go, which is never in place of a scenario or another kind of file."""
+    path = Path(text)
+    if path.suffix.lower() == ".war" or (isfile(path) and path.suffix.lower() not in PAGE_SUFFIXES):
+        raise ArgumentTypeError(f"a page must not replace {text!r}; name one such as game.html")
+    return path
 
 
 def add_file(parser: ArgumentParser, *, many: bool = False, what: str = "a .war file") -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrs import asdict
@@ -28,7 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     one = parser.add_argument_group("one game")
     one.add_argument("--trace", action="store_true", help="log each decision, and count them")
     one.add_argument("--watch", action="store_true", help="show the game in the terminal")
-    one.add_argument("--html", type=Path, metavar="OUT", help="write the game as a page")
+    one.add_argument(
+        "--html", type=options.page_path, metavar="OUT", help="write the game as a page"
+    )
     many = parser.add_argument_group("many games")
     many.add_argument(
         "--games",
