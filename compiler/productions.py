@@ -46,7 +46,7 @@ class Domain:
             return self.values.low + index * self.values.step
         return self.values[index]
 
-    def allows(self, value: Fraction) -> bool:
+    def allows(self, value: Fraction | float) -> bool:
         # A third is printed as a decimal, which is the same float but another fraction.
         if isinstance(self.values, Steps):
             return float(self.values.low) <= float(value) <= float(self.values.high)

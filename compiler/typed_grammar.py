@@ -8,7 +8,7 @@ from attrs import frozen
 
 from warlang.compiler.limits import MAX_LEAVES, MAX_NESTING, MAX_RULES
 from warlang.compiler.model import Model, Plan
-from warlang.compiler.productions import PRIORITY, Domain, Parameter, Production, Steps
+from warlang.compiler.productions import PRIORITY, Parameter, Production
 from warlang.grammar.problems import WarError
 from warlang.runtime.controller import Kind, Node
 from warlang.runtime.types import Sort
@@ -215,18 +215,12 @@ class TypedGrammar:
             return False
         count = len(node.children)
         if about.domain is not None:
-            return not count and (symbol == Symbol.PRIORITY or holds(about.domain, node.value))
+            return not count and (symbol == Symbol.PRIORITY or about.domain.allows(node.value))
         if about.kind is Kind.REPEAT and not (node.value >= 1 and node.value == int(node.value)):
             return False
         fewest = 0 if about.kind is Kind.RULES else shape.fewest
         most = count if about.kind in (Kind.AND, Kind.OR) else shape.most
         return fewest <= count <= most and node.value >= 0
-
-
-def holds(domain: Domain, value: float) -> bool:
-    if isinstance(values := domain.values, Steps):
-        return float(values.low) <= value <= float(values.high)
-    return any(float(domain.at(index)) == value for index in range(domain.count))
 
 
 def built_in_shapes(members: int, actions_per_rule: int) -> dict[Kind, Shape]:

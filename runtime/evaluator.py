@@ -14,7 +14,7 @@ import numpy as np
 from attrs import field, frozen
 
 from warlang.runtime import generated
-from warlang.runtime.batch import FIXED, NO_JOB, OUTCOME, SEAT, most_rows, play_batch
+from warlang.runtime.batch import FIXED, NO_JOB, OUTCOME, SEAT, play_batch
 from warlang.runtime.controller import Kind, Node
 from warlang.runtime.game import EVENT, ROW, SURVIVOR
 from warlang.runtime.genome import Genomes, encode
@@ -80,12 +80,11 @@ class Seating:
     """A lineup as arrays."""
 
     fixed: np.ndarray  # NODE: the fixed controllers, as one team
-    fixed_rows: int
     seats: np.ndarray  # SEAT
     seat_of_squad: np.ndarray
 
     @classmethod
-    def of(cls, lineup: Lineup, kinds: np.ndarray) -> "Seating":
+    def of(cls, lineup: Lineup) -> "Seating":
         controllers = [s.controller for s in lineup.seats if isinstance(s.controller, Node)]
         parts = [encode(each) for each in controllers]
         team = encode(Node(Kind.TEAM))
@@ -98,9 +97,7 @@ class Seating:
             place = (FIXED, next(roots)) if is_fixed else (seat.controller, 0)
             size = seat.learning.size if seat.learning else WHOLE_BASE
             seats[index] = (*place, size, (seat.learning or Scripting()).weight, 0)
-        fixed = joined.nodes
-        rows = most_rows(fixed, np.array([0, len(fixed)]), kinds, np.zeros(len(fixed), EXTENT))
-        return cls(fixed, rows, seats, np.array(lineup.seat_of_squad, np.int64))
+        return cls(joined.nodes, seats, np.array(lineup.seat_of_squad, np.int64))
 
 
 class Table:
@@ -173,8 +170,7 @@ class Evaluator:
             raise ValueError(f"`workers` must be at least 1, not {workers}")
         self.setup, self.code, self.lineups = setup, code, tuple(lineups)
         self.workers, self.shortcuts = workers or available_cores(), shortcuts
-        kinds = np.array(code.kinds, np.int8)
-        self.seatings = [Seating.of(lineup, kinds) for lineup in lineups]
+        self.seatings = [Seating.of(lineup) for lineup in lineups]
         self.members = 1 + max(int(s.seats["member"].max(initial=FIXED)) for s in self.seatings)
         self.game_effort = setup.limit * len(setup.recruits) * decision_effort(setup)
         self.game_seconds = 1.0  # as last measured

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from warlang import lineups
 from warlang.compiler.frontend import load_model, model_from_text
 from warlang.compiler.model import Model, Overrides
-from warlang.compiler.wording import did_you_mean, listing, show
+from warlang.compiler.wording import did_you_mean, listing
 from warlang.compiler.writer import scenario_text
 from warlang.controllers import Controller
 from warlang.foreign import adopt
@@ -20,6 +20,7 @@ from warlang.grammar.problems import WarError
 from warlang.runtime.controller import Kind, Node
 from warlang.runtime.lineup import Lineup
 from warlang.runtime.seeds import fresh_seed, held_out_seeds, training_seeds
+from warlang.values import as_texts
 
 if TYPE_CHECKING:
     from warlang.learning import Learning
@@ -33,19 +34,9 @@ Value = str | float | bool
 KEPT_EVALUATORS = 4
 
 
-def as_text(value: Value) -> str:
-    if isinstance(value, str | bool):
-        return value if isinstance(value, str) else str(value).lower()
-    return show(value) if abs(value) < float("inf") else str(value)
-
-
-def overrides_for(constants: Mapping[str, Value] | None) -> Overrides:
-    return Overrides({name: as_text(value) for name, value in (constants or {}).items()})
-
-
 def load(path: str | PathLike[str], *, set: Mapping[str, Value] | None = None) -> Scenario:
     """Read and check a file. `set` gives constants new values. Raises `WarError`."""
-    return Scenario(load_model(Path(path), overrides_for(set)))
+    return Scenario(load_model(Path(path), Overrides(as_texts(set))))
 
 
 def loads(
@@ -56,7 +47,7 @@ def loads(
     folder: str | PathLike[str] = ".",
 ) -> Scenario:
     """Like `load`, from text. Its paths are relative to `folder`."""
-    return Scenario(model_from_text(text, name, Path(folder), overrides_for(set)))
+    return Scenario(model_from_text(text, name, Path(folder), Overrides(as_texts(set))))
 
 
 class Scenario:

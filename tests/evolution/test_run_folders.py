@@ -96,6 +96,15 @@ def test_an_extended_run_is_the_same_as_one_that_had_the_budget(warc, settings):
     assert results("run") == results("whole")
 
 
+def test_a_smaller_budget_never_cuts_a_run_back(warc):
+    warc(f"{EVOLVE} --seed 3 --evaluations 900")
+    before = results("run")
+    for budget in ("--evaluations 100", "--evaluations 800", "--generations 1"):
+        refused = warc(f"{EVOLVE} --resume {budget}")
+        assert (refused.returncode, "has already had" in refused.stderr) == (1, True)
+    assert results("run") == before
+
+
 def test_resume_finds_the_latest_run(warc):
     assert "nothing here to resume" in warc("evolve plain.war --resume").stderr
     line = "evolve plain.war --json --no-report --generations"

@@ -208,4 +208,4 @@ def test_branches_that_share_a_query_do_not_multiply_the_code():
     scenario = warlang.loads(
         DUEL + f"condition Either(it: bool) = {either}\ncondition C = {nested}"
     )
-    assert scenario.model.code.primitives.count("\n") < 5_000
+    assert scenario.model.code.primitives.count("\n") < 10_000

@@ -64,7 +64,7 @@ def test_an_error_in_an_import_is_located_there(project):
         ({"Time": 40}, "give the unit, as in `40 ticks`"),
         ({"Reach": "0,5"}, "a number cannot hold a comma"),
         ({"Reach": "Time"}, "cannot use another constant"),
-        ({"Reach": float("nan")}, "unknown name `nan`"),
+        ({"Reach": float("nan")}, "unknown name `NaN`"),
         ({"Reach": "CheckForBases"}, "this must be a constant"),
         ({"": 4}, "unknown constant"),
         ({"Rush": 1}, "`Rush` is a tree, not a constant"),

@@ -86,8 +86,9 @@ def account(run: "Run") -> list[str]:
         lines.append("Nothing here is random, so the held-out games are the training games again.")
     elif test:
         low, high = test.interval
+        unlearned = ", with no further learning" * (run.method == "eds")
         lines.append(
-            f"In {test.games:,} held-out games: fitness {test.fitness:.6g}, win ratio "
+            f"In {test.games:,} held-out games{unlearned}: fitness {test.fitness:.6g}, win ratio "
             f"{test.win_ratio:.2f} (95% interval {low:.2f} to {high:.2f})."
         )
     lines.append(

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
-from os.path import isfile
 from pathlib import Path
 
 from warlang.runtime.seeds import MAX_SEED
@@ -35,7 +34,9 @@ def assignment(text: str) -> tuple[str, str]:
 def page_path(text: str) -> Path:
     """Where a page may go, which is never in place of a scenario or another kind of file."""
     path = Path(text)
-    if path.suffix.lower() == ".war" or (isfile(path) and path.suffix.lower() not in PAGE_SUFFIXES):
+    if path.suffix.lower() == ".war" or (
+        path.is_file() and path.suffix.lower() not in PAGE_SUFFIXES
+    ):
         raise ArgumentTypeError(f"a page must not replace {text!r}; name one such as game.html")
     return path
 

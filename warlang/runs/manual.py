@@ -12,12 +12,12 @@ from warlang.evolution.search import Breeding, Task
 from warlang.evolution.tally import Tally
 from warlang.grammar.problems import WarError
 from warlang.results import Result
-from warlang.runs.request import as_texts
 from warlang.runs.run import controllers_of
 from warlang.runs.session import reloader
 from warlang.runtime.controller import Kind, Node
 from warlang.runtime.genome import Genomes, decode, encode
 from warlang.scenario import Scenario, chosen
+from warlang.values import as_texts
 
 # One controller, or under `per type` or `per role`, one for each by name.
 Candidate = Controller | Mapping[str, Controller]

@@ -1,7 +1,6 @@
 """What was asked of a run or a sweep, apart from the scenario's own text."""
 
 from collections.abc import Mapping
-from decimal import Decimal
 from operator import index
 from typing import Any
 
@@ -11,6 +10,7 @@ from attrs.converters import optional
 from warlang.compiler.model import Overrides
 from warlang.evolution.budget import Budget
 from warlang.runtime.seeds import MAX_SEED
+from warlang.values import as_texts
 
 
 def is_seed(_request: object, _attribute: object, seed: int | None) -> None:
@@ -52,16 +52,3 @@ class Request:
         if not budget.is_stated:
             budget = evolve(earlier.budget, until_win=budget.until_win or earlier.budget.until_win)
         return Request(earlier.seed if self.seed is None else self.seed, budget, overrides)
-
-
-def as_text(value: object) -> str:
-    """A Python value as `.war` text. A pair is a range, as for `depth`."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, tuple):
-        return "..".join(map(as_text, value))
-    return format(Decimal(str(value)), "f") if isinstance(value, float) else str(value)
-
-
-def as_texts(values: Mapping[str, object] | None) -> dict[str, str]:
-    return {name: as_text(value) for name, value in (values or {}).items()}

@@ -29,10 +29,11 @@ from warlang.evolution.tally import Tally
 from warlang.grammar.printer import print_declaration
 from warlang.runs import results
 from warlang.runs.folder import CannotSave, Folder, FolderError, fresh_folder
-from warlang.runs.request import Request, as_texts
+from warlang.runs.request import Request
 from warlang.runs.run import Interrupted, Run
 from warlang.runtime.seeds import fresh_seed
 from warlang.scenario import Scenario
+from warlang.values import as_texts
 from warlang.version import VERSION
 
 RECORD, CHECKPOINT, RESOLVED = "run.json", "checkpoint.npz", "resolved.war"
@@ -201,6 +202,23 @@ class Session:
                     "again from its seed"
                 )
                 raise FolderError(path, f"the checkpoint {error}", hint) from None
+        check_budget(folder, self.request.budget, self.tally)
+
+
+def check_budget(folder: Folder, budget: Budget, tally: Tally) -> None:
+    """A budget below what is already spent would cut the run back, and lose its end."""
+    with folder.reading_record() as record:
+        if record is None:
+            return
+        for name in ("evaluations", "generations", "seconds"):
+            asked, result = getattr(budget, name), record.get("result", {})
+            spent = max(getattr(tally.counts, name), result.get(name, 0))
+            if asked and asked != record["budget"][name] and asked < spent:
+                raise FolderError(
+                    folder.path,
+                    f"this run has already had {spent:,.0f} {name}, which is more than {asked:,g}",
+                    "a budget is a total, so give a larger one, or none",
+                )
 
 
 def check_identity(folder: Folder, identity: Identity) -> None:

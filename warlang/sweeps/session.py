@@ -13,7 +13,7 @@ from warlang.compiler.frontend import load_model
 from warlang.compiler.model import Overrides
 from warlang.evolution.budget import Budget
 from warlang.runs.folder import Folder, FolderError, fresh_folder
-from warlang.runs.request import Request, as_text, as_texts
+from warlang.runs.request import Request
 from warlang.runs.results import REPORT
 from warlang.runs.session import Loader, reloader
 from warlang.runtime.seeds import fresh_seed
@@ -22,6 +22,7 @@ from warlang.sweeps.cluster import run_on_cluster
 from warlang.sweeps.jobs import Job, Variations, jobs_of
 from warlang.sweeps.local import run_locally
 from warlang.sweeps.outcome import Sweep, SweepRun, finished_run
+from warlang.values import as_text, as_texts
 
 RECORD, TABLE = "sweep.json", "results.csv"
 
