@@ -9,7 +9,7 @@ from attrs import evolve
 
 from warlang.compiler.context import Context
 from warlang.compiler.limits import MAX_NUMBER
-from warlang.compiler.terms import INVALID, Constant, Operation, Term
+from warlang.compiler.terms import INVALID, Constant, Operation, Term, Units
 from warlang.compiler.wording import base_unit, describe, show
 from warlang.grammar import syntax
 from warlang.runtime.types import LENGTH, PLAIN, UNIT_SORTS, Group, Number, Sort, Type, fits
@@ -74,7 +74,11 @@ def mismatch_hint(term: Term, wanted: Type) -> str | None:
         return "an enemy is not an ally; pick one from `allies`, as in `closest(allies)`"
     if actual is Sort.UNIT and wanted in UNIT_SORTS:
         return f"a `unit` may be on either side; declare it as {describe(wanted)}"
+    if actual is Sort.BOOL and isinstance(wanted, Number):
+        return "make a number of it with `if ... then 1 else 0`"
     if isinstance(actual, Group):
+        if wanted is Sort.UNIT and isinstance(term, Units) and not isinstance(term.sides, str):
+            return "ask about its units with `any(... where ...)`, or pick one with `lowest`"
         if wanted in UNIT_SORTS:
             return "pick one with `closest`, `lowest` or `highest`"
         return "use `any(...)`" if wanted is Sort.BOOL else "use `count(...)` or `sum(...)`"

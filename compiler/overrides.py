@@ -41,23 +41,26 @@ def new_constants(context: Context, overrides: Overrides) -> dict[str, syntax.Ex
 
 def new_control(context: Context, overrides: Overrides) -> syntax.Side | None:
     """The side whose `control` lines are replaced, as it is then."""
-    controller = overrides.control and reference(context, "--control", overrides.control)
+    given = references(context, "--control", overrides.control) if overrides.control else ()
+    controller = context.only(given, "`--control`")
     named = [each.side for each in context.all(syntax.Evolve)]
     named += [each.side for each in context.all(syntax.Learn)]
     names = [word("--side", overrides.side)] if overrides.side else named
     names += [each.name for each in context.all(syntax.Side)]
-    symbol = context.find(names[0], "side") if controller and names else None
+    symbol = context.find(names[0], "side") if (controller or overrides.side) and names else None
     if not (controller and symbol and isinstance(symbol.declaration, syntax.Side)):
         return None
     return with_controls(symbol.declaration, [syntax.Control(None, controller)], None)
 
 
-def reference(context: Context, flag: str, text: str) -> syntax.Name | syntax.Call | None:
-    node = value(context, flag, text)
-    if node is None or isinstance(node, syntax.Name | syntax.Call):
-        return node
-    context.error(node, f"`{flag}` needs a controller")
-    return None
+def references(context: Context, flag: str, text: str) -> tuple[syntax.Name | syntax.Call, ...]:
+    """One controller, or several with commas between."""
+    node = value(context, flag, f"[{text}]" if "," in text else text)
+    listed = node.options if isinstance(node, syntax.Choices) else (node,) if node else ()
+    for each in listed:
+        if not isinstance(each, syntax.Name | syntax.Call):
+            context.error(each, f"`{flag}` needs a controller")
+    return tuple(each for each in listed if isinstance(each, syntax.Name | syntax.Call))
 
 
 def new_evolve(context: Context, node: syntax.Evolve, overrides: Overrides) -> syntax.Evolve:
@@ -73,7 +76,7 @@ def new_evolve(context: Context, node: syntax.Evolve, overrides: Overrides) -> s
                 options.append(syntax.Property(word("option", option), given))
         items = [each for each in items if each is not old]
         items.append(syntax.Method(word("--method", name), tuple(options)))
-    if opponent := overrides.against and reference(context, "against", overrides.against):
+    if opponents := overrides.against and references(context, "against", overrides.against):
         items = [each for each in items if getattr(each, "keyword", None) != "against"]
-        items.append(syntax.Listing("against", (opponent,)))
+        items.append(syntax.Listing("against", opponents))
     return evolve(node, items=tuple(items))

@@ -129,7 +129,7 @@ class Muster:
     def places(self, node: syntax.Place, is_at_start: bool) -> Sequence[Spot | int]:
         """Where the units of one wave go."""
         context, where = self.context, node.where
-        count = constants.whole(context, node.count, "count", 1, MAX_NUMBER) if node.count else 1
+        count = constants.whole(context, node.count, "place", 1, MAX_NUMBER) if node.count else 1
         count = min(count or 1, MAX_UNITS + 1)
         if not context.world.has_map:
             if node.how != "at" or isinstance(where, syntax.Text):

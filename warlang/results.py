@@ -120,7 +120,7 @@ class Results(Sequence[Result]):
 
     @property
     def win_ratio(self) -> float:
-        return self.wins / len(self)
+        return self.wins / max(1, len(self))
 
     @property
     def win_interval(self) -> tuple[float, float]:

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from warlang.runtime.evaluator import Evaluator
 
 Value = str | float | bool
+Team = Mapping[str, Controller | str]
+Entrant = Controller | str | Team
 # Evaluators hold arenas, so only the latest few are kept.
 KEPT_EVALUATORS = 4
 
@@ -106,11 +108,13 @@ class Scenario:
     def play(self, *, seed: int | None = None) -> Result:
         """One game, as the `control` lines have it. With no seed, one is drawn."""
         seed = chosen(seed)
-        return self._play([self.model.lineup], None, training_seeds(seed, 1), 1, 0, seed)[0]
+        return self._play(
+            [self.model.lineup], self._incumbents, training_seeds(seed, 1), 1, 0, seed
+        )[0]
 
     def evaluate(
         self,
-        controllers: Iterable[Controller | str],
+        controllers: Iterable[Entrant],
         *,
         side: str | None = None,
         workers: int | None = None,
@@ -118,18 +122,18 @@ class Scenario:
     ) -> Results:
         """Play one game for each controller, which takes charge of all of `side`.
 
-        A controller may also be a name, a declaration's text, or from another scenario.
+        A controller may also be a name, a declaration's text, or from another scenario. A team,
+        such as `run.controllers`, takes the places that the `evolve` block gives it.
         """
-        scenario, own = self.adopt(controllers)
         index, seed = self.side_index(side), chosen(seed)
-        lineup = scenario._candidate_lineups[index]
-        return scenario._play([lineup], own, training_seeds(seed, 1), workers, index, seed)
+        scenario, genomes, lineup = self._enter(controllers, index)
+        return scenario._play([lineup], genomes, training_seeds(seed, 1), workers, index, seed)
 
     def play_games(
         self,
         games: int,
         *,
-        controller: Controller | str | None = None,
+        controller: Entrant | None = None,
         side: str | None = None,
         seed: int | None = None,
         training: bool = False,
@@ -141,9 +145,11 @@ class Scenario:
         """
         if games < 1:
             raise ValueError(f"`games` must be at least 1, not {games}")
-        scenario, own = self.adopt([controller]) if controller else (self, None)
-        model, index, seed = scenario.model, self.side_index(side), chosen(seed)
-        base = scenario._candidate_lineups[index] if own else model.lineup
+        index, seed = self.side_index(side), chosen(seed)
+        scenario, own, base = self, self._incumbents, self.model.lineup
+        if controller:
+            scenario, own, base = self._enter([controller], index)
+        model = scenario.model
         faced = model.plan.lineups if model.plan and model.plan.side == index else [base]
         seated = [lineups.mixed(model, base, each, 1 - index) for each in faced]
         seeds = (training_seeds if training else held_out_seeds)(seed, games)
@@ -165,7 +171,7 @@ class Scenario:
             lineup, genome = model.plan.lineups[0], encode(team)
             shown = lineups.with_team(lineup, team)
         seeds = training_seeds(seed, 1)
-        result = self._results([lineup], [genome], seeds, 1, 0, seed)[0]
+        result = self._play([lineup], [genome], seeds, 1, 0, seed)[0]
         # One event more than is wanted tells whether that was all.
         room = None if most_events is None else most_events + 1
         events = self._evaluator([lineup], 1).record(genome, seeds[0], most=room)
@@ -205,14 +211,38 @@ class Scenario:
 
     def adopt(self, controllers: Iterable[Controller | str]) -> tuple[Scenario, list[Controller]]:
         """The controllers as this scenario's own, or else as those of one that adds them to it."""
-        if isinstance(controllers, str | Controller):
-            raise TypeError("`controllers` must be a list, even of one")
         given = list(controllers)
         own = [each for each in given if isinstance(each, Controller) and each.model is self.model]
         if len(own) == len(given):
             return self, own
         model, adopted = adopt(self.model, [self._by_name(each) for each in given])
         return self if model is self.model else Scenario(model), adopted
+
+    def _enter(self, entrants: Iterable[Entrant], side: int) -> tuple[Scenario, list[Any], Lineup]:
+        """A scenario that knows the entrants, their genomes, and the lineup that seats them."""
+        if isinstance(entrants, str | Controller):
+            raise TypeError("`controllers` must be a list, even of one")
+        given: list[Any] = list(entrants)
+        if given and isinstance(given[0], Mapping):
+            return self._enter_teams(given, side)
+        scenario, own = self.adopt(given)
+        return scenario, [each.candidate for each in own], scenario._candidate_lineups[side]
+
+    def _enter_teams(self, teams: list[Team], side: int) -> tuple[Scenario, list[Any], Lineup]:
+        from warlang.runtime.genome import encode
+
+        plan = self.model.plan
+        if plan is None or plan.side != side:
+            raise WarError("only the side that an `evolve` block is for can have a team")
+        names = [member.name for member in plan.members]
+        if not all(isinstance(team, Mapping) and set(team) == set(names) for team in teams):
+            raise WarError(f"each team needs a controller for {listing(names, 'and')}")
+        scenario, own = self.adopt([team[name] for team in teams for name in names])
+        nodes, model = tuple(each.node for each in own), scenario.model
+        starts = range(0, len(nodes), len(names))
+        genomes = [encode(Node(Kind.TEAM, 0.0, nodes[at : at + len(names)])) for at in starts]
+        assert model.plan is not None
+        return scenario, genomes, lineups.mixed(model, model.lineup, model.plan.lineups[0], side)
 
     def _by_name(self, given: Controller | str) -> Controller | str:
         if not isinstance(given, Controller | str):
@@ -244,18 +274,6 @@ class Scenario:
         return self._evaluators[key]
 
     def _play(
-        self,
-        seated: Sequence[Lineup],
-        controllers: Sequence[Controller] | None,
-        seeds: Sequence[int],
-        workers: int | None,
-        side: int,
-        seed: int,
-    ) -> Results:
-        genomes = self._incumbents if controllers is None else [c.candidate for c in controllers]
-        return self._results(seated, genomes, seeds, workers, side, seed)
-
-    def _results(
         self,
         seated: Sequence[Lineup],
         genomes: Sequence[Any],

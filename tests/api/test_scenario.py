@@ -119,3 +119,21 @@ def test_a_new_number_in_the_fitness_needs_no_new_code():
     once, thrice = warlang.loads(text), warlang.loads(text, set={"Bonus": 3})
     assert once.model.code.referee == thrice.model.code.referee
     assert (once.play().fitness, thrice.play().fitness) == (29, 87)
+
+
+def test_a_team_plays_where_evolution_put_it():
+    kiting = warlang.load(EXAMPLES / "kiting.war")
+    run = kiting.evolve(seed=1, evaluations=300)
+    assert kiting.play_games(1, controller=run.controllers).mean_fitness == pytest.approx(
+        run.fitness
+    )
+    assert kiting.evaluate([run.controllers])[0] == warlang.loads(run.source).play()
+    with pytest.raises(warlang.WarError, match="`Archer` and `Heavy`"):
+        kiting.evaluate([{"Archer": "Kite"}])
+
+
+def test_evolution_can_face_controllers_from_anywhere(plain):
+    evolved = plain.evolve(seed=1, evaluations=100).controllers["blue"]
+    run = plain.evolve(seed=1, evaluations=100, against=["Rush", plain.trees["Still"], evolved])
+    assert len(run.model.plan.lineups) == 3
+    assert warlang.loads(run.source).play_games(1).mean_fitness == pytest.approx(run.fitness)

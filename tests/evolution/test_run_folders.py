@@ -277,3 +277,21 @@ def test_a_file_without_an_evolve_block_is_told_so(warc, example, command):
     refused = warc(f"{command} bare.war")
     assert refused.returncode == 1 and "no `evolve` block" in refused.stderr
     assert not Path("runs").exists()
+
+
+def test_a_report_of_an_earlier_result_does_not_stay(warc):
+    warc(f"{EVOLVE} --seed 3 --evaluations 300")
+    Path("run/report.html").write_text("of 300 evaluations")
+    warc(f"{EVOLVE} --resume")
+    assert Path("run/report.html").exists()
+    warc(f"{EVOLVE} --resume --evaluations 600")
+    assert not Path("run/report.html").exists()
+
+
+def test_a_sweep_keeps_its_rows_and_stays_out_of_a_run(warc):
+    line = "sweep plain.war --no-report --evaluations 10 --json"
+    warc(f"{line} --out many --runs 2")
+    assert len(warc(f"{line} --out many --runs 1 --resume").stdout.splitlines()) == 2
+    assert "override" in warc(f"{line} --vary generations=1,3").stderr
+    warc(f"{EVOLVE} --evaluations 10")
+    assert "would overwrite `run.json`" in warc(f"{line} --out run").stderr

@@ -95,6 +95,11 @@ def account(run: "Run") -> list[str]:
         f"Method {run.method}, seed {run.seed}: {run.evaluations:,} evaluations and "
         f"{run.simulated:,} games in {run.seconds:.1f} s."
     )
+    if run.ending is Ending.BUDGET and run.first_win is None and run.method != "eds":
+        lines.append(
+            "The budget is spent. `--resume` with a larger one, such as `--evaluations "
+            f"{4 * run.evaluations}`, goes on."
+        )
     if run.ending is Ending.CLOCK:
         lines.append(
             f"The default budget was cut short to end within a minute. `--evaluations "

@@ -29,6 +29,7 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="set an option of the method, such as population=25",
     )
+    parser.add_argument("--against", metavar="A,B", help="opponents, instead of the file's")
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
     parser.add_argument(
         "--resume",
@@ -57,7 +58,10 @@ def request_of(arguments: argparse.Namespace) -> "Request":
 
     limits = (arguments.evaluations, arguments.generations, arguments.seconds)
     overrides = Overrides(
-        constants=dict(arguments.set), method=arguments.method, options=dict(arguments.option)
+        constants=dict(arguments.set),
+        method=arguments.method,
+        options=dict(arguments.option),
+        against=arguments.against,
     )
     return Request(arguments.seed, Budget(*limits, until_win=arguments.until_win), overrides)
 

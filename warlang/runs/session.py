@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from threading import Event
@@ -14,6 +14,7 @@ from warlang.compiler.frontend import model_from_text
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.typed_grammar import plan_of
 from warlang.compiler.writer import scenario_text, team_text
+from warlang.controllers import Controller
 from warlang.evolution.budget import Budget
 from warlang.evolution.checkpoint import (
     ENGINE,
@@ -72,7 +73,7 @@ def evolve(
     until_win: bool = False,
     method: str | None = None,
     options: Mapping[str, object] | None = None,
-    against: str | None = None,
+    against: Controller | str | Iterable[Controller | str] | None = None,
     out: str | PathLike[str] | None = None,
     resume: bool = False,
     report: bool = True,
@@ -85,12 +86,27 @@ def evolve(
     if resume and out is None:
         raise ValueError("`resume` needs `out`, the folder of the run")
     budget = Budget(evaluations, generations, seconds, until_win=until_win)
-    overrides = Overrides(method=method, options=as_texts(options), against=against)
+    scenario, opponents = with_opponents(scenario, against) if against else (scenario, None)
+    overrides = Overrides(method=method, options=as_texts(options), against=opponents)
     manner = Manner(workers, progress, report, began=time.perf_counter())
     path = None if out is None else Path(out)
     return carry_out(
         reloader(scenario.model), Request(seed, budget, overrides), path, resume, manner
     )
+
+
+def with_opponents(
+    scenario: Scenario, against: Controller | str | Iterable[Controller | str]
+) -> tuple[Scenario, str]:
+    """A scenario that declares them all, and their list as an `against` line has it."""
+    given = [against] if isinstance(against, Controller | str) else list(against)
+    references = [each for each in given if isinstance(each, str) and "{" not in each]
+    scenario, adopted = scenario.adopt([each for each in given if each not in references])
+    names = {node: name for name, node in scenario.model.controllers.items()}
+    for controller in adopted:
+        if controller.node not in names:
+            return with_opponents(scenario, [*references, *map(str, adopted)])
+    return scenario, ", ".join([*references, *(names[each.node] for each in adopted)])
 
 
 def reloader(model: Model) -> Loader:
@@ -135,6 +151,7 @@ class Session:
         self.model = search.task.model
         self.identity = identity_of(self.model, search.task.seed)
         self.tally = Tally()
+        self.earlier_result: int | None = None  # the evaluations behind what the folder holds
 
     def drive(self, save: Callable[[Search, Tally], None] | None) -> Ending:
         manner = self.manner
@@ -175,6 +192,8 @@ class Session:
         results.write_controllers(folder, run, self.search)
         if self.manner.report:
             results.write_report(folder, run)
+        elif self.earlier_result and self.earlier_result != run.evaluations:
+            folder.remove(results.REPORT)  # It shows a result that is no longer the run's.
         folder.write_record({**self.record(), "result": run.summary()})
         return run
 
@@ -203,6 +222,8 @@ class Session:
                 )
                 raise FolderError(path, f"the checkpoint {error}", hint) from None
         check_budget(folder, self.request.budget, self.tally)
+        with folder.reading_record() as record:
+            self.earlier_result = record.get("result", {}).get("evaluations") if record else None
 
 
 def check_budget(folder: Folder, budget: Budget, tally: Tally) -> None:

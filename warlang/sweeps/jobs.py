@@ -45,6 +45,8 @@ def jobs_of(loaders: Sequence[Loader], request: Request, vary: Variations, runs:
         )
     if (total := len(loaders) * runs * prod(map(len, vary.values()))) > MAX_RUNS:
         raise WarError(f"this sweep has {total:,} runs, but the limit is {MAX_RUNS:,}")
+    if "generations" in vary and request.budget.is_stated:
+        raise WarError("a budget would override the `generations` that are varied; give only one")
     settings = []
     for load in loaders:
         base = load(request.overrides)

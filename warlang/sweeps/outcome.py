@@ -45,7 +45,7 @@ class SweepRun:
 
 @frozen
 class Row:
-    """The runs of one setting. Each counts by the first game of its result."""
+    """The runs of one setting. One is a win, or a loss, if most of its training games are."""
 
     file: str
     values: Mapping[str, str]
@@ -93,11 +93,12 @@ class Sweep(Sequence[SweepRun]):
 
 
 def row_of(runs: Sequence[SweepRun]) -> Row:
-    wins = sum(run.winner == run.side for run in runs)
-    draws = sum(run.winner is None for run in runs)
+    wins, losses = (
+        sum(run.summary[key] > 0.5 for run in runs) for key in ("win_ratio", "loss_ratio")
+    )
     middle = median_low(run.first_win or np.inf for run in runs)
     return Row(
-        runs[0].file, runs[0].values, len(runs), wins, draws, len(runs) - wins - draws,
+        runs[0].file, runs[0].values, len(runs), wins, len(runs) - wins - losses, losses,
         fmean(run.fitness for run in runs), None if middle == np.inf else int(middle),
     )  # fmt: skip
 

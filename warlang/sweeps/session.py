@@ -15,6 +15,7 @@ from warlang.evolution.budget import Budget
 from warlang.runs.folder import Folder, FolderError, fresh_folder
 from warlang.runs.request import Request
 from warlang.runs.results import REPORT
+from warlang.runs.session import RECORD as RUN_RECORD
 from warlang.runs.session import Loader, reloader
 from warlang.runtime.seeds import fresh_seed
 from warlang.scenario import Scenario
@@ -100,7 +101,7 @@ def carry_out(
             if record:
                 request = request.continuing(Request.from_json(record))
                 vary = vary or {name: list(map(str, each)) for name, each in record["vary"].items()}
-                runs = runs or int(record["runs"])
+                runs = max(runs or 1, int(record["runs"]))  # so that no row of its table is lost
     seed, runs = fresh_seed() if request.seed is None else request.seed, 1 if runs is None else runs
     request = evolve(request, seed=seed)
     jobs = jobs_of(loaders, request, vary, runs)
@@ -135,7 +136,7 @@ def take_up(folder: Folder, resume: bool, seed: int, settings: list[str]) -> Non
         if record and (record["seed"], record["settings"]) != (seed, settings):
             hint = f"give the same files, `--vary` and `--seed` as before, or {another}"
             raise FolderError(folder.path, "this folder holds a different sweep", hint)
-        if not record and (name := folder.holds_any((TABLE, REPORT, *settings))):
+        if not record and (name := folder.holds_any((TABLE, REPORT, RUN_RECORD, *settings))):
             raise FolderError(folder.path, f"a sweep here would overwrite `{name}`", another)
 
 
