@@ -14,7 +14,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--example", default="random_chokepoint")
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--budget", type=int, default=320_000, help="training games of each run")
+    parser.add_argument("--budget", type=int, default=160_000, help="training games of each run")
     parser.add_argument("--test", type=int, default=1_000, help="held-out games")
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()

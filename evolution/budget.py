@@ -10,7 +10,7 @@ from warlang.compiler.model import Plan
 
 DEFAULT_EVALUATIONS = 500_000
 # In the units of `work_per_decision`. It takes up to 20 seconds on one core of the machine in
-# docs/search.md, and unlike a time limit it ends at the same candidate on every machine.
+# docs/performance.md, and unlike a time limit it ends at the same candidate on every machine.
 DEFAULT_WORK = 6 * 10**9
 # A machine that is too slow or busy for that stops on the clock, compiling included, so that the
 # default run still ends within a minute. It searches for at least the shorter time.
