@@ -12,6 +12,7 @@ MAX_UNITS = 4_096
 MAX_TIME = 10_000_000
 MAX_LEAVES = 100_000  # of a controller, with references and repeats expanded
 MAX_TARGETS = 1_000_000  # among the arguments of those leaves; each takes a row of the program
+MAX_START_NODES = 50_000  # with repeats written out, so that edits stay within `MAX_LEAVES`
 MAX_QUERY_DEPTH = 3  # each level multiplies the cost of a decision by the number of units
 MAX_PRIMITIVES = 256  # in use; compiling 300 takes over ten seconds
 MAX_NUMBER = 10**15  # whole numbers are exact as floats up to here

@@ -7,8 +7,8 @@ from attrs import define, evolve
 from warlang.compiler import constants
 from warlang.compiler.command import Command, Order
 from warlang.compiler.context import Context
-from warlang.compiler.controllers import FAILED, ROOT_KINDS
-from warlang.compiler.limits import MAX_GAMES
+from warlang.compiler.controllers import FAILED, ROOT_KINDS, Built
+from warlang.compiler.limits import MAX_GAMES, MAX_START_NODES
 from warlang.compiler.measures import default_measures
 from warlang.compiler.methods import (
     DEFAULT_METHODS,
@@ -28,7 +28,7 @@ from warlang.compiler.terms import Constant, reads
 from warlang.compiler.wording import describe, listing
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
-from warlang.runtime.controller import Kind, Node
+from warlang.runtime.controller import Kind, Node, expanded_size
 from warlang.runtime.lineup import Lineup
 from warlang.runtime.setup import MAX_MEASURES, Setup
 from warlang.runtime.types import PLAIN, Sort, fits
@@ -108,8 +108,7 @@ class Planner:
         method, options = self.method()
         primitives, nodes, measures = self.primitives(), self.nodes(), self.measures()
         controllers = self.command.controllers
-        kind = "rule base" if self.evolves == "rules" else "tree"
-        starts = [controllers.reference(each, kind) for each in self.listed("start")]
+        starts = [self.start(each) for each in self.listed("start")]
         opponents = [
             (print_expression(n), controllers.reference(n)) for n in self.listed("against")
         ]
@@ -158,6 +157,14 @@ class Planner:
             method=method.name,
             options=options,
         )
+
+    def start(self, node: syntax.Name | syntax.Call) -> Built | None:
+        kind = "rule base" if self.evolves == "rules" else "tree"
+        built = self.command.controllers.reference(node, kind)
+        if built and expanded_size(built.node) > MAX_START_NODES:
+            message = f"a `start` has more than {MAX_START_NODES:,} nodes when written out"
+            self.context.error(node, message, "that is the limit, so lower its `repeat` counts")
+        return built
 
     def method(self) -> tuple[Method, dict[str, OptionValue]]:
         context = self.context

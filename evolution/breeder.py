@@ -11,14 +11,12 @@ from warlang.compiler.typed_grammar import Symbol, TypedGrammar
 from warlang.evolution.draft import DRAFT, SITE, emit
 from warlang.evolution.growth import BUD, grow, grow_team
 from warlang.evolution.tables import tabulate
-from warlang.grammar.problems import WarError
 from warlang.runtime.chance import subkey
-from warlang.runtime.controller import Kind, Node
+from warlang.runtime.controller import Node, expanded_size
 from warlang.runtime.genome import NODE, Genomes, decode
 from warlang.runtime.jit import kernel
 from warlang.runtime.memory import address_of
 
-LARGEST_START = 50_000  # nodes with repeats expanded; edits keep it within the limit on leaves
 NURSERY_NODES = 1 << 21
 NO_TWIN = -1
 
@@ -37,11 +35,6 @@ class Brood(Genomes):
 Fill = Callable[[int, np.ndarray, np.ndarray, np.ndarray], None]
 
 
-def expanded_size(node: Node) -> int:
-    rounds = int(node.value) if node.production == Kind.REPEAT else 1
-    return 1 + rounds * sum(map(expanded_size, node.children))
-
-
 class Breeder:
     """Each controller that it makes is within the method's `max_size` and `max_depth`."""
 
@@ -52,11 +45,6 @@ class Breeder:
         self.max_size = max(max_size, grammar.least_of_symbol[Symbol.CONTROLLER].size)
         started = [expanded_size(each) for team in plan.starts for each in team.children]
         self.largest = max([self.max_size, *started])
-        if self.largest > LARGEST_START:
-            raise WarError(
-                f"a `start` controller has {self.largest:,} nodes with its repeats written out, "
-                f"but evolution takes at most {LARGEST_START:,}"
-            )
         self.capacity = 1 + self.largest * len(plan.members)
         self.drafts = np.zeros(2, DRAFT)  # a child and its mate
         for table in ("shapes", "symbols", "slots", "choices", "values", "accepts"):

@@ -37,3 +37,9 @@ class Node:
     children: tuple["Node", ...] = ()
     # For readers only, and lost in a genome: a rule's name, or the tree that was referred to here.
     label: str | None = field(default=None, eq=False)
+
+
+def expanded_size(node: Node) -> int:
+    """Its nodes, with repeats written out."""
+    rounds = int(node.value) if node.production == Kind.REPEAT else 1
+    return 1 + rounds * sum([expanded_size(child) for child in node.children])

@@ -9,11 +9,11 @@ import pytest
 import warlang
 from warlang.compiler.typed_grammar import Symbol, TypedGrammar
 from warlang.compiler.writer import controller_text
-from warlang.evolution.breeder import Breeder, expanded_size
+from warlang.evolution.breeder import Breeder
 from warlang.evolution.registry import search_for
 from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Task
-from warlang.runtime.controller import Kind
+from warlang.runtime.controller import Kind, expanded_size
 from warlang.runtime.genome import Genomes, decode, prefix_order
 
 # Red can neither move nor strike, so blue can only be hurt by its own side.

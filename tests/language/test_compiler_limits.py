@@ -86,6 +86,13 @@ LIMITS = {
         50_000,
         "1,000,000 targets",
     ),
+    "start": (
+        lambda n: (
+            DUEL + f"tree T {{ repeat {n - 2} {{ Idle }} }}\nevolve tree for blue {{ start T }}"
+        ),
+        50_000,
+        "50,000 nodes",
+    ),
     "expanded expression": (doubling, 9, "more than 2,000 parts"),
     "set queries": (queries, 3, "more than 3 set queries"),
     "primitives in use": (used_primitives, 256, "more than 256 primitives"),
