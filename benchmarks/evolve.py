@@ -3,27 +3,27 @@
 import argparse
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
+import microrts_peer
+
 import warlang
 from warlang.runtime import evaluator
 
-PEER = Path(__file__).resolve().parents[2] / "shared" / "peer"
 GP_BUDGETS = {"plain": 2_000_000, "urban": 1_000_000}  # the paper's
 ELITES_BUDGETS = {"plain": 200_000, "urban": 30_000}
 
 
 class Timed(NamedTuple):
     summary: dict[str, Any]
-    wall: float
     processor: float
     megabytes: float
 
@@ -37,7 +37,6 @@ def evolve(name: str, method: str, evaluations: int, workers: int) -> Timed:
     with tempfile.TemporaryDirectory() as out:
         options = f"--method {method} --evaluations {evaluations} --workers {workers} --seed 1"
         command = [sys.executable, "-m", "warlang", "evolve", example(name), *options.split()]
-        began = time.perf_counter()
         with subprocess.Popen(
             [*command, "--json", "--out", out], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as process:
@@ -45,20 +44,14 @@ def evolve(name: str, method: str, evaluations: int, workers: int) -> Timed:
             summary = json.loads(process.stdout.read())
             usage = os.wait4(process.pid, 0)[2]
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Timed(summary, time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes)
+    return Timed(summary, usage.ru_utime + usage.ru_stime, megabytes)
 
 
-def microrts_rate(name: str) -> float | None:
-    if not PEER.is_dir():
-        return None
-    command = [sys.executable, PEER / "microrts.py", "time", PEER / "workloads" / f"{name}.cases"]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return float(re.findall(r"[\d.]+", printed.replace(",", ""))[0])
-
-
-def gp_speed() -> None:
+def gp_speed(folder: Path) -> None:
+    microrts = microrts_peer.load(folder)
     for name, budget in GP_BUDGETS.items():
-        run, peer = evolve(name, "gp", budget, 1), microrts_rate(name)
+        run = evolve(name, "gp", budget, 1)
+        peer = microrts and microrts.games_per_second(folder / "workloads" / f"{name}.cases")
         rate = budget / run.processor
         ratio = f", {rate / peer:,.0f} for each MicroRTS game ({peer:,.0f}/s)" if peer else ""
         print(
@@ -104,18 +97,21 @@ def memory() -> None:
             print(f"{method}, plain: at most {peak:.0f} MB over {budget:,} evaluations")
 
 
-PARTS = {"gp": gp_speed, "games": share_in_games, "workers": two_workers, "memory": memory}
+OWN_PARTS = {"games": share_in_games, "workers": two_workers, "memory": memory}
+PARTS = ["gp", *OWN_PARTS]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
-    parts = parser.parse_args().parts
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    microrts_peer.add_option(parser)
+    options = parser.parse_args()
     for method in ("gp", "elites"):  # compile first
         for name in GP_BUDGETS:
             evolve(name, method, 1000, 1)
-    for part in parts:
-        PARTS[part]()
+    parts = {"gp": partial(gp_speed, options.peer), **OWN_PARTS}
+    for part in options.parts:
+        parts[part]()
 
 
 if __name__ == "__main__":
