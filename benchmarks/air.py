@@ -9,7 +9,7 @@ from importlib.resources import files
 from unittest.mock import patch
 
 import warlang
-from warlang.runtime import learning
+from warlang.runtime.scripting import learning
 
 AIR = "use air_starter\n" + files("warlang.examples").joinpath("air.war").read_text("utf-8")
 CROWDS = (1, 8, 128)  # aircraft a side

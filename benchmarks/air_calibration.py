@@ -10,9 +10,9 @@ import numpy as np
 from attrs import evolve
 
 import warlang
-from warlang.compiler.typed_grammar import Symbol, TypedGrammar
+from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.evolution.breeder import Breeder
-from warlang.runtime.controller import Kind
+from warlang.runtime.program.controller import Kind
 
 TACTICS = ("Default", "DefaultAlt", "Evasive", "EvasiveAlt", "CloseRange", "CloseRangeAlt")
 ROLES = ("lead", "wingman")

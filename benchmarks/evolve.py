@@ -16,7 +16,7 @@ from unittest.mock import patch
 import microrts_peer
 
 import warlang
-from warlang.runtime import evaluator
+from warlang.runtime.evaluation import evaluator
 
 GP_BUDGETS = {"plain": 2_000_000, "urban": 1_000_000}  # the paper's
 ELITES_BUDGETS = {"plain": 200_000, "urban": 30_000}

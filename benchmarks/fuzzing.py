@@ -18,14 +18,14 @@ from importlib.resources import files
 from itertools import count, islice
 from pathlib import Path
 
-from warlang.compiler.checker import is_library
+from warlang.compiler.check.checker import is_library
 from warlang.compiler.frontend import check
 from warlang.compiler.model import Model
 from warlang.grammar import syntax
+from warlang.grammar.errors.problems import render
 from warlang.grammar.files import source_from_text
 from warlang.grammar.parser import parse
 from warlang.grammar.printer import print_expression, print_module
-from warlang.grammar.problems import render
 from warlang.grammar.source import Source
 from warlang.grammar.words import KEYWORDS, UNITS
 from warlang.lsp.document import Document
@@ -177,7 +177,7 @@ def try_case(text: str, *, play: bool = False) -> str:
 
 def try_game(model: Model) -> None:
     """What the checker accepts, runs."""
-    from warlang.scenario import Scenario
+    from warlang.api.scenario import Scenario
 
     signal.setitimer(signal.ITIMER_VIRTUAL, COMPILING_SECONDS)
     fitness = Scenario(model).play(seed=1).fitness

@@ -7,8 +7,8 @@ import argparse
 from collections import Counter
 
 import warlang
-from warlang.recording import Recording
-from warlang.runtime.grid.events import Event
+from warlang.api.recording import Recording
+from warlang.runtime.worlds.grid.events import Event
 
 BLUE, RED = 0, 1
 GAP = {(0, y) for y in range(7, 12)}  # on the chokepoint map, with the cell at each end
@@ -16,9 +16,9 @@ GAP = {(0, y) for y in range(7, 12)}  # on the chokepoint map, with the cell at 
 
 def signs(recording: Recording) -> dict[str, bool]:
     setup = recording.model.setup
-    kinds = [(each.side, setup.types[each.type].name) for each in setup.recruits]
+    kinds = [(each.side, setup.types[each.type].name) for each in setup.placements]
     heavy, ranged = (BLUE, "Heavy"), (BLUE, "Ranged")
-    hp = [each.hp for each in setup.recruits]
+    hp = [each.hp for each in setup.placements]
     cells: dict[int, tuple[int, int]] = {}
     dealt: Counter[tuple[int, str]] = Counter()  # to fighters
     aimed_at: Counter[tuple[int, str]] = Counter()

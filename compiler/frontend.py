@@ -7,17 +7,17 @@ from pathlib import Path
 
 from attrs import frozen
 
-from warlang.compiler.checker import check_files
-from warlang.compiler.context import Context, TooManyErrors, world_of_library
-from warlang.compiler.imports import File, read_files
+from warlang.compiler.check.checker import check_files
+from warlang.compiler.check.context import Context, TooManyErrors, world_of_library
+from warlang.compiler.check.imports import File, read_files
+from warlang.compiler.check.names import mentions
 from warlang.compiler.model import Model, Overrides
-from warlang.compiler.names import mentions
 from warlang.compiler.wording import did_you_mean, listing
 from warlang.grammar import syntax
+from warlang.grammar.errors.problems import Problem, WarError
 from warlang.grammar.files import read_source, source_from_text
-from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source, Span
-from warlang.runtime.worlds import DEFAULT_WORLD, WORLDS, vocabulary_of
+from warlang.runtime.worlds.registry import DEFAULT_WORLD, WORLDS, vocabulary_of
 
 # The passes recurse over expressions, whose size the parser and the checker limit.
 FRAMES_NEEDED = 20_000

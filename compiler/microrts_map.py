@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from warlang.compiler.limits import MAX_MAP_SIDE, MAX_TIME, MAX_UNITS
+from warlang.grammar.errors.problems import Problem, WarError
 from warlang.grammar.files import read_source
-from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source, Span
-from warlang.runtime.setup import Terrain
+from warlang.runtime.worlds.setup import Terrain
 
 if TYPE_CHECKING:
     from xml.sax.xmlreader import AttributesImpl

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from attrs import field, frozen
 
-from warlang.compiler.methods import OptionValue
-from warlang.compiler.productions import Production
+from warlang.compiler.genetics.methods import OptionValue
+from warlang.compiler.genetics.productions import Production
 from warlang.grammar import syntax
-from warlang.runtime.controller import Kind, Node
-from warlang.runtime.lineup import Code, Lineup, Scripting
-from warlang.runtime.setup import Setup
+from warlang.runtime.evaluation.lineup import Code, Lineup, Scripting
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.worlds.setup import Setup
 
 
 @frozen

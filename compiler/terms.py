@@ -7,8 +7,8 @@ from typing import Literal
 
 from attrs import field, frozen
 
-from warlang.runtime import vocabulary
-from warlang.runtime.types import Sort, Type
+from warlang.runtime.worlds import vocabulary
+from warlang.runtime.worlds.types import Sort, Type
 
 
 @frozen

@@ -7,8 +7,8 @@ from itertools import islice
 
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
-from warlang.runtime import types
-from warlang.runtime.types import Group, Number, Sort, Type
+from warlang.runtime.worlds import types
+from warlang.runtime.worlds.types import Group, Number, Sort, Type
 
 # Each unit's dimension, and its size in base units.
 UNITS: dict[str | None, tuple[Number, int]] = {

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from warlang.compiler.calls import BUILTINS
-from warlang.compiler.command import CLIP, LEARN_SETTINGS
-from warlang.compiler.imports import library_module, library_paths
-from warlang.compiler.names import declared_names
+from warlang.compiler.check.calls import BUILTINS
+from warlang.compiler.check.control import CLIP, LEARN_SETTINGS
+from warlang.compiler.check.imports import library_module, library_paths
+from warlang.compiler.check.names import declared_names
 from warlang.compiler.wording import base_unit, show
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_declaration
-from warlang.runtime.types import Sort, Type
-from warlang.runtime.vocabulary import Action, Attribute, Function, Setting, Vocabulary
-from warlang.runtime.worlds import WORLDS, vocabulary_of
+from warlang.runtime.worlds.registry import WORLDS, vocabulary_of
+from warlang.runtime.worlds.types import Sort, Type
+from warlang.runtime.worlds.vocabulary import Action, Attribute, Function, Setting, Vocabulary
 
 PAGE = Path(__file__).with_name("vocabulary.md")
 INTRODUCTION = """# Vocabulary

@@ -8,8 +8,8 @@ import numpy as np
 from warlang.compiler.model import Axis
 from warlang.evolution.draft import copy_nodes
 from warlang.evolution.scoring import SCORE, copy_score
-from warlang.runtime.genome import NODE, Genomes
-from warlang.runtime.jit import inner, kernel
+from warlang.runtime.native.jit import inner, kernel
+from warlang.runtime.program.genome import NODE, Genomes
 
 MOST_CELLS = 1 << 17
 DEFAULT_BINS = 64  # of an axis without a step, unless it has fewer whole numbers

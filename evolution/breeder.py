@@ -6,16 +6,16 @@ from typing import cast
 import numpy as np
 from attrs import frozen
 
-from warlang.compiler.methods import LIMITS
-from warlang.compiler.typed_grammar import Symbol, TypedGrammar
+from warlang.compiler.genetics.methods import LIMITS
+from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.evolution.draft import DRAFT, SITE, emit
 from warlang.evolution.growth import BUD, grow, grow_team
 from warlang.evolution.tables import tabulate
 from warlang.runtime.chance import subkey
-from warlang.runtime.controller import Node, expanded_size
-from warlang.runtime.genome import NODE, Genomes, decode
-from warlang.runtime.jit import kernel
-from warlang.runtime.memory import address_of
+from warlang.runtime.native.jit import kernel
+from warlang.runtime.native.memory import address_of
+from warlang.runtime.program.controller import Node, expanded_size
+from warlang.runtime.program.genome import NODE, Genomes, decode
 
 NURSERY_NODES = 1 << 21
 NO_TWIN = -1

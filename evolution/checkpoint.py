@@ -12,7 +12,7 @@ from attrs import asdict
 
 from warlang.evolution.search import Champion, Search, checked
 from warlang.evolution.tally import HISTORY, MOST_HISTORY, Counts, Tally
-from warlang.runtime.genome import decode, encode
+from warlang.runtime.program.genome import decode, encode
 
 FORMAT = 1
 # Raise this only when games or searches change, so that the same seed would give a different run.

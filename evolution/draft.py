@@ -11,13 +11,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from warlang.compiler.typed_grammar import Symbol
+from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.tables import SHAPE, SYMBOL
 from warlang.runtime.chance import STREAM_FIELD, below
-from warlang.runtime.controller import Kind
-from warlang.runtime.genome import NODE
-from warlang.runtime.jit import inlined, inner
-from warlang.runtime.memory import numbers_at, record_at
+from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.memory import numbers_at, record_at
+from warlang.runtime.program.controller import Kind
+from warlang.runtime.program.genome import NODE
 
 NOWHERE = -1
 NODE_BYTES = NODE.itemsize

@@ -16,8 +16,8 @@ from warlang.evolution.budget import DEFAULT_PATIENCE, LEAST_PATIENCE, Budget
 from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Search
 from warlang.evolution.tally import Tally
-from warlang.runtime.evaluator import decision_effort
-from warlang.runtime.genome import Genomes
+from warlang.runtime.evaluation.evaluator import decision_effort
+from warlang.runtime.program.genome import Genomes
 
 PROGRESS_SECONDS = 0.1
 CHECKPOINT_SECONDS = 5.0

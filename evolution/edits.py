@@ -29,9 +29,9 @@ from warlang.evolution.growth import grow, literal_value
 from warlang.evolution.subtrees import cross, regrow
 from warlang.evolution.tables import SHAPE, STEPPED
 from warlang.runtime.chance import below, uniform
-from warlang.runtime.controller import Kind
-from warlang.runtime.jit import inlined, inner
-from warlang.runtime.memory import numbers_at, record_at
+from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.memory import numbers_at, record_at
+from warlang.runtime.program.controller import Kind
 
 REGROWN_DEPTH = 3
 LEAF_DEPTH = 1

@@ -6,15 +6,15 @@ from random import Random
 import numpy as np
 from attrs import evolve, frozen
 
+from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.compiler.limits import MAX_RULES
-from warlang.compiler.typed_grammar import Symbol
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.eds_bases import Base, Judged, judged, next_base
 from warlang.evolution.eds_operators import JOINERS, Operators
 from warlang.evolution.search import Champion, Search, State, Task, checked
-from warlang.runtime.controller import Kind, Node
-from warlang.runtime.genome import Genomes, decode, encode
-from warlang.runtime.learning import learn_episodes
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.genome import Genomes, decode, encode
+from warlang.runtime.scripting.learning import learn_episodes
 
 RULES_FROM_NOTHING = 30
 FINALISTS = 3  # the best generations, which meet the start again on fresh seeds

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from attrs import evolve, field, frozen
 
-from warlang.compiler.methods import OptionValue
-from warlang.compiler.typed_grammar import Symbol
+from warlang.compiler.genetics.methods import OptionValue
+from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.eds_operators import Operators
-from warlang.runtime.controller import Kind, Node
+from warlang.runtime.program.controller import Kind, Node
 
 MEMORY = 32  # subtracted subtrees that a base remembers
 FADING = 0.6  # how much the evidence about a rule still counts, a generation later

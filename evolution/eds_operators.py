@@ -5,9 +5,9 @@ from random import Random
 
 from attrs import evolve, frozen
 
-from warlang.compiler.typed_grammar import Symbol, TypedGrammar
+from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.evolution.breeder import Breeder
-from warlang.runtime.controller import Kind, Node
+from warlang.runtime.program.controller import Kind, Node
 
 MAX_EXPRESSIONS = 60  # a rule that has this many gets no larger
 GROWN_DEPTH = 3

@@ -12,8 +12,8 @@ from warlang.evolution.pruning import prune
 from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Breeding, State, Task, checked
 from warlang.runtime.chance import below, subkey, uniform
-from warlang.runtime.genome import Genomes
-from warlang.runtime.jit import inner, kernel
+from warlang.runtime.native.jit import inner, kernel
+from warlang.runtime.program.genome import Genomes
 
 FOUNDER_DEPTHS = (2, 4)
 MOST_ATTEMPTS = 16  # at edits for one child, since some have nothing to work on

@@ -10,8 +10,8 @@ from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Breeding, State, Task, checked
 from warlang.evolution.subtrees import cross, regrow
 from warlang.runtime.chance import below, subkey, uniform
-from warlang.runtime.genome import Genomes
-from warlang.runtime.jit import inner, kernel
+from warlang.runtime.native.jit import inner, kernel
+from warlang.runtime.program.genome import Genomes
 
 INNER_CUTS = 0.9  # their share under `cut inner`, which is Koza's
 

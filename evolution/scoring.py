@@ -7,13 +7,13 @@ import numpy as np
 
 from warlang.evolution.breeder import NO_TWIN, Brood
 from warlang.runtime.chance import GOLDEN_GAMMA, scramble
-from warlang.runtime.controller import Kind
-from warlang.runtime.evaluator import QUICK_EFFORT, Evaluator
-from warlang.runtime.game import NO_WINNER
-from warlang.runtime.genome import Genomes
-from warlang.runtime.jit import inner, kernel
-from warlang.runtime.scores import FIRST_MEASURE, FITNESS
-from warlang.runtime.setup import MAX_MEASURES
+from warlang.runtime.evaluation.evaluator import QUICK_EFFORT, Evaluator
+from warlang.runtime.native.jit import inner, kernel
+from warlang.runtime.program.controller import Kind
+from warlang.runtime.program.genome import Genomes
+from warlang.runtime.worlds.game import NO_WINNER
+from warlang.runtime.worlds.scores import FIRST_MEASURE, FITNESS
+from warlang.runtime.worlds.setup import MAX_MEASURES
 
 CACHE_ENTRIES = 1 << 16
 SLICE_SECONDS = 0.2  # between looks at the clock and the budget

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from attrs import evolve, frozen
 
+from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar, plan_of
 from warlang.compiler.model import Model, Plan
-from warlang.compiler.typed_grammar import Symbol, TypedGrammar, plan_of
 from warlang.evolution.archive import Archive
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.scoring import SCORE, Scorer, settle
-from warlang.runtime.controller import Node, expanded_size
-from warlang.runtime.evaluator import Evaluator
-from warlang.runtime.genome import NODE, Genomes, decode, encode
-from warlang.runtime.seeds import derived_seed, training_seeds
+from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.seeds import derived_seed, training_seeds
+from warlang.runtime.program.controller import Node, expanded_size
+from warlang.runtime.program.genome import NODE, Genomes, decode, encode
 
 State = Mapping[str, np.ndarray]
 

@@ -7,10 +7,10 @@ import numpy as np
 from attrs import evolve
 
 from warlang.evolution.tidying import CHAINS, NEGATIONS, flattened, folded
-from warlang.runtime.controller import Kind, Node
-from warlang.runtime.evaluator import Evaluator, Played, decision_effort
-from warlang.runtime.genome import Genomes, encode, prefix_order
-from warlang.runtime.scores import FITNESS
+from warlang.runtime.evaluation.evaluator import Evaluator, Played, decision_effort
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.genome import Genomes, encode, prefix_order
+from warlang.runtime.worlds.scores import FITNESS
 
 # Trials stop at this much work, a few seconds' worth, which is counted alike on every machine.
 MOST_EFFORT = 2 * 10**9

@@ -13,8 +13,8 @@ from warlang.evolution.draft import (
 )
 from warlang.evolution.growth import grow
 from warlang.runtime.chance import below
-from warlang.runtime.jit import inner
-from warlang.runtime.memory import numbers_at
+from warlang.runtime.native.jit import inner
+from warlang.runtime.native.memory import numbers_at
 
 
 @inner

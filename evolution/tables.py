@@ -5,8 +5,8 @@ from math import lcm
 import numpy as np
 from attrs import frozen
 
-from warlang.compiler.productions import Domain, Steps
-from warlang.compiler.typed_grammar import NESTING, Least, Symbol, TypedGrammar
+from warlang.compiler.genetics.productions import Domain, Steps
+from warlang.compiler.genetics.typed_grammar import NESTING, Least, Symbol, TypedGrammar
 
 # The most levels of a rule's test, and of targets inside one another. The second is enough for the
 # smallest target of any type: a chain of all three unit types, and then a literal.

@@ -4,7 +4,7 @@ import numpy as np
 from attrs import define, field
 
 from warlang.evolution.search import Champion
-from warlang.runtime.genome import Genomes
+from warlang.runtime.program.genome import Genomes
 
 MOST_HISTORY = 1 << 15  # rows; past this, every other row is dropped
 

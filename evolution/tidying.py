@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from warlang.runtime.controller import Kind, Node
+from warlang.runtime.program.controller import Kind, Node
 
 CHAINS = (Kind.SELECTOR, Kind.SEQUENCE, Kind.AND, Kind.OR)
 NEGATIONS = (Kind.NOT, Kind.NEGATE)

@@ -4,8 +4,8 @@ import os
 import stat
 from pathlib import Path
 
+from warlang.grammar.errors.problems import Problem, WarError
 from warlang.grammar.limits import MAX_FILE_BYTES
-from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source, Span
 
 

@@ -1,11 +1,11 @@
 """From text to syntax. After a mistake, reading goes on at the next declaration."""
 
-from warlang.grammar import habits
-from warlang.grammar.diagnosis import explain
+from warlang.grammar.errors import causes as habits
+from warlang.grammar.errors.diagnosis import explain
+from warlang.grammar.errors.problems import Mistake, Problem
+from warlang.grammar.errors.recovery import broken, next_declaration
 from warlang.grammar.limits import MAX_SYNTAX_ERRORS
-from warlang.grammar.problems import Mistake, Problem
 from warlang.grammar.reader import Reader, Unexpected
-from warlang.grammar.recovery import broken, next_declaration
 from warlang.grammar.source import Source, Span
 from warlang.grammar.syntax import Broken, Comment, Declaration, Expr, Module
 from warlang.grammar.tokens import tokenize

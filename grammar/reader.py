@@ -7,7 +7,7 @@ from typing import Any
 from lark.exceptions import UnexpectedToken
 
 from warlang.grammar import limits
-from warlang.grammar.habits import comma_in_number, follows_digit_and_comma
+from warlang.grammar.errors.causes import comma_in_number, follows_digit_and_comma
 from warlang.grammar.source import Span
 from warlang.grammar.tables import advance, new_state, terminals
 from warlang.grammar.tokens import SPACE, WORD, Token

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.jit import inlined
+from warlang.runtime.native.jit import inlined
 
 # Any record with this field can draw.
 STREAM_FIELD = ("stream", np.uint64)

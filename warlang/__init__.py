@@ -6,29 +6,29 @@ from typing import TYPE_CHECKING, Any
 from warlang.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from warlang.bases import combine, weaken
-    from warlang.controllers import Controller
-    from warlang.grammar.problems import WarError
-    from warlang.learning import Learning
-    from warlang.results import Result, Results
+    from warlang.api.bases import combine, weaken
+    from warlang.api.controllers import Controller
+    from warlang.api.learning import Learning
+    from warlang.api.results import Result, Results
+    from warlang.api.scenario import Scenario, load, loads
+    from warlang.grammar.errors.problems import WarError
     from warlang.runs import Run
-    from warlang.scenario import Scenario, load, loads
     from warlang.sweeps import sweep
 
 # Each is imported on first use, so that `warc check` does not wait for NumPy and Numba.
 _HOMES = {
-    "Controller": "controllers",
-    "Learning": "learning",
-    "Result": "results",
-    "Results": "results",
+    "Controller": "api.controllers",
+    "Learning": "api.learning",
+    "Result": "api.results",
+    "Results": "api.results",
     "Run": "runs",
-    "Scenario": "scenario",
-    "WarError": "grammar.problems",
-    "combine": "bases",
-    "load": "scenario",
-    "loads": "scenario",
+    "Scenario": "api.scenario",
+    "WarError": "grammar.errors.problems",
+    "combine": "api.bases",
+    "load": "api.scenario",
+    "loads": "api.scenario",
     "sweep": "sweeps",
-    "weaken": "bases",
+    "weaken": "api.bases",
 }
 __all__ = [
     "Controller", "Learning", "Result", "Results", "Run", "Scenario", "WarError", "__version__",

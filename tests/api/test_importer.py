@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import warlang
+from warlang.api.importer import import_map
 from warlang.compiler.microrts_map import read_map
-from warlang.importer import import_map
 
 SHARED = Path(__file__).parents[3] / "shared"
 SAMPLES = sorted((SHARED / "microrts").glob("*.xml"))
@@ -96,7 +96,7 @@ def test_a_bad_map_gets_a_located_error(imported, text, message):
 def test_each_sample_imports_and_plays(sample):
     scenario = warlang.loads(import_map(sample).text)
     assert scenario.model.plan is not None
-    assert len(scenario.model.setup.recruits) == len(read_map(sample).units)
+    assert len(scenario.model.setup.placements) == len(read_map(sample).units)
     assert scenario.play().ticks > 0
 
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 
 import warlang
-from warlang.controllers import Controller
+from warlang.api.controllers import Controller
 from warlang.evolution.tidying import flattened, folded
 
 PLAIN = (files("warlang.examples") / "plain.war").read_text("utf-8")

@@ -5,9 +5,9 @@ import threading
 import pytest
 
 import warlang
-from warlang.runtime.controller import Kind, Node
-from warlang.runtime.evaluator import Evaluator
-from warlang.runtime.genome import Genomes, encode
+from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.genome import Genomes, encode
 
 
 def evaluator_of(scenario, **options):

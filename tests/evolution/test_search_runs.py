@@ -85,7 +85,7 @@ def test_an_elite_keeps_the_fittest_in_the_population(plain):
     ],
 )
 def test_universal_sampling_gives_each_its_share(plain, fitness, copies):
-    from warlang.compiler.typed_grammar import TypedGrammar
+    from warlang.compiler.genetics.typed_grammar import TypedGrammar
     from warlang.evolution.breeder import Breeder
     from warlang.evolution.gp import select
     from warlang.evolution.scoring import SCORE

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 import warlang
-from warlang.compiler.typed_grammar import Symbol, TypedGrammar
-from warlang.compiler.writer import controller_text
+from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
+from warlang.compiler.genetics.writer import controller_text
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.registry import search_for
 from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Task
-from warlang.runtime.controller import Kind, expanded_size
-from warlang.runtime.genome import Genomes, decode, prefix_order
+from warlang.runtime.program.controller import Kind, expanded_size
+from warlang.runtime.program.genome import Genomes, decode, prefix_order
 
 # Red can neither move nor strike, so blue can only be hurt by its own side.
 WORLD = """
@@ -209,7 +209,7 @@ def test_candidates_that_play_no_game_get_the_score_that_a_game_would_give(examp
 def test_pruning_changes_no_game(plain):
     from warlang.evolution.draft import emit, load
     from warlang.evolution.pruning import prune
-    from warlang.runtime.jit import kernel
+    from warlang.runtime.native.jit import kernel
 
     @kernel
     def prune_each(drafts, old_nodes, old_starts, nodes, starts):

@@ -11,7 +11,7 @@ from attrs import asdict
 import warlang
 from warlang import report
 from warlang.cli import main
-from warlang.compiler.writer import scenario_text
+from warlang.compiler.genetics.writer import scenario_text
 from warlang.report import pages, replay
 from warlang.report.tactics import atlases_of
 

@@ -8,10 +8,10 @@ import pytest
 from attrs import evolve
 
 import warlang
-from warlang import lineups
+from warlang.api import lineups
 from warlang.export import to_btcpp
-from warlang.runtime.evaluator import Evaluator
-from warlang.runtime.game import DECISION
+from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.worlds.game import DECISION
 
 py_trees = pytest.importorskip("py_trees")
 Status = py_trees.common.Status
@@ -34,12 +34,14 @@ limit 150 ticks
 TOSSING_LEAVES = """
 import numpy as np
 
-from warlang.runtime.conduct import record
-from warlang.runtime.grid import senses
-from warlang.runtime.grid.vocabulary import WAIT
-from warlang.runtime.interpreter import interpret, request
-from warlang.runtime.jit import callback, inlined
-from warlang.runtime.memory import callback_signature
+from warlang.runtime.worlds.referee import record
+from warlang.runtime.worlds.grid import senses
+from warlang.runtime.worlds.grid.vocabulary import WAIT
+from warlang.runtime.program.interpreter import interpret
+from warlang.runtime.program.interpreter import request
+from warlang.runtime.native.jit import callback
+from warlang.runtime.native.jit import inlined
+from warlang.runtime.native.memory import callback_signature
 
 TOSSES = np.random.default_rng(1).integers(0, 2, 100_003)
 

@@ -10,7 +10,7 @@ from importlib import import_module
 
 from warlang.cli.commands import COMMANDS
 from warlang.cli.output import FAILED, INTERRUPTED, announce_compiling, complain
-from warlang.grammar.problems import WarError
+from warlang.grammar.errors.problems import WarError
 from warlang.version import VERSION
 
 # Syntax and Numba's types are millions of objects that all live on, so collecting often is waste.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from warlang.cli import options, output
 from warlang.cli.searching import add_search_arguments, destination, request_of
-from warlang.grammar.characters import visible
+from warlang.grammar.errors.characters import visible
 
 if TYPE_CHECKING:
     from warlang.cli.meter import Meter

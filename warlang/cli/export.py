@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from warlang.api.scenario import load
 from warlang.cli import options
 from warlang.cli.output import DONE
 from warlang.export import to_btcpp, to_dot, to_svg
-from warlang.scenario import load
 
 FORMATS = {"dot": to_dot, "svg": to_svg, "btcpp": to_btcpp}
 

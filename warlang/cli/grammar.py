@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from warlang.cli import options, output
 from warlang.compiler.frontend import load_model
-from warlang.compiler.grammar_text import alternatives, grammar_text
+from warlang.compiler.genetics.grammar_text import alternatives, grammar_text
+from warlang.compiler.genetics.typed_grammar import TypedGrammar
 from warlang.compiler.model import Overrides
-from warlang.compiler.typed_grammar import TypedGrammar
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from warlang.api.importer import import_map
 from warlang.cli import options
 from warlang.cli.output import DONE, note
-from warlang.importer import import_map
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
+from warlang.api.scenario import load
 from warlang.cli import options
 from warlang.cli.output import DONE, print_json
 from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPISODES
 from warlang.compiler.wording import plural
-from warlang.scenario import load
 
 if TYPE_CHECKING:
-    from warlang.learning import Learning
+    from warlang.api.learning import Learning
 
 CURVE_ROWS = 10
 BAR_WIDTH = 40

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from warlang.runtime.seeds import MAX_SEED
+from warlang.runtime.evaluation.seeds import MAX_SEED
 
 MAX_WORKERS = 1_024
 PAGE_SUFFIXES = (".html", ".htm")

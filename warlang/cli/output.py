@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 
-from warlang.grammar.characters import visible
-from warlang.grammar.problems import WarError
-from warlang.runtime.cache import ON_COMPILING
+from warlang.grammar.errors.characters import visible
+from warlang.grammar.errors.problems import WarError
+from warlang.runtime.native.cache import ON_COMPILING
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130
 

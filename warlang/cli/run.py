@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 
 from attrs import asdict
 
+from warlang.api.scenario import Scenario
 from warlang.cli import options
 from warlang.cli.output import DONE, FAILED, complain, print_json
 from warlang.compiler.frontend import load_model
 from warlang.compiler.limits import MAX_GAMES
 from warlang.compiler.model import Overrides
 from warlang.compiler.wording import base_unit, plural
-from warlang.grammar.characters import visible
-from warlang.grammar.problems import WarError
-from warlang.runtime.worlds import vocabulary_of
-from warlang.scenario import Scenario
+from warlang.grammar.errors.characters import visible
+from warlang.grammar.errors.problems import WarError
+from warlang.runtime.worlds.registry import vocabulary_of
 
 if TYPE_CHECKING:
-    from warlang.results import Result
+    from warlang.api.results import Result
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -92,8 +92,8 @@ def play_one(name: str, scenario: Scenario, arguments: Namespace) -> None:
 
 
 def show_game(scenario: Scenario, arguments: Namespace) -> tuple[Result, dict[str, object]]:
-    from warlang import tracing
-    from warlang.recording import MOST_EVENTS_SHOWN
+    from warlang.api import tracing
+    from warlang.api.recording import MOST_EVENTS_SHOWN
 
     most = None if arguments.trace else MOST_EVENTS_SHOWN
     recording = scenario.record(seed=arguments.seed, most_events=most)

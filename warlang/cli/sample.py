@@ -5,10 +5,10 @@ from itertools import count, islice
 
 from warlang.cli import options, output
 from warlang.compiler.frontend import load_model
+from warlang.compiler.genetics.typed_grammar import TypedGrammar
+from warlang.compiler.genetics.writer import controller_text
 from warlang.compiler.model import Overrides
-from warlang.compiler.typed_grammar import TypedGrammar
-from warlang.compiler.writer import controller_text
-from warlang.runtime.seeds import derived_seed, fresh_seed
+from warlang.runtime.evaluation.seeds import derived_seed, fresh_seed
 
 MOST_SAMPLES = 100_000
 DEPTHS = (2, 4)  # deeper ones are too long to read
@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     model = load_model(arguments.file, Overrides(options.constants(arguments)))
     grammar = TypedGrammar.of(model)
     from warlang.evolution.breeder import Breeder
-    from warlang.runtime.genome import decode
+    from warlang.runtime.program.genome import decode
 
     seed = fresh_seed() if arguments.seed is None else arguments.seed
     if arguments.seed is None:

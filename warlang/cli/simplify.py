@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from warlang.api.scenario import load
 from warlang.cli import options
 from warlang.cli.output import DONE, note, print_json
-from warlang.runtime.seeds import fresh_seed
-from warlang.scenario import load
+from warlang.runtime.evaluation.seeds import fresh_seed
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,15 +5,15 @@ import unicodedata
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from warlang.compiler.productions import Parameter, Production
+from warlang.api.controllers import Controller
+from warlang.compiler.genetics.productions import Parameter, Production
+from warlang.compiler.genetics.writer import expression, fresh_names
 from warlang.compiler.wording import base_unit, describe, show
-from warlang.compiler.writer import expression, fresh_names
-from warlang.controllers import Controller
 from warlang.export.outline import Part, outline
+from warlang.grammar.errors.problems import WarError
 from warlang.grammar.printer import print_expression
-from warlang.grammar.problems import WarError
-from warlang.runtime.controller import Kind, Node
-from warlang.runtime.types import Number, Sort
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.worlds.types import Number, Sort
 
 # The library's own elements and nodes, which a leaf cannot be registered as.
 BUILT_IN_TAGS = (

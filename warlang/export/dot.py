@@ -1,9 +1,9 @@
 """A controller as a graph for Graphviz."""
 
-from warlang.controllers import Controller
+from warlang.api.controllers import Controller
 from warlang.export.looks import EDGE, INK, look_of
 from warlang.export.outline import RULE_KINDS, Part, by_priority, heading, outline
-from warlang.runtime.controller import Kind
+from warlang.runtime.program.controller import Kind
 
 # With more leaves than this, a tree drawn downwards is too wide for a page.
 MOST_LEAVES_ACROSS = 8

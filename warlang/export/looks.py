@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from warlang.runtime.controller import Kind
+from warlang.runtime.program.controller import Kind
 
 INK, FAINT_INK, EDGE = "#1c2430", "#5b6675", "#9aa4b2"
 

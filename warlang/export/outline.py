@@ -5,11 +5,11 @@ from textwrap import wrap
 
 from attrs import frozen
 
+from warlang.compiler.genetics.writer import expression, rule_names
 from warlang.compiler.model import Model
 from warlang.compiler.wording import show
-from warlang.compiler.writer import expression, rule_names
 from warlang.grammar.printer import print_expression
-from warlang.runtime.controller import Kind, Node
+from warlang.runtime.program.controller import Kind, Node
 
 SYMBOLS = {Kind.SELECTOR: "?", Kind.SEQUENCE: "→", Kind.NOT: "not"}
 RULE_KINDS = (Kind.RULE, Kind.FALLBACK)

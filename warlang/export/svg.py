@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from html import escape
 
-from warlang.controllers import Controller
+from warlang.api.controllers import Controller
 from warlang.export.looks import EDGE, FAINT_INK, INK, look_of
 from warlang.export.outline import RULE_KINDS, SYMBOLS, Part, by_priority, heading, outline
-from warlang.grammar.characters import visible, width
-from warlang.runtime.controller import Kind
+from warlang.grammar.errors.characters import visible, width
+from warlang.runtime.program.controller import Kind
 
 # With a fixed-width font, the size of a text is known without measuring it.
 FONT = "ui-monospace, SFMono-Regular, Menlo, Consolas, 'DejaVu Sans Mono', monospace"

@@ -11,7 +11,7 @@ from warlang.lsp import entries, values
 from warlang.lsp.cursor import opening_at, path_to, word_at
 from warlang.lsp.entries import Entry
 from warlang.lsp.places import named_only
-from warlang.runtime.types import Sort
+from warlang.runtime.worlds.types import Sort
 
 # Keywords that begin a condition, and so no value of another type.
 _CONDITION_WORDS = ("not", "is", "in", "true", "false")

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import frozen
 
-from warlang.compiler.calls import BUILTINS
-from warlang.compiler.context import Context
-from warlang.compiler.imports import File
-from warlang.compiler.methods import Option
-from warlang.compiler.names import Symbol
+from warlang.compiler.check.calls import BUILTINS
+from warlang.compiler.check.context import Context
+from warlang.compiler.check.imports import File
+from warlang.compiler.check.names import Symbol
+from warlang.compiler.genetics.methods import Option
 from warlang.compiler.wording import describe
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_declaration, print_expression
 from warlang.grammar.source import Span
-from warlang.runtime.vocabulary import Action, Attribute, Function, Setting
+from warlang.runtime.worlds.vocabulary import Action, Attribute, Function, Setting
 
 MAX_LINES_SHOWN = 20
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from lsprotocol import types
 from lsprotocol.types import SymbolKind
 
-from warlang.compiler.names import declared_names
+from warlang.compiler.check.names import declared_names
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
 

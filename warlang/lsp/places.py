@@ -1,18 +1,18 @@
 """The names that have a meaning at a place in a declaration."""
 
-from warlang.compiler.command import CLIP, LEARN_SETTINGS
-from warlang.compiler.context import Context
-from warlang.compiler.imports import library_paths
-from warlang.compiler.methods import METHODS
-from warlang.compiler.names import CONTROLLER_KINDS, PRIMITIVE_KINDS
-from warlang.compiler.planning import ITEMS, RULE_NODES, TREE_NODES
+from warlang.compiler.check.context import Context
+from warlang.compiler.check.control import CLIP, LEARN_SETTINGS
+from warlang.compiler.check.imports import library_paths
+from warlang.compiler.check.names import CONTROLLER_KINDS, PRIMITIVE_KINDS
+from warlang.compiler.check.planning import ITEMS, RULE_NODES, TREE_NODES
+from warlang.compiler.genetics.methods import METHODS
 from warlang.grammar import syntax
 from warlang.grammar.words import KEYWORDS
 from warlang.lsp import entries
 from warlang.lsp.cursor import Path
 from warlang.lsp.entries import Entry, of_kinds, words
-from warlang.runtime.types import UNIT_SORTS, Sort
-from warlang.runtime.worlds import WORLDS
+from warlang.runtime.worlds.registry import WORLDS
+from warlang.runtime.worlds.types import UNIT_SORTS, Sort
 
 
 def named_only(context: Context, path: Path) -> list[Entry] | None:

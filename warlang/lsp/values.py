@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from attrs import evolve
 
-from warlang.compiler import constants
-from warlang.compiler.calls import BUILTINS
-from warlang.compiler.context import Context
-from warlang.compiler.expressions import new_scope
-from warlang.compiler.productions import Parameter
-from warlang.compiler.scope import Scope, Tally, Viewer
-from warlang.compiler.substitution import substitute
+from warlang.compiler.check import constants
+from warlang.compiler.check.calls import BUILTINS
+from warlang.compiler.check.context import Context
+from warlang.compiler.check.expressions import new_scope
+from warlang.compiler.check.scope import Scope, Tally, Viewer
+from warlang.compiler.check.substitution import substitute
+from warlang.compiler.genetics.productions import Parameter
 from warlang.compiler.terms import INVALID, Argument, Term, Units
 from warlang.grammar import syntax
 from warlang.grammar.parser import parse_expression
@@ -21,7 +21,7 @@ from warlang.grammar.source import Source
 from warlang.lsp import entries
 from warlang.lsp.cursor import Path
 from warlang.lsp.entries import VALUE_DOCS, Entry
-from warlang.runtime.types import PLAIN, UNIT_SORTS, Group, Number, Sort, Type, fits
+from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Group, Number, Sort, Type, fits
 
 PICKERS = ("closest", "lowest", "highest")
 LEAF = (Sort.BOOL, Sort.ACTION)

@@ -8,7 +8,7 @@ import numpy as np
 from rich.text import Text
 
 from warlang.report.timeline import Table, Timeline, rows
-from warlang.runtime.setup import Setup, Terrain
+from warlang.runtime.worlds.setup import Setup, Terrain
 
 Mark = tuple[str, str]  # a character and its style
 

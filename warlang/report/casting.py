@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
+from warlang.api.controllers import Controller
+from warlang.api.recording import Recording
+from warlang.api.results import Result
+from warlang.compiler.genetics.writer import member_names
 from warlang.compiler.model import Model
 from warlang.compiler.wording import base_unit, plural
-from warlang.compiler.writer import member_names
-from warlang.controllers import Controller
-from warlang.recording import Recording
-from warlang.results import Result
-from warlang.runtime.setup import NO_ROLE, Setup
-from warlang.runtime.worlds import vocabulary_of
+from warlang.runtime.worlds.registry import vocabulary_of
+from warlang.runtime.worlds.setup import NO_ROLE, Setup
 
 # A side that is named after a colour gets it.
 COLOURS = {
@@ -33,7 +33,7 @@ def side_colours(setup: Setup) -> list[str]:
 def type_letters(setup: Setup) -> dict[int, str]:
     """A letter for each type in the game: its initial, unless an earlier type has that."""
     letters: dict[int, str] = {}
-    for type in sorted({recruit.type for recruit in setup.recruits}):
+    for type in sorted({placement.type for placement in setup.placements}):
         own = setup.types[type].name.upper()
         free = (
             c for c in own + ascii_uppercase if c in ascii_uppercase and c not in letters.values()
@@ -43,9 +43,9 @@ def type_letters(setup: Setup) -> dict[int, str]:
 
 
 def unit_name(setup: Setup, unit: int) -> str:
-    recruit = setup.recruits[unit]
-    name = f"{setup.sides[recruit.side]} {setup.types[recruit.type].name} {unit}"
-    return name if recruit.role == NO_ROLE else f"{name} ({setup.roles[recruit.role]})"
+    placement = setup.placements[unit]
+    name = f"{setup.sides[placement.side]} {setup.types[placement.type].name} {unit}"
+    return name if placement.role == NO_ROLE else f"{name} ({setup.roles[placement.role]})"
 
 
 def time_unit(setup: Setup) -> str:

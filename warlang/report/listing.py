@@ -8,9 +8,9 @@ from html import escape
 from pygments.token import STANDARD_TYPES, Token
 
 from warlang.export.outline import Part
-from warlang.grammar.characters import visible
+from warlang.grammar.errors.characters import visible
 from warlang.highlight import WarLexer
-from warlang.runtime.controller import Kind
+from warlang.runtime.program.controller import Kind
 
 LEXER = WarLexer()
 PLAIN_TOKENS = (Token.Text, Token.Text.Whitespace, Token.Name, Token.Punctuation)

@@ -13,10 +13,10 @@ from warlang.report import pages
 from warlang.report.page import Page
 
 if TYPE_CHECKING:
-    from warlang.learning import Learning
-    from warlang.recording import Recording
+    from warlang.api.learning import Learning
+    from warlang.api.recording import Recording
+    from warlang.api.scenario import Scenario
     from warlang.runs.run import Run
-    from warlang.scenario import Scenario
     from warlang.sweeps.outcome import Sweep
 
 FRAME_HEIGHT = 720

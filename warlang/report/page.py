@@ -10,7 +10,7 @@ from typing import Any
 from attrs import frozen
 from jinja2 import Environment, StrictUndefined, Template
 
-from warlang.grammar.characters import visible
+from warlang.grammar.errors.characters import visible
 from warlang.version import VERSION
 
 # They become one module, in this order.

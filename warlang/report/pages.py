@@ -6,22 +6,22 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
+from warlang.api.recording import MOST_EVENTS_SHOWN, Recording
+from warlang.api.scenario import Scenario
+from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model
 from warlang.compiler.wording import plural
-from warlang.compiler.writer import scenario_text
 from warlang.export.outline import node_count
 from warlang.grammar.files import write_atomically
-from warlang.recording import MOST_EVENTS_SHOWN, Recording
 from warlang.report import casting
 from warlang.report.listing import highlighted
 from warlang.report.page import Fact, Grid, Page
 from warlang.report.replay import game_of, packed, scene_of
 from warlang.report.tactics import FEWEST_TACTICS, MOST_TACTICS, atlases_of
-from warlang.runtime.controller import Node
-from warlang.scenario import Scenario
+from warlang.runtime.program.controller import Node
 
 if TYPE_CHECKING:
-    from warlang.learning import Learning
+    from warlang.api.learning import Learning
     from warlang.runs.run import Run
     from warlang.sweeps.outcome import Sweep
 
@@ -70,7 +70,7 @@ def game_page(recording: Recording) -> Page:
     ]
     for index, side in enumerate(setup.sides):
         left = [unit.hp for unit in result.units if unit.side == side]
-        began = sum(unit.side == index for unit in setup.recruits)
+        began = sum(unit.side == index for unit in setup.placements)
         facts.append(
             Fact(f"Left of {side}", f"{len(left):,} of {began:,}", f"with {sum(left):,} hp")
         )

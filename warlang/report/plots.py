@@ -16,13 +16,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from warlang.compiler.writer import rule_names
-from warlang.grammar.characters import visible
+from warlang.compiler.genetics.writer import rule_names
+from warlang.grammar.errors.characters import visible
 from warlang.report.tactics import MOST_TACTICS, Atlas, atlases_of, short
-from warlang.runtime.controller import Kind
+from warlang.runtime.program.controller import Kind
 
 if TYPE_CHECKING:
-    from warlang.learning import Learning
+    from warlang.api.learning import Learning
     from warlang.runs.run import Run
     from warlang.sweeps.outcome import Sweep
 

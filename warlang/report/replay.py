@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from warlang.controllers import Controller
+from warlang.api.controllers import Controller
+from warlang.api.recording import NO_ORDER, Recording
 from warlang.export.outline import RULE_KINDS, Part, node_count, outline
 from warlang.export.svg import picture
-from warlang.recording import NO_ORDER, Recording
 from warlang.report import casting
 from warlang.report.listing import marked
 from warlang.report.timeline import timeline_of
-from warlang.runtime.controller import Kind
-from warlang.runtime.game import DECISION
-from warlang.runtime.lineup import Lineup
-from warlang.runtime.setup import NO_ROLE, NO_SQUAD, Setup
-from warlang.runtime.worlds import vocabulary_of
+from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.program.controller import Kind
+from warlang.runtime.worlds.game import DECISION
+from warlang.runtime.worlds.registry import vocabulary_of
+from warlang.runtime.worlds.setup import NO_ROLE, NO_SQUAD, Setup
 
 # A browser takes seconds to lay out a picture of this many nodes.
 MOST_NODES_SHOWN = 20_000
@@ -57,7 +57,7 @@ def scene_of(setup: Setup, lineup: Lineup) -> dict[str, Any]:
                 "hp": unit.hp,
                 "seat": NO_SEAT if unit.squad == NO_SQUAD else lineup.seat_of_squad[unit.squad],
             }
-            for number, unit in enumerate(setup.recruits)
+            for number, unit in enumerate(setup.placements)
         ],
         "terrain": terrain
         and {"width": terrain.width, "height": terrain.height, "walls": terrain.walls.decode()},
@@ -94,7 +94,7 @@ def firings(recording: Recording, end: int) -> list[dict[int, int]]:
     """For each seat, how many orders each of its nodes gave up to the time `end`."""
     events, lineup = recording.events, recording.lineup
     chosen = (events["kind"] == DECISION) & (events["time"] <= end)
-    squads = np.array([unit.squad for unit in recording.model.setup.recruits])
+    squads = np.array([unit.squad for unit in recording.model.setup.placements])
     seats = np.array(lineup.seat_of_squad, int)[squads[events["unit"][chosen]]]
     nodes = events["values"][chosen, 0].astype(int)
     tallies = (np.unique(nodes[seats == n], return_counts=True) for n in range(len(lineup.seats)))

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from attrs import field, frozen
 
-from warlang.runtime.controller import Node
-from warlang.runtime.genome import decode
+from warlang.runtime.program.controller import Node
+from warlang.runtime.program.genome import decode
 
 if TYPE_CHECKING:
     from warlang.evolution.archive import Archive

@@ -10,12 +10,12 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from warlang.api.recording import Recording
 from warlang.compiler.wording import plural
-from warlang.grammar.characters import visible
-from warlang.recording import Recording
+from warlang.grammar.errors.characters import visible
 from warlang.report import casting, timeline
 from warlang.report.boards import Board, Piece, board_for
-from warlang.runtime.setup import NO_SQUAD
+from warlang.runtime.worlds.setup import NO_SQUAD
 
 FRAMES_A_SECOND = 15
 PACES = {"grid": 60, "air": 25}  # ticks or seconds of the game in a real second
@@ -57,7 +57,7 @@ class Show:
         self.timeline = timeline.timeline_of(recording)
         # A game that was cut has one more frame, for its final position.
         self.last = min(self.timeline.end + 1, recording.result.ticks)
-        self.ids = np.arange(len(self.setup.recruits))
+        self.ids = np.arange(len(self.setup.placements))
         self.colours = casting.side_colours(self.setup)
         self.letters = casting.type_letters(self.setup)
         self.givers = [recording.order_givers(n) for n in range(len(recording.lineup.seats))]
@@ -78,9 +78,9 @@ class Show:
 
     def mark(self, unit: int) -> tuple[str, str]:
         """Its letter, which is a capital for the first side, and its style."""
-        recruit = self.setup.recruits[unit]
-        letter = self.letters[recruit.type]
-        return letter.lower() if recruit.side else letter, f"bold {self.colours[recruit.side]}"
+        placement = self.setup.placements[unit]
+        letter = self.letters[placement.type]
+        return letter.lower() if placement.side else letter, f"bold {self.colours[placement.side]}"
 
     def frame(self, moment: int, columns: int, rows: int) -> Group:
         pieces = self.pieces(moment)
@@ -102,7 +102,7 @@ class Show:
         clock = ticks if moment == self.last else moment
         text = Text(f"{clock:,} of {casting.duration(self.setup, ticks)}")
         for side, name in enumerate(self.setup.sides):
-            own = [each.hp for each in pieces if self.setup.recruits[each.id].side == side]
+            own = [each.hp for each in pieces if self.setup.placements[each.id].side == side]
             text.append(
                 f"  {visible(name)}: {plural(len(own), 'unit')}, {sum(own):,} hp",
                 self.colours[side],
@@ -110,7 +110,7 @@ class Show:
         return text
 
     def roster(self, moment: int, pieces: Sequence[Piece], rows: int) -> Text:
-        deciders = [each for each in pieces if self.setup.recruits[each.id].squad != NO_SQUAD]
+        deciders = [each for each in pieces if self.setup.placements[each.id].squad != NO_SQUAD]
         shown = deciders if len(deciders) <= rows else deciders[: rows - 1]
         lines = list(self.roster_lines(moment, shown))
         if len(shown) < len(deciders):
@@ -120,7 +120,7 @@ class Show:
     def roster_lines(self, moment: int, pieces: Sequence[Piece]) -> Iterator[Text]:
         nodes, digits = self.column_at("orders", "node", moment), len(str(len(self.ids) - 1))
         for piece in pieces:
-            seat = self.recording.lineup.seat_of_squad[self.setup.recruits[piece.id].squad]
+            seat = self.recording.lineup.seat_of_squad[self.setup.placements[piece.id].squad]
             giver = (
                 self.givers[seat].get(nodes[piece.id], "") if moment <= self.timeline.end else ""
             )

@@ -9,10 +9,10 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from attrs import frozen
 
-from warlang.recording import MOST_EVENTS_SHOWN, Recording
-from warlang.runtime.air import events as air
-from warlang.runtime.game import DECISION
-from warlang.runtime.grid import events as grid
+from warlang.api.recording import MOST_EVENTS_SHOWN, Recording
+from warlang.runtime.worlds.air import events as air
+from warlang.runtime.worlds.game import DECISION
+from warlang.runtime.worlds.grid import events as grid
 
 Table = dict[str, np.ndarray]
 
@@ -105,7 +105,7 @@ def air_tables(recording: Recording, events: np.ndarray) -> dict[str, Table]:
     flying = of_kinds(events, air.Event.MISSILE)
     x, y, heading, number = flying["values"].T[:4]
     fates = of_kinds(events, air.Event.RADAR, air.Event.KILL)
-    start_hp = np.array([recruit.hp for recruit in recording.model.setup.recruits])
+    start_hp = np.array([placement.hp for placement in recording.model.setup.placements])
     hp = np.where(fates["kind"] == air.Event.KILL, 0, start_hp[fates["unit"]])
     return {
         "places": named(air.Event.TRACK),

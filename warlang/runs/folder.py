@@ -11,8 +11,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import write_atomically
-from warlang.grammar.problems import WarError
 
 FORMAT = 1
 DEFAULT_PARENT = Path("runs")

@@ -4,20 +4,20 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from warlang.api.controllers import Controller
+from warlang.api.results import Result
+from warlang.api.scenario import Scenario, chosen
+from warlang.api.values import as_texts
 from warlang.compiler.model import Overrides
-from warlang.controllers import Controller
 from warlang.evolution.registry import search_for
 from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Breeding, Task
 from warlang.evolution.tally import Tally
-from warlang.grammar.problems import WarError
-from warlang.results import Result
+from warlang.grammar.errors.problems import WarError
 from warlang.runs.run import controllers_of
 from warlang.runs.session import reloader
-from warlang.runtime.controller import Kind, Node
-from warlang.runtime.genome import Genomes, decode, encode
-from warlang.scenario import Scenario, chosen
-from warlang.values import as_texts
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.genome import Genomes, decode, encode
 
 # One controller, or under `per type` or `per role`, one for each by name.
 Candidate = Controller | Mapping[str, Controller]

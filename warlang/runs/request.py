@@ -7,10 +7,10 @@ from typing import Any
 from attrs import asdict, evolve, field, frozen
 from attrs.converters import optional
 
+from warlang.api.values import as_texts
 from warlang.compiler.model import Overrides
 from warlang.evolution.budget import Budget
-from warlang.runtime.seeds import MAX_SEED
-from warlang.values import as_texts
+from warlang.runtime.evaluation.seeds import MAX_SEED
 
 
 def is_seed(_request: object, _attribute: object, seed: int | None) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from warlang.compiler.writer import scenario_text
+from warlang.api.statistics import wilson_interval
+from warlang.compiler.genetics.writer import scenario_text
 from warlang.evolution.archive import Archive
 from warlang.evolution.driver import Ending
 from warlang.evolution.search import Champion, Search, Task
@@ -14,11 +15,10 @@ from warlang.evolution.simplify import simplify
 from warlang.evolution.tally import Tally
 from warlang.runs.folder import Folder
 from warlang.runs.run import HeldOut, Run
-from warlang.runtime.controller import Node
-from warlang.runtime.game import NO_WINNER
-from warlang.runtime.genome import Genomes, encode
-from warlang.runtime.seeds import held_out_seeds
-from warlang.statistics import wilson_interval
+from warlang.runtime.evaluation.seeds import held_out_seeds
+from warlang.runtime.program.controller import Node
+from warlang.runtime.program.genome import Genomes, encode
+from warlang.runtime.worlds.game import NO_WINNER
 
 BEST = "best.war"
 WINNER = "winner.war"

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
+from warlang.api.controllers import Controller
+from warlang.api.results import tidy
+from warlang.compiler.genetics.writer import member_names, scenario_text, team_text
 from warlang.compiler.model import Model
-from warlang.compiler.writer import member_names, scenario_text, team_text
-from warlang.controllers import Controller
 from warlang.evolution.archive import Archive
 from warlang.evolution.driver import Ending
 from warlang.evolution.search import Champion
-from warlang.results import tidy
-from warlang.runtime.controller import Node
+from warlang.runtime.program.controller import Node
 
 
 @frozen

@@ -10,11 +10,13 @@ from typing import Any
 
 from attrs import field, frozen
 
+from warlang.api.controllers import Controller
+from warlang.api.scenario import Scenario
+from warlang.api.values import as_texts
 from warlang.compiler.frontend import model_from_text
+from warlang.compiler.genetics.typed_grammar import plan_of
+from warlang.compiler.genetics.writer import scenario_text, team_text
 from warlang.compiler.model import Model, Overrides
-from warlang.compiler.typed_grammar import plan_of
-from warlang.compiler.writer import scenario_text, team_text
-from warlang.controllers import Controller
 from warlang.evolution.budget import Budget
 from warlang.evolution.checkpoint import (
     ENGINE,
@@ -32,9 +34,7 @@ from warlang.runs import results
 from warlang.runs.folder import CannotSave, Folder, FolderError, fresh_folder
 from warlang.runs.request import Request
 from warlang.runs.run import Interrupted, Run
-from warlang.runtime.seeds import fresh_seed
-from warlang.scenario import Scenario
-from warlang.values import as_texts
+from warlang.runtime.evaluation.seeds import fresh_seed
 from warlang.version import VERSION
 
 RECORD, CHECKPOINT, RESOLVED = "run.json", "checkpoint.npz", "resolved.war"

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from warlang.compiler.frontend import model_from_text
-from warlang.compiler.writer import scenario_text
-from warlang.grammar.problems import WarError
+from warlang.compiler.genetics.writer import scenario_text
+from warlang.grammar.errors.problems import WarError
 from warlang.runs.folder import Folder
 from warlang.runs.request import Request
 from warlang.runs.results import TACTIC_FILES, WINNER

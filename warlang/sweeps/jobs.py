@@ -7,16 +7,16 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from warlang.compiler.methods import METHODS
+from warlang.compiler.genetics.methods import METHODS
+from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model, Overrides
-from warlang.compiler.typed_grammar import plan_of
 from warlang.compiler.wording import did_you_mean, listing
 from warlang.grammar import syntax
-from warlang.grammar.problems import WarError
+from warlang.grammar.errors.problems import WarError
 from warlang.runs.folder import safe_name
 from warlang.runs.request import Request
 from warlang.runs.session import Loader
-from warlang.runtime.seeds import MAX_SEED
+from warlang.runtime.evaluation.seeds import MAX_SEED
 
 MAX_RUNS = 100_000
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event
 
 from warlang.runs.session import Manner, carry_out
-from warlang.runtime.evaluator import available_cores
+from warlang.runtime.evaluation.evaluator import available_cores
 from warlang.sweeps.jobs import Job
 
 

@@ -12,7 +12,7 @@ from typing import Any, overload
 import numpy as np
 from attrs import field, frozen
 
-from warlang.compiler.typed_grammar import plan_of
+from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.evolution.tally import HISTORY
 from warlang.runs import results
 from warlang.runs.folder import Folder

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from warlang.api.scenario import Scenario
+from warlang.api.values import as_text, as_texts
 from warlang.compiler.frontend import load_model
 from warlang.compiler.model import Overrides
 from warlang.evolution.budget import Budget
@@ -17,13 +19,11 @@ from warlang.runs.request import Request
 from warlang.runs.results import REPORT
 from warlang.runs.session import RECORD as RUN_RECORD
 from warlang.runs.session import Loader, reloader
-from warlang.runtime.seeds import fresh_seed
-from warlang.scenario import Scenario
+from warlang.runtime.evaluation.seeds import fresh_seed
 from warlang.sweeps.cluster import run_on_cluster
 from warlang.sweeps.jobs import Job, Variations, jobs_of
 from warlang.sweeps.local import run_locally
 from warlang.sweeps.outcome import Sweep, SweepRun, finished_run
-from warlang.values import as_text, as_texts
 
 RECORD, TABLE = "sweep.json", "results.csv"
 

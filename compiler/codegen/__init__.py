@@ -1,0 +1,1 @@
+"""Writes checked terms as Python for Numba to compile."""

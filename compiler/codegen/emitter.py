@@ -1,0 +1,366 @@
+"""Writes terms as straight Python statements, each as far outside of loops as it can stand."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+
+from attrs import define, evolve, field, frozen
+
+from warlang.compiler import terms
+from warlang.compiler.terms import Candidate, Constant, Operation, Query, Term, Units
+from warlang.runtime.worlds.scores import SCORE_NUMBERS
+from warlang.runtime.worlds.types import UNIT_SORTS, Number, Sort
+from warlang.runtime.worlds.vocabulary import Members, Vocabulary
+
+INDENT = "    "
+# Products are clamped to this, so that no sum or product of them is ever infinite or NaN.
+HUGE = "1e100"
+# Python refuses deep nesting. Past this, both sides of an `and` or an `if` are worked out.
+MAX_BRANCHES = 12
+# So they are past this many lines, as each branch repeats what it shares with the others.
+MAX_BRANCHED_LINES = 2_000
+
+# Arithmetic is in floats, which cannot wrap round. `&` and `|` compile faster than branches.
+TEMPLATES = {
+    "+": "float({0}) + {1}",
+    "-": "float({0}) - {1}",
+    "*": f"min(max(float({{0}}) * {{1}}, -{HUGE}), {HUGE})",
+    "/": f"min(max(float({{0}}) / {{1}}, -{HUGE}), {HUGE}) if {{1}} != 0 else 0.0",
+    "negate": "0 - {0}",
+    "abs": "abs({0})",
+    "min": "min({0}, {1})",
+    "max": "max({0}, {1})",
+    **{name: f"{{0}} {name} {{1}}" for name in ("<", "<=", ">", ">=", "==", "!=")},
+    "and": "{0} & {1}",
+    "or": "{0} | {1}",
+    "not": "not {0}",
+    "elapsed": "state['time']",
+    "limit": "state['limit']",
+    "size": "state['size']",
+    "won": "state['winner'] == {0}",
+    "point_x": "POINTS[{0}, 0]",
+    "point_y": "POINTS[{0}, 1]",
+}
+
+
+@frozen
+class Value:
+    code: str  # a variable or a literal
+    needs: tuple[str, ...] = ()  # tests that fail when a target behind it is absent
+
+
+@define
+class Block:
+    """The statements of a loop over `candidate`, of a branch, or of a whole primitive."""
+
+    candidate: Candidate | None = None
+    lines: list[str] = field(factory=list)
+    known: dict[Term, Value] = field(factory=dict)
+
+
+def all_of(tests: Sequence[str]) -> str:
+    return " & ".join(f"({test})" for test in tests) if len(tests) > 1 else tests[0]
+
+
+def needs_of(values: Sequence[Value]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(test for value in values for test in value.needs))
+
+
+@define
+class Emitter:
+    world: Vocabulary
+    largest_side: int = 0  # its number of units
+    score_numbers: list[float] | None = None  # if given, it collects constants in place of the code
+    blocks: list[Block] = field(factory=lambda: [Block()])
+    numbers: Iterator[int] = field(factory=count)
+    candidates: dict[Term, frozenset[Candidate]] = field(factory=dict)
+    costs: dict[Term, bool] = field(factory=dict)
+    written: int = 0  # lines
+
+    def write(self, line: str) -> None:
+        self.written += 1
+        self.blocks[-1].lines.append(line)
+
+    def assign(self, code: str) -> str:
+        name = f"v{next(self.numbers)}"
+        self.write(f"{name} = {code}")
+        return name
+
+    @contextmanager
+    def block(self, heading: str, candidate: Candidate | None = None) -> Iterator[None]:
+        self.blocks.append(Block(candidate))
+        yield
+        lines = self.blocks.pop().lines
+        self.blocks[-1].lines += [heading, *(INDENT + line for line in lines)]
+
+    def depends_on(self, term: Term) -> frozenset[Candidate]:
+        if term not in self.candidates:
+            found = frozenset([term] if isinstance(term, Candidate) else [])
+            for part in terms.parts(term):
+                found |= self.depends_on(part)
+            self.candidates[term] = (
+                found - {term.units.candidate} if isinstance(term, Query) else found
+            )
+        return self.candidates[term]
+
+    def is_costly(self, term: Term) -> bool:
+        if term not in self.costs:
+            costly = isinstance(term, Query) or (
+                isinstance(term, terms.Read) and term.attribute.costly
+            )
+            for part in terms.parts(term):
+                costly |= self.is_costly(part)
+            self.costs[term] = costly
+        return self.costs[term]
+
+    def value(self, term: Term) -> Value:
+        if isinstance(term, Constant):
+            return Value(self.constant(term))
+        for block in self.blocks:
+            if term in block.known:
+                return block.known[term]
+        # Step out of the loops that it does not depend on.
+        needed, depth = self.depends_on(term), len(self.blocks)
+        for index in reversed(range(depth)):
+            if self.blocks[index].candidate in needed:
+                break
+            if self.blocks[index].candidate:
+                depth = index
+        inner, self.blocks = self.blocks[depth:], self.blocks[:depth]
+        value = self.blocks[-1].known[term] = self.work_out(term)
+        self.blocks += inner
+        return value
+
+    def constant(self, term: Constant) -> str:
+        numbers = self.score_numbers
+        if numbers is None or len(numbers) == SCORE_NUMBERS or not isinstance(term.type, Number):
+            return literal(term)
+        numbers.append(float(term.value))
+        return f"state['score_numbers'][{len(numbers) - 1}]"
+
+    def work_out(self, term: Term) -> Value:
+        match term:
+            case terms.Argument(type, index):
+                if type is Sort.BOOL:
+                    return Value(self.assign(f"operands[{index}] != 0"))
+                if isinstance(type, Number):
+                    return Value(self.assign(f"operands[{index}]"))
+                name = self.assign(f"int(operands[{index}])")
+                return Value(name, (f"{name} >= 0",) * (type in UNIT_SORTS))
+            case terms.Read(_, attribute, unit):
+                target = self.value(unit)
+                return self.sense(term, attribute.code.format(unit=target.code), [target])
+            case terms.Ask(_, function, arguments):
+                values = [self.value(each) for each in arguments]
+                fields = {name: v.code for name, v in zip(function.parameters, values, strict=True)}
+                return self.sense(term, function.code.format(**fields), values)
+            case terms.Request():
+                return self.request(term)
+            case Query():
+                return self.query(term)
+            case Operation():
+                return self.operation(term)
+            case _:
+                raise AssertionError(f"{term} has no value of its own")
+
+    def sense(self, term: Term, code: str, inputs: Sequence[Value]) -> Value:
+        """Ask the world, but never about an absent unit."""
+        needs = needs_of(inputs)
+        if not needs:
+            return Value(self.assign(code))
+        if term.type is Sort.BOOL:
+            return Value(self.assign(f"({code}) if {all_of(needs)} else False"))
+        return Value(self.assign(f"({code}) if {all_of(needs)} else 0"), needs)
+
+    def operation(self, term: Operation) -> Value:
+        name, world = term.operator, self.world
+        if name == "me":
+            return Value("me")
+        if name == "if":
+            return self.conditional(term)
+        if name in ("and", "or") and self.is_worth_a_branch(term.operands[1]):
+            result = self.assign(self.value(term.operands[0]).code)
+            with self.block(f"if {result}:" if name == "and" else f"if not {result}:"):
+                self.write(f"{result} = {self.value(term.operands[1]).code}")
+            return Value(result)
+        values = [self.value(operand) for operand in term.operands]
+        codes, needs = [value.code for value in values], needs_of(values)
+        match name:
+            case "same":
+                return values[0]
+            case "exists":
+                return Value(self.assign(all_of(needs or ("True",))))
+            case "has_type" | "has_role":
+                field_code = world.type_code if name == "has_type" else world.role_code
+                return self.sense(term, f"{field_code.format(unit=codes[0])} == {codes[1]}", values)
+            case "in":
+                assert world.inside_code is not None
+                return self.sense(
+                    term, world.inside_code.format(unit=codes[0], region=codes[1]), values
+                )
+            case "distance":
+                ends = dict(zip(("ax", "ay", "bx", "by"), codes, strict=True))
+                code = world.distance_code.format(**ends)
+            case _:
+                code = TEMPLATES[name].format(*codes)
+        if term.type is Sort.BOOL:
+            return Value(self.assign(all_of([code, *needs])))
+        return Value(self.assign(code), needs)
+
+    def is_worth_a_branch(self, term: Term) -> bool:
+        has_room = len(self.blocks) < MAX_BRANCHES and self.written < MAX_BRANCHED_LINES
+        return has_room and self.is_costly(term)
+
+    def flat_choice(self, term: Operation) -> Value:
+        """A choice among actions, with one level of branches however deeply it is nested."""
+        result = self.assign("False")
+        pending: list[tuple[Term, str]] = [(term, "True")]
+        while pending:
+            action, is_chosen = pending.pop()
+            if isinstance(action, Operation):
+                condition, first, second = action.operands
+                test = self.value(condition).code
+                pending.append((second, self.assign(f"{is_chosen} & (not {test})")))
+                pending.append((first, self.assign(f"{is_chosen} & {test}")))
+            else:
+                with self.block(f"if {is_chosen}:"):
+                    self.write(f"{result} = {self.value(action).code}")
+        return Value(result)
+
+    def conditional(self, term: Operation) -> Value:
+        if term.type is Sort.ACTION and len(self.blocks) >= MAX_BRANCHES:
+            return self.flat_choice(term)
+        condition, first, second = term.operands
+        test = self.value(condition).code
+        result, present = (f"v{next(self.numbers)}" for _ in range(2))
+        # Only the chosen action may be requested, so actions always branch.
+        if term.type is not Sort.ACTION and not self.is_worth_a_branch(term):
+            self.value(first)
+            self.value(second)
+        can_be_absent = False
+        for heading, branch in ((f"if {test}:", first), ("else:", second)):
+            with self.block(heading):
+                value = self.value(branch)
+                self.write(
+                    f"{result}, {present} = {value.code}, {all_of(value.needs or ('True',))}"
+                )
+                can_be_absent |= bool(value.needs)
+        return Value(result, (present,) * can_be_absent)
+
+    def request(self, term: terms.Request) -> Value:
+        action, values, fields = term.action, [], {}
+        for name, argument in zip(action.parameters, term.arguments, strict=True):
+            parts = terms.parts(argument) if argument.type is Sort.POINT else (argument,)
+            values += [self.value(part) for part in parts]
+            fields[name] = values[-1].code
+        guards = [action.guard.format(**fields)] if action.guard else []
+        succeeds = self.assign(" and ".join([*needs_of(values), *guards]) or "True")
+        numbers = [value.code for value in values] + ["0.0"] * (4 - len(values))
+        with self.block(f"if {succeeds}:"):
+            if self.world.actions_per_rule == 1:
+                # It is 0 already. Saying so lets LLVM write the request to a fixed place.
+                self.write("state['request_count'] = 0")
+            self.write(f"request(state, {self.world.actions.index(action)}, {', '.join(numbers)})")
+        return Value(succeeds)
+
+    def query(self, term: Query) -> Value:
+        starts = {"any": "False", "sum": "0.0", "lowest": "-1", "highest": "-1"}
+        result = self.assign(starts[term.reduce])
+        best = self.assign("True" if term.reduce == "sum" else "0")
+        can_be_absent = False
+        for members, side in self.sources(term.units):
+            if self.has_shortcut(term, members):
+                self.find_closest(term, members, side, result, best)
+                continue
+            with self.loop(term.units, members, side) as unit:
+                if term.reduce in ("lowest", "highest"):
+                    self.compete(term, unit, result, best)
+                    continue
+                self.filter(term.units.tests)
+                if term.reduce == "any":
+                    self.write(f"{result} = True")
+                    self.write("break")
+                    continue
+                value = self.value(term.value)
+                self.write(f"{result} += {value.code}")
+                if value.needs:
+                    self.write(f"{best} &= {all_of(value.needs)}")
+                    can_be_absent = True
+        if term.reduce in ("lowest", "highest"):
+            return Value(result, (f"{result} >= 0",))
+        return Value(result, (best,) * can_be_absent)
+
+    def has_shortcut(self, term: Query, members: Members) -> bool:
+        """Whether it asks for the closest of a crowd, with tests short enough to write twice."""
+        value = term.value
+        return (
+            members.nearest is not None
+            and self.largest_side >= members.crowd
+            and term.reduce == "lowest"
+            and isinstance(term.units.sides, str)
+            and isinstance(value, terms.Read)
+            and (value.attribute.name, value.unit) == ("distance", term.units.candidate)
+            and not any(map(self.has_query, term.units.tests))
+        )
+
+    def has_query(self, term: Term) -> bool:
+        return self.is_costly(term) and (
+            isinstance(term, Query) or any(map(self.has_query, terms.parts(term)))
+        )
+
+    def find_closest(
+        self, term: Query, members: Members, side: str, leader: str, best: str
+    ) -> None:
+        """The closest of all usually passes the tests, and then no other needs a visit."""
+        assert members.nearest is not None
+        guess = self.assign(members.nearest.format(side=side))
+        with self.loop(term.units, Members("0", f"int({guess} >= 0)", guess), side) as unit:
+            self.compete(term, unit, leader, best)
+        rest = evolve(members, stop=f"({members.stop}) if {leader} < 0 else ({members.start})")
+        with self.loop(term.units, rest, side) as unit:
+            self.compete(term, unit, leader, best)
+
+    def compete(self, term: Query, unit: str, leader: str, best: str) -> None:
+        """A costly test is left until the candidate would otherwise take the lead."""
+        tests = term.units.tests
+        late = (
+            [] if self.is_costly(term.value) else [each for each in tests if self.is_costly(each)]
+        )
+        self.filter([each for each in tests if each not in late])
+        value = self.value(term.value)
+        beats = f"({leader} < 0) | ({value.code} {'<' if term.reduce == 'lowest' else '>'} {best})"
+        self.write(f"if not ({all_of([beats, *value.needs])}): continue")
+        self.filter(late)
+        self.write(f"{leader}, {best} = {unit}, {value.code}")
+
+    def filter(self, tests: Sequence[Term]) -> None:
+        for test in tests:
+            self.write(f"if not {self.value(test).code}: continue")
+
+    def sources(self, units: Units) -> list[tuple[Members, str]]:
+        own_side = self.world.own_side_code or self.world.side_code.format(unit="me")
+        if units.sides == "enemies":
+            return [(self.world.known_enemies, self.assign(f"1 - {own_side}"))]
+        if units.sides == "allies":
+            return [(self.world.members, self.assign(own_side))]
+        return [(self.world.members, str(side)) for side in units.sides]
+
+    @contextmanager
+    def loop(self, units: Units, members: Members, side: str) -> Iterator[str]:
+        index = f"v{next(self.numbers)}"
+        ends = ", ".join(end.format(side=side) for end in (members.start, members.stop))
+        with self.block(f"for {index} in range({ends}):", units.candidate):
+            unit = self.assign(members.unit.format(side=side, index=index))
+            self.blocks[-1].known[units.candidate] = Value(unit)
+            if members.present:
+                self.write(f"if not ({members.present.format(unit=unit)}): continue")
+            if units.sides == "allies":
+                self.write(f"if {unit} == me: continue")
+            yield unit
+
+
+def literal(term: Constant) -> str:
+    if term.type is Sort.BOOL:
+        return str(bool(term.value))
+    is_whole = term.value.denominator == 1 and abs(term.value) < 2**53
+    return f"({int(term.value) if is_whole else float(term.value)!r})"

@@ -1,0 +1,93 @@
+"""Generates the two modules that an engine calls: one for primitives and one for the referee.
+
+Their text holds only numbers and names of our own, so a `.war` file cannot put code in them.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from warlang.compiler.codegen.emitter import INDENT, Emitter, all_of
+from warlang.compiler.terms import Term
+from warlang.runtime.program.controller import Kind
+from warlang.runtime.worlds.types import UNIT_SORTS
+from warlang.runtime.worlds.vocabulary import Vocabulary
+
+HEADER = """\
+import numpy as np
+
+from warlang.runtime.worlds.{world} import senses
+from warlang.runtime.program.interpreter import interpret
+from warlang.runtime.program.interpreter import request
+from warlang.runtime.native.jit import callback
+from warlang.runtime.native.jit import inlined
+from warlang.runtime.native.memory import callback_signature
+"""
+CALLBACK = "@callback(callback_signature(senses.STATE))"
+PRIMITIVE = "(state, me, production, operands)"
+# Numba's time grows faster than a function's length, so long code is split.
+LINES_PER_FUNCTION = 250
+
+Points = Sequence[tuple[float, float]]
+
+
+def indented(lines: Sequence[str]) -> list[str]:
+    return [INDENT + line for line in lines]
+
+
+def module(world: Vocabulary, points: Points, lines: list[str]) -> str:
+    body = "\n".join(lines)
+    table = f"POINTS = np.array({list(points) or [(0.0, 0.0)]})\n" * ("POINTS[" in body)
+    return f"{HEADER.format(world=world.name)}\n{table}\n{body}\n"
+
+
+def answer(world: Vocabulary, term: Term, largest_side: int = 0) -> list[str]:
+    """Statements that return 0 or 1, or a target's id, which is -1 if it is absent."""
+    emitter = Emitter(world, largest_side)
+    value = emitter.value(term)
+    is_optional = term.type in UNIT_SORTS and value.needs
+    result = f"{value.code} if {all_of(value.needs)} else -1" if is_optional else value.code
+    return [*emitter.blocks[0].lines, f"return np.int64({result})"]
+
+
+def primitives_module(
+    world: Vocabulary, points: Points, bodies: Mapping[int, Term], largest_side: int
+) -> str:
+    """Each function answers for some productions, and passes the rest to the one before it."""
+    lines: list[str] = []
+    cases: list[str] = []
+    otherwise = f"np.int64(production == {Kind.ALWAYS.value})"
+    numbers = sorted(bodies)
+    for number in [*numbers, None]:
+        if number is None or len(cases) > LINES_PER_FUNCTION:
+            name = "primitive" if number is None else f"primitive_before_{number}"
+            lines += [
+                "@inlined",
+                f"def {name}{PRIMITIVE}:",
+                *indented([*cases, f"return {otherwise}"]),
+            ]
+            cases, otherwise = [], name + PRIMITIVE
+        if number is not None:
+            cases += [
+                f"if production == {number}:",
+                *indented(answer(world, bodies[number], largest_side)),
+            ]
+    lines += [CALLBACK, "def decide(state, me, entry, cursor):"]
+    lines += indented(["return interpret(primitive, state, me, entry, cursor)"])
+    return module(world, points, lines)
+
+
+def referee_module(
+    world: Vocabulary, points: Points, wins: Sequence[Term], scores: Mapping[int, Term]
+) -> tuple[str, tuple[float, ...]]:
+    """The module, and the numbers that it reads. A question is a `win` line, or else the scores."""
+    cases: list[str] = []
+    for line, condition in enumerate(wins):
+        cases += [f"if question == {line}:", *indented(answer(world, condition))]
+    numbers: list[float] = []
+    emitter = Emitter(world, score_numbers=numbers)
+    for place, term in sorted(scores.items()):
+        value = emitter.value(term)
+        known = f" if {all_of(value.needs)} else 0.0" if value.needs else ""
+        emitter.write(f"state['scores'][{place}] = {value.code} + 0.0{known}")
+    body = [*cases, *emitter.blocks[0].lines, "return 0"]
+    lines = [CALLBACK, "def referee(state, question, _a, _b):", *indented(body)]
+    return module(world, points, lines), tuple(numbers)

@@ -1,0 +1,1 @@
+"""What evolution may build, and how it is written back as text."""

@@ -1,0 +1,97 @@
+"""The things that a controller can be made of, and the values that their parameters can take."""
+
+from fractions import Fraction
+
+from attrs import field, frozen
+
+from warlang.compiler.wording import UNITS, quantity, show
+from warlang.grammar import syntax
+from warlang.grammar.printer import print_expression
+from warlang.runtime.program.controller import Kind
+from warlang.runtime.worlds.types import PLAIN, Number, Sort
+
+
+@frozen
+class Steps:
+    """`count` numbers from `low`, `step` apart. A hand-written one may lie between two."""
+
+    low: Fraction
+    high: Fraction
+    step: Fraction
+
+    @property
+    def count(self) -> int:
+        return int((self.high - self.low) / self.step) + 1
+
+
+@frozen
+class Domain:
+    """The values of a parameter that is not a unit, which are also its search space.
+
+    Numbers are in base units, and a genome holds `float(value)`. A `bool` is 0 or 1. A point,
+    region or message is an index into `names`.
+    """
+
+    type: Number | Sort
+    values: Steps | tuple[Fraction, ...]
+    unit: str | None = None  # how its numbers are printed
+    names: tuple[str, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return self.values.count if isinstance(self.values, Steps) else len(self.values)
+
+    def at(self, index: int) -> Fraction:
+        if isinstance(self.values, Steps):
+            return self.values.low + index * self.values.step
+        return self.values[index]
+
+    def allows(self, value: Fraction | float) -> bool:
+        # A third is printed as a decimal, which is the same float but another fraction.
+        if isinstance(self.values, Steps):
+            return float(self.values.low) <= float(value) <= float(self.values.high)
+        return float(value) in map(float, self.values)
+
+    def literal(self, value: Fraction | float) -> syntax.Expr:
+        if self.type is Sort.BOOL:
+            return syntax.Boolean(bool(value))
+        return syntax.Name(self.names[int(value)]) if self.names else quantity(value, self.unit)
+
+    def __str__(self) -> str:
+        if not isinstance(self.values, Steps):
+            return f"[{', '.join(print_expression(self.literal(each)) for each in self.values)}]"
+        size = UNITS[self.unit][1]
+        ends = f"{show(self.values.low / size)}..{show(self.values.high, self.unit)}"
+        return ends + f" step {show(self.values.step / size)}" * (self.values.step != size)
+
+
+@frozen
+class Parameter:
+    """It takes a target that fits `type`, or, if it has a `domain`, a literal of that domain."""
+
+    name: str
+    type: Number | Sort
+    domain: Domain | None
+
+
+@frozen
+class Production:
+    """Its number is its index in `Model.productions`."""
+
+    kind: Kind
+    name: str
+    parameters: tuple[Parameter, ...] = ()
+    result: Sort | None = None  # of a target
+    domain: Domain | None = None  # of a literal; there is one production for each distinct domain
+    # An expression written straight into a controller. It prints as itself and is never grown.
+    inline: syntax.Expr | None = field(default=None, repr=False)
+
+
+# The priorities that evolution gives to rules. Hand-written ones may be any whole number.
+PRIORITIES = Domain(PLAIN, Steps(Fraction(1), Fraction(9), Fraction(1)))
+PRIORITY = Kind.CONDITION.value  # the number of their production
+
+BUILT_IN = (
+    *(Production(kind, kind.name.lower()) for kind in Kind if kind < Kind.CONDITION),
+    Production(Kind.LITERAL, "priority", domain=PRIORITIES),
+)

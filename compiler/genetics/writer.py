@@ -1,0 +1,158 @@
+"""From nodes back to syntax, and so to text that reads back as the same controller."""
+
+from collections.abc import Container, Iterator, Sequence
+from functools import reduce
+from itertools import count
+
+from attrs import evolve
+
+from warlang.compiler.model import Model
+from warlang.compiler.wording import quantity
+from warlang.grammar import syntax
+from warlang.grammar.printer import print_declaration, print_module
+from warlang.runtime.program.controller import Kind, Node
+
+
+def fresh_names(stem: str, taken: Container[str]) -> Iterator[str]:
+    names = (stem + (str(number) if number > 1 else "") for number in count(1))
+    return (name for name in names if name not in taken)
+
+
+def expression(model: Model, node: Node) -> syntax.Expr:
+    """A test, a leaf, or an argument of one."""
+    production = model.productions[node.production]
+    children = [expression(model, child) for child in node.children]
+    match production.kind:
+        case Kind.AND | Kind.OR:
+            return reduce(lambda left, right: syntax.Binary(production.name, left, right), children)
+        case Kind.NEGATE:
+            return syntax.Unary("not", children[0])
+        case Kind.ALWAYS | Kind.NEVER:
+            return syntax.Boolean(production.kind is Kind.ALWAYS)
+    if production.domain:
+        return production.domain.literal(node.value)
+    name = syntax.Name(production.name)
+    return production.inline or (syntax.Call(name, tuple(children)) if children else name)
+
+
+def leaf(model: Model, node: Node) -> syntax.Name | syntax.Call:
+    written = expression(model, node)
+    assert isinstance(written, syntax.Name | syntax.Call)
+    return written
+
+
+def branch(model: Model, node: Node) -> syntax.Branch:
+    kind = model.productions[node.production].kind
+    if kind not in (Kind.SELECTOR, Kind.SEQUENCE, Kind.NOT, Kind.REPEAT):
+        return leaf(model, node)
+    children = tuple([branch(model, child) for child in node.children])
+    if kind is Kind.NOT:
+        return syntax.Inverter(children[0])
+    if kind is Kind.REPEAT:
+        return syntax.Repeat(quantity(node.value, None), children)
+    return syntax.Composite("selector" if kind is Kind.SELECTOR else "sequence", children)
+
+
+def rule(model: Model, node: Node, name: str) -> syntax.Rule:
+    priority, test, then = node.children
+    is_fallback = node.production == Kind.FALLBACK
+    return syntax.Rule(
+        syntax.Name(name),
+        None if test.production == Kind.ALWAYS else expression(model, test),
+        tuple(leaf(model, action) for action in then.children),
+        quantity(priority.value, None) if priority.value else None,
+        quantity(node.value, None) if node.value and not is_fallback else None,
+        is_fallback,
+    )
+
+
+def rule_names(model: Model, base: Node) -> list[str]:
+    """A rule that is the same as a declared one, but for its weight, keeps that one's name."""
+    incumbents = [member.incumbent for member in model.plan.members] if model.plan else []
+    declared = {
+        (each.production, each.children): each.label
+        for controller in reversed([*incumbents, *model.controllers.values()])
+        if controller.production == Kind.RULES
+        for each in controller.children
+    }
+    labels = [
+        each.label or declared.get((each.production, each.children)) for each in base.children
+    ]
+    taken: dict[str, None] = {}
+    numbered = (name for number in count(1) if (name := f"evolved{number}") not in labels)
+    for label in labels:
+        taken[next(fresh_names(label or next(numbered), taken))] = None
+    return list(taken)
+
+
+def declaration(model: Model, node: Node, name: str) -> syntax.Tree | syntax.Rules:
+    if node.production == Kind.RULES:
+        named = zip(node.children, rule_names(model, node), strict=True)
+        return syntax.Rules(syntax.Name(name), (), tuple(rule(model, *pair) for pair in named))
+    root = branch(model, node.children[0])
+    return syntax.Tree(syntax.Name(name), (), (root,), node.production == Kind.REACTIVE_TREE)
+
+
+def controller_text(model: Model, node: Node, name: str) -> str:
+    return print_declaration(declaration(model, node, name))
+
+
+def member_names(model: Model) -> list[str]:
+    """What each controller of an evolved team is called."""
+    assert model.plan is not None
+    taken, names = set(model.names), []
+    for member in model.plan.members:
+        suffix = member.name[0].upper() + member.name[1:] if len(model.plan.members) > 1 else ""
+        names.append(next(fresh_names(f"Evolved{suffix}", taken)))
+        taken.add(names[-1])
+    return names
+
+
+def team_declarations(model: Model, team: Node) -> list[syntax.Tree | syntax.Rules]:
+    named = zip(team.children, member_names(model), strict=True)
+    return [declaration(model, node, name) for node, name in named]
+
+
+def team_text(model: Model, team: Node) -> str:
+    return "\n\n".join(map(print_declaration, team_declarations(model, team)))
+
+
+def scenario_text(model: Model, team: Node | None = None) -> str:
+    """The scenario as one file. With a team, that is in charge, facing the first opponent."""
+    module, plan = model.standalone, model.plan
+    if team is None or plan is None:
+        return print_module(module)
+    block = next(each for each in module.declarations if isinstance(each, syntax.Evolve))
+    learns = any(
+        seat.learning for seat in plan.lineups[0].seats if isinstance(seat.controller, int)
+    )
+    controls = [
+        syntax.Control(
+            None if member.name == block.side.text else syntax.Name(member.name),
+            syntax.Name(name),
+            learns,
+        )
+        for member, name in zip(plan.members, member_names(model), strict=True)
+    ]
+    against = [n for n in block.items if isinstance(n, syntax.Listing) and n.keyword == "against"]
+    declarations: list[syntax.Declaration] = []
+    for node in module.declarations:
+        if isinstance(node, syntax.Side) and node.name == block.side:
+            declarations += team_declarations(model, team)
+            node = with_controls(node, controls, block.group)
+        elif isinstance(node, syntax.Side) and against:
+            node = with_controls(node, [syntax.Control(None, against[0].items[0])], None)
+        declarations.append(node)
+    return print_module(evolve(module, declarations=tuple(declarations)))
+
+
+def with_controls(
+    side: syntax.Side, controls: Sequence[syntax.Control], group: syntax.Name | None
+) -> syntax.Side:
+    """The side with these lines in place of the one for `group`, or else of all of them."""
+    kept = [
+        item
+        for item in side.items
+        if isinstance(item, syntax.Place) or (group is not None and item.group != group)
+    ]
+    return evolve(side, items=(*kept, *controls))

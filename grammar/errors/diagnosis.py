@@ -1,0 +1,337 @@
+"""Words a syntax error: its likely cause if one is known, and otherwise what was expected."""
+
+import re
+from itertools import islice, pairwise, takewhile
+
+from attrs import frozen
+
+from warlang.grammar.errors import causes as habits
+from warlang.grammar.errors.brackets import unclosed_bracket
+from warlang.grammar.errors.problems import Problem
+from warlang.grammar.reader import CLOSERS, Reader
+from warlang.grammar.source import Span
+from warlang.grammar.tables import Trial, terminals
+from warlang.grammar.tokens import Token, tokenize
+from warlang.grammar.words import BORROWED, DECLARING, KEYWORDS, RESERVED, UNITS
+
+# How many tokens before an error may hold its cause, and how many after it a missing bracket.
+_LOOK_BACK = 12
+_LOOK_AHEAD = 50_000
+
+_COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
+# These may follow nearly any value, so to list them as expected would say nothing.
+_OPERATORS = _COMPARISONS | {*"+-*/.(", "..", "and", "or", "not", "is", "in", "where", "step"}
+_SPECIAL = {",": "LIST_COMMA", "in": "BOUNDS_IN"}
+_HOMES = {
+    **dict.fromkeys(("place", "control"), "a `side` block"),
+    **dict.fromkeys(("rule", "fallback"), "a `rules` block"),
+    **dict.fromkeys(("selector", "sequence", "repeat"), "a `tree` block"),
+    **dict.fromkeys(
+        ("from", "nodes", "fitness", "measure", "start", "against", "method", "games"),
+        "an `evolve` block",
+    ),
+}
+_UNIT_WORDS = {
+    **{unit: unit for unit in UNITS},
+    **dict.fromkeys(("sec", "secs", "second", "seconds"), "s"),
+    **dict.fromkeys(("meter", "meters", "metre", "metres"), "m"),
+    **dict.fromkeys(("kms", "kilometers", "kilometres"), "km"),
+    **dict.fromkeys(("degs", "degree", "degrees"), "deg"),
+}
+_EXAMPLES = {
+    "use": 'use microrts` or `use "units.war"',
+    "world": "world air",
+    "let": "let Reach = 3",
+    "map": 'map 24 x 24`, `map "arena.xml"` or rows between two `"""',
+    "unit": "unit Wall { hp 10 }",
+    "limit": "limit 3000 ticks",
+    "win": "win blue when count(red) == 0",
+    "point": "point Gap = (2, 0)",
+    "region": 'region Depot on "Z"` or `region Depot = (4, 1)..(5, 1)',
+    "message": "message Engaging, Evading",
+    "condition": "condition Near(who: unit, cells: 1..8) = who.distance <= cells",
+    "target": "target Weakest: enemy = lowest(enemies, hp)",
+    "action": "action Attack(who: enemy) = attack(who)",
+    "side": 'side blue { place Heavy on "H", control Rush }',
+    "place": 'place Heavy on "H"`, `place Heavy at (0, 0)` or `place 5 Heavy in Depot',
+    "control": "control Rush` or `control Heavy with Rush",
+    "tree": "tree Plan { selector { sequence { Hurt, Flee }, Rush } }",
+    "repeat": "repeat 3 { Idle }",
+    "rules": "rules Plan { rule escape { when Hurt then Flee } }",
+    "rule": "rule escape priority 9 { when Hurt then Flee }",
+    "evolve": "evolve tree for blue { fitness hp(blue) - hp(red) }",
+    "measure": "measure survivors = count(blue) in 0..4",
+    "method": "method gp { population 100 }",
+}
+
+
+@frozen
+class _Scene:
+    """`token` could not follow `taken`. What could is in `accepted`, as keywords and symbols if
+    the grammar quotes them and otherwise as names of terminals."""
+
+    start: str
+    taken: list[Token]
+    token: Token
+    accepted: frozenset[str]
+
+    @property
+    def previous(self) -> Token:
+        return self.taken[-1] if self.taken else self.token
+
+    @property
+    def touches_previous(self) -> bool:
+        return bool(self.taken) and self.previous.end == self.token.start
+
+
+def explain(reader: Reader, token: Token, end: int) -> Problem:
+    """Why `reader` could not take `token`. The declaration seems to end at the offset `end`."""
+    taken = [each for each in reader.taken if each.start < end]
+    if token.start >= end:
+        # The declaration was left unfinished, and the reader went on into the next.
+        position = taken[-1].end if taken else token.start
+        token = Token("$END", "", token.source, position, position, None)
+    elif problem := habits.foreign_line(token.span):
+        return problem
+    elif token.type == "STRAY":
+        return habits.stray_character(token.span)
+    scene = _Scene(reader.start, taken, token, _accepted(reader.start, taken))
+    return (
+        _foreign_symbol(scene)
+        or _malformed_number(scene)
+        or _unclosed(scene, end)
+        or _misspelled_keyword(scene)
+        or _unknown_unit(scene)
+        or _wrong_sign(scene)
+        or _reserved_name(scene)
+        or _expected(scene)
+    )
+
+
+def _trial(start: str, taken: list[Token]) -> Trial:
+    return Trial.after(start, (token.type for token in taken))
+
+
+def _accepted(start: str, taken: list[Token]) -> frozenset[str]:
+    spelling = {name: text for text, name in terminals().items()}
+    return frozenset(spelling.get(name, name) for name in _trial(start, taken).accepted())
+
+
+def _foreign_symbol(scene: _Scene) -> Problem | None:
+    """Such as `=<`, which is cut into two tokens that each mean something."""
+    token = scene.token
+    if token.type == "PICTURE" or not token.text.strip():
+        return None
+    starts = [scene.previous.start] * scene.touches_previous + [token.start]
+    found = (habits.foreign_symbol(token.source, start, token.start) for start in starts)
+    return next(filter(None, found), None)
+
+
+def _malformed_number(scene: _Scene) -> Problem | None:
+    token, previous = scene.token, scene.previous
+    source = token.source
+    if scene.touches_previous and previous.type == "NUMBER":
+        if match := re.compile(r"[eE][-+]?[0-9]+|(_[0-9]+)+").match(source.text, token.start):
+            what = "an underscore" if match[1] else "an exponent"
+            span = Span(source, previous.start, match.end())
+            return Problem(span, f"a number cannot hold {what}", "write out its digits")
+        if token.type == "NAME" and "NAME" not in scene.accepted:
+            return _unknown_unit(scene)
+    if token.type == "NUMBER" and _only_names(scene) and _is_at(token, r"[0-9]+[^\W\d]"):
+        return Problem(token.span, "a name cannot begin with a digit")
+    if token.text == "." and _is_at(token, r"\.[0-9]") and "NUMBER" in scene.accepted:
+        return Problem(token.span, "a number needs a digit before its point", "write `0.5`, say")
+    if previous.text == "." and len(scene.taken) > 1 and scene.taken[-2].type == "NUMBER":
+        hint = "write a whole number as `5`, a decimal as `5.0` and a range as `5..8`"
+        return Problem(previous.span, "this point does not belong to the number", hint)
+    return None
+
+
+def _unclosed(scene: _Scene, end: int) -> Problem | None:
+    token = scene.token
+    rest = [] if token.type == "$END" else tokenize(token.source, token.start, [])
+    following = list(islice(takewhile(lambda each: each.start < end, rest), _LOOK_AHEAD))
+    if len(following) == _LOOK_AHEAD or any(each.type == "STRAY" for each in following):
+        return None
+    if following:
+        following[0].line_break = token.line_break
+    return unclosed_bracket(scene.taken + following, token.start)
+
+
+def _misspelled_keyword(scene: _Scene) -> Problem | None:
+    """Find a word, at the error or just before it, such that a keyword like it mends the error."""
+    first = max(0, len(scene.taken) - _LOOK_BACK)
+    recent = [*scene.taken[first:], scene.token]
+    trial = _trial(scene.start, scene.taken[:first])
+    for index, word in enumerate(recent):
+        if word.type == "NAME" or (word is scene.token and word.text.isalpha()):
+            for keyword in _keywords_like(word.text):
+                if _fits(trial.copy(), keyword, recent[index + 1 :]):
+                    return _misspelled(word, keyword)
+        trial.take(word.type)
+    return None
+
+
+def _keywords_like(word: str) -> list[str]:
+    if word in BORROWED:
+        return [BORROWED[word]]
+    if word in KEYWORDS:
+        return []
+    close = habits.close_words(word, KEYWORDS)
+    return [keyword for keyword in close if keyword != word]
+
+
+def _fits(trial: Trial, keyword: str, following: list[Token]) -> bool:
+    if not all(trial.take(terminals()[word]) for word in keyword.split()):
+        return False
+    for token in following:
+        # After the keyword, the reader might have given the token another meaning.
+        meanings = (_SPECIAL.get(token.text), terminals().get(token.text), token.type)
+        meaning = next((each for each in meanings if each and trial.copy().take(each)), None)
+        if meaning is None:
+            return False
+        trial.take(meaning)
+    return True
+
+
+def _misspelled(word: Token, keyword: str) -> Problem:
+    if word.text.lower() == keyword:
+        message = f"`{word.text}` has the wrong letter case"
+        return Problem(word.span, message, f"keywords are in lower case: write `{keyword}`")
+    if word.text in KEYWORDS:
+        return Problem(word.span, f"`{word.text}` cannot stand here", f"did you mean `{keyword}`?")
+    return Problem(word.span, f"unknown keyword `{word.text}`", f"did you mean `{keyword}`?")
+
+
+def _unknown_unit(scene: _Scene) -> Problem | None:
+    # In a `place`, the word passes as the name of an option, and the error comes later.
+    recent = [*scene.taken[-3:], scene.token]
+    for number, word in pairwise(recent):
+        if number.type != "NUMBER" or word.type != "NAME" or not number.text[-1].isdigit():
+            continue
+        close = habits.close_words(word.text, _UNIT_WORDS, 0.85)
+        message = f"unknown unit {_quoted(word)}"
+        if word.text.lower() in UNITS:
+            message = f"`{word.text}` has the wrong letter case"
+        if close:
+            return Problem(word.span, message, f"did you mean `{_UNIT_WORDS[close[0]]}`?")
+        if word is scene.token and _is_at(word, r"\w+[ \t]*(?:[,)}#\n]|\Z)"):
+            hint = "the units are ticks, km, m, s, deg, m/s and deg/s; cells and counts have none"
+            return Problem(word.span, message, hint)
+    return None
+
+
+def _wrong_sign(scene: _Scene) -> Problem | None:
+    token, accepted = scene.token, scene.accepted
+    if token.text == "=" and "==" in accepted:
+        return Problem(token.span, "`=` does not compare", "write `==`")
+    if token.text == "==" and "=" in accepted:
+        return Problem(token.span, "`==` compares, but this is a declaration", "write `=`")
+    if token.text in ("=", ":") and scene.taken and scene.previous.text.isidentifier():
+        if "NUMBER" in accepted:
+            message = f"no `{token.text}` is needed after {_quoted(scene.previous)}"
+            return Problem(token.span, message, "write the value straight after it")
+        if token.text == ":" and "{" in accepted:
+            return Problem(token.span, "a block does not begin with `:`", "put it in `{` and `}`")
+    if token.text in _COMPARISONS and {"and", "+"} <= accepted:
+        hint = "join them with `and`, as in `1 < hp and hp < 3`"
+        return Problem(token.span, "comparisons cannot be chained", hint)
+    if token.text in ("if", "not") and {"NUMBER", "-"} <= accepted:
+        message = f"`{token.text}` cannot follow {_quoted(scene.previous)}"
+        return Problem(token.span, message, "put brackets round the expression that it begins")
+    return None
+
+
+def _reserved_name(scene: _Scene) -> Problem | None:
+    token = scene.token
+    if token.text not in RESERVED or not _only_names(scene):
+        return None
+    if "selector" in scene.accepted and token.text in ("if", "when", "then", "else"):
+        hint = "a `sequence` of a condition and an action acts only when the condition holds"
+        return Problem(token.span, f"a tree cannot hold `{token.text}`", hint)
+    if scene.previous.text == "win":
+        return None
+    message = f"`{token.text}` is a reserved word, so it cannot be a name"
+    return Problem(token.span, message, "choose another name")
+
+
+def _only_names(scene: _Scene) -> bool:
+    """Whether a name is due, and not as the start of a value or of an option after one."""
+    return "NAME" in scene.accepted and not scene.accepted & {"NUMBER", "NEWLINE"}
+
+
+def _expected(scene: _Scene) -> Problem:
+    token = scene.token
+    if scene.start == "declaration" and not scene.taken:
+        return _no_declaration(token)
+    wanted = _describe(scene)
+    found = _quoted(token)
+    if not token.text.strip():
+        found = "the end of the line" if scene.start == "declaration" else "nothing more"
+    if token.text in CLOSERS and scene.accepted & {"$END", "NEWLINE"}:
+        return _closes_nothing(token)
+    return Problem(token.span, f"expected {wanted}, found {found}", _hint(scene))
+
+
+def _no_declaration(token: Token) -> Problem:
+    if token.text in CLOSERS:
+        return _closes_nothing(token)
+    if token.text in _HOMES:
+        hint = "move it there, or look for a `}` too many above"
+        return Problem(token.span, f"`{token.text}` belongs in {_HOMES[token.text]}", hint)
+    hint = "a declaration begins with a word such as `use`, `unit`, `side`, `tree` or `evolve`"
+    if _is_at(token, r"\w+[ \t]*="):
+        hint = "a constant begins with `let`"
+    return Problem(token.span, f"expected a declaration, found {_quoted(token)}", hint)
+
+
+def _closes_nothing(token: Token) -> Problem:
+    return Problem(token.span, f"this `{token.text}` closes nothing", "delete it")
+
+
+def _describe(scene: _Scene) -> str:
+    accepted = set(scene.accepted)
+    if {"NUMBER", "-", "true"} <= accepted:
+        return "a value"
+    if "selector" in accepted:
+        return "a kind of node" if "and" in accepted else "a node of the tree"
+    if accepted & {"$END", "NEWLINE"} and "{" not in accepted:
+        return "the end of the value" if scene.start == "expression" else "a line break or a comma"
+    if "measure" in accepted:
+        return "an option, such as `from` or `fitness`"
+    accepted = accepted - _OPERATORS if "+" in accepted else accepted - {"("} or accepted
+    phrases = {"NAME": "a name", "NUMBER": "a number", "TEXT": "a quoted text", "BOUNDS_IN": "`in`"}
+    options = [phrase for name, phrase in phrases.items() if name in accepted]
+    options += [f"`{each}`" for each in sorted(accepted) if not each.isupper()]
+    *others, last = options or ["an operator"]
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _hint(scene: _Scene) -> str | None:
+    token, accepted = scene.token, scene.accepted
+    if "else" in accepted:
+        return "an `if` needs both `then` and `else`"
+    if token.type == "NAME" and "TEXT" in accepted and "NAME" not in accepted:
+        return f'put it in quotes: `"{token.text[:20]}"`'
+    if token.text == "-" and scene.touches_previous and scene.previous.type == "NAME":
+        return "a name cannot hold `-`, so write `_`"
+    if "selector" in accepted or (token.text in ("and", "or") and "NEWLINE" in accepted):
+        return None
+    if token.text in DECLARING and "}" in accepted:
+        return "a declaration cannot stand inside a block"
+    for word in reversed(scene.taken):
+        if word.type != "NAME" and word.text in _EXAMPLES:
+            return f"for example: `{_EXAMPLES[word.text]}`"
+        if word.type == "NEWLINE":
+            break
+    return None
+
+
+def _is_at(token: Token, pattern: str) -> bool:
+    return re.compile(pattern).match(token.source.text, token.start) is not None
+
+
+def _quoted(token: Token) -> str:
+    if token.type == "PICTURE":
+        return "a map"
+    return f"`{token.text}`" if len(token.text) <= 40 else f"`{token.text[:37]}...`"

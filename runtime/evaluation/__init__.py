@@ -1,0 +1,1 @@
+"""Plays many games at once, on any number of threads."""

@@ -1,0 +1,45 @@
+"""Who controls whom in a game, and the compiled code that the game calls."""
+
+from attrs import frozen
+
+from warlang.runtime.program.controller import Node
+
+
+@frozen
+class Scripting:
+    """The constants of dynamic scripting."""
+
+    size: int = 6
+    weight: float = 100
+    lowest_weight: float = 1
+    highest_weight: float = 1000
+    gain: float = 100
+    # Losing costs little, or a side that mostly loses would learn to draw rules that do nothing.
+    loss: float = 10
+    even: float = 0.2
+
+
+@frozen
+class Seat:
+    """One controller in a game: a fixed one, or that member of the candidate's team."""
+
+    side: int
+    name: str  # the role or type that it serves, or else its side
+    controller: Node | int
+    learning: Scripting | None = None  # if its script is drawn by dynamic scripting
+
+
+@frozen
+class Lineup:
+    seats: tuple[Seat, ...]
+    seat_of_squad: tuple[int, ...]
+
+
+@frozen
+class Code:
+    """Generated Python modules. They hold numbers and names of our own, never a user's text."""
+
+    primitives: str  # defines the callback `decide`
+    referee: str  # defines the callback `referee`
+    score_numbers: tuple[float, ...]  # which the referee reads from the state
+    kinds: tuple[int, ...]  # the `Kind` of each production

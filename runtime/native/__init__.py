@@ -1,0 +1,1 @@
+"""All pointer work and all use of Numba's internals."""

@@ -1,0 +1,1 @@
+"""Dynamic scripting: drawing scripts from a rule base, and learning its weights."""

@@ -1,0 +1,1 @@
+"""What every world shares, and a folder for each."""

@@ -1,0 +1,183 @@
+"""Plays an air game: every aircraft decides on the same state, and then all move at once."""
+
+import math
+
+import numpy as np
+
+from warlang.runtime.chance import uniform
+from warlang.runtime.native.jit import callback, inlined, inner
+from warlang.runtime.native.memory import callback_signature, record_at
+from warlang.runtime.worlds.air.events import Radar
+from warlang.runtime.worlds.air.geometry import bounded, length, turned_along, turned_by
+from warlang.runtime.worlds.air.missiles import fly_missiles, launch
+from warlang.runtime.worlds.air.preparation import prepare
+from warlang.runtime.worlds.air.recording import record_message, record_picture
+from warlang.runtime.worlds.air.senses import aircraft
+from warlang.runtime.worlds.air.sensors import sense
+from warlang.runtime.worlds.air.state import NEVER, STATE
+from warlang.runtime.worlds.air.vocabulary import Order
+from warlang.runtime.worlds.game import ABSENT, FINISHED, SURVIVOR
+from warlang.runtime.worlds.referee import NOT_HOLDING, begin, consult, judge
+
+__all__ = ["play", "prepare"]
+
+# An orbiting aircraft aims to be back on its circle after this many steps.
+ORBIT_LOOKAHEAD = 10
+
+
+@inlined
+def draw(state: np.void, interval: np.ndarray) -> float:
+    return interval[0] + uniform(state) * (interval[1] - interval[0])
+
+
+@inner
+def take_off(state: np.void, own: np.void) -> None:
+    start = own["start"]
+    x, y, radius = draw(state, start["x"]), draw(state, start["y"]), draw(state, start["radius"])
+    angle = math.radians(draw(state, start["angle"]))
+    heading = math.radians(draw(state, start["heading"]))
+    own["x"], own["y"] = x + radius * math.cos(angle), y + radius * math.sin(angle)
+    own["nose_x"], own["nose_y"] = math.cos(heading), math.sin(heading)
+    own["hp"], own["missiles"], own["loaded_at"] = 1, own["stock"], 0
+    own["radar"], own["lock"], own["cursor"] = Radar.OFF.value, ABSENT, FINISHED
+    for message in range(state["message_count"]):
+        own["heard_at"][message] = NEVER
+
+
+@inlined
+def steer_along(own: np.void, x: float, y: float) -> None:
+    own["next_nose_x"], own["next_nose_y"] = turned_along(own, own, x, y)
+
+
+@inlined
+def orbit(own: np.void, x: float, y: float, radius: float, spin: float) -> None:
+    """Steer along the tangent, leaning in or out by as much as the aircraft is off the circle."""
+    out_x, out_y = own["x"] - x, own["y"] - y
+    lean = max(bounded(radius), 0.0) - length(out_x, out_y)
+    ahead = ORBIT_LOOKAHEAD * (-own["speed"] if spin < 0 else own["speed"])
+    steer_along(own, lean * out_x - ahead * out_y, lean * out_y + ahead * out_x)
+
+
+@inlined
+def intend(state: np.void, own: np.void, request: np.void) -> None:
+    """Note one action of a decision. Of two that steer, or set the radar, the later one counts."""
+    order, arguments = request["action"], request["arguments"]
+    if order == Order.SEARCH.value:
+        own["next_radar"], own["next_lock"] = Radar.SEARCHING.value, ABSENT
+    elif order == Order.SILENCE.value:
+        own["next_radar"], own["next_lock"] = Radar.OFF.value, ABSENT
+    elif order == Order.LOCK.value:
+        own["next_radar"], own["next_lock"] = Radar.LOCKED.value, int(arguments[0])
+    elif order == Order.FIRE.value:
+        own["fire_at"] = int(arguments[0])
+    elif order == Order.TURN.value:
+        own["next_nose_x"], own["next_nose_y"] = turned_by(own, own, arguments[0])
+    elif order == Order.APPROACH_POINT.value:
+        steer_along(own, arguments[0] - own["x"], arguments[1] - own["y"])
+    elif order == Order.APPROACH_UNIT.value:
+        other = aircraft(state, int(arguments[0]))
+        steer_along(own, other["x"] - own["x"], other["y"] - own["y"])
+    elif order == Order.ORBIT.value:
+        orbit(own, arguments[0], arguments[1], arguments[2], arguments[3])
+    elif order == Order.STRAIGHT.value:
+        own["next_nose_x"], own["next_nose_y"] = own["nose_x"], own["nose_y"]
+    elif order == Order.SEND.value:
+        own["outbox"] |= np.uint64(1) << np.uint64(int(arguments[0]))
+
+
+@inlined
+def decide(state: np.void, me: int) -> None:
+    own = aircraft(state, me)
+    own["next_nose_x"], own["next_nose_y"] = own["nose_x"], own["nose_y"]
+    own["next_radar"], own["next_lock"] = own["radar"], own["lock"]
+    own["fire_at"], own["outbox"] = ABSENT, 0
+    own["cursor"] = consult(state, me, own["squad"], own["cursor"])
+    for index in range(state["request_count"]):
+        intend(state, own, state["requests"][np.uint64(index)])
+
+
+@inner
+def broadcast(state: np.void, me: int) -> None:
+    own = aircraft(state, me)
+    first, last = state["side_starts"][own["side"]], state["side_starts"][own["side"] + 1]
+    for message in range(state["message_count"]):
+        if own["outbox"] >> np.uint64(message) & np.uint64(1):
+            for teammate in range(first, last):
+                if teammate != me:
+                    aircraft(state, teammate)["heard_at"][np.uint64(message)] = state["time"]
+            if state["event_capacity"]:
+                record_message(state, me, message)
+
+
+@inlined
+def act(state: np.void, me: int) -> None:
+    own = aircraft(state, me)
+    if own["fire_at"] != ABSENT:
+        launch(state, me)
+    if own["outbox"]:
+        broadcast(state, me)
+    own["radar"], own["lock"] = own["next_radar"], own["next_lock"]
+    own["nose_x"], own["nose_y"] = own["next_nose_x"], own["next_nose_y"]
+    own["x"] += own["speed"] * own["nose_x"]
+    own["y"] += own["speed"] * own["nose_y"]
+
+
+@inlined
+def step(state: np.void) -> bool:
+    """Play one second, and return whether an aircraft was shot down in it."""
+    for me in range(state["side_starts"][2]):
+        if aircraft(state, me)["hp"] > 0:
+            decide(state, me)
+    for me in range(state["side_starts"][2]):
+        if aircraft(state, me)["hp"] > 0:
+            act(state, me)
+    state["time"] += 1
+    return state["in_flight"] > 0 and fly_missiles(state)
+
+
+@inner
+def is_over(state: np.void) -> bool:
+    """Set the winner, if a `win` line or else the loss of a whole side ends the game."""
+    if judge(state):
+        return True
+    flying = 0  # a bit for each side
+    for unit in range(state["side_starts"][2]):
+        if aircraft(state, unit)["hp"] > 0:
+            flying |= 1 << aircraft(state, unit)["side"]
+    if flying == 1 or flying == 2:
+        state["winner"] = flying - 1
+    return flying != 3
+
+
+@inner
+def can_wait_for_a_kill(state: np.void) -> bool:
+    """Whether the game is sure to go on, so that the referee need not be asked in each step."""
+    for line in range(state["win_count"]):
+        if state["win_due"][line] != NOT_HOLDING:
+            return False
+    return state["wins_follow_kills"] and state["shortcuts"] != 0
+
+
+@callback(callback_signature(STATE))
+def play(state: np.void, _first: int, _second: int, _third: int) -> int:
+    begin(state)
+    state["in_flight"], state["launched"] = 0, 0
+    for unit in range(state["side_starts"][2]):
+        take_off(state, aircraft(state, unit))
+    may_be_over = True
+    while True:
+        sense(state)
+        if state["event_capacity"]:
+            record_picture(state)
+        if may_be_over:
+            if is_over(state):
+                break
+            may_be_over = not can_wait_for_a_kill(state)
+        if state["time"] >= state["limit"] or state["cancelled"]:
+            break
+        may_be_over |= step(state)
+    if state["survivors"]:
+        for unit in range(state["side_starts"][2]):
+            own, survivor = aircraft(state, unit), record_at(state["survivors"], unit, SURVIVOR)
+            survivor["x"], survivor["y"], survivor["hp"] = own["x"], own["y"], own["hp"]
+    return 0

@@ -1,0 +1,64 @@
+"""Lays out a scenario in the air world's records."""
+
+import math
+
+import numpy as np
+
+from warlang.runtime.native.memory import address_of
+from warlang.runtime.worlds.air.state import MISSILE, STATE
+from warlang.runtime.worlds.air.vocabulary import DEFAULT_STATS
+from warlang.runtime.worlds.game import Arena
+from warlang.runtime.worlds.setup import ZERO, Placement, Setup, Spot
+from warlang.runtime.worlds.vocabulary import Stats
+
+
+def set_airframe(airframe: np.void, stats: Stats) -> None:
+    airframe["speed"], airframe["turn"] = stats["speed"], stats["turn"]
+    airframe["turn_cos"] = math.cos(math.radians(stats["turn"]))
+    airframe["turn_sin"] = math.sin(math.radians(stats["turn"]))
+
+
+def set_sensors(own: np.void, stats: Stats) -> None:
+    own["radar_range"], own["cone"] = stats.get("radar", -1), stats.get("cone", 0)
+    edge = math.cos(math.radians(own["cone"] / 2))
+    # Rounding must not give an all-round radar a blind spot dead astern.
+    own["cone_edge"] = edge * abs(edge) if own["cone"] < 360 else -2
+    own["warning_range"] = stats["warning"]
+
+
+def set_start(start: np.void, placement: Placement) -> None:
+    spot = placement.place
+    assert isinstance(spot, Spot)
+    intervals = spot.x, spot.y, spot.radius, spot.angle, placement.options.get("heading", ZERO)
+    for name, interval in zip(("x", "y", "radius", "angle", "heading"), intervals, strict=True):
+        start[name] = interval.low, interval.high
+
+
+def enlist(own: np.void, placement: Placement, types: list[Stats]) -> None:
+    stats = types[placement.type]
+    own["side"], own["type"] = placement.side, placement.type
+    own["role"], own["squad"] = placement.role, placement.squad
+    set_airframe(own, stats)
+    set_sensors(own, stats)
+    set_start(own["start"], placement)
+    if "weapon" in stats:
+        own["stock"], own["reload"] = stats["missiles"], stats["reload"]
+        weapon = types[int(stats["weapon"])]
+        set_airframe(own["weapon"], weapon)
+        for name in ("fuel", "fuse", "kill_near", "kill_far"):
+            own["weapon"][name] = weapon[name]
+
+
+def prepare(setup: Setup) -> Arena:
+    states = np.zeros(1, STATE)
+    state = states[0]
+    types: list[Stats] = [{**DEFAULT_STATS, **each.stats} for each in setup.types]
+    for unit, placement in enumerate(setup.placements):
+        enlist(state["aircraft"][unit], placement, types)
+    first_side = sum(placement.side == 0 for placement in setup.placements)
+    state["side_starts"] = 0, first_side, len(setup.placements)
+    state["message_count"] = len(setup.messages)
+    state["wins_follow_kills"] = setup.wins_read <= {"hp", "speed"}
+    missiles = np.zeros(int(state["aircraft"]["stock"].sum()), MISSILE)
+    state["missiles"] = address_of(missiles)
+    return Arena(states, (missiles,))

@@ -1,0 +1,60 @@
+"""Writes the events that `events` describes. Callers first test `event_capacity`."""
+
+import numpy as np
+
+from warlang.runtime.native.jit import inner
+from warlang.runtime.native.memory import record_at
+from warlang.runtime.worlds.air.events import Event, Fate
+from warlang.runtime.worlds.air.geometry import heading_of
+from warlang.runtime.worlds.air.senses import aircraft, contact
+from warlang.runtime.worlds.air.state import MISSILE
+from warlang.runtime.worlds.referee import record
+
+
+@inner
+def note(
+    state: np.void, kind: Event, unit: int, values: tuple[float, float, float, float, float, float]
+) -> None:
+    record(state, kind.value, unit, values)
+
+
+@inner
+def record_picture(state: np.void) -> None:
+    for unit in range(state["side_starts"][2]):
+        own = aircraft(state, unit)
+        if own["hp"] == 0:
+            continue
+        if state["time"] == 0:
+            reach = max(own["radar_range"], 0.0)
+            note(state, Event.RADAR, unit, (reach, own["cone"], 0.0, 0.0, 0.0, 0.0))
+        pose, radar = (own["x"], own["y"], heading_of(own)), float(own["radar"])
+        note(state, Event.TRACK, unit, (*pose, radar, float(own["lock"]), own["missiles"]))
+        for index in range(own["contact_count"]):
+            enemy = float(contact(state, unit, index))
+            note(state, Event.CONTACT, unit, (enemy, 0.0, 0.0, 0.0, 0.0, 0.0))
+    for index in range(state["in_flight"]):
+        missile = record_at(state["missiles"], index, MISSILE)
+        pose = missile["x"], missile["y"], heading_of(missile)
+        identity = float(missile["number"]), float(missile["target"])
+        note(state, Event.MISSILE, missile["shooter"], (*pose, *identity, 0.0))
+
+
+@inner
+def record_launch(state: np.void, missile: np.void) -> None:
+    what = missile["x"], missile["y"], float(missile["number"]), float(missile["target"])
+    note(state, Event.LAUNCH, missile["shooter"], (*what, 0.0, 0.0))
+
+
+@inner
+def record_burst(state: np.void, missile: np.void, fate: int) -> None:
+    what = missile["x"], missile["y"], float(missile["number"]), float(missile["target"])
+    note(state, Event.BURST, missile["shooter"], (*what, float(fate), 0.0))
+    if fate == Fate.KILLED.value:
+        target, shooter = aircraft(state, missile["target"]), float(missile["shooter"])
+        where = target["x"], target["y"]
+        note(state, Event.KILL, missile["target"], (*where, shooter, 0.0, 0.0, 0.0))
+
+
+@inner
+def record_message(state: np.void, unit: int, message: int) -> None:
+    note(state, Event.MESSAGE, unit, (float(message), 0.0, 0.0, 0.0, 0.0, 0.0))

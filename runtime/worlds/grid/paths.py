@@ -1,0 +1,126 @@
+"""Finds the first step of a shortest path over unblocked cells, by the cheapest exact means."""
+
+import numpy as np
+
+from warlang.runtime.native.bits import NONE, ONE, bit, lowest, mirrored, whole
+from warlang.runtime.native.jit import callback, inlined
+from warlang.runtime.native.memory import (
+    call,
+    callback_signature,
+    numbers_at,
+    numbers_in,
+    record_at,
+    record_in,
+)
+from warlang.runtime.worlds.grid.board import cell_at
+from warlang.runtime.worlds.grid.fields import field_for
+from warlang.runtime.worlds.grid.floods import run_on
+from warlang.runtime.worlds.grid.goals import (
+    fetch_distances,
+    list_disc,
+    list_region,
+    measure_goals,
+    put_goal,
+)
+from warlang.runtime.worlds.grid.layout import (
+    DOWN,
+    EMPTY,
+    GOAL,
+    LEFT,
+    NO_PATH,
+    NO_REGION,
+    RIGHT,
+    STATE,
+    UNKNOWN,
+    UP,
+)
+from warlang.runtime.worlds.grid.search import search
+
+
+@inlined
+def first_step(state: np.void, who: int, target: np.void, reach: int) -> int:
+    """Towards any cell within `reach` of another unit."""
+    unit = record_in(state, "units", who)
+    if reach == unit["direct_reach"] and target["x"] ^ unit["x"] < 64:
+        steps = direct_steps(state, unit, target)
+        if steps:
+            return lowest(steps)
+    if not unit["move"] or not reach:
+        return NO_PATH
+    return searched_step(state, who, target["x"], target["y"], reach, NO_REGION)
+
+
+@inlined
+def searched_step(state: np.void, who: int, x: int, y: int, reach: int, region: int) -> int:
+    """The search is called by address, or each kernel above it would compile it again."""
+    put_goal(state, 0, x, y)
+    return call(state["search"], state, who, reach, region)
+
+
+@inlined
+def direct_steps(state: np.void, unit: np.void, target: np.void) -> np.uint64:
+    """The first steps, as a set, of the paths that only ever come closer to the target.
+
+    Most paths are like that, and one pass over the rows between finds them with nothing stored.
+    """
+    if unit["x"] < target["x"]:
+        return steps_across(state, unit, target, RIGHT)
+    return steps_across(state, unit, target, LEFT)
+
+
+@inlined
+def facing(row: np.uint64, across: int) -> np.uint64:
+    """A carry travels only to the right, so rows are mirrored if the unit is left of its target."""
+    return mirrored(row) if across == RIGHT else row
+
+
+@inlined
+def steps_across(state: np.void, unit: np.void, target: np.void, across: int) -> np.uint64:
+    unblocked, at, end = numbers_in(state, "unblocked"), whole(target["word"]), unit["word"]
+    step, vertical = (1, bit(UP)) if at < end else (-1, bit(DOWN))
+    cells, mine, before = facing(bit(target["x"]), across), facing(bit(unit["x"]), across), NONE
+    cells |= run_on(cells, facing(unblocked[at], across))
+    while at != end:
+        at += step
+        row, before = facing(unblocked[at], across), cells
+        cells = cells & row | run_on(cells & row, row)
+    return (bit(across) if cells << ONE & mine else NONE) | (vertical if before & mine else NONE)
+
+
+@inlined
+def is_hemmed_in(state: np.void, cell: int) -> bool:
+    cells, stride = numbers_in(state, "cells"), state["stride"]
+    is_open = (cells[cell - 1] == EMPTY) | (cells[cell + 1] == EMPTY)
+    return not (is_open | (cells[cell - stride] == EMPTY) | (cells[cell + stride] == EMPTY))
+
+
+@callback(callback_signature(STATE))
+def find_path(state: np.void, who: int, reach: int, region: int) -> int:
+    """Towards the region, or else any cell within `reach` of the first goal."""
+    unit, centre = record_in(state, "units", who), record_at(state["goals"], 0, GOAL)
+    x, y = whole(centre["x"]), whole(centre["y"])
+    if is_hemmed_in(state, unit["cell"]):
+        return NO_PATH
+    target = cell_at(state, x, y)
+    # To come beside a cell is to reach it, less the last step. So it can be the only goal.
+    is_beside = reach == 1 and numbers_at(state["areas"], np.int32)[target] == unit["area"]
+    if is_beside and is_hemmed_in(state, target):
+        return NO_PATH
+    direction = UNKNOWN
+    while direction == UNKNOWN:
+        field, nearest = field_for(state, unit), 0
+        if is_beside:
+            state["goal_count"] = 1
+        else:
+            is_disc = region == NO_REGION
+            state["goal_count"] = (
+                list_disc(state, x, y, reach) if is_disc else list_region(state, region)
+            )
+            nearest = measure_goals(state, unit, field)
+        direction = search(state, unit, field, nearest)
+    if not is_beside and direction != NO_PATH:
+        fetch_distances(
+            state, unit["cell"] + record_in(state, "directions", direction)["cell"], target
+        )
+    unit["was_cut_off"] = direction == NO_PATH
+    return direction

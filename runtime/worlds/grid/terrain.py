@@ -1,0 +1,42 @@
+"""Finds the areas of the map: open cells that are connected to each other."""
+
+import numpy as np
+
+from warlang.runtime.native.jit import inner
+from warlang.runtime.native.memory import numbers_at, numbers_in, record_at
+from warlang.runtime.worlds.grid.board import cell_at, release, word_at
+from warlang.runtime.worlds.grid.layout import BOX, WALL
+
+
+@inner
+def survey(state: np.void) -> None:
+    cells, areas = numbers_in(state, "cells"), numbers_at(state["areas"], np.int32)
+    count = 0
+    for y in range(state["height"]):
+        for x in range(state["width"]):
+            cell = cell_at(state, x, y)
+            if cells[cell] == WALL:
+                continue
+            release(state, cell, word_at(state, x, y), x)
+            if not areas[cell]:
+                count += 1
+                fill_area(state, cell, count)
+                box = record_at(state["area_boxes"], count, BOX)
+                box["left"], box["right"], box["top"] = x, x, y
+            box = record_at(state["area_boxes"], areas[cell], BOX)
+            box["left"], box["right"], box["bottom"] = min(box["left"], x), max(box["right"], x), y
+    state["is_surveyed"] = True
+
+
+@inner
+def fill_area(state: np.void, first: int, area: int) -> None:
+    cells, areas = numbers_in(state, "cells"), numbers_at(state["areas"], np.int32)
+    pending, count, stride = numbers_at(state["queue"], np.int32), 1, state["stride"]
+    pending[0], areas[first] = first, area
+    while count:
+        count -= 1
+        cell = pending[count]
+        for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
+            if cells[beside] != WALL and not areas[beside]:
+                pending[count], areas[beside] = beside, area
+                count += 1

@@ -1,0 +1,74 @@
+"""What every engine does the same way: start a game, consult a controller, judge, and record."""
+
+import numpy as np
+
+from warlang.runtime.native.hints import rarely
+from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.memory import call, numbers_at, record_at
+from warlang.runtime.worlds.game import DECISION, EVENT, FINISHED, NO_WINNER, ROW
+
+NOT_HOLDING = -1
+
+
+@inlined
+def begin(state: np.void) -> None:
+    state["time"] = 0
+    state["winner"] = NO_WINNER
+    state["stream"] = state["seed"]
+    state["event_count"] = 0
+    state["decisions"] = 0
+    for line in range(state["win_count"]):
+        state["win_due"][line] = NOT_HOLDING
+
+
+@inlined
+def consult(state: np.void, me: int, squad: int, cursor: int) -> int:
+    """Fill `state["requests"]` with `me`'s decision, and return its next cursor.
+
+    A unit's first cursor is FINISHED.
+    """
+    state["decisions"] += 1
+    entry = numbers_at(state["entries"], np.int32)[squad]
+    row = call(state["decide"], state, me, entry, cursor)
+    if rarely(state["event_capacity"] != 0):
+        record_decision(state, me, row)
+    return FINISHED if row == FINISHED else record_at(state["rows"], row, ROW)["on_success"]
+
+
+@inner
+def record_decision(state: np.void, me: int, row: int) -> None:
+    node, action = -1.0, -1.0
+    if row != FINISHED:
+        node = record_at(state["rows"], row, ROW)["node"]
+        action = state["requests"][0]["action"]
+    record(state, DECISION, me, (node, action, 0.0, 0.0, 0.0, 0.0))
+
+
+@inlined
+def record(state: np.void, kind: int, unit: int, values: tuple[float, ...]) -> None:
+    """Add an event with six values. Callers first test `event_capacity`."""
+    if state["event_count"] < state["event_capacity"]:
+        event = record_at(state["events"], state["event_count"], EVENT)
+        event["time"], event["kind"], event["unit"] = state["time"], kind, unit
+        for index in range(len(values)):
+            event["values"][index] = values[index]
+    else:
+        state["cancelled"] = 1  # nothing more can be kept, and the game may be very long
+    state["event_count"] += 1
+
+
+@inner
+def judge(state: np.void) -> bool:
+    """Test the scenario's `win` lines. If they end the game, set the winner and return True."""
+    winners = 0
+    for line in range(state["win_count"]):
+        if not call(state["referee"], state, line, 0, 0):
+            state["win_due"][line] = NOT_HOLDING
+            continue
+        if state["win_due"][line] == NOT_HOLDING:
+            state["win_due"][line] = state["time"] + state["win_hold"][line]
+        if state["time"] >= state["win_due"][line]:
+            winners |= 1 << state["win_side"][line]
+    if winners == 1 or winners == 2:
+        state["winner"] = winners - 1
+    return winners != 0

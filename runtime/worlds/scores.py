@@ -1,0 +1,8 @@
+"""The places of the numbers that the referee works out when a game ends."""
+
+from warlang.runtime.worlds.setup import MAX_MEASURES
+
+FITNESS, REWARD, FIRST_MEASURE = 0, 1, 2
+SCORES = FIRST_MEASURE + MAX_MEASURES
+# So many of the numbers in their formulas are data, so that a new map or constant compiles nothing.
+SCORE_NUMBERS = 32

@@ -1,0 +1,109 @@
+"""A checked scenario as an engine needs it: plain data in base units (m, s, deg, ticks)."""
+
+from collections.abc import Mapping
+
+from attrs import field, frozen
+
+from warlang.runtime.worlds.vocabulary import Stats
+
+MAX_WIN_LINES = 64
+MAX_MEASURES = 4
+MAX_MESSAGES = 64
+NO_ROLE = -1
+NO_SQUAD = -1
+
+
+@frozen
+class Interval:
+    """A number drawn uniformly for each game, unless `low` equals `high`."""
+
+    low: float
+    high: float
+
+    @property
+    def varies(self) -> bool:
+        return self.low != self.high
+
+
+ZERO = Interval(0, 0)
+
+
+@frozen
+class Spot:
+    """The position `radius` away from (x, y) at `angle`. On a map it is one fixed cell."""
+
+    x: Interval
+    y: Interval
+    radius: Interval = ZERO
+    angle: Interval = ZERO
+
+
+@frozen
+class Terrain:
+    width: int
+    height: int
+    walls: bytes = field(repr=False)  # row by row, 1 for a wall
+
+
+@frozen
+class Region:
+    """Disjoint rectangles (left, top, right, bottom), edges included. They may cover walls."""
+
+    name: str
+    rectangles: tuple[tuple[int, int, int, int], ...]
+
+
+@frozen
+class UnitType:
+    name: str
+    stats: Stats  # only those that the file states
+
+
+@frozen
+class Placement:
+    """One unit. Its id is its index in `Setup.placements`, where side 0 comes first."""
+
+    side: int
+    type: int
+    role: int
+    squad: int  # `NO_SQUAD` for a unit that never decides
+    hp: float
+    place: Spot | int  # an int is a region, where the game's seed picks a free cell
+    arrival: int  # the time at which it is due, which is 0 for most
+    options: Mapping[str, Interval]  # the world's own `place` options, as stated
+
+
+@frozen
+class Squad:
+    """Deciding units that are alike in side, role and type, and so always share a controller."""
+
+    side: int
+    role: int
+    type: int
+
+
+@frozen
+class WinLine:
+    side: int
+    hold: int  # how long the condition must last; 0 wins at once
+
+
+@frozen
+class Setup:
+    world: str
+    sides: tuple[str, ...]
+    terrain: Terrain | None
+    types: tuple[UnitType, ...]
+    roles: tuple[str, ...]
+    regions: tuple[Region, ...]
+    points: Mapping[str, tuple[float, float]]
+    messages: tuple[str, ...]
+    placements: tuple[Placement, ...]
+    squads: tuple[Squad, ...]
+    limit: int
+    wins: tuple[WinLine, ...]
+    is_random: bool  # whether two seeds can give different games under fixed controllers
+    # What compiled code reads, so that an engine knows which shortcuts are sound: names of
+    # attributes and functions, "elapsed", and "in" for a region test.
+    primitives_read: frozenset[str]
+    wins_read: frozenset[str]

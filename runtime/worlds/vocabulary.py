@@ -1,0 +1,121 @@
+"""What a world offers to the language. Importing a vocabulary never imports Numba or NumPy.
+
+Each `code` is a Python expression for the generated primitives. It may use `state` (the world's
+state record), `me` (the deciding unit's id), `senses` (the world's module of that name) and the
+`{fields}` that its class lists. It must not raise, change the game or yield NaN.
+"""
+
+from collections.abc import Callable, Mapping
+
+from attrs import frozen
+
+from warlang.runtime.worlds.types import Number, Sort, Type
+
+Stats = Mapping[str, float]
+
+
+@frozen
+class Attribute:
+    """Something to read from a unit. `code` has the field `{unit}`."""
+
+    name: str
+    type: Type
+    code: str
+    doc: str
+    of_enemies: bool = True  # False: only teammates know it, and the referee
+    relative: bool = False  # it depends on `me`, so `fitness` and `win` cannot read it
+    costly: bool = False  # worth a branch to avoid reading
+
+
+@frozen
+class Function:
+    """Something that the deciding unit can ask. `code` has a field for each parameter."""
+
+    name: str
+    parameters: Mapping[str, Type]
+    type: Type
+    code: str
+    doc: str
+
+
+@frozen
+class Action:
+    """An engine action. Several may share a name, if their first parameters differ in type.
+
+    A request for it carries its index in `Vocabulary.actions` and its arguments, where a point
+    takes two places. It fails if a target is absent or `guard`, which has a field for each
+    parameter that is not a point, is false.
+    """
+
+    name: str
+    parameters: Mapping[str, Type]
+    doc: str
+    guard: str | None = None
+    positive: tuple[str, ...] = ()  # parameters for which a constant must be above 0
+
+
+@frozen
+class Setting:
+    """A stat of a unit type, or an option of a `place` line. Values are in base units."""
+
+    name: str
+    type: Type  # a number, or `Sort.UNIT_TYPE`, which gives an index into `Setup.types`
+    doc: str
+    lowest: float = 1
+    highest: float = 10_000_000
+    whole: bool = True
+    random: bool = False  # whether `random(a..b)` is allowed
+
+
+@frozen
+class Members:
+    """How to visit the living units of `{side}` in unit order: `unit` for `{index}` in a range."""
+
+    start: str
+    stop: str
+    unit: str
+    present: str | None = None  # a test that `{unit}` must pass as well
+    # The one closest to `me`, other than `me`, or -1: for a world that can tell faster than a visit
+    # to each, when a side has at least `crowd` units.
+    nearest: str | None = None
+    crowd: int = 0
+
+
+@frozen
+class Vocabulary:
+    name: str  # also the world's folder
+    time: Number  # the dimension of `elapsed` and `limit`; one step of the engine is 1
+    default_limit: int
+    length: Number  # the dimension of coordinates and distances
+    has_map: bool  # units stand on the cells of a map, which may have regions
+    has_messages: bool
+    has_chance: bool  # the seed matters even when the placement is fixed
+    actions_per_rule: int
+    most_units: int
+    stats: tuple[Setting, ...]
+    place_options: tuple[Setting, ...]  # with `after`, `every` and `times`, units can arrive late
+    attributes: tuple[Attribute, ...]  # these include `hp`, `x`, `y` and `distance`
+    functions: tuple[Function, ...]
+    actions: tuple[Action, ...]
+    members: Members  # all of a side, as the referee and teammates see it
+    known_enemies: Members  # those of the other side that `me` knows of
+    side_code: str  # 0 or 1, for `{unit}`
+    type_code: str  # the index of `{unit}`'s type
+    role_code: str  # the index of `{unit}`'s role, or -1
+    distance_code: str  # between (`{ax}`, `{ay}`) and (`{bx}`, `{by}`)
+    inside_code: str | None  # whether `{unit}` is in region number `{region}`
+    decides: Callable[[Stats], bool]  # whether a unit of this type needs a controller
+    start_hp: Callable[[Stats], float]  # unless its `place` line has an `hp` option
+    type_problem: Callable[[Stats], str | None]  # why these stats make no unit type
+    # Why this type cannot be placed, given every type's stats.
+    place_problem: Callable[[Stats, tuple[Stats, ...]], str | None]
+    own_side_code: str | None = None  # the side of `me`, if that is quicker than `side_code`
+
+    def attribute(self, name: str) -> Attribute | None:
+        return next((each for each in self.attributes if each.name == name), None)
+
+    @property
+    def declared_sorts(self) -> tuple[Sort, ...]:
+        """The types whose values a file of this world declares by name."""
+        offered = {Sort.POINT: True, Sort.REGION: self.has_map, Sort.MESSAGE: self.has_messages}
+        return tuple(sort for sort in offered if offered[sort])

@@ -1,0 +1,1 @@
+"""Scenarios, controllers and results, as Python programs use them."""

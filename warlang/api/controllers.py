@@ -1,0 +1,48 @@
+"""A tree or a rule base, as the Python API hands it out."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from attrs import field, frozen
+
+from warlang.compiler.genetics.writer import controller_text
+from warlang.compiler.model import Model
+from warlang.runtime.program.controller import Kind, Node
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+@frozen
+class Controller:
+    """`str` gives its declaration as `.war` text. Two are equal if their nodes are."""
+
+    node: Node = field(repr=False)
+    name: str = field(eq=False)
+    model: Model = field(eq=False, repr=False)
+
+    @property
+    def is_tree(self) -> bool:
+        return self.node.production != Kind.RULES
+
+    @property
+    def size(self) -> int:
+        """Its composites, leaves, rules and tests, as they are printed."""
+        hidden = (Kind.TREE, Kind.REACTIVE_TREE, Kind.RULES, Kind.THEN, Kind.TARGET, Kind.LITERAL)
+        productions = self.candidate["production"][1:].tolist()
+        return sum(self.model.productions[each].kind not in hidden for each in productions)
+
+    @cached_property
+    def candidate(self) -> "np.ndarray":
+        """The genome of a team that has only this controller."""
+        from warlang.runtime.program.genome import encode
+
+        return encode(Node(Kind.TEAM, 0.0, (self.node,)))
+
+    def _repr_svg_(self) -> str:
+        from warlang.export import to_svg
+
+        return to_svg(self)
+
+    def __str__(self) -> str:
+        return controller_text(self.model, self.node, self.name)

@@ -1,0 +1,175 @@
+"""Dynamic scripting alone: what `Scenario.learn` does, and its result."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from attrs import evolve, field, frozen
+from numba.core.event import install_listener
+
+from warlang.api.controllers import Controller
+from warlang.api.lineups import with_side
+from warlang.api.scenario import Scenario, chosen
+from warlang.compiler.genetics.writer import fresh_names, rule_names
+from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPISODES
+from warlang.compiler.model import Model
+from warlang.compiler.wording import listing
+from warlang.evolution.driver import Stopwatch
+from warlang.grammar.errors.problems import WarError
+from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
+from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.seeds import derived_seed
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.scripting.learning import learn_episodes
+
+EPISODES = 100
+ENCOUNTERS = 250
+WINDOW = 20  # encounters in a running win ratio, as in Kop et al.
+
+
+@frozen
+class LearnedRule:
+    name: str
+    weight: float  # at the end of an episode, on average
+    drawn: float  # the share of encounters with it in the script
+    fired: float  # the share in which it gave an order
+
+
+@frozen(eq=False)
+class Learning:
+    """Learning episodes, as the side that the reward is for saw them."""
+
+    side: str
+    seed: int
+    seconds: float  # without those spent compiling or loading kernels
+    wins: np.ndarray = field(repr=False)  # bool[episode, encounter]
+    losses: np.ndarray = field(repr=False)
+    # By role, in file order and without fallbacks. The other side's are under `side.role`.
+    rules: Mapping[str, tuple[LearnedRule, ...]] = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        from warlang.report.notebook import learning_html
+
+        return learning_html(self)
+
+    @property
+    def encounters(self) -> int:
+        return self.wins.size
+
+    @property
+    def window(self) -> int:
+        """How many encounters `win_ratio` covers: 20, unless the episodes are shorter."""
+        return min(WINDOW, self.wins.shape[1])
+
+    @property
+    def final_win_ratios(self) -> np.ndarray:
+        """Each episode's win ratio over its last 20 encounters."""
+        return self.wins[:, -WINDOW:].mean(axis=1)
+
+    @property
+    def win_ratio(self) -> float:
+        return float(self.wins[:, -WINDOW:].mean())
+
+    @property
+    def curve(self) -> np.ndarray:
+        """After each encounter, the win ratio over the last 20, as a mean over episodes."""
+        wins = np.convolve(self.wins.sum(axis=0), np.ones(WINDOW))[: self.wins.shape[1]]
+        return wins / np.minimum(np.arange(1, len(wins) + 1), WINDOW) / len(self.wins)
+
+    @property
+    def weights(self) -> dict[str, dict[str, float]]:
+        """`weights[role][rule]`"""
+        return {role: {r.name: r.weight for r in rules} for role, rules in self.rules.items()}
+
+
+def check_budget(episodes: int, encounters: int) -> None:
+    for name, count, most in (
+        ("episodes", episodes, MAX_EPISODES),
+        ("encounters", encounters, MAX_ENCOUNTERS),
+        ("episodes times encounters", episodes * encounters, MAX_ALL_ENCOUNTERS),
+    ):
+        if not 1 <= count <= most:
+            raise ValueError(f"{name} must be from 1 to {most:,}, not {count:,}")
+
+
+def lineup_for(
+    model: Model, side: int, bases: Mapping[str, Controller], against: Controller | None
+) -> Lineup:
+    seats, side_name = list(model.lineup.seats), model.setup.sides[side]
+    learners = [seat.name for seat in seats if seat.side == side and seat.learning]
+    for name, base in bases.items():
+        if name not in (*learners, side_name):
+            raise WarError(f"`{name}` does not learn; choose {listing(learners, 'or')}")
+        if base.is_tree:
+            raise WarError(f"`{base.name}` is a tree, but only a rule base can learn")
+    for index, seat in enumerate(seats):
+        given = bases.get(seat.name, bases.get(side_name))
+        if given and seat.side == side and seat.learning:
+            seats[index] = evolve(seat, controller=given.node)
+    lineup = evolve(model.lineup, seats=tuple(seats))
+    return with_side(model, lineup, 1 - side, against.node) if against else lineup
+
+
+def learning_side(model: Model) -> int:
+    sides = sorted({seat.side for seat in model.lineup.seats if seat.learning})
+    if not sides:
+        raise WarError(
+            f"nothing learns in {model.name}\n"
+            "hint: give a side its rules with `control learning NAME`"
+        )
+    return sides[0] if model.learner is None else model.learner
+
+
+def learned_rules(
+    model: Model, base: Node, tallies: np.ndarray, encounters: int
+) -> tuple[LearnedRule, ...]:
+    named = zip(base.children, rule_names(model, base), strict=True)
+    names = [name for rule, name in named if rule.production == Kind.RULE]
+    weights, drawn, fired = (tallies[name].mean(axis=0) for name in ("weight", "drawn", "fired"))
+    columns = weights.tolist(), (drawn / encounters).tolist(), (fired / encounters).tolist()
+    return tuple(map(LearnedRule, names, *columns))
+
+
+def learn(
+    scenario: Scenario,
+    *,
+    episodes: int = EPISODES,
+    encounters: int = ENCOUNTERS,
+    seed: int | None = None,
+    workers: int | None = None,
+    controllers: Mapping[str, Controller | str] | None = None,
+    against: Controller | str | None = None,
+) -> Learning:
+    """Run dynamic scripting for the scenario's `control learning` lines.
+
+    `controllers` gives other rule bases to the roles that learn, or to their whole side.
+    `against` puts another controller in charge of the other side.
+    """
+    check_budget(episodes, encounters)
+    side, seed, controllers = learning_side(scenario.model), chosen(seed), controllers or {}
+    scenario, adopted = scenario.adopt([*controllers.values(), *([against] if against else [])])
+    model, opponent = scenario.model, adopted.pop() if against else None
+    lineup = lineup_for(model, side, dict(zip(controllers, adopted, strict=True)), opponent)
+    watch = Stopwatch()
+    with (
+        install_listener("numba:compiler_lock", watch),
+        Evaluator(model.setup, model.code, [lineup], workers=workers) as evaluator,
+    ):
+        played = learn_episodes(
+            evaluator,
+            NOBODY[0],
+            lineup=0,
+            side=side,
+            episodes=episodes,
+            encounters=encounters,
+            seed=derived_seed(seed, "learning"),
+        )
+    rules: dict[str, tuple[LearnedRule, ...]] = {}
+    for index, tallies in played.tallies.items():
+        seat = lineup.seats[index]
+        assert isinstance(seat.controller, Node)
+        name = seat.name if seat.side == side else f"{model.setup.sides[seat.side]}.{seat.name}"
+        # The types of one role may learn from different bases.
+        name = next(fresh_names(name, rules))
+        rules[name] = learned_rules(model, seat.controller, tallies, encounters)
+    wins, losses = played.winners == side, played.winners == 1 - side
+    return Learning(model.setup.sides[side], seed, watch.read(), wins, losses, rules)

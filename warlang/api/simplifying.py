@@ -1,0 +1,45 @@
+"""Simplifies one named controller, over the games in which a scenario would use it."""
+
+from attrs import evolve
+
+from warlang.api import lineups
+from warlang.api.controllers import Controller
+from warlang.compiler.model import Model
+from warlang.evolution.simplify import simplify
+from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.seeds import held_out_seeds, training_seeds
+from warlang.runtime.program.controller import Kind, Node
+
+# Where the seed matters, a part must be idle in this many games, and the training ones, to go.
+RANDOM_GAMES = 100
+
+
+def seatings(model: Model, node: Node, side: int, is_side_given: bool) -> list[Lineup]:
+    """Where the file puts the controller, or else in charge of `side`, against each opponent."""
+    seats = tuple(
+        evolve(seat, controller=0)
+        if seat.controller == node and (seat.side == side or not is_side_given)
+        else seat
+        for seat in model.lineup.seats
+    )
+    own = evolve(model.lineup, seats=seats)
+    if own == model.lineup:
+        own = lineups.with_side(model, model.lineup, side, 0)
+    if model.plan is None:
+        return [own]
+    faced = [lineups.mixed(model, own, each, 1 - model.plan.side) for each in model.plan.lineups]
+    return list(dict.fromkeys([own, *faced]))
+
+
+def simplified(
+    controller: Controller, side: int, is_side_given: bool, seed: int, workers: int | None
+) -> Controller:
+    model = controller.model
+    seated = seatings(model, controller.node, side, is_side_given)
+    seeds = training_seeds(seed, model.plan.games if model.plan else 1)
+    if model.setup.is_random or any(seat.learning for seat in model.lineup.seats):
+        seeds += held_out_seeds(seed, RANDOM_GAMES)
+    with Evaluator(model.setup, model.code, seated, workers=workers) as evaluator:
+        team = simplify(evaluator, Node(Kind.TEAM, 0.0, (controller.node,)), seeds)
+    return evolve(controller, node=team.children[0])
