@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from runtime.air.air_games import DART, JET, Flight, evaluator_of, scenario_text
+from air.air_games import DART, JET, Flight, evaluator_of, scenario_text
 
 from warlang.compiler.frontend import model_from_text
 from warlang.grammar.errors.problems import WarError

@@ -1,6 +1,6 @@
 """Draws scenarios that use every form of the grid world."""
 
-from runtime.grid.grid_games import drawn
+from grid.grid_games import drawn
 
 FIGHTERS = ("Worker", "Light", "Heavy", "Ranged", "Walker", "Turret", "Mortar", "Odd")
 WINS = (

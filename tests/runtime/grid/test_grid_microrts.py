@@ -7,7 +7,7 @@ import json
 import random
 
 import pytest
-from runtime.grid.grid_games import HERE, evaluator_of, events_of, orders_of, peer
+from grid.grid_games import HERE, evaluator_of, events_of, orders_of, peer
 
 import warlang
 

@@ -3,8 +3,8 @@
 import random
 from collections import Counter
 
-from runtime.grid.grid_games import drawn, ending, evaluator_of, events_of, model_of
-from runtime.grid.random_missions import mission
+from grid.grid_games import drawn, ending, evaluator_of, events_of, model_of
+from grid.random_missions import mission
 
 from warlang.runtime.worlds.grid.events import Event
 

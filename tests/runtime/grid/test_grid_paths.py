@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 import pytest
-from runtime.grid.grid_games import DIRECTIONS, drawn, evaluator_of, events_of, model_of
+from grid.grid_games import DIRECTIONS, drawn, evaluator_of, events_of, model_of
 
 from warlang.runtime.worlds.grid.events import Event
 

@@ -6,7 +6,7 @@ They state the end, a unit's final state or its orders. One that ends in `...` i
 import re
 
 import pytest
-from runtime.grid.grid_games import HERE, ending, evaluator_of, events_of, model_of, orders_of
+from grid.grid_games import HERE, ending, evaluator_of, events_of, model_of, orders_of
 
 from warlang.runtime.worlds.game import NO_WINNER
 from warlang.runtime.worlds.grid.events import Event

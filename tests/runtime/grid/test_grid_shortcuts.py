@@ -6,8 +6,8 @@ import threading
 import numpy as np
 import pytest
 from attrs import evolve
-from runtime.grid.grid_games import drawn, ending, evaluator_of, events_of, model_of
-from runtime.grid.random_missions import mission
+from grid.grid_games import drawn, ending, evaluator_of, events_of, model_of
+from grid.random_missions import mission
 
 from warlang.runtime.evaluation.evaluator import NOBODY
 from warlang.runtime.worlds.grid.events import Event
