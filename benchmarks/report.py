@@ -13,7 +13,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import warlang
-from warlang.api.recording import MOST_EVENTS_SHOWN
+from warlang.games.recording import MOST_EVENTS_SHOWN
 
 # In a process of its own, so that importing Matplotlib counts, as it does for `warc evolve`.
 RUN_REPORT = """

@@ -7,7 +7,7 @@ import argparse
 from collections import Counter
 
 import warlang
-from warlang.api.recording import Recording
+from warlang.games.recording import Recording
 from warlang.runtime.worlds.grid.events import Event
 
 BLUE, RED = 0, 1

@@ -4,23 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from warlang.version import VERSION as __version__
+from warlang.views import RENDERERS
 
 if TYPE_CHECKING:
     from warlang.api.bases import combine, weaken
-    from warlang.api.controllers import Controller
-    from warlang.api.learning import Learning
-    from warlang.api.results import Result, Results
     from warlang.api.scenario import Scenario, load, loads
+    from warlang.games.controllers import Controller
+    from warlang.games.learning import Learning
+    from warlang.games.results import Result, Results
     from warlang.grammar.errors.problems import WarError
     from warlang.runs import Run
     from warlang.sweeps import sweep
 
 # Each is imported on first use, so that `warc check` does not wait for NumPy and Numba.
 _HOMES = {
-    "Controller": "api.controllers",
-    "Learning": "api.learning",
-    "Result": "api.results",
-    "Results": "api.results",
+    "Controller": "games.controllers",
+    "Learning": "games.learning",
+    "Result": "games.results",
+    "Results": "games.results",
     "Run": "runs",
     "Scenario": "api.scenario",
     "WarError": "grammar.errors.problems",
@@ -34,6 +35,12 @@ __all__ = [
     "Controller", "Learning", "Result", "Results", "Run", "Scenario", "WarError", "__version__",
     "combine", "load", "loads", "sweep", "weaken",
 ]  # fmt: skip
+
+RENDERERS.update(
+    notebook=lambda shown: import_module("warlang.report.notebook").notebook_html(shown),
+    page=lambda shown: import_module("warlang.report.notebook").page_of(shown).html(),
+    svg=lambda controller: import_module("warlang.export").to_svg(controller),
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -7,7 +7,7 @@ from importlib.resources import files
 import pytest
 
 import warlang
-from warlang.api.statistics import wilson_interval
+from warlang.games.statistics import wilson_interval
 
 EXAMPLES = files("warlang.examples")
 PLAIN = (EXAMPLES / "plain.war").read_text("utf-8")
@@ -32,7 +32,7 @@ def test_one_error_carries_every_problem():
 def test_play_gives_the_survivors_and_the_fitness(plain):
     result = plain.play()
     assert (result.ticks, result.winner, result.seed) == (401, "red", None)
-    assert result.units[0] == warlang.api.results.Unit(3, "red", "Base", 23, 0, 10)
+    assert result.units[0] == warlang.games.results.Unit(3, "red", "Base", 23, 0, 10)
     assert result.fitness == 30 - sum(unit.hp for unit in result.units)
 
 

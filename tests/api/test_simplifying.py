@@ -6,8 +6,8 @@ from importlib.resources import files
 import pytest
 
 import warlang
-from warlang.api.controllers import Controller
 from warlang.evolution.tidying import flattened, folded
+from warlang.games.controllers import Controller
 
 PLAIN = (files("warlang.examples") / "plain.war").read_text("utf-8")
 LEAVES = [

@@ -8,8 +8,8 @@ import pytest
 from attrs import evolve
 
 import warlang
-from warlang.api import lineups
 from warlang.export import to_btcpp
+from warlang.games import lineups
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.worlds.game import DECISION
 

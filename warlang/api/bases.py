@@ -5,11 +5,11 @@ from math import isfinite
 
 from attrs import evolve
 
-from warlang.api.controllers import Controller
 from warlang.api.scenario import Scenario
 from warlang.compiler.genetics.productions import Domain, Steps
 from warlang.compiler.limits import MAX_RULES
 from warlang.compiler.model import Model
+from warlang.games.controllers import Controller
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.lineup import Scripting
 from warlang.runtime.program.controller import Kind, Node

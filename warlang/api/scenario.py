@@ -9,23 +9,24 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from warlang.api import lineups
-from warlang.api.controllers import Controller
-from warlang.api.foreign import adopt
-from warlang.api.values import as_texts
 from warlang.compiler.frontend import load_model, model_from_text
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.wording import did_you_mean, listing
+from warlang.games import lineups
+from warlang.games.controllers import Controller
+from warlang.games.foreign import adopt
+from warlang.games.values import as_texts
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.evaluation.seeds import fresh_seed, held_out_seeds, training_seeds
 from warlang.runtime.program.controller import Kind, Node
+from warlang.views import ShownAsHtml
 
 if TYPE_CHECKING:
-    from warlang.api.learning import Learning
-    from warlang.api.recording import Recording
-    from warlang.api.results import Result, Results
+    from warlang.games.learning import Learning
+    from warlang.games.recording import Recording
+    from warlang.games.results import Result, Results
     from warlang.runs import ManualSearch, Run
     from warlang.runtime.evaluation.evaluator import Evaluator
 
@@ -52,7 +53,7 @@ def loads(
     return Scenario(model_from_text(text, name, Path(folder), Overrides(as_texts(set))))
 
 
-class Scenario:
+class Scenario(ShownAsHtml):
     def __init__(self, model: Model) -> None:
         self.model = model
         self._evaluators: dict[object, Evaluator] = {}
@@ -63,11 +64,6 @@ class Scenario:
     def __repr__(self) -> str:
         setup = self.model.setup
         return f"<Scenario {self.model.name}: {setup.world} world, {len(setup.placements)} units>"
-
-    def _repr_html_(self) -> str:
-        from warlang.report.notebook import scenario_html
-
-        return scenario_html(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Scenario, (self.model,)
@@ -162,7 +158,7 @@ class Scenario:
 
         It is in full, unless it has more than `most_events`. Its result is always the game's.
         """
-        from warlang.api.recording import Recording
+        from warlang.games.recording import Recording
         from warlang.runtime.program.genome import encode
 
         model, seed, genome = self.model, chosen(seed), self._incumbents[0]
@@ -186,7 +182,7 @@ class Scenario:
         workers: int | None = None,
     ) -> Controller:
         """The controller without what never affects its games."""
-        from warlang.api.simplifying import simplified
+        from warlang.games.simplifying import simplified
 
         _, (own,) = self.adopt([controller])
         return simplified(own, self.side_index(side), side is not None, seed, workers)
@@ -204,8 +200,8 @@ class Scenario:
         return search(self, **options)
 
     def learn(self, **options: Any) -> Learning:
-        """Run dynamic scripting. `warlang.api.learning.learn` has the options."""
-        from warlang.api.learning import learn
+        """Run dynamic scripting. `warlang.games.learning.learn` has the options."""
+        from warlang.games.learning import learn
 
         return learn(self, **options)
 
@@ -282,7 +278,7 @@ class Scenario:
         side: int,
         seed: int,
     ) -> Results:
-        from warlang.api.results import Results
+        from warlang.games.results import Results
         from warlang.runtime.program.genome import Genomes
 
         played = self._evaluator(seated, workers).play(Genomes.of(genomes), seeds, survivors=True)

@@ -12,7 +12,7 @@ from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPIS
 from warlang.compiler.wording import plural
 
 if TYPE_CHECKING:
-    from warlang.api.learning import Learning
+    from warlang.games.learning import Learning
 
 CURVE_ROWS = 10
 BAR_WIDTH = 40

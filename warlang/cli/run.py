@@ -19,7 +19,7 @@ from warlang.grammar.errors.problems import WarError
 from warlang.runtime.worlds.registry import vocabulary_of
 
 if TYPE_CHECKING:
-    from warlang.api.results import Result
+    from warlang.games.results import Result
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -92,8 +92,8 @@ def play_one(name: str, scenario: Scenario, arguments: Namespace) -> None:
 
 
 def show_game(scenario: Scenario, arguments: Namespace) -> tuple[Result, dict[str, object]]:
-    from warlang.api import tracing
-    from warlang.api.recording import MOST_EVENTS_SHOWN
+    from warlang.games import tracing
+    from warlang.games.recording import MOST_EVENTS_SHOWN
 
     most = None if arguments.trace else MOST_EVENTS_SHOWN
     recording = scenario.record(seed=arguments.seed, most_events=most)

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from warlang.api.controllers import Controller
 from warlang.compiler.genetics.productions import Parameter, Production
 from warlang.compiler.genetics.writer import expression, fresh_names
 from warlang.compiler.wording import base_unit, describe, show
 from warlang.export.outline import Part, outline
+from warlang.games.controllers import Controller
 from warlang.grammar.errors.problems import WarError
 from warlang.grammar.printer import print_expression
 from warlang.runtime.program.controller import Kind, Node

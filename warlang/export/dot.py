@@ -1,8 +1,8 @@
 """A controller as a graph for Graphviz."""
 
-from warlang.api.controllers import Controller
 from warlang.export.looks import EDGE, INK, look_of
 from warlang.export.outline import RULE_KINDS, Part, by_priority, heading, outline
+from warlang.games.controllers import Controller
 from warlang.runtime.program.controller import Kind
 
 # With more leaves than this, a tree drawn downwards is too wide for a page.

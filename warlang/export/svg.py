@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from html import escape
 
-from warlang.api.controllers import Controller
 from warlang.export.looks import EDGE, FAINT_INK, INK, look_of
 from warlang.export.outline import RULE_KINDS, SYMBOLS, Part, by_priority, heading, outline
+from warlang.games.controllers import Controller
 from warlang.grammar.errors.characters import visible, width
 from warlang.runtime.program.controller import Kind
 

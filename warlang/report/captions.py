@@ -15,7 +15,7 @@ from warlang.report.page import Plot, Spot
 from warlang.report.tactics import Atlas, Tactic
 
 if TYPE_CHECKING:
-    from warlang.api.learning import Learning
+    from warlang.games.learning import Learning
     from warlang.runs.run import Run
     from warlang.sweeps.outcome import Sweep
 
@@ -82,7 +82,7 @@ def weight_plots(weights: Mapping[str, Mapping[str, float]], caption: str) -> li
 
 
 def learning_plots(learning: Learning) -> list[Plot]:
-    from warlang.api.learning import WINDOW
+    from warlang.games.learning import WINDOW
 
     caption = f"Over the last {WINDOW} encounters, as a mean over episodes."
     curve = plot("win-ratio", "Win ratio", caption, plots.learning_figure(learning))

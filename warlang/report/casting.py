@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from warlang.api.controllers import Controller
-from warlang.api.recording import Recording
-from warlang.api.results import Result
 from warlang.compiler.genetics.writer import member_names
 from warlang.compiler.model import Model
 from warlang.compiler.wording import base_unit, plural
+from warlang.games.controllers import Controller
+from warlang.games.recording import Recording
+from warlang.games.results import Result
 from warlang.runtime.worlds.registry import vocabulary_of
 from warlang.runtime.worlds.setup import NO_ROLE, Setup
 

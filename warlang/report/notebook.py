@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from html import escape
-from typing import TYPE_CHECKING
 
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 
+from warlang.api.scenario import Scenario
+from warlang.games.learning import Learning
+from warlang.games.recording import Recording
 from warlang.highlight import WarLexer
 from warlang.report import pages
 from warlang.report.page import Page
-
-if TYPE_CHECKING:
-    from warlang.api.learning import Learning
-    from warlang.api.recording import Recording
-    from warlang.api.scenario import Scenario
-    from warlang.runs.run import Run
-    from warlang.sweeps.outcome import Sweep
+from warlang.runs.run import Run
+from warlang.sweeps.outcome import Sweep
 
 FRAME_HEIGHT = 720
 
@@ -35,17 +32,17 @@ def framed(page: Page) -> str:
     )
 
 
-def recording_html(recording: Recording) -> str:
-    return framed(pages.game_page(recording))
+def page_of(shown: Recording | Run | Sweep | Learning) -> Page:
+    match shown:
+        case Recording():
+            return pages.game_page(shown)
+        case Run():
+            return pages.run_page(shown)
+        case Sweep():
+            return pages.sweep_page(shown)
+        case Learning():
+            return pages.learning_page(shown)
 
 
-def run_html(run: Run) -> str:
-    return framed(pages.run_page(run))
-
-
-def sweep_html(sweep: Sweep) -> str:
-    return framed(pages.sweep_page(sweep))
-
-
-def learning_html(learning: Learning) -> str:
-    return framed(pages.learning_page(learning))
+def notebook_html(shown: Scenario | Recording | Run | Sweep | Learning) -> str:
+    return scenario_html(shown) if isinstance(shown, Scenario) else framed(page_of(shown))

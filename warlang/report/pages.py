@@ -6,12 +6,12 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from warlang.api.recording import MOST_EVENTS_SHOWN, Recording
 from warlang.api.scenario import Scenario
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model
 from warlang.compiler.wording import plural
 from warlang.export.outline import node_count
+from warlang.games.recording import MOST_EVENTS_SHOWN, Recording
 from warlang.grammar.files import write_atomically
 from warlang.report import casting
 from warlang.report.listing import highlighted
@@ -21,7 +21,7 @@ from warlang.report.tactics import FEWEST_TACTICS, MOST_TACTICS, atlases_of
 from warlang.runtime.program.controller import Node
 
 if TYPE_CHECKING:
-    from warlang.api.learning import Learning
+    from warlang.games.learning import Learning
     from warlang.runs.run import Run
     from warlang.sweeps.outcome import Sweep
 

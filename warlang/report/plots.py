@@ -22,7 +22,7 @@ from warlang.report.tactics import MOST_TACTICS, Atlas, atlases_of, short
 from warlang.runtime.program.controller import Kind
 
 if TYPE_CHECKING:
-    from warlang.api.learning import Learning
+    from warlang.games.learning import Learning
     from warlang.runs.run import Run
     from warlang.sweeps.outcome import Sweep
 

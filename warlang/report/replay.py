@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from warlang.api.controllers import Controller
-from warlang.api.recording import NO_ORDER, Recording
 from warlang.export.outline import RULE_KINDS, Part, node_count, outline
 from warlang.export.svg import picture
+from warlang.games.controllers import Controller
+from warlang.games.recording import NO_ORDER, Recording
 from warlang.report import casting
 from warlang.report.listing import marked
 from warlang.report.timeline import timeline_of

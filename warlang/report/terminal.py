@@ -10,8 +10,8 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from warlang.api.recording import Recording
 from warlang.compiler.wording import plural
+from warlang.games.recording import Recording
 from warlang.grammar.errors.characters import visible
 from warlang.report import casting, timeline
 from warlang.report.boards import Board, Piece, board_for

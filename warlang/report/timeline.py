@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from attrs import frozen
 
-from warlang.api.recording import MOST_EVENTS_SHOWN, Recording
+from warlang.games.recording import MOST_EVENTS_SHOWN, Recording
 from warlang.runtime.worlds.air import events as air
 from warlang.runtime.worlds.game import DECISION
 from warlang.runtime.worlds.grid import events as grid

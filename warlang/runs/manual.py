@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from warlang.api.controllers import Controller
-from warlang.api.results import Result
 from warlang.api.scenario import Scenario, chosen
-from warlang.api.values import as_texts
 from warlang.compiler.model import Overrides
 from warlang.evolution.registry import search_for
 from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Breeding, Task
 from warlang.evolution.tally import Tally
+from warlang.games.controllers import Controller
+from warlang.games.results import Result
+from warlang.games.values import as_texts
 from warlang.grammar.errors.problems import WarError
 from warlang.runs.run import controllers_of
 from warlang.runs.session import reloader

@@ -7,9 +7,9 @@ from typing import Any
 from attrs import asdict, evolve, field, frozen
 from attrs.converters import optional
 
-from warlang.api.values import as_texts
 from warlang.compiler.model import Overrides
 from warlang.evolution.budget import Budget
+from warlang.games.values import as_texts
 from warlang.runtime.evaluation.seeds import MAX_SEED
 
 

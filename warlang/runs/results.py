@@ -6,19 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
-from warlang.api.statistics import wilson_interval
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.evolution.archive import Archive
 from warlang.evolution.driver import Ending
 from warlang.evolution.search import Champion, Search, Task
 from warlang.evolution.simplify import simplify
 from warlang.evolution.tally import Tally
+from warlang.games.statistics import wilson_interval
 from warlang.runs.folder import Folder
 from warlang.runs.run import HeldOut, Run
 from warlang.runtime.evaluation.seeds import held_out_seeds
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.game import NO_WINNER
+from warlang.views import RENDERERS
 
 BEST = "best.war"
 WINNER = "winner.war"
@@ -125,7 +126,4 @@ def tactics(search: Search, archive: Archive, wanted: int) -> list[str]:
 
 
 def write_report(folder: Folder, run: Run) -> None:
-    from warlang.report import write_run_report
-
-    with folder.saving(REPORT) as path:
-        write_run_report(run, path)
+    folder.write(REPORT, RENDERERS["page"](run))

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
-from warlang.api.controllers import Controller
-from warlang.api.results import tidy
 from warlang.compiler.genetics.writer import member_names, scenario_text, team_text
 from warlang.compiler.model import Model
 from warlang.evolution.archive import Archive
 from warlang.evolution.driver import Ending
 from warlang.evolution.search import Champion
+from warlang.games.controllers import Controller
+from warlang.games.results import tidy
 from warlang.runtime.program.controller import Node
+from warlang.views import ShownAsHtml
 
 
 @frozen
@@ -28,7 +29,7 @@ class HeldOut:
 
 
 @frozen(eq=False)
-class Run:
+class Run(ShownAsHtml):
     model: Model = field(repr=False)
     seed: int
     seeds: tuple[int, ...] = field(repr=False)  # of the games that candidates were compared on
@@ -65,11 +66,6 @@ class Run:
     def controllers(self) -> dict[str, Controller]:
         """Each evolved controller, by the role, unit type or side that it is in charge of."""
         return controllers_of(self.model, self.team)
-
-    def _repr_html_(self) -> str:
-        from warlang.report.notebook import run_html
-
-        return run_html(self)
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -10,9 +10,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from warlang.api.controllers import Controller
 from warlang.api.scenario import Scenario
-from warlang.api.values import as_texts
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text, team_text
@@ -29,6 +27,8 @@ from warlang.evolution.driver import Driver, Ending, Progress
 from warlang.evolution.registry import search_for
 from warlang.evolution.search import Search, Task
 from warlang.evolution.tally import Tally
+from warlang.games.controllers import Controller
+from warlang.games.values import as_texts
 from warlang.grammar.printer import print_declaration
 from warlang.runs import results
 from warlang.runs.folder import CannotSave, Folder, FolderError, fresh_folder

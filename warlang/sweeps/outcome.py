@@ -18,6 +18,7 @@ from warlang.runs import results
 from warlang.runs.folder import Folder
 from warlang.runs.session import RECORD, check_identity, identity_of
 from warlang.sweeps.jobs import Job
+from warlang.views import ShownAsHtml
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -58,7 +59,7 @@ class Row:
 
 
 @frozen(eq=False)
-class Sweep(Sequence[SweepRun]):
+class Sweep(ShownAsHtml, Sequence[SweepRun]):
     runs: tuple[SweepRun, ...]
     seed: int
     out: Path | None
@@ -72,11 +73,6 @@ class Sweep(Sequence[SweepRun]):
 
     def __len__(self) -> int:
         return len(self.runs)
-
-    def _repr_html_(self) -> str:
-        from warlang.report.notebook import sweep_html
-
-        return sweep_html(self)
 
     def table(self) -> list[Row]:
         groups: dict[int, list[SweepRun]] = {}

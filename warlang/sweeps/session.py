@@ -10,10 +10,10 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from warlang.api.scenario import Scenario
-from warlang.api.values import as_text, as_texts
 from warlang.compiler.frontend import load_model
 from warlang.compiler.model import Overrides
 from warlang.evolution.budget import Budget
+from warlang.games.values import as_text, as_texts
 from warlang.runs.folder import Folder, FolderError, fresh_folder
 from warlang.runs.request import Request
 from warlang.runs.results import REPORT
@@ -24,6 +24,7 @@ from warlang.sweeps.cluster import run_on_cluster
 from warlang.sweeps.jobs import Job, Variations, jobs_of
 from warlang.sweeps.local import run_locally
 from warlang.sweeps.outcome import Sweep, SweepRun, finished_run
+from warlang.views import RENDERERS
 
 RECORD, TABLE = "sweep.json", "results.csv"
 
@@ -120,10 +121,7 @@ def carry_out(
         result = Sweep(complete(jobs, done, folder.path, venue, is_kept=True), seed, folder.path)
         folder.write(TABLE, result.to_csv())
         if venue.report:
-            from warlang.report import write_sweep_report
-
-            with folder.saving(REPORT) as path:
-                write_sweep_report(result, path)
+            folder.write(REPORT, RENDERERS["page"](result))
         return result
 
 

@@ -7,15 +7,16 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
-from warlang.api.results import Result
 from warlang.compiler.genetics.writer import expression, rule_names
 from warlang.compiler.model import Model
+from warlang.games.results import Result
 from warlang.grammar.printer import print_expression
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import prefix_order
 from warlang.runtime.worlds.game import DECISION
 from warlang.runtime.worlds.registry import vocabulary_of
+from warlang.views import ShownAsHtml
 
 NO_ORDER = -1
 MOST_EVENTS_SHOWN = 500_000  # of one game, on a page or a terminal
@@ -31,17 +32,12 @@ class Decision:
 
 
 @frozen(eq=False)
-class Recording:
+class Recording(ShownAsHtml):
     model: Model
     lineup: Lineup  # every seat has a fixed controller
     events: np.ndarray  # EVENT
     result: Result
     is_whole: bool = True  # or else `events` stops early
-
-    def _repr_html_(self) -> str:
-        from warlang.report.notebook import recording_html
-
-        return recording_html(self)
 
     def controller(self, seat: int) -> Node:
         controller = self.lineup.seats[seat].controller

@@ -6,20 +6,21 @@ import numpy as np
 from attrs import evolve, field, frozen
 from numba.core.event import install_listener
 
-from warlang.api.controllers import Controller
-from warlang.api.lineups import with_side
 from warlang.api.scenario import Scenario, chosen
 from warlang.compiler.genetics.writer import fresh_names, rule_names
 from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPISODES
 from warlang.compiler.model import Model
 from warlang.compiler.wording import listing
 from warlang.evolution.driver import Stopwatch
+from warlang.games.controllers import Controller
+from warlang.games.lineups import with_side
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.evaluation.seeds import derived_seed
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.scripting.learning import learn_episodes
+from warlang.views import ShownAsHtml
 
 EPISODES = 100
 ENCOUNTERS = 250
@@ -35,7 +36,7 @@ class LearnedRule:
 
 
 @frozen(eq=False)
-class Learning:
+class Learning(ShownAsHtml):
     """Learning episodes, as the side that the reward is for saw them."""
 
     side: str
@@ -45,11 +46,6 @@ class Learning:
     losses: np.ndarray = field(repr=False)
     # By role, in file order and without fallbacks. The other side's are under `side.role`.
     rules: Mapping[str, tuple[LearnedRule, ...]] = field(repr=False)
-
-    def _repr_html_(self) -> str:
-        from warlang.report.notebook import learning_html
-
-        return learning_html(self)
 
     @property
     def encounters(self) -> int:

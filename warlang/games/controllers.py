@@ -8,6 +8,7 @@ from attrs import field, frozen
 from warlang.compiler.genetics.writer import controller_text
 from warlang.compiler.model import Model
 from warlang.runtime.program.controller import Kind, Node
+from warlang.views import RENDERERS
 
 if TYPE_CHECKING:
     import numpy as np
@@ -40,9 +41,7 @@ class Controller:
         return encode(Node(Kind.TEAM, 0.0, (self.node,)))
 
     def _repr_svg_(self) -> str:
-        from warlang.export import to_svg
-
-        return to_svg(self)
+        return RENDERERS["svg"](self)
 
     def __str__(self) -> str:
         return controller_text(self.model, self.node, self.name)

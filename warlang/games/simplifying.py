@@ -2,10 +2,10 @@
 
 from attrs import evolve
 
-from warlang.api import lineups
-from warlang.api.controllers import Controller
 from warlang.compiler.model import Model
 from warlang.evolution.simplify import simplify
+from warlang.games import lineups
+from warlang.games.controllers import Controller
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.evaluation.seeds import held_out_seeds, training_seeds

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from warlang.api.recording import NO_ORDER, Recording
+from warlang.games.recording import NO_ORDER, Recording
 
 NOTHING = "no leaf or rule"
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from warlang.api.controllers import Controller
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.writer import declaration, fresh_names, scenario_text
 from warlang.compiler.model import Model
+from warlang.games.controllers import Controller
 from warlang.grammar import syntax
 from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import source_from_text

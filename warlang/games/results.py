@@ -7,8 +7,8 @@ from typing import overload
 import numpy as np
 from attrs import define, frozen
 
-from warlang.api.statistics import wilson_interval
 from warlang.compiler.model import Model
+from warlang.games.statistics import wilson_interval
 from warlang.runtime.worlds.game import NO_WINNER
 from warlang.runtime.worlds.scores import FITNESS
 from warlang.runtime.worlds.setup import Setup

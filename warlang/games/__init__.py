@@ -1,0 +1,1 @@
+"""Playing a checked scenario: its controllers, and the results and recordings of its games."""
