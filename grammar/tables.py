@@ -1,10 +1,8 @@
 """Lark's parser for `war.lark`, built once and kept in the user's cache folder."""
 
-import os
+import io
 import sys
-import zlib
 from collections.abc import Iterable
-from contextlib import suppress
 from copy import copy
 from functools import cache
 from pathlib import Path
@@ -12,23 +10,28 @@ from typing import Any
 
 import lark
 from lark.parsers.lalr_analysis import Shift
-from platformdirs import user_cache_path
 
+import warlang.cache as store
 from warlang.grammar.builder import Builder
+
+OPTIONS: dict[str, Any] = {
+    "parser": "lalr",
+    "lexer": "basic",  # Unused, and cheaper to set up than the default.
+    "start": ["declaration", "expression"],
+    "keep_all_tokens": True,
+}
 
 
 @cache
 def load_parser() -> lark.Lark:
     grammar = Path(__file__).with_name("war.lark").read_text("utf-8")
-    return lark.Lark(
-        grammar,
-        parser="lalr",
-        lexer="basic",  # Unused, and cheaper to set up than the default.
-        start=["declaration", "expression"],
-        keep_all_tokens=True,
-        transformer=Builder(),
-        cache=_cache_file(grammar),
-    )
+    key = store.key_of(grammar, OPTIONS, lark.__version__, sys.implementation.cache_tag)
+    if tables := store.read(key):
+        return lark.Lark.load(io.BytesIO(tables))
+    parser = lark.Lark(grammar, transformer=Builder(), **OPTIONS)
+    parser.save(saved := io.BytesIO())
+    store.write(key, saved.getvalue())
+    return parser
 
 
 @cache
@@ -87,12 +90,3 @@ class Trial:
         """The terminals that may come next."""
         candidates = self._table.states[self._stack[-1]]
         return frozenset(name for name in candidates if name.isupper() and self.copy().take(name))
-
-
-def _cache_file(grammar: str) -> str:
-    """Lark checks the file against the grammar, and does without it if it cannot be written."""
-    folder = Path(os.environ.get("WARLANG_CACHE") or user_cache_path("warlang"))
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    versions = f"{lark.__version__}-{sys.implementation.cache_tag}"
-    return str(folder / f"parser-{zlib.crc32(grammar.encode()):08x}-{versions}.lark-cache")

@@ -11,6 +11,8 @@ from llvmlite import ir
 from numba import from_dtype, types
 from numba.extending import intrinsic
 
+from warlang.runtime.native.bounds import CHECKS_BOUNDS
+
 
 def address_of(array: np.ndarray) -> int:
     return array.ctypes.data
@@ -47,8 +49,11 @@ def call(_typing: Any, address: Any, state: Any, first: Any, second: Any, third:
         shape = types.int64, signature.args[1:]
         pointer = context.call_conv.get_function_type(*shape).as_pointer()
         callee = builder.inttoptr(arguments[0], pointer)
-        # A callback never raises, so its status is not read.
-        return context.call_conv.call_function(builder, callee, *shape, arguments[1:])[1]
+        status, answer = context.call_conv.call_function(builder, callee, *shape, arguments[1:])
+        if CHECKS_BOUNDS:  # A callback raises nothing else.
+            with builder.if_then(status.is_error, likely=False):
+                context.call_conv.return_status_propagate(builder, status)
+        return answer
 
     return types.int64(types.int64, state, types.int64, types.int64, types.int64), generate
 
