@@ -93,8 +93,8 @@ class Eds(Search):
         ]
         tallies: list[list[np.ndarray]] = [[] for _ in plan.members]
         for lineup, each in zip(plan.lineups, played, strict=True):
-            for seat, tally in each.tallies.items():
-                if isinstance(member := lineup.seats[seat].controller, int):
+            for assignment, tally in each.tallies.items():
+                if isinstance(member := lineup.assignments[assignment].controller, int):
                     tallies[member].append(tally)
         winners = np.array([each.winners for each in played])
         wins, losses = (float((winners == side).mean()) for side in (plan.side, 1 - plan.side))
@@ -133,9 +133,11 @@ class Eds(Search):
 
     def with_weights(self, parent: Judged) -> Base:
         """Each rule states its fitness as its weight, to three digits."""
-        seat = next(s for s in self.task.plan.lineups[0].seats if isinstance(s.controller, int))
-        assert seat.learning is not None
-        lowest, highest = seat.learning.lowest_weight, seat.learning.highest_weight
+        assignment = next(
+            s for s in self.task.plan.lineups[0].assignments if isinstance(s.controller, int)
+        )
+        assert assignment.learning is not None
+        lowest, highest = assignment.learning.lowest_weight, assignment.learning.highest_weight
         rounded = (float(f"{each:.3g}") for each in parent.fitness)
         return parent.base.weighted([min(max(each, lowest), highest) for each in rounded])
 

@@ -67,8 +67,7 @@ def simplify(evaluator: Evaluator, team: Node, seeds: Sequence[int]) -> Node:
         return rewritten if rewritten != team and replay.confirms(rewritten) else team
 
     team = adopt(flattened(team))
-    seats = [seat for lineup in evaluator.lineups for seat in lineup.seats]
-    if any(seat.learning for seat in seats if isinstance(seat.controller, int)):
+    if any(lineup.team_learns for lineup in evaluator.lineups):
         return team  # A rule that these games never drew may be the one that learning finds.
     team = adopt(flattened(without_dormant(evaluator, team, seeds)))
     while (smaller := shrunk(team, replay.trial)) != team:

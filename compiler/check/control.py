@@ -11,7 +11,7 @@ from warlang.compiler.check.controllers import FAILED, WEIGHT, Controllers
 from warlang.compiler.check.placement import Deployment
 from warlang.compiler.limits import MAX_NUMBER, MAX_RULES
 from warlang.grammar import syntax
-from warlang.runtime.evaluation.lineup import Lineup, Scripting, Seat
+from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting
 from warlang.runtime.program.controller import Node
 from warlang.runtime.worlds.setup import NO_ROLE, Squad
 from warlang.runtime.worlds.types import PLAIN
@@ -122,7 +122,7 @@ class Command:
     def lineup(self, changes: Mapping[int, Order]) -> Lineup:
         """The file's orders, with those of some squads changed."""
         orders = self.orders | dict(changes)
-        seats: dict[tuple[int, str, str], Seat] = {}
+        assignments: dict[tuple[int, str, str], Assignment] = {}
         keys = []
         for number, squad in enumerate(self.squads):
             order = orders[number]
@@ -130,6 +130,8 @@ class Command:
             name = (order.learns and self.role_name(squad)) or order.name
             scripting = self.scripting.get(squad.side, Scripting()) if order.learns else None
             keys.append((squad.side, f"{order.name} {isinstance(order.controller, int)}", name))
-            seats.setdefault(keys[-1], Seat(squad.side, name, order.controller, scripting))
-        places = {key: place for place, key in enumerate(seats)}
-        return Lineup(tuple(seats.values()), tuple(places[key] for key in keys))
+            assignments.setdefault(
+                keys[-1], Assignment(squad.side, name, order.controller, scripting)
+            )
+        places = {key: place for place, key in enumerate(assignments)}
+        return Lineup(tuple(assignments.values()), tuple(places[key] for key in keys))

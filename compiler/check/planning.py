@@ -134,7 +134,7 @@ class Planner:
             self.command.learner = side.index
         named = {name: built.node for name, built in opponents if built}
         lineups = self.lineups(side.index, members, named, learns=method is EDS)
-        learns = any(seat.learning for lineup in lineups.values() for seat in lineup.seats)
+        learns = any(lineup.learns for lineup in lineups.values())
         is_random = self.setup.is_random or learns
         root = ROOT_KINDS[node.kind]
         return Plan(

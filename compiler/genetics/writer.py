@@ -123,9 +123,7 @@ def scenario_text(model: Model, team: Node | None = None) -> str:
     if team is None or plan is None:
         return print_module(module)
     block = next(each for each in module.declarations if isinstance(each, syntax.Evolve))
-    learns = any(
-        seat.learning for seat in plan.lineups[0].seats if isinstance(seat.controller, int)
-    )
+    learns = plan.lineups[0].team_learns
     controls = [
         syntax.Control(
             None if member.name == block.side.text else syntax.Name(member.name),

@@ -85,19 +85,19 @@ class Seating:
 
     @classmethod
     def of(cls, lineup: Lineup) -> "Seating":
-        controllers = [s.controller for s in lineup.seats if isinstance(s.controller, Node)]
+        controllers = [s.controller for s in lineup.assignments if isinstance(s.controller, Node)]
         parts = [encode(each) for each in controllers]
         team = encode(Node(Kind.TEAM))
         team["children"] = len(parts)
         joined = Genomes.of([team, *parts])
         roots = iter(joined.starts[1:])
-        seats = np.zeros(len(lineup.seats), SEAT)
-        for index, seat in enumerate(lineup.seats):
+        seats = np.zeros(len(lineup.assignments), SEAT)
+        for index, seat in enumerate(lineup.assignments):
             is_fixed = isinstance(seat.controller, Node)
             place = (FIXED, next(roots)) if is_fixed else (seat.controller, 0)
             size = seat.learning.size if seat.learning else WHOLE_BASE
             seats[index] = (*place, size, (seat.learning or Scripting()).weight, 0)
-        return cls(joined.nodes, seats, np.array(lineup.seat_of_squad, np.int64))
+        return cls(joined.nodes, seats, np.array(lineup.assignment_of_squad, np.int64))
 
 
 class Table:

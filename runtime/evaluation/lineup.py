@@ -20,8 +20,8 @@ class Scripting:
 
 
 @frozen
-class Seat:
-    """One controller in a game: a fixed one, or that member of the candidate's team."""
+class Assignment:
+    """One controller in a game: a fixed one, or that member of its side's team."""
 
     side: int
     name: str  # the role or type that it serves, or else its side
@@ -31,8 +31,17 @@ class Seat:
 
 @frozen
 class Lineup:
-    seats: tuple[Seat, ...]
-    seat_of_squad: tuple[int, ...]
+    assignments: tuple[Assignment, ...]
+    assignment_of_squad: tuple[int, ...]
+
+    @property
+    def learns(self) -> bool:
+        return any(each.learning for each in self.assignments)
+
+    @property
+    def team_learns(self) -> bool:
+        """Whether a member of a team has its script drawn by dynamic scripting."""
+        return any(each.learning for each in self.assignments if isinstance(each.controller, int))
 
 
 @frozen

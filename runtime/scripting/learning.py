@@ -51,7 +51,7 @@ class Classroom:
         every_rule = np.flatnonzero(nodes["production"] == Kind.RULE)
         learners: list[tuple[float, ...]] = []
         rules: list[int] = []
-        for index, (seat, root) in enumerate(zip(lineup.seats, seats["root"], strict=True)):
+        for index, (seat, root) in enumerate(zip(lineup.assignments, seats["root"], strict=True)):
             if seat.learning:
                 first = len(rules)
                 rules += every_rule[(root < every_rule) & (every_rule < ends[root])].tolist()

@@ -122,7 +122,7 @@ def test_printed_controllers_read_back_the_same():
         ("blue.Heavy", {"Heavy"}),
     ],
 )
-def test_the_written_scenario_seats_a_team_where_evolution_did(heading, evolved):
+def test_the_written_scenario_assigns_a_team_where_evolution_did(heading, evolved):
     places = """place Light at (0, 0), place Heavy at (1, 0), control scout with Rush
       place Light at (0, 1) as scout, place Heavy at (1, 1) as scout"""
     text = DUEL.replace("place Light at (0, 0)", places) + "tree Still { Idle }\n"
@@ -136,11 +136,11 @@ def test_the_written_scenario_seats_a_team_where_evolution_did(heading, evolved)
     written = warlang.loads(scenario_text(model, Node(Kind.TEAM, 0, tuple(team)))).model.lineup
     found = set()
     for number, squad in enumerate(model.setup.squads):
-        wanted = planned.seats[planned.seat_of_squad[number]].controller
+        wanted = planned.assignments[planned.assignment_of_squad[number]].controller
         if isinstance(wanted, int):
             wanted = team[wanted]
             found.add(model.setup.types[squad.type].name + " scout" * (squad.role == 0))
-        assert written.seats[written.seat_of_squad[number]].controller == wanted
+        assert written.assignments[written.assignment_of_squad[number]].controller == wanted
     assert found == evolved
 
 

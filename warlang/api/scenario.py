@@ -147,9 +147,9 @@ class Scenario(ShownAsHtml):
             scenario, own, base = self._enter([controller], index)
         model = scenario.model
         faced = model.plan.lineups if model.plan and model.plan.side == index else [base]
-        seated = [lineups.mixed(model, base, each, 1 - index) for each in faced]
+        played_in = [lineups.mixed(model, base, each, 1 - index) for each in faced]
         seeds = (training_seeds if training else held_out_seeds)(seed, games)
-        return scenario._play(seated, own, seeds, workers, index, seed)
+        return scenario._play(played_in, own, seeds, workers, index, seed)
 
     def record(
         self, *, seed: int | None = None, team: Node | None = None, most_events: int | None = None
@@ -215,7 +215,7 @@ class Scenario(ShownAsHtml):
         return self if model is self.model else Scenario(model), adopted
 
     def _enter(self, entrants: Iterable[Entrant], side: int) -> tuple[Scenario, list[Any], Lineup]:
-        """A scenario that knows the entrants, their genomes, and the lineup that seats them."""
+        """A scenario that knows the entrants, their genomes, and the lineup that assigns them."""
         if isinstance(entrants, str | Controller):
             raise TypeError("`controllers` must be a list, even of one")
         given: list[Any] = list(entrants)
@@ -258,20 +258,20 @@ class Scenario(ShownAsHtml):
         reads_size = self.model.plan and self.model.plan.reads_size
         return [encode(lineups.incumbents(self.model) if reads_size else Node(Kind.TEAM))]
 
-    def _evaluator(self, seated: Sequence[Lineup], workers: int | None) -> Evaluator:
-        key = (*seated, workers)
+    def _evaluator(self, played_in: Sequence[Lineup], workers: int | None) -> Evaluator:
+        key = (*played_in, workers)
         if key not in self._evaluators:
             from warlang.runtime.evaluation.evaluator import Evaluator
 
             if len(self._evaluators) >= KEPT_EVALUATORS:
                 self._evaluators.clear()
             model = self.model
-            self._evaluators[key] = Evaluator(model.setup, model.code, seated, workers=workers)
+            self._evaluators[key] = Evaluator(model.setup, model.code, played_in, workers=workers)
         return self._evaluators[key]
 
     def _play(
         self,
-        seated: Sequence[Lineup],
+        played_in: Sequence[Lineup],
         genomes: Sequence[Any],
         seeds: Sequence[int],
         workers: int | None,
@@ -281,9 +281,11 @@ class Scenario(ShownAsHtml):
         from warlang.games.results import Results
         from warlang.runtime.program.genome import Genomes
 
-        played = self._evaluator(seated, workers).play(Genomes.of(genomes), seeds, survivors=True)
+        played = self._evaluator(played_in, workers).play(
+            Genomes.of(genomes), seeds, survivors=True
+        )
         survivors = played.survivors.reshape(-1, len(self.model.setup.placements))
-        learns = any(seat.learning for lineup in seated for seat in lineup.seats)
+        learns = any(lineup.learns for lineup in played_in)
         shown = seed if self.model.setup.is_random or learns else None
         return Results(self.model, side, played.outcomes.reshape(-1), survivors, shown)
 

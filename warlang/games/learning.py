@@ -90,23 +90,29 @@ def check_budget(episodes: int, encounters: int) -> None:
 def lineup_for(
     model: Model, side: int, bases: Mapping[str, Controller], against: Controller | None
 ) -> Lineup:
-    seats, side_name = list(model.lineup.seats), model.setup.sides[side]
-    learners = [seat.name for seat in seats if seat.side == side and seat.learning]
+    assignments, side_name = list(model.lineup.assignments), model.setup.sides[side]
+    learners = [
+        assignment.name
+        for assignment in assignments
+        if assignment.side == side and assignment.learning
+    ]
     for name, base in bases.items():
         if name not in (*learners, side_name):
             raise WarError(f"`{name}` does not learn; choose {listing(learners, 'or')}")
         if base.is_tree:
             raise WarError(f"`{base.name}` is a tree, but only a rule base can learn")
-    for index, seat in enumerate(seats):
-        given = bases.get(seat.name, bases.get(side_name))
-        if given and seat.side == side and seat.learning:
-            seats[index] = evolve(seat, controller=given.node)
-    lineup = evolve(model.lineup, seats=tuple(seats))
+    for index, assignment in enumerate(assignments):
+        given = bases.get(assignment.name, bases.get(side_name))
+        if given and assignment.side == side and assignment.learning:
+            assignments[index] = evolve(assignment, controller=given.node)
+    lineup = evolve(model.lineup, assignments=tuple(assignments))
     return with_side(model, lineup, 1 - side, against.node) if against else lineup
 
 
 def learning_side(model: Model) -> int:
-    sides = sorted({seat.side for seat in model.lineup.seats if seat.learning})
+    sides = sorted(
+        {assignment.side for assignment in model.lineup.assignments if assignment.learning}
+    )
     if not sides:
         raise WarError(
             f"nothing learns in {model.name}\n"
@@ -161,11 +167,15 @@ def learn(
         )
     rules: dict[str, tuple[LearnedRule, ...]] = {}
     for index, tallies in played.tallies.items():
-        seat = lineup.seats[index]
-        assert isinstance(seat.controller, Node)
-        name = seat.name if seat.side == side else f"{model.setup.sides[seat.side]}.{seat.name}"
+        assignment = lineup.assignments[index]
+        assert isinstance(assignment.controller, Node)
+        name = (
+            assignment.name
+            if assignment.side == side
+            else f"{model.setup.sides[assignment.side]}.{assignment.name}"
+        )
         # The types of one role may learn from different bases.
         name = next(fresh_names(name, rules))
-        rules[name] = learned_rules(model, seat.controller, tallies, encounters)
+        rules[name] = learned_rules(model, assignment.controller, tallies, encounters)
     wins, losses = played.winners == side, played.winners == 1 - side
     return Learning(model.setup.sides[side], seed, watch.read(), wins, losses, rules)

@@ -26,7 +26,7 @@ MOST_EVENTS_SHOWN = 500_000  # of one game, on a page or a terminal
 class Decision:
     time: int
     unit: int
-    seat: int  # of the lineup
+    assignment: int  # of the lineup
     node: int  # the leaf or rule that gave the order, in prefix order, or NO_ORDER
     action: str | None  # the first engine action that it asked for
 
@@ -34,13 +34,13 @@ class Decision:
 @frozen(eq=False)
 class Recording(ShownAsHtml):
     model: Model
-    lineup: Lineup  # every seat has a fixed controller
+    lineup: Lineup  # every assignment has a fixed controller
     events: np.ndarray  # EVENT
     result: Result
     is_whole: bool = True  # or else `events` stops early
 
-    def controller(self, seat: int) -> Node:
-        controller = self.lineup.seats[seat].controller
+    def controller(self, assignment: int) -> Node:
+        controller = self.lineup.assignments[assignment].controller
         assert isinstance(controller, Node)
         return controller
 
@@ -52,18 +52,18 @@ class Recording(ShownAsHtml):
         events = self.events[self.events["kind"] == DECISION]
         columns = events["time"].tolist(), events["unit"].tolist(), events["values"][:, :2].tolist()
         for time, unit, (node, action) in zip(*columns, strict=True):
-            seat = self.lineup.seat_of_squad[placements[unit].squad]
+            assignment = self.lineup.assignment_of_squad[placements[unit].squad]
             name = None if node == NO_ORDER else actions[int(action)].name
-            yield Decision(time, unit, seat, int(node), name)
+            yield Decision(time, unit, assignment, int(node), name)
 
     @cached_property
     def fired(self) -> Counter[tuple[int, int]]:
-        """How many orders each (seat, node) gave."""
-        return Counter((each.seat, each.node) for each in self.decisions())
+        """How many orders each (assignment, node) gave."""
+        return Counter((each.assignment, each.node) for each in self.decisions())
 
-    def order_givers(self, seat: int) -> dict[int, str]:
-        """Each action leaf or rule of a seat's controller, by node, with what to call it."""
-        root, givers = self.controller(seat), {}
+    def order_givers(self, assignment: int) -> dict[int, str]:
+        """Each action leaf or rule of an assignment's controller, by node, with what to call it."""
+        root, givers = self.controller(assignment), {}
         names = iter(rule_names(self.model, root) if root.production == Kind.RULES else ())
         for index, node in enumerate(prefix_order(root)):
             kind = self.model.productions[node.production].kind

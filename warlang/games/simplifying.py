@@ -15,15 +15,15 @@ from warlang.runtime.program.controller import Kind, Node
 RANDOM_GAMES = 100
 
 
-def seatings(model: Model, node: Node, side: int, is_side_given: bool) -> list[Lineup]:
+def lineups_with(model: Model, node: Node, side: int, is_side_given: bool) -> list[Lineup]:
     """Where the file puts the controller, or else in charge of `side`, against each opponent."""
-    seats = tuple(
-        evolve(seat, controller=0)
-        if seat.controller == node and (seat.side == side or not is_side_given)
-        else seat
-        for seat in model.lineup.seats
+    assignments = tuple(
+        evolve(assignment, controller=0)
+        if assignment.controller == node and (assignment.side == side or not is_side_given)
+        else assignment
+        for assignment in model.lineup.assignments
     )
-    own = evolve(model.lineup, seats=seats)
+    own = evolve(model.lineup, assignments=assignments)
     if own == model.lineup:
         own = lineups.with_side(model, model.lineup, side, 0)
     if model.plan is None:
@@ -36,10 +36,10 @@ def simplified(
     controller: Controller, side: int, is_side_given: bool, seed: int, workers: int | None
 ) -> Controller:
     model = controller.model
-    seated = seatings(model, controller.node, side, is_side_given)
+    played_in = lineups_with(model, controller.node, side, is_side_given)
     seeds = training_seeds(seed, model.plan.games if model.plan else 1)
-    if model.setup.is_random or any(seat.learning for seat in model.lineup.seats):
+    if model.setup.is_random or any(assignment.learning for assignment in model.lineup.assignments):
         seeds += held_out_seeds(seed, RANDOM_GAMES)
-    with Evaluator(model.setup, model.code, seated, workers=workers) as evaluator:
+    with Evaluator(model.setup, model.code, played_in, workers=workers) as evaluator:
         team = simplify(evaluator, Node(Kind.TEAM, 0.0, (controller.node,)), seeds)
     return evolve(controller, node=team.children[0])

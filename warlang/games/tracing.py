@@ -9,7 +9,10 @@ NOTHING = "no leaf or rule"
 
 
 def givers(recording: Recording) -> list[dict[int, str]]:
-    return [recording.order_givers(seat) for seat in range(len(recording.lineup.seats))]
+    return [
+        recording.order_givers(assignment)
+        for assignment in range(len(recording.lineup.assignments))
+    ]
 
 
 def decisions(recording: Recording) -> Iterator[dict[str, Any]]:
@@ -22,15 +25,15 @@ def decisions(recording: Recording) -> Iterator[dict[str, Any]]:
             "side": setup.sides[unit.side],
             "type": setup.types[unit.type].name,
             "order": each.action,
-            "from": names[each.seat].get(each.node),
+            "from": names[each.assignment].get(each.node),
         }
 
 
 def counts(recording: Recording) -> Iterator[dict[str, Any]]:
     """Leaves and rules that never fired are there too, with a count of 0."""
     for index, names in enumerate(givers(recording)):
-        seat = recording.lineup.seats[index]
-        group = {"side": recording.model.setup.sides[seat.side], "group": seat.name}
+        assignment = recording.lineup.assignments[index]
+        group = {"side": recording.model.setup.sides[assignment.side], "group": assignment.name}
         for node in (*names, NO_ORDER):
             if node != NO_ORDER or recording.fired[index, node]:
                 yield group | {"from": names.get(node), "count": recording.fired[index, node]}

@@ -74,14 +74,14 @@ def cut_notice(setup: Setup, result: Result, end: int) -> str | None:
 def evolved_seats(model: Model) -> dict[int, str]:
     """The name of the controller in each seat that evolution fills."""
     assert model.plan is not None
-    names, seats = member_names(model), enumerate(model.plan.lineups[0].seats)
+    names, seats = member_names(model), enumerate(model.plan.lineups[0].assignments)
     return {n: names[seat.controller] for n, seat in seats if isinstance(seat.controller, int)}
 
 
 def seated(recording: Recording, evolved: dict[int, str]) -> Sequence[Controller]:
     """The controller of each seat, under the name that the file has for it."""
     model, controllers = recording.model, []
-    for index, seat in enumerate(recording.lineup.seats):
+    for index, seat in enumerate(recording.lineup.assignments):
         node = recording.controller(index)
         same = [name for name, each in model.controllers.items() if each == node]
         itself = [name for name in same if model.controllers[name] is node]

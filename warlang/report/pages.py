@@ -145,13 +145,13 @@ def is_one_game(run: Run) -> bool:
     """Whether a candidate's fitness comes from a single game."""
     assert run.model.plan is not None
     lineups = run.model.plan.lineups
-    learns = any(seat.learning for seat in lineups[0].seats)
+    learns = any(seat.learning for seat in lineups[0].assignments)
     return len(run.seeds) * len(lineups) == 1 and not learns
 
 
 def affordable_tactics(typical: Recording) -> int:
     """How many games like this one a page has room for, if they are up to twice as large."""
-    nodes = sum(node_count(typical.controller(n)) for n in range(len(typical.lineup.seats)))
+    nodes = sum(node_count(typical.controller(n)) for n in range(len(typical.lineup.assignments)))
     fitting = min(TACTIC_EVENTS // (len(typical.events) + 1), TACTIC_NODES // (nodes + 1)) // 2
     return min(max(fitting, FEWEST_TACTICS), MOST_TACTICS)
 

@@ -55,7 +55,9 @@ def scene_of(setup: Setup, lineup: Lineup) -> dict[str, Any]:
                 "side": unit.side,
                 "type": unit.type,
                 "hp": unit.hp,
-                "seat": NO_SEAT if unit.squad == NO_SQUAD else lineup.seat_of_squad[unit.squad],
+                "seat": NO_SEAT
+                if unit.squad == NO_SQUAD
+                else lineup.assignment_of_squad[unit.squad],
             }
             for number, unit in enumerate(setup.placements)
         ],
@@ -95,9 +97,11 @@ def firings(recording: Recording, end: int) -> list[dict[int, int]]:
     events, lineup = recording.events, recording.lineup
     chosen = (events["kind"] == DECISION) & (events["time"] <= end)
     squads = np.array([unit.squad for unit in recording.model.setup.placements])
-    seats = np.array(lineup.seat_of_squad, int)[squads[events["unit"][chosen]]]
+    seats = np.array(lineup.assignment_of_squad, int)[squads[events["unit"][chosen]]]
     nodes = events["values"][chosen, 0].astype(int)
-    tallies = (np.unique(nodes[seats == n], return_counts=True) for n in range(len(lineup.seats)))
+    tallies = (
+        np.unique(nodes[seats == n], return_counts=True) for n in range(len(lineup.assignments))
+    )
     return [dict(zip(node.tolist(), count.tolist(), strict=True)) for node, count in tallies]
 
 
@@ -108,7 +112,7 @@ def gives_orders(part: Part) -> bool:
 def seat_of(
     recording: Recording, index: int, controller: Controller, fired: dict[int, int]
 ) -> dict[str, Any]:
-    seat, sides = recording.lineup.seats[index], recording.model.setup.sides
+    seat, sides = recording.lineup.assignments[index], recording.model.setup.sides
     group = " ".join(dict.fromkeys((sides[seat.side], seat.name)))
     about = {
         "side": seat.side,

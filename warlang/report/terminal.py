@@ -60,7 +60,7 @@ class Show:
         self.ids = np.arange(len(self.setup.placements))
         self.colours = casting.side_colours(self.setup)
         self.letters = casting.type_letters(self.setup)
-        self.givers = [recording.order_givers(n) for n in range(len(recording.lineup.seats))]
+        self.givers = [recording.order_givers(n) for n in range(len(recording.lineup.assignments))]
 
     def column_at(self, table: str, column: str, moment: int) -> list[int]:
         """Each unit's latest value, or -1."""
@@ -120,7 +120,7 @@ class Show:
     def roster_lines(self, moment: int, pieces: Sequence[Piece]) -> Iterator[Text]:
         nodes, digits = self.column_at("orders", "node", moment), len(str(len(self.ids) - 1))
         for piece in pieces:
-            seat = self.recording.lineup.seat_of_squad[self.setup.placements[piece.id].squad]
+            seat = self.recording.lineup.assignment_of_squad[self.setup.placements[piece.id].squad]
             giver = (
                 self.givers[seat].get(nodes[piece.id], "") if moment <= self.timeline.end else ""
             )

@@ -84,7 +84,7 @@ def held_out(task: Task, team: Node) -> HeldOut | None:
         return None
     tested = task.judge(team, held_out_seeds(task.seed, task.plan.test_games))
     games = task.plan.test_games * len(task.plan.lineups)
-    learns = any(seat.learning for lineup in task.plan.lineups for seat in lineup.seats)
+    learns = any(lineup.learns for lineup in task.plan.lineups)
     is_exact = not (task.model.setup.is_random or learns)
     interval = wilson_interval(round(tested.wins * games), games)
     interval = (tested.wins, tested.wins) if is_exact else interval
