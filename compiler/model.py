@@ -6,6 +6,7 @@ from attrs import field, frozen
 
 from warlang.compiler.genetics.methods import OptionValue
 from warlang.compiler.genetics.productions import Production
+from warlang.compiler.terms import Term
 from warlang.grammar import syntax
 from warlang.runtime.evaluation.lineup import Code, Lineup, Scripting
 from warlang.runtime.program.controller import Kind, Node
@@ -69,13 +70,23 @@ class Model:
     name: str  # of the file
     setup: Setup
     productions: tuple[Production, ...]
+    bodies: Mapping[int, Term] = field(repr=False)  # of the primitives, by production
     controllers: Mapping[str, Node]  # those without parameters, imported ones too
     own_controllers: tuple[str, ...]  # the ones that the file itself declares
     lineup: Lineup  # as the `control` lines have it
     scripting: Mapping[int, Scripting]  # by side, for those with a `learn` block
-    learner: int | None  # the side that `warc learn` reports on, and that the reward is for
     plan: Plan | None
     code: Code
     # The whole scenario as one file, with imported files, XML terrain and overrides written in.
     standalone: syntax.Module = field(repr=False)
     names: frozenset[str] = field(repr=False)  # all that are declared
+
+    @property
+    def learner(self) -> int | None:
+        """The side that `warc learn` reports on, if any learns.
+
+        Of two, it is the one with a `learn` block, then the one that evolves, then the first.
+        """
+        evolved = self.plan and self.plan.side
+        sides = {each.side for each in self.lineup.assignments if each.learning}
+        return min(sides, key=lambda n: (n not in self.scripting, n != evolved, n), default=None)

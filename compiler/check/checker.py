@@ -61,8 +61,11 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
     for index, side in enumerate(sides(context)):
         is_changed = changed_side and changed_side.name == side.name
         command.side(index, changed_side if changed_side and is_changed else side, deployment)
-    if learn := context.only(context.all(syntax.Learn), "`learn`"):
-        command.learn(learn)
+    learn_blocks = context.all(syntax.Learn)
+    for name in dict.fromkeys(each.side for each in learn_blocks):
+        own = [each for each in learn_blocks if each.side == name]
+        context.only(own, f"`learn {name.text}`")
+        command.learn(own[0])
     referee = Referee(context)
     for win in context.all(syntax.Win):
         referee.add_win(win)
@@ -70,7 +73,8 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
     block = context.only(context.all(syntax.Evolve), "`evolve`")
     block = block and new_evolve(context, block, overrides)
     plan = Planner(context, command, referee, block, setup).plan() if block else None
-    referee.set_reward(command.reward, command.learner)
+    for index in (0, 1):
+        referee.set_reward(index, command.rewards.get(index))
     catalogue = controllers.catalogue
     if len(catalogue.in_use) > MAX_PRIMITIVES:
         extra = list(catalogue.in_use.values())[MAX_PRIMITIVES]
@@ -87,11 +91,11 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
         name=source.name,
         setup=evolve(setup, primitives_read=reads(list(used.values()))),
         productions=tuple(catalogue.productions),
+        bodies=catalogue.bodies,
         controllers=plain,
         own_controllers=tuple(n for n in plain if context.symbols[n].name.span.source is source),
         lineup=command.lineup({}),
         scripting=command.scripting,
-        learner=command.learner,
         plan=plan,
         code=Code(
             modules.primitives_module(context.world, points, bodies, largest_side),

@@ -43,8 +43,7 @@ class Command:
     squads: Sequence[Squad]
     orders: dict[int, Order] = field(factory=dict)  # by squad
     scripting: dict[int, Scripting] = field(factory=dict)  # by side
-    learner: int | None = None
-    reward: syntax.Expr | None = None
+    rewards: dict[int, syntax.Expr] = field(factory=dict)  # by side, where one is stated
 
     def role_name(self, squad: Squad) -> str | None:
         return None if squad.role == NO_ROLE else self.context.by_kind["role"][squad.role].name.text
@@ -64,7 +63,7 @@ class Command:
                 context.error(line, f"`{group or node.name.text}` already has a `control` line")
             if line.group and index not in deployment.doubtful_sides:
                 self.has_group(line.group, index)
-            lines[group] = self.order(line, group or node.name.text, index)
+            lines[group] = self.order(line, group or node.name.text)
         for number, squad in own.items():
             groups = (self.role_name(squad) or "", self.type_name(squad), None)
             order = next((lines[group] for group in groups if group in lines), None)
@@ -89,11 +88,9 @@ class Command:
         )
         return False
 
-    def order(self, line: syntax.Control, name: str, side: int) -> Order:
+    def order(self, line: syntax.Control, name: str) -> Order:
         kinds = ["rule base"] * line.learning
         built = self.controllers.reference(line.controller, *kinds) or FAILED
-        if line.learning and self.learner is None:
-            self.learner = side
         return Order(name, built.node, line.learning)
 
     def learn(self, node: syntax.Learn) -> None:
@@ -107,14 +104,12 @@ class Command:
         }
         if "clip" in stated and (ends := constants.setting_bounds(context, stated["clip"], CLIP)):
             values["lowest_weight"], values["highest_weight"] = ends
-        self.reward = stated.get("reward")
+        if "reward" in stated:
+            self.rewards[side.index if side else 0] = stated["reward"]
         if side is None or context.failures > failures:
             return
         scripting = Scripting(**values)
-        self.learner, self.scripting[side.index] = (
-            side.index,
-            evolve(scripting, size=int(scripting.size)),
-        )
+        self.scripting[side.index] = evolve(scripting, size=int(scripting.size))
         if not scripting.lowest_weight <= scripting.weight <= scripting.highest_weight:
             message = f"`weight` is {scripting.weight:g}, which is outside `clip`"
             context.error(stated.get("clip") or stated["weight"], message)

@@ -130,8 +130,6 @@ class Planner:
             wins = [each for each in context.declarations if isinstance(each, syntax.Win)]
             measures = default_measures(self.setup, side.index, wins)
             self.referee.set_measures([value for _, value in measures])
-        if method is EDS and self.command.learner is None:
-            self.command.learner = side.index
         named = {name: built.node for name, built in opponents if built}
         lineups = self.lineups(side.index, members, named, learns=method is EDS)
         learns = any(lineup.learns for lineup in lineups.values())

@@ -51,8 +51,10 @@ class Referee:
         places = enumerate(nodes, FIRST_MEASURE)
         return [self.score(place, node, "fitness", "`measure`") for place, node in places]
 
-    def set_reward(self, node: syntax.Expr | None, learner: int | None) -> None:
+    def set_reward(self, side: int, node: syntax.Expr | None) -> None:
+        """A side that states none is rewarded for winning."""
         if node is not None:
-            self.score(REWARD, node, "referee", "`reward`")
-        elif learner is not None:
-            self.scores[REWARD] = Operation(Sort.BOOL, "won", (Constant(PLAIN, Fraction(learner)),))
+            self.score(REWARD + side, node, "referee", "`reward`")
+        else:
+            won = Operation(Sort.BOOL, "won", (Constant(PLAIN, Fraction(side)),))
+            self.scores[REWARD + side] = won

@@ -2,7 +2,7 @@
 
 from warlang.runtime.worlds.setup import MAX_MEASURES
 
-FITNESS, REWARD, FIRST_MEASURE = 0, 1, 2
+FITNESS, REWARD, FIRST_MEASURE = 0, 1, 3  # the reward of a side is at REWARD + side
 SCORES = FIRST_MEASURE + MAX_MEASURES
 # So many of the numbers in their formulas are data, so that a new map or constant compiles nothing.
 SCORE_NUMBERS = 32

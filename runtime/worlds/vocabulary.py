@@ -52,6 +52,7 @@ class Action:
     doc: str
     guard: str | None = None
     positive: tuple[str, ...] = ()  # parameters for which a constant must be above 0
+    sets: str | None = None  # of a rule's actions that set the same thing, only the last counts
 
 
 @frozen

@@ -160,25 +160,33 @@ class Order(IntEnum):
 
 
 ACTIONS = {
-    Order.SEARCH: Action("search", {}, "set the radar to search, which drops a lock"),
-    Order.SILENCE: Action("silence", {}, "turn the radar off"),
-    Order.LOCK: Action("lock", {"who": Sort.ENEMY}, "lock the radar on one enemy"),
+    Order.SEARCH: Action("search", {}, "set the radar to search, which drops a lock", sets="radar"),
+    Order.SILENCE: Action("silence", {}, "turn the radar off", sets="radar"),
+    Order.LOCK: Action("lock", {"who": Sort.ENEMY}, "lock the radar on one enemy", sets="radar"),
     Order.FIRE: Action(
         "fire",
         {"who": Sort.ENEMY},
         "launch a missile; it fails without a lock on that enemy and a loaded missile",
         guard="senses.can_fire(state, me, {who})",
+        sets="launch",
     ),
-    Order.TURN: Action("turn", {"angle": ANGLE}, "turn towards a bearing; left is positive"),
-    Order.APPROACH_POINT: Action("approach", {"spot": Sort.POINT}, "turn towards a point"),
-    Order.APPROACH_UNIT: Action("approach", {"who": Sort.UNIT}, "turn towards an aircraft"),
+    Order.TURN: Action(
+        "turn", {"angle": ANGLE}, "turn towards a bearing; left is positive", sets="course"
+    ),
+    Order.APPROACH_POINT: Action(
+        "approach", {"spot": Sort.POINT}, "turn towards a point", sets="course"
+    ),
+    Order.APPROACH_UNIT: Action(
+        "approach", {"who": Sort.UNIT}, "turn towards an aircraft", sets="course"
+    ),
     Order.ORBIT: Action(
         "orbit",
         {"centre": Sort.POINT, "radius": LENGTH, "spin": PLAIN},
         "circle a point: clockwise if `spin` is negative, else counter-clockwise",
         positive=("radius",),
+        sets="course",
     ),
-    Order.STRAIGHT: Action("straight", {}, "fly straight on"),
+    Order.STRAIGHT: Action("straight", {}, "fly straight on", sets="course"),
     Order.SEND: Action("send", {"what": Sort.MESSAGE}, "tell teammates, who hear it next step"),
 }
 
