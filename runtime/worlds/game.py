@@ -9,6 +9,7 @@ from warlang.runtime.worlds.scores import SCORE_NUMBERS, SCORES
 from warlang.runtime.worlds.setup import MAX_WIN_LINES
 
 NO_WINNER = -1
+NO_LINE = -1
 ABSENT = -1  # the id of a target that does not exist
 MAX_REQUESTS = 8
 MAX_REQUEST_ARGUMENTS = 4
@@ -71,6 +72,7 @@ GAME_FIELDS: list[Any] = [
     # Given to each game
     ("seed", np.uint64),
     ("limit", np.int64),
+    ("jitter", np.int64),  # how many steps a mobile unit may start from its stated cell
     ("shortcuts", np.int64),  # 0 makes the engine play every step, for tests of its shortcuts
     ("cancelled", np.int64),  # set from another thread to abandon the game
     ("size", np.int64),  # of the candidate, for `fitness`
@@ -82,6 +84,8 @@ GAME_FIELDS: list[Any] = [
     ("stream", np.uint64),
     ("time", np.int64),
     ("winner", np.int64),
+    ("reason", np.int64),  # a `Reason`, once the game is over
+    ("win_line", np.int64),  # the first line that ended it, or NO_LINE
     ("decisions", np.int64),  # a measure of work that is the same on every machine
     ("win_due", np.int32, (MAX_WIN_LINES,)),  # when the line wins if it goes on holding, or -1
     ("scores", np.float64, (SCORES,)),

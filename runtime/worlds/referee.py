@@ -5,7 +5,8 @@ import numpy as np
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import call, numbers_at, record_at
-from warlang.runtime.worlds.game import DECISION, EVENT, FINISHED, NO_WINNER, ROW
+from warlang.runtime.worlds.game import DECISION, EVENT, FINISHED, NO_LINE, NO_WINNER, ROW
+from warlang.runtime.worlds.setup import Reason
 
 NOT_HOLDING = -1
 
@@ -13,7 +14,7 @@ NOT_HOLDING = -1
 @inlined
 def begin(state: np.void) -> None:
     state["time"] = 0
-    state["winner"] = NO_WINNER
+    state["winner"], state["reason"], state["win_line"] = NO_WINNER, Reason.LIMIT.value, NO_LINE
     state["stream"] = state["seed"]
     state["event_count"] = 0
     state["decisions"] = 0
@@ -68,7 +69,20 @@ def judge(state: np.void) -> bool:
         if state["win_due"][line] == NOT_HOLDING:
             state["win_due"][line] = state["time"] + state["win_hold"][line]
         if state["time"] >= state["win_due"][line]:
+            if not winners:
+                state["reason"], state["win_line"] = Reason.WIN_LINE.value, line
             winners |= 1 << state["win_side"][line]
     if winners == 1 or winners == 2:
         state["winner"] = winners - 1
     return winners != 0
+
+
+@inlined
+def judge_survival(state: np.void, first_stands: bool, second_stands: bool) -> bool:
+    """End the game, and return True, unless both sides still have units."""
+    if first_stands and second_stands:
+        return False
+    state["reason"] = Reason.ONE_SIDE_LEFT.value
+    if first_stands or second_stands:
+        state["winner"] = 0 if first_stands else 1
+    return True

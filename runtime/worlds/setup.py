@@ -1,6 +1,7 @@
 """A checked scenario as an engine needs it: plain data in base units (m, s, deg, ticks)."""
 
 from collections.abc import Mapping
+from enum import IntEnum
 
 from attrs import field, frozen
 
@@ -11,6 +12,23 @@ MAX_MEASURES = 4
 MAX_MESSAGES = 64
 NO_ROLE = -1
 NO_SQUAD = -1
+
+
+class Reason(IntEnum):
+    """Why a game ended."""
+
+    WIN_LINE = 0
+    ONE_SIDE_LEFT = 1  # or none
+    LIMIT = 2
+    STANDOFF = 3  # the limit, with units frozen by clashes
+
+
+class Clash(IntEnum):
+    """Who must wait when two units choose one cell at the same tick."""
+
+    BOTH = 0
+    RANDOM = 1
+    ALTERNATE = 2  # the later order and the earlier one by turns
 
 
 @frozen
@@ -107,3 +125,4 @@ class Setup:
     # attributes and functions, "elapsed", and "in" for a region test.
     primitives_read: frozenset[str]
     wins_read: frozenset[str]
+    clash: Clash = Clash.BOTH

@@ -17,7 +17,7 @@ from warlang.runtime.worlds.air.sensors import sense
 from warlang.runtime.worlds.air.state import NEVER, STATE
 from warlang.runtime.worlds.air.vocabulary import Order
 from warlang.runtime.worlds.game import ABSENT, FINISHED, SURVIVOR
-from warlang.runtime.worlds.referee import NOT_HOLDING, begin, consult, judge
+from warlang.runtime.worlds.referee import NOT_HOLDING, begin, consult, judge, judge_survival
 
 __all__ = ["play", "prepare"]
 
@@ -144,9 +144,7 @@ def is_over(state: np.void) -> bool:
     for unit in range(state["side_starts"][2]):
         if aircraft(state, unit)["hp"] > 0:
             flying |= 1 << aircraft(state, unit)["side"]
-    if flying == 1 or flying == 2:
-        state["winner"] = flying - 1
-    return flying != 3
+    return judge_survival(state, flying & 1 != 0, flying & 2 != 0)
 
 
 @inner

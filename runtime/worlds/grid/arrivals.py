@@ -42,7 +42,14 @@ def admit(state: np.void) -> None:
         held[count] = index
         count += 1
         state["arrived"], state["has_changed"] = index + 1, True
-    state["held_back"], full_region = 0, NO_REGION
+    state["held_back"], full_region, stream = 0, NO_REGION, state["stream"]
+    for index in range(count if state["jitter"] else 0):
+        # No moved unit may take the stated cell of another.
+        arrival = record_at(state["arrivals"], held[index], ARRIVAL)
+        x, y = whole(arrival["x"]), whole(arrival["y"])
+        cell = cell_at(state, x, y)
+        if arrival["region"] == NO_REGION and numbers_in(state, "cells")[cell] == EMPTY:
+            block(state, cell, word_at(state, x, y), x, arrival["unit"])
     for index in range(count):
         arrival = record_at(state["arrivals"], held[index], ARRIVAL)
         x, y = whole(arrival["x"]), whole(arrival["y"])
@@ -51,11 +58,43 @@ def admit(state: np.void) -> None:
             x, y = (NO_CELL, 0) if arrival["region"] == full_region else draw_cell(state, arrival)
             if x == NO_CELL:
                 full_region = whole(arrival["region"])
+        elif numbers_in(state, "cells")[cell_at(state, x, y)] == arrival["unit"]:
+            release(state, cell_at(state, x, y), word_at(state, x, y), x)
+            if record_in(state, "units", arrival["unit"])["move"]:
+                x, y = draw_nearby(state, arrival)
         if x != NO_CELL and numbers_in(state, "cells")[cell_at(state, x, y)] == EMPTY:
             place(state, arrival["unit"], x, y, arrival["hp"])
         else:
             held[state["held_back"]] = held[index]
             state["held_back"] += 1
+    state["stream"] = stream
+
+
+@inner
+def draw_nearby(state: np.void, arrival: np.void) -> tuple[int, int]:
+    """Any free cell within `jitter` steps of the stated one, each as likely as the next."""
+    cells, stride = numbers_in(state, "cells"), state["stride"]
+    queue, areas = numbers_at(state["queue"], np.int32), numbers_at(state["areas"], np.int32)
+    queue[0], done, count, free = cell_at(state, arrival["x"], arrival["y"]), 0, 1, 0
+    areas[queue[0]] *= -1
+    for _ in range(state["jitter"]):
+        end = count
+        while done < end:
+            cell = queue[done]
+            done += 1
+            for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
+                if areas[beside] > 0:
+                    queue[count] = beside
+                    areas[beside] *= -1
+                    count += 1
+    for index in range(count):
+        cell = queue[index]
+        areas[cell] *= -1
+        queue[free] = cell
+        free += cells[cell] == EMPTY
+    state["stream"] = subkey(subkey(state["seed"], PLACEMENT_PURPOSE), arrival["unit"])
+    cell = queue[below(state, free)]
+    return cell % stride - 1, cell // stride - 1
 
 
 @inner
@@ -92,6 +131,7 @@ def place(state: np.void, who: int, x: int, y: int, hp: int) -> None:
     unit["x"], unit["y"], unit["cell"], unit["hp"] = x, y, cell, hp
     unit["cursor"], unit["order"], unit["due"] = FINISHED, WAITING, state["time"]
     unit["issued"], unit["direct_reach"] = -1, 1 if unit["move"] and state["shortcuts"] else -1
+    unit["clashes"] = 0
     unit["area"] = numbers_at(state["areas"], np.int32)[cell]
     unit["word"] = word_at(state, x, y)
     block(state, cell, unit["word"], x, who)

@@ -53,6 +53,7 @@ def remember(state: np.void) -> None:
         unit, memory = record_in(state, "units", who), record_in(state, "memories", who)
         memory["cell"], memory["cursor"] = unit["cell"], unit["cursor"]
         memory["order"], memory["aim"] = unit["order"], unit["aim"]
+        memory["clashes"] = unit["clashes"]
         memory["left"] = max(unit["due"] - time, 0)
     for line in range(state["win_count"]):
         numbers_in(state, "remembered_wins")[line] = numbers_in(state, "win_due")[line]
@@ -67,6 +68,7 @@ def is_repeat(state: np.void) -> bool:
             memory["cell"] != unit["cell"]
             or memory["cursor"] != unit["cursor"]
             or memory["left"] != max(unit["due"] - state["time"], 0)
+            or memory["clashes"] != unit["clashes"]
             or memory["order"] != unit["order"]
             or (unit["order"] != WAITING and memory["aim"] != unit["aim"])
         ):

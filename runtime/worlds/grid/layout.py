@@ -52,6 +52,7 @@ UNIT = np.dtype(
         ("next", np.int32),  # the unit after it in its slot of the wheel
         ("area", np.int32),  # the connected open cells that it stands in
         ("was_cut_off", np.int32),  # its last search found no path; a hint that changes no result
+        ("clashes", np.int32),  # a bit for each of its last four orders that clashed
         # The rest never changes.
         ("side", np.int32),
         ("type", np.int32),
@@ -62,7 +63,7 @@ UNIT = np.dtype(
         ("range", np.int32),
         ("move", np.int32),
         ("attack", np.int32),
-        ("padding", np.int32, (6,)),  # to 128 bytes, so that a shift turns an id into an address
+        ("padding", np.int32, (5,)),  # to 128 bytes, so that a shift turns an id into an address
     ],
     align=True,
 )
@@ -82,7 +83,9 @@ SLOPE = np.dtype([("right", np.uint64), ("down", np.uint64)])
 ARRIVAL = np.dtype([(name, np.int32) for name in ("unit", "time", "hp", "region", "x", "y")])
 
 # A unit as it was at an earlier tick. `left` is the time that its order still had to run.
-MEMORY = np.dtype([(name, np.int32) for name in ("cell", "cursor", "order", "aim", "left")])
+MEMORY = np.dtype(
+    [(name, np.int32) for name in ("cell", "cursor", "order", "aim", "left", "clashes")]
+)
 
 STATE = np.dtype(
     [
@@ -107,6 +110,8 @@ STATE = np.dtype(
         ("judges_every_tick", np.int64),  # a `win` line can change while nothing happens
         ("judges_moves", np.int64),  # a `win` line can change when a unit steps
         ("reads_clock", np.int64),
+        ("clash", np.int64),
+        ("clash_turn", np.int64),
         # The terrain, which the first game surveys
         ("is_surveyed", np.int64),
         ("areas", np.int64),  # the address of each cell's area (int32), which is 0 for a wall

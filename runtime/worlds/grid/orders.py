@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from warlang.runtime.chance import below
 from warlang.runtime.native.bits import NONE, ONE, bit, lowest, whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
@@ -31,6 +32,7 @@ from warlang.runtime.worlds.grid.paths import first_step, searched_step
 from warlang.runtime.worlds.grid.vocabulary import APPROACH, ATTACK, CROWD, ENTER, RETREAT, WAIT
 from warlang.runtime.worlds.grid.wheel import schedule, set_free, take_slot, unschedule
 from warlang.runtime.worlds.referee import consult
+from warlang.runtime.worlds.setup import Clash
 
 IDLE_TICKS = 10
 LONGEST_WAIT = 1e9  # far past any limit, and small enough to add to the time in 32 bits
@@ -80,9 +82,19 @@ def clash(state: np.void, first: int, second: int) -> None:
     one, other = record_in(state, "units", first), record_in(state, "units", second)
     due = state["time"] + min(one["move"], other["move"])
     release(state, one["aim"], one["aim_word"], one["aim_x"])
+    spared = NOBODY
+    if state["clash"] != Clash.BOTH.value:
+        is_random = state["clash"] == Clash.RANDOM.value
+        spared = second if (below(state, 2) if is_random else state["clash_turn"]) else first
+        state["clash_turn"] ^= 1
+        state["has_changed"], state["alarm"] = True, 0
+        block(state, one["aim"], one["aim_word"], one["aim_x"], CLAIMED - spared)
     for who in (first, second):
+        if who == spared:
+            continue
         unschedule(state, who)
         record_in(state, "units", who)["order"] = WAITING
+        record_in(state, "units", who)["clashes"] |= 1
         schedule(state, who, due)
         if rarely(state["event_capacity"] != 0):
             note(state, CLASHED, who, one["aim_x"], one["aim_y"], due, 0)
@@ -91,7 +103,7 @@ def clash(state: np.void, first: int, second: int) -> None:
 @inlined
 def give_order(state: np.void, who: int) -> None:
     unit = record_in(state, "units", who)
-    unit["issued"] = state["time"]
+    unit["issued"], unit["clashes"] = state["time"], unit["clashes"] << 1 & 15
     unit["cursor"] = consult(state, who, unit["squad"], unit["cursor"])
     ticks = obey(state, who, unit) if state["request_count"] else IDLE_TICKS
     schedule(state, who, state["time"] + ticks)

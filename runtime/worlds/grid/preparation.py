@@ -41,6 +41,7 @@ def lay_out(setup: Setup) -> Arena:
     state["judges_every_tick"] = bool(setup.wins_read & {"elapsed", "busy"})
     state["judges_moves"] = not setup.wins_read <= UNMOVED
     state["reads_clock"] = "elapsed" in setup.primitives_read | setup.wins_read
+    state["clash"] = setup.clash
     arrivals = [arrival_of(who, placement) for who, placement in enumerate(setup.placements)]
     # A unit with a cell of its own goes first, so that no drawn place can take it.
     arrivals.sort(key=lambda arrival: (arrival[1], arrival[3] != NO_REGION))

@@ -9,7 +9,8 @@ from warlang.runtime.worlds.grid.arrivals import admit, lift
 from warlang.runtime.worlds.grid.cycles import forget, skip_cycles
 from warlang.runtime.worlds.grid.layout import NEVER, STATE
 from warlang.runtime.worlds.grid.terrain import survey
-from warlang.runtime.worlds.referee import NOT_HOLDING, begin, judge
+from warlang.runtime.worlds.referee import NOT_HOLDING, begin, judge, judge_survival
+from warlang.runtime.worlds.setup import Reason
 
 PATROL_TICKS = 256  # the longest that a cancelled game runs on
 
@@ -30,7 +31,7 @@ def reset(state: np.void) -> None:
         numbers_in(state, "living")[side] = 0
         numbers_in(state, "coming")[side] = starts[side + 1] - starts[side]
     state["arrived"], state["next_arrival"], state["held_back"] = 0, 0, 0
-    state["busy_slots"] = NONE
+    state["busy_slots"], state["clash_turn"] = NONE, 0
 
 
 @inlined
@@ -38,11 +39,14 @@ def is_over(state: np.void) -> bool:
     if state["win_count"] and judge(state):
         return True
     living, coming = numbers_in(state, "living"), numbers_in(state, "coming")
-    first_stands, second_stands = living[0] + coming[0] > 0, living[1] + coming[1] > 0
-    if first_stands and second_stands:
-        return state["time"] >= state["limit"] or state["cancelled"] != 0
-    if first_stands or second_stands:
-        state["winner"] = 0 if first_stands else 1
+    if judge_survival(state, living[0] + coming[0] > 0, living[1] + coming[1] > 0):
+        return True
+    if state["time"] < state["limit"]:
+        return state["cancelled"] != 0
+    for who in range(state["unit_count"]):
+        unit = record_in(state, "units", who)
+        if unit["hp"] and unit["clashes"] & (unit["clashes"] - 1):
+            state["reason"] = Reason.STANDOFF.value
     return True
 
 
