@@ -8,6 +8,7 @@ import numpy as np
 from warlang.compiler.model import Axis
 from warlang.evolution.draft import copy_nodes
 from warlang.evolution.scoring import SCORE, copy_score
+from warlang.runtime.native.copying import start_of
 from warlang.runtime.native.jit import inner, kernel
 from warlang.runtime.program.genome import NODE, Genomes
 
@@ -136,9 +137,7 @@ def admit(
             gain = gain if gain != 0 else score["wins"] - held["wins"]
         if gain >= 0:
             elite, length = elites[occupants[cell]], starts[index + 1] - starts[index]
-            copy_nodes(
-                np.int64(nodes.ctypes.data), starts[index], np.int64(pool.ctypes.data), used, length
-            )
+            copy_nodes(start_of(nodes), starts[index], start_of(pool), used, length)
             elite["cell"], elite["start"], elite["stop"] = cell, used, used + length
             used += length
             copy_score(score, elite_scores[occupants[cell]])
@@ -152,9 +151,7 @@ def pack(elites: np.ndarray, old: np.ndarray, new: np.ndarray) -> int:
     used = 0
     for elite in elites:
         length = elite["stop"] - elite["start"]
-        copy_nodes(
-            np.int64(old.ctypes.data), elite["start"], np.int64(new.ctypes.data), used, length
-        )
+        copy_nodes(start_of(old), elite["start"], start_of(new), used, length)
         elite["start"], elite["stop"] = used, used + length
         used += length
     return used

@@ -4,16 +4,12 @@ A DRAFT record holds the addresses of its buffers and of the grammar's tables, a
 An edit builds new nodes in the draft's graft, and then splices them in.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.tables import SHAPE, SYMBOL
 from warlang.runtime.chance import STREAM_FIELD, below
+from warlang.runtime.native.copying import move_bytes, start_of
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_at, record_at
 from warlang.runtime.program.controller import Kind
@@ -101,16 +97,6 @@ def slot_of(draft: np.void, shape: np.void, child: int) -> int:
     return numbers_at(draft["slots"], np.int64)[index]
 
 
-@intrinsic
-def move_bytes(_typing: Any, target: Any, source: Any, count: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        pointers = [builder.inttoptr(address, cgutils.voidptr_t) for address in arguments[:2]]
-        cgutils.raw_memmove(builder, *pointers, arguments[2], 1)
-        return context.get_dummy_value()
-
-    return types.none(types.int64, types.int64, types.int64), generate
-
-
 @inlined
 def copy_nodes(source: int, first: int, target: int, place: int, count: int) -> None:
     """Copy between the NODE arrays at two addresses, which may be the same."""
@@ -119,7 +105,7 @@ def copy_nodes(source: int, first: int, target: int, place: int, count: int) -> 
 
 @inner
 def load(draft: np.void, nodes: np.ndarray, start: int, stop: int) -> None:
-    copy_nodes(np.int64(nodes.ctypes.data), start, draft["nodes"], 0, stop - start)
+    copy_nodes(start_of(nodes), start, draft["nodes"], 0, stop - start)
     draft["length"], draft["graft_length"] = stop - start, 0
     draft["is_surveyed"], draft["is_neutral"] = False, True
 
@@ -127,7 +113,7 @@ def load(draft: np.void, nodes: np.ndarray, start: int, stop: int) -> None:
 @inner
 def emit(draft: np.void, nodes: np.ndarray, starts: np.ndarray, index: int) -> None:
     """Make the draft genome number `index`, after those before it."""
-    copy_nodes(draft["nodes"], 0, np.int64(nodes.ctypes.data), starts[index], draft["length"])
+    copy_nodes(draft["nodes"], 0, start_of(nodes), starts[index], draft["length"])
     starts[index + 1] = starts[index] + draft["length"]
 
 

@@ -10,13 +10,13 @@ from math import inf
 
 import numpy as np
 from attrs import frozen
-from numba.core import event
 
 from warlang.evolution.budget import DEFAULT_PATIENCE, LEAST_PATIENCE, Budget
 from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Search
 from warlang.evolution.tally import Tally
 from warlang.runtime.evaluation.evaluator import decision_effort
+from warlang.runtime.native.stopwatch import Stopwatch
 from warlang.runtime.program.genome import Genomes
 
 PROGRESS_SECONDS = 0.1
@@ -41,21 +41,6 @@ class Progress:
     done: float  # the share of the budget that is spent
     best_fitness: float | None
     best_win_ratio: float | None
-
-
-class Stopwatch(event.TimingListener):  # type: ignore[misc]
-    """Seconds since it was made, without those spent compiling or loading kernels."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.began = time.perf_counter()
-
-    @property
-    def compiling(self) -> float:
-        return self.duration if self.done else 0.0
-
-    def read(self) -> float:
-        return time.perf_counter() - self.began - self.compiling
 
 
 class Driver:
@@ -87,7 +72,7 @@ class Driver:
         return self.earlier_seconds + self.watch.read()
 
     def run(self) -> Ending:
-        with self.hearing_interrupts(), event.install_listener("numba:compiler_lock", self.watch):
+        with self.hearing_interrupts(), self.watch:
             while not self.ending():
                 self.step()
                 if self.is_cut_short:

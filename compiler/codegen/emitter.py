@@ -91,6 +91,9 @@ class Emitter:
         self.blocks.append(Block(candidate))
         yield
         lines = self.blocks.pop().lines
+        if candidate is not None and any(line.lstrip().startswith("for ") for line in lines):
+            # Queries within queries can take hours over one decision.
+            lines.insert(0, "if is_cancelled(state): break")
         self.blocks[-1].lines += [heading, *(INDENT + line for line in lines)]
 
     def depends_on(self, term: Term) -> frozenset[Candidate]:

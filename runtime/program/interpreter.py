@@ -7,6 +7,7 @@ import numpy as np
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import numbers_at, numbers_in, record_at, record_in
+from warlang.runtime.native.threads import is_cancelled
 from warlang.runtime.worlds.game import (
     FAILED,
     FIND,
@@ -33,6 +34,8 @@ def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) 
     may_restart = cursor != FINISHED
     at = cursor if may_restart else entry
     state["request_count"] = 0
+    if rarely(is_cancelled(state)):
+        return FINISHED  # Units that only wait soon bring the engine to its own look at the flag.
     known_target, known_unit = NO_PRODUCTION, 0
     while True:
         row = record_at(state["rows"], at, ROW)

@@ -4,20 +4,19 @@ from collections.abc import Mapping
 
 import numpy as np
 from attrs import evolve, field, frozen
-from numba.core.event import install_listener
 
 from warlang.api.scenario import Scenario, chosen
 from warlang.compiler.genetics.writer import fresh_names, rule_names
 from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPISODES
 from warlang.compiler.model import Model
 from warlang.compiler.wording import listing
-from warlang.evolution.driver import Stopwatch
 from warlang.games.controllers import Controller
 from warlang.games.lineups import with_side
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.evaluation.seeds import derived_seed
+from warlang.runtime.native.stopwatch import Stopwatch
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.scripting.learning import learn_episodes
 from warlang.views import ShownAsHtml
@@ -151,9 +150,8 @@ def learn(
     scenario, adopted = scenario.adopt([*controllers.values(), *([against] if against else [])])
     model, opponent = scenario.model, adopted.pop() if against else None
     lineup = lineup_for(model, side, dict(zip(controllers, adopted, strict=True)), opponent)
-    watch = Stopwatch()
     with (
-        install_listener("numba:compiler_lock", watch),
+        Stopwatch() as watch,
         Evaluator(model.setup, model.code, [lineup], workers=workers) as evaluator,
     ):
         played = learn_episodes(

@@ -1,0 +1,30 @@
+"""Times work without the compiling that it happens to set off."""
+
+import time
+from typing import Self
+
+from numba.core import event
+
+COMPILER_LOCK = "numba:compiler_lock"
+
+
+class Stopwatch(event.TimingListener):  # type: ignore[misc]
+    """Seconds since it was made, less those that its `with` block spent compiling or loading."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.began = time.perf_counter()
+
+    def __enter__(self) -> Self:
+        event.register(COMPILER_LOCK, self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        event.unregister(COMPILER_LOCK, self)
+
+    @property
+    def compiling(self) -> float:
+        return self.duration if self.done else 0.0
+
+    def read(self) -> float:
+        return time.perf_counter() - self.began - self.compiling
