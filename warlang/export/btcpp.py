@@ -1,15 +1,16 @@
-"""A tree as XML for BehaviorTree.CPP version 4, and so for Groot2."""
+"""Trees as XML for BehaviorTree.CPP version 4, and so for Groot2."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from collections.abc import Iterable, Sequence
+from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
 from warlang.compiler.genetics.productions import Parameter, Production
 from warlang.compiler.genetics.writer import expression, fresh_names
 from warlang.compiler.wording import base_unit, describe, show
 from warlang.export.outline import Part, outline
-from warlang.games.controllers import Controller
+from warlang.export.teams import Exported, Member, members_of
+from warlang.grammar.errors.characters import visible
 from warlang.grammar.errors.problems import WarError
 from warlang.grammar.printer import print_expression
 from warlang.runtime.program.controller import Kind, Node
@@ -32,13 +33,16 @@ PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 LONGEST_NAME = 60
 
 
-def to_btcpp(controller: Controller) -> str:
-    if not controller.is_tree:
-        raise WarError(
-            f"`{controller.name}` is a rule base, and BehaviorTree.CPP runs only trees; "
-            "`--to svg` and `--to dot` can picture it"
-        )
-    document = _Document(controller).root
+def to_btcpp(exported: Exported) -> str:
+    """A team is one document, with a `BehaviorTree` for each member."""
+    members = members_of(exported)
+    for controller in (member.controller for member in members):
+        if not controller.is_tree:
+            raise WarError(
+                f"`{controller.name}` is a rule base, and BehaviorTree.CPP runs only trees; "
+                "`--to svg` and `--to dot` can picture it"
+            )
+    document = _Document(members).root
     indent(document)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(document, encoding="unicode")}\n'
 
@@ -64,53 +68,62 @@ class _Names:
 
 
 class _Document:
-    def __init__(self, controller: Controller) -> None:
-        self.model = controller.model
-        self.prefix = "Reactive" * (controller.node.production == Kind.REACTIVE_TREE)
-        self.names = _Names(BUILT_IN_TAGS, self.model.names)
-        self.subtrees: dict[tuple[str, Node], str] = {}
-        self.leaves: dict[int, tuple[str, list[str]]] = {}  # each production's tag and ports
+    def __init__(self, members: Sequence[Member]) -> None:
+        declared = (name for member in members for name in member.controller.model.names)
+        self.names = _Names(BUILT_IN_TAGS, declared)
+        self.trees: dict[tuple[str, Node, str], str] = {}  # the ID of each that is written
+        self.leaves: dict[tuple[str, tuple[Parameter, ...]], tuple[str, list[str]]] = {}
         self.declarations = Element("TreeNodesModel")
         self.root = Element("root", BTCPP_format="4")
-        top = outline(self.model, controller.node, controller.name)
-        self.root.set("main_tree_to_execute", self.tree(controller.name, top))
+        for member in members:
+            # These two belong to the member that is being written.
+            self.model = member.controller.model
+            self.prefix = "Reactive" * (member.controller.node.production == Kind.REACTIVE_TREE)
+            if member.groups:
+                self.root.append(Comment(f" {visible(member.heading).replace('--', '- -')} "))
+            name = self.tree(member.controller.name, outline(member.controller))
+        if len(members) == 1:
+            self.root.set("main_tree_to_execute", name)
         self.root.append(self.declarations)
 
     def tree(self, title: str, top: Part) -> str:
-        name = self.names.claim(title)
-        SubElement(self.root, "BehaviorTree", ID=name).append(self.element(top))
-        return name
+        key = title, top.node, self.prefix
+        if key not in self.trees:
+            self.trees[key] = self.names.claim(title)
+            SubElement(self.root, "BehaviorTree", ID=self.trees[key]).append(self.element(top))
+        return self.trees[key]
 
     def element(self, part: Part) -> Element:
         match part.kind:
             case Kind.TREE:
-                key = part.lines[0], part.node
-                if key not in self.subtrees:
-                    self.subtrees[key] = self.tree(part.lines[0], part.children[0])
-                return Element("SubTree", ID=self.subtrees[key])
+                return Element("SubTree", ID=self.tree(part.lines[0], part.children[0]))
             case Kind.SELECTOR:
-                return self.composite(f"{self.prefix}Fallback", part)
+                return self.composite(f"{self.prefix}Fallback", part.children)
             case Kind.SEQUENCE:
-                return self.composite(f"{self.prefix}Sequence", part)
+                return self.composite(f"{self.prefix}Sequence", part.children)
             case Kind.NOT:
-                return self.composite("Inverter", part)
+                return self.composite("Inverter", part.children)
+            case Kind.REPEAT if self.prefix:
+                # The library's `Repeat` would keep its count from one decision to the next.
+                return self.composite("ReactiveSequence", part.children * int(part.node.value))
             case Kind.REPEAT:
-                body = self.composite(f"{self.prefix}Sequence", part)
+                body = self.composite("Sequence", part.children)
                 repeat = Element("Repeat", num_cycles=show(part.node.value))
                 repeat.append(body if len(body) > 1 else body[0])
                 return repeat
         return self.leaf(part.node)
 
-    def composite(self, tag: str, part: Part) -> Element:
+    def composite(self, tag: str, children: Sequence[Part]) -> Element:
         element = Element(tag)
-        element.extend([self.element(child) for child in part.children])
+        element.extend([self.element(child) for child in children])
         return element
 
     def leaf(self, node: Node) -> Element:
         production = self.model.productions[node.production]
-        if node.production not in self.leaves:
-            self.leaves[node.production] = self.declare(production)
-        tag, ports = self.leaves[node.production]
+        key = production.name, production.parameters
+        if key not in self.leaves:
+            self.leaves[key] = self.declare(production)
+        tag, ports = self.leaves[key]
         return Element(tag, dict(zip(ports, map(self.argument, node.children), strict=True)))
 
     def argument(self, node: Node) -> str:
@@ -120,6 +133,7 @@ class _Document:
         return print_expression(expression(self.model, node))
 
     def declare(self, production: Production) -> tuple[str, list[str]]:
+        """Return the leaf's tag and its ports."""
         tag = self.names.claim(production.name)
         port_names = _Names(BUILT_IN_PORTS, (each.name for each in production.parameters))
         kind = "Action" if production.kind is Kind.ACTION else "Condition"

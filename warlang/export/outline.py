@@ -8,6 +8,7 @@ from attrs import frozen
 from warlang.compiler.genetics.writer import expression, rule_names
 from warlang.compiler.model import Model
 from warlang.compiler.wording import show
+from warlang.games.controllers import Controller
 from warlang.grammar.printer import print_expression
 from warlang.runtime.program.controller import Kind, Node
 
@@ -36,18 +37,13 @@ class Part:
             pending.extend(reversed(part.children))
 
 
-def outline(model: Model, root: Node, name: str) -> Part:
+def outline(controller: Controller) -> Part:
     """The root of a tree, or a part of kind RULES that holds a base's rules."""
-    reader = _Reader(model)
-    if root.production != Kind.RULES:
+    reader, root = _Reader(controller.model), controller.node
+    if controller.is_tree:
         return reader.branch(root.children[0])
-    rules = tuple(map(reader.rule, root.children, rule_names(model, root)))
-    return Part(Kind.RULES, root, 0, (name,), rules)
-
-
-def heading(root: Node, name: str) -> str:
-    words = {Kind.TREE: "tree", Kind.REACTIVE_TREE: "reactive tree", Kind.RULES: "rules"}
-    return f"{words[Kind(root.production)]} {name}"
+    rules = tuple(map(reader.rule, root.children, rule_names(controller.model, root)))
+    return Part(Kind.RULES, root, 0, (controller.name,), rules)
 
 
 def by_priority(rules: tuple[Part, ...]) -> list[Part]:

@@ -1,11 +1,12 @@
 """A controller as a picture. It grows to the right, so each leaf has a line and reads in order."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
+from typing import NamedTuple
 
 from warlang.export.looks import EDGE, FAINT_INK, INK, look_of
-from warlang.export.outline import RULE_KINDS, SYMBOLS, Part, by_priority, heading, outline
-from warlang.games.controllers import Controller
+from warlang.export.outline import RULE_KINDS, SYMBOLS, Part, by_priority, outline
+from warlang.export.teams import Exported, members_of
 from warlang.grammar.errors.characters import visible, width
 from warlang.runtime.program.controller import Kind
 
@@ -19,23 +20,33 @@ SAMPLES = {**SYMBOLS, Kind.REPEAT: "×n", Kind.CONDITION: "  ", Kind.ACTION: "  
 LEAST_KEY_WIDTH = 260
 # A taller branch has its node at the top, where a reader starts, and not far down in the middle.
 TALLEST_CENTRED = 280
+GREYED_OPACITY = 0.55
 
 
-def to_svg(controller: Controller) -> str:
-    root = outline(controller.model, controller.node, controller.name)
-    return picture(root, title=heading(controller.node, controller.name))
+class Remark(NamedTuple):
+    """What a replay says of an action or a rule."""
+
+    text: str
+    is_greyed: bool
 
 
-def picture(root: Part, *, title: str | None = None, fired: Mapping[int, int] | None = None) -> str:
-    """`fired` has a count to write beside each action or rule, by its number."""
-    sheet = _Sheet(fired)
-    if title:
-        sheet.write_title(title)
-    if root.kind is Kind.RULES:
-        sheet.write_rules(root)
-    else:
-        sheet.marks.append(sheet.branch(root, MARGIN)[0])
-        sheet.write_key({part.kind for part in root.walk() if root.children})
+def to_svg(exported: Exported) -> str:
+    """A team's members are one below another."""
+    return picture([(each.heading, outline(each.controller)) for each in members_of(exported)])
+
+
+def picture(
+    controllers: Sequence[tuple[str, Part]], remarks: Mapping[int, Remark] | None = None
+) -> str:
+    """Draw each root under its heading. `remarks` go beside parts, by their numbers."""
+    sheet = _Sheet(remarks or {})
+    for heading, root in controllers:
+        sheet.write_heading(heading)
+        if root.kind is Kind.RULES:
+            sheet.write_rules(root)
+        else:
+            sheet.marks.append(sheet.branch(root, MARGIN)[0])
+    sheet.write_key({part.kind for _, root in controllers if root.children for part in root.walk()})
     across, down = round(sheet.right + MARGIN), round(sheet.bottom + MARGIN - GAP_DOWN)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" '
@@ -62,7 +73,8 @@ def box(kind: Kind, lines: tuple[str, ...], x: int, top: float, across: int) -> 
     look, down = look_of(kind), LINE * len(lines) + 2 * PADDING_DOWN
     dashes = ' stroke-dasharray="4 2"' * look.is_dashed
     marks = [
-        f'<rect x="{x}" y="{top:g}" width="{across}" height="{down}" fill="{look.fill}" '
+        f'<rect class="{kind.name.lower()}" x="{x}" y="{top:g}" width="{across}" height="{down}" '
+        f'fill="{look.fill}" '
         f'stroke="{look.stroke}" rx="{down // 2 if look.is_round else 2}"{dashes}/>'
     ]
     for row, line in enumerate(lines):
@@ -76,14 +88,16 @@ def box(kind: Kind, lines: tuple[str, ...], x: int, top: float, across: int) -> 
 class _Sheet:
     """It fills from the top. `right` and `bottom` bound what is drawn so far."""
 
-    def __init__(self, fired: Mapping[int, int] | None) -> None:
-        self.fired = fired
+    def __init__(self, remarks: Mapping[int, Remark]) -> None:
+        self.remarks = remarks
         self.marks: list[str] = []
         self.right = self.bottom = MARGIN
 
-    def write_title(self, title: str) -> None:
-        self.marks.append(text_at(MARGIN, self.bottom, title, ' font-weight="bold"'))
-        self.right, self.bottom = MARGIN + text_width(title), self.bottom + LINE + MARGIN
+    def write_heading(self, heading: str) -> None:
+        top = self.bottom + (LINE if self.marks else 0)
+        self.marks.append(text_at(MARGIN, top, heading, ' font-weight="bold"'))
+        self.right = max(self.right, MARGIN + text_width(heading))
+        self.bottom = top + LINE + MARGIN
 
     def write_rules(self, base: Part) -> None:
         across = max((size_of(rule.lines)[0] for rule in base.children), default=0)
@@ -109,12 +123,12 @@ class _Sheet:
         """Its marks, and the height of its middle."""
         top, down, end = self.bottom, size_of(part.lines)[1], x + across
         marks = box(part.kind, part.lines, x, top, across)
-        if self.fired is not None and part.number in self.fired:
-            count = self.fired[part.number]
-            label, style = f"{count:,}×", f' class="count" fill="{FAINT_INK}"'
-            marks += text_at(end + GAP_DOWN, top + PADDING_DOWN, label, style)
-            marks = f'<g data-node="{part.number}" data-fired="{count}">{marks}</g>'
-            end += GAP_DOWN + text_width(label)
+        if remark := self.remarks.get(part.number):
+            style = f' class="remark" fill="{FAINT_INK}"'
+            marks += text_at(end + GAP_DOWN, top + PADDING_DOWN, remark.text, style)
+            opacity = f' opacity="{GREYED_OPACITY}"' * remark.is_greyed
+            marks = f'<g data-node="{part.number}"{opacity}>{marks}</g>'
+            end += GAP_DOWN + text_width(remark.text)
         self.right, self.bottom = max(self.right, end), top + down + GAP_DOWN
         return marks, top + down / 2
 

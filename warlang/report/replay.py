@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from warlang.export.outline import RULE_KINDS, Part, node_count, outline
-from warlang.export.svg import picture
+from warlang.export.svg import Remark, picture
 from warlang.games.controllers import Controller
 from warlang.games.recording import NO_ORDER, Recording
 from warlang.report import casting
@@ -123,7 +123,7 @@ def seat_of(
     if (size := node_count(controller.node)) > MOST_NODES_SHOWN:
         note = f"With {size:,} nodes, it is too large to show here. `warc export` pictures it."
         return about | {"note": note, "picture": "", "text": "", "givers": {}}
-    root = outline(controller.model, controller.node, controller.name)
+    root = outline(controller)
     givers = [part for part in root.walk() if gives_orders(part)]
     counts = {part.number: fired.get(part.number, 0) for part in givers}
     note = f"Counts are the orders that each {'action' if controller.is_tree else 'rule'} gave."
@@ -135,7 +135,9 @@ def seat_of(
         note += f" Decisions that gave none: {fired[NO_ORDER]:,}."
     return about | {
         "note": note,
-        "picture": picture(root, fired=counts),
+        "picture": picture(
+            [(controller.name, root)], {n: Remark(f"{c:,}×", not c) for n, c in counts.items()}
+        ),
         "text": marked(str(controller), root, counts),
         "givers": {part.number: part.lines[0].split(" · ")[0] for part in givers},
     }

@@ -16,7 +16,7 @@ from warlang.report import pages, replay
 from warlang.report.tactics import atlases_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-CONTROLLERS = Path(__file__).with_name("export") / "controllers.war"
+CONTROLLERS = Path(__file__).parents[1] / "export" / "cases" / "controllers.war"
 HOSTILE = "<img src=x onerror=alert(1)> \"'&amp; [red] $x^$ {{7*7}} <!--"
 CELLS = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
 SEEK = """time => {

@@ -23,7 +23,7 @@ from warlang.report.replay import gives_orders
 from warlang.report.tactics import atlases_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-CONTROLLERS = Path(__file__).with_name("export") / "controllers.war"
+CONTROLLERS = Path(__file__).parents[1] / "export" / "cases" / "controllers.war"
 
 
 def example(name, old="", new=""):
@@ -77,7 +77,7 @@ def test_a_stalemate_of_ten_million_ticks_makes_a_small_page(tmp_path, capsys):
 @pytest.mark.parametrize("name", ["Kite", "Feint", "Awkward", "Skirmish"])
 def test_marks_leave_the_text_as_it_is_and_sit_on_their_own_parts(name):
     controller = warlang.load(CONTROLLERS).controllers[name]
-    root = outline(controller.model, controller.node, name)
+    root = outline(controller)
     givers = [part for part in root.walk() if gives_orders(part)]
     text = marked(str(controller), root, {part.number: 0 for part in givers})
 

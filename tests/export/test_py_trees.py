@@ -122,10 +122,6 @@ class Host:
         tag, composites = element.tag, py_trees.composites
         if tag == "SubTree":
             return self.build(self.trees[element.get("ID")])
-        if tag == "Repeat" and self.is_reactive:
-            # The library's own would keep its count from one decision to the next.
-            copies = [self.build(element[0]) for _ in range(int(element.get("num_cycles")))]
-            return composites.Sequence(tag, memory=False, children=copies)
         children = [self.build(child) for child in element]
         if tag == "Repeat":
             return py_trees.decorators.Repeat(tag, *children, int(element.get("num_cycles")))
@@ -164,5 +160,7 @@ def test_py_trees_visits_the_same_leaves_in_the_same_order(heading):
         assert [host.decide() for _ in ours] == ours, str(tree)
         seen.update(element.tag for element in ElementTree.fromstring(xml).iter())
         seen.update("order" if has_order else "none" for _, has_order in ours)
-    assert min(seen[each] for each in ("SubTree", "Repeat", "Inverter")) > 50
+    assert min(seen["SubTree"], seen["Inverter"]) > 50
+    # BehaviorTree.CPP's `Repeat` keeps a count, which a reactive tree must not.
+    assert seen["Repeat"] > 50 if heading == "tree" else not seen["Repeat"]
     assert min(seen["order"], seen["none"]) > 500

@@ -9,9 +9,9 @@ import pytest
 
 import warlang
 from warlang.cli import main
-from warlang.export import to_btcpp, to_dot, to_svg
+from warlang.export import team_of, to_btcpp, to_dot, to_svg
 
-CASES = Path(__file__).with_name("export")
+CASES = Path(__file__).with_name("cases")
 SOURCE = CASES / "controllers.war"
 SVG = "{http://www.w3.org/2000/svg}"
 needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
@@ -20,6 +20,13 @@ needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is
 @pytest.fixture(scope="module")
 def controllers():
     return warlang.load(SOURCE).controllers
+
+
+def drawn_by_graphviz(exported):
+    dot = to_dot(exported).encode()
+    done = subprocess.run(["dot", "-Tjson"], input=dot, capture_output=True, check=True)
+    assert not done.stderr
+    return json.loads(done.stdout)
 
 
 @pytest.mark.parametrize("case", sorted(CASES.glob("*.*.expected")), ids=lambda case: case.stem)
@@ -31,7 +38,7 @@ def test_the_command_prints_the_snapshot(case, capsys):
 
 @pytest.mark.parametrize(
     ("words", "message"),
-    [(["Skirmish", "--to", "btcpp"], "is a rule base"), (["kite"], "did you mean `Kite`")],
+    [(["red", "--to", "btcpp"], "`Skirmish` is a rule base"), (["kite"], "did you mean `Kite`")],
 )
 def test_what_cannot_be_exported_is_explained(words, message, capsys):
     assert main(["export", str(SOURCE), *words]) == 1
@@ -61,6 +68,38 @@ def test_btcpp_declares_all_that_it_uses(controllers, name):
                 assert set(element.attrib) == ports[element.tag]
 
 
+def test_a_reactive_tree_has_copies_in_place_of_repeat():
+    _, (tree,) = warlang.load(SOURCE).adopt(["reactive tree T { repeat 2 { Hurt, Rush } }"])
+    (top,) = ElementTree.fromstring(to_btcpp(tree)).find("BehaviorTree")
+    assert top.tag == "ReactiveSequence"
+    assert [child.tag for child in top] == ["Hurt", "SubTree", "Hurt", "SubTree"]
+
+
+@pytest.mark.parametrize("words", [[], ["blue"], ["Kite", "Feint", "Kite"]])
+def test_a_team_is_one_document_in_which_each_tree_keeps_its_kind(words, capsys):
+    assert main(["export", str(SOURCE), *words, "--to", "btcpp"]) == 0
+    root = ElementTree.fromstring(capsys.readouterr().out)
+    tops = {tree.get("ID"): tree[0].tag for tree in root.findall("BehaviorTree")}
+    assert (tops["Kite"], tops["Feint"]) == ("ReactiveFallback", "Sequence")
+    assert len(tops) == len(root.findall("BehaviorTree"))
+    assert {each.get("ID") for each in root.iter("SubTree")} == set(tops) - {"Kite", "Feint"}
+    leaves = [leaf.get("ID") for leaf in root.find("TreeNodesModel")]
+    assert len(leaves) == len(set(leaves))
+
+
+def test_the_picture_of_a_team_says_whom_each_controller_serves(controllers):
+    team = {"Heavy": controllers["Kite"], "a": controllers["Skirmish"], "b": controllers["Kite"]}
+    texts = set(ElementTree.fromstring(to_svg(team)).itertext())
+    assert {"reactive tree Kite, for Heavy, b", "rules Skirmish, for a"} <= texts
+
+
+@needs_graphviz
+def test_graphviz_draws_a_cluster_for_each_member(controllers):
+    graph = drawn_by_graphviz(team_of(controllers["Kite"].model, 1))
+    clusters = {each["label"]: len(each["nodes"]) for each in graph["objects"] if "nodes" in each}
+    assert clusters == {"rules Skirmish, for red": 4, "tree Awkward, for Worker": 11}
+
+
 def test_btcpp_gives_numbers_in_base_units():
     scenario = warlang.load(Path(__file__).parents[2] / "examples" / "air.war")
     _, (tree,) = scenario.adopt(["tree Shoot { sequence { Within(Bandit, 45 km), Search } }"])
@@ -72,9 +111,7 @@ def test_btcpp_gives_numbers_in_base_units():
 @needs_graphviz
 @pytest.mark.parametrize("name", ["Kite", "Feint", "Awkward", "Skirmish"])
 def test_graphviz_draws_the_same_words_as_our_picture(controllers, name):
-    dot = to_dot(controllers[name])
-    done = subprocess.run(["dot", "-Tjson"], input=dot.encode(), capture_output=True, check=True)
-    graph = json.loads(done.stdout)
+    graph = drawn_by_graphviz(controllers[name])
     drawn = {op["text"] for node in graph["objects"] for op in node["_ldraw_"] if op["op"] == "T"}
     ours = {
         text.text for text in ElementTree.fromstring(to_svg(controllers[name])).iter(f"{SVG}text")
