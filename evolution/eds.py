@@ -84,7 +84,6 @@ class Eds(Search):
                 task.evaluator,
                 genome,
                 lineup=lineup,
-                side=plan.side if task.model.learner is None else task.model.learner,
                 episodes=episodes,
                 encounters=int(task.number("encounters")),
                 seed=seed,

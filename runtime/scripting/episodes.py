@@ -16,7 +16,7 @@ LEARNER = np.dtype(
         ("seat", np.int64),
         ("first_tally", np.int64),
         ("end_tally", np.int64),
-        ("is_opponent", np.int64),  # of the side that the reward is for
+        ("side", np.int64),
         *CONSTANT_FIELDS,
     ]
 )
@@ -44,8 +44,7 @@ def note_script(
 
 @inlined
 def reward_of(learner: np.void, outcome: np.void) -> float:
-    reward = min(max(outcome["scores"][REWARD], 0.0), 1.0)
-    return 1 - reward if learner["is_opponent"] else reward
+    return min(max(outcome["scores"][REWARD + learner["side"]], 0.0), 1.0)
 
 
 @kernel

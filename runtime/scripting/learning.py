@@ -35,7 +35,7 @@ class Classroom:
 
     @classmethod
     def of(
-        cls, lineup: Lineup, seating: Seating, team: np.ndarray, kinds: np.ndarray, side: int
+        cls, lineup: Lineup, seating: Seating, team: np.ndarray, kinds: np.ndarray
     ) -> "Classroom":
         nodes = Genomes.of([seating.fixed, team]).nodes
         extents = np.zeros(len(nodes), EXTENT)
@@ -56,7 +56,7 @@ class Classroom:
                 first = len(rules)
                 rules += every_rule[(root < every_rule) & (every_rule < ends[root])].tolist()
                 constants = [getattr(seat.learning, name) for name in CONSTANTS]
-                learners.append((index, first, len(rules), seat.side != side, *constants))
+                learners.append((index, first, len(rules), seat.side, *constants))
         size = int(extents["size"][len(seating.fixed)])
         learner_array, rule_array = np.array(learners, LEARNER), np.array(rules, np.int64)
         return cls(nodes, extents, seats, row_count, size, learner_array, rule_array)
@@ -67,17 +67,16 @@ def learn_episodes(
     team: np.ndarray,
     *,
     lineup: int,
-    side: int,
     episodes: int,
     encounters: int,
     seed: int,
 ) -> Episodes:
-    """Play episodes with the TEAM genome `team` in a lineup. The reward is `side`'s.
+    """Play episodes with the TEAM genome `team` in a lineup.
 
     Each starts from the weights that the rules state, and depends only on `seed` and its index.
     """
     seating, kinds = evaluator.seatings[lineup], np.array(evaluator.code.kinds, np.int8)
-    room = Classroom.of(evaluator.lineups[lineup], seating, team, kinds, side)
+    room = Classroom.of(evaluator.lineups[lineup], seating, team, kinds)
     winners, fitness = np.zeros((episodes, encounters), np.int8), np.zeros(episodes)
     tallies, counter = np.zeros((episodes, len(room.rules)), TALLY), np.zeros(1, np.int64)
 

@@ -36,7 +36,7 @@ class LearnedRule:
 
 @frozen(eq=False)
 class Learning(ShownAsHtml):
-    """Learning episodes, as the side that the reward is for saw them."""
+    """Learning episodes, as `side` saw them."""
 
     side: str
     seed: int
@@ -109,15 +109,12 @@ def lineup_for(
 
 
 def learning_side(model: Model) -> int:
-    sides = sorted(
-        {assignment.side for assignment in model.lineup.assignments if assignment.learning}
-    )
-    if not sides:
+    if model.learner is None:
         raise WarError(
             f"nothing learns in {model.name}\n"
             "hint: give a side its rules with `control learning NAME`"
         )
-    return sides[0] if model.learner is None else model.learner
+    return model.learner
 
 
 def learned_rules(
@@ -158,7 +155,6 @@ def learn(
             evaluator,
             NOBODY[0],
             lineup=0,
-            side=side,
             episodes=episodes,
             encounters=encounters,
             seed=derived_seed(seed, "learning"),

@@ -82,13 +82,58 @@ def test_a_base_with_only_fallbacks_has_nothing_to_learn(air):
     assert air.learn(episodes=1, encounters=3, controllers={"lead": base}).weights["lead"] == {}
 
 
-def test_when_both_sides_learn_the_other_gets_the_rest_of_the_reward():
-    text = AIR.replace("control Evasive", "control learning Three")
-    text += THREE_RULES.replace("5000", "500")
-    weights = (
-        warlang.loads(text).learn(episodes=1, encounters=1, controllers={"blue": "Three"}).weights
-    )
-    assert (weights["lead"]["always"], weights["red.red"]["always"]) == (90, 200)
+@pytest.mark.parametrize(
+    ("block", "red_weight"), [("", 200), ("learn red { reward 0.6, gain 20 }", 110)]
+)
+def test_when_both_sides_learn_each_has_its_own_reward_and_constants(block, red_weight):
+    """Blue flies straight past and red shoots it down, which by default earns red 1."""
+    text = AIR.replace("control Evasive", "control learning Shoot") + THREE_RULES
+    text += f"""
+        rules Shoot {{
+          rule always priority 2 {{ then Lock(Bandit), Steer(Bandit, 0 deg) }}
+          rule never weight 500 {{ when Unarmed and not Unarmed then Search }}
+          rule shoot priority 3 {{ then Fire(Bandit) }}
+          fallback rule look {{ then Search, Patrol(1) }}
+        }}
+        {block}
+    """
+    scenario = warlang.loads(text.replace("weight 5000", "weight 500"))
+    learning = scenario.learn(episodes=1, encounters=1, seed=1, controllers={"blue": "Three"})
+    assert learning.side == "blue" and learning.losses.all()
+    assert learning.weights["lead"]["always"] == 90
+    assert learning.weights["red.red"]["always"] == pytest.approx(red_weight)
+
+
+WALK = """
+    use microrts
+    map 7 x 1
+    region Goal = (3, 0)..(3, 0)
+    action Go = enter(Goal)
+    rules Ideas {
+      rule dawdle1 priority 1 { then Idle }
+      rule dawdle2 priority 2 { then Idle }
+      rule go1 { then Go }
+      rule go2 { then Go }
+      rule go3 { then Go }
+    }
+    rules Sit { rule sit { then Idle } }
+    side red { place Light at (6, 0), control learning Sit }
+    side blue { place Light at (0, 0), control learning Ideas }
+    limit 100 ticks
+    win blue when any(blue where in Goal)
+    evolve rules for blue { from Go, Idle }
+"""
+
+
+@pytest.mark.parametrize("red_block", ["", "learn red { reward 0 }", "learn red { reward 1 }"])
+def test_the_second_side_learns_to_win_whatever_the_first_is_rewarded_for(red_block):
+    text = f"{WALK}\nlearn blue {{ size 2 }}\n{red_block}"
+    both = warlang.loads(text).learn(episodes=4, encounters=80, seed=2)
+    assert both.side == "blue" and both.win_ratio > 0.9
+
+
+def test_the_second_side_evolves_to_win_where_neither_has_a_learn_block():
+    assert warlang.loads(WALK).evolve(seed=2, generations=6).test.win_ratio == 1
 
 
 def test_it_learns_on_the_grid():
