@@ -127,13 +127,15 @@ WALK = """
 
 @pytest.mark.parametrize("red_block", ["", "learn red { reward 0 }", "learn red { reward 1 }"])
 def test_the_second_side_learns_to_win_whatever_the_first_is_rewarded_for(red_block):
-    text = f"{WALK}\nlearn blue {{ size 2 }}\n{red_block}"
+    text = f"{WALK}\nlearn blue {{ size 1 }}\n{red_block}"
     both = warlang.loads(text).learn(episodes=4, encounters=80, seed=2)
     assert both.side == "blue" and both.win_ratio > 0.9
 
 
 def test_the_second_side_evolves_to_win_where_neither_has_a_learn_block():
-    assert warlang.loads(WALK).evolve(seed=2, generations=6).test.win_ratio == 1
+    more = "".join(f"rule more{n} {{ then Go }}\n" for n in range(6))
+    run = warlang.loads(WALK.replace("rule go1", more + "rule go1")).evolve(seed=2)
+    assert run.history.win_ratio[0] < 0.9 and run.test.win_ratio == 1
 
 
 def test_it_learns_on_the_grid():
