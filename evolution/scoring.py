@@ -7,7 +7,8 @@ import numpy as np
 
 from warlang.evolution.breeder import NO_TWIN, Brood
 from warlang.runtime.chance import GOLDEN_GAMMA, scramble
-from warlang.runtime.evaluation.evaluator import QUICK_EFFORT, Evaluator
+from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.native.jit import inner, kernel
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.program.genome import Genomes
@@ -42,7 +43,7 @@ class Scorer:
         self.seeds = np.array(seeds, np.uint64)
         self.cache = np.zeros(CACHE_ENTRIES, SCORE)
         self.games = len(seeds) * len(evaluator.lineups)
-        self.pace = QUICK_EFFORT // (self.games * evaluator.game_effort)  # candidates a slice
+        self.pace = 1  # candidates a slice
 
     def score(self, genomes: Genomes, scores: np.ndarray, parents: np.ndarray) -> Iterator[int]:
         """Fill `scores` in order, and yield now and then how many are done.
@@ -66,7 +67,9 @@ class Scorer:
             )
             chosen = unknown[played : min(found, played + width)]
             began = time.perf_counter()
-            outcomes = self.evaluator.play(genomes, self.seeds, chosen=chosen, trace=True).outcomes
+            matches = every_match(range(len(self.evaluator.lineups)), len(chosen), self.seeds)
+            matches["team"] = matches["rival"] = chosen[:, None]
+            outcomes = self.evaluator.play_matches(genomes, matches, trace=True).outcomes
             if len(chosen) == width:
                 hurry = SLICE_SECONDS / max(time.perf_counter() - began, 1e-6)
                 self.pace = int(width * min(hurry, 4))

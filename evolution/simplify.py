@@ -7,7 +7,8 @@ import numpy as np
 from attrs import evolve
 
 from warlang.evolution.tidying import CHAINS, NEGATIONS, flattened, folded
-from warlang.runtime.evaluation.evaluator import Evaluator, Played, decision_effort
+from warlang.runtime.evaluation.evaluator import Evaluator, decision_effort
+from warlang.runtime.evaluation.matches import Played
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode, prefix_order
 from warlang.runtime.worlds.scores import FITNESS

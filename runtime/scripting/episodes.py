@@ -1,19 +1,24 @@
 """The kernel that plays learning episodes of dynamic scripting, in any world."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from warlang.runtime.chance import subkey
-from warlang.runtime.evaluation.batch import SCRIPT_PURPOSE, claim, play_and_score, seat_controller
-from warlang.runtime.native.jit import inlined, inner, kernel
-from warlang.runtime.scripting.scripts import WHOLE_BASE, weight_of
+from warlang.runtime.evaluation.batch import NO_JOB, play_and_score
+from warlang.runtime.evaluation.loading import FITS, Lineups, Workspace, deal, load
+from warlang.runtime.native.jit import inner, kernel
+from warlang.runtime.native.threads import claim, is_cancelled
+from warlang.runtime.program.controller import Kind
+from warlang.runtime.scripting.scripts import weight_of
 from warlang.runtime.scripting.weights import CONSTANT_FIELDS, clipped, reinforce
 from warlang.runtime.worlds.game import FIRED
 from warlang.runtime.worlds.scores import FITNESS, REWARD
 
-# A seat that learns. Its rules, without the fallbacks, are a slice of an episode's tallies.
+# An assignment that learns. Its rules, without the fallbacks, are a slice of an episode's tallies.
 LEARNER = np.dtype(
     [
-        ("seat", np.int64),
+        ("assignment", np.int64),
         ("first_tally", np.int64),
         ("end_tally", np.int64),
         ("side", np.int64),
@@ -23,15 +28,33 @@ LEARNER = np.dtype(
 NO_TALLY = -1
 
 
+class Course(NamedTuple):
+    """Episodes that workers share, and the room for their results."""
+
+    nodes: np.ndarray  # NODE: one team
+    starts: np.ndarray
+    matches: np.ndarray  # one MATCH, from whose seed those of the encounters are drawn
+    learners: np.ndarray  # LEARNER
+    winners: np.ndarray  # [episode, encounter]
+    fitness: np.ndarray  # [episode]: the sum over its encounters
+    tallies: np.ndarray  # TALLY[episode, rule]
+    outcomes: np.ndarray  # OUTCOME[episode]: of its latest encounter
+    claimed: np.ndarray  # one number: how many episodes workers have taken
+
+
 @inner
 def note_script(
-    seat: np.void, rows: np.ndarray, tally_of_node: np.ndarray, tallies: np.ndarray, reward: float
+    program: np.void,
+    rows: np.ndarray,
+    tally_of_node: np.ndarray,
+    tallies: np.ndarray,
+    reward: float,
 ) -> None:
-    """Count the rules that were in a seat's script, and those that fired, from its rows."""
-    at, previous = seat["first_row"], NO_TALLY
+    """Count the rules that were in a script, and those that fired, from its rows."""
+    previous = NO_TALLY
     # A script's last row belongs to no rule.
-    while rows[at]["node"] >= 0:
-        index = tally_of_node[seat["root"] + rows[at]["node"]]
+    for at in range(program["first_row"], program["end_row"] - 1):
+        index = tally_of_node[program["root"] + rows[at]["node"]]
         if index != NO_TALLY:
             if index != previous:
                 tallies[index]["drawn"] += 1
@@ -39,69 +62,61 @@ def note_script(
             if rows[at]["visited"] & FIRED:
                 tallies[index]["fired"] += 1
                 tallies[index]["has_just_fired"] = True
-        at, previous = at + 1, index
+        previous = index
 
 
-@inlined
-def reward_of(learner: np.void, outcome: np.void) -> float:
-    return min(max(outcome["scores"][REWARD + learner["side"]], 0.0), 1.0)
+@inner
+def begin_episode(
+    space: Workspace,
+    learner: np.void,
+    tallies: np.ndarray,
+    rules: np.ndarray,
+    tally_of_node: np.ndarray,
+) -> None:
+    """Give a learner's tallies the stated weights, and pair each with its rule's node."""
+    program, index = space.programs[learner["assignment"]], learner["first_tally"]
+    for at in range(program["root"], space.extents[program["root"]]["end"]):
+        tally_of_node[at] = NO_TALLY
+        if space.nodes[at]["production"] == Kind.RULE.value:
+            weight = weight_of(space.nodes[at], program["default_weight"])
+            tallies[index]["weight"] = clipped(learner, weight)
+            rules[index], tally_of_node[at] = at, index
+            index += 1
 
 
 @kernel
 def play_episodes(
-    games: np.ndarray,
-    kinds: np.ndarray,
-    stated: np.ndarray,
-    extents: np.ndarray,
-    seats: np.ndarray,
-    learners: np.ndarray,
-    rules: np.ndarray,
-    work: tuple[np.ndarray, ...],
-    outcomes: np.ndarray,
-    counter: np.ndarray,
-    key: np.uint64,
-    winners: np.ndarray,
-    fitness: np.ndarray,
-    tallies: np.ndarray,
-) -> None:
-    """Play the episodes that no other worker has claimed from `counter`.
-
-    `stated` holds every seat's controller, and `rules` has the node of each tally. This fills
-    `winners[episode, encounter]`, `fitness[episode]` (a sum) and `tallies[episode, rule]`.
-    """
-    game, outcome, first_operand = games[0], outcomes[0], np.int64(0)
-    # Scripts are drawn by the weights in the nodes, so each worker changes a copy.
-    nodes, tally_of_node = stated.copy(), np.full(len(stated), NO_TALLY)
-    for index in range(len(rules)):
-        tally_of_node[rules[index]] = index
-    for seat in seats:
-        if seat["script_size"] == WHOLE_BASE:
-            seat_controller(game, seat, nodes, extents, first_operand, kinds, work)
-    while True:
-        episode = claim(counter)
-        if episode >= len(winners):
-            return
-        own = tallies[episode]
-        for learner in learners:
-            for index in range(learner["first_tally"], learner["end_tally"]):
-                weight = weight_of(stated[rules[index]], seats[learner["seat"]]["default_weight"])
-                own[index]["weight"] = clipped(learner, weight)
-        for encounter in range(winners.shape[1]):
+    space: Workspace, lineups: Lineups, course: Course, episode: int
+) -> tuple[int, int]:
+    """Play `episode` and those that no other worker has claimed, as `play_batch` does matches."""
+    game, match = space.games[0], course.matches[0]
+    rules = np.empty(course.tallies.shape[1], np.int64)
+    tally_of_node = np.empty(len(space.nodes), np.int64)
+    game["survivors"] = 0
+    episode = claim(course.claimed) if episode == NO_JOB else episode
+    while episode < len(course.winners):
+        needed = load(space, lineups, course.nodes, course.starts, match)
+        if needed != FITS:
+            return episode, needed
+        tallies, outcome = course.tallies[episode], course.outcomes[episode]
+        for learner in course.learners:
+            begin_episode(space, learner, tallies, rules, tally_of_node)
+        for encounter in range(course.winners.shape[1]):
+            # Scripts are drawn by the weights in the worker's own copy of the nodes.
             for index in range(len(rules)):
-                nodes[rules[index]]["value"] = own[index]["weight"]
-                own[index]["has_just_fired"] = False
-            game["seed"] = subkey(subkey(key, episode), encounter)
-            game["stream"] = subkey(game["seed"], SCRIPT_PURPOSE)
-            for learner in learners:
-                seat = seats[learner["seat"]]
-                seat_controller(game, seat, nodes, extents, first_operand, kinds, work)
+                space.nodes[rules[index]]["value"] = tallies[index]["weight"]
+                tallies[index]["has_just_fired"] = False
+            seed = subkey(subkey(match["seed"], episode), encounter)
+            deal(space, lineups.counts[match["lineup"]], seed, match["jitter"])
             play_and_score(game, outcome)
-            if game["cancelled"]:
-                return
-            winners[episode, encounter] = outcome["winner"]
-            fitness[episode] += outcome["scores"][FITNESS]
-            for learner in learners:
-                reward = reward_of(learner, outcome)
-                note_script(seats[learner["seat"]], work[0], tally_of_node, own, reward)
-                base = own[learner["first_tally"] : learner["end_tally"]]
-                reinforce(learner, base, reward)
+            if is_cancelled(game):
+                return NO_JOB, FITS
+            course.winners[episode, encounter] = outcome["winner"]
+            course.fitness[episode] += outcome["scores"][FITNESS]
+            for learner in course.learners:
+                reward = min(max(outcome["scores"][REWARD + learner["side"]], 0.0), 1.0)
+                program = space.programs[learner["assignment"]]
+                note_script(program, space.rows, tally_of_node, tallies, reward)
+                reinforce(learner, tallies[learner["first_tally"] : learner["end_tally"]], reward)
+        episode = claim(course.claimed)
+    return NO_JOB, FITS

@@ -2,10 +2,13 @@ import _thread
 import gc
 import threading
 
+import numpy as np
 import pytest
 
 import warlang
 from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.lineup import Assignment, Lineup
+from warlang.runtime.evaluation.matches import MATCH
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 
@@ -31,6 +34,21 @@ def test_a_team_that_lacks_a_member_is_refused(example):
     scenario = warlang.loads(example("random_chokepoint"))
     with pytest.raises(ValueError, match="a team of 2"):
         evaluator_of(scenario).play(Genomes.of([scenario.trees["Rush"].candidate]), [0])
+
+
+def test_either_side_may_be_a_genome_in_a_lineup_added_later(example):
+    scenario = warlang.loads(example("plain") + "tree Doze { Idle }")
+    evaluator = evaluator_of(scenario)
+    both = Lineup(
+        (Assignment(0, "blue", 0), Assignment(1, "red", 0)),
+        tuple(squad.side for squad in scenario.model.setup.squads),
+    )
+    teams = Genomes.of([scenario.trees[name].candidate for name in ("Rush", "Doze")])
+    lineup = evaluator.add(both)
+    assert lineup == evaluator.add(both) == 1
+    matches = [(lineup, side, team, 1 - team, 0, 0) for side in (0, 1) for team in (0, 1)]
+    outcomes = evaluator.play_matches(teams, np.array(matches, MATCH)).outcomes
+    assert outcomes["winner"].tolist() == [0, 1, 1, 0]
 
 
 def test_a_huge_repeat_gets_the_room_that_it_needs(example):

@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event
 
 from warlang.runs.session import Manner, carry_out
-from warlang.runtime.evaluation.evaluator import available_cores
+from warlang.runtime.native.threads import available_cores
 from warlang.sweeps.jobs import Job
 
 

@@ -109,6 +109,6 @@ def test_each_step_is_the_first_of_the_best_shortest_path(shape):
         for name, fields in GUIDES.items():
             evaluator = evaluator_of(model)
             for field, value in fields.items():
-                evaluator.tables[0].arena.state[field] = value
+                evaluator.worker().arena.state[field] = value
             assert events_of(evaluator) == events, name
     assert seen[Event.STEP_ORDER] > 20 and seen[Event.WAIT_ORDER] > 0

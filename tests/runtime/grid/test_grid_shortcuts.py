@@ -125,7 +125,7 @@ def test_reachable_from_areas_is_reachable_cell_by_cell():
 
 def test_a_cancelled_game_stops():
     evaluator = evaluator_of(model_of(PACING.format(red="", win="", limit=10_000_000)), False)
-    table = evaluator.tables[0]
-    table.games["limit"] = 2**29  # ten seconds of play, or more
-    threading.Timer(0.1, table.games["cancelled"].fill, [1]).start()
+    worker = evaluator.worker()
+    worker.games["limit"] = 2**29  # ten seconds of play, or more
+    threading.Timer(0.1, worker.games["cancelled"].fill, [1]).start()
     assert 0 < ending(evaluator)[0] < 2**29

@@ -1,0 +1,49 @@
+"""What an evaluator is asked to play, and what it answers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+
+from warlang.runtime.worlds.scores import SCORES
+
+# One game. A lineup's controllers are fixed, or else members of `team` on `side` and of `rival` on
+# the other side.
+MATCH = np.dtype(
+    [
+        ("lineup", np.int32),  # among the evaluator's
+        ("side", np.int32),
+        ("team", np.int32),  # among the genomes; `size` measures this one
+        ("rival", np.int32),
+        ("seed", np.uint64),
+        ("jitter", np.int64),
+    ]
+)
+
+OUTCOME = np.dtype(
+    [
+        ("ticks", np.int32),
+        ("winner", np.int32),
+        ("reason", np.int32),  # a `Reason`
+        ("win_line", np.int32),  # the line that ended the game, or NO_LINE
+        ("decisions", np.int64),
+        ("scores", np.float64, (SCORES,)),
+    ]
+)
+
+
+@frozen(eq=False)
+class Played:
+    outcomes: np.ndarray  # OUTCOME, in the shape of the matches
+    survivors: np.ndarray  # SURVIVOR, with one more axis for units; it is empty unless asked for
+
+
+def every_match(
+    lineups: Sequence[int], teams: int, seeds: Sequence[int] | np.ndarray, jitter: int = 0
+) -> np.ndarray:
+    """MATCH[lineup, team, seed], where each team fills the lineup's places on both sides."""
+    matches = np.zeros((len(lineups), teams, len(seeds)), MATCH)
+    matches["lineup"] = np.array(lineups)[:, None, None]
+    matches["team"] = matches["rival"] = np.arange(teams)[:, None]
+    matches["seed"], matches["jitter"] = np.asarray(seeds, np.uint64), jitter
+    return matches
