@@ -53,6 +53,8 @@ class Action:
     guard: str | None = None
     positive: tuple[str, ...] = ()  # parameters for which a constant must be above 0
     sets: str | None = None  # of a rule's actions that set the same thing, only the last counts
+    # What `guard` implies: attributes, of `me` or of a parameter, that are true or above 0.
+    needs: tuple[tuple[str, str], ...] = ()
 
 
 @frozen

@@ -169,6 +169,7 @@ ACTIONS = {
         "launch a missile; it fails without a lock on that enemy and a loaded missile",
         guard="senses.can_fire(state, me, {who})",
         sets="launch",
+        needs=(("who", "locked"), ("me", "loaded"), ("me", "missiles")),
     ),
     Order.TURN: Action(
         "turn", {"angle": ANGLE}, "turn towards a bearing; left is positive", sets="course"

@@ -1,0 +1,1 @@
+"""What rules mean, and how to say the same with less."""
