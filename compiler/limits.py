@@ -8,6 +8,7 @@ MAX_EXPRESSION_NODES = limits.MAX_EXPRESSION_NODES
 
 MAX_IMPORTS = 256
 MAX_MAP_SIDE = 512
+MAX_JITTER = 16
 MAX_UNITS = 4_096
 MAX_TIME = 10_000_000
 MAX_LEAVES = 100_000  # of a controller, with references and repeats expanded

@@ -53,11 +53,17 @@ class Plan:
     members: tuple[Member, ...]
     # The primitives to grow from. At least one is an action, and all their parameters have values.
     primitives: tuple[int, ...]
-    nodes: tuple[Kind, ...]  # of SELECTOR, SEQUENCE, NOT and REPEAT, or of AND, OR and NEGATE
+    nodes: tuple[Kind, ...]  # composites for a tree, and connectives for rules
     starts: tuple[Node, ...]  # TEAM nodes, which may hold parts that cannot be grown
     axes: tuple[Axis, ...]
     lineups: tuple[Lineup, ...]  # one for each opponent; under `eds` the members' seats learn
     opponents: tuple[str, ...]  # a name for each lineup
+    # Whether it also meets its own past champions. If `against` names no one else, the one lineup
+    # has the other side's `control` lines.
+    against_self: bool
+    test_lineups: tuple[Lineup, ...]  # for the opponents of `test against`, which no search meets
+    test_opponents: tuple[str, ...]
+    jitter: int  # how many steps a mobile unit may start from its stated cell
     games: int  # 1 if the seed cannot matter
     test_games: int
     reads_size: bool  # whether the fitness or a measure does

@@ -12,9 +12,10 @@ from attrs import asdict
 
 from warlang.evolution.search import Champion, Search, checked
 from warlang.evolution.tally import HISTORY, MOST_HISTORY, Counts, Tally
+from warlang.runtime.program.controller import Kind
 from warlang.runtime.program.genome import decode, encode
 
-FORMAT = 1
+FORMAT = 2
 # Raise this only when games or searches change, so that the same seed would give a different run.
 ENGINE = 1
 SEARCH_PREFIX = "search_"
@@ -50,6 +51,9 @@ def restore(path: Path, search: Search, identity: Identity) -> Tally:
                 for name in archive.namelist()
             }
         header = json.loads(arrays["header"].tobytes())
+        if header["format"] == 1:
+            make_room_for_until(arrays)
+            header["format"] = FORMAT
         for name, value in {"format": FORMAT, **identity}.items():
             if header[name] != value:
                 raise CheckpointError(f"is for another {name}: {header[name]!r}, not {value!r}")
@@ -62,6 +66,13 @@ def restore(path: Path, search: Search, identity: Identity) -> Tally:
         # Damage surfaces as a dozen kinds of exception, from zipfile, NumPy and json.
         raise CheckpointError(f"is damaged ({error})") from error
     return tally
+
+
+def make_room_for_until(arrays: Mapping[str, np.ndarray]) -> None:
+    """Format 1 gave the number of `until` to the production after it."""
+    for array in arrays.values():
+        if "production" in (array.dtype.names or ()):
+            array["production"] += array["production"] >= Kind.UNTIL
 
 
 def read_tally(header: dict[str, Any], arrays: Mapping[str, np.ndarray], search: Search) -> Tally:

@@ -12,7 +12,7 @@ from warlang.runtime.chance import STREAM_FIELD, below
 from warlang.runtime.native.copying import move_bytes, start_of
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_at, record_at
-from warlang.runtime.program.controller import Kind
+from warlang.runtime.program.controller import TRAITS, Kind, Trait
 from warlang.runtime.program.genome import NODE
 
 NOWHERE = -1
@@ -131,10 +131,10 @@ def survey_upwards(draft: np.void) -> None:
             size *= int(node["value"])
         site["end"], site["height"], site["size"] = end, 1 + height * shape["nests"], 1 + size
         # A branch is entered by way of its first leaf.
-        if Kind.SELECTOR.value <= shape["kind"] <= Kind.REPEAT.value:
+        if TRAITS[shape["kind"]] & Trait.COMPOSITE.value:
             site["traits"] = site_at(draft, index + 1)["traits"] & LIVE
         else:
-            is_leaf = Kind.ALWAYS.value <= shape["kind"] <= Kind.ACTION.value
+            is_leaf = TRAITS[shape["kind"]] & Trait.LEAF.value
             site["traits"] = 0 if is_leaf and node["dormant"] else LIVE
 
 

@@ -31,12 +31,14 @@ from warlang.evolution.tables import SHAPE, STEPPED
 from warlang.runtime.chance import below, uniform
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_at, record_at
-from warlang.runtime.program.controller import Kind
+from warlang.runtime.program.controller import CELL_STRIDE, Kind
 
 REGROWN_DEPTH = 3
 LEAF_DEPTH = 1
 LONGER_RUN, LONGER_COPY = 0.6, 0.8  # the chances that an edit takes in one more node
 NUDGE_SHARE = 8  # a number moves by at most this fraction of its range, or by one step
+CELL_NUDGE = 3  # a cell moves by at most so many columns, and so many rows
+CELL_TRIES = 8
 
 
 class Edit(IntEnum):
@@ -151,14 +153,33 @@ def delete(draft: np.void, count: int) -> bool:
 
 
 @inner
+def cell_near(draft: np.void, shape: np.void, cell: float) -> int:
+    """The index of another open cell close by, or else of any."""
+    cells, count = numbers_at(draft["values"], np.float64), shape["value_count"]
+    for _ in range(CELL_TRIES):
+        reach = 1 + below(draft, CELL_NUDGE)
+        across, down = below(draft, 2 * reach + 1) - reach, below(draft, 2 * reach + 1) - reach
+        wanted, low, high = cell + down * CELL_STRIDE + across, 0, count - 1
+        while low < high:
+            middle = (low + high) // 2
+            is_after = cells[shape["first_value"] + middle] < wanted
+            low, high = (middle + 1, high) if is_after else (low, middle)
+        if wanted != cell and cells[shape["first_value"] + low] == wanted:
+            return low
+    return below(draft, count)
+
+
+@inner
 def nudge(draft: np.void, shape: np.void, value: float) -> float:
-    """Mostly a number close by, and otherwise any value."""
+    """Mostly a number or a cell close by, and otherwise any value."""
     count = shape["value_count"]
     index = below(draft, count)
     if shape["first_value"] == STEPPED and below(draft, 4):
         steps = (value * shape["denominator"] - shape["low"]) / shape["step"]
         move = (1 + below(draft, 1 + count // NUDGE_SHARE)) * (2 * below(draft, 2) - 1)
         index = int(min(max(steps + 0.5 + move, 0.0), count - 1.0))
+    elif shape["is_cell"] and below(draft, 4):
+        index = cell_near(draft, shape, value)
     return literal_value(draft, shape, index)
 
 

@@ -25,7 +25,7 @@ def is_idle(draft: np.void, index: int, owner: np.void) -> bool:
 @inlined
 def dissolves(node: np.void, owner: np.void) -> bool:
     """Its children would do the same straight under its parent."""
-    is_composite = Kind.SELECTOR.value <= node["production"] <= Kind.SEQUENCE.value
+    is_composite = node["production"] in (Kind.SELECTOR.value, Kind.SEQUENCE.value)
     return is_composite and (node["children"] == 1 or node["production"] == owner["production"])
 
 

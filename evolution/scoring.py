@@ -87,7 +87,7 @@ class Scorer:
 def fingerprint(genome: np.ndarray, reads_size: bool) -> np.uint64:
     bits = GOLDEN_GAMMA
     for node in genome:
-        is_composite = Kind.SELECTOR.value <= node["production"] <= Kind.SEQUENCE.value
+        is_composite = node["production"] in (Kind.SELECTOR.value, Kind.SEQUENCE.value)
         # A composite of one child makes the same program as the child.
         if reads_size or not (is_composite and node["children"] == 1):
             head = np.uint64(node["production"]) << np.uint64(32) | np.uint64(node["children"])

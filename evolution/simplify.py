@@ -9,7 +9,7 @@ from attrs import evolve
 from warlang.evolution.tidying import CHAINS, NEGATIONS, flattened, folded
 from warlang.runtime.evaluation.evaluator import Evaluator, decision_effort
 from warlang.runtime.evaluation.matches import Played
-from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
 from warlang.runtime.program.genome import Genomes, encode, prefix_order
 from warlang.runtime.worlds.scores import FITNESS
 
@@ -17,6 +17,7 @@ from warlang.runtime.worlds.scores import FITNESS
 MOST_EFFORT = 2 * 10**9
 EFFORT_PER_NODE = 400
 LISTS = (*CHAINS, Kind.REPEAT, Kind.RULES, Kind.THEN)
+INNER = kinds_with(Trait.BUILT_IN) - kinds_with(Trait.LEAF)
 
 Trial = Callable[[Node], bool]
 
@@ -101,6 +102,8 @@ def replacements(node: Node) -> Iterator[Node]:
     """Smaller things that could stand in a node's place."""
     if node.production in (*CHAINS, *NEGATIONS):
         yield from node.children
+    elif node.production == Kind.UNTIL:
+        yield node.children[1]
     elif node.production == Kind.REPEAT:
         yield Node(Kind.SEQUENCE, 0.0, node.children)
     elif node.production in (Kind.RULE, Kind.FALLBACK):
@@ -125,6 +128,6 @@ def shrunk(node: Node, works: Trial) -> Node:
         return works(evolve(node, children=(*children[:index], child, *children[index + 1 :])))
 
     for index, child in enumerate(children):
-        if child.production < Kind.ALWAYS:
+        if child.production in INNER:
             children[index] = shrunk(child, partial(works_at, index))
     return evolve(node, children=tuple(children))

@@ -5,8 +5,14 @@ from math import lcm
 import numpy as np
 from attrs import frozen
 
-from warlang.compiler.genetics.productions import Domain, Steps
-from warlang.compiler.genetics.typed_grammar import NESTING, Least, Symbol, TypedGrammar
+from warlang.compiler.genetics.productions import Cells, Domain, Steps
+from warlang.compiler.genetics.typed_grammar import (
+    NESTING,
+    TEST_SYMBOLS,
+    Least,
+    Symbol,
+    TypedGrammar,
+)
 
 # The most levels of a rule's test, and of targets inside one another. The second is enough for the
 # smallest target of any type: a chain of all three unit types, and then a literal.
@@ -29,6 +35,7 @@ SHAPE = np.dtype(
         ("family", np.int64),  # productions of one family can take each other's children
         # A literal's values are listed from `first_value` on, or else STEPPED: number n is
         # (low + n * step) / denominator, which rounds once and so gives the nearest float.
+        ("is_cell", np.int64),
         ("value_count", np.int64),
         ("first_value", np.int64),
         ("low", np.float64),
@@ -70,9 +77,10 @@ def tabulate(grammar: TypedGrammar, max_depth: int) -> Tables:
         least = grammar.least_of_production.get(number, UNGROWABLE)
         family = families.setdefault((shape, about.domain), len(families))
         arity = (shape.is_list, shape.fewest, shape.widest, shape.most)
-        sizes = (about.kind in NESTING, least.size, least.depth)
+        sizes = (about.kind in NESTING, least.size, least.depth, family)
+        is_cell = about.domain is not None and isinstance(about.domain.values, Cells)
         shapes.append(
-            (about.kind, len(slots), *arity, *sizes, family, *value_fields(about.domain, values))
+            (about.kind, len(slots), *arity, *sizes, is_cell, *value_fields(about.domain, values))
         )
         slots += shape.slots
     choices: list[int] = []
@@ -80,7 +88,7 @@ def tabulate(grammar: TypedGrammar, max_depth: int) -> Tables:
     for symbol, offer in enumerate(grammar.choices):
         least = grammar.least_of_symbol.get(symbol, UNGROWABLE)
         is_argument = symbol >= Symbol.ENEMY
-        is_test = Symbol.TEST <= symbol <= Symbol.NEGATED
+        is_test = symbol in TEST_SYMBOLS
         deepest = ARGUMENT_DEPTH if is_argument else TEST_DEPTH if is_test else max_depth
         symbols.append((len(choices), len(offer), least.size, least.depth, deepest, is_argument))
         choices += offer

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
 
-CHAINS = (Kind.SELECTOR, Kind.SEQUENCE, Kind.AND, Kind.OR)
+CHAINS = kinds_with(Trait.CHAIN)
+COMPOSITES = kinds_with(Trait.COMPOSITE)
 NEGATIONS = (Kind.NOT, Kind.NEGATE)
 LONGEST_PATTERN = 8
 # A short repeat is written out, so that it can join the run of its neighbours.
@@ -56,7 +57,7 @@ def with_runs_folded(steps: list[Node]) -> list[Node]:
         runs = [(period, copies(steps, at, period)) for period in range(1, LONGEST_PATTERN + 1)]
         period, count = max(runs, key=lambda run: (run[1] - 1) * run[0])
         # Two of one leaf read better as they are.
-        if (count - 1) * period < 2 and not (count == 2 and steps[at].production <= Kind.REPEAT):
+        if (count - 1) * period < 2 and not (count == 2 and steps[at].production in COMPOSITES):
             result.append(steps[at])
             at += 1
         else:

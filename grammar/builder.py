@@ -153,6 +153,9 @@ class Builder:
     def limit(self, parts: Parts) -> syntax.Limit:
         return syntax.Limit(parts[1], span=_span(parts))
 
+    def clash(self, parts: Parts) -> syntax.Clash:
+        return syntax.Clash(parts[1], span=_span(parts))
+
     def win(self, parts: Parts) -> syntax.Win:
         return syntax.Win(*_nodes(parts), span=_span(parts))
 
@@ -215,6 +218,19 @@ class Builder:
     def repeat(self, parts: Parts) -> syntax.Repeat:
         return syntax.Repeat(parts[1], _nodes(parts[2:]), span=_span(parts))
 
+    def until(self, parts: Parts) -> syntax.Until:
+        return syntax.Until(parts[1], _nodes(parts[2:]), span=_span(parts))
+
+    def leaf(self, parts: Parts) -> syntax.Branch:
+        """A leading `not` is a node of the tree, so it can invert an action too."""
+        node, spans = parts[0], []
+        while isinstance(node, syntax.Unary) and node.operator == "not":
+            spans.append(node.span)
+            node = node.operand
+        for span in reversed(spans):
+            node = syntax.Inverter(node, span=span)
+        return node
+
     def inverter(self, parts: Parts) -> syntax.Inverter:
         return syntax.Inverter(parts[1], span=_span(parts))
 
@@ -243,7 +259,11 @@ class Builder:
         return syntax.From(_has(parts, "all"), _nodes(parts), span=_span(parts))
 
     def listing(self, parts: Parts) -> syntax.Listing:
-        return syntax.Listing(parts[0].text, _nodes(parts), span=_span(parts))
+        keyword: Any = "test against" if parts[0].text == "test" else parts[0].text
+        return syntax.Listing(keyword, _nodes(parts), span=_span(parts))
+
+    def test(self, parts: Parts) -> syntax.Property:
+        return syntax.Property(self.name(parts), parts[1], span=_span(parts))
 
     def measure(self, parts: Parts) -> syntax.Measure:
         return syntax.Measure(*_nodes(parts), span=_span(parts))

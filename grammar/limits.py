@@ -16,7 +16,7 @@ MAX_NAME_LENGTH = 200
 # A file with more is probably no `.war` file, and no one reads that far.
 MAX_SYNTAX_ERRORS = 100
 
-_NESTING_BRANCHES = (syntax.Composite, syntax.Inverter, syntax.Repeat)
+_NESTING_BRANCHES = (syntax.Composite, syntax.Inverter, syntax.Repeat, syntax.Until)
 _LEAVES = (syntax.Name, syntax.Quantity, syntax.Boolean)
 
 

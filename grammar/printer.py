@@ -6,7 +6,7 @@ from typing import assert_never
 from attrs import evolve
 
 from warlang.grammar import syntax
-from warlang.grammar.expressions import print_expression, print_number
+from warlang.grammar.expressions import Level, print_expression, print_number
 from warlang.grammar.layout import INDENT, Statement, lay_out
 from warlang.grammar.source import NOWHERE
 
@@ -40,7 +40,7 @@ def _group(declaration: syntax.Declaration, index: int, module: syntax.Module) -
         return ("alone", index)
     if declaration.span is not NOWHERE and declaration.span.source is module.source:
         return None
-    return syntax.Win if isinstance(declaration, syntax.Limit) else type(declaration)
+    return syntax.Win if isinstance(declaration, syntax.Limit | syntax.Clash) else type(declaration)
 
 
 def _declaration(node: syntax.Declaration) -> Statement:
@@ -81,6 +81,8 @@ def _simple_declaration(node: syntax.Declaration) -> str:
             return _part("map ", path)
         case syntax.Limit(value):
             return _part("limit ", value)
+        case syntax.Clash(policy):
+            return _part("clash ", policy)
         case syntax.Win(side, condition, hold):
             return f"win {side.text} when {print_expression(condition)}" + _part(" for ", hold)
         case syntax.Point(name, value):
@@ -150,15 +152,22 @@ def _branch(node: syntax.Branch) -> Statement:
     inner, words = node, ""
     while isinstance(inner, syntax.Inverter):
         inner, words = inner.child, words + "not "
-    if isinstance(inner, syntax.Name | syntax.Call):
-        return Statement(node.span, _part(words, inner))
-    words += inner.kind if isinstance(inner, syntax.Composite) else _part("repeat ", inner.count)
+    match inner:
+        case syntax.Composite(kind):
+            words += kind
+        case syntax.Repeat(count):
+            words += _part("repeat ", count)
+        case syntax.Until(test):
+            words += _part("until ", test)
+        case _:
+            loosest = Level.NEGATION if words else Level.WHERE
+            return Statement(node.span, words + print_expression(inner, loosest))
     block = [_branch(child) for child in inner.children]
     compact = all(child.block is None for child in block)
     return Statement(node.span, words, block=block, compact=compact)
 
 
-def _references(nodes: Iterable[syntax.Name | syntax.Call]) -> list[Statement]:
+def _references(nodes: Iterable[syntax.Expr]) -> list[Statement]:
     return [Statement(node.span, print_expression(node)) for node in nodes]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from lark.exceptions import UnexpectedToken
@@ -10,8 +11,8 @@ from warlang.grammar import limits
 from warlang.grammar.errors.causes import comma_in_number, follows_digit_and_comma
 from warlang.grammar.source import Span
 from warlang.grammar.tables import advance, new_state, terminals
-from warlang.grammar.tokens import SPACE, WORD, Token
-from warlang.grammar.words import RESERVED
+from warlang.grammar.tokens import SPACE, WORD, Token, tokenize
+from warlang.grammar.words import AMBIGUOUS, RESERVED
 
 OPENERS = {"(": ")", "[": "]", "{": "}"}
 CLOSERS = frozenset(OPENERS.values())
@@ -80,7 +81,11 @@ class Reader:
         text = token.text
         if token.type == "WORD":
             terminal = self._terminals.get(text)
-            if terminal is None or not (text in RESERVED or self._expects(terminal)):
+            if (
+                terminal is None
+                or not (text in RESERVED or self._expects(terminal))
+                or (text in AMBIGUOUS and self._expects("NAME") and _ends_statement(token))
+            ):
                 terminal = "NAME"
             elif text == "in" and self._begins_bounds(token):
                 terminal = "BOUNDS_IN"
@@ -165,3 +170,15 @@ class Reader:
             and self.taken[self._statement].type == self._terminals["measure"]
             and not _REGION.match(word.source.text, word.end)
         )
+
+
+def _ends_statement(word: Token) -> bool:
+    """Whether nothing follows the word in its statement, other than a list of arguments."""
+    depth = 0
+    for token in islice(tokenize(word.source, word.end, []), _MAX_STATEMENT_TOKENS):
+        if depth == 0 and token.text != "{" and token.line_break is not None:
+            return True
+        if depth == 0 and token.text != "(":
+            return token.text in (",", "}", "")
+        depth += (token.text == "(") - (token.text == ")")
+    return True

@@ -190,14 +190,21 @@ class Repeat(Syntax):
     children: tuple[Branch, ...]
 
 
-Branch = Composite | Inverter | Repeat | Name | Call
+@frozen
+class Until(Syntax):
+    test: Expr
+    children: tuple[Branch, ...]
+
+
+# A leaf never begins with its own `not`, which is an `Inverter`.
+Branch = Composite | Inverter | Repeat | Until | Expr
 
 
 @frozen
 class Rule(Syntax):
     name: Name
     condition: Expr | None
-    actions: tuple[Name | Call, ...]
+    actions: tuple[Expr, ...]
     priority: Expr | None = None
     weight: Expr | None = None
     fallback: bool = False
@@ -237,9 +244,9 @@ class From(Syntax):
 
 @frozen
 class Listing(Syntax):
-    """`nodes selector, not`, `start Kite` or `against Rush, Patrol(40 km)`"""
+    """`nodes selector, not`, `start Kite` or `[test] against Rush, Patrol(40 km)`"""
 
-    keyword: Literal["nodes", "start", "against"]
+    keyword: Literal["nodes", "start", "against", "test against"]
     items: tuple[Name | Call, ...]
 
 
@@ -313,6 +320,13 @@ class Side(Syntax):
 @frozen
 class Limit(Syntax):
     value: Expr
+
+
+@frozen
+class Clash(Syntax):
+    """`clash random`"""
+
+    policy: Name
 
 
 @frozen
@@ -403,8 +417,8 @@ class Broken(Syntax):
 
 
 Declaration = (
-    Use | World | Let | MapPicture | MapSize | MapFile | Unit | Side | Limit | Win | Point | Region
-    | Messages | Primitive | Tree | Rules | Alias | Evolve | Learn | Broken
+    Use | World | Let | MapPicture | MapSize | MapFile | Unit | Side | Limit | Clash | Win | Point
+    | Region | Messages | Primitive | Tree | Rules | Alias | Evolve | Learn | Broken
 )  # fmt: skip
 
 

@@ -8,15 +8,18 @@ RESERVED = frozenset({
 
 # Words that begin a declaration.
 DECLARING = frozenset({
-    "action", "condition", "evolve", "learn", "let", "limit", "map", "message", "point",
+    "action", "clash", "condition", "evolve", "learn", "let", "limit", "map", "message", "point",
     "reactive", "region", "rules", "side", "target", "tree", "unit", "use", "win", "world",
 })  # fmt: skip
 
 KEYWORDS = RESERVED | DECLARING | {
     "against", "all", "as", "at", "control", "except", "fallback", "for", "from", "measure",
-    "method", "nodes", "on", "per", "place", "priority", "rule", "start", "step", "weight", "with",
-    "x",
+    "method", "nodes", "on", "per", "place", "priority", "rule", "start", "step", "test", "until",
+    "weight", "with", "x",
 }  # fmt: skip
+
+# Keywords that can stand where a name can. Each is a name unless something follows it.
+AMBIGUOUS = frozenset({"against", "until"})
 
 # What may follow a number. A unit comes before any other that it begins with.
 UNITS = ("ticks", "tick", "km", "m/s", "m", "s", "deg/s", "deg")

@@ -18,7 +18,17 @@ from warlang.grammar.words import DECLARING, KEYWORDS, RESERVED, UNITS
 _NAME = r"[^\W\d][\w\u0300-\u036f]*"
 _CONSTANTS = {"true", "false"}
 _OPERATORS = {"and", "or", "not", "is", "in"}
-_NAMING = DECLARING - {"evolve", "learn", "limit", "map", "reactive", "use", "win", "world"}
+_NAMING = DECLARING - {
+    "clash",
+    "evolve",
+    "learn",
+    "limit",
+    "map",
+    "reactive",
+    "use",
+    "win",
+    "world",
+}
 # A keyword that is not reserved is a plain name next to these, as in `who: unit` or `me.x`.
 _AS_KEYWORD = r"\b(?![ \t]*(?:[,:)\]*/+<>=!.]|$))"
 

@@ -10,11 +10,12 @@ from warlang.compiler.check.context import Definition
 from warlang.compiler.check.names import BROKEN, PRIMITIVE_KINDS
 from warlang.compiler.check.operators import alike, expect, expect_number, operation
 from warlang.compiler.check.scope import Scope, Tally
-from warlang.compiler.genetics.productions import Parameter
+from warlang.compiler.genetics.productions import Cells, Domain, Parameter, cell_number
 from warlang.compiler.limits import MAX_EXPRESSION_NODES, MAX_QUERY_DEPTH
 from warlang.compiler.terms import (
     INVALID,
     ME,
+    Argument,
     Ask,
     Constant,
     Operation,
@@ -24,7 +25,7 @@ from warlang.compiler.terms import (
     Units,
     truth,
 )
-from warlang.compiler.wording import describe, plural, with_article
+from warlang.compiler.wording import describe, plural, show, with_article
 from warlang.grammar import syntax
 from warlang.runtime.worlds.types import PLAIN, Group, Sort, Type, fits
 from warlang.runtime.worlds.vocabulary import Action, Vocabulary
@@ -63,9 +64,11 @@ def call(scope: Scope, node: syntax.Call) -> Term:
     elif symbol is None or symbol.kind not in (*PRIMITIVE_KINDS, BROKEN):
         kind = with_article(symbol.kind if symbol else "parameter")
         context.error(node.function, f"`{name}` is {kind}, so it cannot be called here")
+    elif symbol.kind != BROKEN and not scope.needs_me(node.function, f"the {symbol.kind} `{name}`"):
+        pass
     elif name not in context.definitions:
         context.consequence()
-    elif scope.needs_me(node.function, f"the {symbol.kind} `{name}`"):
+    else:
         return expand(scope, node, context.definitions[name])
     return INVALID
 
@@ -125,13 +128,51 @@ def argument(scope: Scope, given: syntax.Expr, parameter: Parameter, user: str) 
     """An argument of a primitive or a controller. A constant must be one of its type's values."""
     term = expect(scope.context, given, scope.infer(given), parameter.type, f"`{user}`")
     domain = parameter.domain
-    if domain and isinstance(term, Constant) and not domain.allows(term.value):
+    if domain and isinstance(domain.values, Cells):
+        check_cell(scope, given, term)
+    elif domain and isinstance(term, Constant) and not domain.allows(term.value):
         scope.context.error(
             given,
             f"this is outside the values of `{parameter.name}`, which are `{domain}`",
             f"choose one of those, or widen the type in the declaration of `{user}`",
         )
     return term
+
+
+def fixed_point(scope: Scope, at: syntax.Expr, term: Term) -> tuple[Fraction, Fraction] | None:
+    if term.type is not Sort.POINT:
+        return None
+    x, y = coordinates(scope, at, term)
+    return (x.value, y.value) if isinstance(x, Constant) and isinstance(y, Constant) else None
+
+
+def check_cell(scope: Scope, at: syntax.Expr, term: Term) -> None:
+    point, terrain = fixed_point(scope, at, term), scope.context.terrain
+    if point is None or terrain is None:
+        return
+    x, y = point
+    is_on_map = 0 <= x < terrain.width and 0 <= y < terrain.height
+    if x.denominator != 1 or y.denominator != 1 or not is_on_map:
+        scope.context.error(at, f"({show(x)}, {show(y)}) is off the map")
+    elif terrain.walls[int(y * terrain.width + x)]:
+        scope.context.error(at, f"({show(x)}, {show(y)}) is a wall")
+
+
+def literal_value(scope: Scope, at: syntax.Expr, term: Term, domain: Domain) -> Fraction | None:
+    """What a genome holds for this argument, if it is a constant."""
+    if not isinstance(domain.values, Cells):
+        return term.value if isinstance(term, Constant) else None
+    point = fixed_point(scope, at, term)
+    return point and Fraction(cell_number(int(point[0]), int(point[1])))
+
+
+def passed(parameter: Parameter, index: int) -> Term:
+    """A parameter, as the body of its primitive or controller sees it."""
+    if parameter.domain and isinstance(parameter.domain.values, Cells):
+        number = (Argument(PLAIN, index),)
+        x, y = Operation(PLAIN, "cell_x", number), Operation(PLAIN, "cell_y", number)
+        return Operation(Sort.POINT, "pair", (x, y))
+    return Argument(parameter.type, index)
 
 
 def expand(scope: Scope, node: syntax.Call, definition: Definition) -> Term:

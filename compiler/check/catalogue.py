@@ -2,11 +2,12 @@
 
 from attrs import define, evolve, field
 
+from warlang.compiler.check.calls import literal_value
 from warlang.compiler.check.context import Context
 from warlang.compiler.check.expressions import new_scope
 from warlang.compiler.check.names import PRIMITIVE_KINDS
 from warlang.compiler.genetics.productions import BUILT_IN, Domain, Production
-from warlang.compiler.terms import Constant, Term
+from warlang.compiler.terms import Term
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
 from warlang.runtime.program.controller import Kind, Node
@@ -74,9 +75,10 @@ class Catalogue:
         literals = {}
         for index, parameter in enumerate(definition.parameters):
             if parameter.domain:
-                value = new_scope(self.context, "unit").infer(call.arguments[index])
-                if not isinstance(value, Constant):
+                scope, given = new_scope(self.context, "unit"), call.arguments[index]
+                value = literal_value(scope, given, scope.infer(given), parameter.domain)
+                if value is None:
                     return None
-                literals[index] = Node(self.numbers[parameter.domain], float(value.value))
+                literals[index] = Node(self.numbers[parameter.domain], float(value))
         children = [literals.get(n) or self.leaf(given) for n, given in enumerate(call.arguments)]
         return Node(self.numbers[call.function.text], 0.0, tuple(children))

@@ -13,7 +13,7 @@ from warlang.compiler.check.control import Command
 from warlang.compiler.check.controllers import Controllers
 from warlang.compiler.check.declarations import declare, in_order
 from warlang.compiler.check.imports import File
-from warlang.compiler.check.names import CONTROLLER_KINDS
+from warlang.compiler.check.names import CONTROLLER_KINDS, Symbol
 from warlang.compiler.check.overrides import new_constants, new_control, new_evolve
 from warlang.compiler.check.placement import Deployment, is_drawn, unit_type
 from warlang.compiler.check.planning import Planner
@@ -26,10 +26,10 @@ from warlang.compiler.terms import Constant, parts, reads
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
 from warlang.runtime.evaluation.lineup import Code
-from warlang.runtime.worlds.setup import MAX_MESSAGES, Region, Setup
+from warlang.runtime.worlds.setup import MAX_MESSAGES, Clash, Region, Setup
 
 SCENARIO_PARTS = (
-    syntax.Side, syntax.Win, syntax.Limit, syntax.Evolve, syntax.Learn,
+    syntax.Side, syntax.Win, syntax.Limit, syntax.Clash, syntax.Evolve, syntax.Learn,
     syntax.MapPicture, syntax.MapSize, syntax.MapFile,
 )  # fmt: skip
 # Up to this many primitives are all compiled, used or not, so that similar files share the code.
@@ -48,13 +48,16 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
     source = files[-1].module.source
     declare(context)
     changed = new_constants(context, overrides)
-    controllers = define_names(context, changed)
+    order = in_order(context, changed)
+    define_constants(context, order, changed)
     start = None if is_library(context) else Span(source, 0, 0)
     board = Board(context)
     board.read(
         {file.module.source: file.folder for file in files},
         start if context.by_kind["side"] else None,
     )
+    context.terrain = board.terrain
+    controllers = define_controllers(context, order)
     deployment, regions = deploy(context, board, start)
     command = Command(context, controllers, list(deployment.squads))
     changed_side = new_control(context, overrides)
@@ -107,16 +110,21 @@ def check_files(context: Context, files: Sequence[File], overrides: Overrides) -
     )
 
 
-def define_names(context: Context, changed: dict[str, syntax.Expr]) -> Controllers:
-    order = in_order(context, changed)
+def define_constants(
+    context: Context, order: list[Symbol], changed: dict[str, syntax.Expr]
+) -> None:
     for symbol in order:
         match symbol.declaration:
             case syntax.Let() as node:
                 primitives.define_constant(context, node, changed.get(node.name.text))
             case syntax.Point() as node:
                 primitives.define_point(context, node)
-            case syntax.Primitive() as node:
-                primitives.define_primitive(context, node)
+
+
+def define_controllers(context: Context, order: list[Symbol]) -> Controllers:
+    for symbol in order:
+        if isinstance(symbol.declaration, syntax.Primitive):
+            primitives.define_primitive(context, symbol.declaration)
     controllers = Controllers(context, Catalogue(context))
     controllers.catalogue.add_declared()
     for symbol in order:
@@ -172,6 +180,7 @@ def make_setup(
 ) -> Setup | None:
     world, node = context.world, context.only(context.all(syntax.Limit), "`limit`")
     limit = node and constants.whole(context, node.value, "limit", 1, MAX_TIME, world.time)
+    clash = clash_policy(context)
     if context.problems or context.failures:
         return None
     points = {}
@@ -193,7 +202,20 @@ def make_setup(
         squads=tuple(deployment.squads),
         limit=limit or world.default_limit,
         wins=tuple(referee.wins),
-        is_random=world.has_chance or any(map(is_drawn, deployment.placements)),
+        is_random=world.has_chance
+        or clash is Clash.RANDOM
+        or any(map(is_drawn, deployment.placements)),
         primitives_read=frozenset(),
         wins_read=reads(referee.conditions),
+        clash=clash,
     )
+
+
+def clash_policy(context: Context) -> Clash:
+    node = context.only(context.all(syntax.Clash), "`clash`")
+    policies = {policy.name.lower(): policy for policy in Clash}
+    if node and not context.world.has_map:
+        context.error(node, f"the {context.world.name} world has no cells to clash over")
+    elif node and context.choose(node.policy, "policy", list(policies)):
+        return policies[node.policy.text]
+    return Clash.BOTH

@@ -10,7 +10,7 @@ from warlang.compiler.check.context import Context
 from warlang.compiler.check.expressions import new_scope
 from warlang.compiler.check.names import VALUE_WORDS
 from warlang.compiler.check.operators import expect, expect_number
-from warlang.compiler.genetics.productions import Domain, Parameter, Steps
+from warlang.compiler.genetics.productions import Cells, Domain, Parameter, Steps
 from warlang.compiler.limits import MAX_NUMBER, MAX_PARAMETERS
 from warlang.compiler.terms import INVALID, Constant, Term
 from warlang.compiler.wording import UNITS, base_unit, describe, did_you_mean, listing, show
@@ -188,14 +188,17 @@ def parameter(context: Context, node: syntax.Parameter) -> Parameter | None:
             if sorts[text] in UNIT_SORTS:
                 return Parameter(node.name.text, sorts[text], None)
             domain = every(context, sorts[text])
+        case syntax.Name("cell") if context.world.has_map:
+            domain = Domain(Sort.POINT, Cells(context.terrain))
         case syntax.Range():
             domain = stepped(context, node.type)
         case syntax.Choices():
             domain = listed(context, node.type)
         case _:
-            hint = f"write a range such as `1..8`, a list such as `[2, 5]`, or {listing(sorts)}"
+            words = [*sorts, *["cell"] * context.world.has_map]
+            hint = f"write a range such as `1..8`, a list such as `[2, 5]`, or {listing(words)}"
             context.error(
-                node.type, "this is not a type", did_you_mean(node.type.span.text, sorts) or hint
+                node.type, "this is not a type", did_you_mean(node.type.span.text, words) or hint
             )
     return Parameter(node.name.text, domain.type, domain) if domain else None
 

@@ -16,7 +16,7 @@ from warlang.grammar import syntax
 from warlang.grammar.errors.problems import Problem
 from warlang.grammar.source import Span
 from warlang.runtime.worlds.registry import DEFAULT_WORLD
-from warlang.runtime.worlds.setup import Placement
+from warlang.runtime.worlds.setup import Placement, Terrain
 from warlang.runtime.worlds.vocabulary import Vocabulary
 
 Item = TypeVar("Item", bound=syntax.Syntax)
@@ -53,6 +53,7 @@ class Context:
     definitions: dict[str, Definition] = field(factory=dict)
     expansions: dict[tuple[str, tuple[Term, ...]], Term] = field(factory=dict)
     placements: Sequence[Placement] = ()
+    terrain: Terrain | None = None
     failures: int = 0  # counts on when a message is withheld
     reported: set[Span] = field(factory=set)
     forgotten: set[str] = field(factory=set)  # modules whose missing `use` has been reported

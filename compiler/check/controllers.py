@@ -117,8 +117,12 @@ class Controllers:
                 context.consequence()
             elif self.unbound or parameter.domain is None:
                 values.append(anchored(given))
-            elif literal := constants.as_constant(context, given, term):
-                values.append(parameter.domain.literal(literal.value))
+            elif (
+                value := calls.literal_value(self.scope(), given, term, parameter.domain)
+            ) is not None:
+                values.append(parameter.domain.literal(value))
+            else:
+                context.error(given, "this must be a constant", "use numbers, and names from `let`")
         return tuple(values) if context.failures == failures else None
 
     def scope(self) -> Scope:
@@ -182,6 +186,10 @@ class Controllers:
             case syntax.Repeat(count, children):
                 times = self.number(count, Setting("repeat", PLAIN, "", 1, MAX_NUMBER))
                 return self.composite(node, "repeat", [self.branch(c) for c in children], times)
+            case syntax.Until(test, children):
+                steps = [self.branch(child) for child in children]
+                body = steps[0] if len(steps) == 1 else self.composite(node, "until", steps, 0)
+                return joined(Kind.UNTIL, [self.test(test, "`until`"), body])
             case syntax.Name() | syntax.Call():
                 name = as_call(node).function.text
                 symbol = None if name in self.unbound else self.context.symbols.get(name)
@@ -200,7 +208,7 @@ class Controllers:
         if not children:
             self.context.error(at, f"this `{word}` is empty", "give it a child, or remove it")
             return FAILED
-        return joined(Kind[word.upper()], children, times)
+        return joined(Kind.SEQUENCE if word == "until" else Kind[word.upper()], children, times)
 
     def number(self, node: syntax.Expr, setting: Setting) -> float:
         if any(name.text in self.unbound for name in mentions(node)):
@@ -209,16 +217,14 @@ class Controllers:
         value = constants.setting_value(self.context, node, setting)
         return 1.0 if value is None else value
 
-    def leaf(self, node: syntax.Expr, wanted: Sort | None) -> Built:
+    def leaf(self, node: syntax.Expr, wanted: Sort | None, user: str = "") -> Built:
         """A test or an action of a rule, or with nothing `wanted`, a leaf of a tree."""
         if not self.unbound and (node, wanted) in self.leaves:
             return self.leaves[node, wanted]
         context, failures = self.context, self.context.failures
         term = self.scope().infer(node)
         if wanted:
-            term = expect(
-                context, node, term, wanted, "`when`" if wanted is Sort.BOOL else "`then`"
-            )
+            term = expect(context, node, term, wanted, user)
         if term.type not in (Sort.BOOL, Sort.ACTION, Sort.INVALID):
             message = (
                 f"a leaf is a condition, an action or a tree, but this is {describe(term.type)}"
@@ -235,7 +241,11 @@ class Controllers:
         is_declared = isinstance(node, syntax.Name | syntax.Call) and (
             as_call(node).function.text in context.definitions
         )
-        if wanted and isinstance(term, Constant) and not is_declared:
+        if (
+            (wanted or isinstance(node, syntax.Boolean))
+            and isinstance(term, Constant)
+            and not is_declared
+        ):
             built = Built(Node(Kind.ALWAYS if term.value else Kind.NEVER))
         else:
             leaf = self.catalogue.leaf(node)
@@ -274,13 +284,15 @@ class Controllers:
         priority = Built(
             Node(PRIORITY, self.number(node.priority, rank) if node.priority else 0.0), 0
         )
-        test = self.test(node.condition) if node.condition else Built(Node(Kind.ALWAYS))
-        then = joined(Kind.THEN, [self.leaf(action, Sort.ACTION) for action in node.actions])
+        test = self.test(node.condition, "`when`") if node.condition else Built(Node(Kind.ALWAYS))
+        then = joined(
+            Kind.THEN, [self.leaf(action, Sort.ACTION, "`then`") for action in node.actions]
+        )
         built = joined(Kind.FALLBACK if node.fallback else Kind.RULE, [priority, test, then])
         weight = self.number(node.weight, WEIGHT) if node.weight else 0.0
         return evolve(built, node=evolve(built.node, value=weight, label=node.name.text))
 
-    def test(self, node: syntax.Expr) -> Built:
+    def test(self, node: syntax.Expr, user: str) -> Built:
         match node:
             case syntax.Binary("and" | "or" as word):
                 operands: list[syntax.Expr] = []
@@ -288,12 +300,12 @@ class Controllers:
                     operands.append(node.right)
                     node = node.left
                 return joined(
-                    Kind[word.upper()], [self.test(each) for each in (node, *operands[::-1])]
+                    Kind[word.upper()], [self.test(each, user) for each in (node, *operands[::-1])]
                 )
             case syntax.Unary("not", operand):
-                return joined(Kind.NEGATE, [self.test(operand)])
+                return joined(Kind.NEGATE, [self.test(operand, user)])
             case _:
-                return self.leaf(node, Sort.BOOL)
+                return self.leaf(node, Sort.BOOL, user)
 
 
 def joined(kind: Kind, children: list[Built], times: float = 0.0) -> Built:

@@ -11,7 +11,9 @@ from warlang.compiler.check.controllers import FAILED, ROOT_KINDS, Built
 from warlang.compiler.check.measures import default_measures
 from warlang.compiler.check.names import PRIMITIVE_KINDS
 from warlang.compiler.check.operators import expect
+from warlang.compiler.check.placement import is_drawn
 from warlang.compiler.check.referee import Referee
+from warlang.compiler.check.substitution import substitute
 from warlang.compiler.genetics.methods import (
     DEFAULT_METHODS,
     EDS,
@@ -22,12 +24,14 @@ from warlang.compiler.genetics.methods import (
     OptionValue,
 )
 from warlang.compiler.genetics.productions import Parameter, Production
-from warlang.compiler.limits import MAX_GAMES, MAX_START_NODES
+from warlang.compiler.limits import MAX_GAMES, MAX_JITTER, MAX_START_NODES
 from warlang.compiler.model import Axis, Member, Plan
 from warlang.compiler.terms import Constant, reads
 from warlang.compiler.wording import describe, listing
 from warlang.grammar import syntax
+from warlang.grammar.parser import parse_expression
 from warlang.grammar.printer import print_expression
+from warlang.grammar.source import Source
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.program.controller import Kind, Node, expanded_size
 from warlang.runtime.worlds.setup import MAX_MEASURES, Setup
@@ -39,10 +43,14 @@ TREE_NODES = {
     "sequence": Kind.SEQUENCE,
     "not": Kind.NOT,
     "repeat": Kind.REPEAT,
+    "until": Kind.UNTIL,
 }
 RULE_NODES = {"and": Kind.AND, "or": Kind.OR, "not": Kind.NEGATE}
 DEFAULT_NODES = {"tree": ("selector", "sequence"), "rules": ("and", "not")}
-ITEMS = ["fitness", "games", "test", "from", "nodes", "start", "against", "measure", "method"]
+ITEMS = [
+    "fitness", "games", "test", "jitter", "from", "nodes", "start", "against", "measure", "method",
+]  # fmt: skip
+SELF = syntax.Name("self")
 # Where the seed matters and the file does not say.
 DEFAULT_GAMES, DEFAULT_TEST_GAMES = 8, 100
 
@@ -107,11 +115,16 @@ class Planner:
         properties = context.properties(stated, "setting", ITEMS)
         method, options = self.method()
         primitives, nodes, measures = self.primitives(), self.nodes(), self.measures()
-        controllers = self.command.controllers
         starts = [self.start(each) for each in self.listed("start")]
-        opponents = [
-            (print_expression(n), controllers.reference(n)) for n in self.listed("against")
-        ]
+        against = self.listed("against")
+        against_self = SELF in against and SELF.text not in context.symbols
+        opponents = self.opponents([n for n in against if not (against_self and n == SELF)])
+        unseen = self.opponents(self.listed("test against"))
+        for each in self.listed("test against"):
+            if print_expression(each) in opponents:
+                message = f"the search meets `{print_expression(each)}`, so it is no test"
+                context.error(each, message, "the opponents of `against` are tested anyway")
+        jitter = self.jitter(properties.get("jitter"))
         games, tests = (
             constants.whole(context, properties[name], name, lowest, MAX_GAMES)
             if name in properties
@@ -130,8 +143,8 @@ class Planner:
             wins = [each for each in context.declarations if isinstance(each, syntax.Win)]
             measures = default_measures(self.setup, side.index, wins)
             self.referee.set_measures([value for _, value in measures])
-        named = {name: built.node for name, built in opponents if built}
-        lineups = self.lineups(side.index, members, named, learns=method is EDS)
+        lineups = self.lineups(side.index, members, opponents, learns=method is EDS)
+        tested = self.lineups(side.index, members, unseen, method is EDS) if unseen else {}
         learns = any(lineup.learns for lineup in lineups.values())
         is_random = self.setup.is_random or learns
         root = ROOT_KINDS[node.kind]
@@ -149,12 +162,30 @@ class Planner:
             axes=tuple(axis for axis, _ in measures),
             lineups=tuple(lineups.values()),
             opponents=tuple(lineups),
+            against_self=against_self,
+            test_lineups=tuple(tested.values()),
+            test_opponents=tuple(tested),
+            jitter=jitter,
             games=(games or DEFAULT_GAMES) if is_random else 1,
             test_games=DEFAULT_TEST_GAMES * is_random if tests is None else tests,
             reads_size="size" in reads(list(self.referee.scores.values())),
             method=method.name,
             options=options,
         )
+
+    def opponents(self, nodes: Sequence[syntax.Name | syntax.Call]) -> dict[str, Node]:
+        found = {print_expression(n): self.command.controllers.reference(n) for n in nodes}
+        return {name: built.node for name, built in found.items() if built}
+
+    def jitter(self, node: syntax.Expr | None) -> int:
+        context, world = self.context, self.context.world
+        if node is None:
+            return int(world.has_map and not any(map(is_drawn, context.placements)))
+        steps = constants.whole(context, node, "jitter", 0, MAX_JITTER) or 0
+        if steps and not world.has_map:
+            hint = "draw the starts with `random(...)` in the `place` lines"
+            context.error(node, f"the {world.name} world has no cells to jitter", hint)
+        return steps
 
     def start(self, node: syntax.Name | syntax.Call) -> Built | None:
         kind = "rule base" if self.evolves == "rules" else "tree"
@@ -292,12 +323,17 @@ class Planner:
 
 
 def default_fitness(setup: Setup, side: int, method: Method) -> syntax.Expr:
-    def of(function: str, index: int) -> syntax.Call:
-        return syntax.Call(syntax.Name(function), (syntax.Name(setup.sides[index]),))
-
     if method is EDS:
-        return of("won", side)
-    return syntax.Binary("-", of("hp", side), of("hp", 1 - side))
+        return syntax.Call(syntax.Name("won"), (syntax.Name(setup.sides[side]),))
+    # Hit points count for less than half either way, so every win is above every other result.
+    text = (
+        "(if won(own) then 1 else 0) + (hp(own) - hp(other))"
+        " / (2 * max(hp(own) + hp(other), start_hp(own) + start_hp(other)))"
+    )
+    formula, _ = parse_expression(Source("<default fitness>", text))
+    assert formula is not None
+    sides = {"own": setup.sides[side], "other": setup.sides[1 - side]}
+    return substitute(formula, {word: syntax.Name(name) for word, name in sides.items()})
 
 
 def why_no_action(productions: Sequence[Production], offered: list[int], chosen: list[int]) -> str:

@@ -3,11 +3,11 @@
 from attrs import evolve
 
 from warlang.compiler.check import constants
-from warlang.compiler.check.calls import declared_as
+from warlang.compiler.check.calls import declared_as, passed
 from warlang.compiler.check.context import Context, Definition
 from warlang.compiler.check.expressions import new_scope
 from warlang.compiler.check.operators import expect
-from warlang.compiler.terms import INVALID, Argument, Constant, Operation, Term
+from warlang.compiler.terms import INVALID, Constant, Operation, Term
 from warlang.grammar import syntax
 from warlang.runtime.worlds.types import UNIT_SORTS, Sort
 
@@ -33,7 +33,7 @@ def define_primitive(context: Context, node: syntax.Primitive) -> None:
     failures = context.failures
     parameters = constants.parameters(context, node.parameters)
     bound: dict[str, Term] = {
-        written.name.text: Argument(parameter.type, index) if parameter else INVALID
+        written.name.text: passed(parameter, index) if parameter else INVALID
         for index, (written, parameter) in enumerate(zip(node.parameters, parameters, strict=True))
     }
     scope = evolve(new_scope(context, "unit"), parameters=bound)

@@ -8,6 +8,7 @@ from attrs import define, evolve, field, frozen
 
 from warlang.compiler import terms
 from warlang.compiler.terms import Candidate, Constant, Operation, Query, Term, Units
+from warlang.runtime.program.controller import CELL_STRIDE
 from warlang.runtime.worlds.scores import SCORE_NUMBERS
 from warlang.runtime.worlds.types import UNIT_SORTS, Number, Sort
 from warlang.runtime.worlds.vocabulary import Members, Vocabulary
@@ -38,6 +39,8 @@ TEMPLATES = {
     "limit": "state['limit']",
     "size": "state['size']",
     "won": "state['winner'] == {0}",
+    "cell_x": f"{{0}} % {CELL_STRIDE}",
+    "cell_y": f"{{0}} // {CELL_STRIDE}",
     "point_x": "POINTS[{0}, 0]",
     "point_y": "POINTS[{0}, 1]",
 }

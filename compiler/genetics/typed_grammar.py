@@ -10,7 +10,7 @@ from warlang.compiler.genetics.productions import PRIORITY, Parameter, Productio
 from warlang.compiler.limits import MAX_LEAVES, MAX_NESTING, MAX_RULES
 from warlang.compiler.model import Model, Plan
 from warlang.grammar.errors.problems import WarError
-from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
 from warlang.runtime.worlds.registry import vocabulary_of
 from warlang.runtime.worlds.types import Sort
 
@@ -31,18 +31,20 @@ class Symbol(IntEnum):
     TEST = 6
     CONJUNCT = 7  # under `and`
     DISJUNCT = 8  # under `or`
-    NEGATED = 9  # under a test's `not`
-    THEN = 10
-    ACTION = 11  # of a rule
-    ENEMY = 12
-    ALLY = 13
-    UNIT = 14
+    GOAL = 9  # the test of `until`
+    NEGATED = 10  # under a test's `not`
+    THEN = 11
+    ACTION = 12  # of a rule
+    ENEMY = 13
+    ALLY = 14
+    UNIT = 15
 
 
 TARGET_SYMBOLS = {Sort.ENEMY: Symbol.ENEMY, Sort.ALLY: Symbol.ALLY, Sort.UNIT: Symbol.UNIT}
 CONSTANTS = {Kind.ALWAYS, Kind.NEVER}
-BRANCHES = {Kind.CONDITION, Kind.ACTION, Kind.SELECTOR, Kind.SEQUENCE, Kind.NOT, Kind.REPEAT}
-TESTS = {Kind.CONDITION, Kind.AND, Kind.OR, Kind.NEGATE}
+BRANCHES = {Kind.CONDITION, Kind.ACTION, *kinds_with(Trait.COMPOSITE)}
+TESTS = {Kind.CONDITION, *kinds_with(Trait.CONNECTIVE)}
+TEST_SYMBOLS = (Symbol.TEST, Symbol.CONJUNCT, Symbol.DISJUNCT, Symbol.GOAL, Symbol.NEGATED)
 
 # What evolution puts in each place. It leaves out forms that say nothing new, such as `not not`.
 KINDS: Mapping[int, set[Kind]] = {
@@ -54,6 +56,7 @@ KINDS: Mapping[int, set[Kind]] = {
     Symbol.TEST: TESTS | {Kind.ALWAYS},
     Symbol.CONJUNCT: TESTS - {Kind.AND},
     Symbol.DISJUNCT: TESTS - {Kind.OR},
+    Symbol.GOAL: TESTS,
     Symbol.NEGATED: TESTS - {Kind.NEGATE},
     Symbol.THEN: {Kind.THEN},
     Symbol.ACTION: {Kind.ACTION},
@@ -62,7 +65,7 @@ KINDS: Mapping[int, set[Kind]] = {
 # What a person may write there as well.
 WRITTEN_KINDS: Mapping[int, set[Kind]] = {
     **dict.fromkeys((Symbol.BRANCH, Symbol.INVERTED), BRANCHES | CONSTANTS),
-    **dict.fromkeys(range(Symbol.TEST, Symbol.NEGATED + 1), TESTS | CONSTANTS),
+    **dict.fromkeys(TEST_SYMBOLS, TESTS | CONSTANTS),
     Symbol.RULE: {Kind.FALLBACK},
 }
 
@@ -125,6 +128,7 @@ class TypedGrammar:
             for each in productions
         )
         scaffolding = (Kind.TEAM, plan.kind, Kind.RULE, Kind.THEN, Kind.ALWAYS, *plan.nodes)
+        scaffolding += (Kind.NEGATE,) * (Kind.UNTIL in plan.nodes)
         offered = sorted({*map(int, scaffolding), *plan.primitives, *literals})
         offers = [[n for n in offered if self.accepts(s, n)] for s in range(self.symbol_count)]
         self.least_of_symbol: dict[int, Least] = {}
@@ -235,6 +239,7 @@ def built_in_shapes(members: int, actions_per_rule: int) -> dict[Kind, Shape]:
         Kind.SEQUENCE: branches,
         Kind.NOT: Shape.fixed(Symbol.INVERTED),
         Kind.REPEAT: Shape.list_of(Symbol.BRANCH, 1, 2, MAX_LEAVES),
+        Kind.UNTIL: Shape.fixed(Symbol.GOAL, Symbol.BRANCH),
         Kind.RULE: rule,
         Kind.FALLBACK: rule,
         Kind.THEN: Shape.list_of(Symbol.ACTION, 1, min(2, actions_per_rule), actions_per_rule),

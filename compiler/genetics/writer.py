@@ -10,7 +10,7 @@ from warlang.compiler.model import Model
 from warlang.compiler.wording import quantity
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_declaration, print_module
-from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.controller import TRAITS, Kind, Node, Trait
 
 
 def fresh_names(stem: str, taken: Container[str]) -> Iterator[str]:
@@ -35,16 +35,13 @@ def expression(model: Model, node: Node) -> syntax.Expr:
     return production.inline or (syntax.Call(name, tuple(children)) if children else name)
 
 
-def leaf(model: Model, node: Node) -> syntax.Name | syntax.Call:
-    written = expression(model, node)
-    assert isinstance(written, syntax.Name | syntax.Call)
-    return written
-
-
 def branch(model: Model, node: Node) -> syntax.Branch:
     kind = model.productions[node.production].kind
-    if kind not in (Kind.SELECTOR, Kind.SEQUENCE, Kind.NOT, Kind.REPEAT):
-        return leaf(model, node)
+    if not TRAITS[kind] & Trait.COMPOSITE:
+        return expression(model, node)
+    if kind is Kind.UNTIL:
+        test, child = node.children
+        return syntax.Until(expression(model, test), (branch(model, child),))
     children = tuple([branch(model, child) for child in node.children])
     if kind is Kind.NOT:
         return syntax.Inverter(children[0])
@@ -59,7 +56,7 @@ def rule(model: Model, node: Node, name: str) -> syntax.Rule:
     return syntax.Rule(
         syntax.Name(name),
         None if test.production == Kind.ALWAYS else expression(model, test),
-        tuple(leaf(model, action) for action in then.children),
+        tuple(expression(model, action) for action in then.children),
         quantity(priority.value, None) if priority.value else None,
         quantity(node.value, None) if node.value and not is_fallback else None,
         is_fallback,
@@ -132,14 +129,20 @@ def scenario_text(model: Model, team: Node | None = None) -> str:
         )
         for member, name in zip(plan.members, member_names(model), strict=True)
     ]
-    against = [n for n in block.items if isinstance(n, syntax.Listing) and n.keyword == "against"]
+    against = [
+        opponent
+        for item in block.items
+        if isinstance(item, syntax.Listing) and item.keyword == "against"
+        for opponent in item.items
+        if not (plan.against_self and opponent == syntax.Name("self"))
+    ]
     declarations: list[syntax.Declaration] = []
     for node in module.declarations:
         if isinstance(node, syntax.Side) and node.name == block.side:
             declarations += team_declarations(model, team)
             node = with_controls(node, controls, block.group)
         elif isinstance(node, syntax.Side) and against:
-            node = with_controls(node, [syntax.Control(None, against[0].items[0])], None)
+            node = with_controls(node, [syntax.Control(None, against[0])], None)
         declarations.append(node)
     return print_module(evolve(module, declarations=tuple(declarations)))
 

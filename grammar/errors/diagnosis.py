@@ -25,9 +25,9 @@ _SPECIAL = {",": "LIST_COMMA", "in": "BOUNDS_IN"}
 _HOMES = {
     **dict.fromkeys(("place", "control"), "a `side` block"),
     **dict.fromkeys(("rule", "fallback"), "a `rules` block"),
-    **dict.fromkeys(("selector", "sequence", "repeat"), "a `tree` block"),
+    **dict.fromkeys(("selector", "sequence", "repeat", "until"), "a `tree` block"),
     **dict.fromkeys(
-        ("from", "nodes", "fitness", "measure", "start", "against", "method", "games"),
+        ("from", "nodes", "fitness", "measure", "start", "against", "method", "games", "jitter"),
         "an `evolve` block",
     ),
 }
@@ -45,6 +45,7 @@ _EXAMPLES = {
     "map": 'map 24 x 24`, `map "arena.xml"` or rows between two `"""',
     "unit": "unit Wall { hp 10 }",
     "limit": "limit 3000 ticks",
+    "clash": "clash random",
     "win": "win blue when count(red) == 0",
     "point": "point Gap = (2, 0)",
     "region": 'region Depot on "Z"` or `region Depot = (4, 1)..(5, 1)',
@@ -57,6 +58,7 @@ _EXAMPLES = {
     "control": "control Rush` or `control Heavy with Rush",
     "tree": "tree Plan { selector { sequence { Hurt, Flee }, Rush } }",
     "repeat": "repeat 3 { Idle }",
+    "until": "until Hurt { Rush }",
     "rules": "rules Plan { rule escape { when Hurt then Flee } }",
     "rule": "rule escape priority 9 { when Hurt then Flee }",
     "evolve": "evolve tree for blue { fitness hp(blue) - hp(red) }",
@@ -101,6 +103,7 @@ def explain(reader: Reader, token: Token, end: int) -> Problem:
         or _malformed_number(scene)
         or _unclosed(scene, end)
         or _misspelled_keyword(scene)
+        or _unknown_node(scene)
         or _unknown_unit(scene)
         or _wrong_sign(scene)
         or _reserved_name(scene)
@@ -203,6 +206,27 @@ def _misspelled(word: Token, keyword: str) -> Problem:
     return Problem(word.span, f"unknown keyword `{word.text}`", f"did you mean `{keyword}`?")
 
 
+def _unknown_node(scene: _Scene) -> Problem | None:
+    """Such as `parallel { ... }`, `retry 3 { ... }` or `if Hurt { ... }`."""
+    starts = [n + 1 for n, each in enumerate(scene.taken) if each.text in ("{", "}", ",", "\n")]
+    first = starts[-1] if starts else 0
+    word = [*scene.taken, scene.token][first]
+    if not starts or "selector" not in _accepted(scene.start, scene.taken[:first]):
+        return None
+    has_block = _is_at(word, r"\w[^{}\n#]*\{")
+    if word.text in ("when", "then", "else") or (
+        word.text == "if" and (has_block or "else" in scene.accepted)
+    ):
+        hint = "a `sequence` of a condition and an action acts only when the condition holds"
+        return Problem(word.span, f"a tree has no `{word.text}` node", hint)
+    if not has_block or word.type != "NAME" or word.text in DECLARING or word is scene.token:
+        return None
+    if scene.token.text != "{" and (scene.previous is not word or scene.token.text in KEYWORDS):
+        return None
+    hint = "the nodes are `selector`, `sequence`, `not`, `repeat` and `until`"
+    return Problem(word.span, f"a tree has no `{word.text}` node", hint)
+
+
 def _unknown_unit(scene: _Scene) -> Problem | None:
     # In a `place`, the word passes as the name of an option, and the error comes later.
     recent = [*scene.taken[-3:], scene.token]
@@ -246,9 +270,6 @@ def _reserved_name(scene: _Scene) -> Problem | None:
     token = scene.token
     if token.text not in RESERVED or not _only_names(scene):
         return None
-    if "selector" in scene.accepted and token.text in ("if", "when", "then", "else"):
-        hint = "a `sequence` of a condition and an action acts only when the condition holds"
-        return Problem(token.span, f"a tree cannot hold `{token.text}`", hint)
     if scene.previous.text == "win":
         return None
     message = f"`{token.text}` is a reserved word, so it cannot be a name"
@@ -291,10 +312,10 @@ def _closes_nothing(token: Token) -> Problem:
 
 def _describe(scene: _Scene) -> str:
     accepted = set(scene.accepted)
-    if {"NUMBER", "-", "true"} <= accepted:
-        return "a value"
     if "selector" in accepted:
         return "a kind of node" if "and" in accepted else "a node of the tree"
+    if {"NUMBER", "-", "true"} <= accepted:
+        return "a value"
     if accepted & {"$END", "NEWLINE"} and "{" not in accepted:
         return "the end of the value" if scene.start == "expression" else "a line break or a comma"
     if "measure" in accepted:

@@ -1,12 +1,12 @@
 """A controller as a tree of typed nodes, which is what a genome spells out in prefix order."""
 
-from enum import IntEnum
+from enum import IntEnum, IntFlag, auto
 
 from attrs import field, frozen
 
 
 class Kind(IntEnum):
-    """What a production is. Those before `CONDITION` are productions too, with these numbers."""
+    """What a production is. The built-in kinds are productions too, with these numbers."""
 
     TEAM = 0  # the root of a candidate: a controller for each evolved group
     TREE = 1  # one child
@@ -24,10 +24,55 @@ class Kind(IntEnum):
     NEGATE = 13  # one test
     ALWAYS = 14  # `true`, and the test of a rule without `when`
     NEVER = 15
-    CONDITION = 16  # a primitive; its children are its arguments
-    ACTION = 17
-    TARGET = 18
-    LITERAL = 19  # `value` is a number in base units, 0 or 1, or the index of a declared name
+    UNTIL = 16  # children: a test, and a branch
+    CONDITION = 17  # a primitive; its children are its arguments
+    ACTION = 18
+    TARGET = 19
+    LITERAL = 20  # `value` is a number in base units, 0 or 1, a cell, or the index of a name
+
+
+class Trait(IntFlag):
+    BUILT_IN = auto()  # every scenario has it, as the production with its kind's number
+    COMPOSITE = auto()  # an inner node of a tree
+    CHAIN = auto()  # tries its children in turn, and means the same as a lone child
+    CONNECTIVE = auto()  # an inner node of a test
+    LEAF = auto()  # of a tree or a test, or an action of a rule
+    CALL = auto()  # takes a row of the program, and its children are arguments
+    COUNTED = auto()  # adds to `size`, unless it is an argument
+
+
+_TRAITS = {
+    Kind.TEAM: Trait.BUILT_IN,
+    Kind.TREE: Trait.BUILT_IN,
+    Kind.REACTIVE_TREE: Trait.BUILT_IN,
+    Kind.RULES: Trait.BUILT_IN,
+    Kind.SELECTOR: Trait.BUILT_IN | Trait.COUNTED | Trait.COMPOSITE | Trait.CHAIN,
+    Kind.SEQUENCE: Trait.BUILT_IN | Trait.COUNTED | Trait.COMPOSITE | Trait.CHAIN,
+    Kind.NOT: Trait.BUILT_IN | Trait.COUNTED | Trait.COMPOSITE,
+    Kind.REPEAT: Trait.BUILT_IN | Trait.COUNTED | Trait.COMPOSITE,
+    Kind.UNTIL: Trait.BUILT_IN | Trait.COUNTED | Trait.COMPOSITE,
+    Kind.RULE: Trait.BUILT_IN | Trait.COUNTED,
+    Kind.FALLBACK: Trait.BUILT_IN | Trait.COUNTED,
+    Kind.THEN: Trait.BUILT_IN,
+    Kind.AND: Trait.BUILT_IN | Trait.COUNTED | Trait.CONNECTIVE | Trait.CHAIN,
+    Kind.OR: Trait.BUILT_IN | Trait.COUNTED | Trait.CONNECTIVE | Trait.CHAIN,
+    Kind.NEGATE: Trait.BUILT_IN | Trait.COUNTED | Trait.CONNECTIVE,
+    Kind.ALWAYS: Trait.BUILT_IN | Trait.COUNTED | Trait.LEAF | Trait.CALL,
+    Kind.NEVER: Trait.BUILT_IN | Trait.COUNTED | Trait.LEAF | Trait.CALL,
+    Kind.CONDITION: Trait.COUNTED | Trait.LEAF | Trait.CALL,
+    Kind.ACTION: Trait.COUNTED | Trait.LEAF | Trait.CALL,
+    Kind.TARGET: Trait.CALL,
+    Kind.LITERAL: Trait(0),
+}
+# By kind. It holds plain numbers, so that a kernel can ask `TRAITS[kind] & Trait.LEAF.value`.
+TRAITS = tuple(_TRAITS[kind].value for kind in Kind)
+
+# The literal for the cell (x, y) has the value `y * CELL_STRIDE + x`, on every map.
+CELL_STRIDE = 1024
+
+
+def kinds_with(trait: Trait) -> frozenset[Kind]:
+    return frozenset(kind for kind in Kind if _TRAITS[kind] & trait)
 
 
 @frozen(cache_hash=True)

@@ -14,6 +14,7 @@ from warlang.runtime.worlds.game import (
     FIND_PLAIN,
     FINISHED,
     FIRED,
+    LOOP,
     ORDER,
     REACHED,
     ROW,
@@ -45,7 +46,12 @@ def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) 
             row["visited"] |= REACHED | FIRED
             return at
         row["visited"] |= REACHED
-        if row["step"] >= FIND:
+        if rarely(row["step"] == LOOP):
+            # Only a round that gave the last order may lead to another, so a decision always ends.
+            gave_order = row["on_success"] < cursor <= at
+            cursor = at + 1 if gave_order else cursor
+            at = row["on_success"] if gave_order else row["on_failure"]
+        elif row["step"] >= FIND:
             numbers_at(state["operands"], np.float64)[row["result"]] = answer
             if row["step"] == FIND_PLAIN:
                 known_target, known_unit = row["production"], answer
@@ -61,7 +67,7 @@ def interpret(primitive: Any, state: np.void, me: int, entry: int, cursor: int) 
             if not may_restart:
                 return FINISHED
             may_restart = False
-            at = entry
+            at, cursor = entry, FINISHED
         # Rules name the same target over and over, and it cannot change during a decision.
         row = record_at(state["rows"], at, ROW)
         while row["production"] == known_target:

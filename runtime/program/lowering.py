@@ -3,8 +3,8 @@
 import numpy as np
 
 from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.program.controller import Kind
-from warlang.runtime.worlds.game import FIND, FIND_PLAIN, FINISHED, ORDER, TEST
+from warlang.runtime.program.controller import TRAITS, Kind, Trait
+from warlang.runtime.worlds.game import FIND, FIND_PLAIN, FINISHED, LOOP, ORDER, TEST
 
 # What `measure` finds out about each node of a genome.
 EXTENT = np.dtype(
@@ -32,7 +32,7 @@ TASK = np.dtype(
 
 @inlined
 def is_call(kind: int) -> bool:
-    return Kind.ALWAYS.value <= kind <= Kind.TARGET.value
+    return TRAITS[kind] & Trait.CALL.value != 0
 
 
 @inner
@@ -53,10 +53,17 @@ def measure(genome: np.ndarray, kinds: np.ndarray, extents: np.ndarray) -> None:
             extent["operands"] = operands
             operands += node["children"]
             rows, size = rows + 1, 0
-        is_seen = kind > Kind.RULES.value and kind != Kind.THEN.value and kind != Kind.LITERAL.value
-        # A script without rules still needs a row to fail at.
-        extent["end"], extent["size"] = end, size + is_seen
-        extent["rows"] = rows + (kind == Kind.RULES.value)
+        extent["end"], extent["size"] = end, size + (TRAITS[kind] & Trait.COUNTED.value != 0)
+        # A script ends in a row to fail at, and an `until` in one that loops.
+        extent["rows"] = rows + (kind == Kind.RULES.value or kind == Kind.UNTIL.value)
+
+
+@inlined
+def write_jump(row: np.void, step: int, node: int, on_success: int, on_failure: int) -> None:
+    """A row without a primitive of its own."""
+    row["production"], row["step"], row["node"] = Kind.NEVER.value, step, node
+    row["operands"], row["result"], row["visited"] = 0, 0, 0
+    row["on_success"], row["on_failure"] = on_success, on_failure
 
 
 @inlined
@@ -94,10 +101,7 @@ def lower(
             after = end_row + extents[rule]["rows"]
             count = push(tasks, count, (ORDER, np.int64(rule)), rule, (end_row, FINISHED, after))
             end_row = after
-        last = rows[end_row]
-        last["production"], last["step"], last["node"] = Kind.NEVER.value, TEST, -1
-        last["operands"], last["result"], last["visited"] = 0, 0, 0
-        last["on_success"], last["on_failure"] = FINISHED, FINISHED
+        write_jump(rows[end_row], TEST, -1, FINISHED, FINISHED)
         end_row += 1
     else:
         count = push(tasks, count, (ORDER, -1), root + 1, (first_row, FINISHED, FINISHED))
@@ -134,6 +138,12 @@ def lower(
                 at, child = after, extents[child]["end"]
         elif kind == Kind.NOT.value or kind == Kind.NEGATE.value:
             count = push(tasks, count, (step, owner), index + 1, (at, on_failure, on_success))
+        elif kind == Kind.UNTIL.value:
+            test = extents[index + 1]
+            body = at + test["rows"]
+            count = push(tasks, count, (step, owner), index + 1, (at, on_success, body))
+            count = push(tasks, count, (step, owner), test["end"], (body, end - 1, on_failure))
+            write_jump(rows[end - 1], LOOP, index - root, at, on_failure)
         else:
             tries_next = kind == Kind.SELECTOR.value or kind == Kind.OR.value
             child = index + 1

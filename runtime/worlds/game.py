@@ -19,13 +19,14 @@ TEST = 0  # a condition, or an action that has more of its rule after it
 ORDER = 1  # an action whose success ends the decision
 FIND = 2  # a target, which leaves its unit in the operand `result`
 FIND_PLAIN = 3  # the same, for a target without arguments
+LOOP = 4  # the end of a round of `until`, whose test is at `on_success`
 
 FINISHED = -1  # in place of a row: the root has finished
 
 ROW = np.dtype(
     [
         ("production", np.int32),
-        ("step", np.int32),  # one of those four
+        ("step", np.int32),  # one of those five
         ("operands", np.int32),  # where its arguments start
         ("result", np.int32),
         ("on_success", np.int32),  # after an ORDER, where the unit's next decision starts

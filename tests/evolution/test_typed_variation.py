@@ -13,7 +13,7 @@ from warlang.evolution.breeder import Breeder
 from warlang.evolution.registry import search_for
 from warlang.evolution.scoring import SCORE
 from warlang.evolution.search import Task
-from warlang.runtime.program.controller import Kind, expanded_size
+from warlang.runtime.program.controller import Kind, Trait, expanded_size, kinds_with
 from warlang.runtime.program.genome import Genomes, decode, prefix_order
 
 # Red can neither move nor strike, so blue can only be hurt by its own side.
@@ -46,7 +46,9 @@ def random_primitives(chance, has_allies):
     """Parameters of every type. There is no region, and perhaps no target for an ally."""
 
     def parameters():
-        types = chance.choices([*UNITS, *NUMBERS, "bool", "point", "region"], k=chance.randrange(3))
+        types = chance.choices(
+            [*UNITS, *NUMBERS, "bool", "point", "region", "cell"], k=chance.randrange(3)
+        )
         return {f"p{index}": type for index, type in enumerate(types)}
 
     def head(name, typed):
@@ -54,6 +56,7 @@ def random_primitives(chance, has_allies):
 
     def test(typed):
         forms = {"bool": "{}", "point": "distance(me, {}) > 2", "region": "me in {}"}
+        forms["cell"] = forms["point"]
         forms |= dict.fromkeys(UNITS, "{}.distance < 4") | dict.fromkeys(NUMBERS, "me.x > {}")
         return " or ".join(forms[type].format(name) for name, type in typed.items()) or "me.y < 2"
 
@@ -87,11 +90,11 @@ def generations(model, seed=1):
 
 
 def levels(node):
-    is_branch = Kind.SELECTOR <= node.production <= Kind.REPEAT
+    is_branch = node.production in kinds_with(Trait.COMPOSITE)
     return 1 + max(map(levels, node.children)) if is_branch else 1
 
 
-TREE_NODES = "nodes selector, sequence, not, repeat"
+TREE_NODES = "nodes selector, sequence, not, repeat, until"
 BLOCKS = [
     ("tree for blue", TREE_NODES, True),
     ("reactive tree for blue per type", TREE_NODES, False),

@@ -99,7 +99,9 @@ def test_a_path_keeps_its_spaces_and_accents():
     assert read(f'use "{path}"') == (syntax.Use(syntax.Text(path)),)
 
 
-@pytest.mark.parametrize("word", sorted(KEYWORDS - RESERVED - {"all"} | {"m", "s", "orange"}))
+@pytest.mark.parametrize(
+    "word", sorted(KEYWORDS - RESERVED - {"all", "test"} | {"m", "s", "orange"})
+)
 def test_unreserved_keyword_can_be_any_name(word):
     template = """
         let @ = @ + 1 * @.@

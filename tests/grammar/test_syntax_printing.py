@@ -71,18 +71,23 @@ class Generator:
             return self.branch(depth - 1)
 
         if depth == 0:
-            return self.reference()
+            return self.leaf()
         return self.pick(
             self.reference,
             lambda: syntax.Composite("selector", self.some(inner, 0)),
             lambda: syntax.Composite("sequence", self.some(inner)),
             lambda: syntax.Inverter(inner()),
             lambda: syntax.Repeat(self.expression(), self.some(inner)),
+            lambda: syntax.Until(self.expression(), self.some(inner)),
         )
+
+    def leaf(self):
+        node = self.pick(self.reference, self.expression)
+        return self.reference() if isinstance(node, syntax.Unary) else node
 
     def rule(self):
         condition, priority, weight = (self.maybe(self.expression) for _ in range(3))
-        actions = self.some(self.reference)
+        actions = self.some(self.leaf)
         return syntax.Rule(self.name(), condition, actions, priority, weight, self.flag())
 
     def properties(self):
@@ -105,6 +110,7 @@ class Generator:
             lambda: syntax.From(True, self.some(self.name, 0)),
             lambda: syntax.From(False, self.some(self.name) * 9),
             lambda: syntax.Listing("against", self.some(self.reference)),
+            lambda: syntax.Listing("test against", self.some(self.reference)),
             lambda: syntax.Listing("nodes", (syntax.Name("or"), syntax.Name("not"))),
             lambda: syntax.Method(self.name(), self.properties()),
             lambda: syntax.Property(syntax.Name("fitness"), self.expression()),
@@ -127,6 +133,7 @@ class Generator:
             lambda: syntax.Unit(name, self.properties()),
             lambda: syntax.Side(name, self.some(self.side_item, 0)),
             lambda: syntax.Limit(value),
+            lambda: syntax.Clash(name),
             lambda: syntax.Win(name, value, self.maybe(self.expression)),
             lambda: syntax.Point(name, value),
             lambda: syntax.Region(name, value if self.flag() else syntax.Text("Z")),

@@ -111,12 +111,27 @@ class _Document:
                 repeat = Element("Repeat", num_cycles=show(part.node.value))
                 repeat.append(body if len(body) > 1 else body[0])
                 return repeat
+            case Kind.UNTIL:
+                return self.until(part)
         return self.leaf(part.node)
 
+    def until(self, part: Part) -> Element:
+        test, body = self.test(part.node.children[0]), self.element(part.children[0])
+        if self.prefix:
+            # A reactive tree starts afresh after each order, so it never finishes a round.
+            return holding("ReactiveFallback", test, holding("ForceFailure", body))
+        # The loop ends in failure either way, so the test says whether that was the goal.
+        rounds = holding("Sequence", holding("Inverter", test), body)
+        again = self.test(part.node.children[0])
+        return holding("Fallback", holding("KeepRunningUntilFailure", rounds), again)
+
+    def test(self, node: Node) -> Element:
+        tags = {Kind.AND: "Sequence", Kind.OR: "Fallback", Kind.NEGATE: "Inverter"}
+        tag = tags.get(self.model.productions[node.production].kind)
+        return holding(tag, *map(self.test, node.children)) if tag else self.leaf(node)
+
     def composite(self, tag: str, children: Sequence[Part]) -> Element:
-        element = Element(tag)
-        element.extend([self.element(child) for child in children])
-        return element
+        return holding(tag, *map(self.element, children))
 
     def leaf(self, node: Node) -> Element:
         production = self.model.productions[node.production]
@@ -145,6 +160,12 @@ class _Document:
             type, description = port_type(parameter)
             SubElement(declaration, "input_port", name=port, type=type).text = description
         return tag, ports
+
+
+def holding(tag: str, *children: Element) -> Element:
+    element = Element(tag)
+    element.extend(children)
+    return element
 
 
 def port_type(parameter: Parameter) -> tuple[str, str]:

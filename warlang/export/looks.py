@@ -20,6 +20,7 @@ LOOKS = {
     Kind.SEQUENCE: Look("sequence", "#ffffff", FAINT_INK),
     Kind.NOT: Look("inverter", "#ffffff", FAINT_INK),
     Kind.REPEAT: Look("repeat", "#ffffff", FAINT_INK),
+    Kind.UNTIL: Look("until", "#f3effc", "#7557b8"),
     Kind.CONDITION: Look("condition", "#f3effc", "#7557b8", is_round=True),
     Kind.ACTION: Look("action", "#e6f4f0", "#1d7f68"),
     Kind.TREE: Look("subtree", "#ffffff", FAINT_INK, is_dashed=True),

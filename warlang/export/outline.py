@@ -78,6 +78,10 @@ class _Reader:
         if kind in SYMBOLS or kind is Kind.REPEAT:
             symbol = SYMBOLS.get(kind) or f"×{show(node.value)}"
             part = Part(kind, node, self.take(1), (symbol,), tuple(map(self.branch, node.children)))
+        elif kind is Kind.UNTIL:
+            test, child = node.children
+            number, lines = self.take(1 + node_count(test)), wrapped(f"until {self.text(test)}")
+            part = Part(kind, node, number, tuple(lines), (self.branch(child),))
         else:
             part = Part(kind, node, self.take(node_count(node)), (self.text(node),))
         return Part(Kind.TREE, node, NO_NODE, (node.label,), (part,)) if node.label else part

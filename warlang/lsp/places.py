@@ -12,6 +12,7 @@ from warlang.lsp import entries
 from warlang.lsp.cursor import Path
 from warlang.lsp.entries import Entry, of_kinds, words
 from warlang.runtime.worlds.registry import WORLDS
+from warlang.runtime.worlds.setup import Clash
 from warlang.runtime.worlds.types import UNIT_SORTS, Sort
 
 
@@ -29,6 +30,8 @@ def named_only(context: Context, path: Path) -> list[Entry] | None:
             return words("module", library_paths())
         case syntax.World():
             return words("module", WORLDS)
+        case syntax.Clash():
+            return words("setting", (policy.name.lower() for policy in Clash))
         case syntax.Attribute() if parent.name is name:
             return [entries.attribute(each) for each in context.world.attributes]
         case syntax.Is() if parent.type is name:
@@ -37,7 +40,8 @@ def named_only(context: Context, path: Path) -> list[Entry] | None:
             return _in_property(context, holders[-1], parent, name)
         case syntax.Parameter() if parent.type is name:
             sorts = (Sort.BOOL, *UNIT_SORTS, *context.world.declared_sorts)
-            return words("type", (sort.value for sort in sorts)) + of_kinds(context, "constant")
+            types = [sort.value for sort in sorts] + ["cell"] * context.world.has_map
+            return words("type", types) + of_kinds(context, "constant")
         case syntax.Primitive() if parent.result is name:
             return words("type", (sort.value for sort in UNIT_SORTS))
         case syntax.Place() | syntax.Control():
@@ -102,6 +106,8 @@ def _in_evolve(
             return words("keyword", RULE_NODES if is_rules else TREE_NODES)
         case syntax.Listing("start"):
             return of_kinds(context, "rule base" if is_rules else "tree")
+        case syntax.Listing("against"):
+            return of_kinds(context, *CONTROLLER_KINDS) + words("value", ["self"])
         case syntax.Listing():
             return of_kinds(context, *CONTROLLER_KINDS)
         case syntax.Method():

@@ -98,7 +98,15 @@ def wanted_at(scope: Scope, path: Path) -> tuple[Type, ...]:
             return (Sort.ACTION,)
         case syntax.Repeat() if parent.count is node:
             return (PLAIN,)
-        case syntax.Tree() | syntax.Composite() | syntax.Inverter() | syntax.Repeat():
+        case syntax.Until() if parent.test is node:
+            return (Sort.BOOL,)
+        case (
+            syntax.Tree()
+            | syntax.Composite()
+            | syntax.Inverter()
+            | syntax.Repeat()
+            | syntax.Until()
+        ):
             return LEAF
         case syntax.In() if parent.region is node:
             return (Sort.REGION,)

@@ -57,9 +57,12 @@ def rule_spans(text: str, base: Part) -> Iterator[tuple[Part, int, int]]:
 
 def leaf_spans(text: str, root: Part) -> Iterator[tuple[Part, int, int]]:
     end = text.index("{")
-    for leaf in (part for part in root.walk() if not part.children):
-        # Between two leaves there are only keywords and numbers, and a leaf is neither.
-        found = re.compile(rf"(?<= ){re.escape(leaf.lines[0])}(?=[,\s])").search(text, end)
-        assert found is not None
-        end = found.end()
-        yield leaf, *found.span()
+    for part in root.walk():
+        if part.kind is Kind.UNTIL:
+            end = text.index("{", text.index(" until ", end))
+        elif not part.children:
+            # Between two leaves there are only keywords and numbers, and a leaf is neither.
+            found = re.compile(rf"(?<=[ (]){re.escape(part.lines[0])}(?=[,)\s])").search(text, end)
+            assert found is not None
+            end = found.end()
+            yield part, *found.span()
