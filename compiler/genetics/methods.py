@@ -24,6 +24,10 @@ class Method:
     name: str
     evolves: tuple[str, ...]  # "tree", "rules" or both
     options: tuple[Option, ...]
+    # What an `evolve` block means if it does not say.
+    tree_nodes: tuple[str, ...] = ("selector", "sequence")
+    games: int = 8
+    needs_measures: bool = False
 
     def defaults(self) -> dict[str, OptionValue]:
         return {option.name: option.default for option in self.options}
@@ -68,6 +72,7 @@ ELITES = Method(
         GENERATIONS,
         *LIMITS,
     ),
+    needs_measures=True,
 )
 
 EDS = Method(
@@ -88,3 +93,8 @@ EDS = Method(
 
 METHODS: Mapping[str, Method] = {method.name: method for method in (GP, ELITES, EDS)}
 DEFAULT_METHODS = {"tree": ELITES, "rules": EDS}
+
+
+def default_method(evolves: str, *, games_differ: bool, learns: bool) -> Method:
+    """`learns` is whether the file has the evolving side learn."""
+    return DEFAULT_METHODS[evolves]
