@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
 
 CHAINS = kinds_with(Trait.CHAIN)
@@ -28,8 +30,9 @@ def flattened(node: Node) -> Node:
         ]
     if kind in CHAINS and len(children) == 1:
         return children[0]
-    is_rule = kind in (Kind.RULE, Kind.FALLBACK)
-    return Node(kind, node.value, tuple(children), node.label if is_rule else None)
+    if kind in (Kind.RULE, Kind.FALLBACK):
+        return evolve(node, children=tuple(children))
+    return Node(kind, node.value, tuple(children))
 
 
 def folded(node: Node) -> Node:
@@ -41,7 +44,7 @@ def folded(node: Node) -> Node:
         return children[0]
     if node.production == Kind.REPEAT and [each.production for each in children] == [Kind.REPEAT]:
         return Node(Kind.REPEAT, node.value * children[0].value, children[0].children)
-    return Node(node.production, node.value, tuple(children), node.label)
+    return evolve(node, children=tuple(children))
 
 
 def unfolded(node: Node) -> Sequence[Node]:

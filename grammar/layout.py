@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from attrs import frozen
 
@@ -32,6 +33,7 @@ class Statement:
     compact: bool = False
     joint: str = ", "
     group: object = None
+    comment: Sequence[str] = ()  # lines above it that are not among the module's comments
 
 
 def lay_out(statements: Sequence[Statement], module: Module | None = None) -> str:
@@ -42,8 +44,21 @@ def lay_out(statements: Sequence[Statement], module: Module | None = None) -> st
     return "\n".join(page.lines)
 
 
-def _one_line(statement: Statement) -> str:
-    inner = statement.joint.join([_one_line(each) for each in statement.block or statement.listed])
+def comment_on(rule: Span) -> tuple[str, ...]:
+    """The comments directly above a rule, inside it and after it on its last line."""
+    source = rule.source
+    (first, column), (last, end) = source.position(rule.start), source.position(rule.end)
+    starts_line = not source.line(first)[: column - 1].strip()
+    upwards = map(source.line, range(first - 1, 0, -1) if starts_line else ())
+    lines = [*takewhile(lambda line: line.lstrip().startswith("#"), upwards)][::-1]
+    lines += rule.text.split("\n")
+    if (rest := source.line(last)[end - 1 :]).lstrip(" \t,").startswith("#"):
+        lines.append(rest)
+    return tuple(line.partition("#")[2].rstrip() for line in lines if "#" in line)
+
+
+def one_line(statement: Statement) -> str:
+    inner = statement.joint.join([one_line(each) for each in statement.block or statement.listed])
     if statement.block is not None:
         inner = f"{{ {inner} }}" if inner else "{}"
     return f"{statement.text} {inner}" if inner else statement.text
@@ -73,6 +88,7 @@ class _Page:
         span = statement.span
         self._write_comments_before(span, span.start, indent)
         self._separate(span)
+        self.lines += [f"{indent}#{line}" for line in statement.comment]
         if statement.block is not None and not self._fits(statement, indent):
             self._write_block(statement, statement.block, indent)
         elif statement.listed:
@@ -81,7 +97,7 @@ class _Page:
             # A statement on one line has no room for comments, so they move above it.
             inner = self._take_comments(span, span.end)
             self.lines += [f"{indent}#{comment.text}" for comment in inner]
-            self.lines.append(indent + _one_line(statement))
+            self.lines.append(indent + one_line(statement))
         self._position = span.end if span.source is self._source else -1
 
     def _fits(self, statement: Statement, indent: str) -> bool:
@@ -89,7 +105,7 @@ class _Page:
             return False
         if not statement.block:
             return True
-        return statement.compact and len(indent) + len(_one_line(statement)) <= LINE_WIDTH
+        return statement.compact and len(indent) + len(one_line(statement)) <= LINE_WIDTH
 
     def _write_block(self, statement: Statement, block: Sequence[Statement], indent: str) -> None:
         span = statement.span

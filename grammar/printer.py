@@ -7,7 +7,7 @@ from attrs import evolve
 
 from warlang.grammar import syntax
 from warlang.grammar.expressions import Level, print_expression, print_number
-from warlang.grammar.layout import INDENT, Statement, lay_out
+from warlang.grammar.layout import INDENT, Statement, lay_out, one_line
 from warlang.grammar.source import NOWHERE
 
 __all__ = ["print_declaration", "print_expression", "print_module", "print_number"]
@@ -32,6 +32,11 @@ def print_module(module: syntax.Module) -> str:
 def print_declaration(declaration: syntax.Declaration) -> str:
     """One declaration, without comments or a final line feed."""
     return lay_out([_declaration(declaration)])
+
+
+def print_rule(rule: syntax.Rule) -> str:
+    """One rule on one line, without comments."""
+    return one_line(_rule(rule))
 
 
 def _group(declaration: syntax.Declaration, index: int, module: syntax.Module) -> object:
@@ -144,7 +149,7 @@ def _rule(node: syntax.Rule) -> Statement:
     block = [Statement(whole, "then", listed=_references(node.actions))]
     if node.condition is not None:
         block.insert(0, Statement(node.condition.span, _part("when ", node.condition)))
-    return Statement(node.span, heading, block=block, compact=True, joint=" ")
+    return Statement(node.span, heading, block=block, compact=True, joint=" ", comment=node.comment)
 
 
 def _branch(node: syntax.Branch) -> Statement:

@@ -208,6 +208,8 @@ class Rule(Syntax):
     priority: Expr | None = None
     weight: Expr | None = None
     fallback: bool = False
+    # Lines to print above it. The comments of a typed rule are its module's.
+    comment: tuple[str, ...] = field(default=(), eq=False)
 
 
 @frozen

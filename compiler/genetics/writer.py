@@ -60,6 +60,7 @@ def rule(model: Model, node: Node, name: str) -> syntax.Rule:
         quantity(priority.value, None) if priority.value else None,
         quantity(node.value, None) if node.value and not is_fallback else None,
         is_fallback,
+        node.comment,
     )
 
 

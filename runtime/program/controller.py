@@ -82,6 +82,7 @@ class Node:
     children: tuple["Node", ...] = ()
     # For readers only, and lost in a genome: a rule's name, or the tree that was referred to here.
     label: str | None = field(default=None, eq=False)
+    comment: tuple[str, ...] = field(default=(), eq=False)  # its lines, each without the `#`
 
 
 def expanded_size(node: Node) -> int:
