@@ -21,6 +21,7 @@ class Overrides:
     method: str | None = None
     options: Mapping[str, str] = field(factory=dict)  # of the method
     against: str | None = None
+    primitives: str | None = None  # in place of the `from` line
     control: str | None = None  # a controller to put in charge of all of `side`
     side: str | None = None  # by default the one that evolves, or learns, or comes first
 

@@ -9,12 +9,12 @@ from warlang.views import RENDERERS
 if TYPE_CHECKING:
     from warlang.api.bases import combine, weaken
     from warlang.api.scenario import Scenario, load, loads
+    from warlang.api.sweeping import sweep
     from warlang.games.controllers import Controller
     from warlang.games.learning import Learning
     from warlang.games.results import Result, Results
     from warlang.grammar.errors.problems import WarError
     from warlang.runs import Run
-    from warlang.sweeps import sweep
 
 # Each is imported on first use, so that `warc check` does not wait for NumPy and Numba.
 _HOMES = {
@@ -28,7 +28,7 @@ _HOMES = {
     "combine": "api.bases",
     "load": "api.scenario",
     "loads": "api.scenario",
-    "sweep": "sweeps",
+    "sweep": "api.sweeping",
     "weaken": "api.bases",
 }
 __all__ = [

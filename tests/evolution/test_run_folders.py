@@ -1,10 +1,12 @@
 """`warc evolve` and its folder: nothing is lost, whatever happens to the run."""
 
 import errno
+import hashlib
 import json
 import os
 import shutil
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -13,6 +15,9 @@ import pytest
 from filelock import FileLock
 
 import warlang
+from warlang.runs.folder import Folder
+from warlang.runs.saving import save_result
+from warlang.views import RENDERERS
 
 EVOLVE = "evolve plain.war --no-report --out run"
 # The command, with a checkpoint after nearly every generation.
@@ -277,13 +282,100 @@ def test_a_file_without_an_evolve_block_is_told_so(warc, example, command):
     assert not Path("runs").exists()
 
 
-def test_a_report_of_an_earlier_result_does_not_stay(warc):
-    warc(f"{EVOLVE} --seed 3 --evaluations 300")
-    Path("run/report.html").write_text("of 300 evaluations")
+def test_a_report_of_an_earlier_result_does_not_stay(warc, monkeypatch):
+    monkeypatch.setitem(RENDERERS, "page", lambda run: f"of {run.evaluations} evaluations")
+    warc("evolve plain.war --out run --seed 3 --evaluations 300")
     warc(f"{EVOLVE} --resume")
-    assert Path("run/report.html").exists()
+    assert Path("run/report.html").read_text() == "of 300 evaluations"
     warc(f"{EVOLVE} --resume --evaluations 600")
     assert not Path("run/report.html").exists()
+
+
+@pytest.mark.parametrize("more", ["", "--evaluations 1200"])
+def test_resuming_leaves_the_users_edits_and_files_alone(warc, caplog, more):
+    warc(f"{EVOLVE} --seed 1 --evaluations 600")
+    names = ("best.war", "winner.war", "tactics/tactic-09.war", "history.csv", "report.html")
+    for name in (*names, "best.2.war", "resolved.war"):
+        Path("run", name).write_text(f"my {name}")
+    record = json.loads(Path("run/run.json").read_text())
+    Path("run/run.json").write_text(json.dumps(record | {"note": "mine"}))
+    for _ in range(2):
+        line = json.loads(warc(f"{EVOLVE} --resume --json {more}").stdout)
+    for name in (*names, "best.2.war", "resolved.war"):
+        assert Path("run", name).read_text() == f"my {name}"
+    assert json.loads(Path("run/run.json").read_text())["note"] == "mine"
+    assert warlang.load("run/best.3.war").play().fitness == line["fitness"]
+    assert "Ours is best.3.war" in caplog.text and not Path("run/best.4.war").exists()
+    Path("run/best.war").unlink()
+    warc(f"{EVOLVE} --resume")
+    assert Path("run/best.war").exists() and not Path("run/best.3.war").exists()
+
+
+def test_a_run_that_starts_again_keeps_the_better_result_until_it_catches_up(
+    plain, here, monkeypatch
+):
+    monkeypatch.setattr("warlang.evolution.driver.PROGRESS_SECONDS", 0)
+    asked = {"seed": 1, "evaluations": 3000, "out": "run", "report": False}
+    first = plain.evolve(**asked)
+    before = results("run")
+    Path("run/checkpoint.npz").unlink()
+
+    def press_ctrl_c(progress):
+        if progress.generations == 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        plain.evolve(**asked, resume=True, progress=press_ctrl_c)
+    assert caught.value.run.fitness < first.fitness and results("run") == before
+    assert plain.evolve(**asked, resume=True).source == first.source
+
+
+def test_a_longer_run_that_does_worse_keeps_the_earlier_result_too(here):
+    folder = Folder(here, "run.json")
+    for text, evaluations, wins in (("a", 10, 0.9), ("b", 20, 0.5), ("c", 30, 0.6)):
+        figures = {"evaluations": evaluations, "fitness": evaluations, "test_win_ratio": wins}
+        save_result(folder, {"best.war": text}, {**figures, "ending": "budget"})
+    assert Path("best.war").read_text() == "c"
+    assert contents("earlier") == {Path("best-10.war"): b"a"}
+
+
+def test_a_record_cannot_claim_a_file_outside_its_folder(warc):
+    warc(f"{EVOLVE} --seed 1 --evaluations 10")
+    record = json.loads(Path("run/run.json").read_text())
+    digest = hashlib.sha256(Path("plain.war").read_bytes()).hexdigest()
+    record["files"] |= {"../plain.war": [digest], str(Path("plain.war").resolve()): [digest]}
+    Path("run/run.json").write_text(json.dumps(record))
+    assert warc(f"{EVOLVE} --resume").returncode == 0 and Path("plain.war").exists()
+
+
+@pytest.mark.filterwarnings("ignore:flock not supported")
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS])
+def test_a_disk_without_locks_can_hold_a_run(warc, monkeypatch, code):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    assert warc(f"{EVOLVE} --seed 1 --evaluations 10").returncode == 0
+    assert warc(f"{EVOLVE} --resume").returncode == 0
+
+
+def test_a_run_is_saved_though_nobody_reads_its_output(spawn):
+    eager = "import warlang.progress as p; p.FIRST_LINE_SECONDS = 0; import warlang.__main__"
+    process = spawn("-c", eager, *f"{EVOLVE} --evaluations 600".split())
+    process.stdout.close()
+    process.stderr.close()
+    assert process.wait() == 0 and Path("run/best.war").exists()
+    process.stdout = process.stderr = None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@pytest.mark.parametrize("command", ["evolve", "sweep"])
+def test_a_file_name_need_not_be_utf8(warc, command):
+    name = os.fsdecode(b"caf\xe9.war")
+    Path("plain.war").rename(name)
+    for more in ("", "--resume --json"):
+        done = warc(f"{command} {name} --out {name}.out --evaluations 10 {more}")
+        assert done.returncode == 0, done.stderr
 
 
 def test_a_sweep_keeps_its_rows_and_stays_out_of_a_run(warc):

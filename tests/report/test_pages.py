@@ -252,8 +252,8 @@ def test_a_sweep_is_compared_under_its_own_names(visit, tmp_path):
     report.write_sweep_report(sweep, tmp_path / "sweep.html")
     page = visit(tmp_path / "sweep.html")
     rows = page.eval_on_selector_all("tbody tr", CELLS)
-    counts = [[row.runs, row.wins, row.draws, row.losses] for row in sweep.table()]
-    assert [[int(cell) for cell in row[1:5]] for row in rows] == counts
+    counts = [[row.runs, round(row.win_ratio, 2)] for row in sweep.table()]
+    assert [[float(cell) for cell in row[1:3]] for row in rows] == counts
     assert [row[0] for row in rows] == names
     for plot in ("final-fitness", "progress"):
         assert set(names) <= set(page.locator(f"[data-name={plot}] text").all_text_contents())

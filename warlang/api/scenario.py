@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -18,12 +19,14 @@ from warlang.games.controllers import Controller
 from warlang.games.foreign import adopt
 from warlang.games.values import as_texts
 from warlang.grammar.errors.problems import WarError
+from warlang.progress import notebook_meter
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.evaluation.seeds import fresh_seed, held_out_seeds, training_seeds
 from warlang.runtime.program.controller import Kind, Node
-from warlang.views import ShownAsHtml
+from warlang.views import RENDERERS, ShownAsHtml
 
 if TYPE_CHECKING:
+    from warlang.evolution.driver import Progress
     from warlang.games.learning import Learning
     from warlang.games.recording import Recording
     from warlang.games.results import Result, Results
@@ -187,11 +190,41 @@ class Scenario(ShownAsHtml):
         _, (own,) = self.adopt([controller])
         return simplified(own, self.side_index(side), side is not None, seed, workers)
 
-    def evolve(self, **options: Any) -> Run:
-        """Run the `evolve` block. `warlang.runs.evolve` has the options."""
-        from warlang.runs import evolve
+    def evolve(
+        self,
+        *,
+        seed: int | None = None,
+        workers: int | None = None,
+        method: str | None = None,
+        options: Mapping[str, object] | None = None,
+        against: Controller | str | Iterable[Controller | str] | None = None,
+        out: str | PathLike[str] | None = None,
+        resume: bool = False,
+        report: bool = True,
+        progress: Callable[[Progress], object] | None = None,
+        **budget: Any,
+    ) -> Run:
+        """Run the `evolve` block. Nothing is written unless `out` names a folder.
 
-        return evolve(self, **options)
+        `budget` has the fields of `Budget`, such as `evaluations` and `until_win`. Ctrl-C raises
+        `Interrupted`, a `KeyboardInterrupt` whose `run` has the best so far.
+        """
+        from warlang.evolution.budget import Budget
+        from warlang.runs.destination import Destination
+        from warlang.runs.names import RUN_RECORD
+        from warlang.runs.request import Request, reloader
+        from warlang.runs.session import RunOptions, run_search
+
+        destination = Destination.given(RUN_RECORD, out, resume)
+        scenario, opponents = with_opponents(self, against) if against else (self, None)
+        overrides = Overrides(method=method, options=as_texts(options), against=opponents)
+        request = Request(seed, Budget(**budget), overrides)
+        with notebook_meter() as meter:
+            page = RENDERERS["page"] if report else None
+            run_options = RunOptions(
+                workers, progress or meter.show_run, page, began=time.perf_counter()
+            )
+            return run_search(reloader(scenario.model), request, destination, run_options)
 
     def search(self, **options: Any) -> ManualSearch:
         """`ask` and `tell`, for a loop of one's own. `warlang.runs.search` has the options."""
@@ -288,6 +321,20 @@ class Scenario(ShownAsHtml):
         learns = any(lineup.learns for lineup in played_in)
         shown = seed if self.model.setup.is_random or learns else None
         return Results(self.model, side, played.outcomes.reshape(-1), survivors, shown)
+
+
+def with_opponents(
+    scenario: Scenario, against: Controller | str | Iterable[Controller | str]
+) -> tuple[Scenario, str]:
+    """A scenario that declares them all, and their list as an `against` line has it."""
+    given = [against] if isinstance(against, Controller | str) else list(against)
+    references = [each for each in given if isinstance(each, str) and "{" not in each]
+    scenario, adopted = scenario.adopt([each for each in given if each not in references])
+    names = {node: name for name, node in scenario.model.controllers.items()}
+    for controller in adopted:
+        if controller.node not in names:
+            return with_opponents(scenario, [*references, *map(str, adopted)])
+    return scenario, ", ".join([*references, *(names[each.node] for each in adopted)])
 
 
 def chosen(seed: int | None) -> int:

@@ -1,6 +1,11 @@
 """Every command. Each has a module here with `add_arguments(parser)` and `run(arguments)`."""
 
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Container
+from importlib import import_module
 from typing import NamedTuple
+
+from warlang.version import VERSION
 
 
 class Command(NamedTuple):
@@ -43,15 +48,41 @@ COMMANDS = {
     ),
     "fmt": Command("fmt", "format files in place", ("fmt urban.war", "fmt --check *.war")),
     "import": Command(
-        "importing", "print a MicroRTS map as a scenario", ("import melee.xml > melee.war",)
+        "importing", "print a MicroRTS map as a scenario", ("import melee.xml --out melee.war",)
     ),
     "export": Command(
         "export",
         "print a tree as a picture, or for BehaviorTree.CPP",
-        ("export best.war Evolved --to svg > tree.svg",),
+        ("export best.war Evolved --to svg --out tree.svg",),
     ),
     "lsp": Command("lsp", "start the language server, for an editor", ("lsp",)),
     "completion": Command(
         "completion", "print a script that completes commands in a shell", ("completion bash",)
     ),
 }
+
+
+def make_parser(loaded: Container[str]) -> ArgumentParser:
+    """Only the `loaded` commands get their arguments, since importing the others takes time."""
+    parser = ArgumentParser(
+        prog="warc",
+        description="Check, play and evolve strategy-game scenarios written in warlang.",
+        epilog="examples:\n  warc new urban\n  warc evolve urban.war\n  warc evolve --help",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"warc {VERSION}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, command in COMMANDS.items():
+        subparser = subparsers.add_parser(
+            name,
+            help=command.summary,
+            description=f"{command.summary[0].upper()}{command.summary[1:]}.",
+            epilog="\n  warc ".join(["examples:", *command.examples]),
+            formatter_class=RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        if name in loaded:
+            module = import_module(f"warlang.cli.{command.module}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run, parser=subparser)
+    return parser

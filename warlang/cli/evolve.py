@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from warlang.cli import options, output
 from warlang.cli.searching import add_search_arguments, destination, request_of
 from warlang.grammar.errors.characters import visible
+from warlang.progress import command_meter
+from warlang.views import RENDERERS
 
 if TYPE_CHECKING:
-    from warlang.cli.meter import Meter
-    from warlang.evolution.driver import Progress
     from warlang.runs.run import Run
 
 
@@ -24,20 +24,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     began = time.perf_counter()
-    from warlang.cli.meter import Meter
     from warlang.compiler.frontend import load_model
     from warlang.evolution.driver import Ending
-    from warlang.runs.folder import CannotSave, safe_name
+    from warlang.runs.folder import CannotSave
+    from warlang.runs.names import RUN_RECORD
     from warlang.runs.run import Interrupted
-    from warlang.runs.session import RECORD, Manner, carry_out
+    from warlang.runs.session import RunOptions, run_search
 
-    out = destination(arguments, safe_name(Path(arguments.file).stem), RECORD)
+    out = destination(arguments, Path(arguments.file).stem, RUN_RECORD)
     load, request = partial(load_model, arguments.file), request_of(arguments)
-    meter = Meter()
-    manner = Manner(arguments.workers, partial(show, meter), not arguments.no_report, began=began)
+    page = None if arguments.no_report else RENDERERS["page"]
     try:
-        with meter:
-            result = carry_out(load, request, out, arguments.resume, manner)
+        with command_meter() as meter:
+            run_options = RunOptions(arguments.workers, meter.show_run, page, began=began)
+            result = run_search(load, request, out, run_options)
     except Interrupted as interruption:
         result = interruption.run
     except CannotSave as error:
@@ -62,17 +62,6 @@ def print_code(text: str) -> None:
         Console().print(coloured, soft_wrap=True, end="")
     else:
         print(text)
-
-
-def show(meter: "Meter", progress: "Progress") -> None:
-    facts = [
-        f"{progress.evaluations:,} scored",
-        f"{progress.simulated / max(progress.seconds, 1e-3):,.0f} games/s",
-    ]
-    if progress.best_fitness is not None:
-        wins = " (wins)" if progress.best_win_ratio == 1 else ""
-        facts.insert(0, f"best {progress.best_fitness:.6g}{wins}")
-    meter.show(progress.done, progress.seconds, "  ".join(facts))
 
 
 def account(run: "Run") -> list[str]:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from warlang.api.scenario import Scenario, load
 from warlang.cli import options
-from warlang.cli.output import DONE
+from warlang.cli.output import DONE, deliver
 from warlang.export import team_of, to_btcpp, to_dot, to_svg
 from warlang.export.teams import Exported
 
@@ -26,12 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="dot",
         help="a Graphviz graph (the default), a picture, or BehaviorTree.CPP 4 XML",
     )
+    options.add_out(parser)
     options.add_set(parser)
 
 
 def run(arguments: Namespace) -> int:
     scenario = load(arguments.file, set=options.constants(arguments))
-    print(FORMATS[arguments.to](chosen(scenario, arguments.names)), end="")
+    deliver(FORMATS[arguments.to](chosen(scenario, arguments.names)), arguments.out)
     return DONE
 
 

@@ -1,5 +1,6 @@
 """`warc grammar`: print the typed grammar that evolution draws from."""
 
+import json
 from argparse import ArgumentParser, Namespace
 
 from warlang.cli import options, output
@@ -11,14 +12,13 @@ from warlang.compiler.model import Overrides
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_file(parser)
+    options.add_out(parser)
     options.add_set(parser)
     options.add_json(parser)
 
 
 def run(arguments: Namespace) -> int:
     grammar = TypedGrammar.of(load_model(arguments.file, Overrides(options.constants(arguments))))
-    if arguments.json:
-        output.print_json(alternatives(grammar))
-    else:
-        print(grammar_text(grammar))
+    text = json.dumps(alternatives(grammar)) if arguments.json else grammar_text(grammar)
+    output.deliver(text, arguments.out)
     return output.DONE

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from warlang.cli.output import DONE
 from warlang.compiler.wording import did_you_mean, listing
+from warlang.grammar.errors.characters import visible
 from warlang.grammar.errors.problems import WarError
-from warlang.grammar.files import write_atomically
+from warlang.ownership import write_output
 
 
 def examples() -> dict[str, str]:
@@ -43,6 +44,6 @@ def run(arguments: Namespace) -> int:
     path = arguments.out or Path(f"{name}.war")
     if lexists(path):
         raise WarError(f"{path} already exists, and is left as it is; choose a name with `--out`")
-    write_atomically(path, texts[name])
-    print(f"Wrote {path}. Next: warc evolve {path}")
+    write_output(path, texts[name])
+    print(visible(f"Wrote {path}. Next: warc evolve {path}"))
     return DONE

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
+from warlang.ownership import check_output
 from warlang.runtime.evaluation.seeds import MAX_SEED
 
 MAX_WORKERS = 1_024
-PAGE_SUFFIXES = (".html", ".htm")
 # Tells the shell's completion to offer files.
 FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
@@ -31,14 +31,23 @@ def assignment(text: str) -> tuple[str, str]:
     return name, value
 
 
+def output_path(text: str) -> Path:
+    """A file that slow work will end in, so it is refused now if it would be then."""
+    check_output(Path(text))
+    return Path(text)
+
+
 def page_path(text: str) -> Path:
-    """Where a page may go, which is never in place of a scenario or another kind of file."""
-    path = Path(text)
-    if path.suffix.lower() == ".war" or (
-        path.is_file() and path.suffix.lower() not in PAGE_SUFFIXES
-    ):
+    if text.lower().endswith(".war"):
         raise ArgumentTypeError(f"a page must not replace {text!r}; name one such as game.html")
-    return path
+    return output_path(text)
+
+
+def add_out(parser: ArgumentParser, *, is_slow: bool = False) -> None:
+    help = "write the result to this file, as UTF-8, and not to standard output"
+    kind = output_path if is_slow else Path
+    action = parser.add_argument("--out", type=kind, metavar="FILE", help=help)
+    action.complete = FILES  # type: ignore[attr-defined]
 
 
 def add_file(parser: ArgumentParser, *, many: bool = False, what: str = "a .war file") -> None:

@@ -1,16 +1,91 @@
 """Results go to standard output. Problems and progress go to standard error."""
 
+import io
 import json
+import os
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
+from pathlib import Path
+from typing import Any, TextIO
 
-from warlang.grammar.errors.characters import visible
+from warlang.grammar.errors.characters import visible, width
 from warlang.grammar.errors.problems import WarError
+from warlang.ownership import write_output
 from warlang.runtime.native.cache import ON_COMPILING
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130
+
+
+class Outlet:
+    """A standard stream whose reader may go, as `head` does, without ending the command's work."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream, self.is_read = stream, True
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self.stream.write(text)
+        except BrokenPipeError:
+            self.discard_the_rest()
+        return len(text)
+
+    def flush(self) -> None:
+        try:
+            self.stream.flush()
+        except BrokenPipeError:
+            self.discard_the_rest()
+
+    def discard_the_rest(self) -> None:
+        self.is_read = False
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), self.stream.fileno())
+
+
+@contextmanager
+def standard_streams() -> Iterator[None]:
+    """They write UTF-8, as `.war` files need, and neither raises because nobody reads it."""
+    with ExitStack() as stack:
+        for stream, redirect in ((sys.stdout, redirect_stdout), (sys.stderr, redirect_stderr)):
+            opened = stream or stack.enter_context(Path(os.devnull).open("w"))
+            if isinstance(opened, io.TextIOWrapper):
+                opened.reconfigure(encoding="utf-8", errors="backslashreplace")
+            outlet: Any = Outlet(opened)
+            stack.enter_context(redirect(outlet))
+            stack.callback(outlet.flush)
+        yield
+
+
+def print_all(pieces: Iterable[str]) -> None:
+    """Print text as it is made, and stop making it once nobody reads it."""
+    for piece in pieces:
+        sys.stdout.write(piece)
+        if not getattr(sys.stdout, "is_read", True):
+            return
+
+
+def deliver(text: str, out: Path | None) -> None:
+    """A command's whole result, to its `--out` file or else to standard output."""
+    text = text if text.endswith("\n") else f"{text}\n"
+    if out:
+        write_output(out, text)
+    else:
+        sys.stdout.write(text)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Each row stays on one line, for scripts."""
+    lines = [list(map(visible, cells)) for cells in (headings, *rows)]
+    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
+    for cells in lines:
+        padded = (
+            cell + " " * (room - width(cell)) for cell, room in zip(cells, widths, strict=True)
+        )
+        print("  ".join(padded).rstrip())
 
 
 def note(text: str) -> None:

@@ -1,5 +1,6 @@
 """`warc sample`: print random controllers from the typed grammar."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from itertools import count, islice
 
@@ -18,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_file(parser)
     how_many = options.whole_number(1, MOST_SAMPLES)
     parser.add_argument("--count", type=how_many, default=5, metavar="N", help="default: 5")
+    options.add_out(parser)
     options.add_seed(parser)
     options.add_set(parser)
     options.add_json(parser)
@@ -36,10 +38,11 @@ def run(arguments: Namespace) -> int:
     teams = Breeder(grammar).sample(wanted, derived_seed(seed, "sample"), DEPTHS)
     nodes = (node for team in teams for node in decode(team).children)
     names = (name for number in count(1) if (name := f"Sample{number}") not in model.names)
-    for index, (name, node) in enumerate(islice(zip(names, nodes, strict=False), arguments.count)):
+    texts = []
+    for name, node in islice(zip(names, nodes, strict=False), arguments.count):
         text = controller_text(model, node, name)
-        if arguments.json:
-            output.print_json({"name": name, "text": text, "seed": seed})
-        else:
-            print("\n" * bool(index) + text)
+        texts.append(
+            json.dumps({"name": name, "text": text, "seed": seed}) if arguments.json else text
+        )
+    output.deliver(("\n" if arguments.json else "\n\n").join(texts), arguments.out)
     return output.DONE

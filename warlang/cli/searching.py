@@ -9,6 +9,7 @@ from warlang.compiler.genetics.methods import METHODS
 from warlang.compiler.model import Overrides
 
 if TYPE_CHECKING:
+    from warlang.runs.destination import Destination
     from warlang.runs.request import Request
 
 COUNT = options.whole_number(1, 10**15)
@@ -66,15 +67,9 @@ def request_of(arguments: argparse.Namespace) -> "Request":
     return Request(arguments.seed, Budget(*limits, until_win=arguments.until_win), overrides)
 
 
-def destination(arguments: argparse.Namespace, name: str, record: str) -> Path | str:
-    """The folder to use, or the name for a new one."""
-    from warlang.runs.folder import DEFAULT_PARENT, FolderError, latest_folder
+def destination(arguments: argparse.Namespace, stem: str, record: str) -> "Destination":
+    from warlang.runs.destination import Destination, safe_name
 
-    if arguments.out is not None:
-        return arguments.out
-    if not arguments.resume:
-        return name
-    if latest := latest_folder(name, arguments.seed, record):
-        return latest
-    hint = "name its folder with `--out`, or leave out `--resume` to start a new one"
-    raise FolderError(DEFAULT_PARENT, f"there is nothing here to resume for `{name}`", hint)
+    if arguments.resume and arguments.out is None:
+        return Destination.latest(record, safe_name(stem), arguments.seed)
+    return Destination(record, arguments.out, safe_name(stem), arguments.resume)

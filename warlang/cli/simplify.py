@@ -1,10 +1,11 @@
 """`warc simplify`"""
 
+import json
 from argparse import ArgumentParser, Namespace
 
 from warlang.api.scenario import load
 from warlang.cli import options
-from warlang.cli.output import DONE, note, print_json
+from warlang.cli.output import DONE, deliver, note
 from warlang.runtime.evaluation.seeds import fresh_seed
 
 
@@ -14,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--side", metavar="SIDE", help="the side that it plays (default: where the file uses it)"
     )
+    options.add_out(parser, is_slow=True)
     options.add_seed(parser)
     options.add_workers(parser)
     options.add_set(parser)
@@ -27,9 +29,10 @@ def run(arguments: Namespace) -> int:
     after = scenario.simplify(before, side=arguments.side, seed=seed, workers=arguments.workers)
     if arguments.json:
         sizes = {"nodes_before": before.size, "nodes": after.size}
-        print_json({"name": after.name, "text": str(after), **sizes, "seed": seed})
+        record = {"name": after.name, "text": str(after), **sizes, "seed": seed}
+        deliver(json.dumps(record), arguments.out)
     else:
         games = f" in the games of seed {seed}" * scenario.model.setup.is_random
         note(f"From {before.size:,} nodes to {after.size:,}, with the same outcome{games}.")
-        print(after)
+        deliver(str(after), arguments.out)
     return DONE

@@ -8,6 +8,8 @@ def as_text(value: object) -> str:
     """A Python value as `.war` text. A pair is a range, as for `depth`."""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_text, value))}]"
     if isinstance(value, tuple):
         return "..".join(map(as_text, value))
     return format(Decimal(str(value)), "f") if isinstance(value, float) else str(value)
@@ -15,3 +17,15 @@ def as_text(value: object) -> str:
 
 def as_texts(values: Mapping[str, object] | None) -> dict[str, str]:
     return {name: as_text(value) for name, value in (values or {}).items()}
+
+
+def split_list(text: str) -> list[str]:
+    """A comma inside brackets belongs to its item, as in `Cap(40 km, false), Rush`."""
+    items, depth = [""], 0
+    for character in text:
+        depth += (character in "([{") - (character in ")]}")
+        if character == "," and depth <= 0:
+            items.append("")
+        else:
+            items[-1] += character
+    return [item.strip() for item in items if item.strip()]

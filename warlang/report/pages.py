@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from os import PathLike
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from warlang.api.scenario import Scenario
@@ -12,7 +12,7 @@ from warlang.compiler.model import Model
 from warlang.compiler.wording import plural
 from warlang.export.outline import node_count
 from warlang.games.recording import MOST_EVENTS_SHOWN, Recording
-from warlang.grammar.files import write_atomically
+from warlang.ownership import write_output
 from warlang.report import casting
 from warlang.report.listing import highlighted
 from warlang.report.page import Fact, Grid, Page
@@ -32,19 +32,19 @@ MOST_SETTINGS_LISTED = 2_000
 
 
 def write_game_report(recording: Recording, path: str | PathLike[str]) -> None:
-    write_atomically(Path(path), game_page(recording).html())
+    write_output(path, game_page(recording).html())
 
 
 def write_run_report(run: Run, path: str | PathLike[str]) -> None:
-    write_atomically(Path(path), run_page(run).html())
+    write_output(path, run_page(run).html())
 
 
 def write_sweep_report(sweep: Sweep, path: str | PathLike[str]) -> None:
-    write_atomically(Path(path), sweep_page(sweep).html())
+    write_output(path, sweep_page(sweep).html())
 
 
 def write_learning_report(learning: Learning, path: str | PathLike[str]) -> None:
-    write_atomically(Path(path), learning_page(learning).html())
+    write_output(path, learning_page(learning).html())
 
 
 def number(value: float) -> str:
@@ -181,16 +181,18 @@ def sweep_page(sweep: Sweep) -> Page:
     rows = [
         [
             name,
-            *(f"{count:,}" for count in (row.runs, row.wins, row.draws, row.losses)),
+            f"{row.runs:,}",
+            f"{row.win_ratio:.2f}",
+            row.judged_on,
             number(row.mean_fitness),
             f"{row.median_first_win:,}" if row.median_first_win else "–",
         ]
         for name, row in zip(plots.setting_names(sweep), table, strict=True)
     ]
-    headings = ("Setting", "Runs", "Wins", "Draws", "Losses", "Mean fitness", "Median first win")
+    headings = ("Setting", "Runs", "Win ratio", "Games", "Mean fitness", "Median first win")
     facts = [
         Fact("Runs", f"{len(sweep):,}", plural(len(table), "setting")),
-        Fact("Wins", f"{sum(row.wins for row in table):,}", "by the evolved side"),
+        Fact("Highest win ratio", f"{max(row.win_ratio for row in table):.2f}", "of a setting"),
         Fact("Highest fitness", number(max(run.fitness for run in sweep))),
     ]
     notices = []

@@ -243,7 +243,7 @@ def sweep_fitness_figure(sweep: Sweep) -> Figure:
         shown = runs[:MOST_POINTS]
         # Runs often tie, so each has a height of its own.
         for run, offset in zip(shown, np.linspace(-0.3, 0.3, len(shown) + 2)[1:], strict=False):
-            marks["won" if run.winner == run.side else "did not win"].append(
+            marks["won" if run.win_ratio > 0.5 else "did not win"].append(
                 (run.fitness, row + offset)
             )
         marks["mean"].append((float(np.mean([run.fitness for run in runs])), row))

@@ -2,6 +2,5 @@
 
 from warlang.runs.manual import ManualSearch, search
 from warlang.runs.run import Interrupted, Run
-from warlang.runs.session import evolve
 
-__all__ = ["Interrupted", "ManualSearch", "Run", "evolve", "search"]
+__all__ = ["Interrupted", "ManualSearch", "Run", "search"]

@@ -1,23 +1,33 @@
-"""A run's folder: who may write to it, and the record that says what it holds."""
+"""The folder of a run or a sweep: its record, and the files that the record says are ours."""
 
+import errno
 import json
+import logging
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from os.path import lexists
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from warlang.grammar.errors.characters import visible
 from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import write_atomically
+from warlang.ownership import as_bytes, digest_of, holds_one_of
+from warlang.runs import first_format
 
-FORMAT = 1
-DEFAULT_PARENT = Path("runs")
+FORMAT = 2
 LOCK = ".lock"
 LEFTOVER = re.compile(r"\.[0-9a-f]{16}\.tmp")  # of a write that was killed
+# A record from a stranger must not lead us to a file outside its folder.
+FILE_NAME = re.compile(r"(\w[\w-]*/)?\w[\w.-]*")
+NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)  # as on some clusters' disks
+
+Record = dict[str, Any]
+log = logging.getLogger("warlang")
 
 
 class FolderError(WarError):
@@ -26,7 +36,7 @@ class FolderError(WarError):
 
 
 class CannotSave(FolderError):
-    """Every file in the folder is whole, and as it was before."""
+    """Every file in the folder is whole."""
 
     best: str | None = None  # the best controllers so far, so that they are not lost
 
@@ -36,100 +46,144 @@ class CannotSave(FolderError):
 
 
 class Folder:
-    """`record` is the name of the JSON file that marks it as holding a run, or a sweep."""
+    """`record` is the name of the JSON file that marks it as holding a run, or a sweep.
+
+    The record's `files` has the digests of the files that we published. Any other is the user's.
+    """
 
     def __init__(self, path: Path, record: str) -> None:
         self.path, self.record = path, record
 
-    def drop_links(self, name: str) -> None:
+    @contextmanager
+    def reading_record(self) -> Iterator[Record]:
+        """The record, or {} if there is none. What the block fails to find counts as damage."""
+        path = self.path / self.record
+        try:
+            record = {**json.loads(path.read_bytes())} if lexists(path) else {"format": None}
+            if lexists(path) and record["format"] not in range(1, FORMAT + 1):
+                message = f"this has format {record['format']!r}, but this version reads {FORMAT}"
+                raise FolderError(path, message, "use the version of warlang that wrote it")
+            yield record if record["format"] else {}
+        except (
+            OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError,
+            RecursionError,
+        ) as error:  # fmt: skip
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            hint = "restore it from a copy, or start again in another folder with `--out`"
+            raise FolderError(path, f"this is damaged ({cause})", hint) from None
+
+    def own_files(self) -> dict[str, list[str]]:
+        """The digests of the files that are still as we wrote them, by name."""
+        with self.reading_record() as record:
+            if record.get("format") == 1:
+                return first_format.own_files(self.path, self.record, record)
+            return {
+                name: list(digests)
+                for name, digests in (record["files"] if record else {}).items()
+                if FILE_NAME.fullmatch(name)
+                and not self.links_to(name)
+                and holds_one_of(self.path / name, digests)
+            }
+
+    def read_own(self, name: str) -> bytes | None:
+        """What we last published as `name`, if that is still here."""
+        found = [each for each in self.own_files() if original_name(each) == name]
+        return (self.path / found[-1]).read_bytes() if found else None
+
+    def update_record(self, **changes: Any) -> None:
+        """Keys that we do not know stay, since they may be the user's notes."""
+        with self.reading_record() as record:
+            upgrade = {"files": self.own_files()} if record.get("format") != FORMAT else {}
+        if record.get("format") == 1:
+            for name, content in first_format.copies(self.path, [*upgrade["files"], self.record]):
+                self.write(name, content)
+        updated = {"format": FORMAT} | record | {"format": FORMAT} | upgrade | changes
+        self.write(self.record, json.dumps(updated, indent=2) + "\n")
+
+    def publish(
+        self, files: Mapping[str, str | bytes], *, keep: Iterable[str] = (), **changes: Any
+    ) -> None:
+        """Make these our only files, with those that `keep` names, and then update the record.
+
+        Where the user's file has the name, ours goes beside it, as `best.2.war`.
+        """
+        own, kept = self.own_files(), set(keep) - set(files)
+        contents = {self.free_name(name, own): as_bytes(each) for name, each in files.items()}
+        digests = {name: [digest_of(content)] for name, content in contents.items()}
+        # If we are killed among the files, either content of each is still known for ours.
+        self.update_record(files=own | {n: own.get(n, []) + new for n, new in digests.items()})
+        for name, content in contents.items():
+            if own.get(name) != digests[name]:
+                self.write(name, content)
+            if name not in files:
+                yours = visible(str(self.path / original_name(name)))
+                log.warning("%s is not as warlang wrote it, so it stays. Ours is %s.", yours, name)
+        for name in own.keys() - contents.keys():
+            if original_name(name) in kept:
+                digests[name] = own[name]
+            else:
+                with self.saving(name) as path:
+                    path.unlink(missing_ok=True)
+        self.update_record(files=dict(sorted(digests.items())), **changes)
+
+    def published(self) -> list[str]:
+        return [original_name(name) for name in self.own_files()]
+
+    def free_name(self, name: str, own: Mapping[str, object]) -> str:
+        stem, _, suffix = name.rpartition(".")
+        names = (f"{stem}.{number}.{suffix}" if number > 1 else name for number in count(1))
+        return next(
+            each
+            for each in names
+            if each in own or self.links_to(each) or not lexists(self.path / each)
+        )
+
+    def links_to(self, name: str) -> list[Path]:
+        parts = reversed([PurePosixPath(name), *PurePosixPath(name).parents[:-1]])
+        return [self.path / part for part in parts if (self.path / part).is_symlink()]
+
+    def drop_link(self, name: str) -> None:
         """In a folder from a stranger, a link could lead a write to anywhere."""
-        for part in reversed([Path(name), *Path(name).parents[:-1]]):
-            if (self.path / part).is_symlink():
-                (self.path / part).unlink()
+        for outermost in self.links_to(name)[:1]:
+            outermost.unlink()
 
     @contextmanager
     def saving(self, name: str) -> Iterator[Path]:
         try:
-            self.drop_links(name)
+            self.drop_link(name)
             yield self.path / name
         except OSError as error:
             raise CannotSave(self.path / name, error) from None
 
     def write(self, name: str, data: str | bytes) -> None:
+        """Only for a file that the caller has just read and found to be ours, or absent."""
         with self.saving(name) as path:
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, data)
-
-    def remove(self, name: str) -> None:
-        with self.saving(name) as path:
-            path.unlink(missing_ok=True)
-
-    def write_record(self, record: Mapping[str, Any]) -> None:
-        text = json.dumps({"format": FORMAT, **record}, indent=2, ensure_ascii=False)
-        self.write(self.record, text + "\n")
-
-    @contextmanager
-    def reading_record(self) -> Iterator[dict[str, Any] | None]:
-        """The record, if there is one. Whatever the block fails to find in it counts as damage."""
-        path = self.path / self.record
-        try:
-            record = {**json.loads(path.read_bytes())} if path.is_file() else None
-            if record is not None and record["format"] != FORMAT:
-                message = f"this has format {record['format']!r}, but this version reads {FORMAT}"
-                raise FolderError(path, message, "use the version of warlang that wrote it")
-            yield record
-        except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            hint = "restore it from a copy, or start again in another folder with `--out`"
-            raise FolderError(path, f"this is damaged ({error!r})", hint) from None
-
-    def holds_any(self, names: tuple[str, ...]) -> str | None:
-        return next((name for name in (self.record, *names) if lexists(self.path / name)), None)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """The lock ends with the process, however that ends."""
-        lock = FileLock(self.path / LOCK, blocking=False)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            self.drop_links(LOCK)
-            lock.acquire()
-        except Timeout:
-            hint = "wait for it to end, or choose another folder with `--out`"
-            raise FolderError(self.path, "another run is using this folder", hint) from None
-        except OSError as error:
-            raise FolderError(self.path, f"cannot use this folder: {error.strerror}") from None
-        try:
-            for file in self.path.iterdir():
-                if LEFTOVER.fullmatch(file.name) and self.holds_any(()):
+        with ExitStack() as held:
+            try:
+                self.path.mkdir(parents=True, exist_ok=True)
+                self.drop_link(LOCK)
+                held.enter_context(FileLock(self.path / LOCK, blocking=False))
+            except Timeout:
+                hint = "wait for it to end, or choose another folder with `--out`"
+                raise FolderError(self.path, "another run is using this folder", hint) from None
+            except NotImplementedError:
+                pass  # Some versions of `filelock` say this for ENOSYS.
+            except OSError as error:
+                if error.errno not in NO_LOCKS:
+                    message = f"cannot use this folder: {error.strerror}"
+                    raise FolderError(self.path, message) from None
+            for file in self.path.iterdir() if lexists(self.path / self.record) else ():
+                if LEFTOVER.fullmatch(file.name):
                     file.unlink(missing_ok=True)
             yield
-        finally:
-            lock.release()
 
 
-def safe_name(text: str) -> str:
-    """A name that any file system takes."""
-    return re.sub(r"[^\w.=+-]+", "_", text).strip("._")[:60] or "run"
-
-
-def fresh_folder(name: str) -> Path:
-    """A new folder under `runs`. Making it is what claims it, so two runs never get the same."""
-    for number in count(1):
-        path = DEFAULT_PARENT / (name if number == 1 else f"{name}.{number}")
-        try:
-            DEFAULT_PARENT.mkdir(exist_ok=True)
-            if not path.exists():
-                path.mkdir()
-                return path
-        except OSError as error:
-            if not (isinstance(error, FileExistsError) and path.is_dir()):
-                message = f"cannot make this folder: {error.strerror}"
-                raise FolderError(path, message, "choose another with `--out`") from None
-    raise AssertionError
-
-
-def latest_folder(stem: str, seed: int | None, record: str) -> Path | None:
-    """The folder under `runs` for this name, and this seed if one is given, last written to."""
-    pattern = re.compile(rf"{re.escape(stem)}-{'[0-9]+' if seed is None else seed}(\.[0-9]+)?")
-    found = [p for p in DEFAULT_PARENT.glob(f"*/{record}") if pattern.fullmatch(p.parent.name)]
-    return max(found, key=lambda path: path.stat().st_mtime_ns).parent if found else None
+def original_name(name: str) -> str:
+    """`best.war` for `best.2.war`."""
+    return re.sub(r"\.\d+(\.\w+)$", r"\1", name)

@@ -14,8 +14,8 @@ from warlang.games.controllers import Controller
 from warlang.games.results import Result
 from warlang.games.values import as_texts
 from warlang.grammar.errors.problems import WarError
+from warlang.runs.request import reloader
 from warlang.runs.run import controllers_of
-from warlang.runs.session import reloader
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode
 

@@ -1,16 +1,29 @@
 """What was asked of a run or a sweep, apart from the scenario's own text."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from operator import index
 from typing import Any
 
 from attrs import asdict, evolve, field, frozen
 from attrs.converters import optional
 
-from warlang.compiler.model import Overrides
+from warlang.compiler.frontend import model_from_text
+from warlang.compiler.genetics.writer import scenario_text
+from warlang.compiler.model import Model, Overrides
 from warlang.evolution.budget import Budget
 from warlang.games.values import as_texts
 from warlang.runtime.evaluation.seeds import MAX_SEED
+
+Loader = Callable[[Overrides], Model]
+
+
+def reloader(model: Model) -> Loader:
+    def load(overrides: Overrides) -> Model:
+        if overrides == Overrides():
+            return model
+        return model_from_text(scenario_text(model), model.name, overrides=overrides)
+
+    return load
 
 
 def is_seed(_request: object, _attribute: object, seed: int | None) -> None:
@@ -36,6 +49,7 @@ class Request:
             method=method,
             options=as_texts(stored["options"]),
             against=against,
+            primitives=str(stored.get("primitives") or "") or None,
         )
         return cls(index(record["seed"]), Budget(**record["budget"]), overrides)
 
@@ -47,6 +61,7 @@ class Request:
             method=now.method or then.method,
             options={**then.options, **now.options},
             against=now.against or then.against,
+            primitives=now.primitives or then.primitives,
         )
         budget = self.budget
         if not budget.is_stated:

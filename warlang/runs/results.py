@@ -1,4 +1,4 @@
-"""Turns a search that has ended into a `Run`, and writes what a reader wants from it."""
+"""Turns a search that has ended into a `Run`, and into the files that a reader wants from it."""
 
 import csv
 import io
@@ -13,19 +13,13 @@ from warlang.evolution.search import Champion, Search, Task
 from warlang.evolution.simplify import simplify
 from warlang.evolution.tally import Tally
 from warlang.games.statistics import wilson_interval
-from warlang.runs.folder import Folder
+from warlang.runs.names import BEST, TACTICS, WINNER
 from warlang.runs.run import HeldOut, Run
 from warlang.runtime.evaluation.seeds import held_out_seeds
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.game import NO_WINNER
-from warlang.views import RENDERERS
 
-BEST = "best.war"
-WINNER = "winner.war"
-HISTORY = "history.csv"
-REPORT = "report.html"
-TACTICS = "tactics"
 TACTIC_FILES = tuple(f"{TACTICS}/tactic-{number:02}.war" for number in range(1, 13))
 # Tidying a tactic takes up to some hundreds of games, so a short run of slow games keeps few.
 EVALUATIONS_PER_TACTIC = 500
@@ -91,25 +85,21 @@ def held_out(task: Task, team: Node) -> HeldOut | None:
     return HeldOut(games, tested.fitness, tested.wins, interval, is_exact)
 
 
-def write_history(folder: Folder, history: np.ndarray) -> None:
+def history_text(history: np.ndarray) -> str:
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerows([history.dtype.names or (), *history.tolist()])
-    folder.write(HISTORY, text.getvalue())
+    return text.getvalue()
 
 
-def write_controllers(folder: Folder, run: Run, search: Search) -> None:
+def controller_files(run: Run, search: Search) -> dict[str, str]:
+    """The text of each `.war` file that a run's folder gets, by name."""
     files = {BEST: run.source}
     if run.fittest_winner:
         files[WINNER] = scenario_text(run.model, run.fittest_winner.team)
     if run.archive:
         wanted = min(len(TACTIC_FILES), 1 + run.evaluations // EVALUATIONS_PER_TACTIC)
         files |= zip(TACTIC_FILES, tactics(search, run.archive, wanted), strict=False)
-    for name, text in files.items():
-        folder.write(name, text)
-    # An extended run may no longer have what its earlier end had.
-    for name in (WINNER, *TACTIC_FILES):
-        if name not in files:
-            folder.remove(name)
+    return files
 
 
 def tactics(search: Search, archive: Archive, wanted: int) -> list[str]:
@@ -123,7 +113,3 @@ def tactics(search: Search, archive: Archive, wanted: int) -> list[str]:
         text = f"# {', '.join(facts)}\n{scenario_text(search.task.model, champion.team)}"
         texts.setdefault(champion.team, text)
     return list(texts.values())
-
-
-def write_report(folder: Folder, run: Run) -> None:
-    folder.write(REPORT, RENDERERS["page"](run))

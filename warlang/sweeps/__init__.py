@@ -1,6 +1,5 @@
 """Many runs of evolution over combinations of settings, on this machine or a Dask cluster."""
 
 from warlang.sweeps.outcome import Sweep, SweepRun
-from warlang.sweeps.session import sweep
 
-__all__ = ["Sweep", "SweepRun", "sweep"]
+__all__ = ["Sweep", "SweepRun"]

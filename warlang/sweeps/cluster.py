@@ -3,17 +3,20 @@
 import gc
 import json
 import tempfile
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from os.path import lexists
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.grammar.errors.problems import WarError
-from warlang.runs.folder import Folder
+from warlang.runs import names
+from warlang.runs.destination import Destination
+from warlang.runs.folder import Folder, log
 from warlang.runs.request import Request
-from warlang.runs.results import TACTIC_FILES, WINNER
-from warlang.runs.session import CHECKPOINT, FILES, RECORD, Manner, carry_out
+from warlang.runs.saving import save_result
+from warlang.runs.session import FILES, RunOptions, run_search
 from warlang.sweeps.jobs import Job
 from warlang.version import VERSION
 
@@ -21,8 +24,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 CONNECT_SECONDS = 10
-# The record comes last, because it is what marks a run as finished.
-RUN_FILES = (*FILES, *TACTIC_FILES, RECORD)
+WORKERS_DIED = "each worker that took it died, perhaps for lack of memory"
 
 Files = Mapping[str, bytes]
 
@@ -43,61 +45,80 @@ def connect(scheduler: str) -> "Client":
 
 
 def run_on_cluster(
-    jobs: Sequence[Job], parent: Path, scheduler: str, notify: Callable[[str], None]
-) -> Generator[Job, None, None]:
-    """Yield each job as it ends. Dask gives the job of a worker that dies to another."""
-    with connect(scheduler) as client:
-        from distributed import as_completed
+    jobs: Sequence[Job], parent: Path, scheduler: str
+) -> Generator[tuple[Job, str | None], None, None]:
+    """Yield each job as it ends, with why it failed, if it did.
 
+    Dask gives the job of a worker that dies to another, a few times. It also blames the jobs that
+    were only queued on that worker, so each that it gives up on has one more try alone.
+    """
+    with connect(scheduler) as client:
         if not client.nthreads():
-            notify(f"The scheduler has no workers yet. Start some with `dask worker {scheduler}`.")
-        waiting = {
-            client.submit(run_job, *parcel(job, parent / job.name), pure=False): job for job in jobs
-        }
-        for future in as_completed(list(waiting), loop=client.loop):
-            job = waiting.pop(future)
-            try:
-                files = future.result()
-            except Exception as error:
-                hint = "hint: finished runs are saved; go on with `--resume`"
-                message = f"run {job.name} failed on the cluster: {error!r}\n{hint}"
-                raise WarError(message) from error
-            future.release()
-            unpack(files, Folder(parent / job.name, RECORD))
-            yield job
+            message = "The scheduler has no workers yet. Start some with `dask worker %s`."
+            log.warning(message, scheduler)
+        suspects = []
+        for job, failure in run_together(client, jobs, parent):
+            if failure is WORKERS_DIED:
+                suspects.append(job)
+            else:
+                yield job, failure
+        for job in suspects:
+            yield from run_together(client, [job], parent)
+
+
+def run_together(
+    client: "Client", jobs: Sequence[Job], parent: Path
+) -> Iterator[tuple[Job, str | None]]:
+    from distributed import KilledWorker, as_completed
+
+    waiting = {
+        client.submit(run_job, *parcel(job, parent / job.name), pure=False): job for job in jobs
+    }
+    for future in as_completed(list(waiting), loop=client.loop):
+        job, failure = waiting.pop(future), None
+        try:
+            store(job, future.result(), parent / job.name)
+        except KilledWorker:
+            failure = WORKERS_DIED
+        except Exception as error:
+            failure = str(error) or repr(error)
+        future.release()
+        yield job, failure
 
 
 def parcel(job: Job, path: Path) -> tuple[str, str, str, dict[str, Any], Files]:
     """Plain data. A run that has begun takes its checkpoint along."""
-    source = scenario_text(job.model)
-    return VERSION, job.model.name, source, job.request.to_json(), pack(path, (CHECKPOINT, RECORD))
+    begun = pack(path, (names.CHECKPOINT, names.RUN_RECORD))
+    return VERSION, job.model.name, scenario_text(job.model), job.request.to_json(), begun
 
 
-def run_job(version: str, name: str, source: str, request: dict[str, Any], files: Files) -> Files:
+def run_job(version: str, name: str, source: str, request: dict[str, Any], begun: Files) -> Files:
     """This is what a Dask worker runs."""
     if version != VERSION:
         raise WarError(f"the worker has warlang {VERSION}, but the sweep has {version}")
     model = model_from_text(source, name)
     with tempfile.TemporaryDirectory(prefix="warlang-") as scratch:
-        path = Path(scratch)
-        unpack(files, Folder(path, RECORD))
-        manner = Manner(workers=1, report=False)
-        carry_out(lambda _: model, Request.from_json(request), path, True, manner)
-        return pack(path, RUN_FILES)
+        folder = Folder(Path(scratch), names.RUN_RECORD)
+        for file, content in begun.items():
+            folder.write(file, content)
+        destination = Destination(folder.record, folder.path, resume=True)
+        run_search(lambda _: model, Request.from_json(request), destination, RunOptions(workers=1))
+        return pack(folder.path, [*folder.own_files(), names.CHECKPOINT, folder.record])
 
 
-def pack(path: Path, names: Sequence[str]) -> Files:
-    return {name: (path / name).read_bytes() for name in names if (path / name).is_file()}
+def pack(path: Path, files: Iterable[str]) -> Files:
+    return {name: (path / name).read_bytes() for name in files if (path / name).is_file()}
 
 
-def unpack(files: Files, folder: Folder) -> None:
-    with folder.locked():
-        if RECORD in files and not (folder.path / RECORD).exists():
-            # Files without a record would look like someone else's, if we were killed among them.
-            record = json.loads(files[RECORD])
-            folder.write_record({name: record[name] for name in record if name != "result"})
-        for name in RUN_FILES:
-            if name in files:
-                folder.write(name, files[name])
-            elif name in (WINNER, *TACTIC_FILES):
-                folder.remove(name)
+def store(job: Job, returned: Files, path: Path) -> None:
+    files = dict(returned)
+    record = json.loads(files.pop(names.RUN_RECORD))
+    result = record.pop("result") | {"out": str(path)}
+    del record["files"]
+    with Destination(names.RUN_RECORD, path, resume=True).claimed(record["seed"], FILES) as folder:
+        folder.update_record(**record | {"finished": False})
+        if not lexists(path / names.RESOLVED):
+            folder.write(names.RESOLVED, scenario_text(job.model))
+        if checkpoint := files.pop(names.CHECKPOINT, None):
+            folder.write(names.CHECKPOINT, checkpoint)
+        save_result(folder, files, result)

@@ -1,32 +1,80 @@
-"""Runs a sweep's jobs on this machine. Games release the GIL, so threads fill every core."""
+"""Runs a sweep's jobs on this machine, each in a process, so that none waits for Python's lock."""
 
+import signal
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextvars import copy_context
+from concurrent.futures import as_completed
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 
-from warlang.runs.session import Manner, carry_out
+from warlang.grammar.errors.problems import WarError
+from warlang.runs import names
+from warlang.runs.destination import Destination
+from warlang.runs.session import RunOptions, run_search
 from warlang.runtime.native.threads import available_cores
 from warlang.sweeps.jobs import Job
+
+IDLE_SECONDS = 10  # after which a process ends, even if the sweep was killed
+STOP = Event()  # in a worker process: the sweep has ended
 
 
 def run_locally(
     jobs: Sequence[Job], parent: Path, workers: int | None
-) -> Generator[Job, None, None]:
-    """Yield each job as it ends. If the caller stops early, those under way save and stop too."""
+) -> Generator[tuple[Job, str | None], None, None]:
+    """Yield each job as it ends, with why it failed, if it did.
+
+    If the caller stops early, those under way save and stop too.
+    """
     workers = workers or available_cores()
-    manner = Manner(workers=max(1, workers // len(jobs)), report=False, stop=Event())
+    processes = min(workers, len(jobs))
+    if processes == 1:
+        for job in jobs:
+            yield job, run_job(job, parent, workers)
+        return
+    # Unlike the standard library's pool, it does not run the user's script again in each process.
+    from loky import BrokenProcessPool, ProcessPoolExecutor
 
-    def run(job: Job) -> Job:
-        carry_out(lambda _: job.model, job.request, parent / job.name, True, manner)
-        return job
-
-    pool = ThreadPoolExecutor(workers)
+    lifeline, held_end = Pipe(duplex=False)
+    pool = ProcessPoolExecutor(
+        processes, timeout=IDLE_SECONDS, initializer=stop_with, initargs=(lifeline,)
+    )
+    waiting = {}
     try:
-        for future in as_completed([pool.submit(copy_context().run, run, job) for job in jobs]):
-            yield future.result()
+        for job in jobs:
+            waiting[pool.submit(run_job, job, parent.absolute(), workers // processes)] = job
+        for future in as_completed(waiting):
+            try:
+                yield waiting[future], future.result()
+            except BrokenProcessPool:
+                yield waiting[future], "a worker process died, perhaps for lack of memory"
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        manner.stop.set()
+        for future in waiting:
+            future.cancel()
+        held_end.close()
         pool.shutdown()
+        lifeline.close()
+
+
+def stop_with(lifeline: Connection) -> None:
+    """The sweep closes the other end when it stops, and so does its death."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        STOP.set()
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=watch, daemon=True).start()
+
+
+def run_job(job: Job, parent: Path, workers: int) -> str | None:
+    destination = Destination(names.RUN_RECORD, parent / job.name, resume=True)
+    try:
+        if not STOP.is_set():
+            options = RunOptions(workers, stop=STOP)
+            run_search(lambda _: job.model, job.request, destination, options)
+    except WarError as error:
+        return str(error)
+    return None

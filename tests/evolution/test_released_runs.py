@@ -1,0 +1,90 @@
+"""What earlier releases wrote opens whole, goes on, and loses nothing."""
+
+import csv
+import json
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+import warlang
+from warlang.runs.folder import Folder
+
+RELEASED = Path(__file__).parents[1] / "released"
+RUNS = sorted(path.parent for path in (RELEASED / "runs").rglob("run.json"))
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()}
+
+
+def copied(source, name):
+    """All of one age, whatever order they were checked out in."""
+    shutil.copytree(source, name)
+    for path in Path(name).rglob("*"):
+        os.utime(path, (time.time() - 60,) * 2)
+    return Path(name)
+
+
+def history(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+@pytest.mark.parametrize("source", RUNS, ids=lambda path: path.name)
+def test_a_released_run_opens_whole_and_goes_on(warc, source):
+    folder, before = copied(source, "run"), contents(source)
+    earlier = json.loads(before[Path("run.json")])["result"]
+    results = {name.as_posix() for name in before} - {"run.json", "checkpoint.npz", "resolved.war"}
+    assert set(Folder(folder, "run.json").own_files()) == results
+    for name in results - {"history.csv"}:
+        warlang.load(folder / name)
+    budget = f"--generations {earlier['generations'] + 1}"
+    done = warc(f"evolve run/resolved.war --resume --out run --no-report --json {budget}")
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["generations"] == earlier["generations"] + 1
+    assert contents(folder / "format-1") == before
+    # The last generation may have been cut short, and is then played again.
+    old, new = history(source / "history.csv")[:-1], history(folder / "history.csv")
+    assert old and all(a.items() <= b.items() for a, b in zip(old, new[: len(old)], strict=True))
+    assert not list(folder.rglob("*.2.*"))
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_recent"),
+    [
+        (lambda text: text + "# My note.\n", False),
+        (lambda text: text.replace("3000 ticks", "2000 ticks"), False),
+        (lambda text: text.replace("AttackClosestEnemy\n", "Idle\n", 1), True),
+    ],
+    ids=["a comment", "the scenario", "the tree"],
+)
+def test_the_users_files_in_a_released_run_stay(warc, edit, is_recent):
+    folder = copied(RELEASED / "runs" / "elites", "run")
+    original = (folder / "best.war").read_text()
+    mine = {"best.war": edit(original), "winner.war": original, "tactics/tactic-09.war": original}
+    assert mine["best.war"] != original
+    for name, text in mine.items():
+        (folder / name).write_text(text)
+        if not is_recent:
+            os.utime(folder / name, (0, 0))
+    assert warc("evolve run/resolved.war --resume --out run --no-report").returncode == 0
+    assert {name: (folder / name).read_text() for name in mine} == mine
+    assert (folder / "best.2.war").exists()
+
+
+def test_a_released_sweep_opens_whole_and_goes_on_with_its_own_seeds(warc):
+    source = RELEASED / "runs" / "sweep"
+    copied(source, "sweep")
+    for name in ("plain.war", "escort.war"):
+        shutil.copy(RELEASED / "examples" / name, name)
+    line = "sweep plain.war escort.war --resume --out sweep --no-report --json --workers 1"
+    runs = [json.loads(each) for each in warc(line).stdout.splitlines()]
+    assert [(run["seed"], run["fitness"], run["win_ratio"]) for run in runs] == [
+        (1, 10, 0), (2, 10, 0), (3, 24, 0.37), (4, 35.25, 0.69),
+    ]  # fmt: skip
+    assert Path("sweep/format-1/results.csv").read_bytes() == (source / "results.csv").read_bytes()
+    more = warc(f"{line} --runs 2 --evaluations 300").stdout.splitlines()
+    assert [json.loads(each)["seed"] for each in more] == list(range(1, 9))
+    assert not list(Path("sweep").rglob("*.2.csv"))
