@@ -21,6 +21,7 @@ MAX_BRANCHES = 12
 # So they are past this many lines, as each branch repeats what it shares with the others.
 MAX_BRANCHED_LINES = 2_000
 
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 # Arithmetic is in floats, which cannot wrap round. `&` and `|` compile faster than branches.
 TEMPLATES = {
     "+": "float({0}) + {1}",
@@ -31,11 +32,10 @@ TEMPLATES = {
     "abs": "abs({0})",
     "min": "min({0}, {1})",
     "max": "max({0}, {1})",
-    **{name: f"{{0}} {name} {{1}}" for name in ("<", "<=", ">", ">=", "==", "!=")},
+    **{name: f"{{0}} {name} {{1}}" for name in COMPARISONS},
     "and": "{0} & {1}",
     "or": "{0} | {1}",
     "not": "not {0}",
-    "elapsed": "state['time']",
     "limit": "state['limit']",
     "size": "state['size']",
     "won": "state['winner'] == {0}",
@@ -63,6 +63,10 @@ class Block:
 
 def all_of(tests: Sequence[str]) -> str:
     return " & ".join(f"({test})" for test in tests) if len(tests) > 1 else tests[0]
+
+
+def is_clock(term: Term) -> bool:
+    return isinstance(term, Operation) and term.operator == "elapsed"
 
 
 def needs_of(values: Sequence[Value]) -> tuple[str, ...]:
@@ -182,6 +186,10 @@ class Emitter:
         name, world = term.operator, self.world
         if name == "me":
             return Value("me")
+        if name == "elapsed":
+            return Value(self.assign(world.clock_code.format(mark="float(state['time'])")))
+        if name in COMPARISONS and sum(map(is_clock, term.operands)) == 1:
+            return self.clock_test(term)
         if name == "if":
             return self.conditional(term)
         if name in ("and", "or") and self.is_worth_a_branch(term.operands[1]):
@@ -212,6 +220,13 @@ class Emitter:
         if term.type is Sort.BOOL:
             return Value(self.assign(all_of([code, *needs])))
         return Value(self.assign(code), needs)
+
+    def clock_test(self, term: Operation) -> Value:
+        """The world is told what the time is compared with, and so how long the answer holds."""
+        mark = self.value(next(each for each in term.operands if not is_clock(each)))
+        time = self.world.clock_code.format(mark=f"float({mark.code})")
+        sides = [time if is_clock(each) else mark.code for each in term.operands]
+        return Value(self.assign(all_of([TEMPLATES[term.operator].format(*sides), *mark.needs])))
 
     def is_worth_a_branch(self, term: Term) -> bool:
         has_room = len(self.blocks) < MAX_BRANCHES and self.written < MAX_BRANCHED_LINES

@@ -31,10 +31,16 @@ class Batch(NamedTuple):
 @inlined
 def play_and_score(game: np.void, outcome: np.void) -> None:
     call(game["play"], game, 0, 0, 0)
+    score(game, outcome)
+
+
+@inlined
+def score(game: np.void, outcome: np.void) -> None:
     call(game["referee"], game, SCORE, 0, 0)
     outcome["ticks"], outcome["winner"] = game["time"], game["winner"]
     outcome["reason"], outcome["win_line"] = game["reason"], game["win_line"]
     outcome["decisions"] = game["decisions"]
+    outcome["stock"][0], outcome["stock"][1] = game["stock"][0], game["stock"][1]
     for index in range(SCORES):
         outcome["scores"][index] = game["scores"][index]
 

@@ -156,7 +156,7 @@ class Evaluator:
 
     def batch_of(self, teams: Genomes, matches: np.ndarray, survivors: bool, trace: bool) -> Batch:
         self.check_teams(teams, matches)
-        units = len(self.setup.placements) if survivors else 0
+        units = int(self.worker().games["survivor_room"][0]) if survivors else 0
         return Batch(
             nodes=teams.nodes,
             starts=teams.starts,

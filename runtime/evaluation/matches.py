@@ -27,6 +27,7 @@ OUTCOME = np.dtype(
         ("reason", np.int32),  # a `Reason`
         ("win_line", np.int32),  # the line that ended the game, or NO_LINE
         ("decisions", np.int64),
+        ("stock", np.int64, (2,)),
         ("scores", np.float64, (SCORES,)),
     ]
 )

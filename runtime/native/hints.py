@@ -6,6 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from warlang.runtime.native.bounds import CHECKS_BOUNDS
+
 
 @intrinsic
 def rarely(_typing: Any, condition: Any) -> Any:
@@ -22,14 +24,16 @@ def rarely(_typing: Any, condition: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_typing: Any, address: Any) -> Any:
-    """Begin to load the memory at `address` into the cache. Any address is safe."""
+def prefetch(_typing: Any, pointer: Any, index: Any) -> Any:
+    """Begin to load `pointer[index]` into the cache. Any index is safe."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
         signature = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
         function = builder.module.declare_intrinsic("llvm.prefetch", [byte], signature)
-        builder.call(function, [builder.inttoptr(arguments[0], byte), flag(0), flag(3), flag(1)])
+        if not CHECKS_BOUNDS:
+            place = builder.bitcast(builder.gep(arguments[0], [arguments[1]]), byte)
+            builder.call(function, [place, flag(0), flag(3), flag(1)])
         return context.get_dummy_value()
 
-    return types.none(types.int64), generate
+    return types.none(pointer, types.int64), generate

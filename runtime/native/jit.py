@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numba
@@ -55,22 +56,26 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 
 class Callback(CFunc):
+    _cache: Any
     _library: Any
 
-    @property
+    @cached_property
     def address(self) -> int:
         """Of the kernel itself, for `memory.call`. The wrapper for C would cost a second call."""
+        self.compile()
         return self._library.get_pointer_to_function(self.native_name.removeprefix("cfunc."))
 
 
 def callback(signature: Any) -> Callable[[Callable[..., Any]], Any]:
-    """A kernel that is called by its `.address`, so that its callers stay in the cache."""
+    """A kernel that is called by its `.address`, so that its callers stay in the cache.
 
-    def compile_now(function: Callable[..., Any]) -> Any:
+    It is compiled when that is first asked for.
+    """
+
+    def declare(function: Callable[..., Any]) -> Any:
         options = EVERY_KERNEL | NO_ALLOCATION
-        compiled = Callback(function, normalize_signature(signature), {}, options)
-        compiled._cache = cache_for(function)
-        compiled.compile()
-        return compiled
+        declared = Callback(function, normalize_signature(signature), {}, options)
+        declared._cache = cache_for(function)
+        return declared
 
-    return compile_now
+    return declare

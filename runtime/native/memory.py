@@ -1,17 +1,20 @@
 """Reaches arrays and callbacks through addresses, so that one record can carry a whole game.
 
 Passing arrays between kernels costs tens of nanoseconds a call; passing a record costs one.
-Nothing here checks bounds. Whoever stores an address must keep its array alive.
+Bounds are checked only as `bounds` says, and never for a bare address. Whoever stores
+an address must keep its array alive.
 """
 
+import operator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
-from numba.extending import intrinsic
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from warlang.runtime.native.bounds import CHECKS_BOUNDS
+from warlang.runtime.native.bounds import CHECKS_BOUNDS, WORD, check_index
 
 
 def address_of(array: np.ndarray) -> int:
@@ -63,30 +66,100 @@ def callback_signature(state: np.dtype) -> Any:
     return types.int64(from_dtype(state), types.int64, types.int64, types.int64)
 
 
-def field_start(builder: Any, record: Any, value: Any, name: str) -> Any:
-    return builder.gep(value, [ir.IntType(64)(0), ir.IntType(64)(record.offset(name))], True)
+class CheckedPointer(types.CPointer):  # type: ignore[misc]
+    """A pointer that carries its array's length and name, while bounds are checked."""
+
+    def __init__(self, dtype: Any, what: str) -> None:
+        super().__init__(dtype)
+        self.what, self.name = what, f"{dtype}* into {what}"
+
+    @property
+    def key(self) -> Any:
+        return self.dtype, self.what
+
+
+@register_model(CheckedPointer)
+class CheckedPointerModel(models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, pointer: CheckedPointer) -> None:
+        members = [("first", types.CPointer(pointer.dtype)), ("length", types.int64)]
+        super().__init__(manager, pointer, members)
+
+
+def checked_place(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    first, length = cgutils.unpack_tuple(builder, arguments[0], 2)
+    index = context.cast(builder, arguments[1], signature.args[1], types.int64)
+    check_index(context, builder, index, length, signature.args[0].what)
+    return builder.gep(first, [index])
+
+
+@lower_builtin(operator.getitem, CheckedPointer, types.Integer)
+def checked_read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.load(checked_place(context, builder, signature, arguments))
+
+
+@lower_builtin(operator.setitem, CheckedPointer, types.Integer, types.Any)
+def checked_write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    builder.store(arguments[2], checked_place(context, builder, signature, arguments))
+
+
+def pointer_type(item: Any, what: str) -> Any:
+    return CheckedPointer(item, what) if CHECKS_BOUNDS else types.CPointer(item)
+
+
+def pointer_value(context: Any, builder: Any, item: Any, start: Any, length: Any) -> Any:
+    first = builder.bitcast(start, context.get_value_type(types.CPointer(item)))
+    return cgutils.make_anonymous_struct(builder, [first, length]) if CHECKS_BOUNDS else first
+
+
+def item_type(record: Any, name: str) -> Any:
+    field = record.typeof(name)
+    return (field.typeof("item") if isinstance(field, types.Record) else field).dtype
+
+
+def locate(builder: Any, record: Any, value: Any, name: str) -> tuple[Any, Any]:
+    """The start and the length of an array that is in the record, or after it in its `Block`."""
+    field, base = record.typeof(name), builder.bitcast(value, ir.IntType(8).as_pointer())
+    place = builder.gep(base, [WORD(record.offset(name))], inbounds=True)
+    if not isinstance(field, types.Record):
+        return place, WORD(field.nitems)
+    words = builder.bitcast(place, WORD.as_pointer())
+    start, length = (builder.load(builder.gep(words, [WORD(index)])) for index in range(2))
+    # Otherwise LLVM would load it again after every store.
+    start.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return builder.gep(base, [start], inbounds=True), length
 
 
 @intrinsic(prefer_literal=True)
 def numbers_in(_typing: Any, record: Any, name: Any) -> Any:
-    """A pointer to the array in `record[name]`. Indexing it never tests for a negative index."""
-    pointer = types.CPointer(record.typeof(name.literal_value).dtype)
+    """A pointer to the record's array `name`. Indexing it never tests for a negative index."""
+    item = item_type(record, name.literal_value)
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        start = field_start(builder, record, arguments[0], name.literal_value)
-        return builder.bitcast(start, context.get_value_type(pointer))
+        start, length = locate(builder, record, arguments[0], name.literal_value)
+        return pointer_value(context, builder, item, start, length)
 
-    return pointer(record, name), generate
+    return pointer_type(item, name.literal_value)(record, name), generate
 
 
 @intrinsic(prefer_literal=True)
 def record_in(_typing: Any, record: Any, name: Any, index: Any) -> Any:
-    """`record[name][index]` for an array of records, without the test for a negative index."""
-    item = record.typeof(name.literal_value).dtype
+    """Record number `index` of the record's array `name`."""
+    item = item_type(record, name.literal_value)
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        start = field_start(builder, record, arguments[0], name.literal_value)
+        start, length = locate(builder, record, arguments[0], name.literal_value)
+        check_index(context, builder, arguments[2], length, name.literal_value)
         first = builder.bitcast(start, context.get_value_type(item))
         return builder.gep(first, [arguments[2]], inbounds=True)
 
     return item(record, name, types.int64), generate
+
+
+@intrinsic
+def words_of(_typing: Any, record: Any) -> Any:
+    """A pointer to the record as words of 64 bits, to copy or compare it whatever its fields."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return pointer_value(context, builder, types.uint64, arguments[0], WORD(record.size // 8))
+
+    return pointer_type(types.uint64, "a record")(record), generate

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from attrs import frozen
 
+from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.scores import SCORE_NUMBERS, SCORES
 from warlang.runtime.worlds.setup import MAX_WIN_LINES
 
@@ -46,16 +46,28 @@ REQUEST = np.dtype(
     ]
 )
 
-# A unit at the end of a game. Its hit points are 0 if it is dead or never arrived.
-SURVIVOR = np.dtype([("x", np.float64), ("y", np.float64), ("hp", np.float64)])
-
-# An entry of a recording. Kind DECISION has the row's `node` (-1 for no order), and the
-# index of the first requested action (or -1) as its first two values. Worlds number their own
-# kinds from 1.
-EVENT = np.dtype(
-    [("time", np.int32), ("kind", np.int16), ("unit", np.int16), ("values", np.float64, (6,))]
+# A unit at the end of a game. Its hit points are 0 if it is dead or never arrived. Its id is ABSENT
+# if the entry is not needed.
+SURVIVOR = np.dtype(
+    [
+        *((name, np.float64) for name in ("x", "y", "hp")),
+        *((name, np.int32) for name in ("id", "side", "type", "load")),
+    ]
 )
-DECISION = 0
+
+# An entry of a recording, where `unit` is an id. Worlds number their own kinds from 1.
+EVENT = np.dtype(
+    [("time", np.int32), ("kind", np.int32), ("unit", np.int64), ("values", np.float64, (6,))]
+)
+DECISION = 0  # the row's `node` (-1 for no order), and the first requested action (or -1)
+HOLD = (
+    -1
+)  # a `win` line with a hold, and the time at which it will win, or -1 now that it is broken
+SHARED_VALUES = {DECISION: ("node", "action"), HOLD: ("line", "due")}
+
+# What an engine's `step` can be asked for. DECIDE and APPLY take a side, and ADVANCE a time not to
+# pass. RESET and ADVANCE answer whether the game is over.
+RESET, DECIDE, APPLY, ADVANCE, LIST_SURVIVORS = range(5)
 
 GAME_FIELDS: list[Any] = [
     # Callbacks
@@ -66,23 +78,23 @@ GAME_FIELDS: list[Any] = [
     ("rows", np.int64),  # ROW
     ("operands", np.int64),  # float64
     ("entries", np.int64),  # int32: the first row of each squad's controller
-    ("survivors", np.int64),  # SURVIVOR for each unit, or 0 if they are not wanted
+    ("survivors", np.int64),  # SURVIVOR, or 0 if they are not wanted
+    ("survivor_room", np.int64),  # how many of them a game writes
     ("events", np.int64),  # EVENT
     ("event_capacity", np.int64),  # 0 while nothing is recorded
     ("event_count", np.int64),  # goes on counting when the array is full
-    # Given to each game
+    ("shortcuts", np.int64),  # 0 makes the engine play every step, for tests of its shortcuts
+    ("cancelled", np.int64),  # set from another thread to abandon the game
+    # Given to each game. A copy of a game has everything from here on.
     ("seed", np.uint64),
     ("limit", np.int64),
     ("jitter", np.int64),  # how many steps a mobile unit may start from its stated cell
-    ("shortcuts", np.int64),  # 0 makes the engine play every step, for tests of its shortcuts
-    ("cancelled", np.int64),  # set from another thread to abandon the game
     ("size", np.int64),  # of the candidate, for `fitness`
     ("score_numbers", np.float64, (SCORE_NUMBERS,)),
     ("win_count", np.int64),
     ("win_side", np.int8, (MAX_WIN_LINES,)),
     ("win_hold", np.int32, (MAX_WIN_LINES,)),
     # Changed by the game
-    ("stream", np.uint64),
     ("time", np.int64),
     ("winner", np.int64),
     ("reason", np.int64),  # a `Reason`, once the game is over
@@ -92,23 +104,38 @@ GAME_FIELDS: list[Any] = [
     ("scores", np.float64, (SCORES,)),
     ("request_count", np.int64),
     ("requests", REQUEST, (MAX_REQUESTS,)),
+    # These come last, so that they adjoin what a world's own play changes.
+    ("stock", np.int64, (2,)),
+    ("stream", np.uint64),
 ]
 GAME = np.dtype(GAME_FIELDS, align=True)
 
 
-@frozen(eq=False)
+def offset_of(record: np.dtype, name: str) -> int:
+    assert record.fields is not None
+    return record.fields[name][1]
+
+
 class Arena:
     """One worker's private place to play a scenario, as an engine's `prepare` makes it.
 
-    The caller fills in the callbacks, the addresses and what is given to each game. `play` resets
-    everything else, and leaves `time`, `winner`, the survivors if wanted, and a final state that
-    the referee can read.
+    The caller fills in the callbacks, the addresses and what is given to each game. A game is the
+    state's fields from `seed` up to `first_fixed`, with their arrays. It holds no address.
     """
 
-    state: np.ndarray  # one of the world's STATE records
-    owned: tuple[np.ndarray, ...] = ()  # the arrays whose addresses it holds
+    def __init__(self, block: Block, first_fixed: str) -> None:
+        self.block, self.state = block, block.header  # one of the world's STATE records
+        self.game = block.memory[: GAME.itemsize].view(GAME)  # its start, as one GAME
+        layout = self.state.dtype
+        fields = slice(offset_of(layout, "seed"), offset_of(layout, first_fixed))
+        arrays = [at for name, at in block.extents.items() if offset_of(layout, name) < fields.stop]
+        self.extents = fields, slice(arrays[0].start, arrays[-1].stop)
 
-    @property
-    def game(self) -> np.ndarray:
-        """The start of the state, as an array of one GAME."""
-        return self.state.view(np.uint8)[: GAME.itemsize].view(GAME)
+    def save(self) -> np.ndarray:
+        """A copy of the game, as bytes."""
+        return np.concatenate([self.block.memory[extent] for extent in self.extents])
+
+    def load(self, saved: np.ndarray) -> None:
+        """Take up what an arena of the same scenario saved. This one must have been reset once."""
+        fields, arrays = (self.block.memory[extent] for extent in self.extents)
+        fields[:], arrays[:] = saved[: len(fields)], saved[len(fields) :]

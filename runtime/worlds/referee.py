@@ -5,7 +5,16 @@ import numpy as np
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import call, numbers_at, record_at
-from warlang.runtime.worlds.game import DECISION, EVENT, FINISHED, NO_LINE, NO_WINNER, ROW
+from warlang.runtime.worlds.game import (
+    ABSENT,
+    DECISION,
+    EVENT,
+    FINISHED,
+    HOLD,
+    NO_LINE,
+    NO_WINNER,
+    ROW,
+)
 from warlang.runtime.worlds.setup import Reason
 
 NOT_HOLDING = -1
@@ -23,7 +32,7 @@ def begin(state: np.void) -> None:
 
 
 @inlined
-def consult(state: np.void, me: int, squad: int, cursor: int) -> int:
+def consult(state: np.void, me: int, unit_id: int, squad: int, cursor: int) -> int:
     """Fill `state["requests"]` with `me`'s decision, and return its next cursor.
 
     A unit's first cursor is FINISHED.
@@ -32,17 +41,17 @@ def consult(state: np.void, me: int, squad: int, cursor: int) -> int:
     entry = numbers_at(state["entries"], np.int32)[squad]
     row = call(state["decide"], state, me, entry, cursor)
     if rarely(state["event_capacity"] != 0):
-        record_decision(state, me, row)
+        record_decision(state, unit_id, row)
     return FINISHED if row == FINISHED else record_at(state["rows"], row, ROW)["on_success"]
 
 
 @inner
-def record_decision(state: np.void, me: int, row: int) -> None:
+def record_decision(state: np.void, unit_id: int, row: int) -> None:
     node, action = -1.0, -1.0
     if row != FINISHED:
         node = record_at(state["rows"], row, ROW)["node"]
         action = state["requests"][0]["action"]
-    record(state, DECISION, me, (node, action, 0.0, 0.0, 0.0, 0.0))
+    record(state, DECISION, unit_id, (node, action, 0.0, 0.0, 0.0, 0.0))
 
 
 @inlined
@@ -63,12 +72,15 @@ def judge(state: np.void) -> bool:
     """Test the scenario's `win` lines. If they end the game, set the winner and return True."""
     winners = 0
     for line in range(state["win_count"]):
+        due = before = state["win_due"][line]
         if not call(state["referee"], state, line, 0, 0):
-            state["win_due"][line] = NOT_HOLDING
-            continue
-        if state["win_due"][line] == NOT_HOLDING:
-            state["win_due"][line] = state["time"] + state["win_hold"][line]
-        if state["time"] >= state["win_due"][line]:
+            due = NOT_HOLDING
+        elif due == NOT_HOLDING:
+            due = state["time"] + state["win_hold"][line]
+        state["win_due"][line] = due
+        if due != before and state["event_capacity"] and state["win_hold"][line]:
+            record(state, HOLD, ABSENT, (float(line), float(due), 0.0, 0.0, 0.0, 0.0))
+        if due != NOT_HOLDING and state["time"] >= due:
             if not winners:
                 state["reason"], state["win_line"] = Reason.WIN_LINE.value, line
             winners |= 1 << state["win_side"][line]

@@ -5,8 +5,8 @@ A world is a folder here with three modules:
 - `vocabulary` has `VOCABULARY`.
 - `senses` has the `STATE` dtype, which begins with `GAME_FIELDS`, and the kernels that the
   vocabulary's code calls.
-- `engine` has `prepare(setup) -> Arena` and the callback `play`, which plays one game from
-  the start. `Arena` says what `play` is given and what it must leave behind.
+- `engine` has `prepare(setup) -> Arena` and two callbacks over the same `reset`, `decide`,
+  `apply` and `advance`: `play` loops over them for a whole game, and `step` calls one.
 """
 
 from importlib import import_module

@@ -12,6 +12,7 @@ MAX_MEASURES = 4
 MAX_MESSAGES = 64
 NO_ROLE = -1
 NO_SQUAD = -1
+NEUTRAL = 2  # the side of a resource
 
 
 class Reason(IntEnum):
@@ -75,11 +76,12 @@ class Region:
 class UnitType:
     name: str
     stats: Stats  # only those that the file states
+    makes: tuple[int, ...] = ()  # types
 
 
 @frozen
 class Placement:
-    """One unit. Its id is its index in `Setup.placements`, where side 0 comes first."""
+    """One unit. Its id is its index in `Setup.placements`; units that are made get later ids."""
 
     side: int
     type: int
@@ -93,7 +95,10 @@ class Placement:
 
 @frozen
 class Squad:
-    """Deciding units that are alike in side, role and type, and so always share a controller."""
+    """Deciding units that are alike in side, role and type, and so always share a controller.
+
+    A unit that is made has no role. Every deciding type that a side can come to own has a squad.
+    """
 
     side: int
     role: int
@@ -126,3 +131,11 @@ class Setup:
     primitives_read: frozenset[str]
     wins_read: frozenset[str]
     clash: Clash = Clash.BOTH
+    stocks: tuple[int, int] = (0, 0)
+    fog: bool = False
+
+    @property
+    def has_economy(self) -> bool:
+        return any(each.makes or "harvest" in each.stats for each in self.types) or any(
+            "load" in each.options for each in self.placements
+        )

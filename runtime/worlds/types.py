@@ -38,6 +38,7 @@ class Sort(Enum):
     BOOL = "bool"
     ENEMY = "enemy"
     ALLY = "ally"
+    RESOURCE = "resource"
     UNIT = "unit"
     POINT = "point"
     REGION = "region"
@@ -56,7 +57,7 @@ class Group:
 
 Type = Number | Sort | Group
 
-UNIT_SORTS = (Sort.ENEMY, Sort.ALLY, Sort.UNIT)
+UNIT_SORTS = (Sort.ENEMY, Sort.ALLY, Sort.RESOURCE, Sort.UNIT)
 
 
 def fits(actual: Type, expected: Type) -> bool:

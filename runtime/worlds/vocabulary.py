@@ -5,13 +5,31 @@ state record), `me` (the deciding unit's id), `senses` (the world's module of th
 `{fields}` that its class lists. It must not raise, change the game or yield NaN.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from enum import Flag, auto
 
 from attrs import frozen
 
 from warlang.runtime.worlds.types import Number, Sort, Type
 
 Stats = Mapping[str, float]
+
+
+class Change(Flag):
+    """What can change a reading, other than a unit's arrival or death. Shortcuts rely on it.
+
+    A reading depends on the game's state alone, and knows times only as distances from now.
+    """
+
+    NOTHING = 0
+    EFFECT = auto()  # a blow, a harvest or the like, when it lands
+    STEP = auto()
+    TICK = auto()  # anything else, such as an order being given or running down
+    CLOCK = auto()  # it is `elapsed`
+
+
+# Of the language's own readings.
+OPERATOR_CHANGES = {"elapsed": Change.CLOCK, "in": Change.STEP, "size": Change.NOTHING}
 
 
 @frozen
@@ -22,6 +40,7 @@ class Attribute:
     type: Type
     code: str
     doc: str
+    changed_by: Change
     of_enemies: bool = True  # False: only teammates know it, and the referee
     relative: bool = False  # it depends on `me`, so `fitness` and `win` cannot read it
     costly: bool = False  # worth a branch to avoid reading
@@ -36,11 +55,12 @@ class Function:
     type: Type
     code: str
     doc: str
+    changed_by: Change
 
 
 @frozen
 class Action:
-    """An engine action. Several may share a name, if their first parameters differ in type.
+    """An engine action. Several may share a name, if they differ in number or first type.
 
     A request for it carries its index in `Vocabulary.actions` and its arguments, where a point
     takes two places. It fails if a target is absent or `guard`, which has a field for each
@@ -113,6 +133,17 @@ class Vocabulary:
     # Why this type cannot be placed, given every type's stats.
     place_problem: Callable[[Stats, tuple[Stats, ...]], str | None]
     own_side_code: str | None = None  # the side of `me`, if that is quicker than `side_code`
+    # The time, when it is compared with the number `{mark}`. For any other use, that is the time.
+    clock_code: str = "state['time']"
+
+    def changes_to(self, names: Iterable[str]) -> Change:
+        """What can change any of these attributes, functions and operators."""
+        readings: list[Attribute | Function] = [*self.attributes, *self.functions]
+        known = {each.name: each.changed_by for each in readings} | OPERATOR_CHANGES
+        changes = Change.NOTHING
+        for name in names:
+            changes |= known[name]
+        return changes
 
     def attribute(self, name: str) -> Attribute | None:
         return next((each for each in self.attributes if each.name == name), None)

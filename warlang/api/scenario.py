@@ -317,7 +317,7 @@ class Scenario(ShownAsHtml):
         played = self._evaluator(played_in, workers).play(
             Genomes.of(genomes), seeds, survivors=True
         )
-        survivors = played.survivors.reshape(-1, len(self.model.setup.placements))
+        survivors = played.survivors.reshape(-1, played.survivors.shape[-1])
         learns = any(lineup.learns for lineup in played_in)
         shown = seed if self.model.setup.is_random or learns else None
         return Results(self.model, side, played.outcomes.reshape(-1), survivors, shown)

@@ -39,10 +39,9 @@ class Result:
     def units(self) -> tuple[Unit, ...]:
         """The survivors, in id order. Listing them takes as long as playing a small game."""
         setup = self._setup
-        pairs = zip(setup.placements, self._survivors.tolist(), strict=False)
         return tuple(
-            Unit(id, setup.sides[unit.side], setup.types[unit.type].name, tidy(x), tidy(y), int(hp))
-            for id, (unit, (x, y, hp)) in enumerate(pairs)
+            Unit(id, setup.sides[side], setup.types[type].name, tidy(x), tidy(y), int(hp))
+            for x, y, hp, id, side, type, _ in self._survivors.tolist()
             if hp > 0
         )
 

@@ -16,10 +16,18 @@ from warlang.runtime.worlds.air.senses import aircraft
 from warlang.runtime.worlds.air.sensors import sense
 from warlang.runtime.worlds.air.state import NEVER, STATE
 from warlang.runtime.worlds.air.vocabulary import Order
-from warlang.runtime.worlds.game import ABSENT, FINISHED, SURVIVOR
+from warlang.runtime.worlds.game import (
+    ABSENT,
+    ADVANCE,
+    DECIDE,
+    FINISHED,
+    LIST_SURVIVORS,
+    RESET,
+    SURVIVOR,
+)
 from warlang.runtime.worlds.referee import NOT_HOLDING, begin, consult, judge, judge_survival
 
-__all__ = ["play", "prepare"]
+__all__ = ["play", "prepare", "step"]
 
 # An orbiting aircraft aims to be back on its circle after this many steps.
 ORBIT_LOOKAHEAD = 10
@@ -86,12 +94,12 @@ def intend(state: np.void, own: np.void, request: np.void) -> None:
 
 
 @inlined
-def decide(state: np.void, me: int) -> None:
+def choose(state: np.void, me: int) -> None:
     own = aircraft(state, me)
     own["next_nose_x"], own["next_nose_y"] = own["nose_x"], own["nose_y"]
     own["next_radar"], own["next_lock"] = own["radar"], own["lock"]
     own["fire_at"], own["outbox"] = ABSENT, 0
-    own["cursor"] = consult(state, me, own["squad"], own["cursor"])
+    own["cursor"] = consult(state, me, me, own["squad"], own["cursor"])
     for index in range(state["request_count"]):
         intend(state, own, state["requests"][np.uint64(index)])
 
@@ -122,19 +130,6 @@ def act(state: np.void, me: int) -> None:
     own["y"] += own["speed"] * own["nose_y"]
 
 
-@inlined
-def step(state: np.void) -> bool:
-    """Play one second, and return whether an aircraft was shot down in it."""
-    for me in range(state["side_starts"][2]):
-        if aircraft(state, me)["hp"] > 0:
-            decide(state, me)
-    for me in range(state["side_starts"][2]):
-        if aircraft(state, me)["hp"] > 0:
-            act(state, me)
-    state["time"] += 1
-    return state["in_flight"] > 0 and fly_missiles(state)
-
-
 @inner
 def is_over(state: np.void) -> bool:
     """Set the winner, if a `win` line or else the loss of a whole side ends the game."""
@@ -156,26 +151,83 @@ def can_wait_for_a_kill(state: np.void) -> bool:
     return state["wins_follow_kills"] and state["shortcuts"] != 0
 
 
-@callback(callback_signature(STATE))
-def play(state: np.void, _first: int, _second: int, _third: int) -> int:
+@inlined
+def take_stock(state: np.void) -> bool:
+    """Work out what each aircraft senses, and return whether the game is over."""
+    sense(state)
+    if state["event_capacity"]:
+        record_picture(state)
+    if state["may_be_over"]:
+        if is_over(state):
+            return True
+        state["may_be_over"] = not can_wait_for_a_kill(state)
+    return state["time"] >= state["limit"] or state["cancelled"] != 0
+
+
+@inner
+def reset(state: np.void) -> bool:
+    """Return whether the game is over before it begins."""
     begin(state)
-    state["in_flight"], state["launched"] = 0, 0
+    state["in_flight"], state["launched"], state["may_be_over"] = 0, 0, True
     for unit in range(state["side_starts"][2]):
         take_off(state, aircraft(state, unit))
-    may_be_over = True
-    while True:
-        sense(state)
-        if state["event_capacity"]:
-            record_picture(state)
-        if may_be_over:
-            if is_over(state):
-                break
-            may_be_over = not can_wait_for_a_kill(state)
-        if state["time"] >= state["limit"] or state["cancelled"]:
-            break
-        may_be_over |= step(state)
+    return take_stock(state)
+
+
+@inlined
+def decide(state: np.void, first: int, end: int) -> None:
+    for me in range(first, end):
+        if aircraft(state, me)["hp"] > 0:
+            choose(state, me)
+
+
+@inlined
+def apply(state: np.void) -> None:
+    for me in range(state["side_starts"][2]):
+        if aircraft(state, me)["hp"] > 0:
+            act(state, me)
+
+
+@inlined
+def advance(state: np.void) -> bool:
+    """Finish the second, and return whether it is the last."""
+    state["time"] += 1
+    if state["in_flight"] > 0 and fly_missiles(state):
+        state["may_be_over"] = True
+    return take_stock(state)
+
+
+@inlined
+def list_survivors(state: np.void) -> None:
+    for unit in range(state["side_starts"][2]):
+        own, survivor = aircraft(state, unit), record_at(state["survivors"], unit, SURVIVOR)
+        survivor["x"], survivor["y"], survivor["hp"] = own["x"], own["y"], own["hp"]
+        survivor["id"], survivor["side"], survivor["type"] = unit, own["side"], own["type"]
+
+
+@callback(callback_signature(STATE))
+def play(state: np.void, _first: int, _second: int, _third: int) -> int:
+    has_ended = reset(state)
+    while not has_ended:
+        decide(state, 0, state["side_starts"][2])
+        apply(state)
+        has_ended = advance(state)
     if state["survivors"]:
-        for unit in range(state["side_starts"][2]):
-            own, survivor = aircraft(state, unit), record_at(state["survivors"], unit, SURVIVOR)
-            survivor["x"], survivor["y"], survivor["hp"] = own["x"], own["y"], own["hp"]
+        list_survivors(state)
     return 0
+
+
+@callback(callback_signature(STATE))
+def step(state: np.void, phase: int, side: int, _third: int) -> int:
+    """No decision takes effect until the second side's are applied."""
+    if phase == RESET:
+        return reset(state)
+    if phase == ADVANCE:
+        return advance(state)
+    if phase == DECIDE:
+        decide(state, state["side_starts"][side], state["side_starts"][side + 1])
+    elif phase == LIST_SURVIVORS:
+        list_survivors(state)
+    elif side == 1:
+        apply(state)
+    return False

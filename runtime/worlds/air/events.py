@@ -42,7 +42,8 @@ class Fate(IntEnum):
 
 # The names of each kind's values. `missile` numbers the missiles of a game from 0.
 VALUES: Mapping[Event, tuple[str, ...]] = {
-    Event.RADAR: ("range", "cone"),  # the cone's whole width; both are 0 without a radar
+    # The cone is its whole width. It and the range are 0 without a radar.
+    Event.RADAR: ("range", "cone", "side", "type", "squad"),
     Event.TRACK: ("x", "y", "heading", "radar", "lock", "missiles"),
     Event.CONTACT: ("enemy",),
     Event.MISSILE: ("x", "y", "heading", "missile", "target"),

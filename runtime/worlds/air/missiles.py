@@ -4,12 +4,11 @@ import numpy as np
 
 from warlang.runtime.chance import uniform
 from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.native.memory import record_at
+from warlang.runtime.native.memory import record_in
 from warlang.runtime.worlds.air.events import Fate
 from warlang.runtime.worlds.air.geometry import closest_approach, turned_along
 from warlang.runtime.worlds.air.recording import record_burst, record_launch
 from warlang.runtime.worlds.air.senses import aircraft
-from warlang.runtime.worlds.air.state import MISSILE
 
 FLYING = -1  # in place of a `Fate`
 
@@ -19,7 +18,7 @@ def launch(state: np.void, shooter: int) -> None:
     own = aircraft(state, shooter)
     own["missiles"] -= 1
     own["loaded_at"] = state["time"] + own["reload"]
-    missile = record_at(state["missiles"], state["in_flight"], MISSILE)
+    missile = record_in(state, "missiles", state["in_flight"])
     missile["x"], missile["y"] = own["x"], own["y"]
     missile["nose_x"], missile["nose_y"] = own["nose_x"], own["nose_y"]
     missile["number"], missile["age"] = state["launched"], 0
@@ -62,7 +61,7 @@ def fly_missiles(state: np.void) -> bool:
     """Move every missile, and return whether one of them killed."""
     has_killed, index = False, 0
     while index < state["in_flight"]:
-        missile = record_at(state["missiles"], index, MISSILE)
+        missile = record_in(state, "missiles", index)
         fate = pursue(state, missile)
         if fate == FLYING:
             index += 1
@@ -72,7 +71,7 @@ def fly_missiles(state: np.void) -> bool:
         if state["event_capacity"]:
             record_burst(state, missile, fate)
         state["in_flight"] -= 1
-        overwrite(missile, record_at(state["missiles"], state["in_flight"], MISSILE))
+        overwrite(missile, record_in(state, "missiles", state["in_flight"]))
     return has_killed
 
 

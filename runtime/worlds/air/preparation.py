@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from warlang.runtime.native.memory import address_of
-from warlang.runtime.worlds.air.state import MISSILE, STATE
-from warlang.runtime.worlds.air.vocabulary import DEFAULT_STATS
+from warlang.runtime.native.block import Block
+from warlang.runtime.worlds.air.state import STATE
+from warlang.runtime.worlds.air.vocabulary import DEFAULT_STATS, VOCABULARY
 from warlang.runtime.worlds.game import Arena
 from warlang.runtime.worlds.setup import ZERO, Placement, Setup, Spot
-from warlang.runtime.worlds.vocabulary import Stats
+from warlang.runtime.worlds.vocabulary import Change, Stats
 
 
 def set_airframe(airframe: np.void, stats: Stats) -> None:
@@ -34,7 +34,7 @@ def set_start(start: np.void, placement: Placement) -> None:
         start[name] = interval.low, interval.high
 
 
-def enlist(own: np.void, placement: Placement, types: list[Stats]) -> None:
+def lay_aircraft(own: np.void, placement: Placement, types: list[Stats]) -> None:
     stats = types[placement.type]
     own["side"], own["type"] = placement.side, placement.type
     own["role"], own["squad"] = placement.role, placement.squad
@@ -50,15 +50,14 @@ def enlist(own: np.void, placement: Placement, types: list[Stats]) -> None:
 
 
 def prepare(setup: Setup) -> Arena:
-    states = np.zeros(1, STATE)
-    state = states[0]
     types: list[Stats] = [{**DEFAULT_STATS, **each.stats} for each in setup.types]
-    for unit, placement in enumerate(setup.placements):
-        enlist(state["aircraft"][unit], placement, types)
-    first_side = sum(placement.side == 0 for placement in setup.placements)
-    state["side_starts"] = 0, first_side, len(setup.placements)
-    state["message_count"] = len(setup.messages)
-    state["wins_follow_kills"] = setup.wins_read <= {"hp", "speed"}
-    missiles = np.zeros(int(state["aircraft"]["stock"].sum()), MISSILE)
-    state["missiles"] = address_of(missiles)
-    return Arena(states, (missiles,))
+    count = len(setup.placements)
+    missiles = sum(types[each.type].get("missiles", 0) for each in setup.placements)
+    block = Block(STATE, {"aircraft": count, "missiles": int(missiles)})
+    for own, placement in zip(block.array("aircraft"), setup.placements, strict=True):
+        lay_aircraft(own, placement, types)
+    state = block.header[0]
+    state["side_starts"] = 0, sum(each.side == 0 for each in setup.placements), count
+    state["survivor_room"], state["message_count"] = count, len(setup.messages)
+    state["wins_follow_kills"] = VOCABULARY.changes_to(setup.wins_read) in Change.EFFECT
+    return Arena(block, first_fixed="side_starts")

@@ -3,11 +3,10 @@
 import numpy as np
 
 from warlang.runtime.native.jit import inner
-from warlang.runtime.native.memory import record_at
+from warlang.runtime.native.memory import record_in
 from warlang.runtime.worlds.air.events import Event, Fate
 from warlang.runtime.worlds.air.geometry import heading_of
 from warlang.runtime.worlds.air.senses import aircraft, contact
-from warlang.runtime.worlds.air.state import MISSILE
 from warlang.runtime.worlds.referee import record
 
 
@@ -26,14 +25,15 @@ def record_picture(state: np.void) -> None:
             continue
         if state["time"] == 0:
             reach = max(own["radar_range"], 0.0)
-            note(state, Event.RADAR, unit, (reach, own["cone"], 0.0, 0.0, 0.0, 0.0))
+            what = float(own["side"]), float(own["type"]), float(own["squad"])
+            note(state, Event.RADAR, unit, (reach, own["cone"], *what, 0.0))
         pose, radar = (own["x"], own["y"], heading_of(own)), float(own["radar"])
         note(state, Event.TRACK, unit, (*pose, radar, float(own["lock"]), own["missiles"]))
         for index in range(own["contact_count"]):
             enemy = float(contact(state, unit, index))
             note(state, Event.CONTACT, unit, (enemy, 0.0, 0.0, 0.0, 0.0, 0.0))
     for index in range(state["in_flight"]):
-        missile = record_at(state["missiles"], index, MISSILE)
+        missile = record_in(state, "missiles", index)
         pose = missile["x"], missile["y"], heading_of(missile)
         identity = float(missile["number"]), float(missile["target"])
         note(state, Event.MISSILE, missile["shooter"], (*pose, *identity, 0.0))

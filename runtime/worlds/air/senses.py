@@ -3,6 +3,7 @@
 import numpy as np
 
 from warlang.runtime.native.jit import inlined
+from warlang.runtime.native.memory import record_in
 from warlang.runtime.worlds.air.events import Radar
 from warlang.runtime.worlds.air.geometry import angle_from_nose, heading_of, length
 from warlang.runtime.worlds.air.state import NEVER, NO_THREAT, STATE
@@ -12,8 +13,7 @@ __all__ = ["STATE", "aircraft", "length"]
 
 @inlined
 def aircraft(state: np.void, unit: int) -> np.void:
-    # An unsigned index spares the test for counting from the end.
-    return state["aircraft"][np.uint64(unit)]
+    return record_in(state, "aircraft", unit)
 
 
 @inlined

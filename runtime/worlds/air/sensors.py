@@ -3,12 +3,11 @@
 import numpy as np
 
 from warlang.runtime.native.jit import inlined
-from warlang.runtime.native.memory import record_at
+from warlang.runtime.native.memory import record_in
 from warlang.runtime.worlds.air.events import Radar
 from warlang.runtime.worlds.air.senses import aircraft
 from warlang.runtime.worlds.air.state import (
     LOCK_THREAT,
-    MISSILE,
     MISSILE_THREAT,
     NO_THREAT,
     SEARCH_THREAT,
@@ -70,7 +69,7 @@ def sense(state: np.void) -> None:
         if own["hp"] > 0 and own["radar"] != Radar.OFF.value:
             sweep(state, own)
     for index in range(state["in_flight"]):
-        missile = record_at(state["missiles"], index, MISSILE)
+        missile = record_in(state, "missiles", index)
         target = aircraft(state, missile["target"])
         target["pursuers"] += 1
         x, y = missile["x"] - target["x"], missile["y"] - target["y"]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from warlang.runtime.native.block import array_of
 from warlang.runtime.worlds.air.vocabulary import MAX_AIRCRAFT
 from warlang.runtime.worlds.game import GAME_FIELDS
 from warlang.runtime.worlds.setup import MAX_MESSAGES
@@ -94,13 +95,15 @@ MISSILE = np.dtype(
 STATE = np.dtype(
     [
         *GAME_FIELDS,
+        ("in_flight", np.int64),
+        ("launched", np.int64),
+        ("may_be_over", np.int64),  # the referee must be asked before the next step
+        ("aircraft", array_of(AIRCRAFT)),
+        ("missiles", array_of(MISSILE)),  # those in flight come first
+        # The scenario. Nothing from here on differs between one game and another.
         ("side_starts", np.int64, (3,)),  # the first id of each side, and the number of aircraft
         ("message_count", np.int64),
         ("wins_follow_kills", np.bool_),  # nothing but a kill can change what a `win` line reads
-        ("missiles", np.int64),  # the address of room for every MISSILE; those in flight come first
-        ("in_flight", np.int64),
-        ("launched", np.int64),
-        ("aircraft", AIRCRAFT, (MAX_AIRCRAFT,)),
     ],
     align=True,
 )

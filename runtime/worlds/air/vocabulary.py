@@ -19,6 +19,7 @@ from warlang.runtime.worlds.types import (
 from warlang.runtime.worlds.vocabulary import (
     Action,
     Attribute,
+    Change,
     Function,
     Members,
     Setting,
@@ -91,24 +92,25 @@ def field(name: str, unit: str = "{unit}") -> str:
 
 
 def private(name: str, type: Type, code: str, doc: str) -> Attribute:
-    return Attribute(name, type, code, doc, of_enemies=False)
+    return Attribute(name, type, code, doc, Change.TICK, of_enemies=False)
 
 
 def relative(name: str, type: Type, doc: str, *, costly: bool = False) -> Attribute:
     code = f"senses.{name}(state, me, {{unit}})"
-    return Attribute(name, type, code, doc, relative=True, costly=costly)
+    return Attribute(name, type, code, doc, Change.TICK, relative=True, costly=costly)
 
 
 ATTRIBUTES = (
-    Attribute("hp", PLAIN, field("hp"), "1 while it is flying"),
-    Attribute("x", LENGTH, field("x"), "its position, eastwards"),
-    Attribute("y", LENGTH, field("y"), "its position, northwards"),
-    Attribute("speed", SPEED, field("speed"), "how fast it flies"),
+    Attribute("hp", PLAIN, field("hp"), "1 while it is flying", Change.EFFECT),
+    Attribute("x", LENGTH, field("x"), "its position, eastwards", Change.STEP),
+    Attribute("y", LENGTH, field("y"), "its position, northwards", Change.STEP),
+    Attribute("speed", SPEED, field("speed"), "how fast it flies", Change.NOTHING),
     Attribute(
         "heading",
         ANGLE,
         "senses.heading(state, {unit})",
         "where it points: 0 is east and 90 is north, from -180 to 180",
+        Change.STEP,
         costly=True,
     ),
     relative("distance", LENGTH, "how far it is from me"),
@@ -128,6 +130,7 @@ ATTRIBUTES = (
         ANGLE,
         "senses.threat_bearing(state, {unit})",
         "from its nose to the nearest missile, else lock, else search that it senses; else 0",
+        Change.TICK,
         of_enemies=False,
         costly=True,
     ),
@@ -140,6 +143,7 @@ FUNCTIONS = (
         Sort.BOOL,
         "senses.heard(state, me, int({what}), {within})",
         "whether a teammate sent this message at most so long ago",
+        Change.TICK,
     ),
 )
 

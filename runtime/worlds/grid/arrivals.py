@@ -1,83 +1,90 @@
-"""Puts units on the board when they are due, and takes them off."""
+"""Finds cells for the units of `place` lines, when they are due."""
 
 import numpy as np
 
 from warlang.runtime.chance import below, subkey
 from warlang.runtime.native.bits import ONE, bit, lowest, size_of, whole
-from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.native.memory import numbers_at, numbers_in, record_at, record_in
-from warlang.runtime.worlds.game import FINISHED
-from warlang.runtime.worlds.grid.board import block, boxes_of, cell_at, note, release, word_at
-from warlang.runtime.worlds.grid.events import Event
-from warlang.runtime.worlds.grid.layout import (
-    ARRIVAL,
-    BOX,
-    EMPTY,
-    FAR_AWAY,
-    NEVER,
-    NO_REGION,
-    STEPPING,
-    WAITING,
-)
-from warlang.runtime.worlds.grid.nearest import plot
-from warlang.runtime.worlds.grid.wheel import set_free
-from warlang.runtime.worlds.setup import NO_SQUAD
+from warlang.runtime.native.memory import numbers_in, record_in
+from warlang.runtime.worlds.grid.board import block, boxes_of, cell_at, release, word_at
+from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_REGION
+from warlang.runtime.worlds.grid.units import place
 
 PLACEMENT_PURPOSE = 2
 NO_CELL = -1
-ARRIVED = Event.ARRIVAL.value
 
 
-@inner
+@inlined
 def admit(state: np.void) -> None:
     """Place every unit that is due and has a free cell. The rest are held back."""
-    held, count = numbers_in(state, "held"), state["held_back"]
-    state["next_arrival"] = NEVER
-    for index in range(state["arrived"], state["unit_count"]):
-        due = record_at(state["arrivals"], index, ARRIVAL)["time"]
-        if due > state["time"]:
-            state["next_arrival"] = due
-            break
-        held[count] = index
-        count += 1
-        state["arrived"], state["has_changed"] = index + 1, True
-    state["held_back"], full_region, stream = 0, NO_REGION, state["stream"]
-    for index in range(count if state["jitter"] else 0):
-        # No moved unit may take the stated cell of another.
-        arrival = record_at(state["arrivals"], held[index], ARRIVAL)
-        x, y = whole(arrival["x"]), whole(arrival["y"])
-        cell = cell_at(state, x, y)
-        if arrival["region"] == NO_REGION and numbers_in(state, "cells")[cell] == EMPTY:
-            block(state, cell, word_at(state, x, y), x, arrival["unit"])
+    cells, held, count = numbers_in(state, "cells"), numbers_in(state, "held"), list_due(state)
+    if state["jitter"]:
+        reserve_stated_cells(state, count)
+    state["held_back"], full_region = 0, NO_REGION
     for index in range(count):
-        arrival = record_at(state["arrivals"], held[index], ARRIVAL)
+        arrival = record_in(state, "arrivals", held[index])
         x, y = whole(arrival["x"]), whole(arrival["y"])
         if arrival["region"] != NO_REGION:
             # A wave that is held back looks at its region once, not once for each unit.
             x, y = (NO_CELL, 0) if arrival["region"] == full_region else draw_cell(state, arrival)
             if x == NO_CELL:
                 full_region = whole(arrival["region"])
-        elif numbers_in(state, "cells")[cell_at(state, x, y)] == arrival["unit"]:
+        elif cells[cell_at(state, x, y)] == arrival["unit"]:
             release(state, cell_at(state, x, y), word_at(state, x, y), x)
-            if record_in(state, "units", arrival["unit"])["move"]:
+            if record_in(state, "types", arrival["type"])["move"]:
                 x, y = draw_nearby(state, arrival)
-        if x != NO_CELL and numbers_in(state, "cells")[cell_at(state, x, y)] == EMPTY:
-            place(state, arrival["unit"], x, y, arrival["hp"])
+        if x != NO_CELL and cells[cell_at(state, x, y)] == EMPTY:
+            place(state, arrival, arrival["unit"], x, y)
+            numbers_in(state, "coming")[arrival["side"]] -= 1
         else:
             held[state["held_back"]] = held[index]
             state["held_back"] += 1
+
+
+@inlined
+def list_due(state: np.void) -> int:
+    """Add the arrivals that fall due to those that are held back, and return their number."""
+    count, state["next_arrival"] = state["held_back"], NEVER
+    for index in range(state["arrived"], state["placed_count"]):
+        due = record_in(state, "arrivals", index)["time"]
+        if due > state["time"]:
+            state["next_arrival"] = due
+            break
+        numbers_in(state, "held")[count] = index
+        count += 1
+        state["arrived"], state["has_changed"] = index + 1, True
+    return count
+
+
+@inlined
+def reserve_stated_cells(state: np.void, count: int) -> None:
+    """Otherwise a unit that is moved could take the cell of one that comes after it."""
+    for index in range(count):
+        arrival = record_in(state, "arrivals", numbers_in(state, "held")[index])
+        x, y = arrival["x"], arrival["y"]
+        cell = cell_at(state, x, y)
+        if arrival["region"] == NO_REGION and numbers_in(state, "cells")[cell] == EMPTY:
+            block(state, cell, word_at(state, x, y), x, arrival["unit"])
+
+
+@inlined
+def draw_for(state: np.void, arrival: np.void, bound: int) -> int:
+    """Each unit has a stream of its own, so it does not matter how often it was held back."""
+    stream = state["stream"]
+    state["stream"] = subkey(subkey(state["seed"], PLACEMENT_PURPOSE), arrival["unit"])
+    drawn = below(state, bound)
     state["stream"] = stream
+    return drawn
 
 
-@inner
+@inlined
 def draw_nearby(state: np.void, arrival: np.void) -> tuple[int, int]:
     """Any free cell within `jitter` steps of the stated one, each as likely as the next."""
-    cells, stride = numbers_in(state, "cells"), state["stride"]
-    queue, areas = numbers_at(state["queue"], np.int32), numbers_at(state["areas"], np.int32)
+    queue, areas, stride = numbers_in(state, "queue"), numbers_in(state, "areas"), state["stride"]
     queue[0], done, count, free = cell_at(state, arrival["x"], arrival["y"]), 0, 1, 0
+    # A cell's area is negative while it is in the queue.
     areas[queue[0]] *= -1
-    for _ in range(state["jitter"]):
+    for _ in range(min(state["jitter"], state["cell_count"])):
         end = count
         while done < end:
             cell = queue[done]
@@ -91,19 +98,16 @@ def draw_nearby(state: np.void, arrival: np.void) -> tuple[int, int]:
         cell = queue[index]
         areas[cell] *= -1
         queue[free] = cell
-        free += cells[cell] == EMPTY
-    state["stream"] = subkey(subkey(state["seed"], PLACEMENT_PURPOSE), arrival["unit"])
-    cell = queue[below(state, free)]
+        free += numbers_in(state, "cells")[cell] == EMPTY
+    cell = queue[draw_for(state, arrival, free)]
     return cell % stride - 1, cell // stride - 1
 
 
-@inner
+@inlined
 def draw_cell(state: np.void, arrival: np.void) -> tuple[int, int]:
     """Any free cell of the region, each as likely as the next, or an x of NO_CELL."""
     count = nth_free_cell(state, arrival["region"], NEVER)[1]
-    # Each unit has a stream of its own, so it does not matter how often it was held back.
-    state["stream"] = subkey(subkey(state["seed"], PLACEMENT_PURPOSE), arrival["unit"])
-    return nth_free_cell(state, arrival["region"], below(state, count))
+    return nth_free_cell(state, arrival["region"], draw_for(state, arrival, count))
 
 
 @inner
@@ -111,7 +115,7 @@ def nth_free_cell(state: np.void, region: int, wanted: int) -> tuple[int, int]:
     """Its x and y, or NO_CELL and the number of free cells if there are too few."""
     count = 0
     for index in boxes_of(state, region):
-        box = record_at(state["boxes"], index, BOX)
+        box = record_in(state, "boxes", index)
         for y in range(box["top"], box["bottom"] + 1):
             for left in range(box["left"] & -64, box["right"] + 1, 64):
                 free = numbers_in(state, "unblocked")[word_at(state, left, y)]
@@ -123,54 +127,3 @@ def nth_free_cell(state: np.void, region: int, wanted: int) -> tuple[int, int]:
                     return left + lowest(free), y
                 count += size_of(free)
     return NO_CELL, count
-
-
-@inlined
-def place(state: np.void, who: int, x: int, y: int, hp: int) -> None:
-    unit, cell = record_in(state, "units", who), cell_at(state, x, y)
-    unit["x"], unit["y"], unit["cell"], unit["hp"] = x, y, cell, hp
-    unit["cursor"], unit["order"], unit["due"] = FINISHED, WAITING, state["time"]
-    unit["issued"], unit["direct_reach"] = -1, 1 if unit["move"] and state["shortcuts"] else -1
-    unit["clashes"] = 0
-    unit["area"] = numbers_at(state["areas"], np.int32)[cell]
-    unit["word"] = word_at(state, x, y)
-    block(state, cell, unit["word"], x, who)
-    plot(state, who, unit["side"], x, y)
-    roster, side = numbers_in(state, "roster"), unit["side"]
-    start = numbers_in(state, "roster_start")[side]
-    at = start + numbers_in(state, "living")[side]
-    while at > start and roster[at - 1] > who:
-        roster[at] = roster[at - 1]
-        at -= 1
-    roster[at] = who
-    numbers_in(state, "living")[side] += 1
-    numbers_in(state, "coming")[side] -= 1
-    state["has_changed"] = True
-    if unit["squad"] != NO_SQUAD:
-        set_free(state, who)
-    if rarely(state["event_capacity"] != 0):
-        note(state, ARRIVED, who, x, y, hp, 0)
-
-
-@inlined
-def lift(state: np.void, who: int) -> None:
-    """Release the cells that a unit blocks."""
-    unit = record_in(state, "units", who)
-    plot(state, who, unit["side"], FAR_AWAY, FAR_AWAY)
-    release(state, unit["cell"], unit["word"], unit["x"])
-    if unit["order"] == STEPPING:
-        release(state, unit["aim"], unit["aim_word"], unit["aim_x"])
-        unit["order"] = WAITING
-    unit["hp"] = 0
-
-
-@inlined
-def strike_off(state: np.void, who: int, side: int) -> None:
-    """Take a unit out of its side's roster, which stays in unit order."""
-    roster, start = numbers_in(state, "roster"), numbers_in(state, "roster_start")[side]
-    numbers_in(state, "living")[side] -= 1
-    at = start + numbers_in(state, "living")[side]
-    moved = roster[at]
-    while moved != who:
-        at -= 1
-        moved, roster[at] = roster[at], moved

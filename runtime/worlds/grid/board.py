@@ -4,9 +4,8 @@ import numpy as np
 
 from warlang.runtime.native.bits import bit, whole
 from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.native.memory import numbers_at, numbers_in, record_at, record_in
-from warlang.runtime.worlds.grid.layout import BOX, EMPTY
-from warlang.runtime.worlds.referee import record
+from warlang.runtime.native.memory import numbers_in, record_in
+from warlang.runtime.worlds.grid.layout import CLAIMED, EMPTY, MAKING, STEPPING
 
 
 @inlined
@@ -26,6 +25,12 @@ def squared_distance(unit: np.void, x: int, y: int) -> int:
 
 
 @inlined
+def half_width(reach: int, down: int) -> int:
+    """How far across a range extends, in a row that is `down` from its centre."""
+    return int(np.sqrt(reach * reach - down * down))
+
+
+@inlined
 def block(state: np.void, cell: int, word: int, x: int, content: int) -> None:
     numbers_in(state, "cells")[cell] = content
     numbers_in(state, "unblocked")[word] &= ~bit(x)
@@ -38,8 +43,41 @@ def release(state: np.void, cell: int, word: int, x: int) -> None:
 
 
 @inlined
+def is_hemmed_in(state: np.void, cell: int) -> bool:
+    cells, stride = numbers_in(state, "cells"), state["stride"]
+    is_open = (cells[cell - 1] == EMPTY) | (cells[cell + 1] == EMPTY)
+    return not (is_open | (cells[cell - stride] == EMPTY) | (cells[cell + stride] == EMPTY))
+
+
+@inlined
+def aim_at(state: np.void, unit: np.void, order: int, x: int, y: int) -> None:
+    unit["order"], unit["aim_x"], unit["aim_y"] = order, x, y
+    unit["aim"], unit["aim_word"] = cell_at(state, x, y), word_at(state, x, y)
+
+
+@inlined
+def has_claim(unit: np.void) -> bool:
+    return (unit["order"] == STEPPING) | (unit["order"] == MAKING)
+
+
+@inlined
+def mark_claim(state: np.void, who: int, unit: np.void) -> None:
+    block(state, unit["aim"], unit["aim_word"], unit["aim_x"], CLAIMED - who)
+
+
+@inlined
+def unmark_claim(state: np.void, unit: np.void) -> None:
+    release(state, unit["aim"], unit["aim_word"], unit["aim_x"])
+
+
+@inlined
+def type_of(state: np.void, unit: np.void) -> np.void:
+    return record_in(state, "types", unit["type"])
+
+
+@inlined
 def boxes_of(state: np.void, region: int) -> range:
-    starts = numbers_at(state["region_starts"], np.int32)
+    starts = numbers_in(state, "region_starts")
     return range(whole(starts[region]), whole(starts[region + 1]))
 
 
@@ -47,13 +85,7 @@ def boxes_of(state: np.void, region: int) -> range:
 def inside(state: np.void, who: int, region: int) -> bool:
     unit = record_in(state, "units", who)
     for index in boxes_of(state, region):
-        box = record_at(state["boxes"], index, BOX)
+        box = record_in(state, "boxes", index)
         if box["left"] <= unit["x"] <= box["right"] and box["top"] <= unit["y"] <= box["bottom"]:
             return True
     return False
-
-
-@inner
-def note(state: np.void, kind: int, who: int, x: int, y: int, third: int, fourth: int) -> None:
-    """Record an event. Callers first test `event_capacity`."""
-    record(state, kind, who, (float(x), float(y), float(third), float(fourth), 0.0, 0.0))

@@ -1,20 +1,25 @@
 """Skips whole rounds of a game that has begun to repeat itself.
 
 The game is compared with a copy of an earlier tick, which is renewed at growing intervals
-(Brent's method). Nothing is hashed, so a match is certain.
+(Brent's method). The copy has every word of the parts of STATE and UNIT that play changes, so a new
+field there needs no change here. Nothing is hashed, so a match is certain.
 """
 
 import numpy as np
 
 from warlang.runtime.native.bits import ALL, rotated
-from warlang.runtime.native.jit import inlined
-from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.layout import NEVER, WAITING
+from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.memory import numbers_in, record_in, words_of
+from warlang.runtime.worlds.game import offset_of
+from warlang.runtime.worlds.grid.layout import NEVER, STATE, UNIT
 from warlang.runtime.worlds.grid.wheel import postpone_all
 from warlang.runtime.worlds.referee import NOT_HOLDING
 
 FIRST_INTERVAL = 64  # ticks
 NOT_REMEMBERED = -1
+FIRST_WORD = offset_of(STATE, "stock") // 8
+STATE_WORDS = offset_of(STATE, "busy_slots") // 8 - FIRST_WORD
+UNIT_WORDS = offset_of(UNIT, "due") // 8 + 1  # the last is the time that its order has left
 
 
 @inlined
@@ -43,35 +48,40 @@ def skip_cycles(state: np.void) -> None:
 
 
 @inlined
+def time_left(state: np.void, unit: np.void) -> np.uint64:
+    return np.uint64(max(unit["due"] - state["time"], 0) if unit["hp"] else 0)
+
+
+@inner
 def remember(state: np.void) -> None:
-    time, interval = state["time"], FIRST_INTERVAL
+    time, interval, memory = state["time"], FIRST_INTERVAL, numbers_in(state, "memory")
     if state["remembered_at"] != NOT_REMEMBERED:
         interval = time - state["remembered_at"]
     state["remembered_at"], state["remember_next"] = time, time + 2 * interval
-    state["remembered_slots"] = rotated(state["busy_slots"], time)
+    state["remembered_slots"], state["horizon"] = rotated(state["busy_slots"], time), NEVER
+    for word in range(STATE_WORDS):
+        memory[word] = words_of(state)[FIRST_WORD + word]
     for who in range(state["unit_count"]):
-        unit, memory = record_in(state, "units", who), record_in(state, "memories", who)
-        memory["cell"], memory["cursor"] = unit["cell"], unit["cursor"]
-        memory["order"], memory["aim"] = unit["order"], unit["aim"]
-        memory["clashes"] = unit["clashes"]
-        memory["left"] = max(unit["due"] - time, 0)
+        unit, at = record_in(state, "units", who), STATE_WORDS + who * UNIT_WORDS
+        for word in range(UNIT_WORDS - 1):
+            memory[at + word] = words_of(unit)[word]
+        memory[at + UNIT_WORDS - 1] = time_left(state, unit)
     for line in range(state["win_count"]):
         numbers_in(state, "remembered_wins")[line] = numbers_in(state, "win_due")[line]
 
 
 @inlined
 def is_repeat(state: np.void) -> bool:
-    """Hit points need no comparing: any change to them drops the copy."""
+    memory = numbers_in(state, "memory")
     for who in range(state["unit_count"]):
-        unit, memory = record_in(state, "units", who), record_in(state, "memories", who)
-        if unit["hp"] and (
-            memory["cell"] != unit["cell"]
-            or memory["cursor"] != unit["cursor"]
-            or memory["left"] != max(unit["due"] - state["time"], 0)
-            or memory["clashes"] != unit["clashes"]
-            or memory["order"] != unit["order"]
-            or (unit["order"] != WAITING and memory["aim"] != unit["aim"])
-        ):
+        unit, at = record_in(state, "units", who), STATE_WORDS + who * UNIT_WORDS
+        differences = memory[at + UNIT_WORDS - 1] ^ time_left(state, unit)
+        for word in range(UNIT_WORDS - 1):
+            differences |= memory[at + word] ^ words_of(unit)[word]
+        if differences:
+            return False
+    for word in range(STATE_WORDS):
+        if memory[word] != words_of(state)[FIRST_WORD + word]:
             return False
     period = state["time"] - state["remembered_at"]
     for line in range(state["win_count"]):
@@ -84,15 +94,16 @@ def is_repeat(state: np.void) -> bool:
 
 @inlined
 def skip_rounds(state: np.void, period: int) -> None:
+    """As many as end before anything new can happen."""
     win_due, before = numbers_in(state, "win_due"), numbers_in(state, "remembered_wins")
-    horizon = min(state["limit"], state["next_arrival"])
+    end = min(state["limit"], state["next_arrival"], state["horizon"], state["win_horizon"])
     for line in range(state["win_count"]):
         if win_due[line] != NOT_HOLDING and win_due[line] == before[line]:
-            horizon = min(horizon, win_due[line])
-    delay = (horizon - 1 - state["time"]) // period * period
+            end = min(end, win_due[line])
+    delay = max(end - 1 - state["time"], 0) // period * period
     for line in range(state["win_count"]):
         if win_due[line] != before[line]:
             win_due[line] += delay
     postpone_all(state, delay)
     state["time"] += delay
-    forget(state, NEVER)
+    forget(state, max(end, state["time"]) + FIRST_INTERVAL)

@@ -1,45 +1,83 @@
-"""Plays one game in the grid world."""
+"""The grid world as `reset`, `decide`, `apply` and `advance`, and `play` as their loop."""
 
 import numpy as np
 
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, record_at, record_in
-from warlang.runtime.worlds.game import SURVIVOR, Arena
+from warlang.runtime.worlds.game import ABSENT, ADVANCE, APPLY, DECIDE, RESET, SURVIVOR
 from warlang.runtime.worlds.grid.cycles import looks_familiar
-from warlang.runtime.worlds.grid.layout import STATE
-from warlang.runtime.worlds.grid.orders import decide_all, resolve
-from warlang.runtime.worlds.grid.paths import find_path
-from warlang.runtime.worlds.grid.preparation import lay_out
-from warlang.runtime.worlds.grid.upkeep import attend
+from warlang.runtime.worlds.grid.layout import NEVER, STATE
+from warlang.runtime.worlds.grid.preparation import prepare
+from warlang.runtime.worlds.grid.resolving import resolve
+from warlang.runtime.worlds.grid.turns import apply, decide, has_free_units
+from warlang.runtime.worlds.grid.upkeep import FINISH_TICK, FINISH_TICK_AND_SKIP, START
 from warlang.runtime.worlds.grid.wheel import next_due
-from warlang.runtime.worlds.setup import Setup
+
+__all__ = ["play", "prepare", "step"]
 
 
-def prepare(setup: Setup) -> Arena:
-    arena = lay_out(setup)
-    arena.state["search"], arena.state["attend"] = find_path.address, attend.address
-    return arena
+@inlined
+def reset(state: np.void) -> None:
+    call(state["attend"], state, START, 0, 0)
+
+
+@inlined
+def advance(state: np.void, until: int, task: int) -> bool:
+    """Go to the next tick at which anything can happen, or `until`. Return whether it is the last.
+
+    Most ticks hold nothing but orders. All else waits for the alarm, which `attend` sets.
+    """
+    state["time"], state["claim_count"] = min(next_due(state), state["stop"], until), 0
+    resolve(state)
+    needs_attention = state["time"] >= state["alarm"] or looks_familiar(state)
+    return needs_attention and call(state["attend"], state, task, 0, 0) != 0
 
 
 @inlined
 def list_survivors(state: np.void) -> None:
+    """Every unit that was placed, by its id, and then those that were made and still live."""
+    count = 0
     for who in range(state["unit_count"]):
         unit = record_in(state, "units", who)
-        survivor = record_at(state["survivors"], who, SURVIVOR)
-        survivor["x"], survivor["y"], survivor["hp"] = unit["x"], unit["y"], unit["hp"]
+        if unit["hp"] or who < state["placed_count"]:
+            survivor = record_at(state["survivors"], count, SURVIVOR)
+            survivor["id"], survivor["side"] = unit["id"], unit["side"]
+            survivor["type"], survivor["hp"] = unit["type"], unit["hp"]
+            # Of a unit that never arrived, the rest is left from another game.
+            lives = unit["hp"] > 0
+            survivor["x"], survivor["y"] = unit["x"] * lives, unit["y"] * lives
+            survivor["load"] = unit["load"] * lives
+            count += 1
+    for index in range(count, state["survivor_room"]):
+        survivor = record_at(state["survivors"], index, SURVIVOR)
+        survivor["id"], survivor["hp"] = ABSENT, 0
 
 
 @callback(callback_signature(STATE))
 def play(state: np.void, _first: int, _second: int, _third: int) -> int:
-    """Most ticks hold nothing but orders. All else waits for the alarm, which `attend` sets."""
-    call(state["attend"], state, True, 0, 0)
+    reset(state)
     while True:
-        decide_all(state)
-        state["time"] = min(next_due(state), state["stop"])
-        resolve(state)
-        needs_attention = state["time"] >= state["alarm"] or looks_familiar(state)
-        if needs_attention and call(state["attend"], state, False, 0, 0):
+        for side in range(2):
+            if has_free_units(state, side):
+                decide(state, side)
+                apply(state)
+        if advance(state, NEVER, FINISH_TICK_AND_SKIP):
             break
     if state["survivors"]:
         list_survivors(state)
     return 0
+
+
+@callback(callback_signature(STATE))
+def step(state: np.void, phase: int, argument: int, _third: int) -> int:
+    if phase == RESET:
+        reset(state)
+    elif phase == DECIDE:
+        decide(state, argument)
+    elif phase == APPLY:
+        apply(state)
+    elif phase == ADVANCE:
+        return advance(state, argument, FINISH_TICK)
+    else:
+        list_survivors(state)
+    return False

@@ -1,18 +1,51 @@
 """What a recording of a grid game holds. Importing this never imports Numba.
 
-Each event has a `time`, a `unit` and the `values` listed here. Events are in the order in which
-they happened. The DECISION that all worlds share comes just before the order that it led to.
+Each event has a `time`, the id of a `unit` and the `values` that `VALUES` names. Events are in the
+order in which they happened. The DECISION that all worlds share comes just before its order.
 """
 
+from collections.abc import Mapping
 from enum import IntEnum
 
 
 class Event(IntEnum):
-    ARRIVAL = 1  # x, y, hp: the unit is put on the board. Most arrive at time 0
-    WAIT_ORDER = 2  # x, y, due: it stays on (x, y) until the time `due`
-    STEP_ORDER = 3  # x, y, due: it sets off for (x, y), and keeps its old cell until `due`
-    STRIKE_ORDER = 4  # x, y, due: it aims at (x, y), and the blow lands at `due`
-    CLASH = 5  # x, y, due: an enemy chose (x, y) too, so its step becomes a wait until `due`
-    MOVE = 6  # x, y: its step ends there
-    STRIKE = 7  # x, y, victim, hp: its blow lands. The victim is an id, or -1; `hp` is what is left
-    DEATH = 8  # x, y: it leaves the board, and its order is dropped
+    ARRIVAL = 1  # the unit is placed or made. The side of a resource is `NEUTRAL`
+    WAIT_ORDER = 2  # it stays on (x, y) until the time `due`
+    STEP_ORDER = 3  # it sets off for (x, y), and keeps its old cell until `due`
+    STRIKE_ORDER = 4  # it aims at (x, y), and the blow lands at `due`
+    CLASH = 5  # its order for (x, y) conflicts with another, and becomes a wait until `due`
+    MOVE = 6  # its step ends
+    STRIKE = 7  # its blow lands. The victim is an id, or -1; `hp` is what is left
+    DEATH = 8  # it leaves the board, and its order is dropped. An empty resource does so too
+    HARVEST_ORDER = 9
+    DELIVER_ORDER = 10
+    MAKE_ORDER = 11
+    LOAD = 12  # what it carries now, or what is left of a resource
+    STOCK = 13  # a side's stock from now on. The unit is -1 at the start
+
+
+VALUES: Mapping[Event, tuple[str, ...]] = {
+    Event.ARRIVAL: ("x", "y", "hp", "side", "type", "squad"),
+    Event.WAIT_ORDER: ("x", "y", "due"),
+    Event.STEP_ORDER: ("x", "y", "due"),
+    Event.STRIKE_ORDER: ("x", "y", "due"),
+    Event.CLASH: ("x", "y", "due"),
+    Event.MOVE: ("x", "y"),
+    Event.STRIKE: ("x", "y", "victim", "hp"),
+    Event.DEATH: ("x", "y"),
+    Event.HARVEST_ORDER: ("x", "y", "due"),
+    Event.DELIVER_ORDER: ("x", "y", "due"),
+    Event.MAKE_ORDER: ("x", "y", "due", "type"),
+    Event.LOAD: ("amount",),
+    Event.STOCK: ("side", "amount"),
+}
+
+# By the number of the order.
+ORDER_EVENTS = (
+    Event.WAIT_ORDER,
+    Event.STEP_ORDER,
+    Event.HARVEST_ORDER,
+    Event.DELIVER_ORDER,
+    Event.MAKE_ORDER,
+    Event.STRIKE_ORDER,
+)

@@ -8,52 +8,60 @@ makeshift, which ignores walls too. The cell gets its own once such searches hav
 building it, so a large map is not paid for by the cell.
 """
 
-from typing import Any
-
 import numpy as np
 
 from warlang.runtime.native.bits import ALL, NONE, ONE, bit, whole
 from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.native.memory import numbers_at, record_at
+from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, word_at
-from warlang.runtime.worlds.grid.layout import FIELD_PRICE, NEVER, SLOPE, WALL
-
-DISTANCE_BYTES = 4
-
-
-@inlined
-def distances_of(state: np.void, field: int) -> int:
-    """The address of an int32 for each cell."""
-    number = np.uint64(field - state["fields"]) // np.uint64(state["field_bytes"])
-    return state["distances"] + whole(number) * state["cell_count"] * DISTANCE_BYTES
+from warlang.runtime.worlds.grid.layout import FIELD_PRICE, MAKESHIFT, NEVER, WALL
 
 
 @inlined
 def field_for(state: np.void, unit: np.void) -> int:
-    field = numbers_at(state["field_of_cell"], np.int64)[unit["cell"]]
-    return field if field > 0 else make_field(state, unit)
+    """Where in `slopes` the field of the unit's cell starts, or MAKESHIFT."""
+    field = record_in(state, "fields", unit["cell"])["slopes"]
+    return field if field != MAKESHIFT else make_field(state, unit)
+
+
+@inlined
+def distances_from(state: np.void, cell: int) -> int:
+    """Where in `distances` those from the cell start. They are NEVER where walls cut it off."""
+    field = record_in(state, "fields", cell)
+    if field["slopes"] == MAKESHIFT:
+        build_field(state, cell)
+    return whole(field["distances"])
 
 
 @inlined
 def charge(state: np.void, unit: np.void, words: int) -> bool:
     """Count work that was done for want of a field. Return whether one is now worth building."""
-    debts = numbers_at(state["field_of_cell"], np.int64)
-    debts[unit["cell"]] -= words
-    return debts[unit["cell"]] < -state["field_price"]
+    field = record_in(state, "fields", unit["cell"])
+    field["wasted"] += words
+    return field["wasted"] > state["field_price"]
 
 
 @inner
 def make_field(state: np.void, unit: np.void) -> int:
     # Laying a word of the makeshift costs about an eighth as much as sweeping one.
-    if not charge(state, unit, 1 + state["word_count"] // 8):
-        lay_makeshift(state, unit["x"], unit["y"])
-        return state["makeshift"]
-    field = allot_field(state)
-    numbers_at(state["field_of_cell"], np.int64)[unit["cell"]] = field
-    distances = numbers_at(distances_of(state, field), np.int32)
-    measure_distances(state, distances, unit["cell"])
-    lay_slopes(state, distances, field)
-    return field
+    if charge(state, unit, 1 + state["word_count"] // 8):
+        return build_field(state, unit["cell"])
+    lay_makeshift(state, unit["x"], unit["y"])
+    return MAKESHIFT
+
+
+@inner
+def build_field(state: np.void, cell: int) -> int:
+    if state["field_count"] == state["most_fields"]:
+        drop_fields(state)
+    field, number = record_in(state, "fields", cell), state["field_count"]
+    state["field_count"] += 1
+    # Nothing is stored in a field's empty strips, so they can overlap its neighbours.
+    field["slopes"] = state["word_count"] + number * (state["word_count"] - 2 * state["strip"])
+    field["distances"] = number * state["cell_count"]
+    measure_distances(state, field["distances"], cell)
+    lay_slopes(state, field["distances"], field["slopes"])
+    return whole(field["slopes"])
 
 
 @inlined
@@ -62,45 +70,46 @@ def lay_makeshift(state: np.void, x: int, y: int) -> None:
         rightward = NONE if x < left else ALL if x >= left + 63 else bit(x + 1) - ONE
         first = word_at(state, left, 0)
         for row in range(state["height"]):
-            slope = record_at(state["makeshift"], first + row, SLOPE)
+            slope = record_in(state, "slopes", MAKESHIFT + first + row)
             slope["right"], slope["down"] = rightward, ALL if row <= y else NONE
 
 
 @inlined
-def allot_field(state: np.void) -> int:
-    """Room for a field. When there is none left all are dropped, and must earn a place again."""
-    if state["field_count"] == state["most_fields"]:
-        state["field_count"], state["field_price"] = 0, FIELD_PRICE * state["cell_count"]
-        for cell in range(state["cell_count"]):
-            numbers_at(state["field_of_cell"], np.int64)[cell] = 0
-    state["field_count"] += 1
-    return state["fields"] + (state["field_count"] - 1) * state["field_bytes"]
+def drop_fields(state: np.void) -> None:
+    """When there is no room left, every field must earn its place again."""
+    state["field_count"], state["field_price"] = 0, FIELD_PRICE * state["cell_count"]
+    for cell in range(state["cell_count"]):
+        field = record_in(state, "fields", cell)
+        field["slopes"], field["wasted"] = MAKESHIFT, 0
 
 
 @inlined
-def measure_distances(state: np.void, distances: Any, source: int) -> None:
-    areas, queue = numbers_at(state["areas"], np.int32), numbers_at(state["queue"], np.int32)
+def measure_distances(state: np.void, start: int, source: int) -> None:
+    areas, queue = numbers_in(state, "areas"), numbers_in(state, "queue")
+    distances = numbers_in(state, "distances")
     for cell in range(state["cell_count"]):
-        distances[cell] = NEVER if areas[cell] else WALL
-    queue[0], distances[source], done, count, stride = source, 0, 0, 1, state["stride"]
+        distances[start + cell] = NEVER if areas[cell] else WALL
+    queue[0], distances[start + source] = start + source, 0
+    done, count, stride = 0, 1, state["stride"]
     while done < count:
-        cell = queue[done]
+        at = queue[done]
         done += 1
-        for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
+        for beside in (at - stride, at + 1, at + stride, at - 1):
             if distances[beside] == NEVER:
-                queue[count], distances[beside] = beside, distances[cell] + 1
+                queue[count], distances[beside] = beside, distances[at] + 1
                 count += 1
 
 
 @inlined
-def lay_slopes(state: np.void, distances: Any, field: int) -> None:
+def lay_slopes(state: np.void, start: int, field: int) -> None:
+    distances = numbers_in(state, "distances")
     for left in range(0, state["width"], 64):
         for y in range(state["height"]):
             right = down = NONE
-            first = cell_at(state, left, y)
+            first = start + cell_at(state, left, y)
             for x in range(min(64, state["width"] - left)):
                 here = distances[first + x]
                 right |= bit(x) if distances[first + x - 1] > here else NONE
                 down |= bit(x) if distances[first + x - state["stride"]] > here else NONE
-            slope = record_at(field, word_at(state, left, y), SLOPE)
+            slope = record_in(state, "slopes", field + word_at(state, left, y))
             slope["right"], slope["down"] = right, down

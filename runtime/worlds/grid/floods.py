@@ -10,13 +10,12 @@ import numpy as np
 from warlang.runtime.native.bits import ALL, NONE, ONE, bit, mirrored
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.native.memory import numbers_at, numbers_in, record_at
-from warlang.runtime.worlds.grid.layout import DOWN, GOAL, LEFT, NEVER, RIGHT, SLOPE, UP
+from warlang.runtime.native.memory import numbers_in, record_in
+from warlang.runtime.worlds.grid.layout import DOWN, LEFT, NEVER, RIGHT, UP
 
 Span = tuple[int, int]
 NO_SPAN = (NEVER, 0)
-NO_FIELD = 0
-SLOPE_BYTES = SLOPE.itemsize
+NO_FIELD = -1
 LAST_BIT, EDGES = np.uint64(63), np.uint64(1 << 63 | 1)
 
 # The steps that a sweep takes: those that lead down a field, those and one in any direction from
@@ -37,7 +36,7 @@ def run_on(cells: np.uint64, passable: np.uint64) -> np.uint64:
 
 @inlined
 def sweep(
-    state: np.void, reached: Any, field: int, span: Span, step: int, manner: int
+    state: np.void, reached: Any, field: int, span: Span, step: int, allowed: int
 ) -> tuple[Span, Span]:
     """Spread along each row and on to the next, over the span and for as long as that finds cells.
 
@@ -46,18 +45,18 @@ def sweep(
     unblocked = numbers_in(state, "unblocked")
     at, last = span if step > 0 else (span[1], span[0])
     # A step up crosses the top edge of the row that it leaves, against that row's slope.
-    edges, reversal = (field, NONE) if step > 0 else (field + SLOPE_BYTES, ALL)
+    edges, reversal = (field, NONE) if step > 0 else (field + 1, ALL)
     grew_first, grew_last, idle, back_first, back_last = at, 0, at - step, 0, 0
     cells, known, known_before = reached[at - step], reached[at], NONE
     unknown_before = unblocked[at - step] & ~cells
     while True:
         onward = backward = rightward = leftward = ALL
-        if manner != ANY_WAY:
-            onward = record_at(edges, at, SLOPE)["down"] ^ reversal
-            rightward = record_at(field, at, SLOPE)["right"]
+        if allowed != ANY_WAY:
+            onward = record_in(state, "slopes", edges + at)["down"] ^ reversal
+            rightward = record_in(state, "slopes", field + at)["right"]
             backward, leftward = ~onward, ~rightward
         entered, known_after, passable = cells & onward, reached[at + step], unblocked[at]
-        if manner == WIDENING:
+        if allowed == WIDENING:
             entered |= known_before | known_after | known << ONE | known >> ONE
         cells = known | entered & passable
         unknown = passable & ~cells
@@ -84,7 +83,7 @@ def sweep(
 
 @inlined
 def flood(
-    state: np.void, reached: Any, field: int, grown: Span, pending: Span, step: int, manner: int
+    state: np.void, reached: Any, field: int, grown: Span, pending: Span, step: int, allowed: int
 ) -> Span:
     """Sweep to and fro, from `pending` on, until no cell is left to find. Add them to `grown`."""
     while True:
@@ -94,10 +93,10 @@ def flood(
                 return grown
             pending = enter_cells(state, reached, crossings)
         grown = joined(grown, pending)
-        more, pending = sweep(state, reached, field, pending, step, manner)
+        more, pending = sweep(state, reached, field, pending, step, allowed)
         grown, step = joined(grown, more), -step
-        goal = record_at(state["goals"], 0, GOAL)
-        if manner == ANY_WAY and steps_into(state, reached, goal["word"], goal["x"]):
+        goal = record_in(state, "goals", 0)
+        if allowed == ANY_WAY and steps_into(state, reached, goal["word"], goal["x"]):
             return grown
 
 
@@ -112,19 +111,19 @@ def widen(state: np.void, reached: Any, field: int, span: Span, step: int) -> tu
 @inner
 def list_crossings(state: np.void, reached: Any, field: int, span: Span) -> int:
     """Queue the cells that one step reaches across the edge of a strip, and return their number."""
-    unblocked, queue = numbers_in(state, "unblocked"), numbers_at(state["queue"], np.int32)
+    unblocked, queue = numbers_in(state, "unblocked"), numbers_in(state, "queue")
     count, strip = 0, state["strip"]
     for at in range(span[0], span[1] + 1):
         right, left = at + strip, at - strip
         if not reached[at] & EDGES:
             continue
         if reached[at] >> LAST_BIT & unblocked[right] & ~reached[right] and (
-            field == NO_FIELD or record_at(field, right, SLOPE)["right"] & ONE
+            field == NO_FIELD or record_in(state, "slopes", field + right)["right"] & ONE
         ):
             queue[count] = 64 * right
             count += 1
         if reached[at] << LAST_BIT & unblocked[left] & ~reached[left] and (
-            field == NO_FIELD or not record_at(field, at, SLOPE)["right"] & ONE
+            field == NO_FIELD or not record_in(state, "slopes", field + at)["right"] & ONE
         ):
             queue[count] = 64 * left + 63
             count += 1
@@ -135,7 +134,7 @@ def list_crossings(state: np.void, reached: Any, field: int, span: Span) -> int:
 def enter_cells(state: np.void, reached: Any, count: int) -> Span:
     span = NO_SPAN
     for index in range(count):
-        place = numbers_at(state["queue"], np.int32)[index]
+        place = numbers_in(state, "queue")[index]
         reached[place >> 6] |= bit(place)
         span = joined(span, (place >> 6, place >> 6))
     return span

@@ -3,17 +3,16 @@
 import numpy as np
 
 from warlang.runtime.native.bits import whole
-from warlang.runtime.native.hints import prefetch
+from warlang.runtime.native.hints import prefetch, rarely
 from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.native.memory import numbers_at, numbers_in, record_at
-from warlang.runtime.worlds.grid.board import boxes_of, cell_at, word_at
-from warlang.runtime.worlds.grid.fields import DISTANCE_BYTES, distances_of
-from warlang.runtime.worlds.grid.layout import BOX, EMPTY, GOAL, NEVER, OFFSET
+from warlang.runtime.native.memory import numbers_in, record_in
+from warlang.runtime.worlds.grid.board import boxes_of, cell_at, half_width, word_at
+from warlang.runtime.worlds.grid.layout import EMPTY, MAKESHIFT, NEVER
 
 
 @inlined
 def put_goal(state: np.void, index: int, x: int, y: int) -> None:
-    goal = record_at(state["goals"], index, GOAL)
+    goal = record_in(state, "goals", index)
     goal["x"], goal["y"], goal["word"], goal["distance"] = x, y, word_at(state, x, y), 0
 
 
@@ -23,11 +22,29 @@ def add_if_free(state: np.void, count: int, x: int, y: int) -> int:
     return count + (numbers_in(state, "cells")[cell_at(state, x, y)] == EMPTY)
 
 
+@inner
+def trace_rim(state: np.void, reach: int) -> None:
+    """Keep the offsets that are within range, and have a neighbour that is not."""
+    rim, count = record_in(state, "rims", reach), state["offset_count"]
+    rim["start"] = count
+    for y in range(-reach, reach + 1):
+        far = half_width(reach, y)
+        near = min(far, half_width(reach, abs(y) + 1) + 1) if abs(y) < reach else 0
+        for x in range(-far, far + 1):
+            if abs(x) >= near:
+                offset = record_in(state, "offsets", count)
+                offset["x"], offset["y"] = x, y
+                count += 1
+    rim["end"] = state["offset_count"] = count
+
+
 @inlined
 def list_disc(state: np.void, x: int, y: int, reach: int) -> int:
-    count, starts = 0, numbers_at(state["rim_starts"], np.int32)
-    for index in range(starts[reach], starts[reach + 1]):
-        offset = record_at(state["rims"], index, OFFSET)
+    count, rim = 0, record_in(state, "rims", reach)
+    if rarely(rim["end"] == 0):
+        trace_rim(state, reach)
+    for index in range(rim["start"], rim["end"]):
+        offset = record_in(state, "offsets", index)
         # A cell off the map becomes one of the border.
         column = min(max(x + offset["x"], -1), state["width"])
         count = add_if_free(state, count, column, min(max(y + offset["y"], -1), state["height"]))
@@ -38,7 +55,7 @@ def list_disc(state: np.void, x: int, y: int, reach: int) -> int:
 def list_region(state: np.void, region: int) -> int:
     count = 0
     for index in boxes_of(state, region):
-        box = record_at(state["boxes"], index, BOX)
+        box = record_in(state, "boxes", index)
         for y in range(box["top"], box["bottom"] + 1):
             skip = max(box["right"] - box["left"], 1) if box["top"] < y < box["bottom"] else 1
             for x in range(box["left"], box["right"] + 1, skip):
@@ -49,13 +66,14 @@ def list_region(state: np.void, region: int) -> int:
 @inlined
 def measure_goals(state: np.void, unit: np.void, field: int) -> int:
     """Give each goal its distance in the field, or NEVER if walls cut it off. Return the least."""
-    nearest, distances = NEVER, numbers_at(distances_of(state, field), np.int32)
+    nearest, start = NEVER, record_in(state, "fields", unit["cell"])["distances"]
     for index in range(state["goal_count"]):
-        goal = record_at(state["goals"], index, GOAL)
-        if field == state["makeshift"]:
+        goal = record_in(state, "goals", index)
+        if field == MAKESHIFT:
             distance = abs(goal["x"] - unit["x"]) + abs(goal["y"] - unit["y"])
         else:
-            distance = whole(distances[cell_at(state, goal["x"], goal["y"])])
+            cell = cell_at(state, goal["x"], goal["y"])
+            distance = whole(numbers_in(state, "distances")[start + cell])
         goal["distance"], nearest = distance, min(nearest, distance)
     return nearest
 
@@ -63,9 +81,9 @@ def measure_goals(state: np.void, unit: np.void, field: int) -> int:
 @inlined
 def fetch_distances(state: np.void, cell: int, target: int) -> None:
     """Load what the next search, from `cell`, is likely to read: it is seldom in the cache."""
-    field = numbers_at(state["field_of_cell"], np.int64)[cell]
-    if field > 0:
-        centre = distances_of(state, field) + DISTANCE_BYTES * target
+    field = record_in(state, "fields", cell)
+    if field["slopes"] != MAKESHIFT:
         for down in range(-3, 4):
-            prefetch(centre + DISTANCE_BYTES * (down * state["stride"] - 3))
-            prefetch(centre + DISTANCE_BYTES * (down * state["stride"] + 3))
+            centre = field["distances"] + target + down * state["stride"]
+            prefetch(numbers_in(state, "distances"), centre - 3)
+            prefetch(numbers_in(state, "distances"), centre + 3)

@@ -4,15 +4,8 @@ import numpy as np
 
 from warlang.runtime.native.bits import NONE, ONE, bit, lowest, mirrored, whole
 from warlang.runtime.native.jit import callback, inlined
-from warlang.runtime.native.memory import (
-    call,
-    callback_signature,
-    numbers_at,
-    numbers_in,
-    record_at,
-    record_in,
-)
-from warlang.runtime.worlds.grid.board import cell_at
+from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
+from warlang.runtime.worlds.grid.board import cell_at, is_hemmed_in
 from warlang.runtime.worlds.grid.fields import field_for
 from warlang.runtime.worlds.grid.floods import run_on
 from warlang.runtime.worlds.grid.goals import (
@@ -24,8 +17,6 @@ from warlang.runtime.worlds.grid.goals import (
 )
 from warlang.runtime.worlds.grid.layout import (
     DOWN,
-    EMPTY,
-    GOAL,
     LEFT,
     NO_PATH,
     NO_REGION,
@@ -38,34 +29,34 @@ from warlang.runtime.worlds.grid.search import search
 
 
 @inlined
-def first_step(state: np.void, who: int, target: np.void, reach: int) -> int:
-    """Towards any cell within `reach` of another unit."""
+def first_step(state: np.void, who: int, x: int, y: int, reach: int) -> int:
+    """Towards any cell within `reach` of (x, y)."""
     unit = record_in(state, "units", who)
-    if reach == unit["direct_reach"] and target["x"] ^ unit["x"] < 64:
-        steps = direct_steps(state, unit, target)
+    if reach == unit["direct_reach"] and x ^ unit["x"] < 64:
+        steps = direct_steps(state, unit, x, unit["word"] + y - unit["y"])
         if steps:
             return lowest(steps)
     if not unit["move"] or not reach:
         return NO_PATH
-    return searched_step(state, who, target["x"], target["y"], reach, NO_REGION)
+    return searched_step(state, who, x, y, reach, NO_REGION)
 
 
 @inlined
 def searched_step(state: np.void, who: int, x: int, y: int, reach: int, region: int) -> int:
     """The search is called by address, or each kernel above it would compile it again."""
     put_goal(state, 0, x, y)
-    return call(state["search"], state, who, reach, region)
+    return call(state["find_path"], state, who, reach, region)
 
 
 @inlined
-def direct_steps(state: np.void, unit: np.void, target: np.void) -> np.uint64:
-    """The first steps, as a set, of the paths that only ever come closer to the target.
+def direct_steps(state: np.void, unit: np.void, x: int, word: int) -> np.uint64:
+    """The first steps, as a set, of paths that only ever come closer to column `x` of the word.
 
     Most paths are like that, and one pass over the rows between finds them with nothing stored.
     """
-    if unit["x"] < target["x"]:
-        return steps_across(state, unit, target, RIGHT)
-    return steps_across(state, unit, target, LEFT)
+    if unit["x"] < x:
+        return steps_across(state, unit, x, word, RIGHT)
+    return steps_across(state, unit, x, word, LEFT)
 
 
 @inlined
@@ -75,10 +66,10 @@ def facing(row: np.uint64, across: int) -> np.uint64:
 
 
 @inlined
-def steps_across(state: np.void, unit: np.void, target: np.void, across: int) -> np.uint64:
-    unblocked, at, end = numbers_in(state, "unblocked"), whole(target["word"]), unit["word"]
+def steps_across(state: np.void, unit: np.void, x: int, word: int, across: int) -> np.uint64:
+    unblocked, at, end = numbers_in(state, "unblocked"), word, unit["word"]
     step, vertical = (1, bit(UP)) if at < end else (-1, bit(DOWN))
-    cells, mine, before = facing(bit(target["x"]), across), facing(bit(unit["x"]), across), NONE
+    cells, mine, before = facing(bit(x), across), facing(bit(unit["x"]), across), NONE
     cells |= run_on(cells, facing(unblocked[at], across))
     while at != end:
         at += step
@@ -87,23 +78,16 @@ def steps_across(state: np.void, unit: np.void, target: np.void, across: int) ->
     return (bit(across) if cells << ONE & mine else NONE) | (vertical if before & mine else NONE)
 
 
-@inlined
-def is_hemmed_in(state: np.void, cell: int) -> bool:
-    cells, stride = numbers_in(state, "cells"), state["stride"]
-    is_open = (cells[cell - 1] == EMPTY) | (cells[cell + 1] == EMPTY)
-    return not (is_open | (cells[cell - stride] == EMPTY) | (cells[cell + stride] == EMPTY))
-
-
 @callback(callback_signature(STATE))
 def find_path(state: np.void, who: int, reach: int, region: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
-    unit, centre = record_in(state, "units", who), record_at(state["goals"], 0, GOAL)
+    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
     x, y = whole(centre["x"]), whole(centre["y"])
     if is_hemmed_in(state, unit["cell"]):
         return NO_PATH
     target = cell_at(state, x, y)
     # To come beside a cell is to reach it, less the last step. So it can be the only goal.
-    is_beside = reach == 1 and numbers_at(state["areas"], np.int32)[target] == unit["area"]
+    is_beside = reach == 1 and numbers_in(state, "areas")[target] == unit["area"]
     if is_beside and is_hemmed_in(state, target):
         return NO_PATH
     direction = UNKNOWN

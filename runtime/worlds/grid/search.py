@@ -10,7 +10,7 @@ import numpy as np
 
 from warlang.runtime.native.bits import NONE, ONE, bit, lowest, whole
 from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.native.memory import numbers_in, record_at
+from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.fields import charge
 from warlang.runtime.worlds.grid.floods import (
     ANY_WAY,
@@ -24,7 +24,7 @@ from warlang.runtime.worlds.grid.floods import (
     steps_into,
     widen,
 )
-from warlang.runtime.worlds.grid.layout import GOAL, NEVER, NO_PATH, UNKNOWN
+from warlang.runtime.worlds.grid.layout import MAKESHIFT, NEVER, NO_PATH, UNKNOWN
 
 # With no path, rounds go on to the ends of the map, and one flood would tell sooner. It is tried
 # once the rounds have swept this many times the map's height.
@@ -76,7 +76,7 @@ def run_rounds(
         if steps:
             break
         work = max(grown[1] - grown[0], 0) + ROUND_COST
-        if field == state["makeshift"] and charge(state, unit, work):
+        if field == MAKESHIFT and charge(state, unit, work):
             length = UNKNOWN
             break
         length, patience = length + 2 if grown[0] <= grown[1] else next_sowing, patience - work
@@ -94,7 +94,7 @@ def sow(state: np.void, length: int, takes_both_parities: bool) -> tuple[Span, i
     """Add the goals of this round. Return their span, and the next round that has any."""
     reached, sown, next_length = numbers_in(state, "reached"), NO_SPAN, NEVER
     for index in range(state["goal_count"]):
-        goal = record_at(state["goals"], index, GOAL)
+        goal = record_in(state, "goals", index)
         extra = (goal["distance"] ^ length) & 1
         due = goal["distance"] + extra if extra <= takes_both_parities else NEVER
         if due == length:
@@ -110,11 +110,11 @@ def is_connected(state: np.void, unit: np.void) -> bool:
     """Whether the unit has a path to any goal."""
     pocket, mine = numbers_in(state, "pocket"), whole(unit["word"])
     pocket[mine] = bit(unit["x"])
-    step = 1 if record_at(state["goals"], 0, GOAL)["y"] > unit["y"] else -1
+    step = 1 if record_in(state, "goals", 0)["y"] > unit["y"] else -1
     grown = flood(state, pocket, NO_FIELD, NO_SPAN, (mine, mine), step, ANY_WAY)
     steps = NONE
     for index in range(state["goal_count"]):
-        goal = record_at(state["goals"], index, GOAL)
+        goal = record_in(state, "goals", index)
         steps = steps or steps_into(state, pocket, goal["word"], goal["x"])
     clear(pocket, grown)
     return steps != NONE

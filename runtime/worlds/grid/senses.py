@@ -5,29 +5,31 @@ import numpy as np
 from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.native.memory import numbers_at, numbers_in, record_at, record_in
-from warlang.runtime.worlds.grid.board import cell_at, inside, squared_distance
-from warlang.runtime.worlds.grid.layout import BOX, STATE
+from warlang.runtime.native.memory import numbers_in, record_in
+from warlang.runtime.worlds.grid.board import (
+    cell_at,
+    half_width,
+    inside,
+    is_hemmed_in,
+    squared_distance,
+)
+from warlang.runtime.worlds.grid.fields import distances_from
+from warlang.runtime.worlds.grid.layout import MAKING, NEVER, STATE, STEPPING, STRIKING, WAITING
 from warlang.runtime.worlds.grid.nearest import nearest
+from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
+from warlang.runtime.worlds.setup import NEUTRAL
 
-__all__ = [
-    "STATE",
-    "busy",
-    "distance",
-    "in_range",
-    "inside",
-    "living",
-    "member",
-    "nearest",
-    "reachable",
-    "unit",
-    "whole",
-]
+__all__ = ["STATE", "inside", "nearest", "whole"]
 
 
 @inlined
 def unit(state: np.void, who: int) -> np.void:
     return record_in(state, "units", who)
+
+
+@inlined
+def stats(state: np.void, unit_type: int) -> np.void:
+    return record_in(state, "types", unit_type)
 
 
 @inlined
@@ -37,20 +39,75 @@ def living(state: np.void, side: int) -> int:
 
 @inlined
 def member(state: np.void, side: int, index: int) -> int:
-    return whole(numbers_in(state, "roster")[numbers_in(state, "roster_start")[side] + index])
+    return whole(numbers_in(state, "roster")[side * state["unit_room"] + index])
+
+
+@inlined
+def clock(state: np.void, mark: float) -> int:
+    """The time, to be compared with `mark`. No shortcut skips the tick at which that can change."""
+    if mark >= state["time"]:
+        state["horizon"] = min(state["horizon"], int(np.ceil(min(mark, NEVER))))
+    return state["time"]
+
+
+@inlined
+def is_secret(state: np.void, other: np.void) -> bool:
+    """Whether its order is one that the deciding side cannot know yet."""
+    return other["issued"] == state["time"] and other["side"] != state["turn"]
+
+
+@inlined
+def known_order(state: np.void, other: np.void) -> int:
+    return WAITING if is_secret(state, other) else other["order"]
 
 
 @inlined
 def busy(state: np.void, who: int) -> int:
     other = unit(state, who)
-    is_unseen = other["issued"] == state["time"] and other["side"] != state["turn"]
-    return 0 if is_unseen else max(other["due"] - state["time"], 0)
+    return 0 if is_secret(state, other) else max(other["due"] - state["time"], 0)
+
+
+@inlined
+def is_making(state: np.void, who: int) -> bool:
+    return known_order(state, unit(state, who)) == MAKING
+
+
+@inlined
+def next_cell(state: np.void, who: int) -> tuple[int, int]:
+    other = unit(state, who)
+    if known_order(state, other) == STEPPING:
+        return whole(other["aim_x"]), whole(other["aim_y"])
+    return whole(other["x"]), whole(other["y"])
+
+
+@inner
+def incoming(state: np.void, who: int) -> int:
+    """The least damage of the strikes that will find the unit where they are aimed."""
+    victim, total = unit(state, who), 0
+    is_stepping = known_order(state, victim) == STEPPING
+    for side in range(NEUTRAL):
+        for index in range(living(state, side)):
+            striker = unit(state, member(state, side, index))
+            if known_order(state, striker) == STRIKING:
+                has_left = is_stepping and (
+                    (victim["due"], victim["ticket"]) < (striker["due"], striker["ticket"])
+                )
+                if striker["aim"] == (victim["aim"] if has_left else victim["cell"]):
+                    total += striker["damage"]
+    return total
 
 
 @inlined
 def distance(state: np.void, me: int, who: int) -> int:
     mine, other = unit(state, me), unit(state, who)
     return abs(mine["x"] - other["x"]) + abs(mine["y"] - other["y"])
+
+
+@inlined
+def steps(state: np.void, me: int, who: int) -> int:
+    start = distances_from(state, unit(state, me)["cell"])
+    walked = numbers_in(state, "distances")[start + unit(state, who)["cell"]]
+    return min(walked, state["width"] * state["height"])
 
 
 @inlined
@@ -64,7 +121,7 @@ def reachable(state: np.void, me: int, who: int) -> bool:
     mine, other = unit(state, me), unit(state, who)
     if mine["area"] == other["area"]:
         return True
-    box = record_at(state["area_boxes"], mine["area"], BOX)
+    box = record_in(state, "area_boxes", mine["area"])
     across = max(box["left"] - other["x"], other["x"] - box["right"], 0)
     down = max(box["top"] - other["y"], other["y"] - box["bottom"], 0)
     if across * across + down * down > mine["range"] * mine["range"]:
@@ -77,11 +134,66 @@ def reachable(state: np.void, me: int, who: int) -> bool:
 @inner
 def area_in_range(state: np.void, mine: np.void, x: int, y: int) -> bool:
     """Whether some cell of a unit's area has (x, y) within that unit's range."""
-    areas, reach = numbers_at(state["areas"], np.int32), mine["range"]
-    box = record_at(state["area_boxes"], mine["area"], BOX)
+    areas, reach = numbers_in(state, "areas"), mine["range"]
+    box = record_in(state, "area_boxes", mine["area"])
     for row in range(max(box["top"], y - reach), min(box["bottom"], y + reach) + 1):
-        half = int(np.sqrt(reach * reach - (row - y) * (row - y)))
+        half = half_width(reach, row - y)
         for column in range(max(box["left"], x - half), min(box["right"], x + half) + 1):
             if areas[cell_at(state, column, row)] == mine["area"]:
                 return True
     return False
+
+
+@inlined
+def rank(state: np.void, who: int) -> int:
+    other, ahead, index = unit(state, who), 0, 0
+    while member(state, other["side"], index) != who:
+        ahead += unit(state, member(state, other["side"], index))["type"] == other["type"]
+        index += 1
+    return ahead
+
+
+@inlined
+def stock(state: np.void, who: int) -> int:
+    side = unit(state, who)["side"]
+    if side == NEUTRAL:
+        return 0
+    return numbers_in(state, "stock")[side] - numbers_in(state, "promised")[side]
+
+
+@inlined
+def owned(state: np.void, unit_type: int) -> int:
+    return whole(numbers_in(state, "owned")[state["turn"] * state["type_count"] + unit_type])
+
+
+@inlined
+def makes(state: np.void, maker: np.void, unit_type: int) -> bool:
+    return numbers_in(state, "recipes")[maker["type"] * state["type_count"] + unit_type] != 0
+
+
+@inlined
+def has_room(state: np.void, side: int) -> bool:
+    return living(state, side) + numbers_in(state, "making")[side] < MAX_LIVING
+
+
+@inlined
+def can_make(state: np.void, me: int, unit_type: int) -> bool:
+    mine = unit(state, me)
+    return (
+        makes(state, mine, unit_type)
+        and stats(state, unit_type)["cost"] <= stock(state, me)
+        and has_room(state, mine["side"])
+        and not is_hemmed_in(state, mine["cell"])
+    )
+
+
+@inlined
+def can_harvest(state: np.void, me: int) -> bool:
+    mine = unit(state, me)
+    return stats(state, mine["type"])["harvest"] > 0 and mine["load"] == 0
+
+
+@inlined
+def can_deliver(state: np.void, me: int, who: int) -> bool:
+    is_store = stats(state, unit(state, who)["type"])["stores"] > 0
+    return is_store and who != me and unit(state, me)["load"] > 0

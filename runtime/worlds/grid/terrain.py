@@ -3,14 +3,14 @@
 import numpy as np
 
 from warlang.runtime.native.jit import inner
-from warlang.runtime.native.memory import numbers_at, numbers_in, record_at
+from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, release, word_at
-from warlang.runtime.worlds.grid.layout import BOX, WALL
+from warlang.runtime.worlds.grid.layout import WALL
 
 
 @inner
 def survey(state: np.void) -> None:
-    cells, areas = numbers_in(state, "cells"), numbers_at(state["areas"], np.int32)
+    cells, areas = numbers_in(state, "cells"), numbers_in(state, "areas")
     count = 0
     for y in range(state["height"]):
         for x in range(state["width"]):
@@ -21,17 +21,17 @@ def survey(state: np.void) -> None:
             if not areas[cell]:
                 count += 1
                 fill_area(state, cell, count)
-                box = record_at(state["area_boxes"], count, BOX)
+                box = record_in(state, "area_boxes", count)
                 box["left"], box["right"], box["top"] = x, x, y
-            box = record_at(state["area_boxes"], areas[cell], BOX)
+            box = record_in(state, "area_boxes", areas[cell])
             box["left"], box["right"], box["bottom"] = min(box["left"], x), max(box["right"], x), y
     state["is_surveyed"] = True
 
 
 @inner
 def fill_area(state: np.void, first: int, area: int) -> None:
-    cells, areas = numbers_in(state, "cells"), numbers_at(state["areas"], np.int32)
-    pending, count, stride = numbers_at(state["queue"], np.int32), 1, state["stride"]
+    cells, areas = numbers_in(state, "cells"), numbers_in(state, "areas")
+    pending, count, stride = numbers_in(state, "queue"), 1, state["stride"]
     pending[0], areas[first] = first, area
     while count:
         count -= 1

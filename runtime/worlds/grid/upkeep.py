@@ -4,39 +4,70 @@ import numpy as np
 
 from warlang.runtime.native.bits import NONE
 from warlang.runtime.native.jit import callback, inlined
-from warlang.runtime.native.memory import callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.arrivals import admit, lift
+from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
+from warlang.runtime.worlds.grid.arrivals import admit
 from warlang.runtime.worlds.grid.cycles import forget, skip_cycles
-from warlang.runtime.worlds.grid.layout import NEVER, STATE
+from warlang.runtime.worlds.grid.events import Event
+from warlang.runtime.worlds.grid.layout import NEVER, NOBODY, OWNERS, STATE
+from warlang.runtime.worlds.grid.recording import note
 from warlang.runtime.worlds.grid.terrain import survey
+from warlang.runtime.worlds.grid.units import lift
+from warlang.runtime.worlds.grid.vocabulary import MAX_DEAD
 from warlang.runtime.worlds.referee import NOT_HOLDING, begin, judge, judge_survival
-from warlang.runtime.worlds.setup import Reason
+from warlang.runtime.worlds.setup import NEUTRAL, Reason
 
 PATROL_TICKS = 256  # the longest that a cancelled game runs on
 
+# What `attend` is asked to do.
+CLEAR = 0  # begin a game with an empty board
+START = 1  # begin a game
+FINISH_TICK = 2  # whose orders are resolved
+FINISH_TICK_AND_SKIP = 3  # the same, if controllers will give every order from now on
+
 
 @inlined
-def reset(state: np.void) -> None:
+def clear(state: np.void) -> None:
     """Lift what the last game left, which costs less than clearing the map."""
     if not state["is_surveyed"]:
         survey(state)
+    capacity, state["event_capacity"] = state["event_capacity"], 0
     begin(state)
-    forget(state, NEVER)
-    for who in range(state["unit_count"]):
+    for who in range(state["unit_count"] - 1, -1, -1):
         if record_in(state, "units", who)["hp"]:
             lift(state, who)
-        numbers_in(state, "free_units")[who >> 6] = NONE
-    starts = numbers_in(state, "roster_start")
-    for side in range(2):
-        numbers_in(state, "living")[side] = 0
-        numbers_in(state, "coming")[side] = starts[side + 1] - starts[side]
-    state["arrived"], state["next_arrival"], state["held_back"] = 0, 0, 0
-    state["busy_slots"], state["clash_turn"] = NONE, 0
+    state["event_capacity"] = capacity
+    for side in range(OWNERS):
+        numbers_in(state, "coming")[side] = 0
+        numbers_in(state, "first_of")[side], numbers_in(state, "end_of")[side] = NEVER, 0
+    state["unit_count"] = state["next_id"] = state["arrived"] = state["placed_count"]
+    state["next_arrival"], state["held_back"], state["clash_turn"] = NEVER, 0, 0
+    state["busy_slots"], state["claim_count"], state["win_horizon"] = NONE, 0, NEVER
+    forget(state, NEVER)
+
+
+@inlined
+def deploy(state: np.void) -> None:
+    state["arrived"], state["next_arrival"] = 0, 0
+    for side in range(OWNERS):
+        numbers_in(state, "coming")[side] = numbers_in(state, "placed")[side]
+    for side in range(NEUTRAL):
+        stock = numbers_in(state, "stock")[side] = numbers_in(state, "first_stock")[side]
+        if stock and state["event_capacity"]:
+            note(state, Event.STOCK.value, NOBODY, side, stock, 0, 0)
+
+
+@inlined
+def is_won(state: np.void) -> bool:
+    """Test the `win` lines, and keep the time at which the clock alone can change one."""
+    horizon, state["horizon"] = state["horizon"], NEVER
+    has_ended = judge(state)
+    state["win_horizon"], state["horizon"] = state["horizon"], min(horizon, state["horizon"])
+    return has_ended
 
 
 @inlined
 def is_over(state: np.void) -> bool:
-    if state["win_count"] and judge(state):
+    if state["win_count"] and is_won(state):
         return True
     living, coming = numbers_in(state, "living"), numbers_in(state, "coming")
     if judge_survival(state, living[0] + coming[0] > 0, living[1] + coming[1] > 0):
@@ -51,8 +82,18 @@ def is_over(state: np.void) -> bool:
 
 
 @inlined
+def count_dead(state: np.void) -> int:
+    """Of the units that were made."""
+    dead = 0
+    for who in range(state["placed_count"], state["unit_count"]):
+        dead += record_in(state, "units", who)["hp"] == 0
+    return dead
+
+
+@inlined
 def set_alarm(state: np.void) -> None:
-    time, stop = state["time"], min(state["next_arrival"], state["limit"])
+    time = state["time"]
+    stop = min(state["next_arrival"], state["limit"], max(state["win_horizon"], time + 1))
     for line in range(state["win_count"]):
         due = numbers_in(state, "win_due")[line]
         stop = stop if due == NOT_HOLDING else min(stop, due)
@@ -66,16 +107,22 @@ def set_alarm(state: np.void) -> None:
 
 
 @callback(callback_signature(STATE))
-def attend(state: np.void, is_start: int, _second: int, _third: int) -> int:
-    """Begin a game, or finish a tick whose orders are resolved. Return whether the game is over."""
-    if is_start:
-        reset(state)
+def attend(state: np.void, task: int, _second: int, _third: int) -> int:
+    """Return whether the game is over."""
+    if task <= START:
+        clear(state)
+    if task == START:
+        deploy(state)
     if state["held_back"] or state["time"] >= state["next_arrival"]:
         admit(state)
-    if not is_start and is_over(state):
+    if task > START and is_over(state):
         return True
+    if state["unit_count"] - state["placed_count"] >= MAX_DEAD and count_dead(state) >= MAX_DEAD:
+        call(state["close_ranks"], state, 0, 0, 0)
     # A recording needs every round of a cycle.
-    if state["shortcuts"] and not state["reads_clock"] and not state["event_capacity"]:
+    if task == FINISH_TICK or not state["shortcuts"] or state["event_capacity"]:
+        forget(state, NEVER)
+    else:
         skip_cycles(state)
     state["has_changed"] = False
     set_alarm(state)

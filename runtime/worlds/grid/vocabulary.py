@@ -1,9 +1,21 @@
 """What the grid world offers to the language."""
 
-from warlang.runtime.worlds.types import PLAIN, TICKS, Number, Sort
-from warlang.runtime.worlds.vocabulary import Action, Attribute, Members, Setting, Stats, Vocabulary
+from warlang.runtime.worlds.types import PLAIN, TICKS, Sort, Type
+from warlang.runtime.worlds.vocabulary import (
+    Action,
+    Attribute,
+    Change,
+    Function,
+    Members,
+    Setting,
+    Stats,
+    Vocabulary,
+)
 
-MAX_UNITS = 4_096
+MAX_SIDE = 512
+MAX_UNITS = 4_096  # that are placed
+MAX_LIVING = 1_000  # a side with so many, living or being made, makes no more
+MAX_DEAD = 64  # units that were made and have died, before their room is used again
 CROWD = 32  # from so many units on a side, `nearest` beats a visit to each
 WEAPON = ("damage", "range", "attack")
 
@@ -23,56 +35,167 @@ PLACE_OPTIONS = (
 )
 
 
-def stored(name: str, dimension: Number, doc: str) -> Attribute:
-    return Attribute(name, dimension, f'senses.whole(senses.unit(state, {{unit}})["{name}"])', doc)
+def of_unit(name: str) -> str:
+    return f'senses.whole(senses.unit(state, {{unit}})["{name}"])'
+
+
+def of_type(name: str) -> str:
+    return f'senses.whole(senses.stats(state, {of_unit("type")})["{name}"])'
+
+
+def fixed(name: str, type: Type, code: str, doc: str) -> Attribute:
+    return Attribute(name, type, code, doc, Change.NOTHING)
+
+
+def relative(name: str, type: Type, doc: str, *, costly: bool = False) -> Attribute:
+    code = f"senses.{name}(state, me, {{unit}})"
+    return Attribute(name, type, code, doc, Change.STEP, relative=True, costly=costly)
 
 
 ATTRIBUTES = (
-    stored("hp", PLAIN, "Hit points left."),
-    stored("max_hp", PLAIN, "The hit points of its type."),
-    stored("damage", PLAIN, "Hit points that its strike takes, or 0."),
-    stored("range", PLAIN, "How far its strike reaches, or 0."),
-    stored("move", TICKS, "How long its step takes, or 0 if it cannot move."),
-    stored("attack", TICKS, "How long its strike takes, or 0."),
-    stored("x", PLAIN, "Its column, from 0 at the left."),
-    stored("y", PLAIN, "Its row, from 0 at the top."),
+    Attribute("hp", PLAIN, of_unit("hp"), "Hit points left.", Change.EFFECT),
+    fixed("max_hp", PLAIN, of_type("hp"), "The hit points of its type."),
+    fixed("damage", PLAIN, of_unit("damage"), "The least that its strike takes, or 0."),
+    fixed("range", PLAIN, of_unit("range"), "How far its strike reaches, or 0."),
+    fixed("move", TICKS, of_unit("move"), "How long its step takes, or 0 if it cannot move."),
+    fixed("attack", TICKS, of_unit("attack"), "How long its strike takes, or 0."),
+    fixed("fighter", Sort.BOOL, f"({of_unit('range')} > 0)", "Whether it can attack."),
+    Attribute("x", PLAIN, of_unit("x"), "Its column, from 0 at the left.", Change.STEP),
+    Attribute("y", PLAIN, of_unit("y"), "Its row, from 0 at the top.", Change.STEP),
+    Attribute("busy", TICKS, "senses.busy(state, {unit})", "Ticks left on its order.", Change.TICK),
     Attribute(
-        "fighter", Sort.BOOL, '(senses.unit(state, {unit})["damage"] > 0)', "Whether it can attack."
-    ),
-    Attribute("busy", TICKS, "senses.busy(state, {unit})", "Ticks left on its order."),
-    Attribute(
-        "distance",
+        "next_x",
         PLAIN,
-        "senses.distance(state, me, {unit})",
-        "Cells from `me`, across plus down.",
-        relative=True,
+        "senses.next_cell(state, {unit})[0]",
+        "The column that it is stepping to, or else its own.",
+        Change.TICK,
     ),
     Attribute(
-        "in_range",
-        Sort.BOOL,
-        "senses.in_range(state, me, {unit})",
-        "Whether `me` could strike it without moving.",
-        relative=True,
+        "next_y",
+        PLAIN,
+        "senses.next_cell(state, {unit})[1]",
+        "The row that it is stepping to, or else its own.",
+        Change.TICK,
     ),
     Attribute(
+        "incoming",
+        PLAIN,
+        "senses.incoming(state, {unit})",
+        "The damage of the strikes under way that it will not step out of.",
+        Change.TICK,
+        costly=True,
+    ),
+    relative("distance", PLAIN, "Cells from `me`, across plus down."),
+    relative(
+        "steps",
+        PLAIN,
+        "Steps from `me` round the walls, or the number of cells on the map if there is no way.",
+        costly=True,
+    ),
+    relative("in_range", Sort.BOOL, "Whether `me` could strike it without moving."),
+    relative(
         "reachable",
         Sort.BOOL,
-        "senses.reachable(state, me, {unit})",
         "Whether `me` could walk to within range of it, if no unit stood in the way.",
-        relative=True,
         costly=True,
+    ),
+    Attribute(
+        "rank",
+        PLAIN,
+        "senses.rank(state, {unit})",
+        "How many of its side and type come before it in unit order.",
+        Change.NOTHING,
+        costly=True,
+    ),
+    # The economy
+    Attribute(
+        "load", PLAIN, of_unit("load"), "What it carries, or what a resource holds.", Change.EFFECT
+    ),
+    fixed("cost", PLAIN, of_type("cost"), "What it costs to make, or 0."),
+    fixed("sight", PLAIN, of_type("sight"), "How far it sees under fog."),
+    fixed("harvester", Sort.BOOL, f"({of_type('harvest')} > 0)", "Whether it can harvest."),
+    fixed("stores", Sort.BOOL, f"({of_type('stores')} > 0)", "Whether it takes deliveries."),
+    Attribute(
+        "making",
+        Sort.BOOL,
+        "senses.is_making(state, {unit})",
+        "Whether it is making a unit.",
+        Change.TICK,
+    ),
+    Attribute(
+        "stock",
+        PLAIN,
+        "senses.stock(state, {unit})",
+        "Its side's stock, less the cost of what is being made.",
+        Change.TICK,
+        of_enemies=False,
     ),
 )
 
+FUNCTIONS = (
+    Function(
+        "owned",
+        {"what": Sort.UNIT_TYPE},
+        PLAIN,
+        "senses.owned(state, {what})",
+        "How many of the type the side has, with those being made.",
+        Change.TICK,
+    ),
+    Function(
+        "price",
+        {"what": Sort.UNIT_TYPE},
+        PLAIN,
+        'senses.whole(senses.stats(state, {what})["cost"])',
+        "What the type costs to make.",
+        Change.NOTHING,
+    ),
+)
+
+# Those that walk up to a unit come first, so that one comparison tells them from the rest.
 ACTIONS = (
     Action("attack", {"target": Sort.ENEMY}, "Strike the target, or step towards its range."),
     Action("approach", {"target": Sort.UNIT}, "Step towards the target, or wait beside it."),
-    Action("approach", {"target": Sort.POINT}, "Step towards the point, or wait beside it."),
+    Action(
+        "harvest",
+        {"target": Sort.RESOURCE},
+        "Harvest the resource, or step towards it. It fails unless `me` is an empty harvester.",
+        guard="senses.can_harvest(state, me)",
+    ),
+    Action(
+        "deliver",
+        {"target": Sort.ALLY},
+        "Hand over the load, or step towards the target. It fails without a load or a store.",
+        guard="senses.can_deliver(state, me, {target})",
+    ),
     Action("wait", {"time": TICKS}, "Do nothing for a time.", positive=("time",)),
+    Action(
+        "make",
+        {"what": Sort.UNIT_TYPE, "towards": Sort.POINT},
+        "Make a unit on the free neighbour nearest to the point. It fails if `me` cannot now.",
+        guard="senses.can_make(state, me, {what})",
+    ),
+    Action("approach", {"target": Sort.POINT}, "Step towards the point, or wait beside it."),
+    Action(
+        "approach",
+        {"target": Sort.POINT, "within": PLAIN},
+        "Step towards the cells within this range of a unit or a point, or wait on one.",
+        positive=("within",),
+    ),
+    Action(
+        "queue",
+        {"target": Sort.POINT},
+        "Like `approach`, but wait behind whoever is in the way, and take no longer way round.",
+    ),
+    Action(
+        "sneak",
+        {"target": Sort.POINT},
+        "Like `approach`, but keep out of every other enemy's range if some path does.",
+    ),
     Action("retreat", {"target": Sort.UNIT}, "Step away from the target, or wait if cornered."),
     Action("enter", {"region": Sort.REGION}, "Step towards the region, or wait inside it."),
 )
-ATTACK, APPROACH, APPROACH_POINT, WAIT, RETREAT, ENTER = range(len(ACTIONS))
+ATTACK, APPROACH, HARVEST, DELIVER, WAIT, MAKE = range(6)
+APPROACH_POINT, APPROACH_WITHIN, QUEUE, SNEAK, RETREAT, ENTER = range(6, len(ACTIONS))
 
 
 def type_problem(stats: Stats) -> str | None:
@@ -105,14 +228,15 @@ VOCABULARY = Vocabulary(
     stats=STATS,
     place_options=PLACE_OPTIONS,
     attributes=ATTRIBUTES,
-    functions=(),
+    functions=FUNCTIONS,
     actions=ACTIONS,
     members=LIVING,
     known_enemies=LIVING,
-    side_code='senses.whole(senses.unit(state, {unit})["side"])',
+    side_code=of_unit("side"),
     own_side_code='state["turn"]',
-    type_code='senses.whole(senses.unit(state, {unit})["type"])',
-    role_code='senses.whole(senses.unit(state, {unit})["role"])',
+    clock_code="senses.clock(state, {mark})",
+    type_code=of_unit("type"),
+    role_code=of_unit("role"),
     distance_code="(abs({ax} - {bx}) + abs({ay} - {by}))",
     inside_code="senses.inside(state, {unit}, {region})",
     decides=lambda stats: "move" in stats or "damage" in stats,

@@ -6,7 +6,7 @@ order in which the rules apply them. A long order stays in its slot for several 
 
 import numpy as np
 
-from warlang.runtime.native.bits import bit, lowest, rotated, whole
+from warlang.runtime.native.bits import NONE, bit, lowest, rotated, whole
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.layout import NOBODY, SLOTS
@@ -34,14 +34,27 @@ def take_slot(state: np.void, time: int) -> int:
 
 
 @inner
-def unschedule(state: np.void, unwanted: int) -> None:
-    who = take_slot(state, record_in(state, "units", unwanted)["due"])
+def reschedule(state: np.void, mover: int, due: int) -> None:
+    """Make an order end at another time. It keeps its place among the others by its ticket."""
+    moved = record_in(state, "units", mover)
+    who = take_slot(state, moved["due"])
     while who != NOBODY:
         unit = record_in(state, "units", who)
         following = whole(unit["next"])
-        if who != unwanted:
+        if who != mover:
             schedule(state, who, unit["due"])
         who = following
+    who = take_slot(state, due)
+    while who != NOBODY:
+        unit = record_in(state, "units", who)
+        following = whole(unit["next"])
+        if mover != NOBODY and moved["ticket"] < unit["ticket"]:
+            schedule(state, mover, due)
+            mover = NOBODY
+        schedule(state, who, unit["due"])
+        who = following
+    if mover != NOBODY:
+        schedule(state, mover, due)
 
 
 @inlined
@@ -51,13 +64,28 @@ def next_due(state: np.void) -> int:
 
 
 @inlined
-def set_free(state: np.void, who: int) -> None:
-    numbers_in(state, "free_units")[who >> 6] |= bit(who)
+def free_word(state: np.void, who: int, side: int) -> int:
+    return side * state["free_words"] + (who >> 6)
 
 
-@inner
-def postpone_all(state: np.void, delay: int) -> None:
-    """Make every order end `delay` ticks later, keeping their order."""
+@inlined
+def set_free(state: np.void, who: int, side: int) -> None:
+    numbers_in(state, "free_units")[free_word(state, who, side)] |= bit(who)
+    state["free_sides"] |= side + 1
+
+
+@inlined
+def unset_free(state: np.void, who: int, side: int) -> bool:
+    """Return whether the unit was free."""
+    free_units, word = numbers_in(state, "free_units"), free_word(state, who, side)
+    was_free = free_units[word] & bit(who) != NONE
+    free_units[word] &= ~bit(who)
+    return was_free
+
+
+@inlined
+def take_all(state: np.void) -> int:
+    """Empty the wheel into one list, and return its first unit."""
     first, last = NOBODY, NOBODY
     while state["busy_slots"]:
         slot = lowest(state["busy_slots"])
@@ -66,7 +94,15 @@ def postpone_all(state: np.void, delay: int) -> None:
         else:
             record_in(state, "units", last)["next"] = take_slot(state, slot)
         last = whole(numbers_in(state, "slot_last")[slot])
-    while first != NOBODY:
-        who, unit = first, record_in(state, "units", first)
-        first = whole(unit["next"])
+    return first
+
+
+@inner
+def postpone_all(state: np.void, delay: int) -> None:
+    """Make every order end `delay` ticks later, keeping their order."""
+    following = take_all(state)
+    while following != NOBODY:
+        who, unit = following, record_in(state, "units", following)
+        following = whole(unit["next"])
+        unit["issued"] += delay
         schedule(state, who, unit["due"] + delay)

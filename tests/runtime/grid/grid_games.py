@@ -35,7 +35,7 @@ def ending(evaluator, seed=0):
     """The ticks, the winner's index, and each survivor's (x, y, hp) by id."""
     played = evaluator.play(NOBODY, [seed], survivors=True)
     outcome, units = played.outcomes[0, 0, 0], played.survivors[0, 0, 0].tolist()
-    survivors = {who: tuple(map(int, unit)) for who, unit in enumerate(units) if unit[2]}
+    survivors = {who: tuple(map(int, unit[:3])) for who, unit in enumerate(units) if unit[2]}
     return int(outcome["ticks"]), int(outcome["winner"]), survivors
 
 

@@ -51,7 +51,7 @@ def test_a_recording_replays_to_the_end_without_any_rule():
                 case Event.STEP_ORDER | Event.STRIKE_ORDER:
                     dues[who] = x, y, third
         assert units == ending(evaluator, seed)[2]
-    assert kinds == set(Event)
+    assert kinds == {kind for kind in Event if kind <= Event.DEATH}
 
 
 def test_the_longest_path_on_the_largest_map():

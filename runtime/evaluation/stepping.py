@@ -1,0 +1,87 @@
+"""One game, played a phase at a time by the same engine that `play` runs."""
+
+import numpy as np
+
+from warlang.runtime.evaluation.batch import NO_JOB, Batch, score
+from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
+from warlang.runtime.evaluation.loading import FITS, Lineups, Workspace, deal, load
+from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
+from warlang.runtime.evaluation.worker import Worker
+from warlang.runtime.native.jit import kernel
+from warlang.runtime.native.memory import address_of, call
+from warlang.runtime.program.genome import Genomes
+from warlang.runtime.worlds.game import ADVANCE, APPLY, DECIDE, LIST_SURVIVORS, RESET, SURVIVOR
+from warlang.runtime.worlds.registry import engine_of
+
+NO_STOP = 2**62
+
+
+@kernel
+def load_match(space: Workspace, lineups: Lineups, batch: Batch, job: int) -> tuple[int, int]:
+    match = batch.matches[0]
+    needed = load(space, lineups, batch.nodes, batch.starts, match)
+    if needed == FITS:
+        deal(space, lineups.counts[match["lineup"]], match["seed"], match["jitter"])
+    return NO_JOB, needed
+
+
+@kernel
+def take_step(games: np.ndarray, step: int, phase: int, argument: int) -> int:
+    return call(step, games[0], phase, argument, 0)
+
+
+@kernel
+def score_game(games: np.ndarray, outcomes: np.ndarray) -> None:
+    score(games[0], outcomes[0])
+
+
+class SteppedGame:
+    """After `reset`, each tick is `decide` and `apply` for each side in turn, and then `advance`.
+
+    A side that is played from outside is given its orders in place of its `decide` and `apply`.
+    """
+
+    def __init__(self, evaluator: Evaluator, team: np.ndarray = NOBODY[0], lineup: int = 0) -> None:
+        self.evaluator, self.teams, self.lineup = evaluator, Genomes.of([team]), lineup
+        self.worker = Worker(evaluator.setup, evaluator.code, evaluator.shortcuts)
+        self.arena, self.game = self.worker.arena, self.worker.games[0]
+        self.step_address = engine_of(evaluator.setup.world).step.address
+
+    def step(self, phase: int, argument: int = 0) -> bool:
+        return bool(take_step(self.worker.games, self.step_address, phase, argument))
+
+    def reset(self, seed: int = 0, jitter: int = 0) -> bool:
+        """Begin a game, and return whether it is over already."""
+        matches = every_match([self.lineup], 1, [seed], jitter).ravel()
+        batch = self.evaluator.batch_of(self.teams, matches, False, False)
+        self.worker.run(load_match, self.evaluator.packed, batch)
+        return self.step(RESET)
+
+    def decide(self, side: int) -> None:
+        """The controllers choose an order for each of the side's free units."""
+        self.step(DECIDE, side)
+
+    def apply(self, side: int) -> None:
+        """Those orders meet the other side's."""
+        self.step(APPLY, side)
+
+    def advance(self, until: int = NO_STOP) -> bool:
+        """Go on to the next tick at which anything can happen, or to `until` if that is sooner.
+
+        Return whether the game is over.
+        """
+        return self.step(ADVANCE, max(until, int(self.game["time"]) + 1))
+
+    def play_tick(self) -> bool:
+        for side in range(2):
+            self.decide(side)
+            self.apply(side)
+        return self.advance()
+
+    def result(self) -> Played:
+        """The outcome and the survivors as they stand."""
+        outcomes, survivors = np.zeros(1, OUTCOME), np.zeros(self.game["survivor_room"], SURVIVOR)
+        self.game["survivors"] = address_of(survivors)
+        self.step(LIST_SURVIVORS)
+        score_game(self.worker.games, outcomes)
+        return Played(outcomes[0], survivors)

@@ -1,0 +1,32 @@
+"""Writes the events that `events` describes. Callers first test `event_capacity`."""
+
+import numpy as np
+
+from warlang.runtime.native.jit import inner
+from warlang.runtime.worlds.grid.events import ORDER_EVENTS, Event
+from warlang.runtime.worlds.grid.layout import MAKING, WAITING
+from warlang.runtime.worlds.referee import record
+
+KIND_OF_ORDER = tuple(kind.value for kind in ORDER_EVENTS)
+
+
+@inner
+def note(state: np.void, kind: int, unit_id: int, a: int, b: int, c: int, d: int) -> None:
+    record(state, kind, unit_id, (float(a), float(b), float(c), float(d), 0.0, 0.0))
+
+
+@inner
+def note_order(state: np.void, unit: np.void) -> None:
+    order = unit["order"]
+    x, y = (unit["x"], unit["y"]) if order == WAITING else (unit["aim_x"], unit["aim_y"])
+    product = unit["product"] if order == MAKING else 0
+    note(state, KIND_OF_ORDER[order], unit["id"], x, y, unit["due"], product)
+
+
+@inner
+def note_arrival(state: np.void, unit: np.void) -> None:
+    where = float(unit["x"]), float(unit["y"]), float(unit["hp"])
+    what = float(unit["side"]), float(unit["type"]), float(unit["squad"])
+    record(state, Event.ARRIVAL.value, unit["id"], (*where, *what))
+    if unit["load"]:
+        note(state, Event.LOAD.value, unit["id"], unit["load"], 0, 0, 0)

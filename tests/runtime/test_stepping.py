@@ -1,0 +1,57 @@
+"""A game that is stepped from outside, and copied halfway, ends as `play` ends it."""
+
+import random
+from importlib.resources import files
+
+import pytest
+from grid.grid_games import evaluator_of, model_of
+from grid.random_missions import mission
+
+from warlang.compiler.frontend import model_from_text
+from warlang.runtime.evaluation.evaluator import NOBODY
+from warlang.runtime.evaluation.stepping import SteppedGame
+
+ENDING = ["ticks", "winner", "reason", "win_line"]
+
+
+def grid_games():
+    rng = random.Random(11)
+    for _ in range(40):
+        policy = rng.choice(["both", "random", "alternate"])
+        yield model_of(f"{mission(rng)}\nclash {policy}"), rng.randrange(2**32), rng.randrange(3)
+
+
+def air_games():
+    model = model_from_text((files("warlang.examples") / "air.war").read_text("utf-8"))
+    return [(model, seed, 0) for seed in range(20)]
+
+
+def living(survivors):
+    return survivors[survivors["hp"] > 0].tolist()
+
+
+@pytest.mark.parametrize("games", [grid_games, air_games])
+def test_stepping_and_copying_end_as_play_does(games):
+    winners = set()
+    for model, seed, jitter in games():
+        evaluator = evaluator_of(model)
+        played = evaluator.play(NOBODY, [seed], jitter=jitter, survivors=True)
+        outcome = played.outcomes[0, 0, 0]
+        first, second = SteppedGame(evaluator), SteppedGame(evaluator)
+        is_over = first.reset(seed, jitter)
+        while not is_over and first.game["time"] < outcome["ticks"] // 2:
+            is_over = first.play_tick()
+        # The second is somewhere else in its own game when it takes the copy.
+        second.reset(seed, 0)
+        second.play_tick()
+        second.arena.load(first.arena.save())
+        for game in (first, second):
+            has_ended = is_over
+            while not has_ended:
+                has_ended = game.play_tick()
+            result = game.result()
+            assert result.outcomes[ENDING].tolist() == outcome[ENDING].tolist()
+            assert result.outcomes["scores"].tolist() == outcome["scores"].tolist()
+            assert living(result.survivors) == living(played.survivors[0, 0, 0])
+        winners.add(int(outcome["winner"]))
+    assert len(winners) > 1
