@@ -7,7 +7,8 @@ import numpy as np
 
 from warlang.compiler.model import Axis
 from warlang.evolution.draft import copy_nodes
-from warlang.evolution.scoring import SCORE, copy_score
+from warlang.evolution.cache import copy_score
+from warlang.evolution.rounds import SCORE
 from warlang.runtime.native.copying import start_of
 from warlang.runtime.native.jit import inner, kernel
 from warlang.runtime.program.genome import NODE, Genomes

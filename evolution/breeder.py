@@ -10,6 +10,7 @@ from warlang.compiler.genetics.methods import LIMITS
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.evolution.draft import DRAFT, SITE, emit
 from warlang.evolution.growth import BUD, grow, grow_team
+from warlang.evolution.rounds import UNKNOWN
 from warlang.evolution.tables import tabulate
 from warlang.runtime.chance import subkey
 from warlang.runtime.native.jit import kernel
@@ -18,20 +19,19 @@ from warlang.runtime.program.controller import Node, expanded_size
 from warlang.runtime.program.genome import NODE, Genomes, decode
 
 NURSERY_NODES = 1 << 21
-NO_TWIN = -1
 
 
 @frozen(eq=False)
 class Brood(Genomes):
-    """Children. One that is sure to play just as a parent did names it in `twins`."""
+    """Children. One that is sure to play just as a parent did has that parent's fingerprint."""
 
-    twins: np.ndarray  # int64: an index into the parents, or NO_TWIN
+    fingerprints: np.ndarray  # or UNKNOWN
 
     def first(self, count: int) -> "Brood":
-        return Brood(self.nodes, self.starts[: count + 1], self.twins[:count])
+        return Brood(self.nodes, self.starts[: count + 1], self.fingerprints[:count])
 
 
-# Fills (nodes, starts, twins) with the children from a given number on, one for each of `twins`.
+# Fills (nodes, starts, fingerprints) with the children from a given number on.
 Fill = Callable[[int, np.ndarray, np.ndarray, np.ndarray], None]
 
 
@@ -62,22 +62,23 @@ class Breeder:
 
     def breed(self, count: int, fill: Fill) -> Brood:
         """Make children a litter at a time, so that memory follows their real sizes."""
-        nodes, starts, twins = bytearray(), np.zeros(count + 1, np.int64), np.empty(count, np.int64)
+        nodes, starts = bytearray(), np.zeros(count + 1, np.int64)
+        fingerprints = np.full(count, UNKNOWN, np.uint64)
         for first in range(0, count, self.litter):
             stop = min(first + self.litter, count)
             bounds, offset = starts[first : stop + 1], starts[first]
             bounds[0] = 0
-            fill(first, self.nursery, bounds, twins[first:stop])
+            fill(first, self.nursery, bounds, fingerprints[first:stop])
             nodes += self.nursery.view(np.uint8)[: bounds[-1] * NODE.itemsize].data
             bounds += offset
-        return Brood(np.frombuffer(nodes, NODE), starts, twins)
+        return Brood(np.frombuffer(nodes, NODE), starts, fingerprints)
 
     def sample(self, count: int, seed: int, depths: tuple[int, int] = (2, 6)) -> Brood:
         """New teams, ramped half-and-half."""
 
-        def fill(first: int, nodes: np.ndarray, starts: np.ndarray, twins: np.ndarray) -> None:
+        def fill(first: int, nodes: np.ndarray, starts: np.ndarray, _: np.ndarray) -> None:
             sample_teams(self.drafts, seed, *depths, first, nodes, starts)
-            twins[:] = NO_TWIN
+            
 
         return self.breed(count, fill)
 

@@ -1,6 +1,6 @@
 """When a search ends."""
 
-from math import inf
+from math import inf, isfinite
 from typing import Any
 
 from attrs import Attribute, evolve, field, frozen
@@ -12,15 +12,16 @@ DEFAULT_EVALUATIONS = 500_000
 # In the units of `work_per_decision`. It takes up to 20 seconds on one core of the machine in
 # docs/performance.md, and unlike a time limit it ends at the same candidate on every machine.
 DEFAULT_WORK = 6 * 10**9
-# A machine that is too slow or busy for that stops on the clock, compiling included, so that the
-# default run still ends within a minute. It searches for at least the shorter time.
-DEFAULT_PATIENCE = 48.0
-LEAST_PATIENCE = 12.0
 
 
 def positive(_budget: object, attribute: "Attribute[Any]", value: float | None) -> None:
     if value is not None and not 0 < value < inf:
         raise ValueError(f"`{attribute.name}` must be a number above 0, not {value!r}")
+
+
+def finite(_budget: object, attribute: "Attribute[Any]", value: float | None) -> None:
+    if value is not None and not isfinite(value):
+        raise ValueError(f"`{attribute.name}` must be a finite number, not {value!r}")
 
 
 def whole(value: float | None) -> int | None:
@@ -39,10 +40,12 @@ class Budget:
     seconds: float | None = field(default=None, converter=optional(float), validator=positive)
     work: int | None = field(default=None, converter=whole, validator=positive)
     until_win: bool = False
+    games: int | None = field(default=None, converter=whole, validator=positive)
+    target: float | None = field(default=None, converter=optional(float), validator=finite)
 
     @property
     def is_stated(self) -> bool:
-        return any((self.evaluations, self.generations, self.seconds, self.work))
+        return any((self.evaluations, self.generations, self.seconds, self.games, self.work))
 
     def or_default(self, plan: Plan) -> "Budget":
         if self.is_stated:

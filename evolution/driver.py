@@ -11,13 +11,14 @@ from math import inf
 import numpy as np
 from attrs import frozen
 
-from warlang.evolution.budget import DEFAULT_PATIENCE, LEAST_PATIENCE, Budget
-from warlang.evolution.scoring import SCORE
-from warlang.evolution.search import Search
-from warlang.evolution.tally import Tally
+from warlang.evolution.budget import Budget
+from warlang.evolution.rounds import Asking, EpisodeRound, Round, Scored
+from warlang.evolution.scoring import Scorer
+from warlang.evolution.search import Champion, Search
+from warlang.evolution.tally import Figures, Tally
 from warlang.runtime.evaluation.evaluator import decision_effort
 from warlang.runtime.native.stopwatch import Stopwatch
-from warlang.runtime.program.genome import Genomes
+from warlang.runtime.program.genome import decode
 
 PROGRESS_SECONDS = 0.1
 CHECKPOINT_SECONDS = 5.0
@@ -28,7 +29,9 @@ DECISION_WORK = 24  # what any decision costs, beside the part that grows with t
 class Ending(StrEnum):
     BUDGET = "budget"
     WIN = "win"
-    CLOCK = "clock"  # the default budget took too long here
+    TARGET = "target"
+    SETTLED = "settled"  # the rest of the default budget would find nothing better
+    STOPPED = "stopped"  # by the `progress` callback
     INTERRUPTED = "interrupted"
 
 
@@ -39,13 +42,16 @@ class Progress:
     simulated: int
     seconds: float
     done: float  # the share of the budget that is spent
-    best_fitness: float | None
+    best_fitness: float | None  # in training games, like the ratio
     best_win_ratio: float | None
 
 
 class Driver:
     """A checkpoint is always of whole generations, so a resumed run is the same as an unbroken
-    one. A last generation that the budget cut short counts in the result, and is played again."""
+    one. A last generation that the budget cut short counts in the result, and is played again.
+
+    `progress` stops the run by returning True.
+    """
 
     def __init__(
         self,
@@ -54,18 +60,18 @@ class Driver:
         tally: Tally,
         *,
         save: Callable[[Search, Tally], None] | None = None,
-        progress: Callable[[Progress], None] | None = None,
+        progress: Callable[[Progress], object] | None = None,
         stop: threading.Event | None = None,
-        began: float | None = None,
     ) -> None:
         self.search, self.budget, self.tally = search, budget, tally
+        self.scorer = Scorer(search.task, tally.cache)
         self.save, self.progress = save, progress
         self.stop = stop or threading.Event()
-        self.began = began  # when a person started waiting, if one did
         self.work_per_decision = DECISION_WORK + decision_effort(search.task.model.setup)
         self.watch, self.earlier_seconds = Stopwatch(), tally.counts.seconds
         self.next_report, self.next_save = 0.0, CHECKPOINT_SECONDS
-        self.is_interrupted = self.is_committing = self.is_cut_short = False
+        self.is_interrupted = self.is_stopped = self.is_cut_short = False
+        self.is_committing = True  # Ctrl-C must wait
 
     @property
     def seconds(self) -> float:
@@ -73,96 +79,129 @@ class Driver:
 
     def run(self) -> Ending:
         with self.hearing_interrupts(), self.watch:
-            while not self.ending():
+            while not (self.is_cut_short or self.ending()):
                 self.step()
-                if self.is_cut_short:
-                    break
-            else:
-                self.is_committing = True
+            if not self.is_cut_short:
                 self.checkpoint()
         self.tally.counts.seconds = self.seconds
-        self.report(np.zeros(0, SCORE))
+        with self.interruptible():
+            self.report(None)
         return self.ending() or Ending.BUDGET
 
     def step(self) -> None:
-        counts, done = self.tally.counts, 0
-        self.is_cut_short = True
-        try:
-            self.is_committing = False
-            asked = self.search.ask(counts.generations)
-            allowed = min(len(asked), (self.budget.evaluations or inf) - counts.evaluations)
-            genomes = asked if allowed == len(asked) else asked.first(int(allowed))
-            scores = np.zeros(len(genomes), SCORE)
-            for scored in self.search.score(genomes, scores):
-                done, is_last = self.within_budget(scores[:scored])
-                if is_last or (scored < len(scores) and self.is_out_of_time()):
-                    break
-                if self.watch.read() >= self.next_report:
-                    self.report(scores[:done])
-            self.is_committing = True
-        except KeyboardInterrupt:
-            self.is_interrupted = self.is_committing = True
-        if not done:
-            self.checkpoint()
-            return
-        self.is_cut_short = done < len(asked)
-        self.commit(genomes.first(done) if self.is_cut_short else genomes, scores[:done])
-
-    def commit(self, genomes: Genomes, scores: np.ndarray) -> None:
-        top = self.tally.crown(genomes, scores)
+        """Play one generation, or as much of it as the budget allows."""
+        search, tally = self.search, self.tally
+        asking, scored = search.generation(tally.counts.generations), None
+        with self.interruptible():
+            asked = next(asking)
+        if not self.is_interrupted:
+            scored = self.play_candidates(asked)
+        self.is_cut_short = scored is None or len(scored) < len(asked.teams)
+        top = tally.crown(scored) if scored and not search.races else None
         if self.is_cut_short:
             self.checkpoint()
-        self.search.tell(self.tally.counts.generations, genomes, scores)
-        self.tally.count(scores, top, self.work_of(scores))
+        if scored is None:
+            return
+        later = self.play_on(asking, scored)
+        if later is None and not self.is_cut_short:
+            self.is_cut_short = True
+            self.checkpoint()
+        if later is not None or tally.best is None:
+            rounds = [scored, *(later or ())]
+            self.scorer.remember(asked, scored)
+            tally.count(rounds, top or self.follow(scored), sum(map(self.work_of, rounds)))
         if not self.is_cut_short and self.watch.read() >= self.next_save:
             self.checkpoint()
 
-    def work_of(self, scores: np.ndarray) -> int:
-        return int(scores["decisions"].sum()) * self.work_per_decision
+    def follow(self, scored: Scored) -> Figures:
+        """A first race that is abandoned has no leader, and its best candidate must do."""
+        top = int(scored.scores["fitness"].argmax())
+        leader = self.search.leader or Champion.of(decode(scored.teams[top]), scored.scores[top])
+        return self.tally.follow(leader, len(scored))
 
-    def within_budget(self, scores: np.ndarray) -> tuple[int, bool]:
-        """How many of these candidates count, and whether the budget ends with the last of them.
+    def play_candidates(self, asked: Round | EpisodeRound) -> Scored | None:
+        """As many as the budget allows, or as were scored before Ctrl-C."""
+        allowed = (self.budget.evaluations or inf) - self.tally.counts.evaluations
+        asked = asked if allowed >= len(asked.teams) else asked.first(int(allowed))
+        scored = None
+        with self.interruptible():
+            for so_far in self.scorer.scoring(asked):
+                last = None if self.search.races else self.last_within_budget(so_far)
+                scored = so_far if last is None else so_far.first(last + 1)
+                self.report_if_due(scored)
+                if last is not None or self.is_out_of_time():
+                    break
+        return scored
+
+    def play_on(self, asking: Asking[None], scored: Scored) -> list[Scored] | None:
+        """The results of a generation's later rounds, or None if it had to be abandoned."""
+        rounds: list[Scored] = []
+        while True:
+            try:
+                asked = asking.send(rounds[-1] if rounds else scored)
+            except StopIteration:
+                return rounds
+            count = len(rounds)
+            with self.interruptible():
+                for so_far in () if self.is_out_of_time() else self.scorer.scoring(asked):
+                    self.report_if_due(scored)
+                    if len(so_far) == len(asked.teams):
+                        rounds.append(so_far)
+                    elif self.is_out_of_time():
+                        break
+            if len(rounds) == count:
+                return None
+
+    def work_of(self, scored: Scored) -> int:
+        return int(scored.scores["decisions"].sum()) * self.work_per_decision
+
+    def last_within_budget(self, scored: Scored) -> int | None:
+        """The candidate with which the budget ends, if it is one of these.
 
         It goes by the candidates' order, so it is the same however the games were shared out.
         """
+        budget, counts, scores = self.budget, self.tally.counts, scored.scores
         ends = np.zeros(len(scores), bool)
-        if self.budget.until_win:
+        if budget.until_win:
             ends |= scores["wins"] == 1
-        if self.budget.work:
-            left = self.budget.work - self.tally.counts.work
-            ends |= scores["decisions"].cumsum() * self.work_per_decision >= left
-        return (int(ends.argmax()) + 1, True) if ends.any() else (len(scores), False)
+        if budget.target is not None:
+            ends |= scores["fitness"] >= budget.target
+        if budget.games:
+            ends |= scores["games"].cumsum() >= budget.games - counts.simulated
+        if budget.work:
+            work = scores["decisions"].cumsum() * self.work_per_decision
+            ends |= work >= budget.work - counts.work
+        return int(ends.argmax()) if ends.any() else None
 
-    def share_spent(self, evaluations: int = 0, work: int = 0) -> float:
+    def share_spent(self, evaluations: int = 0, games: int = 0, work: int = 0) -> float:
         budget, counts = self.budget, self.tally.counts
         return max(
             (counts.evaluations + evaluations) / (budget.evaluations or inf),
             counts.generations / (budget.generations or inf),
             self.seconds / (budget.seconds or inf),
+            (counts.simulated + games) / (budget.games or inf),
             (counts.work + work) / (budget.work or inf),
         )
 
-    def share_of_patience(self) -> float:
-        if not self.budget.work or self.began is None:
-            return 0.0
-        waited = time.perf_counter() - self.began
-        return min(waited / DEFAULT_PATIENCE, self.watch.read() / LEAST_PATIENCE)
-
     def is_out_of_time(self) -> bool:
-        is_spent = self.seconds >= (self.budget.seconds or inf) or self.share_of_patience() >= 1
-        return is_spent or self.stop.is_set()
+        is_halted = self.is_interrupted or self.is_stopped or self.stop.is_set()
+        return is_halted or self.seconds >= (self.budget.seconds or inf)
 
     def ending(self) -> Ending | None:
-        counts = self.tally.counts
+        budget, counts, best = self.budget, self.tally.counts, self.tally.best
         if self.is_interrupted or self.stop.is_set():
             return Ending.INTERRUPTED
-        if not counts.evaluations:
+        if not (counts.evaluations and best):
             return None
-        if self.budget.until_win and 0 < counts.first_win <= counts.evaluations:
+        if self.is_stopped:
+            return Ending.STOPPED
+        if budget.until_win and 0 < counts.first_win <= counts.evaluations:
             return Ending.WIN
-        if self.share_spent() >= 1:
-            return Ending.BUDGET
-        return Ending.CLOCK if self.share_of_patience() >= 1 else None
+        if budget.target is not None and best.fitness >= budget.target:
+            return Ending.TARGET
+        if budget.work and self.search.is_settled:
+            return Ending.SETTLED
+        return Ending.BUDGET if self.share_spent() >= 1 else None
 
     def checkpoint(self) -> None:
         began = self.watch.read()
@@ -172,23 +211,41 @@ class Driver:
         now = self.watch.read()
         self.next_save = now + max(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE)
 
-    def report(self, pending: np.ndarray) -> None:
+    def report_if_due(self, pending: Scored) -> None:
+        if self.watch.read() >= self.next_report:
+            self.report(pending)
+
+    def report(self, pending: Scored | None) -> None:
+        """`pending` has the candidates of a generation that is not yet counted."""
         self.next_report = self.watch.read() + PROGRESS_SECONDS
-        if self.progress is None:
+        if self.progress is None or self.is_interrupted or self.is_stopped:
             return
         counts, best = self.tally.counts, self.tally.best
         leaders = [(best.fitness, best.wins)] if best else []
-        leaders += [pending.item(pending["fitness"].argmax())[:2]] if len(pending) else []
-        spent = self.share_spent(len(pending), self.work_of(pending))
+        evaluations = games = work = 0
+        if pending:
+            scores = pending.scores
+            evaluations, games, work = len(scores), int(scores["games"].sum()), self.work_of(pending)
+            leaders += [] if self.search.races else [scores.item(scores["fitness"].argmax())[:2]]
         progress = Progress(
             counts.generations,
-            counts.evaluations + len(pending),
-            counts.simulated + int(pending["games"].sum()),
+            counts.evaluations + evaluations,
+            counts.simulated + games,
             self.seconds,
-            min(1.0, max(spent, self.share_of_patience())),
+            min(1.0, self.share_spent(evaluations, games, work)),
             *max(leaders, default=(None, None)),
         )
-        self.progress(progress)
+        self.is_stopped = self.progress(progress) is True and pending is not None
+
+    @contextmanager
+    def interruptible(self) -> Iterator[None]:
+        """Ctrl-C abandons this block, which must leave the state as it was."""
+        try:
+            self.is_committing = False
+            yield
+            self.is_committing = True
+        except KeyboardInterrupt:
+            self.is_interrupted = self.is_committing = True
 
     @contextmanager
     def hearing_interrupts(self) -> Iterator[None]:

@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 
 from warlang.evolution.archive import ELITE, Archive
-from warlang.evolution.breeder import NO_TWIN, Breeder
+from warlang.evolution.breeder import Breeder
 from warlang.evolution.draft import emit, load
 from warlang.evolution.edits import Edit, apply
 from warlang.evolution.pruning import prune
-from warlang.evolution.scoring import SCORE
-from warlang.evolution.search import Breeding, State, Task, checked
+from warlang.evolution.rounds import SCORE
+from warlang.evolution.search import Breeding, State, checked
+from warlang.evolution.task import Task
 from warlang.runtime.chance import below, subkey, uniform
 from warlang.runtime.native.jit import inner, kernel
 from warlang.runtime.program.genome import Genomes
@@ -57,7 +58,6 @@ class Elites(Breeding):
         super().__init__(task)
         self.batch, self.patience = int(task.number("batch")), task.number("patience")
         self.archive, self.current = Archive(task.plan.axes), Archive(task.plan.axes)
-        self.scores = self.current.scores
         self.climb = np.array([(0, -np.inf, 0, 0)], CLIMB)
         self.parents = np.zeros(self.batch, np.int64)
 
@@ -69,8 +69,7 @@ class Elites(Breeding):
         fill = partial(breed, self.breeder.drafts, seed, *archived, self.parents)
         return self.breeder.breed(self.batch, fill)
 
-    def tell(self, generation: int, genomes: Genomes, scores: np.ndarray) -> None:
-        self.scorer.remember(scores)
+    def tell(self, genomes: Genomes, scores: np.ndarray) -> None:
         if self.current.count:
             np.add.at(self.current.elites["tries"], self.parents, 1)
         self.current.add(genomes, scores)
@@ -89,7 +88,7 @@ class Elites(Breeding):
             self.climb[0] = restarts + 1, -np.inf, 0, 0
 
     def state(self) -> dict[str, np.ndarray]:
-        state = {"climb": self.climb, **self.cache_state()}
+        state = {"climb": self.climb}
         for name, archive in (("archive", self.archive), ("current", self.current)):
             genomes = archive.genomes()
             state[f"{name}_nodes"], state[f"{name}_starts"] = genomes.nodes, genomes.starts
@@ -105,7 +104,6 @@ class Elites(Breeding):
         self.climb = checked(state["climb"], CLIMB, 1)
         if not self.archive.count or not 0 <= self.climb["restarts"][0] < 1000:
             raise ValueError("its archive makes no sense")
-        self.restore_cache(state)
 
 
 @inner
@@ -143,11 +141,11 @@ def breed(
     first: int,
     nodes: np.ndarray,
     starts: np.ndarray,
-    twins: np.ndarray,
+    fingerprints: np.ndarray,
 ) -> None:
     """Make children from number `first` on. Note the parent of child n in `parents[n]`."""
     child, mate = drafts[0], drafts[1]
-    for index in range(len(twins)):
+    for index in range(len(fingerprints)):
         number = first + index
         child["stream"] = subkey(seed, number)
         parents[number] = draw_parent(child, elites, scores)
@@ -163,7 +161,8 @@ def breed(
             if is_made and uniform(child) >= ANOTHER_EDIT:
                 break
         emit(child, nodes, starts, index)
-        twins[index] = parents[number] if child["is_neutral"] else NO_TWIN
+        if child["is_neutral"]:
+            fingerprints[index] = scores[parents[number]]["fingerprint"]
 
 
 def mutated(breeder: Breeder, genome: np.ndarray, seed: int) -> np.ndarray:

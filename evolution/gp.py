@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from warlang.evolution.breeder import NO_TWIN, Breeder
+from warlang.evolution.breeder import Breeder
 from warlang.evolution.draft import INNER, MOVABLE, NOWHERE, emit, load, pick
-from warlang.evolution.scoring import SCORE
-from warlang.evolution.search import Breeding, State, Task, checked
+from warlang.evolution.rounds import SCORE
+from warlang.evolution.search import Breeding, State, checked
+from warlang.evolution.task import Task
 from warlang.evolution.subtrees import cross, regrow
 from warlang.runtime.chance import below, subkey, uniform
 from warlang.runtime.native.jit import inner, kernel
@@ -46,7 +47,7 @@ class Gp(Breeding):
             task.number("mutation_depth"),
             self.elite,
         )
-        self.population = Genomes.of([])
+        self.population, self.scores = Genomes.of([]), np.zeros(0, SCORE)
 
     def ask(self, generation: int) -> Genomes:
         if generation == 0:
@@ -58,23 +59,21 @@ class Gp(Breeding):
         if self.elite:
             fittest = np.argsort(-self.scores["fitness"], kind="stable")
             parents[: self.elite] = fittest[: self.elite]
-        fill = partial(breed, drafts, seed, self.rates, old.nodes, old.starts, parents)
+        fill = partial(breed, drafts, seed, self.rates, old.nodes, old.starts, self.scores, parents)
         return self.breeder.breed(self.size, fill)
 
-    def tell(self, generation: int, genomes: Genomes, scores: np.ndarray) -> None:
-        self.scorer.remember(scores)
+    def tell(self, genomes: Genomes, scores: np.ndarray) -> None:
         self.population, self.scores = genomes, scores
 
     def state(self) -> dict[str, np.ndarray]:
         nodes, starts = self.population.nodes, self.population.starts
-        return {"nodes": nodes, "starts": starts, "scores": self.scores, **self.cache_state()}
+        return {"nodes": nodes, "starts": starts, "scores": self.scores}
 
     def restore(self, state: State) -> None:
         self.population = self.read_teams(state["nodes"], state["starts"])
         self.scores = checked(state["scores"], SCORE, len(self.population))
         if len(self.population) < self.size:
             raise ValueError("its population is too small")
-        self.restore_cache(state)
 
 
 @inner
@@ -128,11 +127,12 @@ def breed(
     settings: np.ndarray,
     old_nodes: np.ndarray,
     old_starts: np.ndarray,
+    scores: np.ndarray,
     parents: np.ndarray,
     first: int,
     nodes: np.ndarray,
     starts: np.ndarray,
-    twins: np.ndarray,
+    fingerprints: np.ndarray,
 ) -> None:
     """Make children from number `first` on, a pair from each pair of parents."""
     rates = settings[0]
@@ -140,7 +140,7 @@ def breed(
     if rates["is_exclusive"]:
         crossover /= crossover + mutation + COPY_WEIGHT
         mutation /= mutation + COPY_WEIGHT
-    for pair in range(0, len(twins), 2):
+    for pair in range(0, len(fingerprints), 2):
         for side in range(2):
             number = first + pair + side
             drafts[side]["stream"] = subkey(seed, number)
@@ -154,17 +154,19 @@ def breed(
         is_crossed = uniform(one) < crossover and first + pair >= rates["elite"]
         if is_crossed:
             cross(one, pick(one, cut_traits(one, rates)), other, cut_traits(other, rates))
-        for index in range(pair, min(pair + 2, len(twins))):
+        for index in range(pair, min(pair + 2, len(fingerprints))):
             child = drafts[index - pair]
             is_spared = first + index < rates["elite"] or (is_crossed and rates["is_exclusive"])
             if not is_spared and uniform(child) < mutation:
                 regrow(child, pick(child, cut_traits(child, rates)), 1, rates["mutation_depth"])
             emit(child, nodes, starts, index)
-            twins[index] = parents[first + index] if child["is_neutral"] else NO_TWIN
+            if child["is_neutral"]:
+                fingerprints[index] = scores[parents[first + index]]["fingerprint"]
 
 
 def crossed(breeder: Breeder, parents: Genomes, seed: int) -> Genomes:
     rates = np.zeros(1, RATES)
     rates["crossover"] = 1
-    fill = partial(breed, breeder.drafts, seed, rates, parents.nodes, parents.starts, np.arange(2))
+    old = parents.nodes, parents.starts, np.zeros(2, SCORE)
+    fill = partial(breed, breeder.drafts, seed, rates, *old, np.arange(2))
     return breeder.breed(2, fill)

@@ -2,7 +2,8 @@
 
 from pkgutil import resolve_name
 
-from warlang.evolution.search import Search, Task
+from warlang.evolution.search import Search
+from warlang.evolution.task import Task
 
 SEARCHES = {
     "gp": "warlang.evolution.gp:Gp",

@@ -1,178 +1,150 @@
-"""Scores candidates, and plays only those whose games are not known already."""
+"""Plays the rounds that searches ask for, but for the games whose results are known already."""
 
+import hashlib
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from warlang.evolution.breeder import NO_TWIN, Brood
-from warlang.runtime.chance import GOLDEN_GAMMA, scramble
-from warlang.runtime.evaluation.evaluator import Evaluator
-from warlang.runtime.evaluation.matches import every_match
-from warlang.runtime.native.jit import inner, kernel
-from warlang.runtime.program.controller import Kind
+from warlang.evolution.breeder import Brood
+from warlang.evolution.cache import NO_ORIGINAL, ScoreCache, copy_score
+from warlang.evolution.rounds import SCORE, UNKNOWN, Answer, Asking, EpisodeRound, Round, Scored
+from warlang.evolution.task import Task
+from warlang.runtime.evaluation.matches import MATCH, OUTCOME
+from warlang.runtime.native.jit import kernel
 from warlang.runtime.program.genome import Genomes
+from warlang.runtime.scripting.learning import Episodes, learn_episodes
 from warlang.runtime.worlds.game import NO_WINNER
 from warlang.runtime.worlds.scores import FIRST_MEASURE, FITNESS
 from warlang.runtime.worlds.setup import MAX_MEASURES
 
-CACHE_ENTRIES = 1 << 16
 SLICE_SECONDS = 0.2  # between looks at the clock and the budget
 SLICE_GAMES = 1 << 18  # bounds the memory for outcomes
-NO_ORIGINAL = -1
-
-# Means over a candidate's games, and what it cost to find them.
-SCORE = np.dtype(
-    [
-        ("fitness", np.float64),
-        ("wins", np.float64),
-        ("losses", np.float64),
-        ("measures", np.float64, (MAX_MEASURES,)),
-        ("games", np.int64),  # simulated for it
-        ("decisions", np.int64),  # in those games
-        ("fingerprint", np.uint64),  # of its program, or 0 if it was not looked up
-    ]
-)
+MOST_GROWTH = 4  # of one slice over the last
 
 
 class Scorer:
-    def __init__(
-        self, evaluator: Evaluator, seeds: Sequence[int], side: int, reads_size: bool
-    ) -> None:
-        self.evaluator, self.side, self.reads_size = evaluator, side, reads_size
-        self.seeds = np.array(seeds, np.uint64)
-        self.cache = np.zeros(CACHE_ENTRIES, SCORE)
-        self.games = len(seeds) * len(evaluator.lineups)
-        self.pace = 1  # candidates a slice
+    def __init__(self, task: Task, cache: ScoreCache | None = None) -> None:
+        self.task, self.cache = task, cache or ScoreCache()
+        self.pace = task.evaluator.workers  # games a slice
 
-    def score(self, genomes: Genomes, scores: np.ndarray, parents: np.ndarray) -> Iterator[int]:
-        """Fill `scores` in order, and yield now and then how many are done.
+    def answer(self, asking: Asking[Answer]) -> Answer:
+        try:
+            asked = next(asking)
+            while True:
+                asked = asking.send(self.score(asked))
+        except StopIteration as stop:
+            answer: Answer = stop.value
+            return answer
 
-        `parents` has the scores that a brood's twins refer to. Each genome is left with its
-        unreached leaves marked dormant, as far as they are known.
+    def score(self, asked: Round | EpisodeRound) -> Scored:
+        *_, scored = self.scoring(asked)
+        return scored
+
+    def scoring(self, asked: Round | EpisodeRound) -> Iterator[Scored]:
+        """The results of more and more of the teams, in order, and at last of all.
+
+        Unless the round wants outcomes, each genome is left with notes on what its games reached.
         """
-        count = len(genomes)
-        inherits = isinstance(genomes, Brood) and not self.reads_size
-        twins = genomes.twins if inherits else np.full(count, NO_TWIN)  # type: ignore[attr-defined]
-        unknown, originals = np.empty(count, np.int64), np.empty(count, np.int64)
-        seen = np.full(2 << count.bit_length(), NO_ORIGINAL)
-        found = look_up(
-            genomes.nodes, genomes.starts, twins, parents, self.cache, self.reads_size,
-            seen, scores, originals, unknown,
-        )  # fmt: skip
+        return self.matches(asked) if isinstance(asked, Round) else self.episodes(asked)
+
+    def remember(self, asked: Round | EpisodeRound, scored: Scored) -> None:
+        if isinstance(asked, Round) and not asked.wants_outcomes:
+            self.cache.store(scored.scores, key_of(asked))
+
+    def matches(self, asked: Round) -> Iterator[Scored]:
+        teams, games, evaluator = asked.teams, asked.games, self.task.evaluator
+        count, kept = len(teams), len(teams) * asked.wants_outcomes
+        scored = Scored(teams, np.zeros(count, SCORE), np.zeros((kept, len(games)), OUTCOME))
+        unknown, originals = self.look_up(asked, scored.scores)
+        everyone = teams if asked.rivals is None else Genomes.of([*teams, *asked.rivals])
         played = done = 0
         while done < count:
-            width = max(
-                min(self.pace, SLICE_GAMES // self.games), self.evaluator.workers // self.games, 1
-            )
-            chosen = unknown[played : min(found, played + width)]
+            width = max(min(self.pace, SLICE_GAMES) // len(games), 1)
+            chosen = unknown[played : played + width]
+            matches = matches_of(chosen, games, 0 if asked.rivals is None else count)
             began = time.perf_counter()
-            matches = every_match(range(len(self.evaluator.lineups)), len(chosen), self.seeds)
-            matches["team"] = matches["rival"] = chosen[:, None]
-            outcomes = self.evaluator.play_matches(genomes, matches, trace=True).outcomes
+            outcomes = evaluator.play_matches(everyone, matches, trace=not kept).outcomes
             if len(chosen) == width:
                 hurry = SLICE_SECONDS / max(time.perf_counter() - began, 1e-6)
-                self.pace = int(width * min(hurry, 4))
+                self.pace = max(int(matches.size * min(hurry, MOST_GROWTH)), evaluator.workers)
             played += len(chosen)
-            stop = count if played == found else int(unknown[played])
-            settle(outcomes, chosen, self.side, originals, done, stop, scores)
+            stop = count if played == len(unknown) else int(unknown[played])
+            settle(matches, outcomes, self.task.plan.side, originals, done, stop, scored.scores)
+            if kept:
+                scored.outcomes.view(np.uint8)[done:stop] = outcomes.view(np.uint8)
             done = stop
-            yield done
+            if done < count:
+                yield scored.first(done)
+        yield scored
 
-    def remember(self, scores: np.ndarray) -> None:
-        store(self.cache, scores)
+    def look_up(self, asked: Round, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The teams that must play, and for each team the earlier one that it is a copy of."""
+        teams, reads_size = asked.teams, self.task.plan.reads_size
+        if asked.wants_outcomes:
+            return np.arange(len(teams)), np.full(len(teams), NO_ORIGINAL)
+        inherits = isinstance(teams, Brood) and not reads_size
+        scores["fingerprint"] = teams.fingerprints if inherits else UNKNOWN  # type: ignore[attr-defined]
+        return self.cache.look_up(teams, key_of(asked), reads_size, scores)
 
-
-@inner
-def fingerprint(genome: np.ndarray, reads_size: bool) -> np.uint64:
-    bits = GOLDEN_GAMMA
-    for node in genome:
-        is_composite = node["production"] in (Kind.SELECTOR.value, Kind.SEQUENCE.value)
-        # A composite of one child makes the same program as the child.
-        if reads_size or not (is_composite and node["children"] == 1):
-            head = np.uint64(node["production"]) << np.uint64(32) | np.uint64(node["children"])
-            bits = scramble(bits ^ head)
-            if node["value"] != 0:
-                bits = scramble(bits + np.float64(node["value"]).view(np.uint64))
-    return bits | np.uint64(1) << np.uint64(63)
-
-
-@inner
-def copy_score(source: np.void, target: np.void) -> None:
-    """A copy costs no games."""
-    target["fitness"], target["wins"] = source["fitness"], source["wins"]
-    target["losses"], target["games"], target["decisions"] = source["losses"], 0, 0
-    for index in range(MAX_MEASURES):
-        target["measures"][index] = source["measures"][index]
-
-
-@inner
-def find_original(seen: np.ndarray, scores: np.ndarray, index: int) -> int:
-    """The earlier candidate of this batch with the same program, if there is one."""
-    key = scores[index]["fingerprint"]
-    place = np.int64(key & np.uint64(len(seen) - 1))
-    while seen[place] != NO_ORIGINAL:
-        if scores[seen[place]]["fingerprint"] == key:
-            return seen[place]
-        place = (place + 1) & (len(seen) - 1)
-    seen[place] = index
-    return NO_ORIGINAL
+    def episodes(self, asked: EpisodeRound) -> Iterator[Scored]:
+        task, scores = self.task, np.zeros(len(asked.teams), SCORE)
+        learned: list[list[Episodes]] = []
+        for team, score in zip(asked.teams, scores, strict=True):
+            played = [
+                learn_episodes(
+                    task.evaluator,
+                    team,
+                    lineup=lineup,
+                    episodes=asked.episodes,
+                    encounters=asked.encounters,
+                    seed=asked.seed,
+                    jitter=task.plan.jitter,
+                )
+                for lineup in asked.lineups
+            ]
+            winners = np.array([each.winners for each in played])
+            score["fitness"] = np.sum([each.fitness for each in played]) / winners.size
+            score["wins"] = (winners == task.plan.side).mean()
+            score["losses"], score["games"] = (winners == 1 - task.plan.side).mean(), winners.size
+            learned.append(played)
+            yield Scored(asked.teams, scores, episodes=learned).first(len(learned))
 
 
-@kernel
-def look_up(
-    nodes: np.ndarray,
-    starts: np.ndarray,
-    twins: np.ndarray,
-    parents: np.ndarray,
-    cache: np.ndarray,
-    reads_size: bool,
-    seen: np.ndarray,
-    scores: np.ndarray,
-    originals: np.ndarray,
-    unknown: np.ndarray,
-) -> int:
-    """Fill in the scores that are known. List the other candidates, and return their number."""
-    found = 0
-    for index in range(len(scores)):
-        originals[index] = NO_ORIGINAL
-        if twins[index] != NO_TWIN:
-            copy_score(parents[twins[index]], scores[index])
-            continue
-        genome = nodes[starts[index] : starts[index + 1]]
-        key = scores[index]["fingerprint"] = fingerprint(genome, reads_size)
-        entry = cache[key % np.uint64(CACHE_ENTRIES)]
-        must_play = False
-        if entry["fingerprint"] == key:
-            copy_score(entry, scores[index])
-        else:
-            originals[index] = find_original(seen, scores, index)
-            must_play = originals[index] == NO_ORIGINAL
-        unknown[found] = index
-        found += must_play
-        for node in genome:
-            node["dormant"] = node["unfailing"] = must_play
-    return found
+def key_of(asked: Round) -> np.uint64:
+    """Stands for all but the team that decides a score: seeds, jitter, sides and opponents."""
+    digest = hashlib.blake2b(asked.games.tobytes(), digest_size=8)
+    for field in ("production", "children", "value") if asked.rivals else ():
+        assert asked.rivals is not None
+        digest.update(asked.rivals.nodes[field].tobytes())
+    return np.uint64(int.from_bytes(digest.digest()))
+
+
+def matches_of(teams: np.ndarray, games: np.ndarray, first_rival: int) -> np.ndarray:
+    """MATCH[team, game]. Without rivals, whose numbers start above 0, a team is its own."""
+    matches = np.frombuffer(bytearray(games.tobytes() * len(teams)), MATCH).reshape(-1, len(games))
+    matches["team"] = teams[:, None]
+    matches["rival"] = games["rival"] + first_rival if first_rival else matches["team"]
+    return matches
 
 
 @kernel
 def settle(
+    matches: np.ndarray,
     outcomes: np.ndarray,
-    chosen: np.ndarray,
-    side: int,
+    evolved_side: int,
     originals: np.ndarray,
     start: int,
     stop: int,
     scores: np.ndarray,
 ) -> None:
-    """Score the chosen from their `outcomes[lineup, n, seed]`, and then their duplicates."""
-    lineups, _, seeds = outcomes.shape
-    games = lineups * seeds
-    for place in range(len(chosen)):
-        score = scores[chosen[place]]
+    """Score the teams of `matches[team, game]`, and then the copies from `start` to `stop`."""
+    teams, games = matches.shape
+    for row in range(teams):
+        score = scores[matches[row, 0]["team"]]
         for game in range(games):
-            outcome = outcomes[game // seeds, place, game % seeds]
-            score["fitness"] += outcome["scores"][FITNESS]
+            side, outcome = matches[row, game]["side"], outcomes[row, game]
+            score["fitness"] += outcome["scores"][FITNESS] * (1 if side == evolved_side else -1)
             score["wins"] += outcome["winner"] == side
             score["losses"] += outcome["winner"] != side and outcome["winner"] != NO_WINNER
             score["decisions"] += outcome["decisions"]
@@ -187,12 +159,3 @@ def settle(
     for index in range(start, stop):
         if originals[index] != NO_ORIGINAL:
             copy_score(scores[originals[index]], scores[index])
-
-
-@kernel
-def store(cache: np.ndarray, scores: np.ndarray) -> None:
-    for score in scores:
-        if score["games"]:
-            entry = cache[score["fingerprint"] % np.uint64(CACHE_ENTRIES)]
-            copy_score(score, entry)
-            entry["fingerprint"] = score["fingerprint"]

@@ -1,64 +1,26 @@
-"""What a search method does for the driver: ask, score, tell, and a state of arrays."""
+"""What a search method does for the driver: it asks for rounds, and keeps a state of arrays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
-from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar, plan_of
-from warlang.compiler.model import Model, Plan
+from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.archive import Archive
 from warlang.evolution.breeder import Breeder
-from warlang.evolution.scoring import SCORE, Scorer, settle
-from warlang.runtime.evaluation.evaluator import Evaluator
-from warlang.runtime.evaluation.seeds import derived_seed, training_seeds
+from warlang.evolution.rounds import Asking, Round
+from warlang.evolution.simplify import simplify
+from warlang.evolution.task import Task
 from warlang.runtime.program.controller import Node, expanded_size
 from warlang.runtime.program.genome import NODE, Genomes, decode, encode
 
 State = Mapping[str, np.ndarray]
 
 
-@frozen(eq=False)
-class Task:
-    model: Model
-    plan: Plan
-    seed: int
-    evaluator: Evaluator  # on the plan's lineups
-    grammar: TypedGrammar
-
-    @classmethod
-    def of(cls, model: Model, seed: int, workers: int | None = None) -> "Task":
-        plan = plan_of(model)
-        evaluator = Evaluator(model.setup, model.code, plan.lineups, workers=workers)
-        return cls(model, plan, seed, evaluator, TypedGrammar.of(model))
-
-    @property
-    def seeds(self) -> list[int]:
-        """The games that candidates are compared on."""
-        return training_seeds(self.seed, self.plan.games)
-
-    def key(self, purpose: str, index: int = 0) -> int:
-        return derived_seed(self.seed, purpose, index)
-
-    def scorer(self) -> Scorer:
-        return Scorer(self.evaluator, self.seeds, self.plan.side, self.plan.reads_size)
-
-    def judge(self, team: Node, seeds: Sequence[int]) -> "Champion":
-        genomes, scores = Genomes.of([encode(team)]), np.zeros(1, SCORE)
-        outcomes = self.evaluator.play(genomes, seeds).outcomes
-        settle(outcomes, np.zeros(1, np.int64), self.plan.side, np.zeros(0, np.int64), 0, 0, scores)
-        return evolve(Champion.of(genomes[0], scores[0]), team=team)
-
-    def number(self, option: str) -> float:
-        value = self.plan.options[option]
-        assert isinstance(value, int | float)
-        return float(value)
-
-
 @frozen
 class Champion:
-    """A team, with its mean fitness and the shares of its games that it won and lost."""
+    """A team, with its mean fitness and the shares of its training games that it won and lost."""
 
     team: Node
     fitness: float
@@ -66,30 +28,31 @@ class Champion:
     losses: float
 
     @classmethod
-    def of(cls, genome: np.ndarray, score: np.void) -> "Champion":
-        return cls(decode(genome), *(float(score[name]) for name in ("fitness", "wins", "losses")))
+    def of(cls, team: Node, score: np.void) -> "Champion":
+        return cls(team, *(float(score[name]) for name in ("fitness", "wins", "losses")))
 
 
 class Search(ABC):
-    """Only `tell` and `restore` may change the state, so a generation can be cut short safely."""
+    """A search plays no games. It yields rounds, and the driver sends back their results."""
 
-    simplifies = True  # whether its results may be simplified
+    # If so, one round of games proves nothing, and the search names its own `leader`. If not, the
+    # result is the fittest candidate ever scored.
+    races = False
+    leader: Champion | None = None
+    is_settled = False  # whether more searching is unlikely to improve on the leader
     archive: Archive | None = None
 
     def __init__(self, task: Task) -> None:
         self.task = task
+        # Of the games that the result's training figures come from.
+        self.seeds = task.training_seeds(task.plan.games)
 
     @abstractmethod
-    def ask(self, generation: int) -> Genomes:
-        """The next candidates. Their number never depends on the workers."""
+    def generation(self, number: int) -> Asking[None]:
+        """Its first round has the new candidates, whose number never depends on the workers.
 
-    @abstractmethod
-    def score(self, genomes: Genomes, scores: np.ndarray) -> Iterator[int]:
-        """Fill in the zeroed `scores` in order, and yield now and then how many are done."""
-
-    @abstractmethod
-    def tell(self, generation: int, genomes: Genomes, scores: np.ndarray) -> None:
-        """Take in the scores. If the run ends here, these may be only the first few asked for."""
+        The state may change only after the last round, so that a generation can be abandoned.
+        """
 
     @abstractmethod
     def state(self) -> dict[str, np.ndarray]: ...
@@ -98,13 +61,21 @@ class Search(ABC):
     def restore(self, state: State) -> None:
         """Take up a saved state, or raise ValueError or KeyError if it makes no sense."""
 
-    def conclude(self, best: Champion) -> Champion:
-        """The result of the search, given the fittest candidate that it scored."""
-        return best
+    @abstractmethod
+    def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
+        """The result, given the run's best, and the team that it was before it was simplified.
+
+        After Ctrl-C it is hurried.
+        """
 
     def details(self) -> dict[str, np.ndarray]:
         """Anything more that a report should show."""
         return {}
+
+    def judge(self, team: Node) -> Asking[Champion]:
+        """The team's figures in the training games."""
+        scored = yield Round(Genomes.of([encode(team)]), self.task.games(self.seeds))
+        return Champion.of(team, scored.scores[0])
 
     def read_teams(self, nodes: np.ndarray, starts: np.ndarray) -> Genomes:
         """Genomes from a file. Kernels check no bounds, so nothing unsound may get through."""
@@ -123,13 +94,32 @@ class Search(ABC):
 
 
 class Breeding(Search):
-    """A search whose candidates come from the breeder and are scored by their games."""
+    """A search whose candidates come from the breeder, and all play the same games once."""
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self.breeder = Breeder(task.grammar)
-        self.scorer = task.scorer()
-        self.scores = np.zeros(0, SCORE)  # of the possible parents
+        self.games = task.games(self.seeds)
+
+    @abstractmethod
+    def ask(self, generation: int) -> Genomes: ...
+
+    @abstractmethod
+    def tell(self, genomes: Genomes, scores: np.ndarray) -> None: ...
+
+    def generation(self, number: int) -> Asking[None]:
+        scored = yield Round(self.ask(number), self.games)
+        self.tell(scored.teams, scored.scores)
+
+    def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
+        team = best.team if is_hurried else self.simplified(best.team)
+        # Its games stay the same, but a fitness that reads `size` does not.
+        return (yield from self.judge(team)), best.team
+
+    def simplified(self, team: Node) -> Node:
+        task = self.task
+        lineups = range(len(task.plan.lineups))
+        return simplify(task.evaluator, team, lineups, self.seeds, task.plan.jitter)
 
     def founders(self, count: int, depths: tuple[int, int], seed: int) -> Genomes:
         """The `start` controllers, and new teams up to `count`."""
@@ -137,20 +127,9 @@ class Breeding(Search):
         grown = self.breeder.sample(max(0, count - len(starts)), seed, depths)
         return Genomes.of([*map(encode, starts), *grown])
 
-    def score(self, genomes: Genomes, scores: np.ndarray) -> Iterator[int]:
-        return self.scorer.score(genomes, scores, self.scores)
-
     def admits(self, team: Node) -> bool:
         largest = self.breeder.largest
         return super().admits(team) and all(expanded_size(c) <= largest for c in team.children)
-
-    def cache_state(self) -> dict[str, np.ndarray]:
-        cache = self.scorer.cache
-        return {"cache": cache[cache["fingerprint"] != 0]}
-
-    def restore_cache(self, state: State) -> None:
-        entries, cache = checked(state["cache"], SCORE), self.scorer.cache
-        cache[entries["fingerprint"] % len(cache)] = entries
 
 
 def checked(array: np.ndarray, dtype: np.dtype, length: int | None = None) -> np.ndarray:

@@ -1,10 +1,14 @@
-"""What a run has done so far: its counts, its champions and its history."""
+"""What a run has done so far: its counts, champions and history, and the scores it knows."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from attrs import define, field
 
+from warlang.evolution.cache import ScoreCache
+from warlang.evolution.rounds import Scored
 from warlang.evolution.search import Champion
-from warlang.runtime.program.genome import Genomes
+from warlang.runtime.program.genome import decode
 
 MOST_HISTORY = 1 << 15  # rows; past this, every other row is dropped
 
@@ -21,6 +25,8 @@ HISTORY = np.dtype(
         ("top_loss_ratio", np.float64),
     ]
 )
+
+Figures = tuple[float, float, float]  # fitness, and the shares of games won and lost
 
 
 @define
@@ -41,13 +47,15 @@ class Tally:
     winner: Champion | None = None  # the fittest that won every game
     rows: np.ndarray = field(factory=lambda: np.zeros(MOST_HISTORY, HISTORY))
     row_count: int = 0
+    cache: ScoreCache = field(factory=ScoreCache)
 
     @property
     def history(self) -> np.ndarray:
         return self.rows[: self.row_count]
 
-    def crown(self, genomes: Genomes, scores: np.ndarray) -> int:
-        """Note any new champions among the next candidates, and return the fittest's index."""
+    def crown(self, scored: Scored) -> Figures:
+        """Note any new champions among the next candidates, and return the fittest's figures."""
+        scores = scored.scores
         fitness, wins = scores["fitness"], scores["wins"]
         top = int(fitness.argmax())
         if wins[wins.argmax()] == 1:
@@ -56,23 +64,31 @@ class Tally:
             if self.winner is None:
                 self.counts.first_win = self.counts.evaluations + int(wins.argmax()) + 1
             if self.winner is None or fitness[winner] > self.winner.fitness:
-                self.winner = Champion.of(genomes[winner], scores[winner])
+                self.winner = Champion.of(decode(scored.teams[winner]), scores[winner])
         if self.best is None or (fitness[top], wins[top]) > (self.best.fitness, self.best.wins):
-            self.best = Champion.of(genomes[top], scores[top])
-        return top
+            self.best = Champion.of(decode(scored.teams[top]), scores[top])
+        return scores.item(top)[:3]
 
-    def count(self, scores: np.ndarray, top: int, work: int) -> None:
-        """Add a generation, after `crown` has seen it."""
+    def follow(self, leader: Champion, candidates: int) -> Figures:
+        """Take a racing search's word for its best, after so many more candidates."""
+        self.best = leader
+        if leader.wins == 1 and not self.counts.first_win:
+            self.counts.first_win = self.counts.evaluations + candidates
+        return leader.fitness, leader.wins, leader.losses
+
+    def count(self, rounds: Sequence[Scored], top: Figures, work: int) -> None:
+        """Add a generation, after `crown` or `follow` has seen it."""
         assert self.best is not None
-        counts, size = self.counts, len(scores)
+        counts, scores = self.counts, rounds[0].scores
+        size = len(scores)
         counts.generations += 1
         counts.evaluations += size
-        counts.simulated += int(scores["games"].sum())
+        counts.simulated += sum(int(each.scores["games"].sum()) for each in rounds)
         counts.work += work
         self.make_room()
         self.rows[self.row_count] = (
             counts.generations, counts.evaluations, counts.simulated, self.best.fitness,
-            scores["fitness"].sum() / size, scores["wins"].sum() / size, *scores.item(top)[:3],
+            scores["fitness"].sum() / size, scores["wins"].sum() / size, *top,
         )  # fmt: skip
         self.row_count += 1
 

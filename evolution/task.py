@@ -1,0 +1,53 @@
+"""What a search is given: a scenario's `evolve` block, a seed, and the means to play it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+
+from warlang.compiler.genetics.typed_grammar import TypedGrammar, plan_of
+from warlang.compiler.model import Model, Plan
+from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.matches import every_match
+from warlang.runtime.evaluation.seeds import derived_seed, training_seeds
+
+
+@frozen(eq=False)
+class Task:
+    model: Model
+    plan: Plan
+    seed: int
+    evaluator: Evaluator  # its first lineups are the plan's
+    grammar: TypedGrammar
+
+    @classmethod
+    def of(cls, model: Model, seed: int, workers: int | None = None) -> "Task":
+        plan = plan_of(model)
+        evaluator = Evaluator(model.setup, model.code, plan.lineups, workers=workers)
+        return cls(model, plan, seed, evaluator, TypedGrammar.of(model))
+
+    @property
+    def games_differ(self) -> bool:
+        """Whether the seed can matter."""
+        learns = any(lineup.learns for lineup in self.plan.lineups)
+        return self.model.setup.is_random or learns or self.plan.jitter > 0
+
+    def training_seeds(self, count: int) -> list[int]:
+        return training_seeds(self.seed, count if self.games_differ else 1)
+
+    def games(
+        self, seeds: Sequence[int] | np.ndarray, lineups: Sequence[int] | None = None
+    ) -> np.ndarray:
+        """A MATCH for each seed in each of these lineups, or else the plan's, a lineup at a time."""
+        numbers = range(len(self.plan.lineups)) if lineups is None else lineups
+        games = every_match(numbers, 1, seeds, self.plan.jitter).ravel()
+        games["side"] = self.plan.side
+        return games
+
+    def key(self, purpose: str, index: int = 0) -> int:
+        return derived_seed(self.seed, purpose, index)
+
+    def number(self, option: str) -> float:
+        value = self.plan.options[option]
+        assert isinstance(value, int | float)
+        return float(value)
