@@ -5,23 +5,26 @@ import json
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from attrs import asdict
 
+from warlang.compiler.model import Model
+from warlang.evolution.first_format import first_format_names
+from warlang.evolution.naming import production_names, renumber
+from warlang.evolution.rounds import SCORE, UNKNOWN
 from warlang.evolution.search import Champion, Search, checked
 from warlang.evolution.tally import HISTORY, MOST_HISTORY, Counts, Tally
-from warlang.runtime.program.controller import Kind
-from warlang.runtime.program.genome import decode, encode
+from warlang.runtime.program.genome import NODE, decode, encode
 
 FORMAT = 2
-# Raise this only when games or searches change, so that the same seed would give a different run.
-ENGINE = 1
+# Raise this when games or searches change, so that the same seed would give a different run.
+ENGINE = 2
 SEARCH_PREFIX = "search_"
 CHAMPIONS = ("best", "winner")
 
-Identity = Mapping[str, str | int]  # what must be the same for a run to go on
+Identity = Mapping[str, str | int]  # the engine, and what must be the same for a run to go on
 
 
 class CheckpointError(Exception):
@@ -31,35 +34,25 @@ class CheckpointError(Exception):
 def checkpoint_bytes(search: Search, tally: Tally, identity: Identity) -> bytes:
     arrays = {SEARCH_PREFIX + name: array for name, array in search.state().items()}
     header: dict[str, object] = {"format": FORMAT, **identity, "counts": asdict(tally.counts)}
+    header["productions"] = production_names(search.task.model)
     for name in CHAMPIONS:
         if champion := getattr(tally, name):
             arrays[name] = encode(champion.team)
             header[name] = [champion.fitness, champion.wins, champion.losses]
-    arrays |= {"history": tally.history, "header": np.frombuffer(json.dumps(header).encode(), "u1")}
+    arrays |= {"history": tally.history, "cache": tally.cache.saved()}
+    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
     np.savez(buffer := io.BytesIO(), **arrays)  # type: ignore[arg-type]
     return buffer.getvalue()
 
 
-def restore(path: Path, search: Search, identity: Identity) -> Tally:
+def restore(file: Path | IO[bytes], search: Search, identity: Identity) -> Tally:
     try:
-        with zipfile.ZipFile(path) as archive:
-            # We never compress, so a small file cannot unpack into a huge one.
-            if any(each.compress_type != zipfile.ZIP_STORED for each in archive.infolist()):
-                raise ValueError("it is compressed")
-            arrays = {
-                name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
-                for name in archive.namelist()
-            }
+        arrays = read_arrays(file)
         header = json.loads(arrays["header"].tobytes())
-        if header["format"] == 1:
-            make_room_for_until(arrays)
-            header["format"] = FORMAT
-        for name, value in {"format": FORMAT, **identity}.items():
-            if header[name] != value:
-                raise CheckpointError(f"is for another {name}: {header[name]!r}, not {value!r}")
+        check_header(header, identity)
+        bring_up_to_date(header, arrays, search.task.model)
         tally = read_tally(header, arrays, search)
-        named = {name.removeprefix(SEARCH_PREFIX): array for name, array in arrays.items()}
-        search.restore(named)
+        search.restore({name.removeprefix(SEARCH_PREFIX): array for name, array in arrays.items()})
     except CheckpointError:
         raise
     except Exception as error:
@@ -68,11 +61,38 @@ def restore(path: Path, search: Search, identity: Identity) -> Tally:
     return tally
 
 
-def make_room_for_until(arrays: Mapping[str, np.ndarray]) -> None:
-    """Format 1 gave the number of `until` to the production after it."""
+def read_arrays(file: Path | IO[bytes]) -> dict[str, np.ndarray]:
+    with zipfile.ZipFile(file) as archive:
+        # We never compress, so a small file cannot unpack into a huge one.
+        if any(each.compress_type != zipfile.ZIP_STORED for each in archive.infolist()):
+            raise ValueError("it is compressed")
+        return {
+            name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
+            for name in archive.namelist()
+        }
+
+
+def check_header(header: Mapping[str, Any], identity: Identity) -> None:
+    if header["format"] not in range(1, FORMAT + 1):
+        raise CheckpointError(f"is for another format: {header['format']!r}, not {FORMAT}")
+    # A scenario of format 1 goes on with its old defaults written in, which changes its digest.
+    ignored = ("engine", "scenario") if header["format"] == 1 else ("engine",)
+    for name, value in identity.items():
+        if name not in ignored and header[name] != value:
+            raise CheckpointError(f"is for another {name}: {header[name]!r}, not {value!r}")
+
+
+def bring_up_to_date(header: Mapping[str, Any], arrays: dict[str, np.ndarray], model: Model) -> None:
+    """Number the genomes as this model does, and forget scores that may no longer hold."""
+    names = first_format_names(model) if header["format"] == 1 else header["productions"]
+    if names == production_names(model) and header["engine"] == ENGINE:
+        return
+    arrays["cache"] = np.zeros(0, SCORE)
     for array in arrays.values():
-        if "production" in (array.dtype.names or ()):
-            array["production"] += array["production"] >= Kind.UNTIL
+        if array.dtype == NODE:
+            renumber(array, names, model)
+        elif array.dtype == SCORE:
+            array["fingerprint"] = UNKNOWN
 
 
 def read_tally(header: dict[str, Any], arrays: Mapping[str, np.ndarray], search: Search) -> Tally:
@@ -84,6 +104,7 @@ def read_tally(header: dict[str, Any], arrays: Mapping[str, np.ndarray], search:
         raise ValueError("its counts make no sense")
     tally = Tally(counts, row_count=len(history))
     tally.rows[: len(history)] = history
+    tally.cache.restore(checked(arrays["cache"], SCORE))
     for name in CHAMPIONS:
         if name in header:
             genome = search.read_teams(arrays[name], np.array([0, len(arrays[name])]))[0]

@@ -11,25 +11,16 @@ from warlang.compiler.limits import MAX_RULES
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.eds_bases import Base, Judged, judged, next_base
 from warlang.evolution.eds_operators import JOINERS, Operators
-from warlang.evolution.search import Champion, Search, State, Task, checked
+from warlang.evolution.search import Champion, Search, State, checked
+from warlang.evolution.task import Task
+from warlang.evolution.rounds import Asking, EpisodeRound
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode
-from warlang.runtime.scripting.learning import learn_episodes
+from warlang.runtime.scripting.learning import Episodes
 
 RULES_FROM_NOTHING = 30
 FINALISTS = 3  # the best generations, which meet the start again on fresh seeds
 CONFIRMING_ROUNDS = 2  # times a generation's episodes, for each of them
-
-
-@frozen
-class Trial:
-    """The learning episodes of one team."""
-
-    fitness: float
-    wins: float
-    losses: float
-    games: int
-    tallies: list[np.ndarray]  # TALLY[episode, rule], for each member that has units
 
 
 def team_of(bases: Sequence[Base]) -> Node:
@@ -50,8 +41,6 @@ def merged(bases: Sequence[Base]) -> Base:
 class Eds(Search):
     """Its only candidate in each generation is the team of every member's base."""
 
-    simplifies = False
-
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         plan = task.plan
@@ -61,8 +50,6 @@ class Eds(Search):
         self.start = [merged(bases) for bases in zip(*starts, strict=True)]
         self.bases = [self.filled(base, member) for member, base in enumerate(self.start)]
         self.finalists: list[tuple[float, Node]] = []  # best first, with their learned weights
-        self.generation = 0
-        self.trial: Trial | None = None
 
     def operators(self, purpose: str, index: int) -> Operators:
         joiners = tuple(kind for kind in JOINERS if kind in self.task.plan.nodes)
@@ -77,54 +64,35 @@ class Eds(Search):
             base, rules=(*base.rules, *(operators.grown(Symbol.RULE) for _ in range(missing)))
         )
 
-    def try_out(self, genome: np.ndarray, episodes: int, seed: int) -> Trial:
-        task, plan = self.task, self.task.plan
-        played = [
-            learn_episodes(
-                task.evaluator,
-                genome,
-                lineup=lineup,
-                episodes=episodes,
-                encounters=int(task.number("encounters")),
-                seed=seed,
-            )
-            for lineup in range(len(plan.lineups))
-        ]
+    def round_of(self, teams: Sequence[Node], episodes: int, seed: int) -> EpisodeRound:
+        genomes, lineups = Genomes.of(list(map(encode, teams))), range(len(self.task.plan.lineups))
+        return EpisodeRound(genomes, lineups, episodes, int(self.task.number("encounters")), seed)
+
+    def tallies_of(self, played: Sequence[Episodes]) -> list[np.ndarray]:
+        """TALLY[episode, rule], for each member that has units."""
+        plan = self.task.plan
         tallies: list[list[np.ndarray]] = [[] for _ in plan.members]
         for lineup, each in zip(plan.lineups, played, strict=True):
             for assignment, tally in each.tallies.items():
                 if isinstance(member := lineup.assignments[assignment].controller, int):
                     tallies[member].append(tally)
-        winners = np.array([each.winners for each in played])
-        wins, losses = (float((winners == side).mean()) for side in (plan.side, 1 - plan.side))
-        fitness = float(np.sum([each.fitness for each in played])) / winners.size
-        joined = [np.concatenate(each) for each in tallies if each]
-        return Trial(fitness, wins, losses, winners.size, joined)
+        return [np.concatenate(each) for each in tallies if each]
 
-    def ask(self, generation: int) -> Genomes:
-        self.generation = generation
-        return Genomes.of([encode(team_of(self.bases))])
-
-    def score(self, genomes: Genomes, scores: np.ndarray) -> Iterator[int]:
-        episodes, seed = int(self.task.number("episodes")), self.task.key("eds", self.generation)
-        self.trial = self.try_out(genomes[0], episodes, seed)
-        for name in ("fitness", "wins", "losses", "games"):
-            scores[name][0] = getattr(self.trial, name)
-        yield 1
-
-    def tell(self, generation: int, genomes: Genomes, scores: np.ndarray) -> None:
-        assert self.trial is not None
-        if not self.trial.tallies:  # The side has only buildings, so no rule was tried.
-            self.finalists = [(self.trial.fitness, team_of(self.bases))]
+    def generation(self, number: int) -> Asking[None]:
+        episodes, seed = int(self.task.number("episodes")), self.task.key("eds", number)
+        scored = yield self.round_of([team_of(self.bases)], episodes, seed)
+        fitness, tallies = float(scored.scores["fitness"][0]), self.tallies_of(scored.episodes[0])
+        if not tallies:  # The side has only buildings, so no rule was tried.
+            self.finalists = [(fitness, team_of(self.bases))]
             return
         options = self.task.plan.options
-        pairs = zip(self.bases, self.trial.tallies, strict=True)
-        parents = [judged(base, tallies, options) for base, tallies in pairs]
-        if len(self.finalists) < FINALISTS or self.trial.fitness >= self.finalists[-1][0]:
+        pairs = zip(self.bases, tallies, strict=True)
+        parents = [judged(base, own, options) for base, own in pairs]
+        if len(self.finalists) < FINALISTS or fitness >= self.finalists[-1][0]:
             team = team_of([self.with_weights(each) for each in parents])
-            entrants = [(self.trial.fitness, team), *self.finalists]
+            entrants = [(fitness, team), *self.finalists]
             self.finalists = sorted(entrants, key=lambda each: -each[0])[:FINALISTS]
-        operators = self.operators("children", generation)
+        operators = self.operators("children", number)
         self.bases = [
             next_base(parent, start, operators, options)
             for parent, start in zip(parents, self.start, strict=True)
@@ -140,17 +108,18 @@ class Eds(Search):
         rounded = (float(f"{each:.3g}") for each in parent.fitness)
         return parent.base.weighted([min(max(each, lowest), highest) for each in rounded])
 
-    def conclude(self, best: Champion) -> Champion:
+    def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
         """A generation's score is partly luck, so the best few and the start play afresh."""
         teams = [team for _, team in self.finalists]
         if all(base.rules for base in self.start):
             teams.append(team_of(self.start))
         episodes = CONFIRMING_ROUNDS * int(self.task.number("episodes"))
         seed = self.task.key("confirmation")
-        trials = [(self.try_out(encode(team), episodes, seed), team) for team in teams]
-        trial, team = max(trials, key=lambda each: each[0].fitness)
+        scored = yield self.round_of(teams, episodes, seed)
+        top = int(scored.scores["fitness"].argmax())
         # A checkpoint keeps no names, so the writer alone names rules, and a resumed run agrees.
-        return Champion(decode(encode(team)), trial.fitness, trial.wins, trial.losses)
+        team = decode(scored.teams[top])
+        return Champion.of(team, scored.scores[top]), team
 
     def state(self) -> dict[str, np.ndarray]:
         donors = [Base(tuple(rule for rule, _ in base.memory), ()) for base in self.bases]

@@ -10,7 +10,7 @@ from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.archive import Archive
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.rounds import Asking, Round
-from warlang.evolution.simplify import simplify
+from warlang.evolution.simplify import CHECKING_GAMES, simplify
 from warlang.evolution.task import Task
 from warlang.runtime.program.controller import Node, expanded_size
 from warlang.runtime.program.genome import NODE, Genomes, decode, encode
@@ -118,8 +118,8 @@ class Breeding(Search):
 
     def simplified(self, team: Node) -> Node:
         task = self.task
-        lineups = range(len(task.plan.lineups))
-        return simplify(task.evaluator, team, lineups, self.seeds, task.plan.jitter)
+        checks = task.games(task.fresh_seeds("simplifying", CHECKING_GAMES * task.games_differ))
+        return simplify(task.evaluator, team, self.games, checks)
 
     def founders(self, count: int, depths: tuple[int, int], seed: int) -> Genomes:
         """The `start` controllers, and new teams up to `count`."""

@@ -1,6 +1,6 @@
 """Drops the parts of a controller that never affect its games, and replays to be sure."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -16,6 +16,8 @@ from warlang.runtime.worlds.scores import FITNESS
 # Trials stop at this much work, a few seconds' worth, which is counted alike on every machine.
 MOST_EFFORT = 2 * 10**9
 EFFORT_PER_NODE = 400
+# Where the seed matters, a part goes only if it is idle in so many more games against each opponent.
+CHECKING_GAMES = 2_000
 LISTS = (*CHAINS, Kind.REPEAT, Kind.RULES, Kind.THEN)
 INNER = kinds_with(Trait.BUILT_IN) - kinds_with(Trait.LEAF)
 
@@ -25,64 +27,87 @@ Trial = Callable[[Node], bool]
 class Replay:
     """Tells whether another team ends each game as the first did, with no less fitness."""
 
-    def __init__(self, evaluator: Evaluator, team: Node, seeds: Sequence[int]) -> None:
-        self.evaluator, self.effort = evaluator, 0
-        # Most changes show in the first game, which spares the others.
-        self.stages = [part for part in (seeds[:1], seeds[1:]) if len(part)]
-        self.expected = [self.play(Genomes.of([encode(team)]), part) for part in self.stages]
+    def __init__(self, evaluator: Evaluator, team: Node) -> None:
+        self.evaluator, self.team, self.effort = evaluator, team, 0
+        self.stages: list[tuple[np.ndarray, Played]] = []
 
-    def play(self, genomes: Genomes, seeds: Sequence[int]) -> Played:
-        played = self.evaluator.play(genomes, seeds, survivors=True)
-        self.effort += int(played.outcomes["decisions"].sum()) * decision_effort(
-            self.evaluator.setup
-        )
+    def add(self, games: np.ndarray) -> None:
+        """Most changes show in the first games, which spares the later ones."""
+        if len(games):
+            self.stages.append((games, self.play(self.team, games)))
+
+    def play(self, team: Node, games: np.ndarray) -> Played:
+        genomes, evaluator = Genomes.of([encode(team)]), self.evaluator
+        played = evaluator.play_matches(genomes, games, survivors=True)
+        self.effort += int(played.outcomes["decisions"].sum()) * decision_effort(evaluator.setup)
         self.effort += len(genomes.nodes) * EFFORT_PER_NODE
         return played
 
+    def differences(self, team: Node) -> np.ndarray | None:
+        """Some games that the team ends in another way, if there are any."""
+        for games, before in self.stages:
+            if (differs := ends_differently(self.play(team, games), before)).any():
+                return games[differs]
+        return None
+
     def confirms(self, team: Node) -> bool:
-        genomes = Genomes.of([encode(team)])
-        stages = zip(self.stages, self.expected, strict=True)
-        return all(ends_alike(self.play(genomes, seeds), before) for seeds, before in stages)
+        return self.differences(team) is None
 
     def trial(self, team: Node) -> bool:
         return self.effort < MOST_EFFORT and self.confirms(team)
 
 
-def ends_alike(after: Played, before: Played) -> bool:
+def ends_differently(after: Played, before: Played) -> np.ndarray:
+    now, then = after.outcomes, before.outcomes
     return (
-        after.survivors.tobytes() == before.survivors.tobytes()
-        and np.array_equal(after.outcomes["ticks"], before.outcomes["ticks"])
-        and np.array_equal(after.outcomes["winner"], before.outcomes["winner"])
-        and bool(
-            np.all(
-                after.outcomes["scores"][..., FITNESS] >= before.outcomes["scores"][..., FITNESS]
-            )
-        )
+        (after.survivors.view(np.uint8) != before.survivors.view(np.uint8)).any(axis=1)
+        | (now["ticks"] != then["ticks"])
+        | (now["winner"] != then["winner"])
+        | (now["scores"][:, FITNESS] < then["scores"][:, FITNESS])
     )
 
 
-def simplify(evaluator: Evaluator, team: Node, seeds: Sequence[int]) -> Node:
-    """A smaller team whose games end on the same tick, with the same winner and survivors."""
-    replay = Replay(evaluator, team, seeds)
+def simplify(evaluator: Evaluator, team: Node, games: np.ndarray, checks: np.ndarray) -> Node:
+    """A smaller team whose games end on the same tick, with the same winner and survivors.
 
+    Each change is tried on `games`. The result must pass `checks` too, which may be many. Both are
+    arrays of MATCH.
+    """
+    replay, check = Replay(evaluator, team), Replay(evaluator, team)
+    replay.add(games[:1])
+    replay.add(games[1:])
+    flat = flattened(team)
+    flat = flat if replay.confirms(flat) else team
+    effort_of_checks = replay.effort / (2 * len(games)) * len(checks)
+    # A rule that these games never drew may be the one that learning finds.
+    if effort_of_checks > MOST_EFFORT or any(each.team_learns for each in evaluator.lineups):
+        return flat
+    check.add(checks)
+    reached = without_dormant(evaluator, flat, np.append(games, checks))
+    while replay.effort + check.effort < 2 * MOST_EFFORT:
+        smaller = shrunk_fully(reached if replay.confirms(reached) else flat, replay)
+        if (missed := check.differences(smaller)) is None:
+            return smaller
+        replay.add(missed[: len(games)])
+    return flat
+
+
+def shrunk_fully(team: Node, replay: Replay) -> Node:
     def adopt(rewritten: Node) -> Node:
         return rewritten if rewritten != team and replay.confirms(rewritten) else team
 
     team = adopt(flattened(team))
-    if any(lineup.team_learns for lineup in evaluator.lineups):
-        return team  # A rule that these games never drew may be the one that learning finds.
-    team = adopt(flattened(without_dormant(evaluator, team, seeds)))
     while (smaller := shrunk(team, replay.trial)) != team:
         team = smaller
         team = adopt(flattened(team))
     return adopt(folded(team))
 
 
-def without_dormant(evaluator: Evaluator, team: Node, seeds: Sequence[int]) -> Node:
+def without_dormant(evaluator: Evaluator, team: Node, games: np.ndarray) -> Node:
     """Without the branches and rules that no game reached."""
     genomes = Genomes.of([encode(team)])
     genomes.nodes["dormant"] = 1
-    evaluator.play(genomes, seeds, trace=True)
+    evaluator.play_matches(genomes, games, trace=True)
     flags = iter(genomes.nodes["dormant"].tolist())
 
     def prune(node: Node) -> tuple[Node, bool]:

@@ -11,6 +11,9 @@ from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.evaluation.seeds import derived_seed, training_seeds
 
+# Streams step by SplitMix64's constant, so seeds must step by another.
+SEED_STRIDE = np.uint64(0xD1342543DE82EF95)
+
 
 @frozen(eq=False)
 class Task:
@@ -34,6 +37,10 @@ class Task:
 
     def training_seeds(self, count: int) -> list[int]:
         return training_seeds(self.seed, count if self.games_differ else 1)
+
+    def fresh_seeds(self, purpose: str, count: int, index: int = 0) -> np.ndarray:
+        """Seeds that no other purpose or index has."""
+        return np.uint64(self.key(purpose, index)) + np.arange(count, dtype=np.uint64) * SEED_STRIDE
 
     def games(
         self, seeds: Sequence[int] | np.ndarray, lineups: Sequence[int] | None = None

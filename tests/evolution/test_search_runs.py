@@ -1,11 +1,18 @@
 """Budgets, results and sameness, through the Python API."""
 
+import pickle
+
 import numpy as np
 import pytest
 
 import warlang
-from warlang.evolution import budget, driver, tally
+from warlang.evolution import budget, tally
 from warlang.evolution.driver import Ending
+from warlang.evolution.rounds import Round
+from warlang.evolution.scoring import Scorer
+from warlang.evolution.task import Task
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.genome import Genomes, encode
 from warlang.runs import Interrupted
 
 METHODS = ["gp", "elites"]
@@ -47,11 +54,21 @@ def test_the_default_budget_counts_work_and_not_time(plain, monkeypatch):
     assert plain.evolve(seed=1, evaluations=one.evaluations).best == one.best
 
 
-def test_the_default_budget_gives_way_to_the_clock(plain, monkeypatch):
-    monkeypatch.setattr(driver, "DEFAULT_PATIENCE", 0.01)
-    monkeypatch.setattr(driver, "LEAST_PATIENCE", 0.01)
-    assert plain.evolve(seed=1).ending is Ending.CLOCK
-    assert plain.evolve(seed=1, evaluations=3000).ending is Ending.BUDGET
+@pytest.mark.parametrize("method", METHODS)
+def test_a_budget_of_games_is_exact(plain, method):
+    assert plain.evolve(seed=1, games=700, method=method).simulated == 700
+
+
+def test_a_target_ends_the_run_at_the_first_candidate_to_reach_it(plain):
+    run = plain.evolve(seed=1, target=22, evaluations=100_000)
+    assert run.ending is Ending.TARGET and run.fitness >= 22
+    assert plain.evolve(seed=1, evaluations=run.evaluations - 1).fitness < 22
+
+
+def test_a_callback_stops_the_run_by_returning_true(plain):
+    calls = []
+    run = plain.evolve(seed=1, evaluations=10**7, progress=lambda p: calls.append(p) or True)
+    assert run.ending is Ending.STOPPED and len(calls) == 1 and run.evaluations <= 256
 
 
 def test_generations_in_the_file_are_the_default_budget(plain):
@@ -88,7 +105,7 @@ def test_universal_sampling_gives_each_its_share(plain, fitness, copies):
     from warlang.compiler.genetics.typed_grammar import TypedGrammar
     from warlang.evolution.breeder import Breeder
     from warlang.evolution.gp import select
-    from warlang.evolution.scoring import SCORE
+    from warlang.evolution.rounds import SCORE
 
     scores, parents = np.zeros(len(fitness), SCORE), np.empty(8, np.int64)
     scores["fitness"] = fitness
@@ -150,7 +167,7 @@ def test_a_side_of_only_buildings_still_finishes():
 
 def test_an_interrupt_carries_the_best_so_far(plain):
     def interrupt(progress):
-        if progress.evaluations > 300 and progress.done < 1 and not heard:
+        if progress.evaluations > 300:
             heard.append(progress)
             raise KeyboardInterrupt
 
@@ -158,6 +175,7 @@ def test_an_interrupt_carries_the_best_so_far(plain):
     with pytest.raises(Interrupted) as caught:
         plain.evolve(seed=1, evaluations=10**7, progress=interrupt)
     run = caught.value.run
+    assert len(heard) == 1
     assert run.best == plain.evolve(seed=1, evaluations=run.evaluations).best
 
 
@@ -198,6 +216,33 @@ def test_ask_and_tell_with_results_is_the_same_as_evolve(plain):
         search.tell(plain.evaluate(search.ask()))
     run = plain.evolve(seed=1, method="gp", generations=5)
     assert search.history.mean_fitness.tolist() == run.history.mean_fitness.tolist()
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("told", [0, 2])
+def test_a_pickled_search_goes_on_as_the_original(plain, method, told):
+    search = plain.search(seed=1, method=method)
+    for _ in range(told):
+        search.tell(search.score(search.ask()))
+    asked = search.ask()
+    searches = search, pickle.loads(pickle.dumps(search))
+    for each in searches:
+        each.tell(each.score(asked))
+    assert len({tuple(each.ask()) for each in searches}) == 1
+    assert len({(each.best, each.best_fitness, len(each.history)) for each in searches}) == 1
+
+
+def test_the_cache_answers_only_for_the_same_games(example):
+    scenario = warlang.loads(example("random_chokepoint"))
+    task = Task.of(scenario.model, 1)
+    scorer, rush = Scorer(task), scenario.trees["Rush"].node
+    teams = Genomes.of([encode(Node(Kind.TEAM, 0.0, (rush, rush)))])
+    first = Round(teams, task.games([1, 2]))
+    scorer.remember(first, scorer.score(first))
+    moved = task.games([1, 2])
+    moved["jitter"] += 1
+    others = [task.games([1, 2]), task.games([1, 3]), moved, task.games([1, 2], [0, 0])]
+    assert [scorer.score(Round(teams, each)).scores["games"][0] for each in others] == [0, 2, 2, 4]
 
 
 def test_the_operators_make_a_search_of_ones_own(plain):

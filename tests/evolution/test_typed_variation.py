@@ -11,8 +11,9 @@ from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.compiler.genetics.writer import controller_text
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.registry import search_for
-from warlang.evolution.scoring import SCORE
-from warlang.evolution.search import Task
+from warlang.evolution.rounds import Round
+from warlang.evolution.scoring import Scorer
+from warlang.evolution.task import Task
 from warlang.runtime.program.controller import Kind, Trait, expanded_size, kinds_with
 from warlang.runtime.program.genome import Genomes, decode, prefix_order
 
@@ -81,12 +82,13 @@ def random_primitives(chance, has_allies):
 def generations(model, seed=1):
     """Each generation of the model's own search, with its scores."""
     search = search_for(Task.of(model, seed, workers=1))
+    scorer = Scorer(search.task)
     for generation in range(10**9):
-        genomes = search.ask(generation)
-        scores = np.zeros(len(genomes), SCORE)
-        list(search.score(genomes, scores))
-        yield search, genomes, scores
-        search.tell(generation, genomes, scores)
+        asked = Round(search.ask(generation), search.games)
+        scored = scorer.score(asked)
+        yield search, scored.teams, scored.scores
+        scorer.remember(asked, scored)
+        search.tell(scored.teams, scored.scores)
 
 
 def levels(node):
@@ -203,7 +205,7 @@ def test_candidates_that_play_no_game_get_the_score_that_a_game_would_give(examp
         unplayed = np.flatnonzero(scores["games"] == 0)
         skipped += len(unplayed)
         task = search.task
-        outcomes = task.evaluator.play(genomes, task.seeds).outcomes[:, unplayed]
+        outcomes = task.evaluator.play(genomes, search.seeds, jitter=task.plan.jitter).outcomes[:, unplayed]
         assert scores["fitness"][unplayed] == pytest.approx(outcomes["scores"][..., 0].mean((0, 2)))
         assert (scores["wins"][unplayed] == (outcomes["winner"] == 0).mean((0, 2))).all()
     assert skipped > 20

@@ -3,16 +3,15 @@
 from attrs import evolve
 
 from warlang.compiler.model import Model
-from warlang.evolution.simplify import simplify
+from warlang.evolution.simplify import CHECKING_GAMES, simplify
 from warlang.games import lineups
 from warlang.games.controllers import Controller
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.evaluation.seeds import held_out_seeds, training_seeds
 from warlang.runtime.program.controller import Kind, Node
 
-# Where the seed matters, a part must be idle in this many games, and the training ones, to go.
-RANDOM_GAMES = 100
 
 
 def lineups_with(model: Model, node: Node, side: int, is_side_given: bool) -> list[Lineup]:
@@ -37,9 +36,12 @@ def simplified(
 ) -> Controller:
     model = controller.model
     played_in = lineups_with(model, controller.node, side, is_side_given)
-    seeds = training_seeds(seed, model.plan.games if model.plan else 1)
-    if model.setup.is_random or any(assignment.learning for assignment in model.lineup.assignments):
-        seeds += held_out_seeds(seed, RANDOM_GAMES)
+    jitter, numbers = model.plan.jitter if model.plan else 0, range(len(played_in))
+    is_random = model.setup.is_random or model.lineup.learns
+    seeds = training_seeds(seed, model.plan.games if model.plan and is_random else 1)
+    games = every_match(numbers, 1, seeds).ravel()
+    more = held_out_seeds(seed, CHECKING_GAMES if is_random or jitter else 0)
+    checks = every_match(numbers, 1, more, jitter).ravel()
     with Evaluator(model.setup, model.code, played_in, workers=workers) as evaluator:
-        team = simplify(evaluator, Node(Kind.TEAM, 0.0, (controller.node,)), seeds)
+        team = simplify(evaluator, Node(Kind.TEAM, 0.0, (controller.node,)), games, checks)
     return evolve(controller, node=team.children[0])

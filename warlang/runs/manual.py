@@ -1,14 +1,19 @@
 """A search whose loop, fitness or whole method is the caller's own."""
 
+import io
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from warlang.api.scenario import Scenario, chosen
 from warlang.compiler.model import Overrides
 from warlang.evolution.registry import search_for
-from warlang.evolution.scoring import SCORE
-from warlang.evolution.search import Breeding, Task
+from warlang.evolution.checkpoint import ENGINE, checkpoint_bytes, restore
+from warlang.evolution.rounds import SCORE, Round, Scored
+from warlang.evolution.scoring import Scorer
+from warlang.evolution.search import Breeding
+from warlang.evolution.task import Task
 from warlang.evolution.tally import Tally
 from warlang.games.controllers import Controller
 from warlang.games.results import Result
@@ -47,13 +52,30 @@ class ManualSearch:
                 f"`method {task.plan.method}` scores its own candidates\n"
                 'hint: pass `method="elites"` or `method="gp"`'
             )
-        self.seed = task.seed
+        self.seed, self._scenario = task.seed, scenario
         self._task, self._method, self._tally = task, method, Tally()
         # Candidates of the scenario's own model play in it without being checked again.
         is_alike = task.model.productions == scenario.model.productions
         self._model = scenario.model if is_alike else task.model
+        self._scorer = Scorer(task)
         self._asked: Genomes | None = None
         self._draws = 0
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Kernels and threads cannot be pickled, so it travels as a checkpoint."""
+        task, has_begun = self._task, self._tally.counts.generations > 0
+        saved = has_begun and checkpoint_bytes(self._method, self._tally, {"engine": ENGINE})
+        made_from = self._scenario, task.model, task.seed, task.evaluator.wanted_workers
+        return *made_from, saved, self._draws, self._asked is not None
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        scenario, model, seed, workers, saved, draws, has_asked = state
+        ManualSearch.__init__(self, scenario, Task.of(model, seed, workers))
+        if saved:
+            self._tally = restore(io.BytesIO(saved), self._method, {})
+        self._draws = draws
+        if has_asked:
+            self.ask()
 
     @property
     def best(self) -> Candidate | None:
@@ -90,11 +112,11 @@ class ManualSearch:
             expect_numbers("measures", np.array(measures, float), (len(asked), axes))
             scores["measures"][:, :axes] = measures
         elif self._method.archive is not None:
-            list(self._method.score(asked, scores))
-        # The cache must never learn a fitness that is not the scenario's.
+            scores = self._score(asked)
         scores["fitness"], scores["games"] = values, 0
-        self._method.tell(self._tally.counts.generations, asked, scores)
-        self._tally.count(scores, self._tally.crown(asked, scores), 0)
+        self._method.tell(asked, scores)
+        scored = Scored(asked, scores)
+        self._tally.count([scored], self._tally.crown(scored), 0)
         self._asked = None
 
     def sample(self, count: int) -> list[Candidate]:
@@ -117,9 +139,10 @@ class ManualSearch:
     def score(self, candidates: Iterable[Candidate]) -> list[float]:
         """The fitness of each, as `evolve` would find it: a mean over games and opponents."""
         genomes = Genomes.of([self._genome(each) for each in candidates])
-        scores = np.zeros(len(genomes), SCORE)
-        list(self._method.score(genomes, scores))
-        return scores["fitness"].tolist()
+        return self._score(genomes)["fitness"].tolist()
+
+    def _score(self, genomes: Genomes) -> np.ndarray:
+        return self._scorer.score(Round(genomes, self._method.games)).scores
 
     def _next_key(self) -> int:
         self._draws += 1

@@ -1,0 +1,74 @@
+"""How release 0.1.0 numbered productions. Its checkpoints, of format 1, do not say."""
+
+from warlang.compiler.model import Model
+from warlang.evolution.naming import LITERAL, name_of
+from warlang.grammar import syntax
+from warlang.runtime.program.controller import Kind
+
+BUILT_IN = (
+    "team", "tree", "reactive_tree", "rules", "selector", "sequence", "not", "repeat", "rule",
+    "fallback", "then", "and", "or", "negate", "always", "never", LITERAL,
+)  # fmt: skip
+PRIORITIES = "1..9"
+
+# The primitives of each module, in order.
+LIBRARY = {
+    "microrts": (
+        "AttackClosestEnemy", "AttackClosestBase", "MoveToClosestAllies", "Idle", "CheckForEnemies",
+        "CheckForAllies", "CheckForBases", "AttackClosestReachable",
+    ),
+    "tactics": (
+        "Nearest", "Weakest", "EnemyBase", "Buddy", "ThreatTo", "Near", "InRange", "Outranges",
+        "Hurt", "Outnumbered", "Attack", "Flee", "Join", "Pause",
+    ),
+    "air_combat": (
+        "Bandit", "Mate", "Contact", "Within", "Locked", "Hot", "Targeted", "MissileIncoming",
+        "Spiked", "Hunted", "Empty", "Unarmed", "Heard", "Search", "Lock", "Fire", "Steer", "Break",
+        "FlyTo", "Patrol", "Send",
+    ),
+}  # fmt: skip
+# What each module brought in, in order.
+BRINGS = {
+    "microrts": ("microrts",),
+    "tactics": ("microrts", "tactics"),
+    **dict.fromkeys(("air_combat", "air_starter", "air_tactics", "air_weakened"), ("air_combat",)),
+}
+# Values that the library's parameters had then, where they have others now.
+EARLIER_VALUES: dict[str, list[str]] = {}
+
+
+def first_format_names(model: Model) -> list[str]:
+    """Built-in kinds, primitives, a literal for each set of values, and then expressions."""
+    declarations = model.standalone.declarations
+    used = [each.module for each in declarations if isinstance(each, syntax.Use)]
+    modules = [
+        module
+        for each in used
+        if isinstance(each, syntax.Name)
+        for module in BRINGS.get(each.text, ())
+    ]
+    names = [name for module in dict.fromkeys(modules) for name in LIBRARY[module]]
+    names += [each.name.text for each in declarations if isinstance(each, syntax.Primitive)]
+    kinds = Kind.CONDITION, Kind.ACTION, Kind.TARGET
+    declared = {each.name: each for each in model.productions if each.kind in kinds}
+    primitives = [declared[name] for name in names]
+    values = {
+        text
+        for each in primitives
+        for text in EARLIER_VALUES.get(each.name)
+        or [str(parameter.domain) for parameter in each.parameters if parameter.domain]
+    }
+    expressions = [each for each in model.productions if each.inline is not None]
+    literals = [LITERAL] * len(values - {PRIORITIES})
+    return [*BUILT_IN, *map(name_of, primitives), *literals, *map(name_of, expressions)]
+
+
+def first_format_fitness(model: Model) -> str | None:
+    """What an `evolve` block without a `fitness` meant, unless that is still what it means."""
+    assert model.plan is not None
+    block = next(each for each in model.standalone.declarations if isinstance(each, syntax.Evolve))
+    stated = [each.name.text for each in block.items if isinstance(each, syntax.Property)]
+    if "fitness" in stated or model.plan.method == "eds":
+        return None
+    sides = model.setup.sides
+    return f"hp({sides[model.plan.side]}) - hp({sides[1 - model.plan.side]})"
