@@ -1,0 +1,54 @@
+"""Finds, replaces and removes the parts of a team."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
+from warlang.runtime.program.genome import prefix_order
+
+BUILT_IN = kinds_with(Trait.BUILT_IN)
+
+Path = tuple[int, ...]  # which child to take, at each step down from the root
+
+
+def walk(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
+    """Every node in prefix order, but for arguments."""
+    yield path, node
+    if node.production in BUILT_IN:
+        for index, child in enumerate(node.children):
+            yield from walk(child, (*path, index))
+
+
+def branches(team: Node) -> list[Path]:
+    """The choices of each selector or rule base that has several, and the phases of a sequence."""
+    return sorted(
+        (*path, index)
+        for path, node in walk(team)
+        for index, child in enumerate(node.children if len(node.children) > 1 else ())
+        if node.production in (Kind.SELECTOR, Kind.RULES)
+        or (node.production, child.production) == (Kind.SEQUENCE, Kind.UNTIL)
+    )
+
+
+def node_at(root: Node, path: Path) -> Node:
+    return node_at(root.children[path[0]], path[1:]) if path else root
+
+
+def position_of(root: Node, path: Path) -> int:
+    """In prefix order."""
+    if not path:
+        return 0
+    before = sum(1 for child in root.children[: path[0]] for _ in prefix_order(child))
+    return 1 + before + position_of(root.children[path[0]], path[1:])
+
+
+def replaced(root: Node, path: Path, *new: Node) -> Node:
+    """With these nodes in place of the one at `path`."""
+    index, children = path[0], root.children
+    middle = (replaced(children[index], path[1:], *new),) if path[1:] else new
+    return evolve(root, children=(*children[:index], *middle, *children[index + 1 :]))
+
+
+def without(root: Node, path: Path) -> Node:
+    return replaced(root, path)
