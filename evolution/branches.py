@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from warlang.compiler.genetics.productions import PRIORITY
 from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
 from warlang.runtime.program.genome import prefix_order
 
-BUILT_IN = kinds_with(Trait.BUILT_IN)
+BUILT_IN, COUNTED = kinds_with(Trait.BUILT_IN), kinds_with(Trait.COUNTED)
 
 Path = tuple[int, ...]  # which child to take, at each step down from the root
 
@@ -18,6 +19,14 @@ def walk(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
     if node.production in BUILT_IN:
         for index, child in enumerate(node.children):
             yield from walk(child, (*path, index))
+
+
+def counted_size(node: Node) -> int:
+    """The nodes that a reader sees, with repeats written out and without arguments."""
+    if node.production not in BUILT_IN:
+        return int(node.production != PRIORITY)
+    rounds = int(node.value) if node.production == Kind.REPEAT else 1
+    return (node.production in COUNTED) + rounds * sum(map(counted_size, node.children))
 
 
 def branches(team: Node) -> list[Path]:

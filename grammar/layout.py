@@ -34,6 +34,7 @@ class Statement:
     joint: str = ", "
     group: object = None
     comment: Sequence[str] = ()  # lines above it that are not among the module's comments
+    remark: str = ""  # such a comment at the end of its first line
 
 
 def lay_out(statements: Sequence[Statement], module: Module | None = None) -> str:
@@ -89,6 +90,7 @@ class _Page:
         self._write_comments_before(span, span.start, indent)
         self._separate(span)
         self.lines += [f"{indent}#{line}" for line in statement.comment]
+        first = len(self.lines)
         if statement.block is not None and not self._fits(statement, indent):
             self._write_block(statement, statement.block, indent)
         elif statement.listed:
@@ -98,6 +100,8 @@ class _Page:
             inner = self._take_comments(span, span.end)
             self.lines += [f"{indent}#{comment.text}" for comment in inner]
             self.lines.append(indent + one_line(statement))
+        if statement.remark:
+            self.lines[first] += f"  #{statement.remark}"
         self._position = span.end if span.source is self._source else -1
 
     def _fits(self, statement: Statement, indent: str) -> bool:

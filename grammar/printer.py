@@ -29,6 +29,11 @@ def print_module(module: syntax.Module) -> str:
     return f"{text}\n" if text else ""
 
 
+def print_part(node: syntax.Tree | syntax.Rules) -> str:
+    """The first branch or rule of a controller, on one line."""
+    return one_line(_branch(node.roots[0]) if isinstance(node, syntax.Tree) else _rule(node.rules[0]))
+
+
 def print_declaration(declaration: syntax.Declaration) -> str:
     """One declaration, without comments or a final line feed."""
     return lay_out([_declaration(declaration)])
@@ -166,10 +171,10 @@ def _branch(node: syntax.Branch) -> Statement:
             words += _part("until ", test)
         case _:
             loosest = Level.NEGATION if words else Level.WHERE
-            return Statement(node.span, words + print_expression(inner, loosest))
+            return Statement(node.span, words + print_expression(inner, loosest), remark=node.remark)
     block = [_branch(child) for child in inner.children]
-    compact = all(child.block is None for child in block)
-    return Statement(node.span, words, block=block, compact=compact)
+    compact = all(child.block is None and not child.remark for child in block)
+    return Statement(node.span, words, block=block, compact=compact, remark=node.remark)
 
 
 def _references(nodes: Iterable[syntax.Expr]) -> list[Statement]:

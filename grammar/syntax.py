@@ -14,6 +14,8 @@ from warlang.grammar.source import NOWHERE, Source, Span
 @frozen
 class Syntax:
     span: Span = field(default=NOWHERE, eq=False, repr=False, kw_only=True)
+    # A comment to print after a branch that was built, not read.
+    remark: str = field(default="", eq=False, repr=False, kw_only=True)
 
 
 # Expressions

@@ -9,7 +9,7 @@ from attrs import evolve
 from warlang.compiler.model import Model
 from warlang.compiler.wording import quantity
 from warlang.grammar import syntax
-from warlang.grammar.printer import print_declaration, print_module
+from warlang.grammar.printer import print_declaration, print_module, print_part
 from warlang.runtime.program.controller import TRAITS, Kind, Node, Trait
 
 
@@ -36,6 +36,18 @@ def expression(model: Model, node: Node) -> syntax.Expr:
 
 
 def branch(model: Model, node: Node) -> syntax.Branch:
+    written = bare_branch(model, node)
+    return evolve(written, remark="".join(node.comment)) if node.comment else written
+
+
+def branch_text(model: Model, node: Node) -> str:
+    """A branch or a rule, on one line."""
+    is_rule = node.production in (Kind.RULE, Kind.FALLBACK)
+    root = Node(Kind.RULES if is_rule else Kind.TREE, children=(node,))
+    return print_part(declaration(model, root, ""))
+
+
+def bare_branch(model: Model, node: Node) -> syntax.Branch:
     kind = model.productions[node.production].kind
     if not TRAITS[kind] & Trait.COMPOSITE:
         return expression(model, node)

@@ -13,32 +13,26 @@ from warlang.evolution.driver import Ending
 from warlang.evolution.search import Champion
 from warlang.games.controllers import Controller
 from warlang.games.results import tidy
+from warlang.runs.assessment import Comparison, HeldOut, Worth
+from warlang.runs.findings import annotated, findings
+from warlang.evolution.branches import counted_size
 from warlang.runtime.program.controller import Node
 from warlang.views import ShownAsHtml
-
-
-@frozen
-class HeldOut:
-    """How the result did in games that the search never saw."""
-
-    games: int
-    fitness: float
-    win_ratio: float
-    interval: tuple[float, float]  # of the win ratio, at 95% confidence
-    is_exact: bool = False  # no seed matters, so these are the training games again
 
 
 @frozen(eq=False)
 class Run(ShownAsHtml):
     model: Model = field(repr=False)
     seed: int
-    seeds: tuple[int, ...] = field(repr=False)  # of the games that candidates were compared on
+    seeds: tuple[int, ...] = field(repr=False)  # of its training games
     method: str
     team: Node = field(repr=False)
+    bred: Node = field(repr=False)  # the team before it was simplified
     fitness: float  # like the ratios, a mean over those games
     win_ratio: float
     loss_ratio: float
-    winner: str | None  # of the first of them
+    winner: str | None  # of the game as stated, against the first opponent
+    reason: str  # why that game ended
     evaluations: int
     simulated: int
     generations: int
@@ -46,7 +40,9 @@ class Run(ShownAsHtml):
     ending: Ending
     first_win: int | None  # the number of the first candidate that won every game
     fittest_winner: Champion | None = field(repr=False)  # if the result itself does not win them
-    test: HeldOut | None
+    test: HeldOut | None  # against the opponents that the search met
+    comparisons: tuple[Comparison, ...] = field(repr=False)  # for each opponent
+    worths: tuple[Worth, ...] = field(repr=False)  # of each branch
     history: np.recarray = field(repr=False)
     archive: Archive | None = field(repr=False)
     details: dict[str, np.ndarray] = field(repr=False)
@@ -54,13 +50,24 @@ class Run(ShownAsHtml):
 
     @property
     def best(self) -> str:
-        """The evolved controllers, as declarations."""
-        return team_text(self.model, self.team)
+        """The evolved controllers, as declarations, with what each branch is worth."""
+        return team_text(self.model, annotated(self))
+
+    @property
+    def nodes(self) -> int:
+        """Of all the evolved controllers, with repeats written out and without arguments."""
+        return counted_size(self.team)
+
+    @property
+    def findings(self) -> list[str]:
+        """What a reader should know of the result, in sentences."""
+        return findings(self)
 
     @property
     def source(self) -> str:
         """The whole scenario with them in charge, as in `best.war`."""
-        return scenario_text(self.model, self.team)
+        heading = "".join(f"# {line}\n" for line in self.findings)
+        return f"{heading}\n{scenario_text(self.model, annotated(self))}"
 
     @property
     def controllers(self) -> dict[str, Controller]:
@@ -72,6 +79,8 @@ class Run(ShownAsHtml):
         summary: dict[str, Any] = {
             "fitness": tidy(self.fitness),
             "winner": self.winner,
+            "reason": self.reason,
+            "nodes": self.nodes,
             "evaluations": self.evaluations,
             "simulated": self.simulated,
             "seconds": round(self.seconds, 3),
@@ -90,6 +99,21 @@ class Run(ShownAsHtml):
             summary["test_fitness"] = self.test.fitness
             summary["test_win_ratio"] = self.test.win_ratio
             summary["test_win_interval"] = list(self.test.interval)
+            summary["test_games"] = self.test.games
+            summary["opponents"] = [
+                {
+                    "opponent": each.opponent,
+                    "met": each.was_met,
+                    "test_win_ratio": each.evolved.win_ratio,
+                    "test_win_interval": list(each.evolved.interval),
+                    "own_test_win_ratio": each.own.win_ratio,
+                }
+                for each in self.comparisons
+            ]
+            summary["branches"] = [
+                {"member": each.member, "branch": each.text, "without": each.without.win_ratio}
+                for each in self.worths
+            ]
         return summary
 
 

@@ -1,0 +1,80 @@
+"""Words what a run found, for `best.war` and the terminal. Each figure says which games it is of."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from warlang.evolution.branches import node_at, replaced
+from warlang.runs.assessment import Comparison, HeldOut
+from warlang.runtime.program.controller import Node
+
+if TYPE_CHECKING:
+    from warlang.runs.run import Run
+
+# With fewer held-out wins than this, a branch's worth shows better in fitness.
+TELLING_WIN_RATIO = 0.05
+
+
+def annotated(run: Run) -> Node:
+    """The team, with a comment on each branch that was weighed."""
+    team = run.team
+    for worth in run.worths:
+        figure = f"{worth.without.win_ratio:.2f}"
+        if run.test and run.test.win_ratio < TELLING_WIN_RATIO:
+            figure += f", fitness {worth.without.fitness:.3g}"
+        branch = node_at(team, worth.path)
+        comment = (*branch.comment, f" without it: {figure}")
+        team = replaced(team, worth.path, evolve(branch, comment=comment))
+    return team
+
+
+def findings(run: Run) -> list[str]:
+    lines = [comparison(run, each) for each in run.comparisons]
+    if run.worths:
+        games = run.worths[0].without.games
+        lines.append(f"`without it` is the win ratio without that branch, in {games:,} held-out games.")
+    if run.test and not run.test.is_exact:
+        lines.append(f"Held-out fitness {run.test.fitness:.6g}. {stated_game(run)}".rstrip())
+    return [*lines, training(run)]
+
+
+def comparison(run: Run, row: Comparison) -> str:
+    assert run.model.plan is not None
+    is_side = row.opponent == run.model.setup.sides[1 - run.model.plan.side]
+    against = f"{row.opponent}'s own controller" if is_side else row.opponent
+    against += "" if row.was_met else ", which the search never met"
+    if row.evolved.is_exact:
+        verdicts = [("does not win", "wins")[each.win_ratio == 1] for each in (row.evolved, row.own)]
+        return f"Against {against}, it {verdicts[0]} the only game; the file's controller {verdicts[1]}."
+    unlearned = " with no further learning" * run.model.plan.lineups[0].team_learns
+    return (
+        f"Against {against}: wins {ratio(row.evolved)} of {row.evolved.games:,} held-out games"
+        f"{unlearned}; the file's controller wins {row.own.win_ratio:.2f}."
+    )
+
+
+def ratio(result: HeldOut) -> str:
+    low, high = result.interval
+    return f"{result.win_ratio:.2f} ({low:.2f} to {high:.2f})"
+
+
+def stated_game(run: Run) -> str:
+    plan = run.model.plan
+    if not (plan and plan.jitter):
+        return ""
+    return f"The game as stated, with no jitter, is {f'won by {run.winner}' if run.winner else 'a draw'}."
+
+
+def training(run: Run) -> str:
+    plan = run.model.plan
+    assert plan is not None
+    side, fitness = run.model.setup.sides[plan.side], f"Training fitness {run.fitness:.6g}"
+    if len(run.seeds) * len(plan.lineups) > 1 or {run.win_ratio, run.loss_ratio} - {0, 1}:
+        shares = f"wins {run.win_ratio:.2f} of its training games and loses {run.loss_ratio:.2f}"
+        return f"{fitness}: {side} {shares}. Nodes: {run.nodes}."
+    if run.win_ratio:
+        return f"{fitness}. It wins the game for {side}. Nodes: {run.nodes}."
+    ending = f"{side} loses" if run.loss_ratio else "the game is a draw"
+    return f"{fitness}. It does not win: {ending}. Nodes: {run.nodes}."
