@@ -75,10 +75,8 @@ def read_arrays(file: Path | IO[bytes]) -> dict[str, np.ndarray]:
 def check_header(header: Mapping[str, Any], identity: Identity) -> None:
     if header["format"] not in range(1, FORMAT + 1):
         raise CheckpointError(f"is for another format: {header['format']!r}, not {FORMAT}")
-    # A scenario of format 1 goes on with its old defaults written in, which changes its digest.
-    ignored = ("engine", "scenario") if header["format"] == 1 else ("engine",)
     for name, value in identity.items():
-        if name not in ignored and header[name] != value:
+        if name != "engine" and header[name] != value:
             raise CheckpointError(f"is for another {name}: {header[name]!r}, not {value!r}")
 
 

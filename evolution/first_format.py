@@ -1,5 +1,11 @@
-"""How release 0.1.0 numbered productions. Its checkpoints, of format 1, do not say."""
+"""What a run of format 1 does not say: how it numbered productions, and what its defaults were."""
 
+from attrs import evolve
+
+from warlang.compiler.frontend import model_from_text
+from warlang.grammar.parser import parse_expression
+from warlang.grammar.printer import print_module
+from warlang.grammar.source import Source
 from warlang.compiler.model import Model
 from warlang.evolution.naming import LITERAL, name_of
 from warlang.grammar import syntax
@@ -63,12 +69,22 @@ def first_format_names(model: Model) -> list[str]:
     return [*BUILT_IN, *map(name_of, primitives), *literals, *map(name_of, expressions)]
 
 
-def first_format_fitness(model: Model) -> str | None:
-    """What an `evolve` block without a `fitness` meant, unless that is still what it means."""
+def with_first_defaults(model: Model, method: str) -> Model:
+    """The scenario with what its `evolve` block then left unsaid written in."""
     assert model.plan is not None
-    block = next(each for each in model.standalone.declarations if isinstance(each, syntax.Evolve))
+    sides, module = model.setup.sides, model.standalone
+    fitness = f"hp({sides[model.plan.side]}) - hp({sides[1 - model.plan.side]})"
+    defaults = {"jitter": "0", "test": "100" if model.setup.is_random else None}
+    defaults["fitness"] = None if method == "eds" else fitness
+    block = next(each for each in module.declarations if isinstance(each, syntax.Evolve))
     stated = [each.name.text for each in block.items if isinstance(each, syntax.Property)]
-    if "fitness" in stated or model.plan.method == "eds":
-        return None
-    sides = model.setup.sides
-    return f"hp({sides[model.plan.side]}) - hp({sides[1 - model.plan.side]})"
+    added: list[syntax.Property | syntax.Method] = [
+        syntax.Property(syntax.Name(name), value)
+        for name, text in defaults.items()
+        if text and name not in stated and (value := parse_expression(Source(name, text))[0])
+    ]
+    if not any(isinstance(each, syntax.Method) for each in block.items):
+        added.append(syntax.Method(syntax.Name(method), ()))
+    whole = evolve(block, items=(*block.items, *added))
+    declarations = tuple(whole if each is block else each for each in module.declarations)
+    return model_from_text(print_module(evolve(module, declarations=declarations)), model.name)

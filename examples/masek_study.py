@@ -30,7 +30,7 @@ VARIANTS = ("paper", "search", "actions")
 
 
 def scenario_for(name: str, variant: str) -> warlang.Scenario:
-    text = (files("warlang.examples") / f"{name}.war").read_text("utf-8")
+    text = (files("warlang.examples.masek") / f"{name}.war").read_text("utf-8")
     if variant == "actions":
         text = text.replace("MoveToClosestAllies, Idle", "Rally, Guard") + AUTHORS_ACTIONS
     return warlang.loads(text, name=f"{name}.war")

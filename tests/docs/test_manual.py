@@ -48,6 +48,7 @@ def test_examples_work(page, tmp_path, monkeypatch, capsys):
     text = page.read_text("utf-8")
     for name, example in examples().items():
         if f"$ warc new {name}\n" not in text:
+            Path(name).parent.mkdir(exist_ok=True)
             Path(f"{name}.war").write_text(example, "utf-8")
     names = {}
     for language, body in BLOCK.findall(text):

@@ -14,10 +14,11 @@ from warlang.ownership import write_output
 
 def examples() -> dict[str, str]:
     """The text of each shipped example, by name."""
-    entries = sorted(files("warlang.examples").iterdir(), key=lambda entry: entry.name)
+    root = files("warlang.examples")
     return {
-        entry.name.removesuffix(".war"): entry.read_text("utf-8")
-        for entry in entries
+        prefix + entry.name.removesuffix(".war"): entry.read_text("utf-8")
+        for prefix, folder in (("", root), ("masek/", root / "masek"))
+        for entry in sorted(folder.iterdir(), key=lambda entry: entry.name)
         if entry.name.endswith(".war")
     }
 
@@ -41,7 +42,7 @@ def run(arguments: Namespace) -> int:
     if name not in texts:
         hint = did_you_mean(name, texts) or f"the examples are {listing(texts, 'and')}"
         raise WarError(f"there is no example called `{name}`; {hint}")
-    path = arguments.out or Path(f"{name}.war")
+    path = arguments.out or Path(f"{Path(name).name}.war")
     if lexists(path):
         raise WarError(f"{path} already exists, and is left as it is; choose a name with `--out`")
     write_output(path, texts[name])
