@@ -6,8 +6,8 @@ from math import prod
 import numpy as np
 
 from warlang.compiler.model import Axis
-from warlang.evolution.draft import copy_nodes
 from warlang.evolution.cache import copy_score
+from warlang.evolution.draft import copy_nodes
 from warlang.evolution.rounds import SCORE
 from warlang.runtime.native.copying import start_of
 from warlang.runtime.native.jit import inner, kernel

@@ -78,7 +78,6 @@ class Breeder:
 
         def fill(first: int, nodes: np.ndarray, starts: np.ndarray, _: np.ndarray) -> None:
             sample_teams(self.drafts, seed, *depths, first, nodes, starts)
-            
 
         return self.breed(count, fill)
 

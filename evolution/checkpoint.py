@@ -80,7 +80,9 @@ def check_header(header: Mapping[str, Any], identity: Identity) -> None:
             raise CheckpointError(f"is for another {name}: {header[name]!r}, not {value!r}")
 
 
-def bring_up_to_date(header: Mapping[str, Any], arrays: dict[str, np.ndarray], model: Model) -> None:
+def bring_up_to_date(
+    header: Mapping[str, Any], arrays: dict[str, np.ndarray], model: Model
+) -> None:
     """Number the genomes as this model does, and forget scores that may no longer hold."""
     names = first_format_names(model) if header["format"] == 1 else header["productions"]
     if names == production_names(model) and header["engine"] == ENGINE:

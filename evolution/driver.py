@@ -2,7 +2,6 @@
 
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -225,7 +224,11 @@ class Driver:
         evaluations = games = work = 0
         if pending:
             scores = pending.scores
-            evaluations, games, work = len(scores), int(scores["games"].sum()), self.work_of(pending)
+            evaluations, games, work = (
+                len(scores),
+                int(scores["games"].sum()),
+                self.work_of(pending),
+            )
             leaders += [] if self.search.races else [scores.item(scores["fitness"].argmax())[:2]]
         progress = Progress(
             counts.generations,

@@ -1,19 +1,19 @@
 """Evolutionary dynamic scripting (Kop et al., 2015): learned weights are the fitness of rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
 from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.compiler.limits import MAX_RULES
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.eds_bases import Base, Judged, judged, next_base
 from warlang.evolution.eds_operators import JOINERS, Operators
+from warlang.evolution.rounds import Asking, EpisodeRound
 from warlang.evolution.search import Champion, Search, State, checked
 from warlang.evolution.task import Task
-from warlang.evolution.rounds import Asking, EpisodeRound
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode
 from warlang.runtime.scripting.learning import Episodes

@@ -3,12 +3,13 @@
 from attrs import evolve
 
 from warlang.compiler.frontend import model_from_text
-from warlang.grammar.parser import parse_expression
-from warlang.grammar.printer import print_module
-from warlang.grammar.source import Source
+from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model
 from warlang.evolution.naming import LITERAL, name_of
 from warlang.grammar import syntax
+from warlang.grammar.parser import parse_expression
+from warlang.grammar.printer import print_module
+from warlang.grammar.source import Source
 from warlang.runtime.program.controller import Kind
 
 BUILT_IN = (
@@ -69,21 +70,22 @@ def first_format_names(model: Model) -> list[str]:
     return [*BUILT_IN, *map(name_of, primitives), *literals, *map(name_of, expressions)]
 
 
-def with_first_defaults(model: Model, method: str) -> Model:
+def with_first_defaults(model: Model) -> Model:
     """The scenario with what its `evolve` block then left unsaid written in."""
-    assert model.plan is not None
-    sides, module = model.setup.sides, model.standalone
-    fitness = f"hp({sides[model.plan.side]}) - hp({sides[1 - model.plan.side]})"
+    side, sides, module = plan_of(model).side, model.setup.sides, model.standalone
+    fitness = f"hp({sides[side]}) - hp({sides[1 - side]})"
+    block = next(each for each in module.declarations if isinstance(each, syntax.Evolve))
+    named = [each.name.text for each in block.items if isinstance(each, syntax.Method)]
+    method = named[0] if named else "eds" if block.kind == "rules" else "elites"
     defaults = {"jitter": "0", "test": "100" if model.setup.is_random else None}
     defaults["fitness"] = None if method == "eds" else fitness
-    block = next(each for each in module.declarations if isinstance(each, syntax.Evolve))
     stated = [each.name.text for each in block.items if isinstance(each, syntax.Property)]
     added: list[syntax.Property | syntax.Method] = [
         syntax.Property(syntax.Name(name), value)
         for name, text in defaults.items()
         if text and name not in stated and (value := parse_expression(Source(name, text))[0])
     ]
-    if not any(isinstance(each, syntax.Method) for each in block.items):
+    if not named:
         added.append(syntax.Method(syntax.Name(method), ()))
     whole = evolve(block, items=(*block.items, *added))
     declarations = tuple(whole if each is block else each for each in module.declarations)

@@ -8,8 +8,8 @@ from warlang.evolution.breeder import Breeder
 from warlang.evolution.draft import INNER, MOVABLE, NOWHERE, emit, load, pick
 from warlang.evolution.rounds import SCORE
 from warlang.evolution.search import Breeding, State, checked
-from warlang.evolution.task import Task
 from warlang.evolution.subtrees import cross, regrow
+from warlang.evolution.task import Task
 from warlang.runtime.chance import below, subkey, uniform
 from warlang.runtime.native.jit import inner, kernel
 from warlang.runtime.program.genome import Genomes

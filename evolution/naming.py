@@ -1,4 +1,4 @@
-"""Saved genomes number their productions, and the numbers move when the language or library grows."""
+"""Saved genomes number their productions, and the numbers move as the library grows."""
 
 from collections.abc import Sequence
 

@@ -12,6 +12,7 @@ from warlang.evolution.breeder import Breeder
 from warlang.evolution.rounds import Asking, Round
 from warlang.evolution.simplify import CHECKING_GAMES, simplify
 from warlang.evolution.task import Task
+from warlang.evolution.tidying import flattened
 from warlang.runtime.program.controller import Node, expanded_size
 from warlang.runtime.program.genome import NODE, Genomes, decode, encode
 
@@ -112,7 +113,7 @@ class Breeding(Search):
         self.tell(scored.teams, scored.scores)
 
     def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
-        team = best.team if is_hurried else self.simplified(best.team)
+        team = flattened(best.team) if is_hurried else self.simplified(best.team)
         # Its games stay the same, but a fitness that reads `size` does not.
         return (yield from self.judge(team)), best.team
 

@@ -16,7 +16,7 @@ from warlang.runtime.worlds.scores import FITNESS
 # Trials stop at this much work, a few seconds' worth, which is counted alike on every machine.
 MOST_EFFORT = 2 * 10**9
 EFFORT_PER_NODE = 400
-# Where the seed matters, a part goes only if it is idle in so many more games against each opponent.
+# Where the seed matters, a part goes only if it is idle in so many more games in each lineup.
 CHECKING_GAMES = 2_000
 LISTS = (*CHAINS, Kind.REPEAT, Kind.RULES, Kind.THEN)
 INNER = kinds_with(Trait.BUILT_IN) - kinds_with(Trait.LEAF)

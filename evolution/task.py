@@ -45,7 +45,7 @@ class Task:
     def games(
         self, seeds: Sequence[int] | np.ndarray, lineups: Sequence[int] | None = None
     ) -> np.ndarray:
-        """A MATCH for each seed in each of these lineups, or else the plan's, a lineup at a time."""
+        """A MATCH for each seed in each of these lineups, or else the plan's, by lineup."""
         numbers = range(len(self.plan.lineups)) if lineups is None else lineups
         games = every_match(numbers, 1, seeds, self.plan.jitter).ravel()
         games["side"] = self.plan.side

@@ -31,7 +31,9 @@ def print_module(module: syntax.Module) -> str:
 
 def print_part(node: syntax.Tree | syntax.Rules) -> str:
     """The first branch or rule of a controller, on one line."""
-    return one_line(_branch(node.roots[0]) if isinstance(node, syntax.Tree) else _rule(node.rules[0]))
+    return one_line(
+        _branch(node.roots[0]) if isinstance(node, syntax.Tree) else _rule(node.rules[0])
+    )
 
 
 def print_declaration(declaration: syntax.Declaration) -> str:
@@ -171,7 +173,9 @@ def _branch(node: syntax.Branch) -> Statement:
             words += _part("until ", test)
         case _:
             loosest = Level.NEGATION if words else Level.WHERE
-            return Statement(node.span, words + print_expression(inner, loosest), remark=node.remark)
+            return Statement(
+                node.span, words + print_expression(inner, loosest), remark=node.remark
+            )
     block = [_branch(child) for child in inner.children]
     compact = all(child.block is None and not child.remark for child in block)
     return Statement(node.span, words, block=block, compact=compact, remark=node.remark)

@@ -75,3 +75,35 @@ def test_random_trees_end_their_games_alike_and_read_back():
     after = [scenario.simplify(tree) for tree in before]
     assert scenario.evaluate([str(tree) for tree in after]) == scenario.evaluate(before)
     assert sum(tree.size for tree in after) < sum(tree.size for tree in before) / 2
+
+
+RARE = """
+use microrts
+map {width} x 3
+region Spawn = (0, 2)..({last}, 2)
+region Corner = ({last}, 2)..({last}, 2)
+target Foe: enemy = closest(enemies)
+condition InCorner = Foe in Corner
+action Hit = attack(Foe)
+action Stay = wait(10 ticks)
+reactive tree Careful {{ selector {{ sequence {{ InCorner, Hit }}, Stay, Hit }} }}
+side blue {{ place Light at (0, 0), control Careful }}
+side red {{ place 1 Base in Spawn }}
+limit 1400 ticks
+win blue when elapsed > 1300 ticks and not any(red where in Corner)
+win red when elapsed > 1300 ticks and any(red where in Corner)
+evolve reactive tree for blue {{ from InCorner, Hit, Stay
+  start Careful
+  fitness won(blue)
+}}
+"""
+
+
+@pytest.mark.parametrize("width", [10, 150])
+def test_a_branch_that_only_rare_games_need_stays(width, tmp_path):
+    scenario = warlang.loads(RARE.format(width=width, last=width - 1))
+    run = scenario.evolve(seed=1, evaluations=300, method="elites", out=tmp_path, report=False)
+    assert scenario.simplify("Careful").size == 5 == run.nodes
+    assert scenario.play_games(1000, controller=run.controllers["blue"]).win_ratio == 1
+    bred = warlang.load(tmp_path / "bred.war")
+    assert bred.trees["Evolved"] == bred.trees["Careful"]

@@ -11,9 +11,9 @@ from warlang.evolution.driver import Ending
 from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.task import Task
+from warlang.runs import Interrupted
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
-from warlang.runs import Interrupted
 
 METHODS = ["gp", "elites"]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
@@ -206,8 +205,9 @@ class Scenario(ShownAsHtml):
     ) -> Run:
         """Run the `evolve` block. Nothing is written unless `out` names a folder.
 
-        `budget` has the fields of `Budget`, such as `evaluations` and `until_win`. Ctrl-C raises
-        `Interrupted`, a `KeyboardInterrupt` whose `run` has the best so far.
+        `budget` has the fields of `Budget`, such as `evaluations` and `target`. `progress` stops
+        the run by returning True. Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `run`
+        has the best so far.
         """
         from warlang.evolution.budget import Budget
         from warlang.runs.destination import Destination
@@ -221,9 +221,7 @@ class Scenario(ShownAsHtml):
         request = Request(seed, Budget(**budget), overrides)
         with notebook_meter() as meter:
             page = RENDERERS["page"] if report else None
-            run_options = RunOptions(
-                workers, progress or meter.show_run, page, began=time.perf_counter()
-            )
+            run_options = RunOptions(workers, progress or meter.show_run, page)
             return run_search(reloader(scenario.model), request, destination, run_options)
 
     def search(self, **options: Any) -> ManualSearch:

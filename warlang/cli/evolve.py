@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import time
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +15,8 @@ from warlang.views import RENDERERS
 if TYPE_CHECKING:
     from warlang.runs.run import Run
 
+GOOD_ENOUGH = 0.95  # a win ratio above which a larger budget is not suggested
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_file(parser)
@@ -23,7 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    began = time.perf_counter()
     from warlang.compiler.frontend import load_model
     from warlang.evolution.driver import Ending
     from warlang.runs.folder import CannotSave
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     page = None if arguments.no_report else RENDERERS["page"]
     try:
         with command_meter() as meter:
-            run_options = RunOptions(arguments.workers, meter.show_run, page, began=began)
+            run_options = RunOptions(arguments.workers, meter.show_run, page)
             result = run_search(load, request, out, run_options)
     except Interrupted as interruption:
         result = interruption.run
@@ -68,45 +68,19 @@ def account(run: "Run") -> list[str]:
     """What a person should know of a run. It is printed as comments, so it all stays `.war`."""
     from warlang.evolution.driver import Ending
 
-    lines = [f"Fitness {run.fitness:.6g}. {verdict(run)}"]
+    lines = run.findings
     if winner := run.fittest_winner:
         lines.append(f"A less fit one wins, with fitness {winner.fitness:.6g}: see winner.war.")
-    if (test := run.test) and test.is_exact:
-        lines.append("Nothing here is random, so the held-out games are the training games again.")
-    elif test:
-        low, high = test.interval
-        unlearned = ", with no further learning" * (run.method == "eds")
-        lines.append(
-            f"In {test.games:,} held-out games{unlearned}: fitness {test.fitness:.6g}, win ratio "
-            f"{test.win_ratio:.2f} (95% interval {low:.2f} to {high:.2f})."
-        )
     lines.append(
         f"Method {run.method}, seed {run.seed}: {run.evaluations:,} evaluations and "
         f"{run.simulated:,} games in {run.seconds:.1f} s."
     )
-    if run.ending is Ending.BUDGET and run.first_win is None and run.method != "eds":
+    wins = run.test.win_ratio if run.test else run.win_ratio
+    if run.ending is Ending.BUDGET and wins < GOOD_ENOUGH and run.method != "eds":
         lines.append(
             "The budget is spent. `--resume` with a larger one, such as `--evaluations "
             f"{4 * run.evaluations}`, goes on."
         )
-    if run.ending is Ending.CLOCK:
-        lines.append(
-            f"The default budget was cut short to end within a minute. `--evaluations "
-            f"{run.evaluations}` repeats this run, and `--resume` goes on with it."
-        )
     if run.ending is Ending.INTERRUPTED:
         lines.append("Interrupted. This is the best so far, and `--resume` goes on.")
     return [*lines, f"Saved in {visible(str(run.out))}"]
-
-
-def verdict(run: "Run") -> str:
-    assert run.model.plan is not None
-    plan = run.model.plan
-    side = run.model.setup.sides[plan.side]
-    if len(run.seeds) * len(plan.lineups) > 1 or {run.win_ratio, run.loss_ratio} - {0, 1}:
-        return (
-            f"{side} wins {run.win_ratio:.0%} of its training games and loses {run.loss_ratio:.0%}."
-        )
-    if run.win_ratio:
-        return f"It wins the game for {side}."
-    return f"It does not win: {f'{side} loses' if run.loss_ratio else 'the game is a draw'}."

@@ -1,6 +1,7 @@
 """What `warc evolve` and `warc sweep` have in common."""
 
 import argparse
+from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,8 +20,10 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
     budget = parser.add_argument_group("budget", "The search ends at the first that it reaches.")
     budget.add_argument("--evaluations", type=COUNT, metavar="N", help="candidates scored")
     budget.add_argument("--generations", type=COUNT, metavar="N", help="batches of them")
+    budget.add_argument("--games", type=COUNT, metavar="N", help="games played")
     budget.add_argument("--seconds", type=seconds, metavar="S", help="not counting compiling")
     budget.add_argument("--until-win", action="store_true", help="the first candidate that wins")
+    budget.add_argument("--target", type=finite, metavar="F", help="a training fitness to reach")
     parser.add_argument("--method", choices=list(METHODS), help="instead of the file's")
     parser.add_argument(
         "--option",
@@ -53,6 +56,12 @@ def seconds(text: str) -> float:
     raise argparse.ArgumentTypeError(f"expected a number above 0, not {text!r}")
 
 
+def finite(text: str) -> float:
+    if not isfinite(value := float(text)):
+        raise ValueError(text)
+    return value
+
+
 def request_of(arguments: argparse.Namespace) -> "Request":
     from warlang.evolution.budget import Budget
     from warlang.runs.request import Request
@@ -64,7 +73,10 @@ def request_of(arguments: argparse.Namespace) -> "Request":
         options=dict(arguments.option),
         against=arguments.against,
     )
-    return Request(arguments.seed, Budget(*limits, until_win=arguments.until_win), overrides)
+    budget = Budget(
+        *limits, until_win=arguments.until_win, games=arguments.games, target=arguments.target
+    )
+    return Request(arguments.seed, budget, overrides)
 
 
 def destination(arguments: argparse.Namespace, stem: str, record: str) -> "Destination":

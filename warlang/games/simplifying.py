@@ -13,7 +13,6 @@ from warlang.runtime.evaluation.seeds import held_out_seeds, training_seeds
 from warlang.runtime.program.controller import Kind, Node
 
 
-
 def lineups_with(model: Model, node: Node, side: int, is_side_given: bool) -> list[Lineup]:
     """Where the file puts the controller, or else in charge of `side`, against each opponent."""
     assignments = tuple(

@@ -18,7 +18,7 @@ from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import Genomes, encode
 
 MOST_BRANCHES = 40  # of a team whose branches are weighed
-# Weighing them takes at most this share of the games of the search, and needs at least so many each.
+# Weighing them takes at most this share of the search's games, and needs at least so many each.
 WEIGHING_SHARE, FEWEST_WEIGHING_GAMES = 0.25, 20
 
 
@@ -71,14 +71,18 @@ class Assessor:
     def comparisons(self, team: Node) -> tuple[Comparison, ...]:
         model, plan, games = self.task.model, self.task.plan, len(self.seeds)
         opponents = zip(
-            (*plan.opponents, *plan.test_opponents), (*plan.lineups, *plan.test_lineups), strict=True
+            (*plan.opponents, *plan.test_opponents),
+            (*plan.lineups, *plan.test_lineups),
+            strict=True,
         )
         return tuple(
             Comparison(
                 name,
                 name in plan.opponents,
                 *self.play([team], [lineup], games),
-                *self.play([incumbents(model)], [mixed(model, lineup, model.lineup, plan.side)], games),
+                *self.play(
+                    [incumbents(model)], [mixed(model, lineup, model.lineup, plan.side)], games
+                ),
             )
             for name, lineup in opponents
         )

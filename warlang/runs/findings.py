@@ -1,4 +1,4 @@
-"""Words what a run found, for `best.war` and the terminal. Each figure says which games it is of."""
+"""Words what a run found, for `best.war` and the terminal. Each figure names its games."""
 
 from __future__ import annotations
 
@@ -34,7 +34,9 @@ def findings(run: Run) -> list[str]:
     lines = [comparison(run, each) for each in run.comparisons]
     if run.worths:
         games = run.worths[0].without.games
-        lines.append(f"`without it` is the win ratio without that branch, in {games:,} held-out games.")
+        lines.append(
+            f"`without it` is the win ratio without that branch, in {games:,} held-out games."
+        )
     if run.test and not run.test.is_exact:
         lines.append(f"Held-out fitness {run.test.fitness:.6g}. {stated_game(run)}".rstrip())
     return [*lines, training(run)]
@@ -46,8 +48,12 @@ def comparison(run: Run, row: Comparison) -> str:
     against = f"{row.opponent}'s own controller" if is_side else row.opponent
     against += "" if row.was_met else ", which the search never met"
     if row.evolved.is_exact:
-        verdicts = [("does not win", "wins")[each.win_ratio == 1] for each in (row.evolved, row.own)]
-        return f"Against {against}, it {verdicts[0]} the only game; the file's controller {verdicts[1]}."
+        verdicts = [
+            ("does not win", "wins")[each.win_ratio == 1] for each in (row.evolved, row.own)
+        ]
+        return "Against {}, it {} the only game; the file's controller {}.".format(
+            against, *verdicts
+        )
     unlearned = " with no further learning" * run.model.plan.lineups[0].team_learns
     return (
         f"Against {against}: wins {ratio(row.evolved)} of {row.evolved.games:,} held-out games"
@@ -64,7 +70,8 @@ def stated_game(run: Run) -> str:
     plan = run.model.plan
     if not (plan and plan.jitter):
         return ""
-    return f"The game as stated, with no jitter, is {f'won by {run.winner}' if run.winner else 'a draw'}."
+    ending = f"won by {run.winner}" if run.winner else "a draw"
+    return f"The game as stated, with no jitter, is {ending}."
 
 
 def training(run: Run) -> str:

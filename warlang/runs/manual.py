@@ -8,13 +8,13 @@ import numpy as np
 
 from warlang.api.scenario import Scenario, chosen
 from warlang.compiler.model import Overrides
-from warlang.evolution.registry import search_for
 from warlang.evolution.checkpoint import ENGINE, checkpoint_bytes, restore
+from warlang.evolution.registry import search_for
 from warlang.evolution.rounds import SCORE, Round, Scored
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.search import Breeding
-from warlang.evolution.task import Task
 from warlang.evolution.tally import Tally
+from warlang.evolution.task import Task
 from warlang.games.controllers import Controller
 from warlang.games.results import Result
 from warlang.games.values import as_texts

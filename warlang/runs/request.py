@@ -36,6 +36,7 @@ class Request:
     seed: int | None = field(default=None, converter=optional(index), validator=is_seed)
     budget: Budget = field(factory=Budget)
     overrides: Overrides = field(factory=Overrides)
+    first_defaults: bool = False  # it began in format 1, with no jitter and another default search
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -44,6 +45,8 @@ class Request:
     def from_json(cls, record: Mapping[str, Any]) -> "Request":
         stored = record["overrides"]
         method, against = (stored[name] and str(stored[name]) for name in ("method", "against"))
+        if record.get("format") == 1 and stored["options"]:
+            method = method or str(record.get("method", "")) or None
         overrides = Overrides(
             constants=as_texts(stored["constants"]),
             method=method,
@@ -51,7 +54,8 @@ class Request:
             against=against,
             primitives=str(stored.get("primitives") or "") or None,
         )
-        return cls(index(record["seed"]), Budget(**record["budget"]), overrides)
+        is_old = record.get("format") == 1 or bool(record.get("first_defaults"))
+        return cls(index(record["seed"]), Budget(**record["budget"]), overrides, is_old)
 
     def continuing(self, earlier: "Request") -> "Request":
         """Whatever is not asked for now is as it was."""
@@ -65,5 +69,10 @@ class Request:
         )
         budget = self.budget
         if not budget.is_stated:
-            budget = evolve(earlier.budget, until_win=budget.until_win or earlier.budget.until_win)
-        return Request(earlier.seed if self.seed is None else self.seed, budget, overrides)
+            budget = evolve(
+                earlier.budget,
+                until_win=budget.until_win or earlier.budget.until_win,
+                target=earlier.budget.target if budget.target is None else budget.target,
+            )
+        seed = earlier.seed if self.seed is None else self.seed
+        return Request(seed, budget, overrides, earlier.first_defaults)

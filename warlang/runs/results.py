@@ -7,82 +7,79 @@ from pathlib import Path
 import numpy as np
 
 from warlang.compiler.genetics.writer import scenario_text
-from warlang.evolution.archive import Archive
 from warlang.evolution.driver import Ending
-from warlang.evolution.search import Champion, Search, Task
-from warlang.evolution.simplify import simplify
+from warlang.evolution.rounds import Round
+from warlang.evolution.scoring import Scorer
+from warlang.evolution.search import Breeding, Champion, Search
 from warlang.evolution.tally import Tally
-from warlang.games.statistics import wilson_interval
-from warlang.runs.names import BEST, TACTICS, WINNER
-from warlang.runs.run import HeldOut, Run
-from warlang.runtime.evaluation.seeds import held_out_seeds
+from warlang.evolution.tidying import flattened
+from warlang.runs.assessment import Assessor, pooled
+from warlang.runs.names import BEST, BRED, TACTICS, WINNER
+from warlang.runs.run import Run
 from warlang.runtime.program.controller import Node
-from warlang.runtime.program.genome import Genomes, encode
+from warlang.runtime.program.genome import Genomes, decode, encode
 from warlang.runtime.worlds.game import NO_WINNER
+from warlang.runtime.worlds.setup import Reason
 
 TACTIC_FILES = tuple(f"{TACTICS}/tactic-{number:02}.war" for number in range(1, 13))
 # Tidying a tactic takes up to some hundreds of games, so a short run of slow games keeps few.
 EVALUATIONS_PER_TACTIC = 500
+HURRIED_GAMES = 100  # the most held-out games against each opponent after Ctrl-C
 
 
-def tidied(search: Search, champion: Champion) -> Champion:
-    if not search.simplifies:
-        return champion
-    task = search.task
-    # Its games stay the same, but a fitness that reads `size` does not.
-    return task.judge(simplify(task.evaluator, champion.team, task.seeds), task.seeds)
-
-
-def chosen_champion(tally: Tally, until_win: bool) -> Champion:
-    champion = tally.winner if until_win and tally.winner else tally.best
+def chosen_champion(tally: Tally, ending: Ending) -> Champion:
+    champion = tally.winner if ending is Ending.WIN and tally.winner else tally.best
     assert champion is not None
     return champion
 
 
 def conclude(search: Search, tally: Tally, ending: Ending, out: Path | None) -> Run:
-    task, counts = search.task, tally.counts
-    best = tidied(search, search.conclude(chosen_champion(tally, ending is Ending.WIN)))
+    task, counts, scorer = search.task, tally.counts, Scorer(search.task)
+    is_hurried, tests = ending is Ending.INTERRUPTED, task.plan.test_games
+    best, bred = scorer.answer(search.conclude(chosen_champion(tally, ending), is_hurried))
+    winner = tally.winner if best.wins < 1 else None
+    assessor = Assessor(task, min(tests, HURRIED_GAMES) if is_hurried else tests)
+    comparisons = assessor.comparisons(best.team) if tests else ()
+    history = tally.history.copy().view(np.recarray)
+    if ending is not Ending.WIN:
+        history.best_fitness[-1] = best.fitness  # Confirming and simplifying are training too.
+    stated = stated_game(search, best.team)
     return Run(
         model=task.model,
         seed=task.seed,
-        seeds=tuple(task.seeds),
+        seeds=tuple(search.seeds),
         method=task.plan.method,
         team=best.team,
+        bred=bred,
         fitness=best.fitness,
         win_ratio=best.wins,
         loss_ratio=best.losses,
-        winner=first_winner(task, best.team),
+        winner=None if stated["winner"] == NO_WINNER else task.model.setup.sides[stated["winner"]],
+        reason=Reason(stated["reason"]).name.lower(),
         evaluations=counts.evaluations,
         simulated=counts.simulated,
         generations=counts.generations,
         seconds=counts.seconds,
         ending=ending,
         first_win=counts.first_win if 0 < counts.first_win <= counts.evaluations else None,
-        fittest_winner=tidied(search, tally.winner) if tally.winner and best.wins < 1 else None,
-        test=held_out(task, best.team),
-        history=tally.history.copy().view(np.recarray),
+        fittest_winner=winner and scorer.answer(search.conclude(winner, is_hurried))[0],
+        test=pooled([each.evolved for each in comparisons if each.was_met]) if tests else None,
+        comparisons=comparisons,
+        worths=assessor.worths(best.team, counts.simulated) if tests and not is_hurried else (),
+        history=history,
         archive=search.archive,
         details=search.details(),
         out=out,
     )
 
 
-def first_winner(task: Task, team: Node) -> str | None:
-    played = task.evaluator.play(Genomes.of([encode(team)]), task.seeds[:1])
-    side = int(played.outcomes["winner"][0, 0, 0])
-    return None if side == NO_WINNER else task.model.setup.sides[side]
-
-
-def held_out(task: Task, team: Node) -> HeldOut | None:
-    if not task.plan.test_games:
-        return None
-    tested = task.judge(team, held_out_seeds(task.seed, task.plan.test_games))
-    games = task.plan.test_games * len(task.plan.lineups)
-    learns = any(lineup.learns for lineup in task.plan.lineups)
-    is_exact = not (task.model.setup.is_random or learns)
-    interval = wilson_interval(round(tested.wins * games), games)
-    interval = (tested.wins, tested.wins) if is_exact else interval
-    return HeldOut(games, tested.fitness, tested.wins, interval, is_exact)
+def stated_game(search: Search, team: Node) -> np.void:
+    """The OUTCOME of the game that `warc run` plays with the run's seed."""
+    games = search.task.games(search.seeds[:1], [0])
+    games["jitter"] = 0
+    asked = Round(Genomes.of([encode(team)]), games, wants_outcomes=True)
+    outcome: np.void = Scorer(search.task).score(asked).outcomes[0, 0]
+    return outcome
 
 
 def history_text(history: np.ndarray) -> str:
@@ -94,21 +91,28 @@ def history_text(history: np.ndarray) -> str:
 def controller_files(run: Run, search: Search) -> dict[str, str]:
     """The text of each `.war` file that a run's folder gets, by name."""
     files = {BEST: run.source}
+    if flattened(run.bred) != flattened(run.team):
+        heading = "# The result as it was bred, before it was simplified.\n\n"
+        files[BRED] = heading + scenario_text(run.model, run.bred)
     if run.fittest_winner:
         files[WINNER] = scenario_text(run.model, run.fittest_winner.team)
-    if run.archive:
+    if isinstance(search, Breeding):
         wanted = min(len(TACTIC_FILES), 1 + run.evaluations // EVALUATIONS_PER_TACTIC)
-        files |= zip(TACTIC_FILES, tactics(search, run.archive, wanted), strict=False)
+        files |= zip(TACTIC_FILES, tactics(search, wanted), strict=False)
     return files
 
 
-def tactics(search: Search, archive: Archive, wanted: int) -> list[str]:
+def tactics(search: Breeding, wanted: int) -> list[str]:
     """Scenarios for elites from different parts of the archive, each with what sets it apart."""
+    if (archive := search.archive) is None:
+        return []
     texts: dict[Node, str] = {}
     for number in archive.landmarks(wanted):
         score = archive.scores[number]
-        champion = tidied(search, Champion.of(archive.genome(number), score))
-        facts = [f"fitness {champion.fitness:g}", f"win ratio {champion.wins:g}"]
+        elite = Champion.of(decode(archive.genome(number)), score)
+        # Where the seed matters, simplifying takes thousands of games.
+        champion, _ = Scorer(search.task).answer(search.conclude(elite, search.task.games_differ))
+        facts = [f"training fitness {champion.fitness:g}", f"win ratio {champion.wins:g}"]
         facts += [f"{axis.name} {score['measures'][n]:g}" for n, axis in enumerate(archive.axes)]
         text = f"# {', '.join(facts)}\n{scenario_text(search.task.model, champion.team)}"
         texts.setdefault(champion.team, text)

@@ -9,13 +9,13 @@ from attrs import field, frozen
 from warlang.compiler.genetics.writer import member_names, scenario_text, team_text
 from warlang.compiler.model import Model
 from warlang.evolution.archive import Archive
+from warlang.evolution.branches import counted_size
 from warlang.evolution.driver import Ending
 from warlang.evolution.search import Champion
 from warlang.games.controllers import Controller
 from warlang.games.results import tidy
 from warlang.runs.assessment import Comparison, HeldOut, Worth
 from warlang.runs.findings import annotated, findings
-from warlang.evolution.branches import counted_size
 from warlang.runtime.program.controller import Node
 from warlang.views import ShownAsHtml
 

@@ -8,11 +8,13 @@ from attrs import evolve, field, frozen
 
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text, team_text
-from warlang.evolution.checkpoint import CheckpointError, checkpoint_bytes, restore
+from warlang.evolution.checkpoint import CheckpointError, Identity, checkpoint_bytes, restore
 from warlang.evolution.driver import Driver, Ending, Progress
+from warlang.evolution.first_format import with_first_defaults
 from warlang.evolution.registry import search_for
-from warlang.evolution.search import Search, Task
+from warlang.evolution.search import Search
 from warlang.evolution.tally import Tally
+from warlang.evolution.task import Task
 from warlang.runs import names, results
 from warlang.runs.destination import Destination, completed
 from warlang.runs.folder import CannotSave, Folder, FolderError
@@ -22,8 +24,8 @@ from warlang.runs.saving import SPENDINGS, check_resumable, identity_of, save_re
 from warlang.version import VERSION
 
 FILES = (
-    names.CHECKPOINT, names.RESOLVED, names.BEST, names.WINNER, names.HISTORY, names.TACTICS,
-    names.REPORT,
+    names.CHECKPOINT, names.RESOLVED, names.BEST, names.BRED, names.WINNER, names.HISTORY,
+    names.TACTICS, names.REPORT,
 )  # fmt: skip
 
 
@@ -35,7 +37,6 @@ class RunOptions:
     progress: Callable[[Progress], object] | None = None
     report: Callable[[Run], str] | None = None  # makes its page
     stop: Event = field(factory=Event)  # set from another thread, it acts as Ctrl-C
-    began: float | None = None  # when a person started waiting, by `time.perf_counter`
 
 
 def run_search(
@@ -43,11 +44,13 @@ def run_search(
 ) -> Run:
     """With no destination, nothing is written."""
     request, seed = completed(request, destination)
-    model = load(request.overrides)
+    written = load(request.overrides)
+    model = with_first_defaults(written) if request.first_defaults else written
+    identity = {**identity_of(written, seed), "method": plan_of(model).method}
     request = evolve(request, budget=request.budget.or_default(plan_of(model)))
     task = Task.of(model, seed, options.workers)
     with task.evaluator:
-        session = Session(search_for(task), request, options)
+        session = Session(search_for(task), request, options, identity)
         if destination is None:
             return session.run_unsaved()
         with destination.claimed(seed, FILES) as folder:
@@ -55,17 +58,18 @@ def run_search(
 
 
 class Session:
-    def __init__(self, search: Search, request: Request, options: RunOptions) -> None:
+    def __init__(
+        self, search: Search, request: Request, options: RunOptions, identity: Identity
+    ) -> None:
         self.search, self.request, self.options = search, request, options
-        self.model = search.task.model
-        self.identity = identity_of(self.model, search.task.seed)
+        self.model, self.identity = search.task.model, identity
         self.tally = Tally()
 
     def drive(self, save: Callable[[Search, Tally], None] | None) -> Ending:
         options = self.options
         driver = Driver(
             self.search, self.request.budget, self.tally,
-            save=save, progress=options.progress, stop=options.stop, began=options.began,
+            save=save, progress=options.progress, stop=options.stop,
         )  # fmt: skip
         ending = driver.run()
         if self.tally.best is None:
@@ -113,14 +117,15 @@ class Session:
             has_result = "result" in record
         if not has_result:
             # Tidying and testing take games, so first save what a second Ctrl-C must not lose.
-            rough = results.chosen_champion(self.tally, ending is Ending.WIN)
+            rough = results.chosen_champion(self.tally, ending)
             folder.publish(
                 {names.BEST: scenario_text(self.model, rough.team), **history},
                 keep=folder.published(),
                 result={"fitness": rough.fitness, "evaluations": self.tally.counts.evaluations},
             )
         run = results.conclude(self.search, self.tally, ending, folder.path)
-        files = results.controller_files(run, self.search) | history
+        files = results.controller_files(run, self.search)
+        files[names.HISTORY] = results.history_text(run.history)
         save_result(folder, files, run.summary())
         # The page takes seconds, so the result is saved without waiting for it.
         if self.options.report and folder.read_own(names.BEST) == files[names.BEST].encode():

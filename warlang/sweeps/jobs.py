@@ -50,6 +50,11 @@ def jobs_of(
         seed = (request.seed + (repeat if same_seeds else len(jobs))) & MAX_SEED
         words = [Path(setting.model.name).stem, *map("=".join, setting.values.items())]
         name = f"{len(jobs) + 1:03}-{safe_name('-'.join(words))}"
-        asked = Request(seed, request.budget.or_default(plan_of(setting.model)), setting.overrides)
+        asked = Request(
+            seed,
+            request.budget.or_default(plan_of(setting.model)),
+            setting.overrides,
+            request.first_defaults,
+        )
         jobs.append(Job(name, number, repeat + 1, setting.values, setting.model, asked))
     return jobs
