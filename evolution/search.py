@@ -113,7 +113,12 @@ class Breeding(Search):
         self.tell(scored.teams, scored.scores)
 
     def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
-        team = flattened(best.team) if is_hurried else self.simplified(best.team)
+        # Where the seed matters, simplifying takes thousands of games.
+        team = (
+            flattened(best.team)
+            if is_hurried and self.task.games_differ
+            else self.simplified(best.team)
+        )
         # Its games stay the same, but a fitness that reads `size` does not.
         return (yield from self.judge(team)), best.team
 

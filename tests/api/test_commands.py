@@ -27,6 +27,7 @@ def warc(tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize("name", examples())
 def test_each_example_is_clean_formatted_and_plays(warc, name):
     assert warc("new", name)[0] == 0
+    name = name.removeprefix("masek/")
     assert warc("check", f"{name}.war") == (0, f"{name}.war: ok\n", "")
     assert warc("fmt", "--check", f"{name}.war")[0] == 0
     status, out, _ = warc("run", f"{name}.war", "--json", "--seed", "1")

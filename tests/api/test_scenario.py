@@ -122,7 +122,8 @@ def test_a_new_number_in_the_fitness_needs_no_new_code():
 
 
 def test_a_team_plays_where_evolution_put_it():
-    kiting = warlang.load(EXAMPLES / "kiting.war")
+    text = (EXAMPLES / "kiting.war").read_text("utf-8")
+    kiting = warlang.loads(text.replace("  against", "  jitter 0\n  against"))
     run = kiting.evolve(seed=1, evaluations=300)
     assert kiting.play_games(1, controller=run.controllers).mean_fitness == pytest.approx(
         run.fitness

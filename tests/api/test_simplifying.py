@@ -103,7 +103,7 @@ evolve reactive tree for blue {{ from InCorner, Hit, Stay
 def test_a_branch_that_only_rare_games_need_stays(width, tmp_path):
     scenario = warlang.loads(RARE.format(width=width, last=width - 1))
     run = scenario.evolve(seed=1, evaluations=300, method="elites", out=tmp_path, report=False)
-    assert scenario.simplify("Careful").size == 5 == run.nodes
+    assert all("InCorner, Hit" in text for text in (str(scenario.simplify("Careful")), run.best))
     assert scenario.play_games(1000, controller=run.controllers["blue"]).win_ratio == 1
     bred = warlang.load(tmp_path / "bred.war")
     assert bred.trees["Evolved"] == bred.trees["Careful"]

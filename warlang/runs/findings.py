@@ -48,12 +48,8 @@ def comparison(run: Run, row: Comparison) -> str:
     against = f"{row.opponent}'s own controller" if is_side else row.opponent
     against += "" if row.was_met else ", which the search never met"
     if row.evolved.is_exact:
-        verdicts = [
-            ("does not win", "wins")[each.win_ratio == 1] for each in (row.evolved, row.own)
-        ]
-        return "Against {}, it {} the only game; the file's controller {}.".format(
-            against, *verdicts
-        )
+        it, own = ("wins" if each.win_ratio else "does not win" for each in (row.evolved, row.own))
+        return f"Against {against}, it {it} the only game; the file's controller {own}."
     unlearned = " with no further learning" * run.model.plan.lineups[0].team_learns
     return (
         f"Against {against}: wins {ratio(row.evolved)} of {row.evolved.games:,} held-out games"

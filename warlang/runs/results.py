@@ -110,8 +110,7 @@ def tactics(search: Breeding, wanted: int) -> list[str]:
     for number in archive.landmarks(wanted):
         score = archive.scores[number]
         elite = Champion.of(decode(archive.genome(number)), score)
-        # Where the seed matters, simplifying takes thousands of games.
-        champion, _ = Scorer(search.task).answer(search.conclude(elite, search.task.games_differ))
+        champion, _ = Scorer(search.task).answer(search.conclude(elite, is_hurried=True))
         facts = [f"training fitness {champion.fitness:g}", f"win ratio {champion.wins:g}"]
         facts += [f"{axis.name} {score['measures'][n]:g}" for n, axis in enumerate(archive.axes)]
         text = f"# {', '.join(facts)}\n{scenario_text(search.task.model, champion.team)}"
