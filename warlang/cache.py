@@ -41,24 +41,30 @@ def read(key: str) -> bytes | None:
     return content if stored[:CHECKSUM_BYTES] == checksum(key, content) else None
 
 
-def write(key: str, content: bytes) -> None:
-    """Needs no lock: writers of one key store the same thing, and a rename is atomic."""
+def write(key: str, content: bytes) -> OSError | None:
+    """Return what kept the entry from being stored, if anything did.
+
+    It needs no lock: what any writer of a key stores will do, and a rename is atomic.
+    """
     path = folder() / key
     temporary = path.with_suffix(f".{os.urandom(8).hex()}")
-    with suppress(OSError):
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            temporary.write_bytes(checksum(key, content) + content)
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Listing the folder costs more than a write, so only one write in sixteen does it.
         if key.endswith("0"):
-            prune()
+            prune(MAX_BYTES - len(content))
+        temporary.write_bytes(checksum(key, content) + content)
+        temporary.replace(path)
+    except OSError as error:
+        return error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+    return None
 
 
-def prune() -> None:
-    """Delete the entries that have gone unused for longest, down to `MAX_BYTES`."""
+def prune(most_bytes: int) -> None:
+    """Delete the entries that have gone unused for longest, down to `most_bytes`."""
     entries = []
     for path in folder().iterdir():
         with suppress(OSError):
@@ -67,6 +73,6 @@ def prune() -> None:
     total = 0
     for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
         total += status.st_size
-        if total > MAX_BYTES:
+        if total > most_bytes:
             with suppress(OSError):
                 path.unlink()

@@ -4,6 +4,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from warlang.runtime.native.bounds import CHECKS_BOUNDS
@@ -14,11 +15,13 @@ def rarely(_typing: Any, condition: Any) -> Any:
     """The condition, with a hint to keep what it guards behind a branch and out of the way."""
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        flag = ir.IntType(1)
-        expect = builder.module.declare_intrinsic(
-            "llvm.expect", [flag], ir.FunctionType(flag, [flag, flag])
-        )
-        return builder.call(expect, [arguments[0], flag(0)])
+        answer = cgutils.alloca_once_value(builder, cgutils.false_bit)
+        # With weights alone, LLVM may still work out both ways and then select one.
+        with builder.if_then(arguments[0], likely=False):
+            nothing = ir.FunctionType(ir.VoidType(), [])
+            builder.call(builder.module.declare_intrinsic("llvm.sideeffect", (), nothing), [])
+            builder.store(cgutils.true_bit, answer)
+        return builder.load(answer)
 
     return types.boolean(types.boolean), generate
 

@@ -7,12 +7,15 @@ from typing import Any
 
 import numba
 from numba.core.ccallback import CFunc
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaExperimentalFeatureWarning
 from numba.core.registry import CPUDispatcher
 from numba.core.sigutils import normalize_signature
 
 from warlang.runtime.native.bounds import CHECKS_BOUNDS
 from warlang.runtime.native.kernel_cache import cache_for
+from warlang.runtime.native.pipeline import Pipeline
+from warlang.runtime.native.threads import off_main_thread
 
 EVERY_KERNEL = {"error_model": "numpy", "boundscheck": CHECKS_BOUNDS}
 # Without reference counting a kernel cannot allocate, but it runs and compiles much faster.
@@ -23,26 +26,44 @@ NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 warnings.filterwarnings("ignore", "(?s).*considered a subtype", NumbaExperimentalFeatureWarning)
 
 
-class InnerDispatcher(CPUDispatcher):  # type: ignore[misc]
-    """Widens signed integer arguments, or each width and each constant would be compiled anew."""
+def sheltered(compiling: Callable[..., Any], *arguments: Any) -> Any:
+    """Numba does not survive a Ctrl-C, and LLVM does not hear one."""
+    if global_compiler_lock.is_locked():  # by this thread, so another would wait for ever
+        return compiling(*arguments)
+    return off_main_thread(compiling, *arguments)
 
+
+class OuterDispatcher(CPUDispatcher):  # type: ignore[misc]
+    def compile(self, signature: Any) -> Any:
+        return sheltered(super().compile, signature)
+
+
+class InnerDispatcher(CPUDispatcher):  # type: ignore[misc]
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Widens signed integers, or each width and each constant would be compiled anew."""
         widened = [
             numba.int64 if isinstance(each, numba.types.Integer) and each.signed else each
             for each in arguments
         ]
         return super().get_call_template(widened, keywords)
 
+    def add_overload(self, compiled: Any) -> None:
+        """It has no machine code for Python to call, so its description stands for it."""
+        compiled = compiled._replace(entry_point=compiled.fndesc)
+        self.targetctx.insert_user_function(compiled.fndesc, compiled.fndesc, [compiled.library])
+        self.overloads[tuple(compiled.signature.args)] = compiled
 
-def jit(function: Callable[..., Any], kind: Any = CPUDispatcher, **options: Any) -> Any:
-    dispatcher = kind(function, targetoptions={"nopython": True, **EVERY_KERNEL, **options})
+
+def jit(function: Callable[..., Any], kind: Any, **options: Any) -> Any:
+    options = {"nopython": True, **EVERY_KERNEL, **options}
+    dispatcher = kind(function, targetoptions=options, pipeline_class=Pipeline)
     dispatcher._cache = cache_for(function)
     return dispatcher
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """A kernel that Python calls. It may allocate, and it releases the GIL."""
-    return jit(function, nogil=True, no_cfunc_wrapper=True)
+    return jit(function, OuterDispatcher, nogil=True, no_cfunc_wrapper=True)
 
 
 def inner(function: Callable[..., Any]) -> Any:
@@ -62,7 +83,12 @@ class Callback(CFunc):
     @cached_property
     def address(self) -> int:
         """Of the kernel itself, for `memory.call`. The wrapper for C would cost a second call."""
-        self.compile()
+        return sheltered(self.compile_and_locate)
+
+    @global_compiler_lock
+    def compile_and_locate(self) -> int:
+        if self.native_name is None:
+            self.compile()
         return self._library.get_pointer_to_function(self.native_name.removeprefix("cfunc."))
 
 
@@ -74,7 +100,7 @@ def callback(signature: Any) -> Callable[[Callable[..., Any]], Any]:
 
     def declare(function: Callable[..., Any]) -> Any:
         options = EVERY_KERNEL | NO_ALLOCATION
-        declared = Callback(function, normalize_signature(signature), {}, options)
+        declared = Callback(function, normalize_signature(signature), {}, options, Pipeline)
         declared._cache = cache_for(function)
         return declared
 

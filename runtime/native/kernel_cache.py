@@ -5,6 +5,7 @@ file, and trusts whatever it reads.
 """
 
 import itertools
+import logging
 import pickle
 import re
 import secrets
@@ -19,11 +20,13 @@ import numpy as np
 from numba.core import serialize
 from numba.core.bytecode import FunctionIdentity
 from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
+from numba.core.compiler import CompileResult, compile_result
+from numba.core.runtime import rtsys
 
 import warlang.cache as store
 from warlang.runtime.native.bounds import CHECKS_BOUNDS
 from warlang.runtime.native.cache import ON_COMPILING
+from warlang.runtime.native.pipeline import Fragment
 
 # Parsing each module instead would add a tenth of a second to every start.
 IMPORT = re.compile(r"^(?:from|import) (warlang[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
@@ -65,6 +68,33 @@ def module_key(module: str) -> str:
     return store.key_of(TOOLS, sources)
 
 
+def reduced(compiled: Any) -> tuple[Any, ...]:
+    if not isinstance(compiled.library, Fragment):
+        return False, *compiled._replace(type_annotation="")._reduce()
+    compiled.fndesc.typemap = compiled.fndesc.calltypes = None  # They are large, and done with.
+    return True, compiled.library.bitcode(), compiled.fndesc, compiled.signature
+
+
+def restored(context: Any, is_fragment: bool, *parts: Any) -> Any:
+    if not is_fragment:
+        rtsys.initialize(context)  # All else that `context.refresh` loads is only for compiling.
+        return CompileResult._rebuild(context, *parts)
+    bitcode, description, signature = parts
+    library = Fragment.of_bitcode(context.codegen(), description.qualname, bitcode)
+    return compile_result(
+        library=library, fndesc=description, signature=signature, objectmode=False
+    )
+
+
+@cache
+def warn_once(cause: str) -> None:
+    logging.getLogger("warlang").warning(
+        "warning: machine code cannot be kept in %s\n"
+        "hint: every run will compile it again, unless WARLANG_CACHE names another folder",
+        cause,
+    )
+
+
 class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         # Read now, while the files are as they were imported.
@@ -80,17 +110,18 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return store.key_of(self.source_key, self.place, described, machine)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         key = self.key(signature, context)
         if key and (content := store.read(key)):
-            return CompileResult._rebuild(context, *pickle.loads(content))
+            return restored(context, *pickle.loads(content))
         ON_COMPILING.get()()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         key = self.key(signature, compiled.target_context)
-        if key and not compiled.library.has_dynamic_globals:
-            store.write(key, serialize.dumps(compiled._reduce()))
+        if not key or compiled.library.has_dynamic_globals:
+            return
+        if error := store.write(key, serialize.dumps(reduced(compiled))):
+            warn_once(f"{store.folder()}: {error.strerror}")
 
 
 def cache_for(function: Callable[..., Any]) -> Any:
