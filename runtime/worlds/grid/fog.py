@@ -5,7 +5,7 @@ So no primitive, path or shortcut needs to know of fog, and none can see through
 
 import numpy as np
 
-from warlang.runtime.native.jit import callback
+from warlang.runtime.native.jit import callback, inner
 from warlang.runtime.native.memory import callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, half_width, has_claim, type_of, unmark_claim
 from warlang.runtime.worlds.grid.layout import EMPTY, STATE
@@ -14,19 +14,28 @@ from warlang.runtime.worlds.grid.units import conceal, show
 from warlang.runtime.worlds.setup import NEUTRAL
 
 
-@callback(callback_signature(STATE))
-def watch(state: np.void, who: int, change: int, _third: int) -> int:
-    """Count the unit as seeing the cells round it, with a `change` of 1, or with -1 stop."""
-    unit, watchers = record_in(state, "units", who), numbers_in(state, "watchers")
-    if unit["side"] == NEUTRAL:
-        return 0
+@inner
+def count_watcher(state: np.void, unit: np.void, x: int, y: int, change: int) -> None:
     # Whatever its type, it sees the cells that it could step to.
     sight = max(type_of(state, unit)["sight"], 1)
-    for y in range(max(unit["y"] - sight, 0), min(unit["y"] + sight + 1, state["height"])):
-        half = half_width(sight, y - unit["y"])
-        row = unit["side"] * state["cell_count"] + cell_at(state, 0, y)
-        for x in range(max(unit["x"] - half, 0), min(unit["x"] + half + 1, state["width"])):
-            watchers[row + x] += change
+    for row in range(max(y - sight, 0), min(y + sight + 1, state["height"])):
+        half = half_width(sight, row - y)
+        start = unit["side"] * state["cell_count"] + cell_at(state, 0, row)
+        for column in range(max(x - half, 0), min(x + half + 1, state["width"])):
+            numbers_in(state, "watchers")[start + column] += change
+
+
+@callback(callback_signature(STATE))
+def watch(state: np.void, who: int, change: int, is_stepping: int) -> int:
+    """Count the unit as seeing the cells round it, with a `change` of 1, or with -1 stop.
+
+    One whose step is about to end sees from its new cell instead.
+    """
+    unit = record_in(state, "units", who)
+    if unit["side"] != NEUTRAL:
+        count_watcher(state, unit, unit["x"], unit["y"], change)
+    if is_stepping:
+        count_watcher(state, unit, unit["aim_x"], unit["aim_y"], 1)
     return 0
 
 

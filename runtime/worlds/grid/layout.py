@@ -116,7 +116,6 @@ STATE = np.dtype(
         ("clash_turn", np.int64),
         # The engine's bookkeeping
         ("busy_slots", np.uint64),
-        ("free_sides", np.int64),  # a bit for each side that may have a free unit
         ("turn", np.int64),  # the side that is deciding
         ("claim_count", np.int64),
         ("earlier_claims", np.int64),  # how many of them were made before this turn
@@ -132,7 +131,7 @@ STATE = np.dtype(
         ("slot_first", np.int16, (SLOTS,)),
         ("slot_last", np.int16, (SLOTS,)),
         ("units", array_of(UNIT)),
-        ("free_units", array_of(np.uint64)),  # for each side, those that decide at this tick
+        ("free_units", array_of(np.uint64)),  # those that decide now, by `free_word`
         ("roster", array_of(np.int16)),  # for each owner, its living units in order
         ("owned", array_of(np.int32)),  # for each owner and type, those living or being made
         ("claims", array_of(np.int16)),  # the units that claimed a cell at this tick
@@ -162,7 +161,6 @@ STATE = np.dtype(
         ("type_count", np.int64),
         ("placed_count", np.int64),
         ("unit_room", np.int64),  # the length of `units`, and of each owner's part of an array
-        ("free_words", np.int64),  # each side's part of `free_units`
         ("placed", np.int64, (OWNERS,)),
         ("first_stock", np.int64, (2,)),
         ("clash", np.int64),

@@ -6,7 +6,7 @@ from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import call, numbers_in, record_in
-from warlang.runtime.worlds.grid.board import aim_at, mark_claim, squared_distance, type_of
+from warlang.runtime.worlds.grid.board import aim_at, mark_claim, squared_distance, type_of, word_at
 from warlang.runtime.worlds.grid.layout import (
     DELIVERING,
     HARVESTING,
@@ -70,7 +70,9 @@ def begin_step(state: np.void, who: int, unit: np.void, direction: int) -> int:
     if direction == NO_PATH:
         return IDLE_TICKS
     step = record_in(state, "directions", direction)
-    aim_at(state, unit, STEPPING, unit["x"] + step["x"], unit["y"] + step["y"])
+    x, y, cell = unit["x"] + step["x"], unit["y"] + step["y"], unit["cell"] + step["cell"]
+    unit["order"], unit["aim_x"], unit["aim_y"] = STEPPING, x, y
+    unit["aim"], unit["aim_word"] = cell, word_at(state, x, y)
     claim(state, who, unit)
     return whole(unit["move"])
 

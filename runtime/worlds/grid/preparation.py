@@ -85,7 +85,6 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
         "placed_count": len(setup.placements),
         "survivor_room": len(setup.placements) + most_made,
         "unit_room": room,
-        "free_words": -(-room // 64),
         "most_fields": most_fields,
         # If most cells can keep a field, building them all takes a tenth of a second.
         "field_price": 0 if 2 * most_fields > cells else FIELD_PRICE * cells,
@@ -102,7 +101,7 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         **dict.fromkeys(("cells", "areas", "area_boxes", "fields"), cells),
         **dict.fromkeys(("unblocked", "reached", "pocket", "spare"), words),
         "claims": room + 1,
-        "free_units": 2 * sizes["free_words"],
+        "free_units": 2 * (room // 64 + 1),
         "owned": OWNERS * types,
         "held": placed,
         "watchers": 2 * cells * setup.fog,

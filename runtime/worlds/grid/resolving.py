@@ -41,15 +41,13 @@ def resolve(state: np.void) -> None:
 @inlined
 def finish_step(state: np.void, who: int, unit: np.void) -> None:
     if rarely(state["has_fog"] != 0):
-        call(state["watch"], state, who, -1, 0)
+        call(state["watch"], state, who, -1, True)
     release(state, unit["cell"], unit["word"], unit["x"])
     x, y, cell, word = unit["aim_x"], unit["aim_y"], unit["aim"], unit["aim_word"]
     unit["x"], unit["y"], unit["cell"], unit["word"], unit["order"] = x, y, cell, word, WAITING
     numbers_in(state, "cells")[cell] = who
     if state["has_crowd"]:
         plot(state, who, unit["side"], x, y)
-    if rarely(state["has_fog"] != 0):
-        call(state["watch"], state, who, 1, 0)
     if rarely(state["event_capacity"] != 0):
         note(state, Event.MOVE.value, unit["id"], x, y, 0, 0)
 

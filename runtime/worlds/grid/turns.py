@@ -7,14 +7,13 @@ from warlang.runtime.native.bits import NONE, ONE, lowest
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import call, numbers_in, record_in
-from warlang.runtime.native.threads import is_cancelled
 from warlang.runtime.worlds.grid.board import has_claim, mark_claim, unmark_claim
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.layout import CLAIMED, EMPTY
 from warlang.runtime.worlds.grid.orders import give_order
 from warlang.runtime.worlds.grid.recording import note
 from warlang.runtime.worlds.grid.units import drop_order
-from warlang.runtime.worlds.grid.wheel import reschedule
+from warlang.runtime.worlds.grid.wheel import free_word, reschedule
 from warlang.runtime.worlds.setup import Clash
 
 LATER, EARLIER = 1, 2  # flags for the orders that a conflict cancels
@@ -22,14 +21,18 @@ LATER, EARLIER = 1, 2  # flags for the orders that a conflict cancels
 
 @inlined
 def has_free_units(state: np.void, side: int) -> bool:
-    return state["free_sides"] & side + 1 != 0
+    free_units = numbers_in(state, "free_units")
+    units = free_units[side]
+    if rarely(state["unit_count"] > 64):
+        for first in range(64, state["unit_count"], 64):
+            units |= free_units[free_word(first, side)]
+    return units != NONE
 
 
 @inlined
 def decide(state: np.void, side: int) -> None:
     """Give each of the side's free units an order, in unit order. `apply` must follow."""
     state["turn"], state["earlier_claims"] = side, state["claim_count"]
-    state["free_sides"] &= ~(side + 1)
     # A side must not see the cells that the other chose at this tick.
     for index in range(state["claim_count"]):
         unit = record_in(state, "units", numbers_in(state, "claims")[index])
@@ -37,14 +40,15 @@ def decide(state: np.void, side: int) -> None:
             unmark_claim(state, unit)
     if rarely(state["has_fog"] != 0):
         call(state["hide_unseen"], state, side, 0, 0)
-    free_units, first = numbers_in(state, "free_units"), side * state["free_words"]
-    for word in range((state["unit_count"] + 63) >> 6):
-        if word and is_cancelled(state):
-            break
-        units, free_units[first + word] = free_units[first + word], NONE
+    free_units, first = numbers_in(state, "free_units"), 0
+    while True:
+        units, free_units[free_word(first, side)] = free_units[free_word(first, side)], NONE
         while units:
-            give_order(state, word * 64 + lowest(units))
+            give_order(state, first + lowest(units))
             units &= units - ONE
+        first += 64
+        if first >= state["unit_count"]:
+            return
 
 
 @inlined

@@ -64,20 +64,19 @@ def next_due(state: np.void) -> int:
 
 
 @inlined
-def free_word(state: np.void, who: int, side: int) -> int:
-    return side * state["free_words"] + (who >> 6)
+def free_word(who: int, side: int) -> int:
+    return 2 * (who >> 6) + side
 
 
 @inlined
 def set_free(state: np.void, who: int, side: int) -> None:
-    numbers_in(state, "free_units")[free_word(state, who, side)] |= bit(who)
-    state["free_sides"] |= side + 1
+    numbers_in(state, "free_units")[free_word(who, side)] |= bit(who)
 
 
 @inlined
 def unset_free(state: np.void, who: int, side: int) -> bool:
     """Return whether the unit was free."""
-    free_units, word = numbers_in(state, "free_units"), free_word(state, who, side)
+    free_units, word = numbers_in(state, "free_units"), free_word(who, side)
     was_free = free_units[word] & bit(who) != NONE
     free_units[word] &= ~bit(who)
     return was_free
