@@ -10,7 +10,7 @@ from lark.exceptions import UnexpectedToken
 from warlang.grammar import limits
 from warlang.grammar.errors.causes import comma_in_number, follows_digit_and_comma
 from warlang.grammar.source import Span
-from warlang.grammar.tables import advance, new_state, terminals
+from warlang.grammar.tables import Trial, new_parse, terminals
 from warlang.grammar.tokens import SPACE, WORD, Token, tokenize
 from warlang.grammar.words import AMBIGUOUS, RESERVED
 
@@ -50,7 +50,9 @@ class Reader:
         self.start = start
         self.taken: list[Token] = []
         self.open_brackets: list[Token] = []
-        self._state = new_state(start)
+        self._parse = new_parse(start)
+        self._trial: Trial | None = None
+        self._tried = 0  # How many of `taken` the trial has followed.
         self._terminals = terminals()
         self._statement = 0  # The index in `taken` of the first token of this statement.
         self._statement_tokens = 0
@@ -75,7 +77,14 @@ class Reader:
                 return self._finish(separator or token), token
 
     def _expects(self, terminal: str) -> bool:
-        return advance(self._state.parse_conf, self._state.state_stack.copy(), terminal)
+        if terminal not in self._parse.choices():
+            return False
+        # LALR shares states among places of the same shape, so only a trial can say yes.
+        self._trial = self._trial or Trial(self.start)
+        for token in self.taken[self._tried :]:
+            self._trial.take(token.type)
+        self._tried = len(self.taken)
+        return self._trial.copy().take(terminal)
 
     def _take(self, token: Token) -> None:
         text = token.text
@@ -115,7 +124,7 @@ class Reader:
 
     def _feed(self, token: Token) -> None:
         try:
-            self._state.feed_token(token)
+            self._parse.feed_token(token)
         except UnexpectedToken:
             raise Unexpected(token) from None
         self.taken.append(token)
@@ -123,7 +132,7 @@ class Reader:
     def _finish(self, last: Token) -> Any:
         last = Token("$END", last.text, last.source, last.start, last.end, last.line_break)
         try:
-            node = self._state.feed_token(last, is_end=True)
+            node = self._parse.feed_token(last)
         except UnexpectedToken:
             raise Unexpected(last) from None
         if len(self.taken) > limits.MAX_NESTING:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import lark
-from lark.parsers.lalr_analysis import Shift
+from lark.exceptions import UnexpectedToken
 
 import warlang.cache as store
 from warlang.grammar.builder import Builder
@@ -23,12 +23,13 @@ OPTIONS: dict[str, Any] = {
 
 
 @cache
-def load_parser() -> lark.Lark:
+def load_parser(*, builds: bool) -> lark.Lark:
+    """One that `builds` makes our syntax, and may refuse a value. The other only parses."""
     grammar = Path(__file__).with_name("war.lark").read_text("utf-8")
-    key = store.key_of(grammar, OPTIONS, lark.__version__, sys.implementation.cache_tag)
+    key = store.key_of(grammar, OPTIONS, builds, lark.__version__, sys.implementation.cache_tag)
     if tables := store.read(key):
         return lark.Lark.load(io.BytesIO(tables))
-    parser = lark.Lark(grammar, transformer=Builder(), **OPTIONS)
+    parser = lark.Lark(grammar, transformer=Builder() if builds else None, **OPTIONS)
     parser.save(saved := io.BytesIO())
     store.write(key, saved.getvalue())
     return parser
@@ -37,38 +38,21 @@ def load_parser() -> lark.Lark:
 @cache
 def terminals() -> dict[str, str]:
     """The name of the terminal for each keyword and symbol."""
-    return {terminal.pattern.value: terminal.name for terminal in load_parser().terminals}
+    return {
+        terminal.pattern.value: terminal.name for terminal in load_parser(builds=True).terminals
+    }
 
 
-def new_state(start: str) -> Any:
-    """A fresh `ParserState` of Lark's, which takes one token at a time."""
-    return load_parser().parse_interactive(start=start).parser_state
-
-
-def advance(table: Any, stack: list[int], terminal: str) -> bool:
-    """Move a stack of states past a terminal, if it fits.
-
-    The top state alone cannot tell: LALR shares states among places of the same shape.
-    """
-    states = table.states
-    while terminal in states[stack[-1]]:
-        action, argument = states[stack[-1]][terminal]
-        if action is Shift:
-            stack.append(argument)
-            return True
-        del stack[len(stack) - len(argument.expansion) :]
-        stack.append(states[stack[-1]][argument.origin.name][1])
-        if terminal == "$END" and stack[-1] == table.end_state:
-            return True
-    return False
+def new_parse(start: str) -> Any:
+    """Lark's `InteractiveParser`, which takes one token at a time."""
+    return load_parser(builds=True).parse_interactive(start=start)
 
 
 class Trial:
-    """Follows terminals through the parser's table, building nothing, to ask what would fit."""
+    """Follows terminals through the grammar, building no syntax, to ask what would fit."""
 
     def __init__(self, start: str) -> None:
-        self._table = new_state(start).parse_conf
-        self._stack = [self._table.start_state]
+        self._parse = load_parser(builds=False).parse_interactive(start=start)
 
     @classmethod
     def after(cls, start: str, taken: Iterable[str]) -> "Trial":
@@ -78,15 +62,23 @@ class Trial:
         return trial
 
     def copy(self) -> "Trial":
-        twin = copy(self)
-        twin._stack = self._stack.copy()
-        return twin
+        other = copy(self)
+        other._parse = self._parse.copy(deepcopy_values=False)
+        return other
 
     def take(self, terminal: str) -> bool:
         """Move past the terminal. If it does not fit, the trial is of no further use."""
-        return advance(self._table, self._stack, terminal)
+        try:
+            self._parse.feed_token(_blank_token(terminal))
+        except UnexpectedToken:
+            return False
+        return True
 
     def accepted(self) -> frozenset[str]:
         """The terminals that may come next."""
-        candidates = self._table.states[self._stack[-1]]
-        return frozenset(name for name in candidates if name.isupper() and self.copy().take(name))
+        return frozenset(self._parse.accepts())
+
+
+@cache
+def _blank_token(terminal: str) -> lark.Token:
+    return lark.Token(terminal, "")

@@ -73,7 +73,7 @@ def parse_in_new_process(cache):
 
 def test_parser_works_with_a_damaged_cache_or_none(tmp_path):
     parse_in_new_process(tmp_path)
-    (cached,) = tmp_path.glob("*/*")
+    cached = min(tmp_path.glob("*/*"))
     cached.write_bytes(cached.read_bytes()[:500])
     parse_in_new_process(tmp_path)
     assert cached.stat().st_size > 500
