@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,37 @@ def test_formats_in_place_once(capsys):
     assert main(["fmt", "a.war"]) == main(["fmt", "--check", "a.war"]) == 0
     assert Path("a.war").stat().st_ino == identity
     assert capsys.readouterr().out == "a.war: formatted\n"
+
+
+@pytest.mark.parametrize("links", [1, 2])
+def test_links_owner_and_mode_stay(links):
+    path = Path("a.war")
+    if links == 2:
+        Path("b.war").hardlink_to(path)
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        os.chown(path, 1234, 5678)
+    path.chmod(0o640)
+    before = path.stat()
+    assert main(["fmt", "a.war"]) == 0
+    for name in ("st_nlink", "st_uid", "st_gid", "st_mode"):
+        assert getattr(path.stat(), name) == getattr(before, name)
+    assert [each.read_bytes() for each in Path().iterdir()] == [TIDY] * links
+
+
+@pytest.mark.parametrize("failures", [{1}, {2}, {2, 3}], ids=["copy", "write", "write_and_undo"])
+def test_a_full_disk_loses_nothing_of_a_linked_file(failures, monkeypatch, capsys):
+    def sync(_descriptor):
+        if next(calls) in failures:
+            raise OSError(28, "No space left on device")
+
+    calls = iter(range(1, 9))
+    Path("b.war").hardlink_to("a.war")
+    monkeypatch.setattr(os, "fsync", sync)
+    assert main(["fmt", "a.war"]) == 1
+    assert {each.read_bytes() for each in Path().iterdir()} == {UNTIDY}
+    kept = "".join(f"; what it held is in {each}" for each in Path().glob("*.backup.war"))
+    assert bool(kept) == (len(failures) == 2)
+    assert capsys.readouterr().err == f"error: a.war: No space left on device{kept}\n"
 
 
 def test_check_only_tells(capsys):

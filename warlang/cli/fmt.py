@@ -8,7 +8,7 @@ from warlang.cli import options
 from warlang.cli.output import DONE, FAILED, complain, print_json
 from warlang.grammar.errors.characters import visible
 from warlang.grammar.errors.problems import WarError
-from warlang.grammar.files import read_source, write_atomically
+from warlang.grammar.files import read_source, rewrite
 from warlang.grammar.formatter import format_source
 from warlang.grammar.limits import MAX_FILE_BYTES
 
@@ -52,7 +52,7 @@ def format_file(name: str, *, write: bool) -> bool:
         if not os.access(path, os.W_OK):
             raise WarError(f"{name}: the file is read-only")
         try:
-            write_atomically(path, content)
+            rewrite(path, content)
         except OSError as error:
             raise WarError(f"{name}: {error.strerror}") from None
     return differs
