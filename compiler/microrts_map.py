@@ -1,6 +1,7 @@
 """Reads a MicroRTS map from its XML."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,12 @@ from warlang.runtime.worlds.setup import Terrain
 if TYPE_CHECKING:
     from xml.sax.xmlreader import AttributesImpl
 
-ROOT, TERRAIN, UNIT = "rts.PhysicalGameState", "terrain", "rts.units.Unit"
-RESOURCE = "Resource"
+ROOT, TERRAIN, PLAYER, UNIT = "rts.PhysicalGameState", "terrain", "rts.Player", "rts.units.Unit"
+LISTS = ("players", "units")
+# Older maps have no `type`: they name it in the element, as in `rts.units.Light`.
+UNIT_PREFIX = "rts.units."
+RESOURCE, NOBODY = "Resource", -1
+MAX_PLAYER, MAX_AMOUNT = 99, 10**9 - 1
 RUN = re.compile(r"([AB])([0-9]{0,7})")
 
 
@@ -27,14 +32,27 @@ class MapUnit:
     x: int
     y: int
     hp: int | None
+    amount: int  # what a resource holds, or what another unit carries
     span: Span
+
+    @property
+    def is_resource(self) -> bool:
+        return self.type == RESOURCE
 
 
 @frozen
 class MicroRtsMap:
-    terrain: Terrain  # with a wall for each resource
-    units: tuple[MapUnit, ...]  # without the resources
-    resources: int
+    bare_terrain: Terrain
+    units: tuple[MapUnit, ...]  # in the map's order, resources included
+    stocks: Mapping[int, int]  # of each player that the map lists
+
+    @property
+    def terrain(self) -> Terrain:
+        """With a wall for each resource."""
+        bare, walls = self.bare_terrain, bytearray(self.bare_terrain.walls)
+        for unit in self.units:
+            walls[unit.y * bare.width + unit.x] |= unit.is_resource
+        return Terrain(bare.width, bare.height, bytes(walls))
 
 
 @frozen
@@ -49,6 +67,9 @@ class Element:
             raise refusal(self.span, f"`{key}` must be a whole number from {lowest} to {highest:,}")
         return int(text)
 
+    def amount(self) -> int:
+        return self.number("resources", 0, MAX_AMOUNT) if "resources" in self.attributes else 0
+
 
 def refusal(span: Span, message: str, hint: str | None = None) -> WarError:
     return WarError([Problem(span, message, hint)])
@@ -56,35 +77,49 @@ def refusal(span: Span, message: str, hint: str | None = None) -> WarError:
 
 def read_map(path: Path) -> MicroRtsMap:
     """Raises `WarError` if the file is not a usable map."""
-    elements, cells = read_elements(read_source(path))
-    root = elements[0]
+    (root, *elements), cells = read_elements(read_source(path))
     if root.name != ROOT:
         raise refusal(root.span, "this is not a MicroRTS map", f"a map starts with `<{ROOT}>`")
     width, height = (root.number(key, 1, MAX_MAP_SIDE) for key in ("width", "height"))
-    terrain = next((each for each in elements if each.name == TERRAIN), None)
+    terrain: Element | None = None
+    units: list[MapUnit] = []
+    stocks: dict[int, int] = {}
+    for element in elements:
+        if element.name.startswith(UNIT_PREFIX):
+            units.append(read_unit(element, width, height))
+        elif element.name == PLAYER:
+            if (player := element.number("ID", 0, MAX_PLAYER)) in stocks:
+                raise refusal(element.span, f"the map already has a player {player}")
+            stocks[player] = element.amount()
+        elif element.name == TERRAIN:
+            if terrain:
+                raise refusal(element.span, "the map already has a `<terrain>`")
+            terrain = element
+        else:
+            hint = f"a map holds `<{TERRAIN}>`, `<{PLAYER}>` and `<{UNIT}>`"
+            raise refusal(element.span, f"unknown element `<{element.name[:60]}>`", hint)
     if terrain is None:
         raise refusal(root.span, "the map has no `<terrain>`")
+    if surplus := [unit for unit in units if not unit.is_resource][MAX_UNITS:]:
+        raise refusal(surplus[0].span, f"the map has more than {MAX_UNITS:,} units")
     walls = read_terrain("".join(cells.split()), width * height, terrain.span)
-    units: list[MapUnit] = []
-    resources = 0
-    for element in elements:
-        if element.name != UNIT:
-            continue
-        x, y = element.number("x", 0, width - 1), element.number("y", 0, height - 1)
-        type = element.attributes.get("type", "")
-        if type == RESOURCE:
-            walls[y * width + x] = 1
-            resources += 1
-            continue
-        if len(units) == MAX_UNITS:
-            raise refusal(element.span, f"the map has more than {MAX_UNITS:,} units")
-        hp = element.number("hitpoints", 1, MAX_TIME) if "hitpoints" in element.attributes else None
-        units.append(MapUnit(type, element.number("player", -1, 99), x, y, hp, element.span))
-    return MicroRtsMap(Terrain(width, height, bytes(walls)), tuple(units), resources)
+    return MicroRtsMap(Terrain(width, height, bytes(walls)), tuple(units), stocks)
+
+
+def read_unit(element: Element, width: int, height: int) -> MapUnit:
+    type = element.name.removeprefix(UNIT_PREFIX)
+    if element.name == UNIT and not (type := element.attributes.get("type", "").strip()):
+        raise refusal(element.span, "the unit has no `type`")
+    x, y = element.number("x", 0, width - 1), element.number("y", 0, height - 1)
+    if type == RESOURCE:
+        return MapUnit(type, NOBODY, x, y, None, element.amount(), element.span)
+    hp = element.number("hitpoints", 1, MAX_TIME) if "hitpoints" in element.attributes else None
+    player = element.number("player", NOBODY, MAX_PLAYER)
+    return MapUnit(type, player, x, y, hp, element.amount(), element.span)
 
 
 def read_elements(source: Source) -> tuple[list[Element], str]:
-    """The root and the elements that matter, and the text of the terrain."""
+    """Every element but the lists, the root first, and the text of the terrain."""
     # These take as long to import as a whole check, which seldom needs them.
     from io import StringIO
     from xml.sax import ContentHandler, SAXParseException
@@ -107,7 +142,7 @@ def read_elements(source: Source) -> tuple[list[Element], str]:
 
         def startElement(self, name: str, attrs: "AttributesImpl") -> None:
             self.open_name = name
-            if not elements or name in (TERRAIN, UNIT):
+            if not elements or name not in LISTS:
                 elements.append(Element(name, attrs, here()))
 
         def endElement(self, name: str) -> None:

@@ -1,6 +1,7 @@
 """MicroRTS maps become scenarios."""
 
 import importlib.util
+import re
 import shutil
 from pathlib import Path
 
@@ -57,6 +58,7 @@ def test_the_scenario_is_tidy(imported):
     "text",
     [
         xml("ABA6"),
+        xml(units=re.sub(r'Unit type="(\w+)"', r"\1", UNITS)),
         xml("A1B1A6"),
         xml("\n 0100\n 0000\n"),
         "\ufeff" + xml().replace("\n", "\r\n"),
@@ -84,19 +86,44 @@ def test_other_ways_to_save_it_give_the_same(imported, text):
         (xml(units=UNITS + unit("Light", 0, 4, 0, 1)), "`x` must be a whole number from 0 to 3"),
         (xml(units=unit("Light", 0, 0, 0, 1)), "player 1 has no units"),
         (xml(units=unit("Light", 0, 0, 0, 1) * 4097), "more than 4,096 units"),
+        (xml(units=UNITS + '<Unit type="Light"/>'), r":8:1: error: unknown element `<Unit>`"),
+        (xml(units=UNITS + '<rts.units.Elf player="0" x="1" y="1"/>'), "unknown unit type `Elf`"),
+        (xml(units=UNITS + '<rts.units.Unit x="1" y="1"/>'), "the unit has no `type`"),
+        (xml(units=UNITS + "<terrain/>"), "already has a `<terrain>`"),
+        (xml(units=UNITS + '<rts.Player ID="0"/>' * 2), "already has a player 0"),
+        (xml(units=UNITS + '<rts.Player ID="0" resources="-1"/>'), "`resources` must be"),
     ],
-    ids=range(14),
+    ids=range(20),
 )
 def test_a_bad_map_gets_a_located_error(imported, text, message):
     with pytest.raises(warlang.WarError, match=message):
         imported(text)
 
 
+def test_the_reader_keeps_amounts_loads_and_stocks_in_order(tmp_path):
+    units = (
+        '<rts.units.Unit type="Worker" player="1" x="3" y="0" resources="1" hitpoints="1"/>'
+        '<rts.units.Resource player="-1" x="0" y="1" resources="20" hitpoints="0"/>'
+        '<rts.units.Unit type="Base" player="0" x="0" y="0"/>'
+    )
+    players = '<players><rts.Player ID="0" resources="5"/><rts.Player ID="1" resources="7"/>'
+    text = xml(units=units).replace("<units>", f"{players}</players><units>")
+    (tmp_path / "map.xml").write_text(text)
+    read = read_map(tmp_path / "map.xml")
+    found = [(each.type, each.player, each.amount) for each in read.units]
+    assert found == [("Worker", 1, 1), ("Resource", -1, 20), ("Base", 0, 0)]
+    assert read.stocks == {0: 5, 1: 7}
+    assert list(read.bare_terrain.walls) == [0, 1, 0, 0, 0, 0, 0, 0]
+    assert list(read.terrain.walls) == [0, 1, 0, 0, 1, 0, 0, 0]
+
+
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.stem)
 def test_each_sample_imports_and_plays(sample):
     scenario = warlang.loads(import_map(sample).text)
     assert scenario.model.plan is not None
-    assert len(scenario.model.setup.placements) == len(read_map(sample).units)
+    assert len(scenario.model.setup.placements) == sum(
+        not each.is_resource for each in read_map(sample).units
+    )
     assert scenario.play().ticks > 0
 
 

@@ -55,7 +55,9 @@ def test_best_war_replays_to_the_reported_fitness(warc):
     tactics = sorted(Path(line["out"], "tactics").iterdir())
     assert len({each.read_text().partition("\n")[2] for each in tactics}) == len(tactics) > 2
     for tactic in tactics:
-        assert tactic.read_text().startswith(f"# training fitness {warlang.load(tactic).play().fitness},")
+        assert tactic.read_text().startswith(
+            f"# training fitness {warlang.load(tactic).play().fitness},"
+        )
 
 
 def test_what_is_printed_is_war_text(warc, example):

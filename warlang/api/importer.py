@@ -50,10 +50,10 @@ def import_map(path: Path) -> Imported:
     if problems := problems_of(path, source, armies, list(usual_hp)):
         raise WarError(problems)
     changes = []
-    if source.resources:
-        became = "became a wall" if source.resources == 1 else "became walls"
-        changes.append(f"There is no economy, so {plural(source.resources, 'Resource')} {became}.")
-    if others := len(source.units) - sum(map(len, armies)):
+    if resources := sum(unit.is_resource for unit in source.units):
+        became = "became a wall" if resources == 1 else "became walls"
+        changes.append(f"There is no economy, so {plural(resources, 'Resource')} {became}.")
+    if others := len(source.units) - resources - sum(map(len, armies)):
         changes.append(
             f"There are two sides, so {plural(others, 'unit')} of other players cannot play."
         )
@@ -79,13 +79,13 @@ def import_map(path: Path) -> Imported:
 def problems_of(
     path: Path, source: MicroRtsMap, armies: Sequence[Sequence[MapUnit]], types: Sequence[str]
 ) -> list[Problem]:
-    problems, taken = [], set()
+    problems, taken, terrain = [], set(), source.terrain
     for unit in (unit for army in armies for unit in army):
         cell = unit.x, unit.y
         if unit.type not in types:
             hint = f"the types are {listing([*types, 'Resource'], 'and')}"
             problems.append(Problem(unit.span, f"unknown unit type `{unit.type[:40]}`", hint))
-        elif source.terrain.walls[unit.y * source.terrain.width + unit.x]:
+        elif terrain.walls[unit.y * terrain.width + unit.x]:
             problems.append(Problem(unit.span, f"{cell} is a wall or a resource"))
         elif cell in taken:
             problems.append(Problem(unit.span, f"there is already a unit at {cell}"))
