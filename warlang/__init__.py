@@ -38,7 +38,7 @@ __all__ = [
 
 RENDERERS.update(
     notebook=lambda shown: import_module("warlang.report.notebook").notebook_html(shown),
-    page=lambda shown: import_module("warlang.report.notebook").page_of(shown).html(),
+    page=lambda shown: import_module("warlang.report.pages").page_of(shown).html(),
     svg=lambda controller: import_module("warlang.export").to_svg(controller),
 )
 

@@ -9,7 +9,8 @@ import pytest
 
 import warlang
 from warlang.cli import main
-from warlang.export import team_of, to_btcpp, to_dot, to_svg
+from warlang.export import to_btcpp, to_dot, to_svg
+from warlang.games.controllers import team_of
 
 CASES = Path(__file__).with_name("cases")
 SOURCE = CASES / "controllers.war"

@@ -11,6 +11,7 @@ import warlang
 from warlang.export import to_btcpp
 from warlang.games import lineups
 from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.game import DECISION
 
 py_trees = pytest.importorskip("py_trees")
@@ -47,6 +48,8 @@ TOSSES = np.random.default_rng(1).integers(0, 2, 100_003)
 
 @inlined
 def primitive(state, me, production, operands):
+    if production == {jump}:
+        return 0
     answer = TOSSES[(np.int64(state["seed"]) * 601 + state["event_count"]) % len(TOSSES)]
     record(state, {visit}, me, (operands[0], float(answer), 0.0, 0.0, 0.0, 0.0))
     if answer and production == {action}:
@@ -69,6 +72,9 @@ def random_branch(chance, depth, references):
         return chance.choice(references)
     word = chance.choice(["selector", "selector", "sequence", "sequence", "repeat 2", "repeat 3"])
     children = [random_branch(chance, depth - 1, references) for _ in range(chance.randint(1, 4))]
+    if chance.random() < 0.15:
+        first, second = (f"Test({chance.randrange(1, 10_000)})" for _ in range(2))
+        word = f"until {chance.choice([first, f'{first} or not {second}'])}"
     return f"{word} {{ {', '.join(children)} }}"
 
 
@@ -97,10 +103,11 @@ class Leaf(py_trees.behaviour.Behaviour):
     def __init__(self, host, element):
         super().__init__(element.tag)
         self.host, self.number = host, int(element.get("leaf"))
+        self.on_success = element.get("_onSuccess", "")
 
     def update(self):
         if self.status == Status.RUNNING and not self.host.is_reactive:
-            return Status.SUCCESS  # its order has been carried out
+            return self.host.run_script(self.on_success)  # its order has been carried out
         outcome = next(self.host.outcomes)
         self.host.visits.append((self.number, outcome))
         if outcome and self.name == "Act":
@@ -109,12 +116,22 @@ class Leaf(py_trees.behaviour.Behaviour):
         return Status.SUCCESS if outcome else Status.FAILURE
 
 
+class Script(py_trees.behaviour.Behaviour):
+    def __init__(self, host, element):
+        super().__init__(element.tag)
+        self.host, self.code = host, element.get("code")
+
+    def update(self):
+        return self.host.run_script(self.code)
+
+
 class Host:
     """Ticks an exported tree in the way that docs/export.md describes."""
 
     def __init__(self, xml, is_reactive, outcomes):
         document = ElementTree.fromstring(xml)
         self.is_reactive, self.outcomes = is_reactive, iter(outcomes)
+        self.variables = {}
         self.trees = {tree.get("ID"): tree[0] for tree in document.iter("BehaviorTree")}
         self.root = self.build(self.trees[document.get("main_tree_to_execute")])
 
@@ -127,10 +144,24 @@ class Host:
             return py_trees.decorators.Repeat(tag, *children, int(element.get("num_cycles")))
         if tag == "Inverter":
             return py_trees.decorators.Inverter(tag, *children)
+        if tag == "ForceFailure":
+            return py_trees.decorators.SuccessIsFailure(tag, *children)
+        if tag == "KeepRunningUntilFailure":
+            return py_trees.decorators.SuccessIsRunning(tag, *children)
+        if tag.startswith("Script"):
+            return Script(self, element)
         if not children:
             return Leaf(self, element)
         kind = {"Sequence": composites.Sequence, "Fallback": composites.Selector}
         return kind[tag.removeprefix("Reactive")](tag, not tag.startswith("Reactive"), children)
+
+    def run_script(self, code):
+        for name, operator, value in map(str.split, filter(None, code.split(";"))):
+            if operator == ":=":
+                self.variables[name] = value
+            elif self.variables[name] != value:
+                return Status.FAILURE
+        return Status.SUCCESS
 
     def decide(self):
         self.visits, self.has_order = [], False
@@ -149,7 +180,8 @@ def test_py_trees_visits_the_same_leaves_in_the_same_order(heading):
     scenario = random_trees(heading)
     model = scenario.model
     action = [each.name for each in model.productions].index("Act")
-    code = evolve(model.code, primitives=TOSSING_LEAVES.format(visit=VISIT, action=action))
+    leaves = TOSSING_LEAVES.format(visit=VISIT, action=action, jump=Kind.NEVER.value)
+    code = evolve(model.code, primitives=leaves)
     evaluator = Evaluator(model.setup, code, [lineups.with_side(model, model.lineup, 0, 0)])
     seen = Counter()
     for number in range(TREES):
@@ -161,6 +193,7 @@ def test_py_trees_visits_the_same_leaves_in_the_same_order(heading):
         seen.update(element.tag for element in ElementTree.fromstring(xml).iter())
         seen.update("order" if has_order else "none" for _, has_order in ours)
     assert min(seen["SubTree"], seen["Inverter"]) > 50
+    assert seen["KeepRunningUntilFailure" if heading == "tree" else "ForceFailure"] > 50
     # BehaviorTree.CPP's `Repeat` keeps a count, which a reactive tree must not.
     assert seen["Repeat"] > 50 if heading == "tree" else not seen["Repeat"]
     assert min(seen["order"], seen["none"]) > 500

@@ -17,12 +17,13 @@ import warlang
 from warlang.cli import main
 from warlang.evolution.tally import HISTORY, MOST_HISTORY
 from warlang.export.outline import outline
-from warlang.report import pages, plots, terminal
+from warlang.export.svg import Remark
+from warlang.report import plots, terminal
 from warlang.report.listing import marked
-from warlang.report.replay import gives_orders
-from warlang.report.tactics import atlases_of
+from warlang.report.run_page import run_page
+from warlang.runs.tactics import tactics_of
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[1] / "released" / "examples"
 CONTROLLERS = Path(__file__).parents[1] / "export" / "cases" / "controllers.war"
 
 
@@ -78,15 +79,15 @@ def test_a_stalemate_of_ten_million_ticks_makes_a_small_page(tmp_path, capsys):
 def test_marks_leave_the_text_as_it_is_and_sit_on_their_own_parts(name):
     controller = warlang.load(CONTROLLERS).controllers[name]
     root = outline(controller)
-    givers = [part for part in root.walk() if gives_orders(part)]
-    text = marked(str(controller), root, {part.number: 0 for part in givers})
+    givers = root.order_sources()
+    text = marked(str(controller), root, {part.number: Remark("", False) for part in givers})
 
     def plain(markup):
         return html.unescape(re.sub("<[^>]*>", "", markup))
 
     assert plain(text) == str(controller)
     for part in givers:
-        after = plain(text.split(f'data-node="{part.number}" data-fired="0">')[1])
+        after = plain(text.split(f'data-node="{part.number}" data-remark="">')[1])
         assert after.replace("rule ", "").startswith(part.lines[0].split(" · ")[0])
 
 
@@ -94,7 +95,7 @@ def test_a_pipe_gets_a_few_plain_frames_that_end_with_the_result():
     recording = example("chokepoint").record()
     printed = shown(recording, width=100)
     last = printed.split(f"{recording.result.ticks} of {recording.result.ticks} ticks")[1]
-    board = last.split("\n")[1:25]
+    board = last.split("\n")[2:26]
     letters = {
         (x // 2, y): row[x] for y, row in enumerate(board) for x in range(48) if row[x].isalpha()
     }
@@ -114,14 +115,10 @@ def test_a_frame_fits_its_terminal(name, width, height):
 def test_a_terminal_is_redrawn_and_markup_stays_text(monkeypatch):
     monkeypatch.setitem(terminal.PACES, "grid", 1000)
     monkeypatch.setenv("TERM", "xterm")
-    recording = example("plain").record()
-    setup = evolve(recording.model.setup, sides=("[red]", "[/]\x1b[2J"))
-    printed = shown(
-        evolve(recording, model=evolve(recording.model, setup=setup)),
-        force_terminal=True,
-        width=120,
-        height=40,
-    )
+    model = example("plain").model
+    setup = evolve(model.setup, sides=("[red]", "[/]\x1b[2J"))
+    recording = warlang.Scenario(evolve(model, setup=setup)).record()
+    printed = shown(recording, force_terminal=True, width=120, height=40)
     assert printed.count("[red]: ") >= 2
     assert "[/]<U+001B>[2J: " in printed
     assert printed.endswith("\x1b[?25h")  # the cursor is back
@@ -129,16 +126,18 @@ def test_a_terminal_is_redrawn_and_markup_stays_text(monkeypatch):
 
 def test_each_cell_has_the_fittest_elite_in_it(run):
     scores = run.archive.scores[: run.archive.count]
-    atlas = atlases_of(run.archive, 32)[0]
+    tactics = tactics_of(run)
+    heat_map = tactics.heat_maps[0]
     counted = 0
-    for cell in atlas.cells:
+    for cell in heat_map.cells:
         inside = np.ones(len(scores), bool)
-        for axis, text in enumerate((atlas.across.labels[cell.column], atlas.up.labels[cell.row])):
+        labels = heat_map.across.labels[cell.column], heat_map.up.labels[cell.row]
+        for axis, text in enumerate(labels):
             ends, values = [float(end) for end in text.split("–")], scores["measures"][:, axis]
             inside &= (ends[0] <= values) & (values <= ends[-1])
-        assert cell.tactic.fitness == scores["fitness"][inside].max()
+        assert tactics.by_elite[cell.elite].fitness == scores["fitness"][inside].max()
         counted += inside.sum()
-    assert counted == len(scores) > len(atlas.cells)
+    assert counted == len(scores) > len(heat_map.cells)
 
 
 def test_the_page_does_not_grow_with_the_history(run):
@@ -147,13 +146,13 @@ def test_the_page_does_not_grow_with_the_history(run):
     history["mean_fitness"] = np.random.default_rng(1).uniform(0, 30, MOST_HISTORY)
     history["best_fitness"] = np.linspace(0, 40, MOST_HISTORY)
     longer = evolve(run, history=history.view(np.recarray))
-    assert len(pages.run_page(longer).html()) < len(pages.run_page(run).html()) + 30_000
+    assert len(run_page(longer).html()) < len(run_page(run).html()) + 30_000
     best = plots.history_figure(longer).axes[0].lines[0]
     assert best.get_xydata()[[0, -1]].tolist() == [[256, 0], [256 * MOST_HISTORY, 40]]
 
 
 def test_the_same_run_gives_the_same_page(run):
-    assert pages.run_page(run).html() == pages.run_page(run).html()
+    assert run_page(run).html() == run_page(run).html()
 
 
 def test_a_notebook_shows_text_and_pictures():

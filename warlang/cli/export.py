@@ -5,8 +5,9 @@ from argparse import ArgumentParser, Namespace
 from warlang.api.scenario import Scenario, load
 from warlang.cli import options
 from warlang.cli.output import DONE, deliver
-from warlang.export import team_of, to_btcpp, to_dot, to_svg
+from warlang.export import to_btcpp, to_dot, to_svg
 from warlang.export.teams import Exported
+from warlang.games.controllers import team_of
 
 FORMATS = {"dot": to_dot, "svg": to_svg, "btcpp": to_btcpp}
 

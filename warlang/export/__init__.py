@@ -3,6 +3,5 @@
 from warlang.export.btcpp import to_btcpp
 from warlang.export.dot import to_dot
 from warlang.export.svg import to_svg
-from warlang.export.teams import team_of
 
-__all__ = ["team_of", "to_btcpp", "to_dot", "to_svg"]
+__all__ = ["to_btcpp", "to_dot", "to_svg"]

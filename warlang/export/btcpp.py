@@ -28,6 +28,7 @@ BUILT_IN_TAGS = (
     "TreeNodesModel", "TryCatch", "UnsetBlackboard", "WaitValueUpdate", "WasEntryUpdated",
     "WhileDoElse", "include", "root",
 )  # fmt: skip
+CONSTANT_TAGS = {Kind.ALWAYS: "AlwaysSuccess", Kind.NEVER: "AlwaysFailure"}
 BUILT_IN_PORTS = ("ID", "name", "xmlns")
 PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 LONGEST_NAME = 60
@@ -73,6 +74,7 @@ class _Document:
         self.names = _Names(BUILT_IN_TAGS, declared)
         self.trees: dict[tuple[str, Node, str], str] = {}  # the ID of each that is written
         self.leaves: dict[tuple[str, tuple[Parameter, ...]], tuple[str, list[str]]] = {}
+        self.stages: list[str] = []  # a variable for each `until` that is being written
         self.declarations = Element("TreeNodesModel")
         self.root = Element("root", BTCPP_format="4")
         for member in members:
@@ -95,6 +97,9 @@ class _Document:
 
     def element(self, part: Part) -> Element:
         match part.kind:
+            case Kind.TREE if self.stages:
+                # A `SubTree` could not reach the variables of the `until` round it.
+                return self.element(part.children[0])
             case Kind.TREE:
                 return Element("SubTree", ID=self.tree(part.lines[0], part.children[0]))
             case Kind.SELECTOR:
@@ -116,14 +121,26 @@ class _Document:
         return self.leaf(part.node)
 
     def until(self, part: Part) -> Element:
-        test, body = self.test(part.node.children[0]), self.element(part.children[0])
+        test = self.test(part.node.children[0])
         if self.prefix:
             # A reactive tree starts afresh after each order, so it never finishes a round.
+            body = self.element(part.children[0])
             return holding("ReactiveFallback", test, holding("ForceFailure", body))
-        # The loop ends in failure either way, so the test says whether that was the goal.
-        rounds = holding("Sequence", holding("Inverter", test), body)
-        again = self.test(part.node.children[0])
-        return holding("Fallback", holding("KeepRunningUntilFailure", rounds), again)
+        # The library's loop can only end in failure, so a variable says how far the round got.
+        stage = f"round{len(self.stages) + 1}"
+        self.stages.append(stage)
+        body = self.element(part.children[0])
+        self.stages.pop()
+        one_round = holding(
+            "Sequence",
+            Element("Script", code=f"{stage} := 'testing'"),
+            holding("Inverter", test),
+            Element("Script", code=f"{stage} := 'begun'"),
+            body,
+            Element("ScriptCondition", code=f"{stage} == 'ordered'"),
+        )
+        loop = holding("KeepRunningUntilFailure", one_round)
+        return holding("Fallback", loop, Element("ScriptCondition", code=f"{stage} == 'testing'"))
 
     def test(self, node: Node) -> Element:
         tags = {Kind.AND: "Sequence", Kind.OR: "Fallback", Kind.NEGATE: "Inverter"}
@@ -135,11 +152,16 @@ class _Document:
 
     def leaf(self, node: Node) -> Element:
         production = self.model.productions[node.production]
+        if production.kind in CONSTANT_TAGS:
+            return Element(CONSTANT_TAGS[production.kind])
         key = production.name, production.parameters
         if key not in self.leaves:
             self.leaves[key] = self.declare(production)
         tag, ports = self.leaves[key]
-        return Element(tag, dict(zip(ports, map(self.argument, node.children), strict=True)))
+        element = Element(tag, dict(zip(ports, map(self.argument, node.children), strict=True)))
+        if production.kind is Kind.ACTION and self.stages:
+            element.set("_onSuccess", "; ".join(f"{stage} := 'ordered'" for stage in self.stages))
+        return element
 
     def argument(self, node: Node) -> str:
         domain = self.model.productions[node.production].domain

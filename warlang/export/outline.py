@@ -27,6 +27,7 @@ class Part:
     number: int  # in prefix order, as recordings count
     lines: tuple[str, ...]
     children: tuple["Part", ...] = ()
+    summary: str = ""  # of a leaf or a rule, on one line
 
     def walk(self) -> Iterator["Part"]:
         """It and all below it, in the order in which they are written."""
@@ -35,6 +36,10 @@ class Part:
             part = pending.pop()
             yield part
             pending.extend(reversed(part.children))
+
+    def order_sources(self) -> list["Part"]:
+        """The actions or rules in it."""
+        return [part for part in self.walk() if part.kind in (Kind.ACTION, *RULE_KINDS)]
 
 
 def outline(controller: Controller) -> Part:
@@ -83,7 +88,9 @@ class _Reader:
             number, lines = self.take(1 + node_count(test)), wrapped(f"until {self.text(test)}")
             part = Part(kind, node, number, tuple(lines), (self.branch(child),))
         else:
-            part = Part(kind, node, self.take(node_count(node)), (self.text(node),))
+            part = Part(
+                kind, node, self.take(node_count(node)), (self.text(node),), (), self.text(node)
+            )
         return Part(Kind.TREE, node, NO_NODE, (node.label,), (part,)) if node.label else part
 
     def rule(self, node: Node, name: str) -> Part:
@@ -94,9 +101,11 @@ class _Reader:
         if node.value and kind is Kind.RULE:
             facts.append(f"weight {show(node.value)}")
         clauses = [] if test.production == Kind.ALWAYS else [f"when {self.text(test)}"]
-        clauses.append(f"then {', '.join(map(self.text, then.children))}")
+        actions = ", ".join(map(self.text, then.children))
+        clauses.append(f"then {actions}")
         lines = [line for clause in clauses for line in wrapped(clause)]
-        return Part(kind, node, self.take(node_count(node)), (" · ".join(facts), *lines))
+        number, summary = self.take(node_count(node)), f"rule {name}: {actions}"
+        return Part(kind, node, number, (" · ".join(facts), *lines), (), summary)
 
 
 def wrapped(clause: str) -> list[str]:

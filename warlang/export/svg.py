@@ -16,7 +16,9 @@ FONT_SIZE, COLUMN, LINE, BASELINE = 12, 7.25, 16, 12
 PADDING_ACROSS, PADDING_DOWN = 8, 3
 GAP_ACROSS, GAP_DOWN, MARGIN = 16, 5, 8
 # What stands for each kind in the key.
-SAMPLES = {**SYMBOLS, Kind.REPEAT: "×n", Kind.CONDITION: "  ", Kind.ACTION: "  ", Kind.TREE: "  "}
+SAMPLES = {**SYMBOLS, Kind.REPEAT: "×n"} | dict.fromkeys(
+    (Kind.CONDITION, Kind.ACTION, Kind.TREE), "  "
+)
 LEAST_KEY_WIDTH = 260
 # A taller branch has its node at the top, where a reader starts, and not far down in the middle.
 TALLEST_CENTRED = 280

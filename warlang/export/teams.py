@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
-from warlang.compiler.model import Model
 from warlang.games.controllers import Controller
 from warlang.grammar.errors.problems import WarError
-from warlang.runtime.evaluation.lineup import Assignment
-from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.controller import Kind
 
 # A mapping's keys say whom each is in charge of, as in `run.controllers`.
 Exported = Controller | Sequence[Controller] | Mapping[str, Controller]
@@ -38,18 +36,3 @@ def members_of(exported: Exported) -> list[Member]:
     for group, controller in exported.items():
         groups.setdefault((controller.name, controller), []).append(group)
     return [Member(controller, tuple(names)) for (_, controller), names in groups.items()]
-
-
-def team_of(model: Model, side: int) -> dict[str, Controller]:
-    """What the file's `control` lines put in charge of a side."""
-    assignments = (each for each in model.lineup.assignments if each.side == side)
-    return {each.name: assigned_controller(model, each) for each in assignments}
-
-
-def assigned_controller(model: Model, assignment: Assignment) -> Controller:
-    """It has the name that the file declares it under, or else that of its group."""
-    node = assignment.controller
-    assert isinstance(node, Node)
-    equals = [name for name, each in model.controllers.items() if each == node]
-    itself = [name for name in equals if model.controllers[name] is node]
-    return Controller(node, next(iter(itself + equals), assignment.name), model)

@@ -7,6 +7,7 @@ from attrs import field, frozen
 
 from warlang.compiler.genetics.writer import controller_text
 from warlang.compiler.model import Model
+from warlang.runtime.evaluation.lineup import Assignment, Lineup
 from warlang.runtime.program.controller import Kind, Node
 from warlang.views import RENDERERS
 
@@ -45,3 +46,18 @@ class Controller:
 
     def __str__(self) -> str:
         return controller_text(self.model, self.node, self.name)
+
+
+def team_of(model: Model, side: int, lineup: Lineup | None = None) -> dict[str, Controller]:
+    """What is in charge of a side, by group. By default it is as the `control` lines have it."""
+    assignments = (each for each in (lineup or model.lineup).assignments if each.side == side)
+    return {each.name: assigned_controller(model, each) for each in assignments}
+
+
+def assigned_controller(model: Model, assignment: Assignment) -> Controller:
+    """It has the name that the file declares it under, or else that of its group."""
+    node = assignment.controller
+    assert isinstance(node, Node)
+    equals = [name for name, each in model.controllers.items() if each == node]
+    itself = [name for name in equals if model.controllers[name] is node]
+    return Controller(node, next(iter(itself + equals), assignment.name), model)

@@ -10,7 +10,7 @@ from warlang.compiler.genetics.writer import fresh_names, rule_names
 from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPISODES
 from warlang.compiler.model import Model
 from warlang.compiler.wording import listing
-from warlang.games.controllers import Controller
+from warlang.games.controllers import Controller, team_of
 from warlang.games.lineups import with_side
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
@@ -38,7 +38,9 @@ class LearnedRule:
 class Learning(ShownAsHtml):
     """Learning episodes, as `side` saw them."""
 
+    file: str
     side: str
+    against: str  # the names of the other side's controllers
     seed: int
     seconds: float  # without those spent compiling or loading kernels
     wins: np.ndarray = field(repr=False)  # bool[episode, encounter]
@@ -172,4 +174,8 @@ def learn(
         name = next(fresh_names(name, rules))
         rules[name] = learned_rules(model, assignment.controller, tallies, encounters)
     wins, losses = played.winners == side, played.winners == 1 - side
-    return Learning(model.setup.sides[side], seed, watch.read(), wins, losses, rules)
+    opponents = [opponent] if opponent else team_of(model, 1 - side).values()
+    faced = " and ".join(dict.fromkeys(each.name for each in opponents))
+    return Learning(
+        model.name, model.setup.sides[side], faced, seed, watch.read(), wins, losses, rules
+    )

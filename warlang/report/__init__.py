@@ -3,8 +3,15 @@
 from warlang.report.pages import (
     write_game_report,
     write_learning_report,
+    write_report,
     write_run_report,
     write_sweep_report,
 )
 
-__all__ = ["write_game_report", "write_learning_report", "write_run_report", "write_sweep_report"]
+__all__ = [
+    "write_game_report",
+    "write_learning_report",
+    "write_report",
+    "write_run_report",
+    "write_sweep_report",
+]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from rich.text import Text
 
-from warlang.report.timeline import Table, Timeline, rows
+from warlang.report.tables import Table, rows
+from warlang.report.timeline import Timeline
 from warlang.runtime.worlds.setup import Setup, Terrain
 
 Mark = tuple[str, str]  # a character and its style
@@ -16,6 +17,7 @@ Mark = tuple[str, str]  # a character and its style
 SQUARE = 2
 BLANK, FLOOR, WALL, REGION = (" ", ""), ("·", "dim"), ("#", "dim"), (":", "green")
 HIT, MISSILE, TRACK = ("*", "bold yellow"), ("!", "bold yellow"), ("·", "")
+UNSEEN = ("░", "dim")
 ARROWS = "→↗↑↖←↙↓↘"
 HIT_TICKS = 5
 AIR_SQUARES = 26
@@ -44,6 +46,9 @@ class Board:
 
     def text(self) -> Text:
         return Text("\n").join(Text.assemble(*row) for row in self.marks)
+
+    def hide(self, unseen: np.ndarray) -> None:
+        raise NotImplementedError
 
     def draw(self, moment: int, pieces: Sequence[Piece]) -> Text:
         raise NotImplementedError
@@ -74,11 +79,20 @@ class GridBoard(Board):
     def square(self, x: float, y: float) -> tuple[int, int]:
         return int(x) // self.side, int(y) // self.side
 
+    def hide(self, unseen: np.ndarray) -> None:
+        self.key = [*self.key, f"{UNSEEN[0]} unseen"]
+        for row, column in np.argwhere(unseen[:: self.side, :: self.side]).tolist():
+            if self.marks[row][SQUARE * column] != WALL:
+                self.put((column, row), UNSEEN)
+                self.put((column, row), UNSEEN, half=1)
+
     def draw(self, moment: int, pieces: Sequence[Piece]) -> Text:
         age = moment - self.strikes["time"]
         hits = rows(self.strikes, (age >= 0) & (age < HIT_TICKS) & (self.strikes["victim"] >= 0))
         for x, y in zip(hits["x"], hits["y"], strict=True):
-            self.put(self.square(x, y), HIT, half=1)
+            column, row = self.square(x, y)
+            if self.marks[row][SQUARE * column] != UNSEEN:
+                self.put((column, row), HIT, half=1)
         for piece in pieces:
             self.put(self.square(piece.x, piece.y), piece.mark)
         return self.text()
@@ -120,8 +134,20 @@ class AirBoard(Board):
         return self.text()
 
 
-def board_for(setup: Setup, timeline: Timeline, columns: int, lines: int) -> Board:
-    tables, across = timeline.tables, max(columns // SQUARE, 1)
+def seen_cells(setup: Setup, watchers: Sequence[Piece], sights: Sequence[float]) -> np.ndarray:
+    """bool[row, column]"""
+    assert setup.terrain is not None
+    seen = np.zeros((setup.terrain.height, setup.terrain.width), bool)
+    down, across = np.ogrid[: seen.shape[0], : seen.shape[1]]
+    for piece, sight in zip(watchers, sights, strict=True):
+        x, y, reach = int(piece.x), int(piece.y), int(sight)
+        near = np.s_[max(y - reach, 0) : y + reach + 1], np.s_[max(x - reach, 0) : x + reach + 1]
+        seen[near] |= (down[near[0]] - y) ** 2 + (across[:, near[1]] - x) ** 2 <= sight**2
+    return seen
+
+
+def board_for(timeline: Timeline, columns: int, lines: int) -> Board:
+    setup, tables, across = timeline.setup, timeline.tables, max(columns // SQUARE, 1)
     if setup.terrain:
         return GridBoard(setup, setup.terrain, tables["strikes"], across, lines)
     return AirBoard(tables["places"], tables["missiles"], across, lines)

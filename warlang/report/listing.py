@@ -7,15 +7,20 @@ from html import escape
 
 from pygments.token import STANDARD_TYPES, Token
 
+from warlang.compiler.genetics.writer import scenario_text
+from warlang.compiler.model import Model
 from warlang.export.outline import Part
+from warlang.export.svg import Remark
 from warlang.grammar.errors.characters import visible
 from warlang.highlight import WarLexer
 from warlang.runtime.program.controller import Kind
 
+MOST_SOURCE = 50_000  # characters of a scenario
 LEXER = WarLexer()
 PLAIN_TOKENS = (Token.Text, Token.Text.Whitespace, Token.Name, Token.Punctuation)
-# A rule starts a line, and lasts until the next rule or the end of its base.
-RULE = re.compile(r"(?<=^  )(?:fallback )?rule .*?(?=\n  (?:fallback )?rule |\n\})", re.M | re.S)
+# A rule starts a line, and has no braces but its own.
+RULE = re.compile(r"(?<=^  )(?:fallback )?rule .*?\}", re.M | re.S)
+COMMENT = re.compile("#.*")
 
 
 def highlighted(text: str) -> str:
@@ -29,18 +34,31 @@ def highlighted(text: str) -> str:
     )
 
 
+def scenario_excerpt(model: Model) -> str:
+    text = scenario_text(model)
+    if len(text) <= MOST_SOURCE:
+        return text
+    rest = len(text) - MOST_SOURCE
+    return f"{text[:MOST_SOURCE]}\n\n# The other {rest:,} characters are left out."
+
+
+def scenario_html(model: Model) -> str:
+    return highlighted(scenario_excerpt(model))
+
+
 # The tactics of one run are made of the same few pieces.
 _highlighted_piece = lru_cache(maxsize=4096)(highlighted)
 
 
-def marked(text: str, root: Part, fired: Mapping[int, int]) -> str:
-    """`text` is the declaration that `root` outlines. `fired` has the parts to mark."""
+def marked(text: str, root: Part, remarks: Mapping[int, Remark]) -> str:
+    """`text` is the declaration that `root` outlines. The parts with `remarks` are marked."""
     pieces, done = [], 0
-    for part, start, end in (
-        rule_spans(text, root) if root.kind is Kind.RULES else leaf_spans(text, root)
-    ):
-        if part.number in fired:
-            mark = f'<span data-node="{part.number}" data-fired="{fired[part.number]}">'
+    spans = rule_spans if root.kind is Kind.RULES else leaf_spans
+    # A comment may hold anything, so the search sees blanks in its place.
+    for part, start, end in spans(COMMENT.sub(lambda found: " " * len(found[0]), text), root):
+        if remark := remarks.get(part.number):
+            greyed = ' class="greyed"' * remark.is_greyed
+            mark = f'<span data-node="{part.number}" data-remark="{remark.text}"{greyed}>'
             before, within = (
                 _highlighted_piece(text[done:start]),
                 _highlighted_piece(text[start:end]),

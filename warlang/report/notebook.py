@@ -1,7 +1,5 @@
 """HTML for Jupyter, which brings no styles or scripts into the notebook's own page."""
 
-from __future__ import annotations
-
 from html import escape
 
 from pygments import highlight
@@ -11,8 +9,9 @@ from warlang.api.scenario import Scenario
 from warlang.games.learning import Learning
 from warlang.games.recording import Recording
 from warlang.highlight import WarLexer
-from warlang.report import pages
+from warlang.report.listing import scenario_excerpt
 from warlang.report.page import Page
+from warlang.report.pages import page_of
 from warlang.runs.run import Run
 from warlang.sweeps.outcome import Sweep
 
@@ -22,7 +21,7 @@ FRAME_HEIGHT = 720
 def scenario_html(scenario: Scenario) -> str:
     """Its text, so that showing a scenario never has to compile or play it."""
     formatter = HtmlFormatter(noclasses=True, cssstyles="color: #1c2430; padding: 0.5em")
-    return highlight(pages.source_of(scenario.model), WarLexer(), formatter)
+    return highlight(scenario_excerpt(scenario.model), WarLexer(), formatter)
 
 
 def framed(page: Page) -> str:
@@ -30,18 +29,6 @@ def framed(page: Page) -> str:
         f'<iframe sandbox="allow-scripts allow-downloads" title="warlang report" width="100%" '
         f'height="{FRAME_HEIGHT}" style="border: 0" srcdoc="{escape(page.html())}"></iframe>'
     )
-
-
-def page_of(shown: Recording | Run | Sweep | Learning) -> Page:
-    match shown:
-        case Recording():
-            return pages.game_page(shown)
-        case Run():
-            return pages.run_page(shown)
-        case Sweep():
-            return pages.sweep_page(shown)
-        case Learning():
-            return pages.learning_page(shown)
 
 
 def notebook_html(shown: Scenario | Recording | Run | Sweep | Learning) -> str:

@@ -11,10 +11,14 @@ from attrs import frozen
 from jinja2 import Environment, StrictUndefined, Template
 
 from warlang.grammar.errors.characters import visible
+from warlang.runtime.worlds.setup import Setup
 from warlang.version import VERSION
 
 # They become one module, in this order.
-SCRIPTS = ("saving", "game", "drawing", "grid", "air", "stage", "panel", "player", "start")
+SCRIPTS = (
+    "basics", "saving", "game", "drawing", "grid_ground", "grid_units", "grid", "air",
+    "stage", "panel", "readouts", "player", "start",
+)  # fmt: skip
 
 
 @frozen
@@ -25,11 +29,33 @@ class Fact:
 
 
 @frozen
-class Spot:
-    """A part of a plot that replays a game when picked. Lengths are shares of the whole plot."""
+class Replay:
+    group: str  # in the list of games
+    title: str
+    data: str  # packed
+
+
+@frozen
+class Replays:
+    setup: Setup
+    scene: str  # packed
+    games: Sequence[Replay]
+    files: str | None = None  # packed: the text of each `.war` file that can be saved, by name
+
+
+@frozen
+class Link:
+    """A button that replays a game."""
 
     game: int
-    label: str
+    text: str
+
+
+@frozen
+class Spot:
+    """A part of a plot that is such a button. Lengths are shares of the whole plot."""
+
+    link: Link
     left: float
     top: float
     width: float
@@ -39,19 +65,24 @@ class Spot:
 @frozen
 class Plot:
     name: str  # of its file, when saved
-    title: str
     caption: str
-    svg: str
+    svg: str  # with its own title and key
     spots: Sequence[Spot] = ()
 
 
 @frozen
-class Grid:
-    """A table of text."""
+class Code:
+    html: str  # highlighted `.war` text
 
+
+@frozen
+class Table:
+    name: str
     title: str
+    caption: str
     headings: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[str | Code | Sequence[Link]]]
+    text_columns: int = 1  # the first ones, which are not numbers
 
 
 @frozen
@@ -59,12 +90,10 @@ class Page:
     title: str
     subtitle: str
     facts: Sequence[Fact]
-    scene: str | None = None  # packed, like the games
-    games: Sequence[str] = ()
-    choices: Sequence[str] = ()  # names for the first few games
+    replays: Replays | None = None
+    tables: Sequence[Table] = ()
     plots: Sequence[Plot] = ()
-    grid: Grid | None = None
-    notices: Sequence[str] = ()
+    leads_with_plots: bool = False
     source: str | None = None  # as HTML
 
     def html(self) -> str:

@@ -1,29 +1,40 @@
-"""The data behind a page's replay: the scene, which its games share, and each game."""
+"""The data behind a page's replays: the scene, which its games share, and each game."""
 
 import base64
 import json
 import zlib
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from attrs import frozen
 
-from warlang.export.outline import RULE_KINDS, Part, node_count, outline
+from warlang.export.outline import Part, node_count, outline
 from warlang.export.svg import Remark, picture
-from warlang.games.controllers import Controller
+from warlang.export.teams import Member
+from warlang.games.controllers import Controller, assigned_controller
 from warlang.games.recording import NO_ORDER, Recording
-from warlang.report import casting
+from warlang.report import commentary, names
 from warlang.report.listing import marked
-from warlang.report.timeline import timeline_of
-from warlang.runtime.evaluation.lineup import Lineup
-from warlang.runtime.program.controller import Kind
+from warlang.report.tables import Table, by_unit, records
+from warlang.report.timeline import NO_CONTROLLER, Timeline, timeline_of
+from warlang.runtime.evaluation.lineup import Assignment
 from warlang.runtime.worlds.game import DECISION
-from warlang.runtime.worlds.registry import vocabulary_of
-from warlang.runtime.worlds.setup import NO_ROLE, NO_SQUAD, Setup
+from warlang.runtime.worlds.setup import Setup, UnitType
 
 # A browser takes seconds to lay out a picture of this many nodes.
 MOST_NODES_SHOWN = 20_000
-NO_SEAT = -1
 QUICK_COMPRESSION = 3
+
+
+@frozen
+class Origin:
+    """Where a game's evolved team came from, and how a reader can have it."""
+
+    names: Mapping[int, str]  # of the evolved controllers, by assignment
+    file: str  # one of the page's files, which has them in charge
+    command: str  # that plays this game from the file
 
 
 def packed(data: object) -> str:
@@ -32,112 +43,112 @@ def packed(data: object) -> str:
     return base64.b64encode(zlib.compress(text.encode(), QUICK_COMPRESSION)).decode()
 
 
-def scene_of(setup: Setup, lineup: Lineup) -> dict[str, Any]:
-    colours, letters = casting.side_colours(setup), casting.type_letters(setup)
+def scene_data(setup: Setup) -> dict[str, Any]:
+    sides = zip(setup.sides, names.side_colours(setup), strict=True)
     terrain = setup.terrain
     return {
         "world": setup.world,
-        "timeUnit": casting.time_unit(setup),
-        "actions": [action.name for action in vocabulary_of(setup.world).actions],
-        "sides": [{"name": n, "colour": c} for n, c in zip(setup.sides, colours, strict=True)],
-        "types": {
-            type: {
-                "name": setup.types[type].name,
-                "letter": letter,
-                "stats": dict(setup.types[type].stats),
-            }
-            for type, letter in letters.items()
-        },
-        "units": [
-            {
-                "name": casting.unit_name(setup, number),
-                "role": None if unit.role == NO_ROLE else setup.roles[unit.role],
-                "side": unit.side,
-                "type": unit.type,
-                "hp": unit.hp,
-                "seat": NO_SEAT
-                if unit.squad == NO_SQUAD
-                else lineup.assignment_of_squad[unit.squad],
-            }
-            for number, unit in enumerate(setup.placements)
-        ],
+        "timeUnit": names.time_unit(setup),
+        "sides": [{"name": name, "colour": colour} for name, colour in sides],
+        "types": list(map(type_data, setup.types, names.type_letters(setup))),
         "terrain": terrain
         and {"width": terrain.width, "height": terrain.height, "walls": terrain.walls.decode()},
+        "hasFog": setup.fog,
         "regions": [{"name": each.name, "rectangles": each.rectangles} for each in setup.regions],
         "points": [{"name": name, "x": x, "y": y} for name, (x, y) in setup.points.items()],
         "messages": setup.messages,
     }
 
 
-def game_of(recording: Recording, title: str, evolved: dict[int, str]) -> dict[str, Any]:
-    """`evolved` names the seats that a search filled."""
-    setup, result, timeline = recording.model.setup, recording.result, timeline_of(recording)
-    fired = firings(recording, timeline.end)
-    controllers = casting.seated(recording, evolved)
-    notice = casting.cut_notice(setup, result, timeline.end)
+def type_data(type: UnitType, letter: str) -> dict[str, Any]:
+    stats = type.stats
     return {
-        "title": title,
-        "outcome": casting.outcome(setup, result),
+        "name": type.name,
+        "letter": letter,
+        "isBuilding": not stats.get("move") and not stats.get("damage"),
+        "isRanged": stats.get("range", 0) > 1,
+        "sight": stats.get("sight", 0),
+    }
+
+
+def game_data(recording: Recording, origin: Origin | None = None) -> dict[str, Any]:
+    timeline, result = timeline_of(recording), recording.result
+    evolved = origin.names if origin else {}
+    units = [
+        {
+            "id": unit.id, "name": unit.name, "side": unit.side, "type": unit.type,
+            "role": unit.role, "fullHp": unit.full_hp, "controller": unit.controller,
+        }
+        for unit in timeline.units.values()
+    ]  # fmt: skip
+    survivors = [[unit.id, unit.x, unit.y, unit.hp] for unit in result.units]
+    return {
+        "outcome": commentary.outcome(recording),
         "ticks": result.ticks,
         "end": timeline.end,
-        "notice": notice,
-        "survivors": notice and [[unit.id, unit.x, unit.y, unit.hp] for unit in result.units],
-        "firstSeat": next(iter(evolved), 0),
-        "seats": [seat_of(recording, n, each, fired[n]) for n, each in enumerate(controllers)],
-        # Differences between rows are small numbers, which compress well.
-        "tables": {
-            name: {column: np.diff(values, prepend=0).tolist() for column, values in table.items()}
-            for name, table in timeline.tables.items()
-        },
+        "notice": commentary.cut_notice(timeline),
+        "survivors": survivors if timeline.is_cut else None,
+        "file": origin and origin.file,
+        "command": origin and origin.command,
+        "units": units,
+        "hasProduction": any(id >= len(timeline.setup.placements) for id in timeline.units),
+        "firstController": next(
+            iter(evolved), 0 if recording.lineup.assignments else NO_CONTROLLER
+        ),
+        "controllers": controllers_data(timeline, evolved),
+        "events": [each._asdict() for each in commentary.notable_events(timeline)],
+        "status": [[each._asdict() for each in kind] for kind in commentary.status_lines(timeline)],
+        "phrases": timeline.phrases,
+        "tables": {name: differences(table) for name, table in timeline.tables.items()},
+        "values": {name: differences(table) for name, table in timeline.values.items()},
     }
 
 
-def firings(recording: Recording, end: int) -> list[dict[int, int]]:
-    """For each seat, how many orders each of its nodes gave up to the time `end`."""
-    events, lineup = recording.events, recording.lineup
-    chosen = (events["kind"] == DECISION) & (events["time"] <= end)
-    squads = np.array([unit.squad for unit in recording.model.setup.placements])
-    seats = np.array(lineup.assignment_of_squad, int)[squads[events["unit"][chosen]]]
-    nodes = events["values"][chosen, 0].astype(int)
-    tallies = (
-        np.unique(nodes[seats == n], return_counts=True) for n in range(len(lineup.assignments))
-    )
-    return [dict(zip(node.tolist(), count.tolist(), strict=True)) for node, count in tallies]
+def differences(table: Table) -> dict[str, list[int]]:
+    """Those between rows are small numbers, which compress well."""
+    return {name: np.diff(column, prepend=0).tolist() for name, column in table.items()}
 
 
-def gives_orders(part: Part) -> bool:
-    return part.kind is Kind.ACTION or part.kind in RULE_KINDS
+def controllers_data(timeline: Timeline, evolved: Mapping[int, str]) -> list[dict[str, Any]]:
+    model, assignments = timeline.recording.model, timeline.recording.lineup.assignments
+    orders: list[Counter[int]] = [Counter() for _ in assignments]
+    decisions = Counter(records(by_unit(timeline.events, DECISION, "node"), "id", "node"))
+    for (unit, node), count in decisions.items():
+        orders[timeline.units[unit].controller][node] += count
+    found = []
+    for index, assignment in enumerate(assignments):
+        controller = assigned_controller(model, assignment)
+        if index in evolved:
+            controller = Controller(controller.node, evolved[index], model)
+        found.append(controller_data(controller, assignment, orders[index]))
+    return found
 
 
-def seat_of(
-    recording: Recording, index: int, controller: Controller, fired: dict[int, int]
+def controller_data(
+    controller: Controller, assignment: Assignment, orders: Counter[int]
 ) -> dict[str, Any]:
-    seat, sides = recording.lineup.assignments[index], recording.model.setup.sides
-    group = " ".join(dict.fromkeys((sides[seat.side], seat.name)))
-    about = {
-        "side": seat.side,
-        "group": group,
-        "name": controller.name,
-        "isTree": controller.is_tree,
-    }
+    """`orders` counts those that each node gave."""
+    side = controller.model.setup.sides[assignment.side]
+    group = " ".join(dict.fromkeys((side, assignment.name)))
+    about = {"group": group, "name": controller.name, "isTree": controller.is_tree}
     if (size := node_count(controller.node)) > MOST_NODES_SHOWN:
         note = f"With {size:,} nodes, it is too large to show here. `warc export` pictures it."
-        return about | {"note": note, "picture": "", "text": "", "givers": {}}
+        return about | {"note": note, "picture": "", "text": "", "sources": {}}
     root = outline(controller)
-    givers = [part for part in root.walk() if gives_orders(part)]
-    counts = {part.number: fired.get(part.number, 0) for part in givers}
+    sources = root.order_sources()
+    remarks = {part.number: remark_on(part, orders) for part in sources}
     note = f"Counts are the orders that each {'action' if controller.is_tree else 'rule'} gave."
-    if controller.is_tree and root.children:
-        note += " A selector is ?, and a sequence is →."
-    if seat.learning:
-        note += f" This game drew a script of up to {seat.learning.size} rules, by weight."
-    if NO_ORDER in fired:
-        note += f" Decisions that gave none: {fired[NO_ORDER]:,}."
+    if assignment.learning:
+        note += f" This game drew a script of up to {assignment.learning.size} rules, by weight."
+    if orders[NO_ORDER]:
+        note += f" Decisions that gave none: {orders[NO_ORDER]:,}."
     return about | {
         "note": note,
-        "picture": picture(
-            [(controller.name, root)], {n: Remark(f"{c:,}×", not c) for n, c in counts.items()}
-        ),
-        "text": marked(str(controller), root, counts),
-        "givers": {part.number: part.lines[0].split(" · ")[0] for part in givers},
+        "picture": picture([(Member(controller, (group,)).heading, root)], remarks),
+        "text": marked(str(controller), root, remarks),
+        "sources": {part.number: part.summary for part in sources},
     }
+
+
+def remark_on(part: Part, orders: Counter[int]) -> Remark:
+    return Remark(f"{orders[part.number]:,}×", is_greyed=not orders[part.number])

@@ -11,11 +11,15 @@ from rich.table import Table
 from rich.text import Text
 
 from warlang.compiler.wording import plural
+from warlang.export.outline import outline
+from warlang.games.controllers import assigned_controller
 from warlang.games.recording import Recording
 from warlang.grammar.errors.characters import visible
-from warlang.report import casting, timeline
-from warlang.report.boards import Board, Piece, board_for
-from warlang.runtime.worlds.setup import NO_SQUAD
+from warlang.report import commentary, names
+from warlang.report.boards import Board, Mark, Piece, board_for, seen_cells
+from warlang.report.tables import latest
+from warlang.report.timeline import NO_CONTROLLER, Unit, timeline_of
+from warlang.runtime.worlds.setup import NEUTRAL
 
 FRAMES_A_SECOND = 15
 PACES = {"grid": 60, "air": 25}  # ticks or seconds of the game in a real second
@@ -23,20 +27,26 @@ LONGEST_SHOW = 30  # seconds; a longer game goes faster
 STILLS = 5  # for a file or a pipe, which cannot be redrawn
 STILL_ROWS = 70
 KEY_LINES = 2
-LINES_ROUND_BOARD = KEY_LINES + 2  # the status, the key and the cursor
+MOST_STATUS_LINES = 3
 LEAST_ROSTER_WIDTH = 30
+RESOURCE = ("$", "bold green")
+# Where the terminal has another name for a side's colour.
+STYLES = {"orange": "dark_orange", "purple": "magenta", "black": "default"}
 
 
-def watch(recording: Recording, console: Console | None = None) -> None:
-    """Play the game on a terminal. Anything else gets a few still frames, at once."""
+def watch(recording: Recording, console: Console | None = None, viewer: int | None = None) -> None:
+    """Play the game on a terminal. Anything else gets a few still frames, at once.
+
+    Under fog, only what the side `viewer` sees is shown, if one is given.
+    """
     console = console or Console(highlight=False)
-    show = Show(recording)
+    show = Show(recording, viewer)
     if console.is_terminal and not console.is_dumb_terminal:
         animate(show, console)
     else:
         for moment in np.unique(np.linspace(0, show.last, STILLS).astype(int)).tolist():
             console.print(show.frame(moment, console.width, STILL_ROWS), Text())
-    if notice := casting.cut_notice(show.setup, recording.result, show.timeline.end):
+    if notice := commentary.cut_notice(show.timeline):
         console.print(Text(notice))
 
 
@@ -52,39 +62,59 @@ def animate(show: "Show", console: Console) -> None:
 
 
 class Show:
-    def __init__(self, recording: Recording) -> None:
-        self.recording, self.setup = recording, recording.model.setup
-        self.timeline = timeline.timeline_of(recording)
+    def __init__(self, recording: Recording, viewer: int | None = None) -> None:
+        self.result, self.setup = recording.result, recording.model.setup
+        self.timeline = timeline_of(recording)
+        self.viewer = viewer if self.setup.fog else None
+        self.units, self.tables = self.timeline.units, self.timeline.tables
         # A game that was cut has one more frame, for its final position.
-        self.last = min(self.timeline.end + 1, recording.result.ticks)
-        self.ids = np.arange(len(self.setup.placements))
-        self.colours = casting.side_colours(self.setup)
-        self.letters = casting.type_letters(self.setup)
-        self.givers = [recording.order_givers(n) for n in range(len(recording.lineup.assignments))]
+        self.last = self.timeline.end + self.timeline.is_cut
+        self.styles = [STYLES.get(colour, colour) for colour in names.side_colours(self.setup)]
+        self.letters = names.type_letters(self.setup)
+        self.events = commentary.notable_events(self.timeline)
+        self.status = commentary.status_lines(self.timeline)
+        roots = (
+            outline(assigned_controller(recording.model, each))
+            for each in recording.lineup.assignments
+        )
+        self.sources = [{p.number: p.summary for p in root.order_sources()} for root in roots]
 
-    def column_at(self, table: str, column: str, moment: int) -> list[int]:
-        """Each unit's latest value, or -1."""
-        source = self.timeline.tables[table]
-        return np.append(source[column], -1)[timeline.latest(source, moment, self.ids)].tolist()
+    def at(self, table: str, column: str, moment: int) -> dict[int, int]:
+        """Nothing is known of a table that this world lacks, or after a cut."""
+        is_known = table in self.tables and moment <= self.timeline.end
+        return latest(self.tables[table], column, moment) if is_known else {}
 
     def pieces(self, moment: int) -> list[Piece]:
         if moment > self.timeline.end:
-            units = [(unit.id, unit.x, unit.y, unit.hp) for unit in self.recording.result.units]
+            units = [(unit.id, unit.x, unit.y, unit.hp) for unit in self.result.units]
         else:
-            columns = (("places", "x"), ("places", "y"), ("health", "hp"))
-            x, y, hp = (self.column_at(*each, moment) for each in columns)
-            units = list(zip(range(len(hp)), x, y, hp, strict=True))
-        return [Piece(id, x, y, hp, self.mark(id)) for id, x, y, hp in units if hp > 0]
+            x, y = self.at("places", "x", moment), self.at("places", "y", moment)
+            health = self.at("health", "hp", moment)
+            units = [(id, x[id], y[id], hp) for id, hp in health.items() if hp > 0]
+        return [Piece(id, x, y, hp, self.mark(self.units[id])) for id, x, y, hp in units]
 
-    def mark(self, unit: int) -> tuple[str, str]:
+    def mark(self, unit: Unit) -> Mark:
         """Its letter, which is a capital for the first side, and its style."""
-        placement = self.setup.placements[unit]
-        letter = self.letters[placement.type]
-        return letter.lower() if placement.side else letter, f"bold {self.colours[placement.side]}"
+        if unit.side == NEUTRAL:
+            return RESOURCE
+        letter = self.letters[unit.type]
+        return letter.lower() if unit.side else letter, f"bold {self.styles[unit.side]}"
 
     def frame(self, moment: int, columns: int, rows: int) -> Group:
         pieces = self.pieces(moment)
-        board = board_for(self.setup, self.timeline, columns, max(rows - LINES_ROUND_BOARD, 4))
+        head = [self.strengths(moment, pieces), *self.status_at(moment), self.last_event(moment)]
+        for line in head:
+            line.truncate(columns, overflow="ellipsis")
+        # One line is left for the cursor.
+        board = board_for(self.timeline, columns, max(rows - len(head) - KEY_LINES - 1, 4))
+        if self.viewer is not None:
+            own = [each for each in pieces if self.units[each.id].side == self.viewer]
+            sights = [
+                self.setup.types[self.units[each.id].type].stats.get("sight", 0) for each in own
+            ]
+            seen = seen_cells(self.setup, own, sights)
+            pieces = [each for each in pieces if seen[int(each.y), int(each.x)]]
+            board.hide(~seen)
         picture = board.draw(moment, pieces)
         room = columns - board.width - 2
         body: Table | Text = picture
@@ -93,44 +123,64 @@ class Show:
             body.add_column(width=board.width, no_wrap=True)
             body.add_column(max_width=room, no_wrap=True, overflow="ellipsis")
             body.add_row(picture, self.roster(moment, pieces, board.height))
-        status, key = self.status(moment, pieces), self.key(board, columns)
-        status.truncate(columns, overflow="ellipsis")
-        return Group(status, body, key)
+        return Group(*head, body, self.key(board, columns))
 
-    def status(self, moment: int, pieces: Sequence[Piece]) -> Text:
-        ticks = self.recording.result.ticks
-        clock = ticks if moment == self.last else moment
-        text = Text(f"{clock:,} of {casting.duration(self.setup, ticks)}")
+    def clock(self, moment: int) -> int:
+        return self.result.ticks if moment == self.last else moment
+
+    def strengths(self, moment: int, pieces: Sequence[Piece]) -> Text:
+        text = Text(f"{self.clock(moment):,} of {names.duration(self.setup, self.result.ticks)}")
+        stocks = self.at("stocks", "amount", moment)
         for side, name in enumerate(self.setup.sides):
-            own = [each.hp for each in pieces if self.setup.placements[each.id].side == side]
-            text.append(
-                f"  {visible(name)}: {plural(len(own), 'unit')}, {sum(own):,} hp",
-                self.colours[side],
-            )
+            own = [each.hp for each in pieces if self.units[each.id].side == side]
+            facts = f"{plural(len(own), 'unit')}, {sum(own):,} hp"
+            facts += f", stock {stocks[side]:,}" if side in stocks else ""
+            text.append(f"  {visible(name)}: {facts}", self.styles[side])
         return text
 
+    def status_at(self, moment: int) -> Iterator[Text]:
+        for lines in self.status[:MOST_STATUS_LINES] if moment <= self.timeline.end else ():
+            status = next(each for each in reversed(lines) if each.time <= moment)
+            done = 0 if status.since is None else moment - status.since
+            progress = f": {done:,} of {names.duration(self.setup, status.length)}"
+            yield Text(
+                visible(status.text) + progress * bool(status.length), self.styles[status.side]
+            )
+
+    def last_event(self, moment: int) -> Text:
+        past = [each for each in self.events if each.time <= self.clock(moment)]
+        words = past and f"{names.moment(self.setup, past[-1].time)}: {past[-1].text}"
+        return Text(visible(words or ""))
+
     def roster(self, moment: int, pieces: Sequence[Piece], rows: int) -> Text:
-        deciders = [each for each in pieces if self.setup.placements[each.id].squad != NO_SQUAD]
-        shown = deciders if len(deciders) <= rows else deciders[: rows - 1]
-        lines = list(self.roster_lines(moment, shown))
-        if len(shown) < len(deciders):
-            lines.append(Text(f"and {len(deciders) - len(shown):,} more", "dim"))
+        """Those that are doing or holding something. Resources come last."""
+        nodes, tasks = self.at("decisions", "node", moment), self.at("tasks", "phrase", moment)
+        values = {
+            name: latest(each, "value", moment) for name, each in self.timeline.values.items()
+        }
+        digits, lines = len(str(max(self.units))), []
+        for piece in sorted(pieces, key=lambda each: self.units[each.id].side == NEUTRAL):
+            unit = self.units[piece.id]
+            facts = [
+                f"{name} {each[unit.id]:,}" for name, each in values.items() if each.get(unit.id)
+            ]
+            if unit.id in tasks:
+                facts.append(self.timeline.phrases[tasks[unit.id]])
+            if unit.id in nodes and unit.controller != NO_CONTROLLER:
+                facts.append(self.sources[unit.controller].get(nodes[unit.id], "no order"))
+            if facts or unit.controller != NO_CONTROLLER:
+                words = f" {unit.id:<{digits}} {piece.hp:>2} hp  {visible(' · '.join(facts))}"
+                lines.append(Text.assemble(piece.mark, words))
+        if len(lines) > rows:
+            lines[rows - 1 :] = [Text(f"and {len(lines) - rows + 1:,} more", "dim")]
         return Text("\n").join(lines)
 
-    def roster_lines(self, moment: int, pieces: Sequence[Piece]) -> Iterator[Text]:
-        nodes, digits = self.column_at("orders", "node", moment), len(str(len(self.ids) - 1))
-        for piece in pieces:
-            seat = self.recording.lineup.assignment_of_squad[self.setup.placements[piece.id].squad]
-            giver = (
-                self.givers[seat].get(nodes[piece.id], "") if moment <= self.timeline.end else ""
-            )
-            yield Text.assemble(
-                piece.mark, f" {piece.id:<{digits}} {piece.hp:>2} hp  {visible(giver)}"
-            )
-
     def key(self, board: Board, columns: int) -> Text:
-        types = [f"{letter} {self.setup.types[type].name}" for type, letter in self.letters.items()]
+        marks = {
+            unit.type: RESOURCE[0] if unit.side == NEUTRAL else self.letters[unit.type]
+            for unit in self.units.values()
+        }
+        types = [f"{marks[type]} {self.setup.types[type].name}" for type in sorted(marks)]
         words = [f"Capitals are {self.setup.sides[0]}", *types, *board.key]
-        return Text(
-            fill(visible(", ".join(words)), columns, max_lines=KEY_LINES, placeholder="…"), "dim"
-        )
+        text = fill(visible(", ".join(words)), columns, max_lines=KEY_LINES, placeholder="…")
+        return Text(text, "dim")

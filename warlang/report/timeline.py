@@ -1,26 +1,72 @@
 """A recording as tables that say what to show at any time, so that a viewer needs no game rules.
 
-A table is columns of whole numbers. Its rows are sorted by `id`, and then by time. In `places`,
-`health` and `orders`, which every world has, a row holds until the next one for that unit.
+Every world has these tables, in which a row holds until the next one with its id:
+
+- `places`: a unit's `x` and `y`;
+- `health`: its `hp`, which is 0 once it is gone;
+- `decisions`: the `node` of its controller that gave its order.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from warlang.games.recording import MOST_EVENTS_SHOWN, Recording
+from warlang.report.tables import MISSING, Table, by_unit, changes, of_kinds, records, rows, table
 from warlang.runtime.worlds.air import events as air
 from warlang.runtime.worlds.game import DECISION
 from warlang.runtime.worlds.grid import events as grid
+from warlang.runtime.worlds.setup import NEUTRAL, NO_ROLE, NO_SQUAD, Setup
 
-Table = dict[str, np.ndarray]
+NO_CONTROLLER = -1
+TASKS = {
+    grid.Event.WAIT_ORDER: "waiting",
+    grid.Event.STEP_ORDER: "moving",
+    grid.Event.STRIKE_ORDER: "striking",
+    grid.Event.HARVEST_ORDER: "harvesting",
+    grid.Event.DELIVER_ORDER: "delivering",
+    grid.Event.CLASH: "held up by a clash",
+}
+
+
+@frozen
+class Unit:
+    id: int
+    name: str
+    side: int
+    type: int
+    role: str | None
+    full_hp: int
+    controller: int  # the number of its assignment in the lineup, or NO_CONTROLLER
+
+
+@frozen(eq=False)
+class WorldTables:
+    arrivals: Table  # with each unit's `side`, `type`, `squad` and `hp`
+    tables: Mapping[str, Table]
+    # Numbers that viewers list with a unit, by name. Each table has a column `value`.
+    values: Mapping[str, Table] = field(factory=dict)
+    phrases: Sequence[str] = ()  # for the column `phrase` of the table `tasks`
 
 
 @frozen(eq=False)
 class Timeline:
+    recording: Recording
+    events: np.ndarray  # those up to `end`
+    end: int  # the last time that is covered, which is before the game's if it was cut
+    units: Mapping[int, Unit]  # by id
     tables: Mapping[str, Table]
-    end: int  # the last time that the tables cover, which is before the game's if it was cut
+    values: Mapping[str, Table]
+    phrases: Sequence[str]
+
+    @property
+    def setup(self) -> Setup:
+        return self.recording.model.setup
+
+    @property
+    def is_cut(self) -> bool:
+        return self.end < self.recording.result.ticks
 
 
 def timeline_of(recording: Recording) -> Timeline:
@@ -29,105 +75,112 @@ def timeline_of(recording: Recording) -> Timeline:
         # The last moment may lack some of its events.
         end = max(int(events["time"][-1]) - 1, 0)
         events = events[events["time"] <= end]
-    tables = WORLDS[recording.model.setup.world](recording, events)
-    return Timeline({**tables, "orders": orders(events)}, end)
+    setup = recording.model.setup
+    world = WORLDS[setup.world](setup, events)
+    tables = {**world.tables, "decisions": changes(by_unit(events, DECISION, "node"), "node")}
+    arrivals = records(world.arrivals, "id", "side", "type", "squad", "hp")
+    units = {facts[0]: unit_of(recording, *facts) for facts in arrivals}
+    if end < recording.result.ticks:
+        units |= {unit.id: unit for unit in latecomers(recording, units)}
+    return Timeline(recording, events, end, units, tables, world.values, world.phrases)
 
 
-def table(ids: np.ndarray, times: np.ndarray, **columns: np.ndarray) -> Table:
-    """The rows must come in order of time for each id."""
-    order = np.argsort(ids, kind="stable")
-    every = {"id": ids, "time": times, **columns}
-    return {name: np.rint(column[order]).astype(np.int64) for name, column in every.items()}
+def latecomers(recording: Recording, known: Container[int]) -> Iterator[Unit]:
+    """The survivors that arrived after the cut."""
+    setup = recording.model.setup
+    types = {type.name: number for number, type in enumerate(setup.types)}
+    for unit in recording.result.units:
+        if unit.id not in known:
+            side = setup.sides.index(unit.side) if unit.side in setup.sides else NEUTRAL
+            yield unit_of(recording, unit.id, side, types[unit.type], NO_SQUAD, unit.hp)
 
 
-def rows(source: Table, chosen: np.ndarray) -> Table:
-    return {name: column[chosen] for name, column in source.items()}
+def unit_of(recording: Recording, id: int, side: int, type: int, squad: int, hp: int) -> Unit:
+    setup, assignments = recording.model.setup, recording.lineup.assignment_of_squad
+    role_number = NO_ROLE if squad == NO_SQUAD else setup.squads[squad].role
+    role = None if role_number == NO_ROLE else setup.roles[role_number]
+    owner = "" if side == NEUTRAL else f"{setup.sides[side]} "
+    name = f"{owner}{setup.types[type].name} {id}" + (f" ({role})" if role else "")
+    full_hp = max(hp, int(setup.types[type].stats.get("hp", 0)))
+    controller = assignments[squad] if assignments and squad != NO_SQUAD else NO_CONTROLLER
+    return Unit(id, name, side, type, role, full_hp, controller)
 
 
-def of_kinds(events: np.ndarray, *kinds: int) -> np.ndarray:
-    return events.take(np.flatnonzero(np.isin(events["kind"], kinds)))
-
-
-def by_unit(events: np.ndarray, kind: int, *names: str) -> Table:
-    """The events of one kind, with names for their first values."""
-    chosen = of_kinds(events, kind)
-    return table(
-        chosen["unit"], chosen["time"], **dict(zip(names, chosen["values"].T, strict=False))
+def grid_tables(setup: Setup, events: np.ndarray) -> WorldTables:
+    kind = grid.Event
+    places = completed(events, kind.STEP_ORDER, kind.MOVE, kind.ARRIVAL)
+    del places["victim"]
+    tables = {
+        "places": places,
+        "strikes": completed(events, kind.STRIKE_ORDER, kind.STRIKE),
+        "health": grid_health(events),
+        "tasks": grid_tasks(events),
+    }
+    stocks = of_kinds(events, kind.STOCK)
+    tables["stocks"] = table(stocks["values"][:, 0], stocks["time"], amount=stocks["values"][:, 1])
+    return WorldTables(
+        by_unit(events, kind.ARRIVAL, *grid.VALUES[kind.ARRIVAL]),
+        tables,
+        {"load": by_unit(events, kind.LOAD, "value")},
+        [*TASKS.values(), *(f"making {type.name}" for type in setup.types)],
     )
 
 
-def changes(source: Table, *names: str) -> Table:
-    """Only the rows that differ from the one before in their id or in a column named."""
-    differs = np.zeros(len(source["id"]), bool)
-    for name in ("id", *names):
-        differs |= np.diff(source[name], prepend=source[name][:1] - 1) != 0
-    return rows(source, differs)
-
-
-def orders(events: np.ndarray) -> Table:
-    return changes(by_unit(events, DECISION, "node", "action"), "node", "action")
-
-
-def deeds(events: np.ndarray, *kinds: int) -> Table:
-    """Grid events of these kinds, each with the time `since` which the unit was at it."""
-    chosen = of_kinds(events, *kinds)
+def completed(events: np.ndarray, order: int, effect: int, *instant: int) -> Table:
+    """Events of the kinds `effect` and `instant`, with the time that each `took` from its order."""
+    chosen = of_kinds(events, order, effect, *instant)
     x, y, victim = chosen["values"].T[:3]
     found = table(chosen["unit"], chosen["time"], kind=chosen["kind"], x=x, y=y, victim=victim)
-    return found | {"since": np.roll(found["time"], 1)}
-
-
-def grid_tables(recording: Recording, events: np.ndarray) -> dict[str, Table]:
-    kind = grid.Event
-    walks = deeds(events, kind.ARRIVAL, kind.STEP_ORDER, kind.MOVE)
-    walks["since"] = np.where(walks["kind"] == kind.ARRIVAL, walks["time"], walks["since"])
-    places = rows(walks, walks["kind"] != kind.STEP_ORDER)
-    blows = deeds(events, kind.STRIKE_ORDER, kind.STRIKE)
-    strikes = rows(blows, blows["kind"] == kind.STRIKE)
-    for each in (places, strikes):
-        each["took"] = each["time"] - each.pop("since")
-        del each["kind"]
-    del places["victim"]
-    return {"places": places, "strikes": strikes, "health": grid_health(events)}
+    kinds = found.pop("kind")
+    found["took"] = np.diff(found["time"], prepend=0) * (kinds == effect)
+    return rows(found, kinds != order)
 
 
 def grid_health(events: np.ndarray) -> Table:
-    chosen = of_kinds(events, grid.Event.ARRIVAL, grid.Event.STRIKE)
+    chosen = of_kinds(events, grid.Event.ARRIVAL, grid.Event.STRIKE, grid.Event.DEATH)
     is_strike, (third, fourth) = chosen["kind"] == grid.Event.STRIKE, chosen["values"].T[2:4]
-    ids, hp = np.where(is_strike, third, chosen["unit"]), np.where(is_strike, fourth, third)
+    ids = np.where(is_strike, third, chosen["unit"])
+    hp = np.select([is_strike, chosen["kind"] == grid.Event.ARRIVAL], [fourth, third], 0)
     health = table(ids, chosen["time"], hp=np.maximum(hp, 0))
-    return changes(rows(health, health["id"] >= 0), "hp")
+    return changes(rows(health, health["id"] != MISSING), "hp")
 
 
-def air_tables(recording: Recording, events: np.ndarray) -> dict[str, Table]:
+def grid_tasks(events: np.ndarray) -> Table:
+    """What each unit is busy with. One that `makes` a type does so on `x`, `y` by `due`."""
+    chosen = of_kinds(events, *TASKS, grid.Event.MAKE_ORDER)
+    is_making = chosen["kind"] == grid.Event.MAKE_ORDER
+    # The others' cells and times are left out, so that a run of like orders is one row.
+    x, y, due, type = chosen["values"].T[:4] * is_making
+    makes, task = np.where(is_making, type, MISSING), chosen["kind"][:, None] == list(TASKS)
+    phrase = np.where(is_making, len(TASKS) + type, np.argmax(task, axis=1))
+    tasks = table(chosen["unit"], chosen["time"], phrase=phrase, x=x, y=y, due=due, makes=makes)
+    return changes(tasks, "phrase", "due")
+
+
+def air_tables(setup: Setup, events: np.ndarray) -> WorldTables:
     def named(kind: air.Event) -> Table:
         return by_unit(events, kind, *air.VALUES[kind])
 
     flying = of_kinds(events, air.Event.MISSILE)
     x, y, heading, number = flying["values"].T[:4]
-    fates = of_kinds(events, air.Event.RADAR, air.Event.KILL)
-    start_hp = np.array([placement.hp for placement in recording.model.setup.placements])
-    hp = np.where(fates["kind"] == air.Event.KILL, 0, start_hp[fates["unit"]])
-    return {
+    aircraft, kills = named(air.Event.RADAR), named(air.Event.KILL)
+    aircraft["hp"] = np.array([setup.placements[id].hp for id in aircraft["id"]], np.int64)
+    ids, times = (np.append(aircraft[name], kills[name]) for name in ("id", "time"))
+    hp = np.append(aircraft["hp"], np.zeros_like(kills["id"]))
+    missiles = table(number, flying["time"], x=x, y=y, heading=heading, shooter=flying["unit"])
+    tables = {
         "places": named(air.Event.TRACK),
-        "health": table(fates["unit"], fates["time"], hp=hp),
-        "radars": named(air.Event.RADAR),
+        "health": table(ids, times, hp=hp),
+        "radars": aircraft,
         "contacts": named(air.Event.CONTACT),
         "bursts": named(air.Event.BURST),
         "messages": named(air.Event.MESSAGE),
-        "missiles": table(
-            number, flying["time"], x=x, y=y, heading=heading, shooter=flying["unit"]
-        ),
+        "missiles": missiles,
     }
+    return WorldTables(aircraft, tables)
 
 
-WORLDS: Mapping[str, Callable[[Recording, np.ndarray], dict[str, Table]]] = {
+WORLDS: Mapping[str, Callable[[Setup, np.ndarray], WorldTables]] = {
     "grid": grid_tables,
     "air": air_tables,
 }
-
-
-def latest(source: Table, time: int, ids: np.ndarray) -> np.ndarray:
-    """For each id, its last row at or before `time`, or -1 if it has none."""
-    firsts = np.searchsorted(source["id"], ids)
-    counts = np.bincount(source["id"][source["time"] <= time], minlength=len(ids))[ids]
-    return np.where(counts > 0, firsts + counts - 1, -1)

@@ -8,6 +8,8 @@ const LEAST_EXTENT = 10_000;
 const MOST_LABELS = 12; // With more aircraft, only the selected one has a label and a cone.
 const MOST_TRACK_POINTS = 30_000;
 const LABEL_HEIGHT = 13;
+const LABEL_GAP = 28; // From its aircraft.
+const MARK_RADIUS = 15; // Of an aircraft or a wreck, which labels keep clear of.
 const MESSAGE_SECONDS = 4;
 
 const radians = (degrees) => (degrees * Math.PI) / 180;
@@ -34,7 +36,10 @@ class AirWorld {
     this.scene = scene;
   }
 
-  boundsOf({ places, survivors }) {
+  // Returns the bounds of what there is to draw.
+  open(game) {
+    this.game = game;
+    const { places, survivors } = game;
     const extent = (column, others) => {
       let [low, high] = [Infinity, -Infinity];
       for (const value of [...column, ...others]) [low, high] = [Math.min(low, value), Math.max(high, value)];
@@ -51,31 +56,33 @@ class AirWorld {
     return unit.row < 0 ? [unit.x, unit.y] : glide(places, unit.row, time);
   }
 
-  colourOf(id) {
-    return this.scene.sides[this.scene.units[id].side].colour;
+  hueOfUnit(id) {
+    return hueOf(this.scene, this.game.sideOf(id));
   }
 
   draw(pen, view, { game, time, units, selected, showsTrails }) {
     const noted = units.filter((unit) => units.length <= MOST_LABELS || unit.id === selected);
     const placeOf = new Map(units.map((unit) => [unit.id, unit.place]));
+    const wrecks = game.lossesAt(time).map(({ id, x, y }) => ({ id, place: view.toScreen(x, y) }));
     this.drawChart(pen, view);
     for (const unit of noted) if (unit.row >= 0) this.drawRadar(pen, view, game, time, unit, placeOf);
     if (showsTrails) this.drawTracks(pen, view, game, time, selected);
-    if (!game.isSkipped(time)) this.drawMissiles(pen, view, game, time, showsTrails);
     this.drawBursts(pen, view, game, time);
-    for (const loss of game.lossesAt(time)) cross(pen, view.toScreen(loss.x, loss.y), 6, this.colourOf(loss.id), 1);
+    for (const { id, place } of wrecks) cross(pen, place, 6, this.hueOfUnit(id), 1);
     for (const unit of units) {
-      if (unit.id === selected) halo(pen, unit.place, 15);
+      if (unit.id === selected) halo(pen, unit.place, MARK_RADIUS);
       // The final position of a game that was cut has no headings.
       if (unit.row < 0) circle(pen, unit.place, 6);
       else outlineAt(pen, JET, unit.place, game.places.heading[unit.row]);
-      paintAsSide(pen, this.scene, this.scene.units[unit.id].side, 1.4);
+      paintAsSide(pen, this.scene, unit.side, 1.4);
     }
-    this.drawLabels(pen, view, game, time, noted);
+    this.drawLabels(pen, view, game, time, noted, wrecks);
+    // Last, so that nothing hides one as it leaves or arrives.
+    if (!game.isSkipped(time)) this.drawMissiles(pen, view, game, time, showsTrails);
   }
 
   drawChart(pen, view) {
-    pen.fillStyle = "#f6f9fc";
+    pen.fillStyle = colour("floor");
     pen.fillRect(0, 0, view.width, view.height);
     const step = roundStep(60 / view.scale);
     const [left, top] = view.toWorld(0, 0);
@@ -83,42 +90,42 @@ class AirWorld {
     const kilometres = (count) => `${Number(((count * step) / 1000).toPrecision(12))} km`;
     for (let count = Math.ceil(left / step); count * step < right; count++) {
       const [x] = view.toScreen(count * step, 0);
-      line(pen, [[x, 0], [x, view.height]], "#e0e6ee", 1);
+      line(pen, [[x, 0], [x, view.height]], "rule", 1);
       if (x > 50) caption(pen, kilometres(count), [x, view.height - 8], { size: 10 });
     }
     for (let count = Math.ceil(bottom / step); count * step < top; count++) {
       const [, y] = view.toScreen(0, count * step);
-      line(pen, [[0, y], [view.width, y]], "#e0e6ee", 1);
+      line(pen, [[0, y], [view.width, y]], "rule", 1);
       if (y < view.height - 20) caption(pen, kilometres(count), [3, y], { size: 10, align: "left" });
     }
     drawPoints(pen, view, this.scene);
   }
 
   drawCone(pen, place, reach, heading, width, side) {
-    const colour = this.scene.sides[side].colour;
+    const hue = hueOf(this.scene, side);
     trace(pen, width < 360 ? [place] : []);
     pen.arc(...place, reach, -radians(heading + width / 2), -radians(heading - width / 2));
     pen.closePath();
-    fill(pen, colour, 0.06);
-    stroke(pen, colour, 1, { opacity: 0.35, dashes: dashesOf(side) });
+    fill(pen, hue, 0.06);
+    stroke(pen, hue, 1, { opacity: 0.35, dashes: dashesOf(side) });
   }
 
-  drawLock(pen, from, to, colour, size = 22) {
-    line(pen, [from, to], colour, 1.25);
+  drawLock(pen, from, to, hue, size = 22) {
+    line(pen, [from, to], hue, 1.25);
     polygon(pen, to, 4, size);
-    stroke(pen, colour, 1.25);
+    stroke(pen, hue, 1.25);
   }
 
   drawRadar(pen, view, { places, radars, contacts }, time, { id, row, place }, placeOf) {
-    const [colour, side] = [this.colourOf(id), this.scene.units[id].side];
+    const [hue, side] = [this.hueOfUnit(id), this.game.sideOf(id)];
     const lock = placeOf.get(places.lock[row]);
-    if (places.radar[row] === RADAR.locked && lock) this.drawLock(pen, place, lock, colour);
+    if (places.radar[row] === RADAR.locked && lock) this.drawLock(pen, place, lock, hue);
     if (places.radar[row] !== RADAR.searching) return;
     const radar = radars.latest(id, time);
     this.drawCone(pen, place, radars.range[radar] * view.scale, places.heading[row], radars.cone[radar], side);
     for (let each = contacts.after(id, time - 1); each < contacts.after(id, time); each++) {
       const seen = placeOf.get(contacts.enemy[each]);
-      if (seen) line(pen, [place, seen], colour, 1.25, { dashes: [0.5, 4] });
+      if (seen) line(pen, [place, seen], hue, 1.25, { dashes: [0.5, 4] });
     }
   }
 
@@ -135,8 +142,8 @@ class AirWorld {
   drawTracks(pen, view, { places }, time, selected) {
     const stride = Math.ceil(places.id.length / MOST_TRACK_POINTS);
     for (const id of places.spans.keys()) {
-      const style = { opacity: id === selected ? 0.9 : 0.55, dashes: dashesOf(this.scene.units[id].side) };
-      line(pen, this.pathOf(view, places, id, time, stride), this.colourOf(id), 1.8, style);
+      const style = { opacity: id === selected ? 0.9 : 0.55, dashes: dashesOf(this.game.sideOf(id)) };
+      line(pen, this.pathOf(view, places, id, time, stride), this.hueOfUnit(id), 1.8, style);
     }
   }
 
@@ -152,14 +159,14 @@ class AirWorld {
       if (row < 0) continue;
       const isFlying = missiles.time[row] === Math.floor(time);
       const path = this.pathOf(view, missiles, id, time, stride);
-      if (showsTrails) line(pen, path, FAINT_INK, 1, { opacity: isFlying ? 0.8 : 0.25 });
-      if (isFlying) this.drawDart(pen, path.at(-1), missiles.heading[row], this.scene.units[missiles.shooter[row]].side);
+      if (showsTrails) line(pen, path, "faint", 1, { opacity: isFlying ? 0.8 : 0.25 });
+      if (isFlying) this.drawDart(pen, path.at(-1), missiles.heading[row], this.game.sideOf(missiles.shooter[row]));
     }
   }
 
   drawMiss(pen, place) {
     circle(pen, place, 3);
-    stroke(pen, FAINT_INK, 1);
+    stroke(pen, "faint", 1);
   }
 
   drawBursts(pen, view, { bursts }, time) {
@@ -171,26 +178,29 @@ class AirWorld {
     });
   }
 
-  // The upper half of a side has its labels above, and the others below. None covers another.
-  drawLabels(pen, view, game, time, units) {
-    const written = [];
+  // A label is on the side of its aircraft that faces away from the nearest other aircraft or
+  // wreck, so it stays put when that one is shot down, and is never taken for the wreck's.
+  drawLabels(pen, view, game, time, units, wrecks) {
+    const marks = [...units, ...wrecks];
+    const taken = marks.map(({ place: [x, y] }) => ({ x, y, across: MARK_RADIUS, down: MARK_RADIUS }));
     for (const unit of units) {
       const [x, y] = unit.place;
-      const mates = units.filter((each) => this.scene.units[each.id].side === this.scene.units[unit.id].side);
-      const direction = mates.filter((each) => each.place[1] < y).length < mates.length / 2 ? -1 : 1;
+      const gap = ({ id, place }) => (id === unit.id ? Infinity : Math.hypot(place[0] - x, place[1] - y));
+      const nearest = marks.reduce((best, each) => (gap(each) < gap(best) ? each : best));
+      const direction = nearest.place[1] < y ? 1 : -1;
       for (const text of this.labelsOf(game, time, unit)) {
-        const half = Math.min(3 * text.length, view.width / 2);
-        const box = { x: x > 0 && x < view.width ? clamp(x, half, view.width - half) : x, y: y + 28 * direction, half };
-        const covers = (other) => Math.abs(other.x - box.x) < other.half + half && Math.abs(other.y - box.y) < LABEL_HEIGHT;
-        while (written.some(covers)) box.y += direction;
-        written.push(box);
-        caption(pen, text, [box.x, box.y], { colour: this.colourOf(unit.id) });
+        const across = Math.min(3 * text.length, view.width / 2);
+        const middle = x > 0 && x < view.width ? clamp(x, across, view.width - across) : x;
+        const box = { x: middle, y: y + LABEL_GAP * direction, across, down: LABEL_HEIGHT / 2 };
+        const covers = (other) => Math.abs(other.x - box.x) < other.across + across && Math.abs(other.y - box.y) < other.down + box.down;
+        while (taken.some(covers)) box.y += direction;
+        taken.push(box);
+        caption(pen, text, [box.x, box.y], { hue: this.hueOfUnit(unit.id) });
       }
     }
   }
 
-  labelsOf({ places, messages }, time, { id, row }) {
-    const { name, role } = this.scene.units[id];
+  labelsOf({ places, messages }, time, { id, name, role, row }) {
     const labels = [(role ?? name) + (row < 0 ? "" : ` · ${plural(places.missiles[row], "missile")}`)];
     const said = messages.latest(id, time);
     const isSpeaking = said >= 0 && time - messages.time[said] < MESSAGE_SECONDS;
@@ -204,11 +214,11 @@ class AirWorld {
 
   // Pairs of a name and how to draw it in a box of 20 pixels.
   legend() {
-    const colour = this.scene.sides[0].colour;
+    const hue = hueOf(this.scene, 0);
     return [
       ["radar cone", (pen) => this.drawCone(pen, [2, 10], 16, 0, 64, 0)],
-      ["contact", (pen) => line(pen, [[2, 10], [19, 10]], colour, 1.5, { dashes: [0.5, 4] })],
-      ["lock", (pen) => this.drawLock(pen, [0, 10], [13, 10], colour, 6)],
+      ["contact", (pen) => line(pen, [[2, 10], [19, 10]], hue, 1.5, { dashes: [0.5, 4] })],
+      ["lock", (pen) => this.drawLock(pen, [0, 10], [13, 10], hue, 6)],
       ["missile", (pen) => this.drawDart(pen, [9, 10], 0, 0)],
       ["miss", (pen) => this.drawMiss(pen, [10, 10])],
       ["kill", (pen) => burst(pen, [10, 10], 8)],

@@ -1,13 +1,6 @@
-// Strokes that both worlds use. All lengths are in CSS pixels.
+// Strokes that both worlds use. Lengths are in CSS pixels, and a `hue` names a colour of the theme.
 
-const INK = "#1c2430";
-const FAINT_INK = "#5b6675";
-const LIT = "#ffd84d";
 const FONT = 'system-ui, -apple-system, "Segoe UI", "Liberation Sans", sans-serif';
-
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const between = (from, to, share) => from + (to - from) * share;
-const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 // Clears the canvas, and sizes it for this screen.
 function penFor(canvas, width, height, density = devicePixelRatio) {
@@ -24,23 +17,23 @@ function trace(pen, points) {
   for (const [x, y] of points) pen.lineTo(x, y);
 }
 
-function stroke(pen, colour, width, { dashes = [], opacity = 1 } = {}) {
+function stroke(pen, hue, width, { dashes = [], opacity = 1 } = {}) {
   pen.save();
-  Object.assign(pen, { strokeStyle: colour, lineWidth: width, globalAlpha: opacity });
+  Object.assign(pen, { strokeStyle: colour(hue), lineWidth: width, globalAlpha: opacity });
   pen.setLineDash(dashes);
   pen.stroke();
   pen.restore();
 }
 
-function fill(pen, colour, opacity = 1) {
-  Object.assign(pen, { fillStyle: colour, globalAlpha: opacity });
+function fill(pen, hue, opacity = 1) {
+  Object.assign(pen, { fillStyle: colour(hue), globalAlpha: opacity });
   pen.fill();
   pen.globalAlpha = 1;
 }
 
-function line(pen, points, colour, width, style) {
+function line(pen, points, hue, width, style) {
   trace(pen, points);
-  stroke(pen, colour, width, style);
+  stroke(pen, hue, width, style);
 }
 
 function circle(pen, [x, y], radius) {
@@ -58,39 +51,47 @@ function polygon(pen, [x, y], corners, radius, turn = 0, inner = radius) {
   pen.closePath();
 }
 
-function cross(pen, [x, y], radius, colour, opacity = 0.7) {
+function cross(pen, [x, y], radius, hue, opacity = 0.7) {
   trace(pen, [[x - radius, y - radius], [x + radius, y + radius]]);
   pen.moveTo(x - radius, y + radius);
   pen.lineTo(x + radius, y - radius);
-  stroke(pen, colour, clamp(radius / 2.5, 1, 2.5), { opacity });
+  stroke(pen, hue, clamp(radius / 2.5, 1, 2.5), { opacity });
 }
 
 function burst(pen, place, radius) {
   polygon(pen, place, 16, radius, 0, radius / 2);
-  fill(pen, "#ffb020");
-  stroke(pen, "#8a4b00", 0.75);
+  fill(pen, "flash");
+  stroke(pen, "flash-edge", 0.75);
 }
 
+// A ring, so that it hides nothing.
 function halo(pen, place, radius) {
   circle(pen, place, radius);
-  fill(pen, LIT, 0.85);
-  stroke(pen, INK, 1.25);
+  stroke(pen, "ink", 5);
+  stroke(pen, "lit", 3);
 }
 
-// Text with a pale edge, so that it reads on anything.
-function caption(pen, text, [x, y], { colour = FAINT_INK, align = "center", size = 11 } = {}) {
+function writeLetters(pen, text, [x, y], size, hue) {
+  Object.assign(pen, { font: `700 ${size}px ${FONT}`, textAlign: "center", textBaseline: "alphabetic" });
+  pen.fillStyle = colour(hue);
+  pen.fillText(text, x, y + 0.35 * size);
+}
+
+// Text with an edge of the background, so that it reads on anything.
+function caption(pen, text, [x, y], { hue = "faint", align = "center", size = 11 } = {}) {
   Object.assign(pen, { font: `${size}px ${FONT}`, textAlign: align, textBaseline: "middle" });
-  Object.assign(pen, { strokeStyle: "#fffd", lineWidth: 3, fillStyle: colour });
+  Object.assign(pen, { strokeStyle: colour("card"), lineWidth: 3, fillStyle: colour(hue) });
   pen.strokeText(text, x, y);
   pen.fillText(text, x, y);
 }
 
 // The first side is solid and the second hollow, so that they differ without colour.
+// This returns the hue for what is written on it.
 function paintAsSide(pen, scene, side, edge) {
-  const colour = scene.sides[side].colour;
-  fill(pen, side ? "#fff" : colour);
-  stroke(pen, colour, edge);
-  return side ? colour : "#fff";
+  const hue = hueOf(scene, side);
+  fill(pen, side ? "card" : hue);
+  stroke(pen, hue, edge);
+  return side ? hue : "card";
 }
 
 const dashesOf = (side) => (side ? [5, 4] : []);
@@ -99,7 +100,7 @@ function drawPoints(pen, view, scene) {
   for (const point of scene.points) {
     const [x, y] = view.toScreen(point.x, point.y);
     polygon(pen, [x, y], 8, 6, 0, 2);
-    fill(pen, FAINT_INK);
+    fill(pen, "faint");
     caption(pen, point.name, [x, y + 13]);
   }
 }

@@ -1,5 +1,7 @@
 // A recorded game. It only looks up what the engine wrote down: `timeline.py` has the tables.
 
+const NEUTRAL = 2; // The side of a resource.
+
 async function unpack(element) {
   const bytes = Uint8Array.from(atob(element.textContent), (each) => each.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
@@ -38,6 +40,11 @@ class Table {
     return row < this.span(id)[0] ? -1 : row;
   }
 
+  // The value in that row, if there is one.
+  valueAt(column, id, time) {
+    return this[column][this.latest(id, time)];
+  }
+
   // The row after `row`, if it is about the same thing, or -1.
   next(row) {
     return this.id[row + 1] === this.id[row] ? row + 1 : -1;
@@ -48,6 +55,8 @@ class Game {
   constructor(scene, data) {
     Object.assign(this, data, { scene });
     for (const [name, columns] of Object.entries(data.tables)) this[name] = new Table(columns);
+    this.values = Object.entries(data.values).map(([name, columns]) => [name, new Table(columns)]);
+    this.units = new Map(data.units.map((unit) => [unit.id, unit]));
     // A game that was cut has one more frame, for its final position.
     this.last = this.survivors ? this.end + 1 : this.end;
   }
@@ -60,49 +69,59 @@ class Game {
     return this.isSkipped(time) ? this.ticks : Math.floor(time);
   }
 
-  // The units in play, each with its `row` of `places`.
+  sideOf(id) {
+    return this.units.get(id).side;
+  }
+
+  // The units in play, each with its place, its hit points and its `row` of `places`.
   unitsAt(time) {
-    if (this.isSkipped(time)) {
-      return this.survivors.map(([id, x, y, hp]) => ({ id, x, y, hp, row: -1 }));
-    }
+    const placed = (id, x, y, hp, row) => ({ ...this.units.get(id), x, y, hp, row });
+    if (this.isSkipped(time)) return this.survivors.map((each) => placed(...each, -1));
     const units = [];
     for (const id of this.health.spans.keys()) {
-      const hp = this.health.hp[this.health.latest(id, time)];
+      const hp = this.health.valueAt("hp", id, time);
       const row = this.places.latest(id, time);
-      if (hp > 0) units.push({ id, x: this.places.x[row], y: this.places.y[row], hp, row });
+      if (hp > 0) units.push(placed(id, this.places.x[row], this.places.y[row], hp, row));
     }
     return units;
   }
 
-  // The units destroyed by `time`, each where it was last.
+  // The sides' units that were destroyed by `time`, each where it was last.
   lossesAt(time) {
     const losses = [];
     for (const id of this.health.spans.keys()) {
-      const row = this.health.latest(id, time);
-      if (this.health.hp[row] !== 0) continue;
-      const place = this.places.latest(id, time);
-      losses.push({ id, x: this.places.x[place], y: this.places.y[place], time: this.health.time[row] });
+      if (this.health.valueAt("hp", id, time) !== 0 || this.sideOf(id) === NEUTRAL) continue;
+      const row = this.places.latest(id, time);
+      losses.push({ id, x: this.places.x[row], y: this.places.y[row] });
     }
     return losses;
   }
 
-  // The node behind a unit's current order, and words for it.
+  // Pairs of a name and a number that is not 0, such as a unit's load.
+  valuesAt(id, time) {
+    if (this.isSkipped(time)) return [];
+    return this.values.map(([name, table]) => [name, table.valueAt("value", id, time)]).filter(([, value]) => value);
+  }
+
+  // What a unit is doing in words, and the node of its controller that chose it.
   orderAt(id, time) {
     if (this.isSkipped(time)) return { words: "the final position" };
-    const health = this.health.latest(id, time);
-    if (health < 0) return { words: "yet to arrive" };
-    if (this.health.hp[health] === 0) return { words: `destroyed at ${this.moment(this.health.time[health])}` };
-    const row = this.orders.latest(id, time);
-    if (row < 0) return { words: "takes no orders" };
-    const node = this.orders.node[row];
-    if (node < 0) return { words: "nothing gave an order" };
-    const giver = this.seats[this.scene.units[id].seat].givers[node];
-    const action = this.scene.actions[this.orders.action[row]];
-    return { node, words: giver ? `${action}, from ${giver}` : action };
+    const row = this.health.latest(id, time);
+    if (row < 0) return { words: "yet to arrive" };
+    if (this.health.hp[row] === 0) return { words: `gone since ${this.moment(this.health.time[row])}` };
+    const node = this.decisions.valueAt("node", id, time);
+    const source = node < 0 ? "nothing gave an order" : this.controllers[this.units.get(id).controller]?.sources[node];
+    const task = this.phrases[this.tasks?.valueAt("phrase", id, time)];
+    return { node, words: [task, source].filter(Boolean).join(" · ") || "no order" };
+  }
+
+  // The line of each kind of status that holds at `time`.
+  statusAt(time) {
+    if (this.isSkipped(time)) return [];
+    return this.status.map((lines) => lines.findLast((each) => each.time <= time)).filter(Boolean);
   }
 
   moment(time) {
-    const number = time.toLocaleString("en");
-    return this.scene.timeUnit === "ticks" ? `tick ${number}` : `${number} ${this.scene.timeUnit}`;
+    return this.scene.timeUnit === "ticks" ? `tick ${grouped(time)}` : `${grouped(time)} ${this.scene.timeUnit}`;
   }
 }

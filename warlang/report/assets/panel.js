@@ -1,85 +1,95 @@
 // The controller beside the replay, as a picture and as text, with the live leaf or rule lit.
 
-const PICTURE_SCALES = [0.8, 1.35]; // It is fitted to its pane, but only within these.
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-// Scrolls only the pane, and only if it must, because `scrollIntoView` would move the page too.
-function reveal(pane, part) {
-  const [outer, inner] = [pane.getBoundingClientRect(), part.getBoundingClientRect()];
-  if (inner.top < outer.top || inner.bottom > outer.top + pane.clientHeight) {
-    pane.scrollTop += inner.top - outer.top - Math.max(pane.clientHeight - inner.height, 0) / 2;
-  }
-  if (inner.left < outer.left || inner.right > outer.left + pane.clientWidth) {
-    pane.scrollLeft += inner.left - outer.left - Math.max(pane.clientWidth - inner.width, 0) / 2;
-  }
-}
+const PICTURE_SCALES = [0.8, 1.2]; // It is fitted to its pane, but only within these.
+const CHARACTER_WIDTH = 7.25;
+const PANE_PADDING = 24;
+const COUNT_WIDTH = 48; // Of the count after a leaf in the text.
+// A saved picture has no style sheet.
+const LIT_ATTRIBUTES = [
+  [".lit rect", { fill: "#ffd84d", stroke: "#1c2430", "stroke-width": 2.5 }],
+  [".taken > path", { stroke: "#1c2430", "stroke-width": 2.5 }],
+];
 
 class Panel {
-  constructor({ onSeat }) {
-    Object.assign(this, { onSeat, picture: byId("picture"), text: byId("text") });
-    byId("save-picture").onclick = () => saveSvg(this.svgOf(this.seat), "controller");
-    new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(byId("panel"));
+  constructor({ onPick }) {
+    Object.assign(this, { onPick, picture: byId("picture"), text: byId("text"), panes: byId("panes") });
+    byId("save-picture").onclick = () => this.save();
+    byId("switch-pane").onclick = () => this.switchPane();
+    new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(byId("replay"));
   }
 
   open(game) {
-    this.seats = game.seats;
+    this.controllers = game.controllers;
     const button = ({ group, name }, index) =>
-      element("button", { onclick: () => this.onSeat(index) }, `${group}: `, element("b", {}, name));
-    byId("seats").replaceChildren(...game.seats.map(button));
-    this.showSeat(game.firstSeat);
+      element("button", { onclick: () => this.onPick(index) }, `${group}: `, element("b", {}, name));
+    byId("controllers").replaceChildren(...game.controllers.map(button));
+    byId("controllers").hidden = !game.controllers.length;
   }
 
-  svgOf(seat) {
-    return new DOMParser().parseFromString(seat.picture, "image/svg+xml").documentElement;
-  }
-
-  showSeat(index) {
-    const seat = this.seats[index];
-    if (!seat || seat === this.seat) return;
-    [this.seat, this.node] = [seat, undefined];
-    [...byId("seats").children].forEach((each, place) => each.setAttribute("aria-pressed", place === index));
+  // `index` is -1 for a unit that has no controller.
+  show(index) {
+    const shown = this.controllers[index] ?? null;
+    [...byId("controllers").children].forEach((each, place) => each.setAttribute("aria-pressed", place === index));
+    if (shown === this.shown) return;
+    [this.shown, this.node] = [shown, undefined];
     // Both were escaped when they were written.
-    this.picture.innerHTML = seat.picture;
-    this.text.innerHTML = seat.text;
-    this.text.classList.toggle("rules", !seat.isTree);
-    byId("note").textContent = seat.note;
-    byId("save-picture").disabled = !seat.picture;
+    this.picture.innerHTML = shown?.picture ?? "";
+    this.text.innerHTML = shown?.text ?? "";
+    this.text.classList.toggle("rules", !shown?.isTree);
+    byId("note").textContent = shown?.note ?? "This unit has no controller.";
+    byId("panel-tools").hidden = !this.controllers.length;
+    this.panes.hidden = byId("save-picture").hidden = !shown?.picture;
     this.fit();
   }
 
+  // The text is beside the picture if both fit, and otherwise behind a button.
   fit() {
     const svg = this.picture.querySelector("svg");
+    byId("switch-pane").hidden = true;
     if (!svg) return;
     const { width, height } = svg.viewBox.baseVal;
-    // A tall and narrow picture leaves room for the text beside it.
-    const panes = byId("panes");
-    const isNarrow = width * PICTURE_SCALES[0] < panes.clientWidth / 2 - 20;
-    panes.classList.toggle("abreast", isNarrow && height > 0.6 * panes.clientHeight);
-    const across = (this.picture.offsetWidth - 20) / width;
-    const down = innerWidth < 900 ? 1 : (this.picture.offsetHeight - 4) / height;
-    const fitting = down >= PICTURE_SCALES[0] ? Math.min(across, down) : Math.min(across, 1);
-    const scale = clamp(fitting, ...PICTURE_SCALES);
+    const columns = this.text.textContent.split("\n").reduce((most, each) => Math.max(most, each.length), 0);
+    const room = this.panes.clientWidth - PANE_PADDING;
+    const roomBesideText = room - (columns * CHARACTER_WIDTH + COUNT_WIDTH + PANE_PADDING);
+    const isAbreast = roomBesideText >= width * PICTURE_SCALES[0];
+    this.panes.classList.toggle("abreast", isAbreast);
+    byId("switch-pane").hidden = isAbreast;
+    const scale = clamp(Math.min((isAbreast ? roomBesideText : room) / width, Math.max(300 / height, 1)), ...PICTURE_SCALES);
     Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+    this.revealLit();
+  }
+
+  switchPane() {
+    byId("switch-pane").textContent = this.panes.classList.toggle("as-text") ? "Picture" : "Text";
+    this.revealLit();
   }
 
   light(node) {
     if (node === this.node) return;
     this.node = node;
-    for (const pane of [this.picture, this.text]) {
-      for (const each of pane.querySelectorAll(".lit, .taken")) each.classList.remove("lit", "taken");
-      const part = pane.querySelector(`[data-node="${node}"]`);
-      if (!part) continue;
+    for (const each of this.panes.querySelectorAll(".lit, .taken")) each.classList.remove("lit", "taken");
+    for (const part of this.panes.querySelectorAll(`[data-node="${node}"]`)) {
       part.classList.add("lit");
       for (let way = part.closest(".way"); way; way = way.parentNode.closest(".way")) {
         way.classList.add("taken");
         way.parentNode.append(way); // So that its siblings' edges are not drawn over it.
       }
-      reveal(pane, part);
     }
+    this.revealLit();
+  }
+
+  revealLit() {
+    for (const part of this.panes.querySelectorAll(".lit")) reveal(part.closest(".pane"), part);
+  }
+
+  save() {
+    const copy = this.picture.querySelector("svg").cloneNode(true);
+    copy.removeAttribute("style");
+    for (const [selector, attributes] of LIT_ATTRIBUTES) {
+      for (const part of copy.querySelectorAll(selector)) {
+        for (const pair of Object.entries(attributes)) part.setAttribute(...pair);
+      }
+    }
+    saveSvg(copy, this.shown.name);
   }
 }

@@ -13,132 +13,111 @@ class Player {
     this.scene = scene;
     this.world = new WORLDS[scene.world](scene);
     this.stage = new Stage(this.world, { onChange: () => this.draw(), onPick: (id) => this.select(id) });
-    this.panel = new Panel({ onSeat: (seat) => this.selectSeat(seat) });
-    this.buildLegend();
-    byId("unit").append(...scene.units.map((unit, id) => element("option", { value: id }, unit.name)));
+    this.panel = new Panel({ onPick: (index) => this.selectController(index) });
+    const events = new EventList({ onPick: (event) => this.jumpTo(event) });
+    this.readouts = [new Status(), new Legend(this.world), new StrengthChart(), events, new UnitTable()];
+    byId("viewer").hidden = !scene.hasFog;
+    byId("games").onchange = (event) => this.open(Number(event.target.value));
     byId("unit").onchange = (event) => this.select(Number(event.target.value));
     byId("play").onclick = () => this.setPlaying(!this.isPlaying);
     byId("back").onclick = () => this.step(-1);
     byId("forward").onclick = () => this.step(1);
     byId("time").oninput = (event) => this.seek(Number(event.target.value));
-    byId("trails").onchange = byId("roster").ontoggle = () => this.draw();
+    byId("trails").onchange = byId("viewer").onchange = byId("roster").ontoggle = () => this.draw();
     byId("save-frame").onclick = () => this.saveFrame();
-    new ResizeObserver(() => this.drawStrength()).observe(byId("strength"));
+    byId("save-file").onclick = () => this.saveFile();
     document.addEventListener("keydown", (event) => this.pressKey(event));
+    darkTheme.addEventListener("change", () => this.repaint());
   }
 
   async open(number) {
     this.wanted = number;
     const data = await unpack(document.querySelectorAll("script.game")[number]);
     if (this.wanted !== number) return;
-    this.game = new Game(this.scene, data);
-    byId("game-title").textContent = data.title;
-    byId("outcome").textContent = data.outcome;
-    Object.assign(byId("cut"), { textContent: data.notice, hidden: !data.notice });
-    byId("time").max = this.game.last;
+    const game = (this.game = new Game(this.scene, data));
+    byId("games").value = number;
+    byId("outcome").textContent = game.outcome;
+    Object.assign(byId("cut"), { textContent: game.notice, hidden: !game.notice });
+    Object.assign(byId("save-file"), { textContent: `Save ${game.file}`, hidden: !game.file });
+    Object.assign(byId("command"), { textContent: game.command, hidden: !game.command });
+    byId("time").max = game.last;
+    byId("unit").replaceChildren(...data.units.map(({ id, name }) => element("option", { value: id }, name)));
     for (const button of document.querySelectorAll("button[data-game]")) {
-      const isOpen = Number(button.dataset.game) === number;
-      button.setAttribute("aria-pressed", isOpen);
-      if (button.matches(".choice")) button.hidden = isOpen;
+      button.setAttribute("aria-pressed", Number(button.dataset.game) === number);
     }
-    this.stage.open(this.game);
-    this.panel.open(this.game);
-    this.drawStrength();
+    for (const part of [this.stage, this.panel, ...this.readouts]) part.open(game);
     this.time = 0;
-    this.selectSeat(data.firstSeat);
+    this.selectController(game.firstController);
     byId("replay").dataset.game = number;
   }
 
-  buildLegend() {
-    const entry = ([name, draw], className = "") => {
-      const canvas = element("canvas");
-      draw(penFor(canvas, 20, 20));
-      return element("li", { className }, canvas, element("span", {}, name));
-    };
-    const sides = this.scene.sides.map((_, side) => entry(["", (pen) => this.world.drawSample(pen, side)], "side"));
-    this.scores = sides.map((each) => each.lastChild);
-    const strength = ["hp over time", (pen) => line(pen, [[1, 5], [8, 5], [8, 14], [19, 14]], FAINT_INK, 1.5)];
-    byId("legend").append(...sides, ...[...this.world.legend(), strength].map((each) => entry(each)));
+  repaint() {
+    if (!this.game) return;
+    for (const part of [this.stage, ...this.readouts]) part.open(this.game);
+    this.draw();
   }
 
+  // All that is needed to draw one moment. `units` are those of `everyone` that are in view.
   frame() {
     const { game, time, selected } = this;
-    return { game, time, selected, units: game.unitsAt(time), showsTrails: byId("trails").checked };
+    const everyone = game.unitsAt(time);
+    const viewer = byId("viewer").value === "" ? null : Number(byId("viewer").value);
+    const fog = viewer === null ? null : new Fog(this.scene, viewer, everyone);
+    const units = fog ? everyone.filter((unit) => fog.shows(unit)) : everyone;
+    return { game, time, selected, everyone, units, fog, showsTrails: byId("trails").checked };
   }
 
   draw() {
     if (!this.game) return;
-    const { game, time } = this;
+    const { game, time, selected } = this;
     const frame = this.frame();
-    const order = game.orderAt(this.selected, time);
-    const hp = frame.units.find((unit) => unit.id === this.selected)?.hp;
-    this.stage.draw(frame);
+    const order = game.orderAt(selected, time);
+    const unit = frame.everyone.find((each) => each.id === selected);
+    const facts = unit ? [`${grouped(unit.hp)} hp`, ...describeValues(game, selected, time)] : [];
+    for (const part of [this.stage, ...this.readouts]) part.draw(frame);
     this.panel.light(order.node);
-    byId("order").textContent = hp ? `${hp.toLocaleString("en")} hp · ${order.words}` : order.words;
+    byId("order").textContent = byId("order").title = [...facts, order.words].join(" · ");
     byId("time").value = Math.floor(time);
-    byId("clock").textContent = `${game.moment(game.clock(time))} of ${game.ticks.toLocaleString("en")}`;
-    this.scene.sides.forEach(({ name }, side) => {
-      const own = frame.units.filter((unit) => this.scene.units[unit.id].side === side);
-      const total = own.reduce((sum, unit) => sum + unit.hp, 0).toLocaleString("en");
-      this.scores[side].textContent = `${name}: ${plural(own.length, "unit")}, ${total} hp`;
-    });
-    if (byId("roster").open) this.fillRoster(frame.units);
-  }
-
-  fillRoster(units) {
-    const row = ({ id, x, y, hp }) => {
-      const cells = [this.scene.units[id].name, Math.round(x), Math.round(y), hp, this.game.orderAt(id, this.time).words];
-      return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
-    };
-    byId("roster").querySelector("tbody").replaceChildren(...units.map(row));
-  }
-
-  // Each side's hit points over the whole game, above the slider, to show where the fighting is.
-  drawStrength() {
-    if (!this.game) return;
-    const canvas = byId("strength");
-    const { clientWidth: width, clientHeight: height } = canvas;
-    const { health, last } = this.game;
-    const changes = this.scene.sides.map(() => []);
-    health.id.forEach((id, row) => {
-      const before = health.id[row - 1] === id ? health.hp[row - 1] : 0;
-      changes[this.scene.units[id].side].push([health.time[row], health.hp[row] - before]);
-    });
-    const totals = changes.map((list) => {
-      let total = 0;
-      return [...new Map(list.sort((a, b) => a[0] - b[0]).map(([time, change]) => [time, (total += change)]))];
-    });
-    const highest = totals.flat().reduce((most, [, total]) => Math.max(most, total), 1);
-    const pen = penFor(canvas, width, height);
-    const at = (time, total) => [(width * time) / Math.max(last, 1), between(height - 2, 2, total / highest)];
-    totals.forEach((steps, side) => {
-      const points = steps.flatMap(([time, total], index) => [at(time, total), at(steps[index + 1]?.[0] ?? last, total)]);
-      line(pen, points, this.scene.sides[side].colour, 1.5, { dashes: dashesOf(side) });
-    });
+    byId("clock").textContent = `${game.moment(game.clock(time))} of ${grouped(game.ticks)}`;
   }
 
   select(id) {
     this.selected = id;
     this.stage.follows = true;
     byId("unit").value = id;
-    this.panel.showSeat(this.scene.units[id].seat);
-    if (this.scene.units[id].seat < 0) this.panel.light(undefined);
+    this.panel.show(this.game.units.get(id).controller);
     this.draw();
   }
 
-  // Of a seat's units, it picks the one that lasts longest.
-  selectSeat(seat) {
-    const { health } = this.game;
+  // Of a controller's units, it picks the one that is in play for longest.
+  selectController(index) {
+    const { health, units, last } = this.game;
     const lifetime = (id) => {
-      const row = health.latest(id, Infinity);
-      return row < 0 ? -1 : health.hp[row] > 0 ? Infinity : health.time[row];
+      const [first, stop] = health.span(id);
+      return first === stop ? -1 : (health.hp[stop - 1] > 0 ? last + 1 : health.time[stop - 1]) - health.time[first];
     };
-    const own = [...this.scene.units.keys()].filter((id) => this.scene.units[id].seat === seat);
-    this.select(own.reduce((best, id) => (lifetime(id) > lifetime(best) ? id : best), own[0] ?? 0));
+    const ofSides = [...units.values()].filter((unit) => unit.side !== NEUTRAL);
+    const own = ofSides.filter((unit) => unit.controller === index);
+    const ids = (own.length ? own : ofSides).map((unit) => unit.id);
+    this.select(ids.reduce((best, id) => (lifetime(id) > lifetime(best) ? id : best)));
+    this.panel.show(index);
+  }
+
+  jumpTo({ time, unit }) {
+    this.setPlaying(false);
+    this.seek(time);
+    if (unit !== null) this.select(unit);
+  }
+
+  jumpToNext(direction) {
+    const now = this.game.clock(this.time);
+    const { events } = this.game;
+    const event = direction > 0 ? events.find((each) => each.time > now) : events.findLast((each) => each.time < now);
+    if (event) this.jumpTo(event);
   }
 
   selectNext(direction) {
-    const ids = this.game.unitsAt(this.time).map((unit) => unit.id);
+    const ids = this.frame().units.map((unit) => unit.id);
     if (direction < 0) ids.reverse();
     this.select(ids.find((id) => (id - this.selected) * direction > 0) ?? ids[0] ?? this.selected);
   }
@@ -177,7 +156,7 @@ class Player {
   }
 
   pressKey(event) {
-    const isForControl = event.target.matches(event.key === " " ? "button, summary, select, [type=checkbox]" : "select, .pane");
+    const isForControl = event.target.matches(event.key === " " ? "button, summary, select, [type=checkbox]" : ".pane");
     const isShortcut = (event.ctrlKey || event.altKey || event.metaKey) && !event.getModifierState("AltGraph");
     if (!this.game || isForControl || isShortcut) return;
     const stride = event.shiftKey ? LONG_STEP : 1;
@@ -189,6 +168,8 @@ class Player {
       End: () => this.step(Infinity),
       "<": () => this.changeSpeed(-1),
       ">": () => this.changeSpeed(1),
+      ",": () => this.jumpToNext(-1),
+      ".": () => this.jumpToNext(1),
       "[": () => this.selectNext(-1),
       "]": () => this.selectNext(1),
       "+": () => this.stage.zoomBy(ZOOM_STEP),
@@ -198,6 +179,11 @@ class Player {
     if (!action) return;
     event.preventDefault();
     action();
+  }
+
+  async saveFile() {
+    const { file } = this.game;
+    download(new Blob([(await unpack(byId("files")))[file]], { type: "text/plain" }), file);
   }
 
   saveFrame() {

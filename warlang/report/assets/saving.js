@@ -1,6 +1,5 @@
 // Saving plots, pictures and frames as files.
 
-const byId = (id) => document.getElementById(id);
 const PRINT_SCALE = 4; // Of a PNG, which gives a plot 384 dots an inch.
 
 function download(blob, name) {

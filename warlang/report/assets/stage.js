@@ -47,7 +47,7 @@ class Stage {
   }
 
   open(game) {
-    this.bounds = this.world.boundsOf(game);
+    this.bounds = this.world.open(game);
     const { left, right, low, high } = this.bounds;
     byId("stage").style.setProperty("--shape", clamp((0.9 * (right - left)) / (high - low), 1, 1.7));
   }
@@ -60,7 +60,7 @@ class Stage {
     this.view = new View(this.world, this.bounds, width, height, this.zoom, this.centre);
     this.units = frame.units.map((unit, index) => ({ ...unit, place: this.view.toScreen(...positions[index]) }));
     const pen = penFor(canvas, width, height, density);
-    pen.fillStyle = "#fff";
+    pen.fillStyle = colour("card");
     pen.fillRect(0, 0, width, height);
     this.world.draw(pen, this.view, { ...frame, units: this.units });
     this.canvas.classList.toggle("zoomed", this.zoom > 1);

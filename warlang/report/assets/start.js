@@ -13,7 +13,7 @@ if (byId("scene")) {
       await player.open(Number(button.dataset.game));
       // The keyboard goes with it, so that space pauses.
       byId("play").focus({ preventScroll: true });
-      byId("player").scrollIntoView({ behavior: "smooth", block: "nearest" });
+      byId("replay").scrollIntoView({ behavior: "smooth", block: "nearest" });
       player.setPlaying(true);
     };
   }

@@ -1,0 +1,313 @@
+"""The replay of one game, driven in a real browser."""
+
+import json
+from collections import Counter
+from math import dist
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from attrs import asdict
+
+import warlang
+from warlang.cli import main
+from warlang.report import replay, write_report
+from warlang.runtime.worlds.air.events import Event as AirEvent
+
+EXAMPLES = Path(__file__).parents[1] / "released" / "examples"
+CONTROLLERS = Path(__file__).parents[1] / "export" / "cases" / "controllers.war"
+HOSTILE = "<img src=x onerror=alert(1)> \"'&amp; [red] $x^$ {{7*7}} <!--"
+# The walker is on the hill from tick 16, and two posts arrive at each of ticks 30 and 60.
+HILL = """
+use microrts
+map 8 x 2
+region Hill = (2, 0)..(2, 0)
+region Gate = (6, 0)..(7, 1)
+tree Climb { enter(Hill) }
+side blue { place Light at (0, 0), control Climb }
+side red { place 2 Base in Gate after 30 ticks every 30 ticks times 2 }
+win blue when any(blue where in Hill) for 100 ticks
+"""
+
+
+@pytest.fixture
+def watch(visit, tmp_path):
+    def open_recording(recording, *size):
+        write_report(recording, tmp_path / "game.html")
+        return visit(tmp_path / "game.html", *size)
+
+    return open_recording
+
+
+def run_json(file, capsys, *words):
+    assert main(["run", str(file), "--seed", "1", "--json", *map(str, words)]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("name", ["urban", "hold", "air"])
+def test_the_figures_and_the_last_frame_agree_with_the_json(name, visit, tmp_path, capsys):
+    result = run_json(EXAMPLES / f"{name}.war", capsys, "--html", tmp_path / "game.html")
+    page = visit(tmp_path / "game.html")
+    assert page.ends_like(result["units"])
+    assert page.time() == result["ticks"]
+    assert (result["winner"] or "a draw") in page.inner_text("#outcome")
+    facts = page.facts()
+    assert facts["Winner"].startswith(f"{result['winner'] or 'a draw'} after {result['ticks']:,} ")
+    assert facts["Fitness"] == f"{result['fitness']} of blue"
+    for side in ("blue", "red"):
+        left = [unit["hp"] for unit in result["units"] if unit["side"] == side]
+        assert facts[f"Left of {side}"].startswith(f"{len(left)} of ")
+        assert facts[f"Left of {side}"].endswith(f" with {sum(left)} hp")
+    assert not page.is_visible("#cut")
+
+
+@pytest.mark.parametrize("file", [CONTROLLERS, EXAMPLES / "air.war"], ids=["grid", "air"])
+def test_what_is_lit_and_counted_agrees_with_the_trace(file, visit, tmp_path, capsys):
+    result = run_json(file, capsys, "--trace", "--html", tmp_path / "game.html")
+    page, trace = visit(tmp_path / "game.html"), [each for each in result["trace"] if each["from"]]
+    counts = Counter((each["unit"], each["from"]) for each in trace)
+    # The trace calls them `rule NAME` and `action NUMBER: LEAF`.
+    for key, each in {(each["unit"], each["from"]): each for each in trace}.items():
+        page.select_option("#unit", str(each["unit"]))
+        page.seek(each["time"])
+        words = each["from"].split(": ")[-1].removeprefix("rule ")
+        for part in ("#picture .lit", "#text .lit", "#order"):
+            assert words in page.text_content(part)
+        assert page.text_content("#picture .lit .remark") == f"{counts[key]}×"
+        assert page.get_attribute("#text .lit", "data-remark") == f"{counts[key]}×"
+
+
+def test_a_replay_tells_of_holds_and_waves(watch):
+    page = watch(warlang.loads(HILL).record(seed=1))
+    hold = "blue must hold any(blue where in Hill)"
+    for time, held, waves in (
+        (10, 0, "4 more to come, 2 at tick 30"),
+        (40, 24, "2 more to come, 2 at tick 60"),
+        (116, 100, "no more to come"),
+    ):
+        page.seek(time)
+        assert page.texts("#status li")[2:] == [f"{hold}{held} of 100 ticks", f"red has {waves}"]
+    assert page.texts("#event-list li")[:2] == [
+        "tick 16blue's hold begins",
+        "tick 30red Base 1 arrives",
+    ]
+
+
+def test_an_event_can_be_jumped_to(watch):
+    page = watch(warlang.loads(HILL).record(seed=1))
+    page.click("#event-list button:has-text('red Base 3 arrives')")
+    assert (page.time(), page.input_value("#unit")) == (60, "3")
+    for key, time in ((",", 30), (",", 16), (".", 30), (".", 60), (".", 116)):
+        page.keyboard.press(key)
+        assert page.time() == time
+
+
+def test_a_unit_without_a_controller_shows_none(watch):
+    page = watch(warlang.loads(HILL).record(seed=1))
+    assert page.is_visible("#picture svg")
+    page.select_option("#unit", "1")
+    assert not page.is_visible("#panes")
+    assert page.inner_text("#note") == "This unit has no controller."
+    assert not page.locator("#controllers [aria-pressed=true]").count()
+
+
+def test_after_picking_a_unit_the_arrows_move_time(watch):
+    page = watch(warlang.load(CONTROLLERS).record(seed=1))
+    page.focus("#unit")
+    page.select_option("#unit", "1")
+    for key in ("ArrowRight", "ArrowRight", "ArrowLeft"):
+        page.keyboard.press(key)
+    assert (page.time(), page.input_value("#unit")) == (1, "1")
+
+
+def test_buttons_keys_and_the_slider_move_the_game(watch):
+    recording = warlang.load(EXAMPLES / "urban.war").record()
+    page = watch(recording)
+    picture = page.locator("#canvas").screenshot()
+    for key, time in (("ArrowRight", 1), ("Shift+ArrowRight", 11), ("ArrowLeft", 10), ("Home", 0)):
+        page.keyboard.press(key)
+        assert page.time() == time
+    page.click("#time")
+    middle = page.time()
+    assert abs(middle / recording.result.ticks - 0.5) < 0.02
+    page.keyboard.press("ArrowRight")
+    page.click("#forward")
+    page.click("#forward")
+    page.click("#back")
+    assert page.time() == middle + 2
+    assert page.locator("#canvas").screenshot() != picture
+
+    page.click("#play")
+    page.wait_for_selector(f"#clock:not(:has-text('tick {middle + 2:,} '))")
+    page.keyboard.press("Space")
+    paused = page.time()
+    page.wait_for_timeout(100)
+    assert page.time() == paused > middle + 2
+    for _ in range(5):
+        page.keyboard.press(">")
+    assert page.input_value("#speed") == "16"
+    page.keyboard.press("Space")
+    page.wait_for_selector("#play:text('Play')")
+    assert page.time() == recording.result.ticks
+
+
+def test_clicking_a_unit_shows_its_controller(watch):
+    page = watch(warlang.load(CONTROLLERS).record(seed=1))
+    box = page.locator("#canvas").bounding_box()
+    for cell, name in ((4, "rules Skirmish"), (1, "tree Feint")):
+        page.mouse.click(box["x"] + box["width"] * (cell + 0.5) / 6, box["y"] + box["height"] / 2)
+        assert page.text_content("#text").startswith(name)
+    page.keyboard.press("[")
+    assert page.text_content("#text").startswith("reactive tree Kite")
+    page.click("#controllers button:has-text('Awkward')")
+    assert page.input_value("#unit") == "3"
+    page.click("#switch-pane")
+    assert page.is_visible("#text")
+    assert not page.is_visible("#picture")
+
+
+def test_a_zoomed_map_can_be_dragged_to_a_unit_that_was_out_of_view(watch):
+    page = watch(warlang.load(CONTROLLERS).record(seed=1))
+    box = page.locator("#canvas").bounding_box()
+    right, middle = box["x"] + 0.85 * box["width"], box["y"] + box["height"] / 2
+    page.click("#zoom-in")
+    page.mouse.click(right, middle)
+    assert page.input_value("#unit") == "0"
+    page.mouse.down()
+    page.mouse.move(box["x"] + 1, middle)
+    page.mouse.up()
+    page.mouse.click(right, middle)
+    assert page.input_value("#unit") == "3"
+
+
+def test_a_saved_tree_keeps_its_name_and_its_lit_and_greyed_leaves(watch):
+    page = watch(warlang.load(CONTROLLERS).record(seed=1))
+    page.click("#controllers button:has-text('Kite')")
+    name, content = page.saved("#save-picture")
+    picture = ElementTree.fromstring(content)
+    leaves = {each.get("data-node"): each for each in picture.iterfind(".//*[@data-node]")}
+    lit = [node for node, leaf in leaves.items() if leaf[0].get("fill") == "#ffd84d"]
+    greyed = {node for node, leaf in leaves.items() if leaf.get("opacity")}
+    assert name == "Kite.svg"
+    assert "reactive tree Kite, for blue scout" in set(picture.itertext())
+    assert lit == [page.get_attribute("#picture .lit", "data-node")]
+    assert greyed == {node for node, leaf in leaves.items() if leaf[-1].text == "0×"} != set()
+    assert page.saved("#save-frame")[1].startswith(b"\x89PNG")
+
+
+@pytest.fixture(scope="module")
+def dogfight():
+    """A game in which blue loses an aircraft."""
+    scenario = warlang.load(EXAMPLES / "air.war")
+    recordings = (scenario.record(seed=seed) for seed in range(1, 50))
+    return next(each for each in recordings if each.result.winner == "red")
+
+
+def test_the_air_lists_who_locked_fired_at_and_killed_whom(watch, dogfight):
+    names = ["blue Jet 0 (lead)", "blue Jet 1 (wingman)", "red Guard 2"]
+    listed, expected = watch(dogfight).texts("#event-list li"), []
+    for time, kind, unit, values in dogfight.events.tolist():
+        if kind == AirEvent.LAUNCH:
+            expected.append(f"{time} s{names[unit]} fires at {names[int(values[3])]}")
+        elif kind == AirEvent.KILL:
+            expected.append(f"{time} s{names[int(values[2])]} shoots down {names[unit]}")
+    told = [each for each in listed if " fires at " in each or " shoots down " in each]
+    assert sorted(told) == sorted(expected)
+    assert any("red Guard 2 locks on to blue" in each for each in listed[: listed.index(told[-1])])
+
+
+def test_a_rule_that_steers_and_fires_is_called_by_all_its_actions(watch, dogfight):
+    page = watch(dogfight)
+    page.locator("#event-list button:has-text('red Guard 2 fires at')").first.click()
+    actions = " ".join(page.text_content("#text .lit").split("then")[1].rstrip("}").split())
+    assert "Fire(" in actions
+    assert page.inner_text("#order").endswith(actions)
+
+
+def test_a_survivor_keeps_its_label_when_its_mate_is_shot_down(watch, dogfight):
+    page, places = watch(dogfight), []
+    role = ("lead", "wingman")[dogfight.result.units[0].id]
+    for time in (dogfight.result.ticks - 1, dogfight.result.ticks):
+        page.seek(time)
+        places += [place for text, *place in page.written() if text.startswith(f"{role} ·")]
+    assert dist(*places) < 5
+
+
+def test_the_halo_hides_no_missile(watch, dogfight):
+    page = watch(dogfight)
+    page.evaluate(
+        """() => {
+            const { stroke } = CanvasRenderingContext2D.prototype;
+            window.strokes = [];
+            CanvasRenderingContext2D.prototype.stroke = function () {
+                strokes.push([this.strokeStyle, Math.round(10 * this.lineWidth)]);
+                stroke.call(this);
+            };
+        }"""
+    )
+    page.seek(dogfight.result.ticks - 1)
+    strokes = page.evaluate("strokes")
+    halo, red_missile = ["#ffd84d", 30], ["#cf3f2a", 12]
+    assert strokes.index(halo) < strokes.index(red_missile)
+
+
+@pytest.mark.parametrize("name", ["urban", "air"])
+def test_on_a_phone_the_map_and_the_lit_leaf_share_a_screen(watch, name):
+    page = watch(warlang.load(EXAMPLES / f"{name}.war").record(seed=1), 360, 640)
+    page.seek(100)
+    page.click("#source summary")
+    top, lit = (page.locator(each).bounding_box() for each in ("#canvas", "#picture .lit"))
+    assert 0 < lit["y"] + lit["height"] - top["y"] <= 640
+    assert top["height"] >= 180
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_small_tree_gets_a_small_panel(watch):
+    page = watch(warlang.loads(HILL).record(seed=1))
+    pane, tree = (page.locator(each).bounding_box() for each in ("#picture", "#picture svg"))
+    assert pane["height"] < tree["height"] + 30
+
+
+def test_the_page_and_its_map_follow_the_dark_theme(watch):
+    page = watch(warlang.loads(HILL).record(seed=1))
+    brightness = """() => {
+        const pen = new OffscreenCanvas(1, 1).getContext("2d");
+        const red = (colour) => Number(colour.match(/\\d+/)[0]);
+        pen.drawImage(document.getElementById("canvas"), 0, 0);
+        return [
+            pen.getImageData(0, 0, 1, 1).data[0],
+            red(getComputedStyle(document.body).backgroundColor),
+            red(getComputedStyle(document.querySelector("#picture rect")).fill),
+        ];
+    }"""
+    assert min(page.evaluate(brightness)) > 200
+    page.emulate_media(color_scheme="dark")
+    page.wait_for_timeout(200)
+    assert max(page.evaluate(brightness)) < 50
+
+
+def test_a_game_that_is_too_large_is_cut_and_says_so(watch):
+    recording = warlang.load(EXAMPLES / "hold.war").record(seed=1, most_events=100)
+    page, ticks = watch(recording), recording.result.ticks
+    assert "too large to show in full" in page.inner_text("#cut")
+    assert page.ends_like(map(asdict, recording.result.units))
+    assert page.time() < ticks / 4
+    assert page.inner_text("#clock") == f"tick {ticks} of {ticks}"
+
+
+def test_a_controller_that_is_too_large_is_left_out_and_says_so(watch, monkeypatch):
+    monkeypatch.setattr(replay, "MOST_NODES_SHOWN", 3)
+    page = watch(warlang.load(CONTROLLERS).record())
+    assert "too large to show" in page.inner_text("#note")
+    assert not page.locator("#picture svg").count()
+
+
+def test_hostile_text_stays_text(watch):
+    comment = f"# </script><script>alert(1)</script> </pre> {HOSTILE}"
+    name = f"<b>{HOSTILE}\x1b\udcff.war"
+    scenario = warlang.loads(f"{comment}\n{(EXAMPLES / 'plain.war').read_text()}", name=name)
+    page, shown = watch(scenario.record()), f"<b>{HOSTILE}<U+001B><U+DCFF>.war"
+    assert page.inner_text("h1") == shown
+    assert page.title() == f"{shown} · warlang"
+    assert comment in page.text_content("#source pre")
+    assert not page.locator("img").count()

@@ -1,0 +1,116 @@
+// The layers of the grid world that cover cells: the ground, and fog.
+
+const REGION_HUES = ["green", "yellow", "purple", "orange"];
+const MOST_PATCH_RECTANGLES = 200;
+const MOST_PATCH_NAMES = 6;
+const FOG_OPACITY = 0.55;
+
+// An image with a pixel for each cell. `hueAt(cell)` names its colour, or leaves it clear.
+function cellImage({ width, height }, hueAt) {
+  const image = new OffscreenCanvas(width, height);
+  const pen = image.getContext("2d");
+  for (let cell = 0, stop = 0; cell < width * height; cell = stop) {
+    const hue = hueAt(cell);
+    for (stop = cell + 1; stop % width && hueAt(stop) === hue; ) stop++;
+    if (!hue) continue;
+    pen.fillStyle = colour(hue);
+    pen.fillRect(cell % width, Math.floor(cell / width), stop - cell, 1);
+  }
+  return image;
+}
+
+function drawCellImage(pen, view, image, opacity = 1) {
+  Object.assign(pen, { imageSmoothingEnabled: false, globalAlpha: opacity });
+  pen.drawImage(image, ...view.toScreen(-0.5, -0.5), image.width * view.scale, image.height * view.scale);
+  pen.globalAlpha = 1;
+}
+
+const swatch = (hue, opacity) => (pen) => (polygon(pen, [10, 10], 4, 9, Math.PI / 4), fill(pen, hue, opacity));
+
+class GroundLayer {
+  constructor({ scene }) {
+    this.scene = scene;
+    this.image = cellImage(scene.terrain, (cell) => (scene.terrain.walls.charCodeAt(cell) ? "wall" : "floor"));
+  }
+
+  draw(pen, view) {
+    const { width, height } = this.scene.terrain;
+    const [left, top] = view.toScreen(-0.5, -0.5);
+    const [right, bottom] = view.toScreen(width - 0.5, height - 0.5);
+    drawCellImage(pen, view, this.image);
+    if (view.scale >= 7) {
+      pen.beginPath();
+      for (let x = 1; x < width; x++) pen.rect(left + x * view.scale, top, 0, bottom - top);
+      for (let y = 1; y < height; y++) pen.rect(left, top + y * view.scale, right - left, 0);
+      stroke(pen, "ink", 1, { opacity: 0.04 });
+    }
+    pen.beginPath();
+    pen.rect(left, top, right - left, bottom - top);
+    stroke(pen, "edge", 1);
+    this.scene.regions.forEach((region, index) => this.drawRegion(pen, view, region, index));
+    drawPoints(pen, view, this.scene);
+    const step = roundStep(Math.max(45 / view.scale, 2));
+    for (let x = 0; x < width; x += step) {
+      caption(pen, x, [view.toScreen(x, 0)[0], Math.max(top - 7, 7)], { size: 10 });
+    }
+    for (let y = 0; y < height; y += step) {
+      caption(pen, y, [Math.max(left - 2, 20), view.toScreen(0, y)[1]], { size: 10, align: "right" });
+    }
+  }
+
+  drawRegion(pen, view, { name, rectangles }, index) {
+    const hue = REGION_HUES[index % REGION_HUES.length];
+    pen.beginPath();
+    for (const [left, top, right, bottom] of rectangles) {
+      const corner = view.toScreen(left - 0.5, top - 0.5);
+      pen.rect(...corner, (right - left + 1) * view.scale, (bottom - top + 1) * view.scale);
+    }
+    fill(pen, hue, 0.16);
+    // A region may be in several patches. Each is named, at its top.
+    const isBelow = (one, other) => one[1] === other[3] + 1 && one[0] <= other[2] && other[0] <= one[2];
+    const early = rectangles.slice(0, MOST_PATCH_RECTANGLES);
+    const patches = early.filter((one) => !early.some((other) => isBelow(one, other)));
+    for (const [left, top, right] of patches.slice(0, MOST_PATCH_NAMES)) {
+      const [x, y] = view.toScreen((left + right) / 2, top - 0.5);
+      const half = Math.min(3 * name.length, view.width / 2);
+      const across = x > 0 && x < view.width ? clamp(x, half, view.width - half) : x;
+      caption(pen, name, [across, top * view.scale < 14 ? y + 8 : y - 7], { hue });
+    }
+  }
+
+  legend() {
+    return this.scene.terrain.walls.includes("\x01") ? [["wall", swatch("wall")]] : [];
+  }
+}
+
+// The cells that one side sees at one moment.
+class Fog {
+  constructor({ terrain: { width, height }, types }, side, units) {
+    Object.assign(this, { side, width, seen: new Uint8Array(width * height) });
+    for (const { x, y, type } of units.filter((unit) => unit.side === side)) {
+      const { sight } = types[type];
+      for (let row = Math.max(y - sight, 0); row <= Math.min(y + sight, height - 1); row++) {
+        const reach = Math.floor(Math.sqrt(sight ** 2 - (row - y) ** 2));
+        this.seen.fill(1, row * width + Math.max(x - reach, 0), row * width + Math.min(x + reach + 1, width));
+      }
+    }
+  }
+
+  shows({ x, y }) {
+    return this.seen[y * this.width + x] === 1;
+  }
+}
+
+class FogLayer {
+  constructor({ scene }) {
+    this.scene = scene;
+  }
+
+  draw(pen, view, { fog }) {
+    if (fog) drawCellImage(pen, view, cellImage(this.scene.terrain, (cell) => !fog.seen[cell] && "fog"), FOG_OPACITY);
+  }
+
+  legend() {
+    return this.scene.hasFog ? [["unseen", swatch("fog", FOG_OPACITY)]] : [];
+  }
+}

@@ -1,0 +1,54 @@
+"""What the sides, types and times of a game are called, and the marks that stand for them."""
+
+from pathlib import PurePath
+from string import ascii_uppercase
+
+from warlang.compiler.model import Model
+from warlang.compiler.wording import base_unit, plural
+from warlang.runtime.worlds.registry import vocabulary_of
+from warlang.runtime.worlds.setup import NEUTRAL, Setup
+
+# A side that is named after one gets it. The style sheet and the terminal have a shade of each.
+COLOURS = ("blue", "red", "green", "orange", "yellow", "purple", "black")
+
+
+def side_colours(setup: Setup) -> list[str]:
+    named = [side.lower() for side in setup.sides]
+    spare = (colour for colour in COLOURS if colour not in named)
+    return [name if name in COLOURS and named.count(name) == 1 else next(spare) for name in named]
+
+
+def type_letters(setup: Setup) -> list[str]:
+    """Each type's initial, unless another has that. Types that the sides place choose first."""
+    placed = sorted({placement.type for placement in setup.placements if placement.side != NEUTRAL})
+    letters: dict[int, str] = {}
+    for type in dict.fromkeys([*placed, *range(len(setup.types))]):
+        free = set(ascii_uppercase) - set(letters.values())
+        choices = setup.types[type].name.upper() + ascii_uppercase
+        letters[type] = next((letter for letter in choices if letter in free), "X")
+    return [letters[type] for type in range(len(setup.types))]
+
+
+def file_name(model: Model) -> str:
+    return PurePath(model.name).name
+
+
+def time_unit(setup: Setup) -> str:
+    return base_unit(vocabulary_of(setup.world).time) or ""
+
+
+def duration(setup: Setup, time: int) -> str:
+    unit = time_unit(setup)
+    return plural(time, "tick") if unit == "ticks" else f"{time:,} {unit}"
+
+
+def moment(setup: Setup, time: int) -> str:
+    return f"tick {time:,}" if time_unit(setup) == "ticks" else duration(setup, time)
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def interval(ends: tuple[float, float]) -> str:
+    return f"{ends[0]:.2f} to {ends[1]:.2f}"
