@@ -166,7 +166,7 @@ def try_case(text: str, *, play: bool = False) -> str:
         return "syntax errors"
     try_formatter(document.module)
     if checked.model is None:
-        assert checked.errors or is_library(checked.context), "refused without a message"
+        assert checked.errors or is_library(checked.scope.names), "refused without a message"
         return "errors" if checked.errors else "libraries"
     alone = check(Source("alone.war", print_module(checked.model.standalone)), Path())
     assert alone.model, f"the scenario is refused as one file: {render(alone.errors)}"

@@ -1,15 +1,7 @@
 """The largest scenario that the compiler accepts. The parser has the limits on text."""
 
-from warlang.grammar import limits
-
-# The parser holds each declaration to these two, and the checker holds them through references.
-MAX_NESTING = limits.MAX_NESTING
-MAX_EXPRESSION_NODES = limits.MAX_EXPRESSION_NODES
-
 MAX_IMPORTS = 256
-MAX_MAP_SIDE = 512
 MAX_JITTER = 16
-MAX_UNITS = 4_096
 MAX_TIME = 10_000_000
 MAX_LEAVES = 100_000  # of a controller, with references and repeats expanded
 MAX_TARGETS = 1_000_000  # among the arguments of those leaves; each takes a row of the program
@@ -17,6 +9,10 @@ MAX_START_NODES = 50_000  # with repeats written out, so that edits stay within 
 MAX_QUERY_DEPTH = 3  # each level multiplies the cost of a decision by the number of units
 MAX_PRIMITIVES = 256  # in use; compiling 300 takes over ten seconds
 MAX_NUMBER = 10**15  # whole numbers are exact as floats up to here
+MAX_PRODUCT = 10**100  # products are clamped to it, so that no result is infinite or NaN
+# Each distinct set of arguments copies a controller, which a few lines could do by the million.
+MAX_COPIES = 5_000
+MAX_ERRORS = 100  # No one reads more, and looking for hints takes time.
 MAX_RULES = 1_000  # in one base
 MAX_GAMES = 100_000
 MAX_PARAMETERS = 16

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from warlang.compiler.limits import MAX_MAP_SIDE, MAX_TIME, MAX_UNITS
+from warlang.compiler.limits import MAX_TIME
 from warlang.grammar.errors.problems import Problem, WarError
 from warlang.grammar.files import read_source
 from warlang.grammar.source import Source, Span
+from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE, MAX_UNITS
 from warlang.runtime.worlds.setup import Terrain
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ def read_map(path: Path) -> MicroRtsMap:
     (root, *elements), cells = read_elements(read_source(path))
     if root.name != ROOT:
         raise refusal(root.span, "this is not a MicroRTS map", f"a map starts with `<{ROOT}>`")
-    width, height = (root.number(key, 1, MAX_MAP_SIDE) for key in ("width", "height"))
+    width, height = (root.number(key, 1, MAX_SIDE) for key in ("width", "height"))
     terrain: Element | None = None
     units: list[MapUnit] = []
     stocks: dict[int, int] = {}

@@ -8,6 +8,7 @@ from warlang.compiler.genetics.methods import OptionValue
 from warlang.compiler.genetics.productions import Production
 from warlang.compiler.terms import Term
 from warlang.grammar import syntax
+from warlang.grammar.errors.problems import Problem
 from warlang.runtime.evaluation.lineup import Code, Lineup, Scripting
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.setup import Setup
@@ -87,6 +88,7 @@ class Model:
     # The whole scenario as one file, with imported files, XML terrain and overrides written in.
     standalone: syntax.Module = field(repr=False)
     names: frozenset[str] = field(repr=False)  # all that are declared
+    warnings: tuple[Problem, ...] = field(default=(), repr=False)
 
     @property
     def learner(self) -> int | None:

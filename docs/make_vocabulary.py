@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from warlang.compiler.check.calls import BUILTINS
+from warlang.compiler.check.builtins import BUILTINS
 from warlang.compiler.check.control import CLIP, LEARN_SETTINGS
-from warlang.compiler.check.imports import library_module, library_paths
+from warlang.compiler.check.library import library_module, library_paths
 from warlang.compiler.check.names import declared_names
 from warlang.compiler.wording import base_unit, show
 from warlang.grammar import syntax

@@ -129,6 +129,9 @@ class Builder:
     def use(self, parts: Parts) -> syntax.Use:
         return syntax.Use(parts[1], span=_span(parts))
 
+    def borrow(self, parts: Parts) -> syntax.Borrow:
+        return syntax.Borrow(*_nodes(parts), span=_span(parts))
+
     def world(self, parts: Parts) -> syntax.World:
         return syntax.World(parts[1], span=_span(parts))
 

@@ -81,6 +81,8 @@ def _simple_declaration(node: syntax.Declaration) -> str:
     match node:
         case syntax.Use(module):
             return _part("use ", module)
+        case syntax.Borrow(name, path, alias):
+            return f"use {name.text}" + _part(" from ", path) + _part(" as ", alias)
         case syntax.World(name):
             return f"world {name.text}"
         case syntax.Let(name, value):

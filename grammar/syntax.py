@@ -278,6 +278,19 @@ class Use(Syntax):
 
 
 @frozen
+class Borrow(Syntax):
+    """`use Evolved from "best.war" as Champion`"""
+
+    name: Name
+    path: Text
+    alias: Name | None = None
+
+    @property
+    def new_name(self) -> Name:
+        return self.alias or self.name
+
+
+@frozen
 class World(Syntax):
     """`world air`"""
 
@@ -421,8 +434,8 @@ class Broken(Syntax):
 
 
 Declaration = (
-    Use | World | Let | MapPicture | MapSize | MapFile | Unit | Side | Limit | Clash | Win | Point
-    | Region | Messages | Primitive | Tree | Rules | Alias | Evolve | Learn | Broken
+    Use | Borrow | World | Let | MapPicture | MapSize | MapFile | Unit | Side | Limit | Clash | Win
+    | Point | Region | Messages | Primitive | Tree | Rules | Alias | Evolve | Learn | Broken
 )  # fmt: skip
 
 

@@ -1,32 +1,49 @@
-"""Runs the checker's passes in order, and puts the model together."""
+"""Runs the checker's passes, and puts the model together.
+
+A pass takes the results of earlier ones, most of them in a `Scope`, and returns its own. It adds
+mistakes to the report, and leaves whatever has one out of its result, so that later passes can go
+on without saying more about it.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import evolve
 
-from warlang.compiler.check import constants, primitives
-from warlang.compiler.check.board import Board
+from warlang.compiler.check import errors
+from warlang.compiler.check.board import Board, check_points, check_regions, read_board
+from warlang.compiler.check.builtins import won
 from warlang.compiler.check.catalogue import Catalogue
-from warlang.compiler.check.context import Context, Item
-from warlang.compiler.check.control import Command
+from warlang.compiler.check.control import check_control, check_learning
 from warlang.compiler.check.controllers import Controllers
-from warlang.compiler.check.declarations import declare, in_order
-from warlang.compiler.check.imports import File
-from warlang.compiler.check.names import CONTROLLER_KINDS, Symbol
-from warlang.compiler.check.overrides import new_constants, new_control, new_evolve
-from warlang.compiler.check.placement import Deployment, is_drawn, unit_type
-from warlang.compiler.check.planning import Planner
-from warlang.compiler.check.referee import Referee
+from warlang.compiler.check.declarations import in_order
+from warlang.compiler.check.definitions import define_constants, define_primitives
+from warlang.compiler.check.errors import Report
+from warlang.compiler.check.expressions import infer
+from warlang.compiler.check.linking import Linked
+from warlang.compiler.check.names import NameKind, Names, mentions
+from warlang.compiler.check.overrides import new_constants, new_sides
+from warlang.compiler.check.placement import (
+    Forces,
+    Types,
+    check_side_count,
+    check_types,
+    is_drawn,
+    place_units,
+)
+from warlang.compiler.check.planning import check_plan
+from warlang.compiler.check.referee import Referee, check_referee
+from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.standalone import standalone
 from warlang.compiler.codegen import modules
-from warlang.compiler.limits import MAX_PRIMITIVES, MAX_TIME
+from warlang.compiler.limits import MAX_PRIMITIVES
 from warlang.compiler.model import Model, Overrides
-from warlang.compiler.terms import Constant, parts, reads
+from warlang.compiler.terms import Term, reads
 from warlang.grammar import syntax
-from warlang.grammar.source import Span
+from warlang.grammar.source import Source, Span
 from warlang.runtime.evaluation.lineup import Code
-from warlang.runtime.worlds.setup import MAX_MESSAGES, Clash, Region, Setup
+from warlang.runtime.worlds.scores import REWARD
+from warlang.runtime.worlds.setup import MAX_MESSAGES, Clash, Setup
 
 SCENARIO_PARTS = (
     syntax.Side, syntax.Win, syntax.Limit, syntax.Clash, syntax.Evolve, syntax.Learn,
@@ -36,186 +53,138 @@ SCENARIO_PARTS = (
 FEW_PRIMITIVES = 12
 
 
-def is_library(context: Context) -> bool:
+def is_library(names: Names) -> bool:
     """Whether the files only declare things for a scenario to import."""
-    return bool(context.declarations) and not any(
-        isinstance(each, SCENARIO_PARTS) for each in context.declarations
+    return bool(names.declarations) and not any(
+        isinstance(each, SCENARIO_PARTS) for each in names.declarations
     )
 
 
-def check_files(context: Context, files: Sequence[File], overrides: Overrides) -> Model | None:
-    """The model, unless there are errors or the files are only a library."""
-    source = files[-1].module.source
-    declare(context)
-    changed = new_constants(context, overrides)
-    order = in_order(context, changed)
-    define_constants(context, order, changed)
-    start = None if is_library(context) else Span(source, 0, 0)
-    board = Board(context)
-    board.read(
-        {file.module.source: file.folder for file in files},
-        start if context.by_kind["side"] else None,
-    )
-    context.terrain = board.terrain
-    controllers = define_controllers(context, order)
-    deployment, regions = deploy(context, board, start)
-    command = Command(context, controllers, list(deployment.squads))
-    changed_side = new_control(context, overrides)
-    for index, side in enumerate(sides(context)):
-        is_changed = changed_side and changed_side.name == side.name
-        command.side(index, changed_side if changed_side and is_changed else side, deployment)
-    learn_blocks = context.all(syntax.Learn)
-    for name in dict.fromkeys(each.side for each in learn_blocks):
-        own = [each for each in learn_blocks if each.side == name]
-        context.only(own, f"`learn {name.text}`")
-        command.learn(own[0])
-    referee = Referee(context)
-    for win in context.all(syntax.Win):
-        referee.add_win(win)
-    setup = make_setup(context, deployment, regions, referee)
-    block = context.only(context.all(syntax.Evolve), "`evolve`")
-    block = block and new_evolve(context, block, overrides)
-    plan = Planner(context, command, referee, block, setup).plan() if block else None
-    for index in (0, 1):
-        referee.set_reward(index, command.rewards.get(index))
+def check_linked(
+    linked: Linked, overrides: Overrides, report: Report
+) -> tuple[Scope, Model | None]:
+    """What is known of each name, and the model unless there are errors or it is a library."""
+    files, has_world = linked.imports.files, linked.imports.world is not None
+    source, names = files[-1].module.source, linked.names(report if has_world else Report())
+    scope, start = Scope(linked.world, names, report, infer), Span(source, 0, 0)
+    if not has_world:
+        return scope, None  # Every other message would be a consequence.
+
+    new_values = new_constants(scope, overrides)
+    order = in_order(names, new_values, report)
+    scope = evolve(scope, constants=define_constants(scope, order, new_values))
+    board = read_board(scope, {file.module.source: file.folder for file in files}, start)
+    scope = evolve(scope, terrain=board.terrain)
+    types = check_types(scope)
+    forces = place_units(scope, board, types)
+    scope = evolve(scope, placements=forces.placements)
+    scope = evolve(scope, primitives=define_primitives(scope, order))
+
+    if not is_library(names):
+        check_side_count(scope, start)
+    controllers = Controllers.of(scope, order)
+    sides, learning = new_sides(scope, overrides), check_learning(scope)
+    control = check_control(scope, controllers, forces, sides, learning)
+    referee = check_referee(scope)
+    setup = setup_of(scope, board, types, forces, referee)
+    block, planned = scope.only(names.all(syntax.Evolve), "`evolve`"), None
+    if block:
+        planned = check_plan(scope, block, overrides, controllers, control, setup, linked.internal)
+        block = planned.block
     catalogue = controllers.catalogue
     if len(catalogue.in_use) > MAX_PRIMITIVES:
         extra = list(catalogue.in_use.values())[MAX_PRIMITIVES]
-        message = f"more than {MAX_PRIMITIVES} primitives are in use"
-        context.error(extra, message, "that is the limit; give similar ones a parameter instead")
-    if start is None or setup is None or context.problems or context.failures:
-        return None
-    used = {number: catalogue.bodies[number] for number in catalogue.in_use}
-    bodies = catalogue.bodies if len(catalogue.bodies) <= FEW_PRIMITIVES else used
-    points = list(setup.points.values())
+        scope.error(extra, errors.TooManyPrimitives(MAX_PRIMITIVES))
+    if setup is None or report.has_errors:
+        return scope, None
+
+    # A side that states no reward is rewarded for winning.
+    scores = {REWARD + side: learning.rewards.get(side) or won(side) for side in (0, 1)}
+    scores |= planned.scores if planned else {}
     plain = controllers.plain()
-    largest_side = max(Counter(placement.side for placement in setup.placements).values())
-    return Model(
+    model = Model(
         name=source.name,
-        setup=evolve(setup, primitives_read=reads(list(used.values()))),
+        setup=setup,
         productions=tuple(catalogue.productions),
         bodies=catalogue.bodies,
         controllers=plain,
-        own_controllers=tuple(n for n in plain if context.symbols[n].name.span.source is source),
-        lineup=command.lineup({}),
-        scripting=command.scripting,
-        plan=plan,
-        code=Code(
-            modules.primitives_module(context.world, points, bodies, largest_side),
-            *modules.referee_module(context.world, points, referee.conditions, referee.scores),
-            tuple(int(each.kind) for each in catalogue.productions),
-        ),
-        standalone=standalone(files, board.terrain, changed, block, changed_side),
-        names=frozenset(context.symbols),
+        own_controllers=tuple(n for n in plain if is_own(linked, names, n, source)),
+        lineup=control.lineup({}),
+        scripting=learning.scripting,
+        plan=planned.plan if planned else None,
+        code=code_of(scope, setup, catalogue, referee.conditions, scores),
+        standalone=standalone(linked, board.terrain, new_values, block, sides),
+        names=frozenset(names.symbols),
     )
+    for name in unused(linked, names, model, source):
+        scope.error(name, errors.Unused(names.symbols[name.text].kind, name.text))
+    return scope, model
 
 
-def define_constants(
-    context: Context, order: list[Symbol], changed: dict[str, syntax.Expr]
-) -> None:
-    for symbol in order:
-        match symbol.declaration:
-            case syntax.Let() as node:
-                primitives.define_constant(context, node, changed.get(node.name.text))
-            case syntax.Point() as node:
-                primitives.define_point(context, node)
-
-
-def define_controllers(context: Context, order: list[Symbol]) -> Controllers:
-    for symbol in order:
-        if isinstance(symbol.declaration, syntax.Primitive):
-            primitives.define_primitive(context, symbol.declaration)
-    controllers = Controllers(context, Catalogue(context))
-    controllers.catalogue.add_declared()
-    for symbol in order:
-        if symbol.kind in CONTROLLER_KINDS:
-            controllers.define(symbol)
-    for index, symbol in enumerate(context.by_kind["message"]):
-        if index == 0 and not context.world.has_messages:
-            context.error(symbol.name, f"the {context.world.name} world has no messages")
-        elif index == MAX_MESSAGES:
-            context.error(symbol.name, f"there are more than {MAX_MESSAGES} messages")
-    return controllers
-
-
-def declarations_of(context: Context, kind: str, type: type[Item]) -> list[Item]:
-    """Those that own their names, and so not the duplicates."""
-    return [
-        each.declaration for each in context.by_kind[kind] if isinstance(each.declaration, type)
-    ]
-
-
-def sides(context: Context) -> list[syntax.Side]:
-    return declarations_of(context, "side", syntax.Side)
-
-
-def deploy(context: Context, board: Board, start: Span | None) -> tuple[Deployment, list[Region]]:
-    regions = [board.region(each) for each in declarations_of(context, "region", syntax.Region)]
-    for point in declarations_of(context, "point", syntax.Point):
-        if point.name.text in context.values:
-            board.cell(point.value, "`point`")
-    types = [
-        unit_type(context, each) for each in declarations_of(context, "unit type", syntax.Unit)
-    ]
-    deployment, declared = Deployment(context, board, types), sides(context)
-    for index, side in enumerate(declared):
-        deployment.side(index, side)
-    context.placements = deployment.placements
-    is_whole = len(declared) == len(context.all(syntax.Side)) and not context.is_broken("side")
-    if len(declared) > 2:
-        context.error(declared[2].name, "a scenario has two sides, and this is a third")
-    elif start and len(declared) < 2 and is_whole:
-        context.error(
-            declared[0].name if declared else start,
-            f"a scenario needs two sides, but this has {'only one' if declared else 'none'}",
-            "declare one as in `side red { place Light at (0, 0), control Rush }`",
-        )
-    elif is_whole:
-        board.report_unclaimed()
-    return deployment, regions
-
-
-def make_setup(
-    context: Context, deployment: Deployment, regions: list[Region], referee: Referee
+def setup_of(
+    scope: Scope, board: Board, types: Types, forces: Forces, referee: Referee
 ) -> Setup | None:
-    world, node = context.world, context.only(context.all(syntax.Limit), "`limit`")
-    limit = node and constants.whole(context, node.value, "limit", 1, MAX_TIME, world.time)
-    clash = clash_policy(context)
-    if context.problems or context.failures:
+    """None unless there are two sides, and every unit has its place."""
+    world, names = scope.world, scope.names
+    points, regions = check_points(scope), check_regions(scope, board)
+    messages = names.by_kind[NameKind.MESSAGE]
+    if messages and not world.has_messages:
+        scope.error(messages[0].name, errors.NotInWorld(world.name, "messages"))
+    elif len(messages) > MAX_MESSAGES:
+        scope.error(messages[MAX_MESSAGES].name, errors.TooMany(MAX_MESSAGES, "messages"))
+    if len(names.by_kind[NameKind.SIDE]) != 2 or forces.doubtful_sides or None in types:
         return None
-    points = {}
-    for name in context.names("point"):
-        x, y = (
-            float(each.value) for each in parts(context.values[name]) if isinstance(each, Constant)
-        )
-        points[name] = (x, y)
+    if {placement.side for placement in forces.placements} != {0, 1}:
+        return None
+    has_chance = world.has_chance or referee.clash is Clash.RANDOM
     return Setup(
         world=world.name,
-        sides=context.names("side"),
-        terrain=deployment.board.terrain,
-        types=tuple(each for each in deployment.types if each),
-        roles=context.names("role"),
-        regions=tuple(regions),
+        sides=names.texts(NameKind.SIDE),
+        terrain=board.terrain,
+        types=tuple(each for each in types if each),
+        roles=names.texts(NameKind.ROLE),
+        regions=regions,
         points=points,
-        messages=context.names("message"),
-        placements=tuple(deployment.placements),
-        squads=tuple(deployment.squads),
-        limit=limit or world.default_limit,
-        wins=tuple(referee.wins),
-        is_random=world.has_chance
-        or clash is Clash.RANDOM
-        or any(map(is_drawn, deployment.placements)),
-        primitives_read=frozenset(),
-        wins_read=reads(referee.conditions),
-        clash=clash,
+        messages=names.texts(NameKind.MESSAGE),
+        placements=forces.placements,
+        squads=tuple(forces.squads),
+        limit=referee.limit,
+        wins=referee.wins,
+        is_random=has_chance or any(map(is_drawn, forces.placements)),
+        wins_read=reads(list(referee.conditions)),
+        clash=referee.clash,
     )
 
 
-def clash_policy(context: Context) -> Clash:
-    node = context.only(context.all(syntax.Clash), "`clash`")
-    policies = {policy.name.lower(): policy for policy in Clash}
-    if node and not context.world.has_map:
-        context.error(node, f"the {context.world.name} world has no cells to clash over")
-    elif node and context.choose(node.policy, "policy", list(policies)):
-        return policies[node.policy.text]
-    return Clash.BOTH
+def code_of(
+    scope: Scope,
+    setup: Setup,
+    catalogue: Catalogue,
+    wins: Sequence[Term],
+    scores: Mapping[int, Term],
+) -> Code:
+    bodies, points = catalogue.bodies, list(setup.points.values())
+    if len(bodies) > FEW_PRIMITIVES:
+        bodies = {number: bodies[number] for number in catalogue.in_use}
+    largest_side = max(Counter(placement.side for placement in setup.placements).values())
+    return Code(
+        modules.primitives_module(scope.world, points, bodies, largest_side),
+        *modules.referee_module(scope.world, points, wins, scores),
+        tuple(int(each.kind) for each in catalogue.productions),
+    )
+
+
+def is_own(linked: Linked, names: Names, text: str, source: Source) -> bool:
+    return names.symbols[text].name.span.source is source and text not in linked.internal
+
+
+def unused(linked: Linked, names: Names, model: Model, source: Source) -> Iterator[syntax.Name]:
+    used = {name.text for each in names.declarations for name, _ in mentions(each)}
+    for number in model.plan.primitives if model.plan else ():
+        production = model.productions[number]
+        used.add(production.name)
+        used.update(name for p in production.parameters if p.domain for name in p.domain.names)
+    used.update(names.texts(NameKind.SIDE, NameKind.ROLE))
+    for text, symbol in names.symbols.items():
+        if text not in used and is_own(linked, names, text, source):
+            yield symbol.name

@@ -1,18 +1,21 @@
-"""Checks `control` lines and the `learn` block, and works out who controls whom."""
+"""Checks `control` lines and `learn` blocks, and works out who controls whom."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from attrs import define, evolve, field, frozen
+from attrs import evolve, frozen
 
-from warlang.compiler.check import constants
-from warlang.compiler.check.context import Context
-from warlang.compiler.check.controllers import FAILED, WEIGHT, Controllers
-from warlang.compiler.check.placement import Deployment
+from warlang.compiler.check import constants, errors
+from warlang.compiler.check.controllers import WEIGHT, Controllers
+from warlang.compiler.check.names import NameKind, Names
+from warlang.compiler.check.placement import Forces
+from warlang.compiler.check.referee import score
+from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.limits import MAX_NUMBER, MAX_RULES
+from warlang.compiler.terms import Term
 from warlang.grammar import syntax
 from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting
-from warlang.runtime.program.controller import Node
+from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.setup import NO_ROLE, Squad
 from warlang.runtime.worlds.types import PLAIN
 from warlang.runtime.worlds.vocabulary import Setting
@@ -25,108 +28,141 @@ LEARN_SETTINGS = {
     "even": Setting("even", PLAIN, "the reward that changes nothing", 0.001, 0.999, whole=False),
 }
 CLIP = evolve(WEIGHT, name="clip", doc="the least and the greatest weight")
+# It gives no order. It stands in where a controller has a mistake, or has no units.
+NOBODY = Node(Kind.TREE, 0.0, (Node(Kind.NEVER),))
 
 
 @frozen
-class Order:
-    """A `control` line, or what stands in for one."""
+class Charge:
+    """What a `control` line, or what stands in for one, puts in charge."""
 
     name: str  # of the role, type or side that it is for
     controller: Node | int  # or a member of the candidate's team
     learns: bool = False
 
 
-@define
-class Command:
-    context: Context
-    controllers: Controllers
+@frozen
+class Learning:
+    """The `learn` blocks, by side."""
+
+    scripting: Mapping[int, Scripting]
+    rewards: Mapping[int, Term]  # where one is stated
+
+
+@frozen
+class Control:
+    names: Names
     squads: Sequence[Squad]
-    orders: dict[int, Order] = field(factory=dict)  # by squad
-    scripting: dict[int, Scripting] = field(factory=dict)  # by side
-    rewards: dict[int, syntax.Expr] = field(factory=dict)  # by side, where one is stated
+    charges: Sequence[Charge]  # for each squad
+    scripting: Mapping[int, Scripting]
 
-    def role_name(self, squad: Squad) -> str | None:
-        return None if squad.role == NO_ROLE else self.context.by_kind["role"][squad.role].name.text
-
-    def type_name(self, squad: Squad) -> str:
-        return self.context.by_kind["unit type"][squad.type].name.text
-
-    def side(self, index: int, node: syntax.Side, deployment: Deployment) -> None:
-        context, failures = self.context, self.context.failures
-        own = {n: squad for n, squad in enumerate(self.squads) if squad.side == index}
-        lines: dict[str | None, Order] = {}
-        for line in node.items:
-            if not isinstance(line, syntax.Control):
-                continue
-            group = line.group.text if line.group else None
-            if group in lines:
-                context.error(line, f"`{group or node.name.text}` already has a `control` line")
-            if line.group and index not in deployment.doubtful_sides:
-                self.has_group(line.group, index)
-            lines[group] = self.order(line, group or node.name.text)
-        for number, squad in own.items():
-            groups = (self.role_name(squad) or "", self.type_name(squad), None)
-            order = next((lines[group] for group in groups if group in lines), None)
-            if order is None and context.failures == failures:
-                context.error(
-                    deployment.lines[squad],
-                    f"nothing controls these units of `{node.name.text}`",
-                    "add a line such as `control Rush` to the side",
-                )
-            self.orders[number] = order or Order(node.name.text, FAILED.node)
-
-    def has_group(self, group: syntax.Name, side: int) -> bool:
-        symbol = self.context.find(group, "role", "unit type")
-        if symbol is None:
-            return False
-        key = "role" if symbol.kind == "role" else "type"
-        if any(each.side == side and getattr(each, key) == symbol.index for each in self.squads):
-            return True
-        name = self.context.names("side")[side]
-        self.context.error(
-            group, f"no unit of `{name}` that decides has the {symbol.kind} `{group.text}`"
-        )
-        return False
-
-    def order(self, line: syntax.Control, name: str) -> Order:
-        kinds = ["rule base"] * line.learning
-        built = self.controllers.reference(line.controller, *kinds) or FAILED
-        return Order(name, built.node, line.learning)
-
-    def learn(self, node: syntax.Learn) -> None:
-        context, failures = self.context, self.context.failures
-        side = context.find(node.side, "side")
-        stated = context.properties(node.properties, "setting", ["reward", "clip", *LEARN_SETTINGS])
-        values: dict[str, Any] = {
-            name: constants.setting_value(context, stated[name], setting)
-            for name, setting in LEARN_SETTINGS.items()
-            if name in stated
-        }
-        if "clip" in stated and (ends := constants.setting_bounds(context, stated["clip"], CLIP)):
-            values["lowest_weight"], values["highest_weight"] = ends
-        if "reward" in stated:
-            self.rewards[side.index if side else 0] = stated["reward"]
-        if side is None or context.failures > failures:
-            return
-        scripting = Scripting(**values)
-        self.scripting[side.index] = evolve(scripting, size=int(scripting.size))
-        if not scripting.lowest_weight <= scripting.weight <= scripting.highest_weight:
-            message = f"`weight` is {scripting.weight:g}, which is outside `clip`"
-            context.error(stated.get("clip") or stated["weight"], message)
-
-    def lineup(self, changes: Mapping[int, Order]) -> Lineup:
-        """The file's orders, with those of some squads changed."""
-        orders = self.orders | dict(changes)
-        assignments: dict[tuple[int, str, str], Assignment] = {}
+    def lineup(self, changes: Mapping[int, Charge]) -> Lineup:
+        """As the file has it, with the charges of some squads changed."""
+        assignments: dict[tuple[int, str, bool, str], Assignment] = {}
         keys = []
         for number, squad in enumerate(self.squads):
-            order = orders[number]
+            charge = changes.get(number, self.charges[number])
             # Each role learns for itself.
-            name = (order.learns and self.role_name(squad)) or order.name
-            scripting = self.scripting.get(squad.side, Scripting()) if order.learns else None
-            keys.append((squad.side, f"{order.name} {isinstance(order.controller, int)}", name))
-            assignments.setdefault(
-                keys[-1], Assignment(squad.side, name, order.controller, scripting)
-            )
+            name = (charge.learns and role_name(self.names, squad)) or charge.name
+            scripting = self.scripting.get(squad.side, Scripting()) if charge.learns else None
+            keys.append((squad.side, charge.name, isinstance(charge.controller, int), name))
+            assignment = Assignment(squad.side, name, charge.controller, scripting)
+            assignments.setdefault(keys[-1], assignment)
         places = {key: place for place, key in enumerate(assignments)}
         return Lineup(tuple(assignments.values()), tuple(places[key] for key in keys))
+
+
+def role_name(names: Names, squad: Squad) -> str | None:
+    return None if squad.role == NO_ROLE else names.by_kind[NameKind.ROLE][squad.role].name.text
+
+
+def type_name(names: Names, squad: Squad) -> str:
+    return names.by_kind[NameKind.UNIT_TYPE][squad.type].name.text
+
+
+def check_control(
+    scope: Scope,
+    controllers: Controllers,
+    forces: Forces,
+    sides: Sequence[syntax.Side],
+    learning: Learning,
+) -> Control:
+    checked = [lines_of(scope, controllers, forces, n, side) for n, side in enumerate(sides)]
+    charges = []
+    for squad, place in forces.squads.items():
+        (lines, is_sound), side = checked[squad.side], sides[squad.side].name.text
+        groups = (role_name(scope.names, squad) or "", type_name(scope.names, squad), None)
+        charge = next((lines[group] for group in groups if group in lines), None)
+        if charge is None and is_sound:
+            scope.error(place, errors.Uncontrolled(side))
+        charges.append(charge or Charge(side, NOBODY))
+    return Control(scope.names, list(forces.squads), charges, learning.scripting)
+
+
+def lines_of(
+    scope: Scope, controllers: Controllers, forces: Forces, side: int, node: syntax.Side
+) -> tuple[dict[str | None, Charge], bool]:
+    """A side's lines by their groups, and whether each is surely for the group that it names."""
+    lines: dict[str | None, Charge] = {}
+    is_sound = True
+    for line in (item for item in node.items if isinstance(item, syntax.Control)):
+        group = line.group.text if line.group else None
+        if group in lines:
+            scope.error(line, errors.SecondControl(group or node.name.text))
+            is_sound = False
+        if line.group and side not in forces.doubtful_sides:
+            is_sound &= has_group(scope, list(forces.squads), line.group, side)
+        controller = controllers.named(line.controller, *[NameKind.RULE_BASE] * line.learning)
+        lines[group] = Charge(group or node.name.text, controller or NOBODY, line.learning)
+    return lines, is_sound
+
+
+def has_group(scope: Scope, squads: Sequence[Squad], group: syntax.Name, side: int) -> bool:
+    symbol = scope.find(group, NameKind.ROLE, NameKind.UNIT_TYPE)
+    if symbol is None:
+        return False
+    name_of = role_name if symbol.kind is NameKind.ROLE else type_name
+    if any(each.side == side and name_of(scope.names, each) == group.text for each in squads):
+        return True
+    name = scope.names.texts(NameKind.SIDE)[side]
+    scope.error(group, errors.AbsentGroup(name, symbol.kind, group.text))
+    return False
+
+
+def check_learning(scope: Scope) -> Learning:
+    scripting, rewards, blocks = {}, {}, scope.names.all(syntax.Learn)
+    for name in dict.fromkeys(each.side for each in blocks):
+        node = scope.only([each for each in blocks if each.side == name], f"`learn {name.text}`")
+        assert node is not None
+        side = scope.find(node.side, NameKind.SIDE)
+        stated = scope.properties(node.properties, "setting", ["reward", "clip", *LEARN_SETTINGS])
+        reward = (
+            score(scope, stated["reward"], Viewer.REFEREE, "`reward`")
+            if "reward" in stated
+            else None
+        )
+        settings = scripting_of(scope, stated)
+        if side and reward:
+            rewards[side.index] = reward
+        if side and settings:
+            scripting[side.index] = settings
+    return Learning(scripting, rewards)
+
+
+def scripting_of(scope: Scope, stated: Mapping[str, syntax.Expr]) -> Scripting | None:
+    values: dict[str, Any] = {
+        name: constants.setting_value(scope, stated[name], setting)
+        for name, setting in LEARN_SETTINGS.items()
+        if name in stated
+    }
+    if "clip" in stated:
+        ends = constants.setting_bounds(scope, stated["clip"], CLIP)
+        values["lowest_weight"], values["highest_weight"] = ends or (None, None)
+    if None in values.values():
+        return None
+    scripting = Scripting(**values)
+    if not scripting.lowest_weight <= scripting.weight <= scripting.highest_weight:
+        at = stated.get("clip") or stated["weight"]
+        scope.error(at, errors.WeightOutsideClip(scripting.weight))
+        return None
+    return evolve(scripting, size=int(scripting.size))

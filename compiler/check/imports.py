@@ -1,19 +1,21 @@
-"""Reads a file and all that it uses, each once."""
+"""Reads a file and all that it uses, each once, and finds which world they are for."""
 
 import os
-from functools import cache
-from importlib.resources import files
+from collections.abc import Sequence
 from pathlib import Path
 
 from attrs import define, evolve, field, frozen
 
+from warlang.compiler.check import errors
+from warlang.compiler.check.errors import Report
+from warlang.compiler.check.library import library_module, library_paths, world_of_library
 from warlang.compiler.limits import MAX_IMPORTS
-from warlang.compiler.wording import did_you_mean, listing
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import Problem, WarError
+from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import read_source
 from warlang.grammar.parser import parse
 from warlang.grammar.source import Source
+from warlang.runtime.worlds.registry import DEFAULT_WORLD, WORLDS
 
 
 @frozen
@@ -23,89 +25,112 @@ class File:
     library: str | None = None  # its name, if it is in the standard library
 
 
-@cache
-def library_paths() -> dict[str, Path]:
-    paths = sorted(Path(str(entry)) for entry in files("warlang.stdlib").iterdir())
-    return {path.stem: path for path in paths if path.suffix == ".war"}
+@frozen
+class Imports:
+    # The standard library comes first, and every file after those that it uses.
+    files: Sequence[File]
+    library_uses: Sequence[syntax.Use]  # those outside the library, in the order they were read
+    world: str | None  # None after a mistake
+    is_complete: bool  # False if a missing name may be in some text that could not be read
 
 
-def library_of(source: Source) -> str | None:
-    """The name of the module, if this is the text of one in the standard library."""
-    return next((name for name, path in library_paths().items() if source.name == str(path)), None)
+def existing_file(written: syntax.Text, folder: Path, keyword: str, report: Report) -> Path | None:
+    """Only a plain file will do: a pipe or a device could keep us waiting for ever."""
+    path = folder / written.value
+    if os.path.isfile(path):  # noqa: PTH113 - `Path.is_file` raises on a long name
+        return path
+    report.add(written, errors.NoSuchFile(written.value, keyword))
+    return None
 
 
-@cache
-def library_module(name: str) -> syntax.Module:
-    module, problems = parse(read_source(library_paths()[name]))
-    if problems:
-        raise WarError(problems)
-    return module
+def read_named(written: syntax.Text, path: Path, report: Report) -> Source | None:
+    try:
+        return read_source(path)
+    except WarError as error:
+        report.relay([p if p.span.end else evolve(p, span=written.span) for p in error.problems])
+        return None
+
+
+def read_imports(source: Source, folder: Path, report: Report) -> Imports:
+    reader = Reader(report, seen={os.path.realpath(folder / Path(source.name).name)})
+    reader.add_source(source, folder)
+    files = sorted(reader.files, key=lambda file: file.library is None)
+    is_complete = reader.is_complete and not any(
+        isinstance(each, syntax.Broken) and each.keyword in (None, "use", "world")
+        for file in files
+        for each in file.module.declarations
+    )
+    world = choose_world(files, report)
+    is_guess = not is_complete and world == DEFAULT_WORLD and not files[0].library
+    return Imports(files, list(reader.library_uses), None if is_guess else world, is_complete)
 
 
 @define
-class Importer:
-    problems: list[Problem] = field(factory=list)
+class Reader:
+    report: Report
+    seen: set[str]  # real paths
+    libraries: set[str] = field(factory=set)
     files: list[File] = field(factory=list)
-    seen: set[str] = field(factory=set)
-    is_complete: bool = True  # whether every import could be read
+    library_uses: dict[syntax.Use, None] = field(factory=dict)
+    is_complete: bool = True
 
     def add_source(self, source: Source, folder: Path) -> None:
         module, problems = parse(source)
-        self.problems += problems
+        self.report.relay(problems)
         self.add(File(module, folder))
 
     def add(self, file: File) -> None:
-        for declaration in file.module.declarations:
-            match declaration:
+        for node in file.module.declarations:
+            match node:
                 case syntax.Use(syntax.Name() as name):
-                    self.use_library(name)
+                    is_read = self.use_library(name)
+                    if not file.library:
+                        self.library_uses.setdefault(node)
                 case syntax.Use(syntax.Text() as path):
-                    self.use_file(path, file.folder)
+                    is_read = self.use_file(path, file.folder)
+                case _:
+                    continue
+            self.is_complete &= is_read
         self.files.append(file)
 
-    def fail(self, problem: Problem) -> None:
-        self.problems.append(problem)
-        self.is_complete = False
+    def use_library(self, name: syntax.Name) -> bool:
+        path = library_paths().get(name.text)
+        if path is None:
+            self.report.add(name, errors.NoSuchModule(name.text))
+        elif name.text not in self.libraries:
+            self.libraries.add(name.text)
+            self.add(File(library_module(name.text), path.parent, name.text))
+        return path is not None
 
-    def use_library(self, name: syntax.Name) -> None:
-        paths = library_paths()
-        if name.text not in paths:
-            hint = did_you_mean(name.text, paths) or (
-                f"it has {listing(paths, 'and')}; "
-                f'for a file of your own, write `use "{name.text}.war"`'
-            )
-            self.fail(Problem(name.span, f"the standard library has no `{name.text}`", hint))
-        elif name.text not in self.seen:
-            self.seen.add(name.text)
-            self.add(File(library_module(name.text), paths[name.text].parent, name.text))
-
-    def use_file(self, written: syntax.Text, folder: Path) -> None:
-        path = folder / written.value
-        # A pipe or a device could keep us waiting for ever.
-        if not os.path.isfile(path):  # noqa: PTH113 - `Path.is_file` raises on a long name
-            hint = "the path is relative to the file that says `use`"
-            if written.value in library_paths():
-                hint = f"for the standard library, write `use {written.value}`"
-            self.fail(Problem(written.span, f"there is no file `{written.value}`", hint))
-            return
-        identity = os.path.realpath(path)
-        if identity in self.seen:
-            return
-        if len(self.seen - library_paths().keys()) > MAX_IMPORTS:
-            if self.is_complete:
-                self.fail(Problem(written.span, f"more than {MAX_IMPORTS} files are imported"))
-            return
-        self.seen.add(identity)
-        try:
-            self.add_source(read_source(path), path.parent)
-        except WarError as error:
-            for problem in error.problems:
-                self.fail(problem if problem.span.end else evolve(problem, span=written.span))
+    def use_file(self, written: syntax.Text, folder: Path) -> bool:
+        path = existing_file(written, folder, "use", self.report)
+        if path is None or os.path.realpath(path) in self.seen:
+            return path is not None
+        if len(self.seen) > MAX_IMPORTS:
+            self.report.add(written, errors.TooManyFiles(MAX_IMPORTS))
+            return False
+        self.seen.add(os.path.realpath(path))
+        if source := read_named(written, path, self.report):
+            self.add_source(source, path.parent)
+        return source is not None
 
 
-def read_files(source: Source, folder: Path) -> Importer:
-    """The standard library comes first, and every other file after those that it uses."""
-    importer = Importer(seen={os.path.realpath(folder / Path(source.name).name)})
-    importer.add_source(source, folder)
-    importer.files.sort(key=lambda file: file.library is None)
-    return importer
+def choose_world(files: Sequence[File], report: Report) -> str | None:
+    chosen: str | None = None
+    for file in files:
+        for node in () if file.library else file.module.declarations:
+            match node:
+                case syntax.World(name) if name.text not in WORLDS:
+                    report.add(name, errors.UnknownWorld(name.text, WORLDS))
+                    return None
+                case syntax.World(name):
+                    world = name.text
+                case syntax.Use(syntax.Name(text)) if text in library_paths():
+                    world = world_of_library(text)
+                case _:
+                    continue
+            if chosen and chosen != world:
+                report.add(node, errors.OtherWorld(world, chosen))
+                return None
+            chosen = world
+    return chosen or DEFAULT_WORLD

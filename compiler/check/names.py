@@ -1,71 +1,158 @@
 """What each declared name stands for. A scenario and its imports share one set of names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
+from functools import cache
+from typing import TypeVar
 
 from attrs import frozen
 
+from warlang.compiler.check.library import is_users, library_module, library_paths, world_of_library
 from warlang.grammar import syntax
 
+Item = TypeVar("Item", bound=syntax.Syntax)
+
 VALUE_WORDS = ("me", "enemies", "allies", "elapsed", "limit")
-CONTROLLER_KINDS = ("tree", "rule base")
-PRIMITIVE_KINDS = ("condition", "target", "action")
-BROKEN = "broken"
+
+
+class NameKind(StrEnum):
+    """Each is spelt as a message calls it."""
+
+    CONSTANT = "constant"
+    UNIT_TYPE = "unit type"
+    POINT = "point"
+    REGION = "region"
+    MESSAGE = "message"
+    CONDITION = "condition"
+    TARGET = "target"
+    ACTION = "action"
+    TREE = "tree"
+    RULE_BASE = "rule base"
+    SIDE = "side"
+    ROLE = "role"
+    BROKEN = "broken"  # its declaration has a syntax error
+
+
+CONTROLLER_KINDS = (NameKind.TREE, NameKind.RULE_BASE)
+PRIMITIVE_KINDS = (NameKind.CONDITION, NameKind.TARGET, NameKind.ACTION)
+CALLABLE_KINDS = (*PRIMITIVE_KINDS, *CONTROLLER_KINDS)
 
 
 @frozen(eq=False)
 class Symbol:
     name: syntax.Name
-    kind: str  # as a message would call it
+    kind: NameKind
     declaration: syntax.Declaration
     index: int  # among those of its kind
 
 
-def declared_names(declaration: syntax.Declaration) -> Iterator[tuple[syntax.Name, str]]:
+@frozen
+class Names:
+    declarations: Sequence[syntax.Declaration]
+    symbols: Mapping[str, Symbol]
+    by_kind: Mapping[NameKind, Sequence[Symbol]]
+    # The built-in words that a file may hide with its own names. The library still means these.
+    functions: frozenset[str]
+    attributes: frozenset[str]
+    is_complete: bool  # False if a missing name may be in some text that could not be read
+
+    def all(self, type: type[Item]) -> list[Item]:
+        return [each for each in self.declarations if isinstance(each, type)]
+
+    def declared(self, kind: NameKind, type: type[Item]) -> list[Item]:
+        """The declarations that own their names, and so not the duplicates."""
+        return [s.declaration for s in self.by_kind[kind] if isinstance(s.declaration, type)]
+
+    def texts(self, *kinds: NameKind) -> tuple[str, ...]:
+        return tuple(symbol.name.text for kind in kinds for symbol in self.by_kind[kind])
+
+    def may_be_lost(self, keyword: str) -> bool:
+        """Whether a declaration of this kind may have been lost to a syntax error."""
+        return not self.is_complete or any(
+            each.keyword == keyword for each in self.all(syntax.Broken)
+        )
+
+    def callee(self, name: syntax.Name) -> Symbol | None:
+        """What a call of this name is to, unless that is built in or unknown."""
+        symbol = self.symbols.get(name.text)
+        if name.text not in self.functions:
+            return symbol
+        hides = symbol and symbol.kind in (*CALLABLE_KINDS, NameKind.BROKEN) and is_users(name)
+        return symbol if hides else None
+
+    def meaning(self, name: syntax.Name, is_called: bool) -> Symbol | None:
+        if is_called:
+            return self.callee(name)
+        is_built_in = name.text in self.attributes and not is_users(name)
+        return None if is_built_in else self.symbols.get(name.text)
+
+    def references(self, root: syntax.Syntax) -> Iterator[tuple[syntax.Name, Symbol]]:
+        for name, is_called in mentions(root):
+            if symbol := self.meaning(name, is_called):
+                yield name, symbol
+
+
+def declared_names(declaration: syntax.Declaration) -> Iterator[tuple[syntax.Name, NameKind]]:
     """Each name that a declaration introduces, with its kind."""
     match declaration:
         case syntax.Let(name):
-            yield name, "constant"
+            yield name, NameKind.CONSTANT
         case syntax.Unit(name):
-            yield name, "unit type"
+            yield name, NameKind.UNIT_TYPE
         case syntax.Point(name):
-            yield name, "point"
+            yield name, NameKind.POINT
         case syntax.Region(name):
-            yield name, "region"
+            yield name, NameKind.REGION
         case syntax.Messages(names):
-            yield from ((name, "message") for name in names)
+            yield from ((name, NameKind.MESSAGE) for name in names)
         case syntax.Primitive(kind, name):
-            yield name, kind
+            yield name, NameKind(kind)
         case syntax.Rules(name) | syntax.Alias("rules", name):
-            yield name, "rule base"
+            yield name, NameKind.RULE_BASE
         case syntax.Tree(name) | syntax.Alias(_, name):
-            yield name, "tree"
+            yield name, NameKind.TREE
         case syntax.Side(name, items):
-            yield name, "side"
+            yield name, NameKind.SIDE
             roles = [item.role for item in items if isinstance(item, syntax.Place)]
-            yield from ((role, "role") for role in roles if role)
+            yield from ((role, NameKind.ROLE) for role in roles if role)
+        case syntax.Borrow():
+            # Linking puts the controller in its place, so one that is left has failed.
+            yield declaration.new_name, NameKind.BROKEN
         case syntax.Broken(_, syntax.Name() as name):
-            yield name, BROKEN
+            yield name, NameKind.BROKEN
 
 
-def mentions(root: syntax.Syntax) -> Iterator[syntax.Name]:
-    """The names within `root` that may refer to a declaration."""
+def mentions(root: syntax.Syntax) -> Iterator[tuple[syntax.Name, bool]]:
+    """The names within `root` that may refer to a declaration, and whether each is called."""
     hidden = {each.name.text for each in getattr(root, "parameters", ())}
     pending = [root]
     while pending:
         match node := pending.pop():
             case syntax.Name(text):
                 if text not in hidden:
-                    yield node
-            case syntax.Messages() | syntax.Parameter(_, syntax.Name()):
+                    yield node, False
+            case syntax.Messages() | syntax.Borrow() | syntax.Parameter(_, syntax.Name()):
                 pass
             # A parameter hides a declaration neither in a type nor where it is called.
             case syntax.Parameter(_, values):
                 yield from mentions(values)
             case syntax.Call(function, arguments):
-                yield function
+                yield function, True
                 pending += reversed(arguments)
             case _:
                 # These are labels: of a declaration, property, rule or attribute, and of a type.
                 name, result = getattr(node, "name", None), getattr(node, "result", None)
                 children = reversed(list(syntax.children(node)))
                 pending += [each for each in children if each is not name and each is not result]
+
+
+@cache
+def library_names(world: str) -> dict[str, str]:
+    """For each name in a world's modules, the first module that declares it."""
+    return {
+        name.text: library
+        for library in reversed(library_paths())
+        if world_of_library(library) == world
+        for declaration in library_module(library).declarations
+        for name, _ in declared_names(declaration)
+    }

@@ -1,82 +1,137 @@
 """Writes what a command changes into the syntax, so that it is checked like the file itself."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from attrs import evolve
 
-from warlang.compiler.check.context import Context
-from warlang.compiler.check.names import mentions
-from warlang.compiler.genetics.methods import DEFAULT_METHODS
+from warlang.compiler.check import errors
+from warlang.compiler.check.names import NameKind
+from warlang.compiler.check.scope import Scope
 from warlang.compiler.genetics.writer import with_controls
 from warlang.compiler.model import Overrides
 from warlang.grammar import syntax
 from warlang.grammar.parser import parse_expression
 from warlang.grammar.source import Source, Span
 
+Item = syntax.From | syntax.Listing | syntax.Measure | syntax.Method | syntax.Property
+
 
 def word(flag: str, text: str) -> syntax.Name:
     return syntax.Name(text, span=Span(Source(flag, text), 0, len(text)))
 
 
-def value(context: Context, flag: str, text: str) -> syntax.Expr | None:
+def value(scope: Scope, flag: str, text: str) -> syntax.Expr | None:
     node, problems = parse_expression(Source(flag, text))
-    for problem in problems:
-        context.error(problem.span, problem.message, problem.hint)
+    if scope.report:
+        scope.report.relay(problems)
     return node
 
 
-def new_constants(context: Context, overrides: Overrides) -> dict[str, syntax.Expr]:
+def listed(scope: Scope, flag: str, text: str, what: str) -> tuple[syntax.Name | syntax.Call, ...]:
+    """One name or call, or several with commas between."""
+    node = value(scope, flag, f"[{text}]" if "," in text else text)
+    items = node.options if isinstance(node, syntax.Choices) else (node,) if node else ()
+    for each in items:
+        if not isinstance(each, syntax.Name | syntax.Call):
+            scope.error(each, errors.Needs(flag, what))
+    return tuple(each for each in items if isinstance(each, syntax.Name | syntax.Call))
+
+
+def properties(scope: Scope, flag: str, texts: Mapping[str, str]) -> list[syntax.Property]:
+    values = {name: value(scope, f"{flag} {name}", text) for name, text in texts.items()}
+    return [syntax.Property(word(flag, name), node) for name, node in values.items() if node]
+
+
+def new_constants(scope: Scope, overrides: Overrides) -> dict[str, syntax.Expr]:
     values = {}
     for name, text in overrides.constants.items():
-        node = value(context, f"--set {name}", text)
-        if context.find(word("--set", name), "constant") is None or node is None:
+        node = value(scope, f"--set {name}", text)
+        if scope.find(word("--set", name), NameKind.CONSTANT) is None or node is None:
             continue
-        used = [each for each in mentions(node) if each.text in context.names("constant")]
+        used = [at for at, each in scope.names.references(node) if each.kind is NameKind.CONSTANT]
         if used:
-            context.error(used[0], "a new value cannot use another constant", "write the value out")
+            scope.error(used[0], errors.ConstantInNewValue())
         else:
             values[name] = node
     return values
 
 
-def new_control(context: Context, overrides: Overrides) -> syntax.Side | None:
-    """The side whose `control` lines are replaced, as it is then."""
-    given = references(context, "--control", overrides.control) if overrides.control else ()
-    controller = context.only(given, "`--control`")
-    named = [each.side for each in context.all(syntax.Evolve)]
-    named += [each.side for each in context.all(syntax.Learn)]
-    names = [word("--side", overrides.side)] if overrides.side else named
-    names += [each.name for each in context.all(syntax.Side)]
-    symbol = context.find(names[0], "side") if (controller or overrides.side) and names else None
-    if not (controller and symbol and isinstance(symbol.declaration, syntax.Side)):
-        return None
-    return with_controls(symbol.declaration, [syntax.Control(None, controller)], None)
+def new_sides(scope: Scope, overrides: Overrides) -> list[syntax.Side]:
+    """The sides, with the `control` lines of one replaced if the command asks for that."""
+    names = scope.names
+    sides = names.declared(NameKind.SIDE, syntax.Side)
+    given = overrides.control and listed(scope, "--control", overrides.control, "a controller")
+    controller = scope.only(given or (), "`--control`")
+    choices = [word("--side", overrides.side)] if overrides.side else []
+    choices += [each.side for each in names.all(syntax.Evolve)]
+    choices += [each.side for each in names.all(syntax.Learn)]
+    choices += [each.name for each in sides]
+    is_asked = (controller or overrides.side) and choices
+    if (symbol := scope.find(choices[0], NameKind.SIDE) if is_asked else None) and controller:
+        line = syntax.Control(None, controller)
+        sides[symbol.index] = with_controls(sides[symbol.index], [line], None)
+    return sides
 
 
-def references(context: Context, flag: str, text: str) -> tuple[syntax.Name | syntax.Call, ...]:
-    """One controller, or several with commas between."""
-    node = value(context, flag, f"[{text}]" if "," in text else text)
-    listed = node.options if isinstance(node, syntax.Choices) else (node,) if node else ()
-    for each in listed:
-        if not isinstance(each, syntax.Name | syntax.Call):
-            context.error(each, f"`{flag}` needs a controller")
-    return tuple(each for each in listed if isinstance(each, syntax.Name | syntax.Call))
+def replacing(
+    block: syntax.Evolve, is_replaced: Callable[[Item], bool], items: Sequence[Item]
+) -> syntax.Evolve:
+    return evolve(block, items=(*(each for each in block.items if not is_replaced(each)), *items))
 
 
-def new_evolve(context: Context, node: syntax.Evolve, overrides: Overrides) -> syntax.Evolve:
-    items = list(node.items)
-    if overrides.method or overrides.options:
-        old = next((each for each in items if isinstance(each, syntax.Method)), None)
-        default = DEFAULT_METHODS["rules" if node.kind == "rules" else "tree"].name
-        name = overrides.method or (old.name.text if old else default)
-        kept: Sequence[syntax.Property] = old.options if old and old.name.text == name else ()
-        options = [each for each in kept if each.name.text not in overrides.options]
-        for option, text in overrides.options.items():
-            if given := value(context, f"option {option}", text):
-                options.append(syntax.Property(word("option", option), given))
-        items = [each for each in items if each is not old]
-        items.append(syntax.Method(word("--method", name), tuple(options)))
-    if opponents := overrides.against and references(context, "against", overrides.against):
-        items = [each for each in items if getattr(each, "keyword", None) != "against"]
-        items.append(syntax.Listing("against", opponents))
-    return evolve(node, items=tuple(items))
+def new_block(scope: Scope, block: syntax.Evolve, overrides: Overrides) -> syntax.Evolve:
+    """With everything but the method, whose default depends on the rest."""
+    if overrides.against and (given := listed(scope, "against", overrides.against, "a controller")):
+        against = syntax.Listing("against", given)
+        block = replacing(
+            block, lambda item: getattr(item, "keyword", None) == "against", [against]
+        )
+        block = untested(block, given)
+    if overrides.primitives:
+        block = replacing(
+            block,
+            lambda item: isinstance(item, syntax.From),
+            [sources(scope, overrides.primitives)],
+        )
+    return block
+
+
+def untested(block: syntax.Evolve, opponents: Sequence[syntax.Expr]) -> syntax.Evolve:
+    """Without these in `test against`, as the search is now to meet them."""
+    items = [
+        evolve(item, items=tuple(each for each in item.items if each not in opponents))
+        if isinstance(item, syntax.Listing) and item.keyword == "test against"
+        else item
+        for item in block.items
+    ]
+    return evolve(block, items=tuple(item for item in items if getattr(item, "items", True)))
+
+
+def sources(scope: Scope, text: str) -> syntax.From:
+    """As it would follow `from`: `A, B`, `all` or `all except A, B`."""
+    match text.split(maxsplit=2):
+        case ["all"]:
+            return syntax.From(True, ())
+        case ["all", "except", rest]:
+            everything, text = True, rest
+        case _:
+            everything = False
+    items = listed(scope, "from", text, "a primitive")
+    for each in (each for each in items if isinstance(each, syntax.Call)):
+        scope.error(each, errors.Needs("from", "a primitive's name, without arguments"))
+    names = tuple(each for each in items if isinstance(each, syntax.Name))
+    return syntax.From(everything or not names, names, span=word("from", text).span)
+
+
+def with_method(
+    scope: Scope, block: syntax.Evolve, overrides: Overrides, default: str
+) -> syntax.Evolve:
+    if not (overrides.method or overrides.options):
+        return block
+    old = next((each for each in block.items if isinstance(each, syntax.Method)), None)
+    name = overrides.method or (old.name.text if old else default)
+    kept = old.options if old and old.name.text == name else ()
+    options = [each for each in kept if each.name.text not in overrides.options]
+    options += properties(scope, "option", overrides.options)
+    method = syntax.Method(word("--method", name), tuple(options))
+    return replacing(block, lambda item: item is old, [method])

@@ -1,16 +1,39 @@
-"""What an expression can see from where it stands."""
+"""What can be seen from a place in a file: the results of the passes so far, and who is looking."""
 
-from collections.abc import Callable, Mapping
-from typing import Literal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum, auto
 
 from attrs import define, evolve, field, frozen
 
-from warlang.compiler.check.context import Context
-from warlang.compiler.terms import Candidate, Term
+from warlang.compiler.check import errors
+from warlang.compiler.check.errors import Error, Report
+from warlang.compiler.check.names import Item, NameKind, Names, Symbol, library_names
+from warlang.compiler.genetics.productions import Parameter
+from warlang.compiler.terms import INVALID, Candidate, Term
 from warlang.grammar import syntax
+from warlang.grammar.source import Span
+from warlang.runtime.worlds.setup import Placement, Terrain
+from warlang.runtime.worlds.vocabulary import Vocabulary
 
-# Who asks: a deciding unit, the referee in `fitness`, `reward` or `win`, or the compiler itself.
-Viewer = Literal["unit", "fitness", "referee", "constant"]
+
+class Viewer(Enum):
+    COMPILER = auto()  # before the game, so it knows only constants
+    UNIT = auto()  # a deciding unit
+    REFEREE = auto()  # in `win` and `reward`
+    FITNESS = auto()  # the referee in `fitness` and `measure`, who also knows `size`
+
+
+@frozen
+class Definition:
+    """A primitive that has passed the checker."""
+
+    declaration: syntax.Primitive
+    parameters: tuple[Parameter, ...]
+    body: Term
+    nodes: int  # with the primitives that it uses written out
+    query_depth: int
+    # Its body for each set of arguments so far. Equal calls share a term, and so their code.
+    expansions: dict[tuple[Term, ...], Term] = field(factory=dict, eq=False)
 
 
 @define
@@ -19,45 +42,119 @@ class Tally:
 
     nodes: int = 0
     query_depth: int = 0
+    is_reported: bool = False  # that it is too large
 
 
 @frozen
 class Scope:
-    context: Context
-    viewer: Viewer
-    checker: Callable[["Scope", syntax.Expr], Term]
+    world: Vocabulary
+    names: Names
+    report: Report | None  # None where mistakes are not to be reported
+    checker: Callable[["Scope", syntax.Expr], Term]  # `infer`, which the parts of it call back
+
+    # What earlier passes found. A declared name is missing if it has a mistake.
+    constants: Mapping[str, Term] = field(factory=dict)  # and the coordinates of points
+    terrain: Terrain | None = None
+    primitives: Mapping[str, Definition] = field(factory=dict)
+    placements: Sequence[Placement] = ()
+
+    # The place within an expression.
+    viewer: Viewer = Viewer.COMPILER
     parameters: Mapping[str, Term] = field(factory=dict)
     candidate: Candidate | None = None
     query_depth: int = 0
     tally: Tally = field(factory=Tally)
 
     def infer(self, node: syntax.Expr) -> Term:
+        """The term for `node`, or INVALID if it has a mistake, or uses a name that has one."""
         return self.checker(self, node)
+
+    def seen_by(self, viewer: Viewer, parameters: Mapping[str, Term] | None = None) -> "Scope":
+        """The scope at the start of another expression."""
+        return evolve(
+            self,
+            viewer=viewer,
+            parameters=parameters or {},
+            candidate=None,
+            query_depth=0,
+            tally=Tally(),
+        )
 
     def looking_at(self, candidate: Candidate) -> "Scope":
         return evolve(self, candidate=candidate, query_depth=self.query_depth + 1)
 
+    def quiet(self) -> "Scope":
+        return evolve(self, report=None)
+
+    @property
+    def is_referee(self) -> bool:
+        return self.viewer in (Viewer.REFEREE, Viewer.FITNESS)
+
+    def error(self, at: syntax.Syntax | Span, error: Error) -> None:
+        if self.report:
+            self.report.add(at, error)
+
+    def invalid(self, at: syntax.Syntax, error: Error) -> Term:
+        self.error(at, error)
+        return INVALID
+
+    def refuse(self, at: syntax.Syntax, error: Error, computed: Term) -> Term:
+        """For a value that is a mistake to write, though a primitive's arguments may give it."""
+        return self.invalid(at, error) if self.report else computed
+
     def needs_game(self, at: syntax.Syntax, what: str) -> bool:
-        if self.viewer == "constant":
-            self.context.error(at, f"this must be a constant, but {what} changes during a game")
-        return self.viewer != "constant"
+        if self.viewer is Viewer.COMPILER:
+            self.error(at, errors.ChangesInGame(what))
+        return self.viewer is not Viewer.COMPILER
 
     def needs_me(self, at: syntax.Syntax, what: str) -> bool:
-        if self.viewer in ("fitness", "referee"):
-            self.context.error(
-                at,
-                f"{what} needs a deciding unit, and there is none here",
-                "`fitness`, `reward` and `win` see the whole game: name a side or a role",
-            )
-            return False
-        return self.needs_game(at, what)
+        if self.is_referee:
+            self.error(at, errors.NeedsDecider(what))
+        return not self.is_referee and self.needs_game(at, what)
 
     def needs_referee(self, at: syntax.Syntax, what: str) -> bool:
-        if self.viewer == "unit":
-            self.context.error(
-                at,
-                f"{what} is only for `fitness`, `reward` and `win`",
-                "a deciding unit sees `me`, `allies` and `enemies`",
-            )
-            return False
-        return self.needs_game(at, what)
+        if self.viewer is Viewer.UNIT:
+            self.error(at, errors.NeedsReferee(what))
+        return self.viewer is not Viewer.UNIT and self.needs_game(at, what)
+
+    def find(self, name: syntax.Name, *kinds: NameKind) -> Symbol | None:
+        """The symbol of this name, if it is of one of `kinds`."""
+        symbol, wanted = self.names.symbols.get(name.text), " or ".join(kinds)
+        if symbol is None:
+            self.unknown(name, wanted, (s.name.text for k in kinds for s in self.names.by_kind[k]))
+        elif symbol.kind in kinds:
+            return symbol
+        elif symbol.kind is not NameKind.BROKEN:
+            self.error(name, errors.WrongKind(name.text, symbol.kind, wanted))
+        return None
+
+    def unknown(self, name: syntax.Name, what: str, known: Iterable[str]) -> None:
+        if self.report is None or self.report.is_full:
+            return
+        # A side that could not be read may have given out roles.
+        if not self.names.may_be_lost("side" if name.text[:1].islower() else "use"):
+            library = library_names(self.world.name).get(name.text)
+            self.error(name, errors.UnknownName(what, name.text, list(known), library))
+
+    def choose(self, name: syntax.Name, what: str, known: Sequence[str]) -> bool:
+        """Whether the name is one of a fixed few."""
+        if name.text not in known:
+            self.error(name, errors.UnknownChoice(what, name.text, known))
+        return name.text in known
+
+    def only(self, items: Sequence[Item], what: str) -> Item | None:
+        for extra in items[1:]:
+            self.error(extra, errors.GivenTwice(what, items[0].span))
+        return items[0] if items else None
+
+    def properties(
+        self, stated: Iterable[syntax.Property], what: str, known: Sequence[str]
+    ) -> dict[str, syntax.Expr]:
+        """The values by name, without any whose name is unknown or repeated."""
+        values: dict[str, syntax.Expr] = {}
+        for each in stated:
+            if each.name.text in values:
+                self.error(each.name, errors.GivenTwice(f"`{each.name.text}`"))
+            elif self.choose(each.name, what, known):
+                values[each.name.text] = each.value
+        return values

@@ -5,44 +5,49 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve
 
 from warlang.compiler.check.board import picture_of
-from warlang.compiler.check.imports import File
+from warlang.compiler.check.linking import Linked
 from warlang.grammar import syntax
 from warlang.runtime.worlds.setup import Terrain
 
 
 def standalone(
-    files: Sequence[File],
+    linked: Linked,
     terrain: Terrain | None,
     constants: Mapping[str, syntax.Expr],
     block: syntax.Evolve | None,
-    side: syntax.Side | None,
+    sides: Sequence[syntax.Side],
 ) -> syntax.Module:
     """The standard library stays imported, unless one of its constants has a new value."""
-    root = files[-1].module
     is_library_changed = any(
-        isinstance(each, syntax.Let) and each.name.text in constants
-        for file in files
-        if file.library
-        for each in file.module.declarations
+        isinstance(each, syntax.Let) and each.name.text in constants for each in linked.library
     )
-    uses: dict[syntax.Use, None] = {}
+    nodes = linked.declarations if is_library_changed else linked.own
     declarations: list[syntax.Declaration] = []
-    for file in files:
-        for node in file.module.declarations if is_library_changed or not file.library else ():
-            match node:
-                case syntax.Use(module):
-                    if isinstance(module, syntax.Name) and not is_library_changed:
-                        uses.setdefault(node)
-                case syntax.Let(name) if name.text in constants:
-                    declarations.append(evolve(node, value=constants[name.text]))
-                case syntax.MapFile() if terrain:
-                    declarations.append(
-                        syntax.MapPicture(tuple(picture_of(terrain)), span=node.span)
-                    )
-                case syntax.Evolve() if block:
-                    declarations.append(block)
-                case syntax.Side(name) if side and name == side.name:
-                    declarations.append(side)
-                case _:
-                    declarations.append(node)
-    return evolve(root, declarations=(*uses, *declarations))
+    for node in nodes:
+        match node:
+            case syntax.Use():
+                pass
+            case syntax.Let(name) if name.text in constants:
+                declarations.append(evolve(node, value=constants[name.text]))
+            case syntax.MapFile() if terrain:
+                declarations.append(syntax.MapPicture(tuple(picture_of(terrain)), span=node.span))
+            case syntax.Evolve() if block:
+                primitives = [each.name for each in nodes if isinstance(each, syntax.Primitive)]
+                internal = [name for name in primitives if name.text in linked.internal]
+                declarations.append(excepting(block, internal))
+            case syntax.Side(name):
+                declarations.append(next(side for side in sides if side.name == name))
+            case _:
+                declarations.append(node)
+    uses = () if is_library_changed else linked.imports.library_uses
+    return evolve(linked.imports.files[-1].module, declarations=(*uses, *declarations))
+
+
+def excepting(block: syntax.Evolve, names: Sequence[syntax.Name]) -> syntax.Evolve:
+    """Once they are written in, nothing else would keep these primitives out of `from all`."""
+    old = next((each for each in block.items if isinstance(each, syntax.From)), None)
+    if not names or (old and not old.everything):
+        return block
+    listed = [*(old.names if old else ()), *(syntax.Name(name.text) for name in names)]
+    sources = syntax.From(True, tuple(dict.fromkeys(listed)))
+    return evolve(block, items=(sources, *(each for each in block.items if each is not old)))

@@ -7,6 +7,7 @@ from itertools import count
 from attrs import define, evolve, field, frozen
 
 from warlang.compiler import terms
+from warlang.compiler.limits import MAX_NUMBER, MAX_PRODUCT
 from warlang.compiler.terms import Candidate, Constant, Operation, Query, Term, Units
 from warlang.runtime.program.controller import CELL_STRIDE
 from warlang.runtime.worlds.scores import SCORE_NUMBERS
@@ -14,8 +15,9 @@ from warlang.runtime.worlds.types import UNIT_SORTS, Number, Sort
 from warlang.runtime.worlds.vocabulary import Members, Vocabulary
 
 INDENT = "    "
-# Products are clamped to this, so that no sum or product of them is ever infinite or NaN.
-HUGE = "1e100"
+HUGE = f"{MAX_PRODUCT:.0e}"
+# A divisor of zero counts as this, so that `1 / 0` is above every number that can be written.
+TINY = f"{0.1 / MAX_NUMBER:.0e}"
 # Python refuses deep nesting. Past this, both sides of an `and` or an `if` are worked out.
 MAX_BRANCHES = 12
 # So they are past this many lines, as each branch repeats what it shares with the others.
@@ -27,7 +29,8 @@ TEMPLATES = {
     "+": "float({0}) + {1}",
     "-": "float({0}) - {1}",
     "*": f"min(max(float({{0}}) * {{1}}, -{HUGE}), {HUGE})",
-    "/": f"min(max(float({{0}}) / {{1}}, -{HUGE}), {HUGE}) if {{1}} != 0 else 0.0",
+    "/": f"min(max({{0}} / (float({{1}}) if {{1}} != 0 else {TINY}), -{HUGE}), {HUGE})",
+    "number": "1.0 if {0} else 0.0",
     "negate": "0 - {0}",
     "abs": "abs({0})",
     "min": "min({0}, {1})",

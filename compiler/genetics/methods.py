@@ -1,10 +1,11 @@
 """The search methods that an `evolve` block can name, and their options."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from attrs import frozen
+from attrs import field, frozen
 
 OptionValue = float | str | tuple[int, int]
+Options = Mapping[str, OptionValue]
 
 
 @frozen
@@ -17,6 +18,22 @@ class Option:
     lowest: float = 0
     highest: float = 1
     words: tuple[str, ...] = ()
+    # Given all the options and what evolves, when it has no effect: "under `selection sus`".
+    why_ignored: Callable[[Options, str], str | None] = field(default=lambda *_: None, kw_only=True)
+
+
+def ignored_under(name: str, value: OptionValue) -> Callable[[Options, str], str | None]:
+    return lambda options, _: f"under `{name} {value}`" if options[name] == value else None
+
+
+def ignored_for_rules(_: Options, evolves: str) -> str | None:
+    return "for rules" if evolves == "rules" else None
+
+
+def ignored_past_population(options: Options, _: str) -> str | None:
+    elite, population = options["elite"], options["population"]
+    is_past = isinstance(elite, int) and isinstance(population, int) and elite >= population
+    return "in part, as it leaves no room in the `population`" if is_past else None
 
 
 @frozen
@@ -36,7 +53,14 @@ class Method:
 GENERATIONS = Option("generations", 0, "the budget, unless a command gives one", 1, 10**9)
 LIMITS = (
     Option("max_size", 400, "nodes of a controller, with repeats written out", 2, 50_000),
-    Option("max_depth", 17, "levels of a tree, where a lone leaf has 1", 1, 60),
+    Option(
+        "max_depth",
+        17,
+        "levels of a tree, where a lone leaf has 1",
+        1,
+        60,
+        why_ignored=ignored_for_rules,
+    ),
 )
 
 GP = Method(
@@ -49,9 +73,30 @@ GP = Method(
         Option("mutation", 0.4, "the chance that a child has a subtree regrown"),
         Option("depth", (2, 6), "depths of the first generation", 1, 12),
         Option("selection", "sus", "how parents are drawn", words=("sus", "tournament")),
-        Option("tournament", 3, "rivals in each tournament", 1, 1_000),
-        Option("elite", 0, "the fittest that pass on unchanged", 0, 1_000_000),
-        Option("mutation_depth", 5, "the most levels of a regrown subtree", 1, 12),
+        Option(
+            "tournament",
+            3,
+            "rivals in each tournament",
+            1,
+            1_000,
+            why_ignored=ignored_under("selection", "sus"),
+        ),
+        Option(
+            "elite",
+            0,
+            "the fittest that pass on unchanged",
+            0,
+            1_000_000,
+            why_ignored=ignored_past_population,
+        ),
+        Option(
+            "mutation_depth",
+            5,
+            "the most levels of a regrown subtree",
+            1,
+            12,
+            why_ignored=ignored_under("mutation", 0),
+        ),
         Option("cut", "uniform", "`inner` cuts 90% at composites", words=("uniform", "inner")),
         Option(
             "operators",

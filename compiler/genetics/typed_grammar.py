@@ -7,9 +7,10 @@ from math import isfinite
 from attrs import frozen
 
 from warlang.compiler.genetics.productions import PRIORITY, Parameter, Production
-from warlang.compiler.limits import MAX_LEAVES, MAX_NESTING, MAX_RULES
+from warlang.compiler.limits import MAX_LEAVES, MAX_RULES
 from warlang.compiler.model import Model, Plan
 from warlang.grammar.errors.problems import WarError
+from warlang.grammar.limits import MAX_NESTING
 from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
 from warlang.runtime.worlds.registry import vocabulary_of
 from warlang.runtime.worlds.types import Sort

@@ -9,12 +9,15 @@ from attrs import evolve
 from warlang.compiler.model import Model
 from warlang.compiler.wording import quantity
 from warlang.grammar import syntax
+from warlang.grammar.limits import MAX_NAME_LENGTH
 from warlang.grammar.printer import print_declaration, print_module, print_part
 from warlang.runtime.program.controller import TRAITS, Kind, Node, Trait
 
 
 def fresh_names(stem: str, taken: Container[str]) -> Iterator[str]:
-    names = (stem + (str(number) if number > 1 else "") for number in count(1))
+    """The stem, and then the stem with a number, cut to fit the limit on names."""
+    ends = (str(number) if number > 1 else "" for number in count(1))
+    names = (stem[: MAX_NAME_LENGTH - len(end)] + end for end in ends)
     return (name for name in names if name not in taken)
 
 

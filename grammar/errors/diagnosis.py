@@ -39,7 +39,7 @@ _UNIT_WORDS = {
     **dict.fromkeys(("degs", "degree", "degrees"), "deg"),
 }
 _EXAMPLES = {
-    "use": 'use microrts` or `use "units.war"',
+    "use": 'use microrts`, `use "units.war"` or `use Evolved from "best.war" as Champion',
     "world": "world air",
     "let": "let Reach = 3",
     "map": 'map 24 x 24`, `map "arena.xml"` or rows between two `"""',

@@ -126,9 +126,8 @@ class Setup:
     limit: int
     wins: tuple[WinLine, ...]
     is_random: bool  # whether two seeds can give different games under fixed controllers
-    # What compiled code reads, so that an engine knows which shortcuts are sound: names of
+    # What `win` lines read, so that an engine knows which shortcuts are sound: names of
     # attributes and functions, "elapsed", and "in" for a region test.
-    primitives_read: frozenset[str]
     wins_read: frozenset[str]
     clash: Clash = Clash.BOTH
     stocks: tuple[int, int] = (0, 0)

@@ -144,12 +144,10 @@ def test_the_written_scenario_assigns_a_team_where_evolution_did(heading, evolve
     assert found == evolved
 
 
-@pytest.mark.parametrize("clash", ["let range = 3", "point range = (0, 0)"])
-def test_a_clash_with_an_attribute_is_found_before_the_files_are_joined(tmp_path, clash):
+def test_a_name_hides_an_attribute_in_every_file_that_will_be_joined(tmp_path):
     far = "condition Far = any(enemies where range > 2)"
-    main = write(tmp_path, {"main.war": f'use "far.war"\n{DUEL}{clash}', "far.war": far})
-    with pytest.raises(warlang.WarError, match="`range` is built in here"):
-        warlang.load(main)
+    main = write(tmp_path, {"main.war": f'use "far.war"\n{DUEL}let range = 3', "far.war": far})
+    assert "not the built-in `range`" in warlang.load(main).model.warnings[0].message
 
 
 def test_a_name_may_be_an_attribute_that_only_the_standard_library_reads():

@@ -67,7 +67,7 @@ ARITHMETIC = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "/": lambda a, b: b and a / b,
+    "/": lambda a, b: a / (b or 1e-16),
 }
 TESTS = {"<": operator.lt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
 

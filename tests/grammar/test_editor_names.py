@@ -62,7 +62,10 @@ def offered(text):
         ("evolve tree for blue per |", {"type", "role"}),
         ("evolve tree for blue { nodes |", {"selector", "sequence", "not", "repeat", "until"}),
         ("evolve tree for blue { method |", {"gp", "elites"}),
-        ("condition C(a: |", {"bool", "enemy", "ally", "unit", "point", "region", "cell", "Reach"}),
+        (
+            "condition C(a: |",
+            {"bool", "enemy", "ally", "unit", "point", "region", "cell", "resource", "Reach"},
+        ),
         ("tree |", set()),
         ("# Attack(|", set()),
         ('use "arm|', set()),

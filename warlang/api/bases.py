@@ -93,4 +93,6 @@ def weaken(base: Controller, *, stretch: float = 1.5, name: str = "Weakened") ->
 def nearest(domain: Domain, value: float) -> float:
     if isinstance(domain.values, Steps):
         return min(max(value, float(domain.values.low)), float(domain.values.high))
-    return min(map(float, domain.values), key=lambda each: abs(each - value))
+    return min(
+        (float(domain.at(n)) for n in range(domain.count)), key=lambda each: abs(each - value)
+    )

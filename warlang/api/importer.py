@@ -6,7 +6,7 @@ from pathlib import Path
 from attrs import frozen
 
 from warlang.compiler.check.board import picture_of
-from warlang.compiler.check.imports import library_module
+from warlang.compiler.check.library import library_module
 from warlang.compiler.microrts_map import MapUnit, MicroRtsMap, read_map
 from warlang.compiler.wording import listing, plural
 from warlang.grammar import syntax

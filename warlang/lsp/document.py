@@ -31,21 +31,20 @@ class Document:
         return next(f.module for f in self.checked.files if f.module.source is self.source)
 
     def completions(self, offset: int) -> list[Entry]:
-        context = self.checked.context
+        known = self.checked.scope
         opening = opening_at(self.module, word_at(self.source, offset).start)
         keywords, path = opening.keywords, opening.path
-        with context.quietly():
-            names = named_only(context, path) if path else []
-            if path and names is None:
-                scope = values.scope_at(context, path)
-                wanted = values.wanted_at(scope, path)
-                names = [e for e in values.in_scope(scope, path) if values.suits(scope, e, wanted)]
-                if wanted and Sort.BOOL not in wanted:
-                    keywords = [word for word in keywords if word not in (*_CONDITION_WORDS, "if")]
-            elif path and isinstance(path[-2], syntax.Parameter | syntax.Property):
+        names = named_only(known, path) if path else []
+        if path and names is None:
+            scope = values.scope_at(known, path)
+            wanted = values.wanted_at(scope, path)
+            names = [e for e in values.in_scope(scope, path) if values.suits(scope, e, wanted)]
+            if wanted and Sort.BOOL not in wanted:
                 keywords = [word for word in keywords if word not in (*_CONDITION_WORDS, "if")]
-            elif path and isinstance(path[-2], syntax.Listing) and path[-2].keyword == "nodes":
-                keywords = []
+        elif path and isinstance(path[-2], syntax.Parameter | syntax.Property):
+            keywords = [word for word in keywords if word not in (*_CONDITION_WORDS, "if")]
+        elif path and isinstance(path[-2], syntax.Listing) and path[-2].keyword == "nodes":
+            keywords = []
         unique: dict[str, Entry] = {}
         for entry in (*(names or ()), *entries.words("keyword", keywords)):
             unique.setdefault(entry.name, entry)
@@ -53,22 +52,21 @@ class Document:
 
     def meaning(self, offset: int) -> tuple[Span, Entry] | None:
         """The name at the offset, and what it stands for."""
-        context, word = self.checked.context, word_at(self.source, offset)
+        scope, word = self.checked.scope, word_at(self.source, offset)
         path = path_to(self.module, word)
         if path is None:
             return None
         parent, name = path[-2:]
         assert isinstance(name, syntax.Name)
-        with context.quietly():
-            known = named_only(context, path)
-            if isinstance(parent, syntax.Parameter) and parent.name is name:
-                known = [entries.parameter(parent)]
-            elif known is None:
-                known = list(values.in_scope(values.scope_at(context, path), path))
-                # `hp` and `distance` are both attributes and functions.
-                is_called = isinstance(parent, syntax.Call) and parent.function is name
-                known.sort(key=lambda entry: (entry.kind == "function") != is_called)
-        symbol = context.symbols.get(name.text)
+        known = named_only(scope, path)
+        if isinstance(parent, syntax.Parameter) and parent.name is name:
+            known = [entries.parameter(parent)]
+        elif known is None:
+            known = list(values.in_scope(values.scope_at(scope, path), path))
+            # `hp` and `distance` are both attributes and functions.
+            is_called = isinstance(parent, syntax.Call) and parent.function is name
+            known.sort(key=lambda entry: (entry.kind == "function") != is_called)
+        symbol = scope.names.symbols.get(name.text)
         if symbol and (known or symbol.name is name):
             known = [*known, entries.declared(symbol)]
         return next(((word, entry) for entry in known if entry.name == name.text), None)

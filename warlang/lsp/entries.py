@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import frozen
 
-from warlang.compiler.check.calls import BUILTINS
-from warlang.compiler.check.context import Context
+from warlang.compiler.check.builtins import BUILTINS
 from warlang.compiler.check.imports import File
-from warlang.compiler.check.names import Symbol
+from warlang.compiler.check.names import NameKind, Symbol
+from warlang.compiler.check.scope import Scope
 from warlang.compiler.genetics.methods import Option
 from warlang.compiler.wording import describe
 from warlang.grammar import syntax
@@ -80,8 +80,8 @@ def declared(symbol: Symbol) -> Entry:
     return Entry(symbol.name.text, symbol.kind, symbol=symbol, declared_at=symbol.name.span)
 
 
-def of_kinds(context: Context, *kinds: str) -> list[Entry]:
-    return [declared(symbol) for kind in kinds for symbol in context.by_kind[kind]]
+def of_kinds(scope: Scope, *kinds: NameKind) -> list[Entry]:
+    return [declared(symbol) for kind in kinds for symbol in scope.names.by_kind[kind]]
 
 
 def parameter(node: syntax.Parameter) -> Entry:
@@ -101,14 +101,14 @@ def words(kind: str, names: Iterable[str]) -> list[Entry]:
     return [Entry(name, kind) for name in names]
 
 
-def world_functions(context: Context) -> list[Function | Action]:
-    return [*context.world.functions, *context.world.actions]
+def world_functions(scope: Scope) -> list[Function | Action]:
+    return [*scope.world.functions, *scope.world.actions]
 
 
-def functions(context: Context) -> Iterator[Entry]:
+def functions(scope: Scope) -> Iterator[Entry]:
     for name, builtin in BUILTINS.items():
         yield Entry(name, "function", builtin.usage, sentence(builtin.doc))
-    offered = world_functions(context)
+    offered = world_functions(scope)
     for name in dict.fromkeys(each.name for each in offered):
         forms = [each for each in offered if each.name == name]
         usages = [f"{name}({', '.join(each.parameters)})" for each in forms]

@@ -1,10 +1,11 @@
 """The names that have a meaning at a place in a declaration."""
 
-from warlang.compiler.check.context import Context
 from warlang.compiler.check.control import CLIP, LEARN_SETTINGS
-from warlang.compiler.check.imports import library_paths
-from warlang.compiler.check.names import CONTROLLER_KINDS, PRIMITIVE_KINDS
+from warlang.compiler.check.library import library_paths
+from warlang.compiler.check.names import CONTROLLER_KINDS, PRIMITIVE_KINDS, NameKind
+from warlang.compiler.check.parameters import type_words
 from warlang.compiler.check.planning import ITEMS, RULE_NODES, TREE_NODES
+from warlang.compiler.check.scope import Scope
 from warlang.compiler.genetics.methods import METHODS
 from warlang.grammar import syntax
 from warlang.grammar.words import KEYWORDS
@@ -13,10 +14,10 @@ from warlang.lsp.cursor import Path
 from warlang.lsp.entries import Entry, of_kinds, words
 from warlang.runtime.worlds.registry import WORLDS
 from warlang.runtime.worlds.setup import Clash
-from warlang.runtime.worlds.types import UNIT_SORTS, Sort
+from warlang.runtime.worlds.types import UNIT_SORTS
 
 
-def named_only(context: Context, path: Path) -> list[Entry] | None:
+def named_only(scope: Scope, path: Path) -> list[Entry] | None:
     """The choices where only a name can stand. None where an expression can."""
     *holders, parent, name = path
     root = path[0]
@@ -25,40 +26,40 @@ def named_only(context: Context, path: Path) -> list[Entry] | None:
         parent, name = holders[-1], parent
     match parent:
         case syntax.Broken():
-            return [entries.declared(symbol) for symbol in context.symbols.values()]
+            return [entries.declared(symbol) for symbol in scope.names.symbols.values()]
         case syntax.Use():
             return words("module", library_paths())
+        case syntax.Borrow():
+            return []
         case syntax.World():
             return words("module", WORLDS)
         case syntax.Clash():
             return words("setting", (policy.name.lower() for policy in Clash))
         case syntax.Attribute() if parent.name is name:
-            return [entries.attribute(each) for each in context.world.attributes]
+            return [entries.attribute(each) for each in scope.world.attributes]
         case syntax.Is() if parent.type is name:
-            return of_kinds(context, "unit type", "role")
+            return of_kinds(scope, NameKind.UNIT_TYPE, NameKind.ROLE)
         case syntax.Property():
-            return _in_property(context, holders[-1], parent, name)
+            return _in_property(scope, holders[-1], parent, name)
         case syntax.Parameter() if parent.type is name:
-            sorts = (Sort.BOOL, *UNIT_SORTS, *context.world.declared_sorts)
-            types = [sort.value for sort in sorts] + ["cell"] * context.world.has_map
-            return words("type", types) + of_kinds(context, "constant")
+            return words("type", type_words(scope.world)) + of_kinds(scope, NameKind.CONSTANT)
         case syntax.Primitive() if parent.result is name:
             return words("type", (sort.value for sort in UNIT_SORTS))
         case syntax.Place() | syntax.Control():
-            return _in_side(context, parent, name)
+            return _in_side(scope, parent, name)
         case syntax.Win() | syntax.Learn() | syntax.Evolve() if parent.side is name:
-            return of_kinds(context, "side")
+            return of_kinds(scope, NameKind.SIDE)
         case syntax.Alias() if parent.controller is name:
-            return of_kinds(context, "rule base" if parent.kind == "rules" else "tree")
+            return of_kinds(scope, NameKind.RULE_BASE if parent.kind == "rules" else NameKind.TREE)
         case syntax.Evolve() | syntax.From() | syntax.Listing() | syntax.Method():
             assert isinstance(root, syntax.Evolve)
-            return _in_evolve(context, root, parent, name)
+            return _in_evolve(scope, root, parent, name)
     is_new = getattr(parent, "name", None) is name or isinstance(parent, syntax.Messages)
     return [] if is_new else None
 
 
 def _in_property(
-    context: Context, owner: syntax.Syntax, node: syntax.Property, name: syntax.Syntax
+    scope: Scope, owner: syntax.Syntax, node: syntax.Property, name: syntax.Syntax
 ) -> list[Entry] | None:
     method = METHODS.get(owner.name.text) if isinstance(owner, syntax.Method) else None
     options = method.options if method else ()
@@ -67,9 +68,9 @@ def _in_property(
         return words("setting", choices[0]) if choices else None
     match owner:
         case syntax.Unit():
-            return entries.settings(context.world.stats)
+            return entries.settings(scope.world.stats)
         case syntax.Place():
-            return entries.settings(context.world.place_options)
+            return entries.settings(scope.world.place_options)
         case syntax.Learn():
             return words("setting", ["reward"]) + entries.settings([*LEARN_SETTINGS.values(), CLIP])
         case syntax.Evolve():
@@ -78,41 +79,41 @@ def _in_property(
 
 
 def _in_side(
-    context: Context, node: syntax.Place | syntax.Control, name: syntax.Syntax
+    scope: Scope, node: syntax.Place | syntax.Control, name: syntax.Syntax
 ) -> list[Entry] | None:
     if isinstance(node, syntax.Control):
-        groups = of_kinds(context, "role", "unit type")
+        groups = of_kinds(scope, NameKind.ROLE, NameKind.UNIT_TYPE)
         if node.group is name:
             return groups
         if node.learning:
-            return of_kinds(context, "rule base")
-        return of_kinds(context, *CONTROLLER_KINDS) + ([] if node.group else groups)
+            return of_kinds(scope, NameKind.RULE_BASE)
+        return of_kinds(scope, *CONTROLLER_KINDS) + ([] if node.group else groups)
     if node.type is name:
-        return of_kinds(context, "unit type")
+        return of_kinds(scope, NameKind.UNIT_TYPE)
     if node.role is name:
-        return of_kinds(context, "role")
-    return of_kinds(context, "region") if node.where is name and node.how == "in" else None
+        return of_kinds(scope, NameKind.ROLE)
+    return of_kinds(scope, NameKind.REGION) if node.where is name and node.how == "in" else None
 
 
 def _in_evolve(
-    context: Context, block: syntax.Evolve, parent: syntax.Syntax, name: syntax.Syntax
+    scope: Scope, block: syntax.Evolve, parent: syntax.Syntax, name: syntax.Syntax
 ) -> list[Entry]:
     is_rules = block.kind == "rules"
     match parent:
         case syntax.From(_, names):
             listed = {each.text for each in names if each is not name}
-            return [each for each in of_kinds(context, *PRIMITIVE_KINDS) if each.name not in listed]
+            return [each for each in of_kinds(scope, *PRIMITIVE_KINDS) if each.name not in listed]
         case syntax.Listing("nodes"):
             return words("keyword", RULE_NODES if is_rules else TREE_NODES)
         case syntax.Listing("start"):
-            return of_kinds(context, "rule base" if is_rules else "tree")
+            return of_kinds(scope, NameKind.RULE_BASE if is_rules else NameKind.TREE)
         case syntax.Listing("against"):
-            return of_kinds(context, *CONTROLLER_KINDS) + words("value", ["self"])
+            return of_kinds(scope, *CONTROLLER_KINDS) + words("value", ["self"])
         case syntax.Listing():
-            return of_kinds(context, *CONTROLLER_KINDS)
+            return of_kinds(scope, *CONTROLLER_KINDS)
         case syntax.Method():
             kind = "rules" if is_rules else "tree"
             return words("setting", (word for word in METHODS if kind in METHODS[word].evolves))
     if block.per is name:
         return words("keyword", ("type", "role"))
-    return of_kinds(context, "role", "unit type")
+    return of_kinds(scope, NameKind.ROLE, NameKind.UNIT_TYPE)

@@ -8,7 +8,7 @@ from lsprotocol.types import CompletionItemKind as ItemKind
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from warlang.compiler.check.imports import library_paths
+from warlang.compiler.check.library import library_paths
 from warlang.grammar import syntax
 from warlang.grammar.errors.problems import Problem, WarError
 from warlang.grammar.files import source_from_text
@@ -121,7 +121,7 @@ def file_uri(path: Path) -> str:
 
 def named_file(node: syntax.Declaration) -> syntax.Text | None:
     match node:
-        case syntax.Use(syntax.Text() as path) | syntax.MapFile(path):
+        case syntax.Use(syntax.Text() as path) | syntax.Borrow(_, path) | syntax.MapFile(path):
             return path
     return None
 

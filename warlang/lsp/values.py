@@ -1,20 +1,18 @@
 """The names that can begin an expression at a place, by the types that the checker gives them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
 
 from attrs import evolve
 
-from warlang.compiler.check import constants
-from warlang.compiler.check.calls import BUILTINS
-from warlang.compiler.check.context import Context
-from warlang.compiler.check.expressions import new_scope
+from warlang.compiler.check.builtins import BUILTINS
+from warlang.compiler.check.names import NameKind
+from warlang.compiler.check.parameters import Signature, signature_of
+from warlang.compiler.check.rewriting import substitute
 from warlang.compiler.check.scope import Scope, Tally, Viewer
-from warlang.compiler.check.substitution import substitute
-from warlang.compiler.genetics.productions import Parameter
-from warlang.compiler.terms import INVALID, Argument, Term, Units
+from warlang.compiler.terms import Units
 from warlang.grammar import syntax
 from warlang.grammar.parser import parse_expression
 from warlang.grammar.source import Source
@@ -28,14 +26,8 @@ LEAF = (Sort.BOOL, Sort.ACTION)
 ANY_SET = Group(Sort.UNIT)
 
 
-def scope_at(context: Context, path: Path) -> Scope:
-    """Call it while the context is quiet."""
-    written = getattr(path[0], "parameters", ())
-    bound: dict[str, Term] = {
-        node.name.text: Argument(checked.type, 0) if checked else INVALID
-        for node, checked in zip(written, _parameters(context, path[0]), strict=True)
-    }
-    scope = evolve(new_scope(context, _viewer(path)), parameters=bound)
+def scope_at(scope: Scope, path: Path) -> Scope:
+    scope = scope.seen_by(_viewer(path), _signature(scope, path[0]).terms)
     for parent, child in pairwise(path):
         match parent:
             case syntax.Where(members, value) | syntax.Call(_, (members, value)) if value is child:
@@ -45,35 +37,34 @@ def scope_at(context: Context, path: Path) -> Scope:
     return scope
 
 
-def _parameters(context: Context, node: syntax.Syntax) -> Sequence[Parameter | None]:
-    return constants.parameters(context, getattr(node, "parameters", ()))
+def _signature(scope: Scope, node: syntax.Syntax) -> Signature:
+    return signature_of(scope, getattr(node, "parameters", ()))
 
 
 def _viewer(path: Path) -> Viewer:
     for parent, child in pairwise(path):
         match parent:
             case syntax.Win(_, value) | syntax.Property(syntax.Name("reward"), value):
-                return "referee" if value is child else "constant"
+                return Viewer.REFEREE if value is child else Viewer.COMPILER
             case syntax.Measure(_, value) | syntax.Property(syntax.Name("fitness"), value):
-                return "fitness" if value is child else "constant"
+                return Viewer.FITNESS if value is child else Viewer.COMPILER
             case syntax.Repeat(number) | syntax.Parameter(_, number) if number is child:
-                return "constant"
+                return Viewer.COMPILER
             case syntax.Rule() if child is parent.priority or child is parent.weight:
-                return "constant"
+                return Viewer.COMPILER
     decides = syntax.Primitive | syntax.Tree | syntax.Rules | syntax.Alias
     is_argument = any(isinstance(node, syntax.Control | syntax.Listing) for node in path)
-    return "unit" if isinstance(path[0], decides) or is_argument else "constant"
+    return Viewer.UNIT if isinstance(path[0], decides) or is_argument else Viewer.COMPILER
 
 
 def in_scope(scope: Scope, path: Path) -> Iterator[Entry]:
     """Every name that an expression could use here, the innermost meaning of each first."""
-    context = scope.context
     yield from (entries.parameter(each) for each in getattr(path[0], "parameters", ()))
     if scope.candidate:
-        yield from (entries.attribute(each) for each in context.world.attributes)
-    yield from (entries.declared(symbol) for symbol in context.symbols.values())
+        yield from (entries.attribute(each) for each in scope.world.attributes)
+    yield from (entries.declared(symbol) for symbol in scope.names.symbols.values())
     yield from (Entry(name, "value", name, doc) for name, doc in VALUE_DOCS.items())
-    yield from entries.functions(context)
+    yield from entries.functions(scope)
 
 
 def wanted_at(scope: Scope, path: Path) -> tuple[Type, ...]:
@@ -87,7 +78,7 @@ def wanted_at(scope: Scope, path: Path) -> tuple[Type, ...]:
             if function.text in PICKERS and index == 0:
                 sorts = [each for each in wanted_at(scope, path[:-1]) if each in UNIT_SORTS]
                 return tuple(Group(sort) for sort in UNIT_SORTS if sort in sorts) or (ANY_SET,)
-            return _argument(scope.context, function.text, index)
+            return _argument(scope, function.text, index)
         case syntax.Conditional() if parent.condition is not node:
             return wanted_at(scope, path[:-1])
         case syntax.Primitive("action"):
@@ -119,7 +110,7 @@ def wanted_at(scope: Scope, path: Path) -> tuple[Type, ...]:
     return ()
 
 
-def _argument(context: Context, function: str, index: int) -> tuple[Type, ...]:
+def _argument(scope: Scope, function: str, index: int) -> tuple[Type, ...]:
     if function in BUILTINS:
         names = [each.span.text for each in _usage(function).arguments]
         meaning = names[min(index, len(names) - 1)]
@@ -129,10 +120,10 @@ def _argument(context: Context, function: str, index: int) -> tuple[Type, ...]:
             "set": ANY_SET, "side": ANY_SET, "target": Sort.UNIT, "point": Sort.POINT,
         }  # fmt: skip
         return (known.get(meaning, PLAIN),)
-    offered = entries.world_functions(context)
+    offered = entries.world_functions(scope)
     forms = [list(each.parameters.values()) for each in offered if each.name == function]
-    if symbol := context.symbols.get(function):
-        forms = [[p.type if p else PLAIN for p in _parameters(context, symbol.declaration)]]
+    if symbol := scope.names.symbols.get(function):
+        forms = [[term.type for term in _signature(scope, symbol.declaration).terms.values()]]
     return tuple(form[index] for form in forms if index < len(form))
 
 
@@ -141,7 +132,7 @@ def suits(scope: Scope, entry: Entry, wanted: tuple[Type, ...]) -> bool:
     if entry.kind == "tree":
         return wanted == LEAF
     if entry.name in ("random", "polar") and entry.kind == "function":
-        return scope.viewer == "constant" and not scope.context.world.has_map
+        return scope.viewer is Viewer.COMPILER and not scope.world.has_map
     types = [each for each in _types(scope, entry) if each not in (Sort.INVALID, Sort.UNIT_TYPE)]
     if not wanted or wanted == (Sort.BOOL,):
         return any(each is not Sort.ACTION for each in types)
@@ -158,17 +149,17 @@ def _can_begin(type: Type, goal: Type) -> bool:
 
 
 def _types(scope: Scope, entry: Entry) -> list[Type]:
-    context, name = scope.context, entry.name
+    name = entry.name
     scope = evolve(scope, tally=Tally())
     if entry.kind == "function" and name in BUILTINS:
-        return [scope.infer(call).type for call in _sample_calls(context, name)]
+        return [scope.infer(call).type for call in _sample_calls(scope, name)]
     if entry.kind == "function":
-        types = [each.type for each in context.world.functions if each.name == name]
-        return (types or [Sort.ACTION]) if scope.viewer == "unit" else []
-    if entry.symbol and name in context.definitions:
-        return [context.definitions[name].body.type] if scope.viewer == "unit" else []
+        types = [each.type for each in scope.world.functions if each.name == name]
+        return (types or [Sort.ACTION]) if scope.viewer is Viewer.UNIT else []
+    if entry.symbol and name in scope.primitives:
+        return [scope.primitives[name].body.type] if scope.viewer is Viewer.UNIT else []
     if entry.kind == "value" and name == "size":
-        return [PLAIN] if scope.viewer == "fitness" else []
+        return [PLAIN] if scope.viewer is Viewer.FITNESS else []
     return [scope.infer(syntax.Name(name)).type]
 
 
@@ -179,9 +170,11 @@ def _usage(function: str) -> syntax.Call:
     return call
 
 
-def _sample_calls(context: Context, function: str) -> Iterator[syntax.Call]:
+def _sample_calls(scope: Scope, function: str) -> Iterator[syntax.Call]:
     """A built-in function's usage, with each kind of argument that it might take."""
-    sets = [syntax.Name(name) for name in ("enemies", "allies", *context.names("side")[:1])]
+    sets = [
+        syntax.Name(name) for name in ("enemies", "allies", *scope.names.texts(NameKind.SIDE)[:1])
+    ]
     number = syntax.Quantity(Fraction(1))
     for members in sets:
         unit = syntax.Call(syntax.Name("lowest"), (members, number))

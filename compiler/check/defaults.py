@@ -1,4 +1,4 @@
-"""The axes of variety for `method elites`, where a file names none."""
+"""The fitness, and the axes of variety, where an `evolve` block states none."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +12,17 @@ Measure = tuple[Axis, syntax.Expr]
 
 # Bins of an axis. With many more, too few children come from each cell.
 HP_BINS, TIME_BINS, PROGRESS_BINS = 32, 60, 12
+
+
+def default_fitness(setup: Setup, side: int, only_wins: bool) -> syntax.Expr:
+    """Hit points count for less than a half either way, so any win is above any other result."""
+    own, other = syntax.Name(setup.sides[side]), syntax.Name(setup.sides[1 - side])
+    if only_wins:
+        return call("won", own)
+    left, start = (syntax.Binary("+", call(f, own), call(f, other)) for f in ("hp", "start_hp"))
+    lead = syntax.Binary("-", call("hp", own), call("hp", other))
+    scale = syntax.Binary("*", quantity(2, None), call("max", left, start))
+    return syntax.Binary("+", call("won", own), syntax.Binary("/", lead, scale))
 
 
 def default_measures(setup: Setup, side: int, wins: Sequence[syntax.Win]) -> list[Measure]:

@@ -1,10 +1,11 @@
-"""Writes a controller's arguments in place of its parameters."""
+"""Copies of syntax with names replaced."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from attrs import evolve
 
+from warlang.compiler.check.names import declared_names, mentions
 from warlang.grammar import syntax
 from warlang.grammar.source import NOWHERE
 
@@ -13,8 +14,8 @@ Written = TypeVar("Written", bound=syntax.Syntax)
 LABELS = ("name", "function", "type")
 
 
-def rewritten(node: Written, rewrite: Callable[[Any], Any]) -> Written:
-    """`node` with `rewrite` applied to each node directly within it, other than labels."""
+def rewritten(node: Written, rewrite: Callable[[Any], Any], kept: tuple[str, ...] = ()) -> Written:
+    """`node` with `rewrite` applied to each node directly within it, but for the fields `kept`."""
 
     def replace(value: Any) -> Any:
         if isinstance(value, tuple):
@@ -22,7 +23,7 @@ def rewritten(node: Written, rewrite: Callable[[Any], Any]) -> Written:
         return rewrite(value) if isinstance(value, syntax.Syntax) else value
 
     names: tuple[str, ...] = node.__match_args__
-    return evolve(node, **{n: replace(getattr(node, n)) for n in names if n not in LABELS})
+    return evolve(node, **{n: replace(getattr(node, n)) for n in names if n not in kept})
 
 
 def substitute(node: Written, values: Mapping[str, syntax.Expr]) -> Written:
@@ -32,7 +33,7 @@ def substitute(node: Written, values: Mapping[str, syntax.Expr]) -> Written:
         return evolve(value, span=node.span) if value.span is NOWHERE else value
     if isinstance(node, syntax.Name):
         return node
-    return rewritten(node, lambda child: substitute(child, values))
+    return rewritten(node, lambda child: substitute(child, values), LABELS)
 
 
 def anchored(node: syntax.Expr) -> syntax.Expr:
@@ -43,4 +44,19 @@ def anchored(node: syntax.Expr) -> syntax.Expr:
         case syntax.Where() | syntax.Call(syntax.Name("lowest" | "highest" | "sum")):
             return node
         case _:
-            return rewritten(node, anchored)
+            return rewritten(node, anchored, LABELS)
+
+
+def renamed(
+    root: syntax.Declaration, new_text: Callable[[syntax.Name, bool], str | None]
+) -> syntax.Declaration:
+    """`new_text` is asked about each name that it declares or mentions, and if it is called."""
+    found = [*((name, False) for name, _ in declared_names(root)), *mentions(root)]
+    texts = {id(name): text for name, is_called in found if (text := new_text(name, is_called))}
+
+    def rewrite(node: Any) -> Any:
+        if not isinstance(node, syntax.Name):
+            return rewritten(node, rewrite)
+        return evolve(node, text=texts[id(node)]) if id(node) in texts else node
+
+    return rewrite(root) if texts else root

@@ -1,0 +1,916 @@
+"""Everything that the checker can object to, as data, and how each is worded.
+
+A template's `{field:a}` adds an article, `:type` describes a type, `:number` writes a number as the
+language would, `:or` and `:and` make a list, and `:place` says where a span is.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from string import Formatter
+from typing import Any, ClassVar, Literal
+
+from attrs import asdict, define, field, frozen
+
+from warlang.compiler.check.library import library_of, library_paths
+from warlang.compiler.limits import MAX_ERRORS
+from warlang.compiler.terms import Constant, Term, Units
+from warlang.compiler.wording import (
+    base_unit,
+    describe,
+    did_you_mean,
+    listing,
+    plural,
+    show,
+    with_article,
+)
+from warlang.grammar import syntax
+from warlang.grammar.errors.problems import Problem
+from warlang.grammar.limits import MAX_EXPRESSION_NODES, MAX_NESTING
+from warlang.grammar.source import Span
+from warlang.runtime.worlds.types import LENGTH, PLAIN, UNIT_SORTS, Group, Number, Sort, Type
+
+LONGEST_CHAIN_SHOWN = 12
+
+
+def place_in_words(span: Span) -> str:
+    """A library module's path differs from one machine to the next, so it goes by name."""
+    if library := library_of(span.source):
+        return f"line {span.source.position(span.start)[0]} of the module `{library}`"
+    return str(span)
+
+
+class Wording(Formatter):
+    STYLES: ClassVar[dict[str, Callable[[Any], str]]] = {
+        "a": with_article,
+        "type": describe,
+        "number": show,
+        "or": listing,
+        "and": lambda words: listing(words, "and"),
+        "place": place_in_words,
+    }
+
+    def format_field(self, value: Any, style: str) -> str:
+        return self.STYLES[style](value) if style in self.STYLES else format(value, style)
+
+
+@frozen
+class Error:
+    message: ClassVar[str]
+    hint: ClassVar[str | None] = None
+    severity: ClassVar[Literal["error", "warning"]] = "error"
+
+    def worded(self, template: str) -> str:
+        return Wording().format(template, **asdict(self, recurse=False))
+
+    def statement(self) -> str:
+        return self.worded(self.message)
+
+    def advice(self) -> str | None:
+        return self.hint and self.worded(self.hint)
+
+    def cause(self) -> Hashable:
+        """Of errors with one cause, only the first is reported."""
+        return None
+
+
+@define
+class Report:
+    """Where the passes put their findings. They never read it: a result shows its own failure."""
+
+    problems: list[Problem] = field(factory=list)
+    causes: set[Hashable] = field(factory=set)
+    count: int = 0  # of the checker's errors
+
+    @property
+    def has_errors(self) -> bool:
+        return any(problem.severity == "error" for problem in self.problems)
+
+    @property
+    def is_full(self) -> bool:
+        return self.count > MAX_ERRORS
+
+    def add(self, at: syntax.Syntax | Span, error: Error) -> None:
+        """Each place gets one error, however often it is expanded."""
+        span = at if isinstance(at, Span) else at.span
+        causes = {(span, error.severity), error.cause()} - {None}
+        if self.is_full or not causes.isdisjoint(self.causes):
+            return
+        self.causes |= causes
+        self.count += error.severity == "error"
+        if self.is_full:
+            self.problems.append(Problem(span, f"checking stops after {MAX_ERRORS} errors"))
+        else:
+            self.problems.append(Problem(span, error.statement(), error.advice(), error.severity))
+
+    def relay(self, problems: Sequence[Problem]) -> None:
+        """Add what a parser found."""
+        self.problems += problems
+
+
+# Files and names
+
+
+@frozen
+class NoSuchModule(Error):
+    name: str
+    message = "the standard library has no `{name}`"
+
+    def advice(self) -> str:
+        return did_you_mean(self.name, library_paths()) or (
+            f"it has {listing(library_paths(), 'and')}; "
+            f'for a file of your own, write `use "{self.name}.war"`'
+        )
+
+
+@frozen
+class NoSuchFile(Error):
+    path: str
+    keyword: str
+    message = "there is no file `{path}`"
+
+    def advice(self) -> str:
+        if self.keyword == "use" and self.path in library_paths():
+            return f"for the standard library, write `use {self.path}`"
+        return f"the path is relative to the file that says `{self.keyword}`"
+
+
+@frozen
+class TooManyFiles(Error):
+    limit: int
+    message = "more than {limit} files are imported"
+
+    def cause(self) -> Hashable:
+        return self
+
+
+@frozen
+class BorrowingCircle(Error):
+    path: str
+    message = "`{path}` takes a controller from this file in turn"
+    hint = "move the controller to a file of its own"
+
+
+@frozen
+class NoSuchController(Error):
+    name: str
+    path: str
+    known: Sequence[str]
+    message = "`{path}` has no controller `{name}`"
+
+    def advice(self) -> str | None:
+        choices = f"it has {listing(self.known[:20], 'and')}" if self.known else None
+        return did_you_mean(self.name, self.known) or choices
+
+
+@frozen
+class MixedTeam(Error):
+    name: str
+    message = "the controllers of `{name}` are of different kinds, so they cannot be one"
+    hint = "use each by its own name, and give each a `control` line"
+
+
+@frozen
+class HidesBorrowedWord(Error):
+    name: str
+    path: str
+    message = "`{name}` hides a built-in word that the controller from `{path}` needs"
+    hint = "choose another name"
+
+
+@frozen
+class UnknownWorld(Error):
+    name: str
+    known: Sequence[str]
+    message = "unknown world `{name}`"
+
+    def advice(self) -> str:
+        return did_you_mean(self.name, self.known) or f"there are {listing(self.known, 'and')}"
+
+
+@frozen
+class OtherWorld(Error):
+    world: str
+    chosen: str
+    message = "this is for the {world} world, but the scenario is in the {chosen} world"
+
+
+@frozen
+class NotInWorld(Error):
+    world: str
+    lacked: str
+    instead: str | None = None
+    message = "the {world} world has no {lacked}"
+
+    def advice(self) -> str | None:
+        return self.instead
+
+
+@frozen
+class BuiltInName(Error):
+    name: str
+    message = "`{name}` is built in"
+    hint = "choose another name"
+
+
+@frozen
+class DuplicateName(Error):
+    name: str
+    how: Literal["declared", "imported"]
+    kind: str
+    first: Span
+    message = "`{name}` is already {how} as {kind:a}"
+    hint = "the first is at {first:place}; choose another name"
+
+
+@frozen
+class GivenTwice(Error):
+    what: str
+    first: Span | None = None
+    message = "{what} is given twice"
+
+    def advice(self) -> str | None:
+        return f"the first is at {self.first}" if self.first else None
+
+
+@frozen
+class TwoCalled(Error):
+    things: str
+    name: str
+    message = "there are two {things} called `{name}`"
+
+
+@frozen
+class UnknownName(Error):
+    what: str
+    name: str
+    known: Sequence[str]
+    library: str | None  # that declares it
+    message = "unknown {what} `{name}`"
+
+    def advice(self) -> str | None:
+        if self.library:
+            return f"add `use {self.library}`, which declares it"
+        return did_you_mean(self.name, self.known)
+
+    def cause(self) -> Hashable:
+        return self.library
+
+
+@frozen
+class UnknownChoice(Error):
+    what: str
+    name: str
+    known: Sequence[str]
+    message = "unknown {what} `{name}`"
+
+    def advice(self) -> str | None:
+        choices = f"the choices are {listing(self.known, 'and')}" if self.known else None
+        return did_you_mean(self.name, self.known) or choices
+
+
+@frozen
+class WrongKind(Error):
+    name: str
+    kind: str
+    wanted: str
+    message = "`{name}` is {kind:a}, not {wanted:a}"
+
+
+@frozen
+class Cycle(Error):
+    chain: Sequence[str]  # it ends where it begins
+    message = "`{chain[0]}` refers to itself"
+
+    def advice(self) -> str:
+        chain = list(self.chain)
+        if len(chain) > LONGEST_CHAIN_SHOWN:
+            chain[LONGEST_CHAIN_SHOWN - 2 : -2] = ["..."]
+        return f"the chain is {' -> '.join(chain)}"
+
+
+@frozen
+class ReferencesTooDeep(Error):
+    name: str
+    message = f"`{{name}}` has references more than {MAX_NESTING} deep"
+    hint = "that is the limit, so flatten it"
+
+
+@frozen
+class TooMany(Error):
+    limit: int
+    things: str
+    message = "there are more than {limit} {things}"
+
+
+# Expressions
+
+
+@frozen
+class WrongType(Error):
+    user: str
+    wanted: Type
+    term: Term
+    message = "{user} needs {wanted:type}, but this is {term.type:type}"
+
+    def advice(self) -> str | None:
+        term, actual, wanted = self.term, self.term.type, self.wanted
+        if isinstance(term, Constant) and actual == PLAIN and (unit := base_unit(wanted)):
+            return f"give the unit, as in `{show(term.value)} {'km' if wanted == LENGTH else unit}`"
+        if (actual, wanted) == (Sort.ALLY, Sort.ENEMY):
+            return "an ally is not an enemy; pick one from `enemies`, as in `closest(enemies)`"
+        if (actual, wanted) == (Sort.ENEMY, Sort.ALLY):
+            return "an enemy is not an ally; pick one from `allies`, as in `closest(allies)`"
+        if actual is Sort.UNIT and wanted in UNIT_SORTS:
+            return f"a `unit` may be on either side; declare it as {describe(wanted)}"
+        if actual is Sort.BOOL and isinstance(wanted, Number):
+            return "make a number of it with `if ... then 1 else 0`"
+        if isinstance(actual, Group):
+            if wanted is Sort.UNIT and isinstance(term, Units) and not isinstance(term.sides, str):
+                return "ask about its units with `any(... where ...)`, or pick one with `lowest`"
+            if wanted in UNIT_SORTS:
+                return "pick one with `closest`, `lowest` or `highest`"
+            return "use `any(...)`" if wanted is Sort.BOOL else "use `count(...)` or `sum(...)`"
+        if wanted is Sort.BOOL and actual in UNIT_SORTS:
+            return "`exists(...)` tells whether there is one"
+        if wanted is Sort.BOOL and isinstance(actual, Number):
+            return "compare it with something, as in `... > 0`"
+        return None
+
+
+@frozen
+class NotASet(Error):
+    user: str
+    type: Type
+    examples: str
+    message = "{user} needs a set of units, but this is {type:type}"
+    hint = "{examples} are sets"
+
+
+@frozen
+class ChangesInGame(Error):
+    what: str
+    message = "this must be a constant, but {what} changes during a game"
+
+
+@frozen
+class NeedsDecider(Error):
+    what: str
+    message = "{what} needs a deciding unit, and there is none here"
+    hint = "`fitness`, `reward` and `win` see the whole game: name a side or a role"
+
+
+@frozen
+class NeedsReferee(Error):
+    what: str
+    message = "{what} is only for `fitness`, `reward` and `win`"
+    hint = "a deciding unit sees `me`, `allies` and `enemies`"
+
+
+@frozen
+class Secret(Error):
+    attribute: str
+    message = "an enemy's `{attribute}` cannot be sensed"
+    hint = "it is known only of `me` and of an `ally`"
+
+
+@frozen
+class Ownerless(Error):
+    attribute: str
+    example: str
+    message = "whose `{attribute}` is this?"
+    hint = "write `{example}`; it stands alone only in a query"
+
+
+@frozen
+class Subjectless(Error):
+    word: str
+    message = "which unit is this about?"
+    hint = "name one, as in `me {word} ...`"
+
+
+@frozen
+class UncalledFunction(Error):
+    name: str
+    message = "`{name}` is a function"
+    hint = "write `{name}(...)`"
+
+
+@frozen
+class NotCallable(Error):
+    name: str
+    kind: str
+    message = "`{name}` is {kind:a}, so it cannot be called here"
+
+
+@frozen
+class NoValue(Error):
+    name: str
+    kind: str
+    message = "`{name}` is {kind:a}, which has no value"
+
+
+@frozen
+class ArgumentCount(Error):
+    name: str
+    counts: range
+    given: int
+    usage: str
+    hint = "write `{usage}`"
+
+    def statement(self) -> str:
+        is_short = self.given < self.counts[0]
+        bound = "" if len(self.counts) == 1 else "at least " if is_short else "at most "
+        wanted = plural(self.counts[0] if is_short else self.counts[-1], "argument")
+        return f"`{self.name}` takes {bound}{wanted}, but has {self.given}"
+
+
+@frozen
+class OutsideDomain(Error):
+    parameter: str
+    domain: str
+    owner: str
+    message = "this is outside the values of `{parameter}`, which are `{domain}`"
+    hint = "choose one of those, or widen the type in the declaration of `{owner}`"
+
+
+@frozen
+class NotPositive(Error):
+    what: str
+    message = "{what} must be more than 0"
+
+
+@frozen
+class Needs(Error):
+    user: str
+    what: str
+    message = "`{user}` needs {what}"
+
+
+@frozen
+class OnlyInPlace(Error):
+    name: str
+    has_map: bool
+    message = "`{name}` cannot be used here"
+
+    def advice(self) -> str | None:
+        return "on a map, `place ... in Region` draws cells" if self.has_map else None
+
+
+@frozen
+class ExpandsTooFar(Error):
+    name: str
+    message = (
+        f"with `{{name}}` written out, this expression has more than {MAX_EXPRESSION_NODES:,} parts"
+    )
+    hint = "that is the limit, so shorten it"
+
+
+@frozen
+class QueriesTooDeep(Error):
+    limit: int
+    message = "more than {limit} set queries are inside one another"
+    hint = "each multiplies the cost of a decision; move one into a primitive without parameters"
+
+
+@frozen
+class NumberTooLarge(Error):
+    limit: int
+    message = "this number is too large"
+    hint = "the limit is {limit:,}"
+
+
+class ZeroDivisor(Error):
+    message = "this divides by zero"
+
+
+class SeveralValues(Error):
+    message = "one value is needed here"
+    hint = "a range or a list can be the type of a parameter"
+
+
+class ChoiceOfSets(Error):
+    message = "`if` cannot choose between sets"
+    hint = "query each set in its own branch"
+
+
+# Constants and parameters
+
+
+class NotConstant(Error):
+    message = "this must be a constant"
+    hint = "use numbers, and names from `let`"
+
+
+@frozen
+class NotWhole(Error):
+    name: str
+    message = "`{name}` must be a whole number"
+
+
+@frozen
+class OutOfBounds(Error):
+    name: str
+    end: Literal["least", "most"]
+    bound: str
+    message = "`{name}` must be at {end} {bound}"
+
+
+@frozen
+class NotARange(Error):
+    user: str
+    message = "{user} needs a range"
+    hint = "write its two ends, as in `2..6`"
+
+
+class EmptyRange(Error):
+    message = "this range is empty"
+    hint = "put the lower end first"
+
+
+@frozen
+class TakesNoStep(Error):
+    what: str
+    message = "{what} takes no `step`"
+
+
+class StepsTooFine(Error):
+    message = "the steps of this range are too fine to tell apart"
+
+
+@frozen
+class UnfitParameter(Error):
+    type: Type
+    message = "a parameter cannot be {type:type}"
+
+
+@frozen
+class NotAType(Error):
+    text: str
+    known: Sequence[str]
+    message = "this is not a type"
+
+    def advice(self) -> str:
+        forms = "write a range such as `1..8`, a list such as `[2, 5]`, or {known:or}"
+        return did_you_mean(self.text, self.known) or self.worded(forms)
+
+
+class ConstantInNewValue(Error):
+    message = "a new value cannot use another constant"
+    hint = "write the value out"
+
+
+# The map and the units
+
+
+class NoMap(Error):
+    message = "the scenario has no map"
+    hint = "`map 16 x 16` is open ground"
+
+
+@frozen
+class MapTooLarge(Error):
+    width: int
+    height: int
+    limit: int
+    message = "a map of {width} x {height} is too large"
+    hint = "the limit is {limit} x {limit}"
+
+
+class FractionalCell(Error):
+    message = "a cell's coordinates are whole numbers"
+
+
+@frozen
+class OffTheMap(Error):
+    x: Fraction
+    y: Fraction
+    last: tuple[int, int]
+    message = "({x:number}, {y:number}) is off the map"
+    hint = "its cells go from (0, 0) to {last}"
+
+
+@frozen
+class Wall(Error):
+    cell: tuple[int, int]
+    message = "{cell} is a wall"
+
+
+@frozen
+class Occupied(Error):
+    cell: tuple[int, int]
+    other: Span
+    message = "there is already a unit at {cell}"
+    hint = "the other is placed at {other}"
+
+
+class NotALetter(Error):
+    message = "`on` needs one character, other than `#` and `.`"
+
+
+@frozen
+class ClaimedTwice(Error):
+    letter: str
+    first: Span
+    message = "the letter `{letter}` is claimed twice"
+    hint = "the first claim is at {first}"
+
+
+@frozen
+class AbsentLetter(Error):
+    letter: str
+    has_other_case: bool
+    message = "the map has no `{letter}`"
+
+    def advice(self) -> str | None:
+        hint = f"it has `{self.letter.swapcase()}`, and letters are case-sensitive"
+        return hint if self.has_other_case else None
+
+
+@frozen
+class UnclaimedLetter(Error):
+    letter: str
+    message = "nothing claims the letter `{letter}`"
+    hint = 'write `place Type on "{letter}"` in a side, or `region Name on "{letter}"`'
+
+
+@frozen
+class AllWall(Error):
+    region: str
+    message = "the region `{region}` is all wall"
+
+
+@frozen
+class IncompleteType(Error):
+    name: str
+    reason: str
+    message = "`{name}` is not a whole unit type: {reason}"
+
+
+@frozen
+class Unplaceable(Error):
+    name: str
+    reason: str
+    message = "`{name}` cannot be placed: {reason}"
+
+
+@frozen
+class NoUnits(Error):
+    side: str
+    message = "`{side}` has no units"
+    hint = "add a `place` line"
+
+
+@frozen
+class TooManyUnits(Error):
+    limit: int
+    message = "this makes more than {limit:,} units"
+    hint = "that is the limit"
+
+
+class HalfAWave(Error):
+    message = "`every` and `times` come together"
+    hint = "write, for example, `every 100 ticks times 3`"
+
+
+@frozen
+class LateWave(Error):
+    limit: int
+    message = "the last wave arrives after the limit of {limit:,}"
+
+
+class CountMismatch(Error):
+    message = "this count does not match the number of cells"
+    hint = "`at` places one unit, `on` one for each letter, and `in Region` any number"
+
+
+class ThirdSide(Error):
+    message = "a scenario has two sides, and this is a third"
+
+
+@frozen
+class TooFewSides(Error):
+    count: Literal["only one", "none"]
+    message = "a scenario needs two sides, but this has {count}"
+    hint = "declare one as in `side red {{ place Light at (0, 0), control Rush }}`"
+
+
+# Controllers
+
+
+@frozen
+class EmptyTree(Error):
+    name: str
+    message = "the tree `{name}` is empty"
+    hint = "give it an action"
+
+
+class SecondRoot(Error):
+    message = "a tree has one root, and this is a second"
+    hint = "put them in a `sequence {{ ... }}` or a `selector {{ ... }}`"
+
+
+@frozen
+class EmptyNode(Error):
+    word: str
+    message = "this `{word}` is empty"
+    hint = "give it a child, or remove it"
+
+
+@frozen
+class NotALeaf(Error):
+    type: Type
+    message = "a leaf is a condition, an action or a tree, but this is {type:type}"
+
+    def advice(self) -> str | None:
+        return "pass it to an action that takes a target" if self.type in UNIT_SORTS else None
+
+
+@frozen
+class ParameterAsLeaf(Error):
+    name: str
+    message = "a parameter cannot be a leaf by itself"
+    hint = "declare `condition Is(it: bool) = it`, and write `Is({name})`"
+
+
+@frozen
+class ControllerTooLarge(Error):
+    subject: str
+    limit: int
+    parts: str
+    message = "{subject} has more than {limit:,} {parts} when written out"
+    hint = "that is the limit, so lower its `repeat` counts"
+
+
+@frozen
+class ControllerTooDeep(Error):
+    name: str
+    message = f"`{{name}}` is nested more than {MAX_NESTING} levels deep when written out"
+    hint = "that is the limit, so flatten it"
+
+
+@frozen
+class TooManyCopies(Error):
+    limit: int
+    message = "controllers get more than {limit:,} sets of arguments"
+
+
+@frozen
+class CopyTooLarge(Error):
+    name: str
+    problem: Problem
+    message = "with the arguments of `{name}` written out, {problem.message}"
+    hint = "{problem.hint}"
+
+
+@frozen
+class TooManyRules(Error):
+    name: str
+    limit: int
+    message = "`{name}` has more than {limit:,} rules"
+
+
+@frozen
+class TooManyActions(Error):
+    world: str
+    limit: int
+    hint = "put the others in rules of their own"
+
+    def statement(self) -> str:
+        return f"in the {self.world} world a rule has at most {plural(self.limit, 'action')}"
+
+
+class WeightedFallback(Error):
+    message = "a `fallback` rule has no weight"
+    hint = "it is in every script"
+
+
+@frozen
+class TooManyPrimitives(Error):
+    limit: int
+    message = "more than {limit} primitives are in use"
+    hint = "that is the limit; give similar ones a parameter instead"
+
+
+@frozen
+class TooMuchCode(Error):
+    what: str
+    cost: int
+    limit: int
+    message = "{what} would take too long to compile, at a size of {cost:,}"
+    hint = "the limit is {limit:,}, and this is the largest; set queries cost the most"
+
+
+@frozen
+class SecondControl(Error):
+    group: str
+    message = "`{group}` already has a `control` line"
+
+
+@frozen
+class Uncontrolled(Error):
+    side: str
+    message = "nothing controls these units of `{side}`"
+    hint = "add a line such as `control Rush` to the side"
+
+
+@frozen
+class AbsentGroup(Error):
+    side: str
+    kind: str
+    group: str
+    message = "no unit of `{side}` that decides has the {kind} `{group}`"
+
+
+@frozen
+class WeightOutsideClip(Error):
+    weight: float
+    message = "`weight` is {weight:g}, which is outside `clip`"
+
+
+# The `evolve` block
+
+
+@frozen
+class NotAWord(Error):
+    option: str
+    words: Sequence[str]
+    message = "`{option}` is {words:or}"
+
+
+@frozen
+class UnfitMethod(Error):
+    method: str
+    evolves: str
+    others: Sequence[str]
+    message = "`{method}` cannot evolve a {evolves}"
+    hint = "use {others:or}"
+
+
+@frozen
+class IgnoredOption(Error):
+    option: str
+    reason: str
+    message = "`{option}` would be ignored {reason}"
+
+
+@frozen
+class NoUsableAction(Error):
+    reason: str
+    message = "evolution has no usable action"
+    hint = "{reason}"
+
+
+@frozen
+class PerWithinGroup(Error):
+    group: str
+    message = "`per` divides a whole side, not only `{group}`"
+
+
+class GroupIsTaken(Error):
+    message = "every one of these has a role with a controller of its own"
+
+
+@frozen
+class SeenOpponent(Error):
+    name: str
+    message = "the search meets `{name}`, so it is no test"
+    hint = "the opponents of `against` are tested anyway"
+
+
+# Warnings
+
+
+class Caution(Error):
+    severity = "warning"
+
+
+@frozen
+class Unused(Caution):
+    kind: str
+    name: str
+    message = "the {kind} `{name}` is never used"
+
+
+@frozen
+class HidesBuiltIn(Caution):
+    name: str
+    kind: str
+    message = "`{name}` is the {kind} here, and not the built-in `{name}`"
+    hint = "to use the built-in one, give the {kind} another name"
+
+    def cause(self) -> Hashable:
+        return self
+
+
+@frozen
+class Ignored(Caution):
+    what: str
+    reason: str
+    message = "`{what}` is ignored {reason}"
+
+
+@frozen
+class NothingToEvolve(Caution):
+    side: str
+    message = "no unit of `{side}` can move or attack, so evolution can change nothing"
+    hint = "place a unit that can"
