@@ -1,0 +1,129 @@
+"""MicroRTS's unit tables, states and orders, in the shape of its JSON.
+
+`markup` gives its XML the same shape, so these classes check both.
+"""
+
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from warlang.compiler.limits import MAX_MAP_SIDE, MAX_TIME, MAX_UNITS
+from warlang.grammar.errors.problems import WarError
+
+MAX_TYPES = 256
+MAX_BYTES = 4 << 20  # of one table or state
+NO_DIRECTION = -1
+NO_PLAYER = -1
+
+Amount = Annotated[int, Meta(ge=0, le=MAX_TIME)]
+Positive = Annotated[int, Meta(ge=1, le=MAX_TIME)]
+Signed = Annotated[int, Meta(ge=-MAX_TIME, le=MAX_TIME)]
+Length = Annotated[int, Meta(ge=1, le=MAX_MAP_SIDE)]
+Reach = Annotated[int, Meta(ge=0, le=2 * MAX_MAP_SIDE)]
+Name = Annotated[str, Meta(min_length=1, max_length=100)]
+Message = TypeVar("Message")
+
+
+class UnitType(Struct, rename="camel"):
+    name: Name
+    cost: Amount
+    hp: Positive
+    min_damage: Amount
+    max_damage: Amount
+    attack_range: Reach
+    produce_time: Amount
+    move_time: Amount
+    attack_time: Amount
+    harvest_time: Amount
+    harvest_amount: Amount
+    sight_radius: Reach
+    is_resource: bool
+    is_stockpile: bool
+    can_harvest: bool
+    can_move: bool
+    can_attack: bool
+    produces: list[Name] = []
+
+
+class Table(Struct, rename="camel"):
+    unit_types: Annotated[list[UnitType], Meta(min_length=1, max_length=MAX_TYPES)]
+    clash: Annotated[int, Meta(ge=1, le=3)] = field(name="moveConflictResolutionStrategy")
+
+
+class Unit(Struct):
+    id: int = field(name="ID")
+    type: Name
+    player: Annotated[int, Meta(ge=NO_PLAYER, le=1)]
+    x: Amount
+    y: Amount
+    resources: Amount
+    hitpoints: Positive
+
+
+class Player(Struct):
+    resources: Annotated[int, Meta(ge=0, lt=2**31)]
+
+
+class Board(Struct):
+    width: Length
+    height: Length
+    terrain: str
+    players: Annotated[list[Player], Meta(min_length=2, max_length=2)]
+    units: Annotated[list[Unit], Meta(max_length=MAX_UNITS)] = []
+
+
+class Action(Struct, rename="camel", omit_defaults=True):
+    type: Annotated[int, Meta(ge=0, le=5)]
+    parameter: Signed = NO_DIRECTION  # a direction, or the length of a wait
+    x: Signed | None = None
+    y: Signed | None = None
+    unit_type: Name | None = None
+
+
+class Order(Struct):
+    id: int = field(name="unitID")
+    action: Action = field(name="unitAction")
+
+
+class Pending(Struct):
+    """An order that is under way since `time`."""
+
+    id: int = field(name="ID")
+    time: Amount
+    action: Action
+
+
+class State(Struct):
+    time: Amount
+    board: Board = field(name="pgs")
+    pending: Annotated[list[Pending], Meta(max_length=MAX_UNITS)] = field(
+        name="actions", default_factory=list
+    )
+
+
+class Entry(Struct):
+    """One of a trace: the board before the orders of its tick, and those orders."""
+
+    time: Amount
+    board: Board = field(name="pgs")
+    orders: Annotated[list[Order], Meta(max_length=2 * MAX_UNITS)] = []
+
+
+def from_json(text: bytes, kind: type[Message]) -> Message:
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise WarError(f"this is no MicroRTS {kind.__name__.lower()}: {error}") from None
+
+
+def from_attributes(attributes: dict[str, Any], kind: type[Message]) -> Message:
+    """The numbers and truth values among them are still text."""
+    try:
+        return msgspec.convert(attributes, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise WarError(f"this is no MicroRTS {kind.__name__.lower()}: {error}") from None
+
+
+def as_json(orders: list[Order]) -> bytes:
+    return msgspec.json.encode(orders)

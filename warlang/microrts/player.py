@@ -1,0 +1,202 @@
+"""Plays one side of a file in a game that MicroRTS hosts, with the engine's own `decide`."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+
+import numpy as np
+from attrs import evolve, frozen
+
+from warlang.compiler.model import Model
+from warlang.grammar.errors.problems import WarError
+from warlang.microrts.casting import abilities_of, roles_of, squad_for
+from warlang.microrts.messages import NO_PLAYER, Board, Order, State, Unit
+from warlang.microrts.translation import Catalogue, map_of, sides_of, terrain_of
+from warlang.microrts.viewpoint import Viewpoint, best_viewpoint, names_places
+from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.stepping import SteppedGame
+from warlang.runtime.program.controller import Node
+from warlang.runtime.worlds.game import FINISHED
+from warlang.runtime.worlds.grid.commands import POSITION, load_position, read_position
+from warlang.runtime.worlds.grid.layout import WAITING
+from warlang.runtime.worlds.setup import NO_ROLE, NO_SQUAD, Region, Spot, Terrain
+
+NO_COMMAND = (0, WAITING, 0, 0, 0, 0)
+Say = Callable[[str], None]
+
+
+@frozen(slots=False)
+class Bot:
+    """The controllers of one side of a file."""
+
+    model: Model
+    side: int
+    seed: int = 0  # for scripts that are drawn by chance
+
+    def __attrs_post_init__(self) -> None:
+        setup = self.model.setup
+        if setup.terrain is None:
+            raise WarError(f"MicroRTS cannot host a scenario of the {setup.world} world")
+        if not self.controllers(self.side):
+            raise WarError(f"no unit of `{setup.sides[self.side]}` decides, so it cannot play")
+
+    def controllers(self, side: int) -> set[Node]:
+        own = [each.controller for each in self.model.lineup.assignments if each.side == side]
+        return {each for each in own if isinstance(each, Node)}
+
+    @cached_property
+    def plays_both_sides(self) -> bool:
+        """Whether the file itself has these controllers on the other side too."""
+        return self.controllers(0) == self.controllers(1)
+
+    @cached_property
+    def names_places(self) -> bool:
+        return names_places(self.model, self.controllers(self.side))
+
+    def differences(self, catalogue: Catalogue) -> Iterator[str]:
+        """Where the host's unit table is not the file's."""
+        setup = self.model.setup
+        for own, theirs in zip(setup.types, catalogue.types, strict=False):
+            stated = catalogue.stated.get(own.name)
+            if stated is None:
+                yield f"it has no {own.name}"
+            elif not stated.is_resource:
+                for name, value in own.stats.items():
+                    if value != (other := theirs.stats.get(name, 0)):
+                        yield f"{own.name} has {name} {other:g}, not {value:g}"
+                if own.makes and set(own.makes) != set(theirs.makes):
+                    yield f"{own.name} makes other types"
+
+
+class Game:
+    """One game as one player. It keeps each unit's role, and its place in its controller."""
+
+    def __init__(self, bot: Bot, catalogue: Catalogue, player: int, board: Board, say: Say) -> None:
+        self.bot, self.catalogue, self.player, self.say = bot, catalogue, player, say
+        self.map, self.terrain, self.time = map_of(board), terrain_of(board), 0
+        self.side = player if bot.plays_both_sides else bot.side
+        self.sides = sides_of(player ^ self.side)
+        catalogue.check_units(board.units, self.terrain)
+        self.view = self.choose_view(board)
+        numbers, units = catalogue.numbers, board.units
+        seen = [(self.sides[u.player], numbers[u.type], *self.view.cell(u.x, u.y)) for u in units]
+        self.roles = dict(zip((u.id for u in units), roles_of(bot.model.setup, seen), strict=True))
+        self.cursors: dict[int, int] = {}
+        self.squad_of = cache(self.find_squad)
+        self.prepare(board)
+
+    def choose_view(self, board: Board) -> Viewpoint:
+        setup, terrain = self.bot.model.setup, self.terrain
+        view = Viewpoint(terrain.width, terrain.height)
+        if not self.bot.names_places:
+            return view
+        assert setup.terrain is not None
+        places = [each.place for each in setup.placements if each.side == self.side]
+        home = [(int(at.x.low), int(at.y.low)) for at in places if isinstance(at, Spot)]
+        own = [(unit.x, unit.y) for unit in board.units if unit.player == self.player]
+        view = best_viewpoint(terrain, own, setup.terrain, home)
+        if view.terrain(terrain) != setup.terrain:
+            self.say("the controller names places, and they were chosen for another map")
+        if view.is_mirrored:
+            self.say("the controller names places, so it is shown a mirror image of the map")
+        return view
+
+    def prepare(self, board: Board) -> None:
+        """An arena for this map and table, with room for these units and all that can be made."""
+        model, catalogue = self.bot.model, self.catalogue
+        terrain, self.has_fog = self.view.terrain(self.terrain), self.could_be_fogged(board)
+        placed = (catalogue.placement(u, self.sides[u.player], NO_SQUAD) for u in board.units)
+        setup = evolve(
+            model.setup,
+            terrain=terrain,
+            types=catalogue.types,
+            regions=tuple(clipped(region, terrain) for region in model.setup.regions),
+            # They never arrive, since each position is loaded whole.
+            placements=tuple(evolve(each, arrival=1) for each in placed),
+            wins=(),
+            fog=self.has_fog,
+        )
+        self.engine = SteppedGame(Evaluator(setup, model.code, [model.lineup]))
+        self.engine.reset(self.bot.seed)
+        self.room = int(self.engine.arena.state["unit_room"][0])
+
+    def could_be_fogged(self, board: Board) -> bool:
+        """No message says so. But without fog, some unit is soon seen that none of ours sees."""
+        stated = self.catalogue.stated
+        eyes = [u for u in board.units if u.player == self.player]
+        others = [u for u in board.units if u.player != self.player]
+        sight = np.array([stated[u.type].sight_radius for u in eyes], int)
+        across = np.subtract.outer([u.x for u in others], [u.x for u in eyes])
+        down = np.subtract.outer([u.y for u in others], [u.y for u in eyes])
+        return bool((across**2 + down**2 <= sight**2).any(axis=1).all())
+
+    def find_squad(self, player: int, role: int, name: str) -> int:
+        setup, types, kind = self.bot.model.setup, self.catalogue.types, self.catalogue.numbers[name]
+        if player == NO_PLAYER or not any(abilities_of(types[kind])):
+            return NO_SQUAD
+        if player != self.player:
+            return 0  # It never decides here, so any will do.
+        squad = squad_for(setup, types, self.side, role, kind)
+        if (other := setup.squads[squad].type) != kind:
+            if abilities_of(types[kind])[0] != abilities_of(types[other])[0]:
+                self.say(f"the file has no controller for a {name}, so it waits")
+                return NO_SQUAD
+            self.say(f"the file has no controller for a {name}, so it plays as {types[other].name}")
+        return squad
+
+    def follows(self, state: State) -> bool:
+        """Whether the state can be a later one of this game."""
+        return state.time >= max(self.time, 1) and map_of(state.board) == self.map
+
+    def orders(self, state: State) -> list[Order]:
+        """An order for each free unit that decides."""
+        self.time, units, player = state.time, state.board.units, self.player
+        busy = {each.id for each in state.pending}
+        free = [at for at, u in enumerate(units) if u.player == player and u.id not in busy]
+        if not free:
+            return []
+        self.catalogue.check_units(units, self.terrain)
+        if len(units) > self.room or (self.has_fog and not self.could_be_fogged(state.board)):
+            self.prepare(state.board)
+        position = self.load(state)
+        self.engine.decide(self.side)
+        self.engine.apply(self.side)
+        read_position(self.engine.arena.state, position)
+        rows = position[["squad", "cursor", "command"]][free].tolist()
+        decided = [(units[at], *row[1:]) for at, row in zip(free, rows, strict=True) if row[0] >= 0]
+        self.cursors = {id: at for id, at in self.cursors.items() if id in busy}
+        self.cursors |= {unit.id: cursor for unit, cursor, _ in decided if cursor != FINISHED}
+        return [self.order(unit, *command[1:5]) for unit, _, command in decided]
+
+    def order(self, unit: Unit, order: int, x: int, y: int, amount: int) -> Order:
+        return Order(unit.id, self.catalogue.action(unit, order, *self.view.cell(x, y), amount))
+
+    def load(self, state: State) -> np.ndarray:
+        """Put the state on the engine's board, and return the POSITION of each unit."""
+        catalogue, cell, units = self.catalogue, self.view.cell, state.board.units
+        index = {unit.id: at for at, unit in enumerate(units)}
+        pending = {index[each.id]: each for each in state.pending if each.id in index}
+        rows = []
+        for at, unit in enumerate(units):
+            role, issued, command = self.roles.get(unit.id, NO_ROLE), 0, NO_COMMAND
+            if at in pending:
+                order, x, y, amount = catalogue.command(unit, pending[at].action)
+                issued, command = pending[at].time, (at, order, *cell(x, y), amount, 0)
+            what = self.sides[unit.player], catalogue.numbers[unit.type], role
+            squad, cursor = self.squad_of(unit.player, role, unit.type), self.cursors.get(unit.id)
+            how = unit.hitpoints, unit.resources, FINISHED if cursor is None else cursor, issued
+            rows.append((at, *what, squad, *cell(unit.x, unit.y), *how, command))
+        position, by_age = np.array(rows, POSITION), np.array(list(pending), np.int64)
+        load_position(self.engine.arena.state, state.time, position, by_age)
+        for player, each in enumerate(state.board.players):
+            self.engine.game["stock"][self.sides[player]] = each.resources
+        return position
+
+
+def clipped(region: Region, terrain: Terrain) -> Region:
+    """The part of it that is on the map."""
+    boxes = (
+        (left, top, min(right, terrain.width - 1), min(bottom, terrain.height - 1))
+        for left, top, right, bottom in region.rectangles
+        if left < terrain.width and top < terrain.height
+    )
+    return Region(region.name, tuple(boxes))

@@ -1,0 +1,157 @@
+"""MicroRTS's socket protocol. Its `SocketAI` connects, and each request gets a line in answer."""
+
+import gc
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from socketserver import StreamRequestHandler, ThreadingTCPServer
+from threading import BoundedSemaphore
+from typing import Any
+
+from warlang.grammar.errors.characters import visible
+from warlang.grammar.errors.problems import WarError
+from warlang.microrts import markup, messages
+from warlang.microrts.messages import MAX_BYTES, Board, Message, Player, State, Table, Unit
+from warlang.microrts.player import Bot, Game, Say
+from warlang.microrts.translation import Catalogue
+from warlang.version import VERSION
+
+MAX_CONNECTIONS = 256
+MOST_NOTES = 1_000  # that are remembered, so as to be said once
+MOST_DIFFERENCES = 6  # that a note lists
+ACKNOWLEDGED = b"ack"
+
+
+def is_xml(line: bytes) -> bool:
+    return line.startswith(b"<")
+
+
+def parse(line: bytes, kind: type[Message]) -> Message:
+    if not is_xml(line):
+        return messages.from_json(line, kind)
+    found = list(markup.read([line]))
+    if len(found) != 1 or not isinstance(found[0], kind):
+        raise WarError(f"this is no MicroRTS {kind.__name__.lower()}")
+    return found[0]
+
+
+class Conversation:
+    """One client's requests, over any number of games."""
+
+    def __init__(self, bot: Bot, next_line: Callable[[], bytes], say: Say) -> None:
+        self.bot, self.next_line, self.say = bot, next_line, say
+        self.catalogue: Catalogue | None = None
+        self.games: dict[int, Game] = {}  # by player
+
+    def answer(self, request: bytes) -> bytes:
+        match request.split():
+            case [b"getAction", b"0" | b"1" as player]:
+                line = self.next_line()
+                state = parse(line, State)
+                orders = self.game(int(player), state).orders(state)
+                return markup.as_xml(orders) if is_xml(line) else messages.as_json(orders)
+            case [b"budget", *_]:
+                pass
+            case [b"utt"]:
+                self.take_table(parse(self.next_line(), Table))
+            case [b"preGameAnalysis", *_]:
+                parse(self.next_line(), State)
+                self.games.clear()
+            case [b"gameOver", *_]:
+                self.games.clear()
+            case _:
+                raise WarError("MicroRTS makes no such request")
+        return ACKNOWLEDGED
+
+    def take_table(self, table: Table) -> None:
+        self.catalogue = Catalogue(table, self.bot.model.setup.types)
+        self.games.clear()
+        if differences := list(self.bot.differences(self.catalogue)):
+            listed = "; ".join(differences[:MOST_DIFFERENCES])
+            self.say(f"MicroRTS has another unit table than the file, and its own counts: {listed}")
+
+    def game(self, player: int, state: State) -> Game:
+        if self.catalogue is None:
+            raise WarError("the unit table has not been sent, with `utt`")
+        if player not in self.games or not self.games[player].follows(state):
+            self.games[player] = Game(self.bot, self.catalogue, player, state.board, self.say)
+        return self.games[player]
+
+
+class Connection(StreamRequestHandler):
+    server: "Server"
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        server, client = self.server, "{}:{}".format(*self.client_address)
+        if not server.places.acquire(blocking=False):
+            self.refuse(client, f"{MAX_CONNECTIONS} connections are open already")
+            return
+        conversation, request = Conversation(server.bot, self.next_line, server.note), b""
+        try:
+            self.send(f"warlang {VERSION}".encode())
+            while True:
+                request = b""
+                request = self.next_line()
+                self.send(conversation.answer(request))
+        except WarError as error:
+            self.refuse(client, f"`{request[:40].decode(errors='replace')}`: {error}")
+        except (EOFError, OSError):
+            if request or conversation.games:
+                server.say(f"{client} hung up in the middle of a game")
+        finally:
+            server.places.release()
+
+    def next_line(self) -> bytes:
+        """The next that is not blank."""
+        while line := self.rfile.readline(MAX_BYTES + 1):
+            if len(line) > MAX_BYTES:
+                raise WarError(f"a line is longer than {MAX_BYTES >> 20} MB")
+            if line := line.strip():
+                return line
+        raise EOFError
+
+    def send(self, line: bytes) -> None:
+        self.wfile.write(line + b"\n")
+
+    def refuse(self, client: str, reason: str) -> None:
+        """What follows a bad message cannot be trusted, so the connection ends."""
+        reason = visible(reason.removeprefix("``: "))
+        self.server.say(f"error: {client}: {reason}")
+        with suppress(OSError):
+            self.send(f"error: {reason}".encode(errors="replace"))
+
+
+class Server(ThreadingTCPServer):
+    """It is listening, and ready to answer at full speed, once it is made."""
+
+    daemon_threads = allow_reuse_address = True
+    request_queue_size = MAX_CONNECTIONS
+
+    def __init__(self, bot: Bot, host: str, port: int, say: Say) -> None:
+        self.bot, self.say, self.places = bot, say, BoundedSemaphore(MAX_CONNECTIONS)
+        self.noted: set[str] = set()
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        rehearse(bot)
+        # One pass of the collector over Numba's objects would take longer than a tick may.
+        gc.freeze()
+        try:
+            super().__init__((host, port), Connection)
+        except (OSError, TypeError) as error:
+            reason = getattr(error, "strerror", error)
+            raise WarError(f"cannot listen on {host}:{port}: {reason}") from None
+
+    def note(self, text: str) -> None:
+        if text not in self.noted and len(self.noted) < MOST_NOTES:
+            self.noted.add(text)
+            self.say(f"note: {visible(text)}")
+
+
+def rehearse(bot: Bot) -> None:
+    """Play a tick with an economy and fog, so that no game waits for machine code."""
+    stats: dict[str, Any] = dict.fromkeys(messages.UnitType.__struct_fields__, 1)
+    kind = messages.UnitType(**stats | {"name": "?", "is_resource": False, "produces": ["?"]})
+    catalogue = Catalogue(Table([kind], 1), bot.model.setup.types)
+    board = Board(2, 2, "0000", [Player(1), Player(1)], [Unit(0, "?", 0, 0, 0, 0, 1)])
+    orders = Game(bot, catalogue, 0, board, lambda _: None).orders(State(0, board))
+    markup.as_xml(orders)
