@@ -1,4 +1,4 @@
-"""Finds the script that runs the real MicroRTS. It is not part of this project, and needs Java."""
+"""Finds the scripts that run the real MicroRTS. They are not part of this project, and need Java."""
 
 import argparse
 import importlib.util
@@ -10,13 +10,13 @@ DEFAULT_FOLDER = Path(__file__).resolve().parents[2] / "shared" / "peer"
 
 
 def add_option(parser: argparse.ArgumentParser) -> None:
-    text = "the folder that holds microrts.py and workloads/"
+    text = "the folder that holds microrts.py, arena.py and workloads/"
     parser.add_argument("--peer", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help=text)
 
 
-def load(folder: Path) -> ModuleType | None:
-    spec = importlib.util.spec_from_file_location("microrts", folder / "microrts.py")
-    if not (folder / "microrts.py").exists() or not shutil.which("java"):
+def load(folder: Path, name: str = "microrts") -> ModuleType | None:
+    spec = importlib.util.spec_from_file_location(name, folder / f"{name}.py")
+    if not (folder / f"{name}.py").exists() or not shutil.which("java"):
         return None
     assert spec is not None and spec.loader is not None
     module = importlib.util.module_from_spec(spec)

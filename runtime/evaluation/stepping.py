@@ -31,6 +31,15 @@ def take_step(games: np.ndarray, step: int, phase: int, argument: int) -> int:
 
 
 @kernel
+def advance_to(games: np.ndarray, step: int, time: int) -> bool:
+    """With no further orders. Return whether the game is over, which may be sooner."""
+    while games[0]["time"] < time:
+        if call(step, games[0], ADVANCE, time, 0):
+            return True
+    return False
+
+
+@kernel
 def score_game(games: np.ndarray, outcomes: np.ndarray) -> None:
     score(games[0], outcomes[0])
 

@@ -50,6 +50,9 @@ COMMANDS = {
     "import": Command(
         "importing", "print a MicroRTS map as a scenario", ("import melee.xml --out melee.war",)
     ),
+    "bot": Command(
+        "bot", "play a side in the real MicroRTS, over a socket", ("bot best.war --port 9898",)
+    ),
     "export": Command(
         "export",
         "print a tree as a picture, or for BehaviorTree.CPP",

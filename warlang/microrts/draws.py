@@ -64,7 +64,9 @@ def follow_damage(
     aims = units[["aim_x", "aim_y"]][strikers].tolist()
     # A unit that steps in the meantime may be struck on either cell.
     moves = units[(units["hp"] > 0) & (units["order"] == STEPPING) & (units["due"] <= time)]
-    ends = {(x, y): (to_x, to_y) for x, y, to_x, to_y in moves[["x", "y", "aim_x", "aim_y"]].tolist()}
+    ends = {
+        (x, y): (to_x, to_y) for x, y, to_x, to_y in moves[["x", "y", "aim_x", "aim_y"]].tolist()
+    }
     wanted = {(unit.x, unit.y): unit.hitpoints for unit in recorded}
     damages, chance = least.copy(), np.random.default_rng(0)
     for _ in range(FRESH_STARTS if (least < most).any() else 1):

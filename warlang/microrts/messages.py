@@ -8,8 +8,9 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct, field
 
-from warlang.compiler.limits import MAX_MAP_SIDE, MAX_TIME, MAX_UNITS
+from warlang.compiler.limits import MAX_TIME
 from warlang.grammar.errors.problems import WarError
+from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE, MAX_UNITS
 
 MAX_TYPES = 256
 MAX_BYTES = 4 << 20  # of one table or state
@@ -19,8 +20,8 @@ NO_PLAYER = -1
 Amount = Annotated[int, Meta(ge=0, le=MAX_TIME)]
 Positive = Annotated[int, Meta(ge=1, le=MAX_TIME)]
 Signed = Annotated[int, Meta(ge=-MAX_TIME, le=MAX_TIME)]
-Length = Annotated[int, Meta(ge=1, le=MAX_MAP_SIDE)]
-Reach = Annotated[int, Meta(ge=0, le=2 * MAX_MAP_SIDE)]
+Length = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
+Reach = Annotated[int, Meta(ge=0, le=2 * MAX_SIDE)]
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Message = TypeVar("Message")
 

@@ -16,11 +16,11 @@ from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.stepping import SteppedGame
 from warlang.runtime.program.controller import Node
 from warlang.runtime.worlds.game import FINISHED
-from warlang.runtime.worlds.grid.commands import POSITION, load_position, read_position
 from warlang.runtime.worlds.grid.layout import WAITING
+from warlang.runtime.worlds.grid.positions import POSITION, load_position, read_position
 from warlang.runtime.worlds.setup import NO_ROLE, NO_SQUAD, Region, Spot, Terrain
 
-NO_COMMAND = (0, WAITING, 0, 0, 0, 0)
+NO_COMMAND = (0, WAITING, 0, 0, 0)
 Say = Callable[[str], None]
 
 
@@ -130,7 +130,11 @@ class Game:
         return bool((across**2 + down**2 <= sight**2).any(axis=1).all())
 
     def find_squad(self, player: int, role: int, name: str) -> int:
-        setup, types, kind = self.bot.model.setup, self.catalogue.types, self.catalogue.numbers[name]
+        setup, types, kind = (
+            self.bot.model.setup,
+            self.catalogue.types,
+            self.catalogue.numbers[name],
+        )
         if player == NO_PLAYER or not any(abilities_of(types[kind])):
             return NO_SQUAD
         if player != self.player:
@@ -180,11 +184,11 @@ class Game:
             role, issued, command = self.roles.get(unit.id, NO_ROLE), 0, NO_COMMAND
             if at in pending:
                 order, x, y, amount = catalogue.command(unit, pending[at].action)
-                issued, command = pending[at].time, (at, order, *cell(x, y), amount, 0)
+                issued, command = pending[at].time, (at, order, *cell(x, y), amount)
             what = self.sides[unit.player], catalogue.numbers[unit.type], role
             squad, cursor = self.squad_of(unit.player, role, unit.type), self.cursors.get(unit.id)
             how = unit.hitpoints, unit.resources, FINISHED if cursor is None else cursor, issued
-            rows.append((at, *what, squad, *cell(unit.x, unit.y), *how, command))
+            rows.append((*what, squad, *cell(unit.x, unit.y), *how, command))
         position, by_age = np.array(rows, POSITION), np.array(list(pending), np.int64)
         load_position(self.engine.arena.state, state.time, position, by_age)
         for player, each in enumerate(state.board.players):

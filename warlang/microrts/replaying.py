@@ -69,7 +69,9 @@ class Playback:
         self.columns = self.units[["side", "type", "x", "y", "hp", "load"]]
         self.players = {side: player for player, side in SIDES.items()}
         self.names = [each.name for each in self.catalogue.types]
-        self.events = np.zeros(most_events and most_events + EVENTS_PER_UNIT * len(self.units), EVENT)
+        self.events = np.zeros(
+            most_events and most_events + EVENTS_PER_UNIT * len(self.units), EVENT
+        )
         self.game["events"], self.game["event_capacity"] = address_of(self.events), len(self.events)
         self.game["limit"], self.game["shortcuts"] = self.setup.limit, True
         take_step(self.arena.game, engine.step.address, RESET, 0)
