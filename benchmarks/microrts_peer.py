@@ -1,4 +1,4 @@
-"""Finds the scripts that run the real MicroRTS. They are not part of this project, and need Java."""
+"""Finds the scripts that run the real MicroRTS. They need Java, and are no part of this project."""
 
 import argparse
 import importlib.util
