@@ -8,7 +8,7 @@ from warlang.evolution.task import Task
 SEARCHES = {
     "gp": "warlang.evolution.gp:Gp",
     "elites": "warlang.evolution.elites:Elites",
-    "eds": "warlang.evolution.eds:Eds",
+    "eds": "warlang.evolution.eds.search:Eds",
 }
 
 

@@ -51,9 +51,8 @@ class EpisodeRound:
 
     teams: Genomes
     lineups: Sequence[int]
-    episodes: int
+    seeds: np.ndarray  # one for each episode
     encounters: int
-    seed: int
 
     def first(self, count: int) -> "EpisodeRound":
         return evolve(self, teams=self.teams.first(count))

@@ -96,9 +96,8 @@ class Scorer:
                     task.evaluator,
                     team,
                     lineup=lineup,
-                    episodes=asked.episodes,
+                    seeds=asked.seeds,
                     encounters=asked.encounters,
-                    seed=asked.seed,
                     jitter=task.plan.jitter,
                 )
                 for lineup in asked.lineups

@@ -41,11 +41,6 @@ def print_declaration(declaration: syntax.Declaration) -> str:
     return lay_out([_declaration(declaration)])
 
 
-def print_rule(rule: syntax.Rule) -> str:
-    """One rule on one line, without comments."""
-    return one_line(_rule(rule))
-
-
 def _group(declaration: syntax.Declaration, index: int, module: syntax.Module) -> object:
     """Large declarations stand alone. Small ones stay as typed, and others go by kind."""
     if isinstance(declaration, _SPACIOUS):

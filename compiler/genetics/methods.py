@@ -133,6 +133,7 @@ EDS = Method(
         Option("unfired", "zero", "the fitness of a rule that never fired", words=("zero", "kept")),
         Option("revival", 0.33, "the share of children that come from lost starting rules"),
         Option("rules", 0, "random rules fill a smaller base up to this many", 1, 1_000),
+        Option("result", "reviewed", "`bred` skips the review", words=("reviewed", "bred")),
     ),
 )
 

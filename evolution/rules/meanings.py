@@ -68,9 +68,13 @@ class Meanings:
 
     def __init__(self, model: Model) -> None:
         self.model, self.world = model, vocabulary_of(model.setup.world)
-        self.leaf = cache(self.written_leaf)
+        self.leaf, self.of = cache(self.written_leaf), cache(self.meaning_of)
 
-    def of(self, rule: Node) -> Meaning:
+    def are_alike(self, rule: Node, other: Node) -> bool:
+        """Whether they differ in nothing but their wording, priority and weight."""
+        return self.of(rule).is_like(self.of(other))
+
+    def meaning_of(self, rule: Node) -> Meaning:
         _, test, then = rule.children
         actions = [self.leaf(action) for action in then.children]
         fires = all_of(self.passes(test), *map(self.succeeds, actions))

@@ -18,6 +18,10 @@ class Scripting:
     loss: float = 10
     even: float = 0.2
 
+    def stated(self, weight: float) -> float:
+        """A weight as a file would state it: to three digits, and within `clip`."""
+        return min(max(float(f"{weight:.3g}"), self.lowest_weight), self.highest_weight)
+
 
 @frozen
 class Assignment:

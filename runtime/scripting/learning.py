@@ -1,5 +1,7 @@
 """Dynamic scripting: controllers and a seed in, learning episodes out, on any number of threads."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from attrs import frozen
 
@@ -8,7 +10,7 @@ from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.evaluation.matches import OUTCOME, every_match
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode
-from warlang.runtime.scripting.episodes import LEARNER, Course, play_episodes
+from warlang.runtime.scripting.episodes import LEARNER, EpisodeBatch, play_episodes
 from warlang.runtime.scripting.weights import CONSTANTS, TALLY
 
 
@@ -18,6 +20,12 @@ class Episodes:
     fitness: np.ndarray  # [episode]: the sum over its encounters
     # For each assignment that learns, by its index: TALLY[episode, rule], without the fallbacks
     tallies: dict[int, np.ndarray]
+    fallbacks: dict[int, np.ndarray]  # the same for those, which have no weight
+
+    def fired(self, assignment: int) -> np.ndarray:
+        """bool[episode, rule], with the fallbacks last."""
+        both = self.tallies[assignment], self.fallbacks[assignment]
+        return np.concatenate([each["fired"] > 0 for each in both], axis=1)
 
 
 def learners_in(lineup: Lineup, team: Node) -> np.ndarray:
@@ -27,9 +35,10 @@ def learners_in(lineup: Lineup, team: Node) -> np.ndarray:
         if each.learning:
             own = each.controller
             base = own if isinstance(own, Node) else team.children[own]
-            first, end = end, end + sum(rule.production == Kind.RULE for rule in base.children)
+            first, end = end, end + len(base.children)
+            first_fallback = first + sum(rule.production == Kind.RULE for rule in base.children)
             constants = [getattr(each.learning, name) for name in CONSTANTS]
-            learners.append((index, first, end, each.side, *constants))
+            learners.append((index, first, first_fallback, end, each.side, *constants))
     return np.array(learners, LEARNER)
 
 
@@ -38,19 +47,19 @@ def learn_episodes(
     team: np.ndarray,
     *,
     lineup: int,
-    episodes: int,
+    seeds: Sequence[int] | np.ndarray,
     encounters: int,
-    seed: int,
     jitter: int = 0,
 ) -> Episodes:
-    """Play episodes with the TEAM genome `team` in a lineup.
+    """Play an episode for each seed, with the TEAM genome `team` in a lineup.
 
-    Each starts from the weights that the rules state, and depends only on `seed` and its index.
+    Each starts from the weights that the rules state, and with the game that its seed gives.
     """
-    teams, matches = Genomes.of([team]), every_match([lineup], 1, [seed], jitter).ravel()
+    teams, matches = Genomes.of([team]), every_match([lineup], 1, seeds, jitter).ravel()
+    episodes = len(matches)
     evaluator.check_teams(teams, matches)
     learners = learners_in(evaluator.lineups[lineup], decode(team))
-    course = Course(
+    batch = EpisodeBatch(
         nodes=teams.nodes,
         starts=teams.starts,
         matches=matches,
@@ -62,9 +71,12 @@ def learn_episodes(
         claimed=np.zeros(1, np.int64),
     )
     evaluator.share(
-        lambda worker: worker.run(play_episodes, evaluator.packed, course),
+        lambda worker: worker.run(play_episodes, evaluator.packed, batch),
         episodes * encounters,
         jobs=episodes,
     )
-    tallies = {index: course.tallies[:, first:end] for index, first, end, *_ in learners.tolist()}
-    return Episodes(course.winners, course.fitness, tallies)
+    tallies, fallbacks = {}, {}
+    for index, first, first_fallback, end, *_ in learners.tolist():
+        tallies[index] = batch.tallies[:, first:first_fallback]
+        fallbacks[index] = batch.tallies[:, first_fallback:end]
+    return Episodes(batch.winners, batch.fitness, tallies, fallbacks)

@@ -68,7 +68,7 @@ def account(run: "Run") -> list[str]:
     """What a person should know of a run. It is printed as comments, so it all stays `.war`."""
     from warlang.evolution.driver import Ending
 
-    lines = run.findings
+    lines = [*run.rule_table, *run.findings]
     if winner := run.fittest_winner:
         lines.append(f"A less fit one wins, with fitness {winner.fitness:.6g}: see winner.war.")
     lines.append(

@@ -157,9 +157,8 @@ def learn(
             evaluator,
             NOBODY[0],
             lineup=0,
-            episodes=episodes,
+            seeds=[derived_seed(seed, "learning", index) for index in range(episodes)],
             encounters=encounters,
-            seed=derived_seed(seed, "learning"),
         )
     rules: dict[str, tuple[LearnedRule, ...]] = {}
     for index, tallies in played.tallies.items():

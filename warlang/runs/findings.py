@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
+from warlang.compiler.wording import plural
 from warlang.evolution.branches import node_at, replaced
 from warlang.runs.assessment import Comparison, HeldOut
+from warlang.runs.names import SCRIPT
 from warlang.runtime.program.controller import Node
 
 if TYPE_CHECKING:
@@ -36,6 +38,12 @@ def findings(run: Run) -> list[str]:
         games = run.worths[0].without.games
         lines.append(
             f"`without it` is the win ratio without that branch, in {games:,} held-out games."
+        )
+    if run.rules and run.rules.script and run.rules.script_test:
+        count = plural(sum(len(each.children) for each in run.rules.script.children), "rule")
+        lines.append(
+            f"The fixed script of {count}, in {SCRIPT}, wins {ratio(run.rules.script_test)} of the "
+            "held-out games."
         )
     if run.test and not run.test.is_exact:
         lines.append(f"Held-out fitness {run.test.fitness:.6g}. {stated_game(run)}".rstrip())
@@ -76,6 +84,7 @@ def training(run: Run) -> str:
     side, fitness = run.model.setup.sides[plan.side], f"Training fitness {run.fitness:.6g}"
     if len(run.seeds) * len(plan.lineups) > 1 or {run.win_ratio, run.loss_ratio} - {0, 1}:
         shares = f"wins {run.win_ratio:.2f} of its training games and loses {run.loss_ratio:.2f}"
+        shares += ", while it learns" * (run.rules is not None)
         return f"{fitness}: {side} {shares}. Nodes: {run.nodes}."
     if run.win_ratio:
         return f"{fitness}. It wins the game for {side}. Nodes: {run.nodes}."

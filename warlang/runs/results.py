@@ -8,13 +8,15 @@ import numpy as np
 
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.evolution.driver import Ending
+from warlang.evolution.eds.conclusion import Revision
 from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.search import Breeding, Champion, Search
 from warlang.evolution.tally import Tally
 from warlang.evolution.tidying import flattened
 from warlang.runs.assessment import Assessor, pooled
-from warlang.runs.names import BEST, BRED, TACTICS, WINNER
+from warlang.runs.names import BEST, BRED, SCRIPT, TACTICS, WINNER
+from warlang.runs.rule_report import rule_report, script_source
 from warlang.runs.run import Run
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import Genomes, decode, encode
@@ -37,7 +39,7 @@ def conclude(search: Search, tally: Tally, ending: Ending, out: Path | None) -> 
     task, counts, scorer = search.task, tally.counts, Scorer(search.task)
     is_hurried, tests = ending is Ending.INTERRUPTED, task.plan.test_games
     best, bred = scorer.answer(search.conclude(chosen_champion(tally, ending), is_hurried))
-    winner = tally.winner if best.wins < 1 else None
+    winner = tally.winner if best.wins < 1 and not isinstance(best, Revision) else None
     assessor = Assessor(task, min(tests, HURRIED_GAMES) if is_hurried else tests)
     comparisons = assessor.comparisons(best.team) if tests else ()
     history = tally.history.copy().view(np.recarray)
@@ -66,6 +68,7 @@ def conclude(search: Search, tally: Tally, ending: Ending, out: Path | None) -> 
         test=pooled([each.evolved for each in comparisons if each.was_met]) if tests else None,
         comparisons=comparisons,
         worths=assessor.worths(best.team, counts.simulated) if tests and not is_hurried else (),
+        rules=rule_report(best, assessor) if isinstance(best, Revision) else None,
         history=history,
         archive=search.archive,
         details=search.details(),
@@ -94,6 +97,9 @@ def controller_files(run: Run, search: Search) -> dict[str, str]:
     if flattened(run.bred) != flattened(run.team):
         heading = "# The result as it was bred, before it was simplified.\n\n"
         files[BRED] = heading + scenario_text(run.model, run.bred)
+    if run.rules and run.rules.script:
+        heading = "# The few rules that play best with no learning.\n\n"
+        files[SCRIPT] = heading + script_source(run.model, run.rules.script)
     if run.fittest_winner:
         files[WINNER] = scenario_text(run.model, run.fittest_winner.team)
     if isinstance(search, Breeding):

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from attrs import field, frozen
+from attrs import asdict, field, frozen
 
 from warlang.compiler.genetics.writer import member_names, scenario_text, team_text
 from warlang.compiler.model import Model
@@ -16,6 +16,7 @@ from warlang.games.controllers import Controller
 from warlang.games.results import tidy
 from warlang.runs.assessment import Comparison, HeldOut, Worth
 from warlang.runs.findings import annotated, findings
+from warlang.runs.rule_report import RuleReport, report_lines
 from warlang.runtime.program.controller import Node
 from warlang.views import ShownAsHtml
 
@@ -43,6 +44,7 @@ class Run(ShownAsHtml):
     test: HeldOut | None  # against the opponents that the search met
     comparisons: tuple[Comparison, ...] = field(repr=False)  # for each opponent
     worths: tuple[Worth, ...] = field(repr=False)  # of each branch
+    rules: RuleReport | None = field(repr=False)  # under `method eds`
     history: np.recarray = field(repr=False)
     archive: Archive | None = field(repr=False)
     details: dict[str, np.ndarray] = field(repr=False)
@@ -64,9 +66,20 @@ class Run(ShownAsHtml):
         return findings(self)
 
     @property
+    def rule_table(self) -> list[str]:
+        """Under `method eds`, what became of each rule, and how often it fires and wins."""
+        return list(report_lines(self.rules)) if self.rules else []
+
+    @property
+    def script(self) -> dict[str, Controller] | None:
+        """Under `method eds`, the few rules that play best with no learning, like `controllers`."""
+        team = self.rules and self.rules.script
+        return controllers_of(self.model, team) if team else None
+
+    @property
     def source(self) -> str:
         """The whole scenario with them in charge, as in `best.war`."""
-        heading = "".join(f"# {line}\n" for line in self.findings)
+        heading = "".join(f"# {line}\n" for line in [*self.rule_table, *self.findings])
         return f"{heading}\n{scenario_text(self.model, annotated(self))}"
 
     @property
@@ -95,6 +108,10 @@ class Run(ShownAsHtml):
         }
         if self.fittest_winner:
             summary["winner_fitness"] = self.fittest_winner.fitness
+        if self.rules:
+            summary["rules"] = [asdict(row) for row in self.rules.rows]
+        if self.rules and self.rules.script_test:
+            summary["script_test_win_ratio"] = self.rules.script_test.win_ratio
         if self.test:
             summary["test_fitness"] = self.test.fitness
             summary["test_win_ratio"] = self.test.win_ratio

@@ -24,8 +24,8 @@ from warlang.runs.saving import SPENDINGS, check_resumable, identity_of, save_re
 from warlang.version import VERSION
 
 FILES = (
-    names.CHECKPOINT, names.RESOLVED, names.BEST, names.BRED, names.WINNER, names.HISTORY,
-    names.TACTICS, names.REPORT,
+    names.CHECKPOINT, names.RESOLVED, names.BEST, names.BRED, names.SCRIPT, names.WINNER,
+    names.HISTORY, names.TACTICS, names.REPORT,
 )  # fmt: skip
 
 

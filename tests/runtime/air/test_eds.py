@@ -13,8 +13,8 @@ import warlang
 from warlang.compiler.genetics.methods import EDS
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.evolution.breeder import Breeder
-from warlang.evolution.eds_bases import Base, Judged, judged, mutated, next_base
-from warlang.evolution.eds_operators import JOINERS, MAX_EXPRESSIONS, Operators
+from warlang.evolution.eds.bases import Base, Judged, judged, mutated, next_base
+from warlang.evolution.eds.operators import JOINERS, MAX_EXPRESSIONS, Operators
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import prefix_order
 from warlang.runtime.scripting.weights import TALLY

@@ -6,7 +6,9 @@ from random import Random
 from attrs import evolve, frozen
 
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
+from warlang.evolution.branches import Path, node_at, replaced
 from warlang.evolution.breeder import Breeder
+from warlang.evolution.tidying import flattened
 from warlang.runtime.program.controller import Kind, Node
 
 MAX_EXPRESSIONS = 60  # a rule that has this many gets no larger
@@ -20,42 +22,19 @@ CONNECTIVES = (*JOINERS, Kind.NEGATE)
 class Site:
     """One expression of a rule: its priority, a test, an action or an argument."""
 
-    path: tuple[int, ...]  # child indices from the rule
+    path: Path  # from the rule
     node: Node
     symbol: int
 
 
-def with_children(node: Node, children: list[Node] | tuple[Node, ...]) -> Node:
+def mended(node: Node) -> Node:
+    """Without the gaps that removed parts leave."""
+    children = [mended(child) for child in node.children]
+    if node.production in (*CONNECTIVES, Kind.THEN):
+        children = [child for child in children if child != NOTHING]
+        if not children:
+            return NOTHING
     return Node(node.production, node.value, tuple(children))
-
-
-def replaced(root: Node, path: tuple[int, ...], new: Node) -> Node:
-    if not path:
-        return new
-    children = list(root.children)
-    children[path[0]] = replaced(children[path[0]], path[1:], new)
-    return with_children(root, children)
-
-
-def tidied(node: Node) -> Node:
-    """The node as it reads back from text: without removed parts or needless nesting."""
-    children = [tidied(child) for child in node.children]
-    if node.production not in (*CONNECTIVES, Kind.THEN):
-        return with_children(node, children)
-    children = [child for child in children if child != NOTHING]
-    if not children:
-        return NOTHING
-    if node.production == Kind.NEGATE and children[0].production == Kind.NEGATE:
-        return children[0].children[0]
-    if node.production in JOINERS:
-        if len(children) == 1:
-            return children[0]
-        children = [
-            part
-            for child in children
-            for part in (child.children if child.production == node.production else (child,))
-        ]
-    return with_children(node, children)
 
 
 @frozen
@@ -68,10 +47,10 @@ class Operators:
     def sites(self, rule: Node) -> list[Site]:
         return list(self.sites_under(rule, ()))
 
-    def sites_under(self, node: Node, path: tuple[int, ...]) -> Iterator[Site]:
+    def sites_under(self, node: Node, path: Path) -> Iterator[Site]:
         for index, child in enumerate(node.children):
             if child.production != Kind.THEN:
-                # `tidied` mends any nesting, so one test can stand in for any other.
+                # Flattening mends any nesting, so one test can stand in for any other.
                 is_test = node.production in CONNECTIVES
                 symbol = Symbol.TEST if is_test else self.grammar.slot(node.production, index)
                 yield Site((*path, index), child, symbol)
@@ -84,7 +63,7 @@ class Operators:
         """A new rule, which has no name and states no weight."""
         if len(self.sites(draft)) > max(MAX_EXPRESSIONS, len(self.sites(parent))):
             draft = parent
-        return evolve(tidied(draft), value=0.0)
+        return evolve(flattened(mended(draft)), value=0.0)
 
     def crossover(self, first: Node, second: Node) -> tuple[Node, Node]:
         """Swap a subtree of the first, chosen uniformly, with one of the second that fits."""
@@ -112,9 +91,7 @@ class Operators:
         # Going backwards, a change moves none of the sites that are still to come.
         for site in reversed(sites):
             if self.chance.random() * len(sites) < 1:
-                node = draft
-                for index in site.path:
-                    node = node.children[index]
+                node = node_at(draft, site.path)
                 draft = replaced(draft, site.path, self.altered(node, site.symbol))
         return self.child_of(rule, draft)
 
@@ -146,7 +123,7 @@ class Operators:
             here = Site((), arguments[index], symbol)
             if self.can_swap(here, Site((), argument, self.grammar.slot(old.production, index))):
                 arguments[index] = argument
-        return with_children(new, arguments)
+        return evolve(new, children=tuple(arguments))
 
     def parts(self, rule: Node) -> list[Site]:
         """The subtrees that a rule can do without: any test, and any action but the only one."""

@@ -9,18 +9,19 @@ from attrs import evolve
 from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.compiler.limits import MAX_RULES
 from warlang.evolution.breeder import Breeder
-from warlang.evolution.eds_bases import Base, Judged, judged, next_base
-from warlang.evolution.eds_operators import JOINERS, Operators
-from warlang.evolution.rounds import Asking, EpisodeRound
+from warlang.evolution.eds.bases import Base, judged, next_base
+from warlang.evolution.eds.conclusion import Conclusion
+from warlang.evolution.eds.episodes import episode_round, tallies_by_member
+from warlang.evolution.eds.operators import JOINERS, Operators
+from warlang.evolution.rounds import Asking
 from warlang.evolution.search import Champion, Search, State, checked
 from warlang.evolution.task import Task
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode
-from warlang.runtime.scripting.learning import Episodes
 
 RULES_FROM_NOTHING = 30
+UNCOUNTED_GAMES = 10**9
 FINALISTS = 3  # the best generations, which meet the start again on fresh seeds
-CONFIRMING_ROUNDS = 2  # times a generation's episodes, for each of them
 
 
 def team_of(bases: Sequence[Base]) -> Node:
@@ -49,7 +50,10 @@ class Eds(Search):
         starts = [bases_of(team) for team in plan.starts or (incumbents,)]
         self.start = [merged(bases) for bases in zip(*starts, strict=True)]
         self.bases = [self.filled(base, member) for member, base in enumerate(self.start)]
-        self.finalists: list[tuple[float, Node]] = []  # best first, with their learned weights
+        self.finalists: list[
+            tuple[float, Node]
+        ] = []  # best first, with each rule's fitness as its weight
+        self.games = 0
 
     def operators(self, purpose: str, index: int) -> Operators:
         joiners = tuple(kind for kind in JOINERS if kind in self.task.plan.nodes)
@@ -64,24 +68,12 @@ class Eds(Search):
             base, rules=(*base.rules, *(operators.grown(Symbol.RULE) for _ in range(missing)))
         )
 
-    def round_of(self, teams: Sequence[Node], episodes: int, seed: int) -> EpisodeRound:
-        genomes, lineups = Genomes.of(list(map(encode, teams))), range(len(self.task.plan.lineups))
-        return EpisodeRound(genomes, lineups, episodes, int(self.task.number("encounters")), seed)
-
-    def tallies_of(self, played: Sequence[Episodes]) -> list[np.ndarray]:
-        """TALLY[episode, rule], for each member that has units."""
-        plan = self.task.plan
-        tallies: list[list[np.ndarray]] = [[] for _ in plan.members]
-        for lineup, each in zip(plan.lineups, played, strict=True):
-            for assignment, tally in each.tallies.items():
-                if isinstance(member := lineup.assignments[assignment].controller, int):
-                    tallies[member].append(tally)
-        return [np.concatenate(each) for each in tallies if each]
-
     def generation(self, number: int) -> Asking[None]:
-        episodes, seed = int(self.task.number("episodes")), self.task.key("eds", number)
-        scored = yield self.round_of([team_of(self.bases)], episodes, seed)
-        fitness, tallies = float(scored.scores["fitness"][0]), self.tallies_of(scored.episodes[0])
+        seeds = self.task.fresh_seeds("eds", int(self.task.number("episodes")), number)
+        scored = yield episode_round(self.task, [team_of(self.bases)], seeds)
+        fitness = float(scored.scores["fitness"][0])
+        tallies = tallies_by_member(self.task, scored.episodes[0])
+        self.games = (number + 1) * int(scored.scores["games"][0])
         if not tallies:  # The side has only buildings, so no rule was tried.
             self.finalists = [(fitness, team_of(self.bases))]
             return
@@ -89,7 +81,7 @@ class Eds(Search):
         pairs = zip(self.bases, tallies, strict=True)
         parents = [judged(base, own, options) for base, own in pairs]
         if len(self.finalists) < FINALISTS or fitness >= self.finalists[-1][0]:
-            team = team_of([self.with_weights(each) for each in parents])
+            team = team_of([each.base.weighted(each.weights) for each in parents])
             entrants = [(fitness, team), *self.finalists]
             self.finalists = sorted(entrants, key=lambda each: -each[0])[:FINALISTS]
         operators = self.operators("children", number)
@@ -98,28 +90,12 @@ class Eds(Search):
             for parent, start in zip(parents, self.start, strict=True)
         ]
 
-    def with_weights(self, parent: Judged) -> Base:
-        """Each rule states its fitness as its weight, to three digits."""
-        assignment = next(
-            s for s in self.task.plan.lineups[0].assignments if isinstance(s.controller, int)
-        )
-        assert assignment.learning is not None
-        lowest, highest = assignment.learning.lowest_weight, assignment.learning.highest_weight
-        rounded = (float(f"{each:.3g}") for each in parent.fitness)
-        return parent.base.weighted([min(max(each, lowest), highest) for each in rounded])
-
     def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
-        """A generation's score is partly luck, so the best few and the start play afresh."""
-        teams = [team for _, team in self.finalists]
-        if all(base.rules for base in self.start):
-            teams.append(team_of(self.start))
-        episodes = CONFIRMING_ROUNDS * int(self.task.number("episodes"))
-        seed = self.task.key("confirmation")
-        scored = yield self.round_of(teams, episodes, seed)
-        top = int(scored.scores["fitness"].argmax())
-        # A checkpoint keeps no names, so the writer alone names rules, and a resumed run agrees.
-        team = decode(scored.teams[top])
-        return Champion.of(team, scored.scores[top]), team
+        conclusion = Conclusion(self.task, self.start)
+        if is_hurried:
+            result = conclusion.hurried(best)
+            return result, result.team
+        return (yield from conclusion.result([team for _, team in self.finalists], self.games))
 
     def state(self) -> dict[str, np.ndarray]:
         donors = [Base(tuple(rule for rule, _ in base.memory), ()) for base in self.bases]
@@ -131,6 +107,7 @@ class Eds(Search):
             "starts": genomes.starts,
             "parts": np.array([index for base in self.bases for _, index in base.memory], np.int64),
             "evidence": np.array(evidence, np.float64).ravel(),
+            "games": np.array([self.games], np.int64),
             "fitness": np.array([fitness for fitness, _ in self.finalists], np.float64),
         }
 
@@ -138,6 +115,9 @@ class Eds(Search):
         current, donors, *teams = map(decode, self.read_teams(state["nodes"], state["starts"]))
         fitness = checked(state["fitness"], np.dtype(np.float64), len(teams))
         self.finalists = list(zip(fitness.tolist(), teams, strict=True))
+        # Format 1 does not say, and so gets the longest review.
+        games = state.get("games", np.array([UNCOUNTED_GAMES], np.int64))
+        self.games = int(checked(games, np.dtype(np.int64), 1)[0])
         bases, remembered = bases_of(current), [base.rules for base in bases_of(donors)]
         parts = checked(state["parts"], np.dtype(np.int64), sum(map(len, remembered)))
         rule_count = sum(len(base.rules) for base in bases)

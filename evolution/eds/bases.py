@@ -7,11 +7,12 @@ from attrs import evolve, field, frozen
 
 from warlang.compiler.genetics.methods import OptionValue
 from warlang.compiler.genetics.typed_grammar import Symbol
-from warlang.evolution.eds_operators import Operators
+from warlang.evolution.eds.operators import Operators
 from warlang.runtime.program.controller import Kind, Node
 
 MEMORY = 32  # subtracted subtrees that a base remembers
 FADING = 0.6  # how much the evidence about a rule still counts, a generation later
+LEAST_WEIGHT = 1e-9
 RANK_SPREAD = 5  # by reward, the best rule is e to this power times as fit as the worst
 
 # The scripts that a rule was in: how far their rewards were above the mean, in sum, and how many.
@@ -56,6 +57,11 @@ class Judged:
     base: Base
     fitness: np.ndarray  # of each rule, on the scale of its weights
     is_tried: np.ndarray  # whether the rule was in any script
+
+    @property
+    def weights(self) -> list[float]:
+        """The fitness, as weights to draw by. A weight of 0 would mean that none is stated."""
+        return np.maximum(self.fitness, LEAST_WEIGHT).tolist()  # type: ignore[no-any-return]
 
 
 def judged(base: Base, tallies: np.ndarray, options: Mapping[str, OptionValue]) -> Judged:

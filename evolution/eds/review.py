@@ -1,0 +1,199 @@
+"""Reviews evolved rules one edit at a time, by playing them as fixed scripts.
+
+A starting rule stays unless it does harm or nothing. What evolution made stays only if it helps.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from attrs import evolve, frozen
+
+from warlang.evolution.eds.trials import (
+    Gain,
+    Script,
+    Scripts,
+    Trials,
+    fallbacks,
+    in_order,
+    ordinary,
+    priority_of,
+)
+from warlang.evolution.rounds import Asking
+from warlang.evolution.rules.lineage import Lineage
+from warlang.evolution.rules.tidying import shorter_rules
+from warlang.runtime.evaluation.lineup import Scripting
+from warlang.runtime.program.controller import Kind, Node
+
+PASSES = 2  # over all the rules that might be added
+NEAREST_RELATIVES = 4  # the starting rules that are tried in place of an evolved one
+LEAST_CHANGED = 0.02  # a rule that changes a smaller share of the games does nothing
+
+
+@frozen
+class Reviewed:
+    scripts: Scripts  # the few rules that play best with no learning
+    bases: Scripts  # those, and the starting rules that do no harm beside them, with weights
+    refused: dict[tuple[int, Node], Gain]  # by member and rule: what each other starting rule gains
+
+
+def review(
+    trials: Trials, evolved: Scripts, lineages: Sequence[Lineage], scripting: Scripting
+) -> Asking[Reviewed]:
+    """`evolved` has each member's distinct rules, the most promising first."""
+    editor, members = Editor(trials, evolved, lineages, scripting.size), range(len(evolved))
+    yield from editor.simplify()
+    for _ in range(PASSES):
+        if not (yield from editor.add_what_helps()):
+            break
+        yield from editor.simplify()
+    scripts, worths, refused = editor.scripts, [], {}
+    for member in members:
+        worths.append((yield from editor.worths(member)))
+    for member in members:
+        refused |= yield from editor.restore_originals(member)
+    bases = [weighted(*pair, scripting) for pair in zip(editor.scripts, worths, strict=True)]
+    return Reviewed(scripts, tuple(bases), refused)
+
+
+class Editor:
+    def __init__(
+        self, trials: Trials, evolved: Scripts, lineages: Sequence[Lineage], size: int
+    ) -> None:
+        self.trials, self.lineages, self.size = trials, lineages, size
+        self.evolved = [unweighted(ordinary(each)) for each in evolved]
+        self.originals = [unweighted(in_order(ordinary(each.originals))) for each in lineages]
+        self.scripts = tuple(
+            (*untied(rules[:size]), *fallbacks(base))
+            for rules, base in zip(self.evolved, evolved, strict=True)
+        )
+        # Each edit is held to the best so far, or losses too small to see would add up.
+        self.best = self.scripts
+
+    def with_script(self, member: int, rules: Iterable[Node]) -> Scripts:
+        return (*self.scripts[:member], in_order(rules), *self.scripts[member + 1 :])
+
+    def has_alike(self, member: int, script: Script, rule: Node) -> bool:
+        meanings = self.lineages[member].meanings
+        return any(meanings.are_alike(each, rule) for each in ordinary(script))
+
+    def adopt(self, scripts: Scripts) -> Asking[None]:
+        self.scripts = scripts
+        if (yield from self.trials.gain(scripts, self.best)).mean > 0:
+            self.best = scripts
+
+    def add_what_helps(self) -> Asking[bool]:
+        before = self.scripts
+        for member, evolved in enumerate(self.evolved):
+            for rule in dict.fromkeys([*self.originals[member], *evolved]):
+                for scripts in self.ways_to_add(member, rule):
+                    gain = yield from self.trials.least_gain(scripts, self.scripts, must_help=True)
+                    if gain.helps:
+                        yield from self.adopt(scripts)
+                        break
+        return self.scripts != before
+
+    def ways_to_add(self, member: int, rule: Node) -> Iterator[Scripts]:
+        """Above or below any rule of its priority, and in place of another if there is no room."""
+        script = self.scripts[member]
+        if self.has_alike(member, script, rule):
+            return
+        priority, rules = priority_of(rule), ordinary(script)
+        is_tied = priority in map(priority_of, rules)
+        for each in (priority + 1, priority - 1) if is_tied else (priority,):
+            for evicted in rules if len(rules) >= self.size else (None,):
+                yield self.with_script(member, [*without(script, evicted), ranked(rule, each)])
+
+    def simplify(self) -> Asking[None]:
+        seen = set()
+        while self.scripts not in seen:
+            seen.add(self.scripts)
+            for member, lineage in enumerate(self.lineages):
+                # Where an evolved rule and a starting one do one job, the evolved one goes.
+                rules = ordinary(self.scripts[member])
+                for rule in sorted(rules, key=lambda each: lineage.original_of(each) is not None):
+                    yield from self.simplify_rule(member, rule)
+
+    def simplify_rule(self, member: int, rule: Node) -> Asking[None]:
+        rest = without(self.scripts[member], rule)
+        place = self.scripts[member].index(rule)
+        others = [
+            each for each in self.plainer(member, rule) if not self.has_alike(member, rest, each)
+        ]
+        for rules in (rest, *([*rest[:place], each, *rest[place:]] for each in others)):
+            scripts = self.with_script(member, rules)
+            if not (yield from self.trials.least_gain(scripts, self.best)).harms:
+                return (yield from self.adopt(scripts))
+
+    def plainer(self, member: int, rule: Node) -> Iterator[Node]:
+        """What could replace an evolved rule: a starting rule, less of it, or its old priority."""
+        lineage = self.lineages[member]
+        if lineage.original_of(rule):
+            return
+        relatives = unweighted(lineage.relatives_of(rule)[:NEAREST_RELATIVES])
+        yield from relatives
+        # A starting rule that only moved is left whole.
+        if not (relatives and lineage.meanings.are_alike(rule, relatives[0])):
+            yield from shorter_rules(rule)
+            if relatives and priority_of(relatives[0]) != priority_of(rule):
+                yield ranked(rule, priority_of(relatives[0]))
+
+    def worths(self, member: int) -> Asking[dict[Node, float]]:
+        """The fitness that is lost without each rule."""
+        worths = {}
+        for rule in ordinary(script := self.scripts[member]):
+            rest = self.with_script(member, without(script, rule))
+            worths[rule] = (yield from self.trials.gain(self.scripts, rest)).mean
+        return worths
+
+    def restore_originals(self, member: int) -> Asking[dict[tuple[int, Node], Gain]]:
+        """Add each starting rule that does something, and no harm. Return the others."""
+        refused = {}
+        for rule in self.originals[member]:
+            if self.has_alike(member, self.scripts[member], rule):
+                continue
+            scripts = self.with_script(member, [*self.scripts[member], rule])
+            gain = yield from self.trials.least_gain(scripts, self.scripts)
+            if is_harmless(gain):
+                overall = yield from self.trials.least_gain(scripts, self.best)
+                gain = overall if overall.harms else gain
+            if is_harmless(gain):
+                yield from self.adopt(scripts)
+            else:
+                refused[member, rule] = gain
+        return refused
+
+
+def is_harmless(gain: Gain) -> bool:
+    return gain.changed >= LEAST_CHANGED and not gain.harms
+
+
+def weighted(base: Script, worths: dict[Node, float], scripting: Scripting) -> Script:
+    """The rule that is worth most gets the greatest weight, and the others theirs in proportion."""
+    if (most := max(worths.values(), default=0)) <= 0:
+        return base
+    return tuple(
+        evolve(rule, value=scripting.stated(worths.get(rule, 0) / most * scripting.highest_weight))
+        if rule.production == Kind.RULE
+        else rule
+        for rule in base
+    )
+
+
+def unweighted(rules: Iterable[Node]) -> Script:
+    return tuple(evolve(rule, value=0.0) for rule in rules)
+
+
+def without(script: Script, rule: Node | None) -> Script:
+    return tuple(each for each in script if each != rule)
+
+
+def ranked(rule: Node, priority: float) -> Node:
+    return evolve(rule, children=(evolve(rule.children[0], value=priority), *rule.children[1:]))
+
+
+def untied(rules: Script) -> Script:
+    """In the same order, with priorities raised until no two are equal."""
+    upwards: list[Node] = []
+    for rule in reversed(in_order(rules)):
+        is_tied = upwards and priority_of(rule) <= priority_of(upwards[-1])
+        upwards.append(ranked(rule, priority_of(upwards[-1]) + 1) if is_tied else rule)
+    return tuple(reversed(upwards))

@@ -1,0 +1,127 @@
+"""Compares fixed scripts by playing them on the same seeds."""
+
+from collections.abc import Iterable, Sequence
+from math import sqrt
+
+import numpy as np
+from attrs import evolve, frozen
+
+from warlang.evolution.rounds import Asking, Round
+from warlang.evolution.task import Task
+from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.matches import OUTCOME
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.genome import Genomes, encode
+from warlang.runtime.worlds.scores import FITNESS
+
+Script = tuple[Node, ...]  # rules, and then fallbacks
+Scripts = tuple[Script, ...]  # one for each member of a team
+
+STAGES = (1 / 16, 1 / 4, 1)  # the shares of the games after which a comparison may stop
+FEWEST_GAMES = 16
+CLEAR = 1.5  # standard errors, beyond which a difference is taken to be real
+HOPELESS = 2.5  # standard errors, beyond which more games are not worth playing
+LEAST_ERROR = 0.01  # of the largest difference in a game, so that a few odd games prove nothing
+
+
+@frozen
+class Gain:
+    """How much fitter one team is than another."""
+
+    mean: float
+    error: float
+    changed: float = 1.0  # the share of games that went differently
+
+    @classmethod
+    def of(cls, differences: np.ndarray, changed: float = 1.0) -> "Gain":
+        differences = np.nan_to_num(differences, posinf=1e100, neginf=-1e100)
+        error = differences.std() / sqrt(differences.size)
+        return cls(
+            float(differences.mean()), max(error, LEAST_ERROR * abs(differences).max()), changed
+        )
+
+    @property
+    def helps(self) -> bool:
+        return self.mean > CLEAR * self.error
+
+    @property
+    def harms(self) -> bool:
+        return self.mean < -CLEAR * self.error
+
+    @property
+    def is_far_worse(self) -> bool:
+        return self.mean < -HOPELESS * self.error
+
+
+class Trials:
+    def __init__(self, task: Task, games: int) -> None:
+        lineups = [task.evaluator.add(without_learning(each)) for each in task.plan.lineups]
+        seeds = task.fresh_seeds("review", -(-max(games, FEWEST_GAMES) // len(lineups)))
+        # A seed at a time, so that even the first few games meet every opponent.
+        self.games = task.games(seeds, lineups).reshape(len(lineups), -1).T.ravel()
+        self.played: dict[Scripts, np.ndarray] = {}
+
+    def outcomes(self, scripts: Scripts, count: int) -> Asking[np.ndarray]:
+        """The OUTCOME of each of the first `count` games."""
+        known = self.played.get(scripts, np.zeros(0, OUTCOME))
+        if len(games := self.games[len(known) : count]):
+            teams = Genomes.of([encode(team_of(scripts))])
+            scored = yield Round(teams, games, wants_outcomes=True)
+            known = self.played[scripts] = np.concatenate([known, scored.outcomes[0]])
+        return known[:count]
+
+    def gain(self, scripts: Scripts, other: Scripts, *, must_help: bool = False) -> Asking[Gain]:
+        """What `scripts` gains over `other`. It stops early once the answer is plain."""
+        for share in STAGES:
+            count = max(round(share * len(self.games)), FEWEST_GAMES)
+            new = yield from self.outcomes(scripts, count)
+            old = yield from self.outcomes(other, count)
+            differences = new["scores"][:, FITNESS] - old["scores"][:, FITNESS]
+            gain, is_early = Gain.of(differences, (new != old).mean()), share == STAGES[0]
+            if gain.is_far_worse or not (gain.changed or is_early):
+                break
+            if must_help and (gain.harms or not gain.changed if is_early else gain.mean <= 0):
+                break
+        return gain
+
+    def least_gain(
+        self, scripts: Scripts, other: Scripts, *, must_help: bool = False
+    ) -> Asking[Gain]:
+        """Learning reorders rules of one priority, so a script must be good in either order."""
+        gain = yield from self.gain(scripts, other, must_help=must_help)
+        turned = tuple(in_order(reversed(ordinary(each))) + fallbacks(each) for each in scripts)
+        if turned == scripts or (not gain.helps if must_help else gain.harms):
+            return gain
+        second = yield from self.gain(turned, other, must_help=must_help)
+        is_worse = not second.helps if must_help else second.harms
+        return second if is_worse else evolve(gain, changed=max(gain.changed, second.changed))
+
+
+def without_learning(lineup: Lineup) -> Lineup:
+    """The lineup in which a team's members use all of their rules."""
+    assignments = [
+        evolve(each, learning=None) if isinstance(each.controller, int) else each
+        for each in lineup.assignments
+    ]
+    return evolve(lineup, assignments=tuple(assignments))
+
+
+def team_of(scripts: Sequence[Script]) -> Node:
+    return Node(Kind.TEAM, children=tuple(Node(Kind.RULES, children=each) for each in scripts))
+
+
+def ordinary(rules: Iterable[Node]) -> Script:
+    return tuple(rule for rule in rules if rule.production == Kind.RULE)
+
+
+def fallbacks(rules: Iterable[Node]) -> Script:
+    return tuple(rule for rule in rules if rule.production == Kind.FALLBACK)
+
+
+def priority_of(rule: Node) -> float:
+    return rule.children[0].value
+
+
+def in_order(rules: Iterable[Node]) -> Script:
+    """As they are tried, but for weights. Of equals, the earlier stays first."""
+    return tuple(sorted(rules, key=lambda r: (r.production == Kind.FALLBACK, -priority_of(r))))
