@@ -61,7 +61,7 @@ class Judged:
     @property
     def weights(self) -> list[float]:
         """The fitness, as weights to draw by. A weight of 0 would mean that none is stated."""
-        return np.maximum(self.fitness, LEAST_WEIGHT).tolist()  # type: ignore[no-any-return]
+        return np.maximum(self.fitness, LEAST_WEIGHT).tolist()
 
 
 def judged(base: Base, tallies: np.ndarray, options: Mapping[str, OptionValue]) -> Judged:

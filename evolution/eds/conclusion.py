@@ -127,10 +127,10 @@ class Conclusion:
         return tuple(map(self.learned, entrant.bases, entrant.tallies))
 
     def learned(self, base: Script, tallies: np.ndarray) -> Script:
-        weights, has_fired = tallies["weight"].mean(axis=0), tallies["fired"].any(axis=0)
+        weights, firings = tallies["weight"].mean(axis=0), tallies["fired"].sum(axis=0)
         fired = [
             evolve(rule, value=self.scripting.stated(weight))
-            for rule, weight, counts in zip(ordinary(base), weights, has_fired, strict=True)
-            if counts
+            for rule, weight, count in zip(ordinary(base), weights, firings, strict=True)
+            if count
         ]
         return (*fired, *fallbacks(base))

@@ -45,7 +45,8 @@ def review(
         if not (yield from editor.add_what_helps()):
             break
         yield from editor.simplify()
-    scripts, worths, refused = editor.scripts, [], {}
+    scripts, worths = editor.scripts, []
+    refused: dict[tuple[int, Node], Gain] = {}
     for member in members:
         worths.append((yield from editor.worths(member)))
     for member in members:

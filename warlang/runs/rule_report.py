@@ -73,7 +73,7 @@ def rule_report(result: Revision, assessor: Assessor) -> RuleReport:
                 RuleRow(member.name, str(rule.label), Change.DROPPED, reason=reason, cost=cost)
             )
     fixed = [without_learning(each) for each in plan.lineups]
-    tested = result.script and assessor.play([result.script], fixed, len(seeds))[0]
+    tested = assessor.play([result.script], fixed, len(seeds))[0] if result.script else None
     return RuleReport(tuple(rows), len(wins), result.script, tested)
 
 

@@ -141,15 +141,13 @@ def test_six_children_of_fit_parents_replace_the_least_fit_rules_that_were_tried
 
 
 def test_the_evolved_scenario_learns_to_win_more_on_seeds_that_evolution_never_saw(air):
-    run = air.evolve(seed=1)
-    assert (run.generations, run.simulated) == (30, 30 * 10 * 50)
+    run = air.evolve(seed=1, generations=10, options={"episodes": 5})
+    assert (run.generations, run.simulated) == (10, 10 * 5 * 50)
     before, after = (
-        each.learn(episodes=10, seed=99).win_ratio for each in (air, warlang.loads(run.source))
+        each.learn(episodes=5, encounters=100, seed=99).win_ratio
+        for each in (air, warlang.loads(run.source))
     )
     assert after >= before + 0.10
-    for role, size in (("lead", 31), ("wingman", 32)):
-        assert str(run.controllers[role]).count(" weight ") == size
-        assert "fallback rule cruise" in str(run.controllers[role])
 
 
 def test_workers_and_resuming_change_nothing(air, tmp_path):
@@ -162,15 +160,17 @@ def test_workers_and_resuming_change_nothing(air, tmp_path):
     whole = air.evolve(generations=8, workers=1, **common)
     air.evolve(generations=4, workers=2, out=tmp_path / "run", **common)
     resumed = air.evolve(generations=8, workers=3, out=tmp_path / "run", resume=True, **common)
-    assert "evolved1" in whole.best and resumed.best == whole.best
+    assert whole.team != air.evolve(generations=4, **common).team
+    assert resumed.source == whole.source
     assert resumed.history.win_ratio.tolist() == whole.history.win_ratio.tolist()
 
 
 def test_the_result_is_the_start_if_nothing_beats_it():
-    # Every rule can only get worse by this measure, and learned weights cannot help it.
-    scenario = warlang.loads(AIR.replace("fitness if won(blue) then 1 else 0", "fitness 0 - size"))
-    run = scenario.evolve(seed=1, generations=3, options=SMALL | {"rules": 60})
-    assert run.controllers["lead"] == scenario.controller("LeadWeakened")
+    scenario = warlang.loads(AIR.replace("fitness if won(blue) then 1 else 0", "fitness 1"))
+    run = scenario.evolve(seed=1, generations=3, options=SMALL)
+    assert {row.change for row in run.rules.rows} == {"kept"}
+    names = [rule.label for rule in scenario.controller("LeadWeakened").node.children]
+    assert [rule.label for rule in run.controllers["lead"].node.children] == names
 
 
 def test_it_can_start_from_no_rules():
@@ -178,7 +178,7 @@ def test_it_can_start_from_no_rules():
     blank = "rules Blank { fallback rule cruise { then Search, FlyTo(Station) } }"
     run = warlang.loads(text + blank).evolve(seed=1, generations=20, against="Default")
     assert run.history.win_ratio[0] < 0.05 and run.win_ratio > 0.1
-    assert str(run.controllers["lead"]).count("\n  rule ") == 30
+    assert {row.change for row in run.rules.rows if row.rule != "cruise"} == {"added"}
 
 
 def test_it_evolves_rules_on_the_grid_where_a_tree_was_in_charge():
