@@ -2,7 +2,7 @@
 
     python -m warlang.examples.masek_study --out masek
 
-Run it again to go on after a break. `--variant` adds what the authors' published code does.
+Run it again to go on after a break, or with more generations.
 """
 
 import argparse
@@ -14,26 +14,9 @@ from warlang.sweeps import Sweep, SweepRun
 
 GENERATIONS = {"plain": 20_000, "chokepoint": 20_000, "urban": 10_000}
 RATES = {"mutation": [0.2, 0.4, 0.6, 0.8], "crossover": [0.4, 0.6, 0.8]}
-AUTHORS_SEARCH = {
-    "max_depth": 6,
-    "cut": "inner",
-    "operators": "exclusive",
-    "selection": "tournament",
-}
-AUTHORS_ACTIONS = """
-target Mate: ally = closest(allies where fighter)
-target FirstInRange: enemy = lowest(enemies where in_range, 0)
-action Guard = if exists(FirstInRange) then attack(FirstInRange) else wait(10 ticks)
-action Rally = if Mate.in_range then wait(10 ticks) else approach(Mate)
-"""
-VARIANTS = ("paper", "search", "actions")
-
-
-def scenario_for(name: str, variant: str) -> warlang.Scenario:
-    text = (files("warlang.examples.masek") / f"{name}.war").read_text("utf-8")
-    if variant == "actions":
-        text = text.replace("MoveToClosestAllies, Idle", "Rally, Guard") + AUTHORS_ACTIONS
-    return warlang.loads(text, name=f"{name}.war")
+SCENARIOS = files("warlang.examples.masek")
+# What the authors' published code does, and what their paper says.
+VARIANTS = {"authors": SCENARIOS / "authors", "text": SCENARIOS}
 
 
 def last_best(run: SweepRun) -> str:
@@ -46,17 +29,16 @@ def describe(name: str, sweep: Sweep) -> str:
     endings = [last_best(run) for run in sweep]
     counts = ", ".join(f"{endings.count(each)} {each}" for each in ("win", "draw", "loss"))
     firsts = sorted(run.first_win for run in sweep if run.first_win)
-    seconds = sum(run.summary["seconds"] for run in sweep) / len(sweep)
     return (
         f"{name}: last generation's best: {counts}. {len(firsts)} of {len(sweep)} runs saw a "
-        f"winner, first at evaluations {firsts}. {seconds:.0f} s a run."
+        f"winner, first at evaluations {firsts}."
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=(__doc__ or "").splitlines()[0])
     parser.add_argument("--out", type=Path, default=Path("masek"))
-    parser.add_argument("--variant", choices=VARIANTS, default="paper")
+    parser.add_argument("--variant", choices=VARIANTS, default="authors")
     parser.add_argument("--scenarios", nargs="+", choices=list(GENERATIONS), default=GENERATIONS)
     parser.add_argument("--generations", type=int, help="instead of the paper's")
     parser.add_argument("--seed", type=int, default=1)
@@ -65,9 +47,8 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.scenarios:
         sweep = warlang.sweep(
-            scenario_for(name, arguments.variant),
+            warlang.load(str(VARIANTS[arguments.variant] / f"{name}.war")),
             method="gp",
-            options={} if arguments.variant == "paper" else AUTHORS_SEARCH,
             vary=RATES,
             generations=arguments.generations or GENERATIONS[name],
             seed=arguments.seed,
