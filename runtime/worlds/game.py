@@ -74,6 +74,7 @@ GAME_FIELDS: list[Any] = [
     ("play", np.int64),  # the engine's (state, _, _, _)
     ("decide", np.int64),  # the scenario's (state, me, entry, cursor) -> row
     ("referee", np.int64),  # the scenario's (state, question, _, _) -> 0 or 1
+    ("effects", np.int64),  # the scenario's (state, me, target, ability or STRIKE_EFFECT)
     # Addresses of arrays
     ("rows", np.int64),  # ROW
     ("operands", np.int64),  # float64

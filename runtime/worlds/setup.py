@@ -12,6 +12,9 @@ MAX_MEASURES = 4
 MAX_MESSAGES = 64
 NO_ROLE = -1
 NO_SQUAD = -1
+NORMAL_SLOWNESS = 10  # that of open ground, so that others are exact to a tenth
+MAX_SLOWNESS = 100 * NORMAL_SLOWNESS
+STRIKE_EFFECT = -1  # `on strike`, among the numbers of abilities
 NEUTRAL = 2  # the side of a resource
 
 
@@ -58,10 +61,22 @@ class Spot:
 
 
 @frozen
+class Ground:
+    """A declared `terrain`. If it blocks movement, its cells are walls too."""
+
+    name: str
+    slowness: int = NORMAL_SLOWNESS  # from that up to MAX_SLOWNESS
+    blocks_sight: bool = False
+
+
+@frozen
 class Terrain:
     width: int
     height: int
-    walls: bytes = field(repr=False)  # row by row, 1 for a wall
+    walls: bytes = field(repr=False)  # row by row, 1 for a cell that blocks movement
+    grounds: tuple[Ground, ...] = ()
+    # Row by row, 1 more than the index of each cell's ground, or 0. It is empty if there are none.
+    ground_of_cell: bytes = field(default=b"", repr=False)
 
 
 @frozen
@@ -77,6 +92,17 @@ class UnitType:
     name: str
     stats: Stats  # only those that the file states
     makes: tuple[int, ...] = ()  # types
+    own_stats: tuple[float, ...] = ()  # one for each of `Setup.own_stats`
+    variables: tuple[float, ...] = ()  # the first value of each of `Setup.variables`
+
+
+@frozen
+class Headcount:
+    """Placements from the id `first` on, of which the game's seed keeps the first few."""
+
+    first: int
+    least: int
+    most: int
 
 
 @frozen
@@ -91,6 +117,7 @@ class Placement:
     place: Spot | int  # an int is a region, where the game's seed picks a free cell
     arrival: int  # the time at which it is due, which is 0 for most
     options: Mapping[str, Interval]  # the world's own `place` options, as stated
+    headcount: Headcount | None = None
 
 
 @frozen
@@ -132,6 +159,11 @@ class Setup:
     clash: Clash = Clash.BOTH
     stocks: tuple[int, int] = (0, 0)
     fog: bool = False
+    # The names of what the file declares.
+    own_stats: tuple[str, ...] = ()
+    variables: tuple[str, ...] = ()
+    abilities: tuple[str, ...] = ()
+    has_own_strike: bool = False
 
     @property
     def has_economy(self) -> bool:

@@ -105,6 +105,20 @@ class Members:
 
 
 @frozen
+class OwnRules:
+    """How a world keeps the stats, variables and abilities that a file declares."""
+
+    stat_code: str  # stat number `{index}` of `{unit}`
+    variable_code: str  # variable number `{index}` of `{unit}`
+    # Statements, for effects alone. `{value}` is any finite number.
+    set_variable_code: str
+    set_hp_code: str
+    chance_code: str  # True with `{probability}`. Each time that it runs is a draw
+    # The index of the request whose arguments are a target, an ability, its range and its time.
+    ability_action: int
+
+
+@frozen
 class Vocabulary:
     name: str  # also the world's folder
     time: Number  # the dimension of `elapsed` and `limit`; one step of the engine is 1
@@ -135,6 +149,7 @@ class Vocabulary:
     own_side_code: str | None = None  # the side of `me`, if that is quicker than `side_code`
     # The time, when it is compared with the number `{mark}`. For any other use, that is the time.
     clock_code: str = "state['time']"
+    own_rules: OwnRules | None = None
 
     def changes_to(self, names: Iterable[str]) -> Change:
         """What can change any of these attributes, functions and operators."""

@@ -10,7 +10,7 @@ from warlang.runtime.worlds.grid.board import block, boxes_of, cell_at, release,
 from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_REGION
 from warlang.runtime.worlds.grid.units import place
 
-PLACEMENT_PURPOSE = 2
+PLACEMENT_PURPOSE, HEADCOUNT_PURPOSE = 2, 3
 NO_CELL = -1
 
 
@@ -46,12 +46,12 @@ def list_due(state: np.void) -> int:
     """Add the arrivals that fall due to those that are held back, and return their number."""
     count, state["next_arrival"] = state["held_back"], NEVER
     for index in range(state["arrived"], state["placed_count"]):
-        due = record_in(state, "arrivals", index)["time"]
-        if due > state["time"]:
-            state["next_arrival"] = due
+        arrival = record_in(state, "arrivals", index)
+        if arrival["time"] > state["time"]:
+            state["next_arrival"] = arrival["time"]
             break
         numbers_in(state, "held")[count] = index
-        count += 1
+        count += takes_part(state, arrival)
         state["arrived"], state["has_changed"] = index + 1, True
     return count
 
@@ -67,14 +67,22 @@ def reserve_stated_cells(state: np.void, count: int) -> None:
             block(state, cell, word_at(state, x, y), x, arrival["unit"])
 
 
-@inlined
-def draw_for(state: np.void, arrival: np.void, bound: int) -> int:
-    """Each unit has a stream of its own, so it does not matter how often it was held back."""
+@inner
+def draw_for(state: np.void, purpose: int, unit_id: int, bound: int) -> int:
+    """Each unit has streams of its own, so it does not matter when or how often it is asked."""
     stream = state["stream"]
-    state["stream"] = subkey(subkey(state["seed"], PLACEMENT_PURPOSE), arrival["unit"])
+    state["stream"] = subkey(subkey(state["seed"], purpose), unit_id)
     drawn = below(state, bound)
     state["stream"] = stream
     return drawn
+
+
+@inlined
+def takes_part(state: np.void, arrival: np.void) -> bool:
+    """Whether it is among those that its `place` line brings in this game."""
+    spare = arrival["unit"] - arrival["first"] - arrival["least"]
+    choices = arrival["most"] - arrival["least"] + 1
+    return spare < 0 or spare < draw_for(state, HEADCOUNT_PURPOSE, arrival["first"], choices)
 
 
 @inlined
@@ -99,7 +107,7 @@ def draw_nearby(state: np.void, arrival: np.void) -> tuple[int, int]:
         areas[cell] *= -1
         queue[free] = cell
         free += numbers_in(state, "cells")[cell] == EMPTY
-    cell = queue[draw_for(state, arrival, free)]
+    cell = queue[draw_for(state, PLACEMENT_PURPOSE, arrival["unit"], free)]
     return cell % stride - 1, cell // stride - 1
 
 
@@ -107,7 +115,8 @@ def draw_nearby(state: np.void, arrival: np.void) -> tuple[int, int]:
 def draw_cell(state: np.void, arrival: np.void) -> tuple[int, int]:
     """Any free cell of the region, each as likely as the next, or an x of NO_CELL."""
     count = nth_free_cell(state, arrival["region"], NEVER)[1]
-    return nth_free_cell(state, arrival["region"], draw_for(state, arrival, count))
+    drawn = draw_for(state, PLACEMENT_PURPOSE, arrival["unit"], count)
+    return nth_free_cell(state, arrival["region"], drawn)
 
 
 @inner

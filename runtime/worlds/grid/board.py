@@ -3,9 +3,11 @@
 import numpy as np
 
 from warlang.runtime.native.bits import bit, whole
+from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.layout import CLAIMED, EMPTY, MAKING, STEPPING
+from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
 
 
 @inlined
@@ -82,10 +84,23 @@ def boxes_of(state: np.void, region: int) -> range:
 
 
 @inner
-def inside(state: np.void, who: int, region: int) -> bool:
-    unit = record_in(state, "units", who)
+def contains(state: np.void, region: int, x: int, y: int) -> bool:
     for index in boxes_of(state, region):
         box = record_in(state, "boxes", index)
-        if box["left"] <= unit["x"] <= box["right"] and box["top"] <= unit["y"] <= box["bottom"]:
+        if box["left"] <= x <= box["right"] and box["top"] <= y <= box["bottom"]:
             return True
     return False
+
+
+@inlined
+def inside(state: np.void, who: int, region: int) -> bool:
+    unit = record_in(state, "units", who)
+    return contains(state, region, unit["x"], unit["y"])
+
+
+@inlined
+def step_ticks(state: np.void, unit: np.void, cell: int) -> int:
+    """How long the unit's step into the cell takes."""
+    if rarely(state["has_slow_ground"] != 0):
+        return -(-unit["move"] * numbers_in(state, "slowness")[cell] // NORMAL_SLOWNESS)
+    return whole(unit["move"])

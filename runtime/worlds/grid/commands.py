@@ -9,7 +9,14 @@ import numpy as np
 from warlang.runtime.native.bits import whole
 from warlang.runtime.native.jit import inlined, inner, kernel
 from warlang.runtime.native.memory import call, numbers_in, record_in
-from warlang.runtime.worlds.grid.board import aim_at, cell_at, has_claim, squared_distance, type_of
+from warlang.runtime.worlds.grid.board import (
+    aim_at,
+    cell_at,
+    has_claim,
+    squared_distance,
+    step_ticks,
+    type_of,
+)
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.layout import (
     DELIVERING,
@@ -47,6 +54,11 @@ POSITION = np.dtype(
 )
 
 
+@inlined
+def is_on_map(state: np.void, x: int, y: int) -> bool:
+    return 0 <= x < state["width"] and 0 <= y < state["height"]
+
+
 @inner
 def is_legal(state: np.void, who: int, order: int, x: int, y: int, amount: int) -> bool:
     """Claims do not count here. They make conflicts."""
@@ -54,8 +66,7 @@ def is_legal(state: np.void, who: int, order: int, x: int, y: int, amount: int) 
     if order == WAITING:
         return True
     reach = unit["range"] if order == STRIKING else 1
-    is_on_map = 0 <= x < state["width"] and 0 <= y < state["height"]
-    if not is_on_map or squared_distance(unit, x, y) > reach * reach:
+    if not is_on_map(state, x, y) or squared_distance(unit, x, y) > reach * reach:
         return False
     content = numbers_in(state, "cells")[cell_at(state, x, y)]
     if order == STEPPING:
@@ -92,6 +103,8 @@ def length_of(state: np.void, unit: np.void, command: np.void) -> int:
         return whole(record_in(state, "types", command["amount"])["made_in"]) or IDLE_TICKS
     if order == HARVESTING:
         return whole(type_of(state, unit)["harvest"]) or IDLE_TICKS
+    if order == STEPPING and is_on_map(state, command["x"], command["y"]):
+        return step_ticks(state, unit, cell_at(state, command["x"], command["y"])) or IDLE_TICKS
     return whole(unit["attack"] if order == STRIKING else unit["move"]) or IDLE_TICKS
 
 

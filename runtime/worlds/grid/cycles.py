@@ -66,6 +66,8 @@ def remember(state: np.void) -> None:
         for word in range(UNIT_WORDS - 1):
             memory[at + word] = words_of(unit)[word]
         memory[at + UNIT_WORDS - 1] = time_left(state, unit)
+    for index in range(state["unit_count"] * state["variable_count"]):
+        numbers_in(state, "remembered_variables")[index] = numbers_in(state, "variables")[index]
     for line in range(state["win_count"]):
         numbers_in(state, "remembered_wins")[line] = numbers_in(state, "win_due")[line]
 
@@ -82,6 +84,12 @@ def is_repeat(state: np.void) -> bool:
             return False
     for word in range(STATE_WORDS):
         if memory[word] != words_of(state)[FIRST_WORD + word]:
+            return False
+    for index in range(state["unit_count"] * state["variable_count"]):
+        if (
+            numbers_in(state, "remembered_variables")[index]
+            != numbers_in(state, "variables")[index]
+        ):
             return False
     period = state["time"] - state["remembered_at"]
     for line in range(state["win_count"]):

@@ -16,6 +16,7 @@ from warlang.runtime.worlds.grid.layout import (
     OWNERS,
     STATE,
     UNIT,
+    USING,
     WAITING,
 )
 from warlang.runtime.worlds.grid.orders import claim
@@ -120,7 +121,7 @@ def close_ranks(state: np.void, _first: int, _second: int, _third: int) -> int:
         following = whole(record_in(state, "units", following)["next"])
     kept = state["placed_count"]
     for who in range(state["unit_count"]):
-        new_index[who] = who
+        new_index[who] = who if who < state["placed_count"] else NOBODY
         if who >= state["placed_count"] and record_in(state, "units", who)["hp"]:
             new_index[who] = kept
             if kept != who:
@@ -129,7 +130,10 @@ def close_ranks(state: np.void, _first: int, _second: int, _third: int) -> int:
     state["unit_count"] = kept
     for index in range(count):
         who = new_index[waiting[index]]
-        schedule(state, who, record_in(state, "units", who)["due"])
+        unit = record_in(state, "units", who)
+        schedule(state, who, unit["due"])
+        if unit["order"] == USING and unit["target"] != NOBODY:
+            unit["target"] = new_index[unit["target"]]
     first_of, end_of = numbers_in(state, "first_of"), numbers_in(state, "end_of")
     for side in range(OWNERS):
         first_of[side] = min(first_of[side], state["placed_count"])
@@ -143,6 +147,9 @@ def move_unit(state: np.void, old: int, new: int) -> None:
     conceal(state, old, unit)
     for word in range(UNIT_WORDS):
         words_of(moved)[word] = words_of(unit)[word]
+    variables, count = numbers_in(state, "variables"), state["variable_count"]
+    for index in range(count):
+        variables[new * count + index] = variables[old * count + index]
     unit["hp"] = 0
     show(state, new, moved)
     if moved["squad"] != NO_SQUAD and unset_free(state, old, moved["side"]):

@@ -22,6 +22,10 @@ class Event(IntEnum):
     MAKE_ORDER = 11
     LOAD = 12  # what it carries now, or what is left of a resource
     STOCK = 13  # a side's stock from now on. The unit is -1 at the start
+    ABILITY_ORDER = 14  # it aims at the unit that is now on (x, y)
+    ABILITY = 15  # it takes effect on the target, which is an id
+    HIT_POINTS = 16  # an effect changes them
+    VARIABLE = 17  # an effect sets one. Until then it has its type's first value
 
 
 VALUES: Mapping[Event, tuple[str, ...]] = {
@@ -38,6 +42,10 @@ VALUES: Mapping[Event, tuple[str, ...]] = {
     Event.MAKE_ORDER: ("x", "y", "due", "type"),
     Event.LOAD: ("amount",),
     Event.STOCK: ("side", "amount"),
+    Event.ABILITY_ORDER: ("x", "y", "due", "ability"),
+    Event.ABILITY: ("x", "y", "target", "ability"),
+    Event.HIT_POINTS: ("hp",),
+    Event.VARIABLE: ("variable", "value"),
 }
 
 # By the number of the order.
@@ -48,4 +56,5 @@ ORDER_EVENTS = (
     Event.DELIVER_ORDER,
     Event.MAKE_ORDER,
     Event.STRIKE_ORDER,
+    Event.ABILITY_ORDER,
 )

@@ -8,8 +8,9 @@ import numpy as np
 from warlang.runtime.native.jit import callback, inner
 from warlang.runtime.native.memory import callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, half_width, has_claim, type_of, unmark_claim
-from warlang.runtime.worlds.grid.layout import EMPTY, STATE
+from warlang.runtime.worlds.grid.layout import BLOCKS_WATCHING, EMPTY, STATE
 from warlang.runtime.worlds.grid.senses import living, member
+from warlang.runtime.worlds.grid.sight import is_clear
 from warlang.runtime.worlds.grid.units import conceal, show
 from warlang.runtime.worlds.setup import NEUTRAL
 
@@ -22,7 +23,8 @@ def count_watcher(state: np.void, unit: np.void, x: int, y: int, change: int) ->
         half = half_width(sight, row - y)
         start = unit["side"] * state["cell_count"] + cell_at(state, 0, row)
         for column in range(max(x - half, 0), min(x + half + 1, state["width"])):
-            numbers_in(state, "watchers")[start + column] += change
+            if not state["has_cover"] or is_clear(state, x, y, column, row, BLOCKS_WATCHING):
+                numbers_in(state, "watchers")[start + column] += change
 
 
 @callback(callback_signature(STATE))

@@ -9,6 +9,7 @@ import numpy as np
 
 from warlang.runtime.native.block import array_of
 from warlang.runtime.worlds.game import GAME_FIELDS
+from warlang.runtime.worlds.grid.vocabulary import USE_ABILITY
 from warlang.runtime.worlds.setup import MAX_WIN_LINES, NEUTRAL
 
 OWNERS = NEUTRAL + 1  # the two sides, and nobody
@@ -22,8 +23,11 @@ EMPTY, WALL, CLAIMED = -1, -2, -3
 NOBODY = -1
 NO_REGION = -1
 
-# Orders, numbered as in MicroRTS.
-WAITING, STEPPING, HARVESTING, DELIVERING, MAKING, STRIKING = range(6)
+# Orders. All but an ability are numbered as in MicroRTS.
+WAITING, STEPPING, HARVESTING, DELIVERING, MAKING, STRIKING, USING = range(7)
+
+# The flags of a cell's `cover`. Walls block a line of sight, but not what fog lets a side see.
+BLOCKS_LINE, BLOCKS_WATCHING = 1, 2
 
 # Directions, best first.
 UP, RIGHT, DOWN, LEFT, NO_PATH = 0, 1, 2, 3, 4
@@ -59,7 +63,8 @@ UNIT = np.dtype(
         ("aim_y", np.int32),
         ("aim", np.int32),
         ("aim_word", np.int32),
-        ("product", np.int32),  # the type that it is making
+        ("product", np.int16),  # the type that it is making, or the ability that it is using
+        ("target", np.int16),  # of that ability
         ("clashes", np.int32),  # a bit for each of its last four orders that clashed
         # Its order's place in time
         ("due", np.int32),
@@ -80,7 +85,10 @@ UNIT = np.dtype(
 
 # How a unit comes on to the board. Its `unit` is its index, and its id too if it was placed.
 ARRIVAL = np.dtype(
-    whole_fields("unit", "time", "region", "x", "y", "side", "type", "role", "squad", "hp", "load")
+    whole_fields(
+        *("unit", "time", "region", "x", "y", "side", "type", "role", "squad", "hp", "load"),
+        *("first", "least", "most"),  # its `Headcount`
+    )
 )
 
 # A cell at which a path may end, and its distance in the searcher's field.
@@ -101,6 +109,9 @@ SLOPE = np.dtype([("right", np.uint64), ("down", np.uint64)])
 FIELD = np.dtype([("slopes", np.int32), ("distances", np.int32), ("wasted", np.int64)])
 MAKESHIFT = 0  # the first of `slopes`
 
+# The goal that a place in `guide_costs` is for, and the work done for want of one for another.
+GUIDE = np.dtype([("key", np.int64), ("wasted", np.int64)])
+
 STATE = np.dtype(
     [
         *GAME_FIELDS,
@@ -120,6 +131,7 @@ STATE = np.dtype(
         ("claim_count", np.int64),
         ("earlier_claims", np.int64),  # how many of them were made before this turn
         ("hidden_count", np.int64),
+        ("dying_count", np.int64),
         ("next_arrival", np.int64),
         ("stop", np.int64),  # a time that the game must not jump past
         ("alarm", np.int64),  # from this time on, a tick needs more than its orders seen to
@@ -131,11 +143,13 @@ STATE = np.dtype(
         ("slot_first", np.int16, (SLOTS,)),
         ("slot_last", np.int16, (SLOTS,)),
         ("units", array_of(UNIT)),
+        ("variables", array_of(np.float64)),  # for each unit, the file's own
         ("free_units", array_of(np.uint64)),  # those that decide now, by `free_word`
         ("roster", array_of(np.int16)),  # for each owner, its living units in order
         ("owned", array_of(np.int32)),  # for each owner and type, those living or being made
         ("claims", array_of(np.int16)),  # the units that claimed a cell at this tick
         ("hidden", array_of(np.int16)),  # the units that fog keeps from the deciding side
+        ("dying", array_of(np.int16)),  # the units that an effect has killed so far
         ("held", array_of(np.int16)),  # the arrivals that are held back
         ("plotted_x", array_of(np.int32)),  # for each owner; `nearest` describes them
         ("plotted_y", array_of(np.int32)),
@@ -151,6 +165,7 @@ STATE = np.dtype(
         ("remembered_slots", np.uint64),
         ("remembered_wins", np.int32, (MAX_WIN_LINES,)),
         ("memory", array_of(np.uint64)),
+        ("remembered_variables", array_of(np.float64)),
         # The scenario. Nothing from here on differs between one game and another.
         ("width", np.int64),
         ("height", np.int64),
@@ -161,23 +176,31 @@ STATE = np.dtype(
         ("type_count", np.int64),
         ("placed_count", np.int64),
         ("unit_room", np.int64),  # the length of `units`, and of each owner's part of an array
-        ("placed", np.int64, (OWNERS,)),
         ("first_stock", np.int64, (2,)),
         ("clash", np.int64),
         ("has_fog", np.int64),
+        ("has_cover", np.int64),  # some terrain hides units under fog
+        ("has_slow_ground", np.int64),
+        ("own_stat_count", np.int64),
+        ("variable_count", np.int64),
         ("has_crowd", np.int64),  # primitives may ask for `nearest`
         ("judges_every_tick", np.int64),  # a `win` line can change while nothing happens
         ("judges_moves", np.int64),  # a `win` line can change when a unit steps
         ("directions", DIRECTION, (4,)),
         ("types", array_of(TYPE)),
+        ("own_stats", array_of(np.float64)),  # for each type
+        ("first_variables", array_of(np.float64)),  # for each type
+        ("cover", array_of(np.uint8)),  # for each cell
+        ("slowness", array_of(np.int16)),  # for each cell, if any ground is slow
         ("recipes", array_of(np.uint8)),  # for each pair of types, whether one makes the other
         ("squads", array_of(np.int32)),  # for each side and type, that of a unit that is made
         ("arrivals", array_of(ARRIVAL)),  # earliest first
         ("boxes", array_of(BOX)),  # they make up the regions
         ("region_starts", array_of(np.int32)),  # each region's first box, and the end
         # Addresses of callbacks. Each is compiled once, and only if a scenario needs it.
-        *((name, np.int64) for name in ("attend", "find_path", "manoeuvre")),
-        *((name, np.int64) for name in ("begin_making", "finish_work", "close_ranks")),
+        ("begin", np.int64, (USE_ABILITY + 1,)),  # for each action that `obey` does not know
+        ("finish", np.int64, (USING + 1,)),  # for each order that `resolve` does not know
+        *((name, np.int64) for name in ("attend", "find_path", "find_shortest", "close_ranks")),
         *((name, np.int64) for name in ("watch", "hide_unseen", "reveal_unseen")),
         # What is worked out from the walls when it is first needed
         ("is_surveyed", np.int64),
@@ -192,7 +215,14 @@ STATE = np.dtype(
         ("fields", array_of(FIELD)),  # for each cell
         ("slopes", array_of(SLOPE)),
         ("distances", array_of(np.int32)),
+        ("guide_count", np.int64),
+        ("guides", array_of(GUIDE)),
+        ("guide_costs", array_of(np.int32)),
         # Room to work in
+        ("mark", np.int64),  # of the cells that the next search for a quickest path has visited
+        ("marks", array_of(np.int64)),
+        ("heap", array_of(np.int64)),
+        ("stack", array_of(np.int32)),
         ("goal_count", np.int64),
         ("goals", array_of(GOAL)),
         ("queue", array_of(np.int32)),

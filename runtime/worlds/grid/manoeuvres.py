@@ -117,3 +117,6 @@ def block_range(state: np.void, enemy: np.void) -> None:
         for left in range(first & -64, last + 1, 64):
             run = (bit(min(last, left + 63)) << ONE) - bit(max(first, left))
             numbers_in(state, "unblocked")[word_at(state, left, y)] &= ~run
+        # The search for a quickest path passes over cells that it seems to have visited.
+        for x in range(first, last + 1 if state["has_slow_ground"] else 0):
+            numbers_in(state, "marks")[cell_at(state, x, y)] = state["mark"]

@@ -6,7 +6,14 @@ from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import call, numbers_in, record_in
-from warlang.runtime.worlds.grid.board import aim_at, mark_claim, squared_distance, type_of, word_at
+from warlang.runtime.worlds.grid.board import (
+    aim_at,
+    mark_claim,
+    squared_distance,
+    step_ticks,
+    type_of,
+    word_at,
+)
 from warlang.runtime.worlds.grid.layout import (
     DELIVERING,
     HARVESTING,
@@ -17,7 +24,7 @@ from warlang.runtime.worlds.grid.layout import (
 )
 from warlang.runtime.worlds.grid.paths import first_step
 from warlang.runtime.worlds.grid.recording import note_order
-from warlang.runtime.worlds.grid.vocabulary import APPROACH, ATTACK, DELIVER, HARVEST, MAKE, WAIT
+from warlang.runtime.worlds.grid.vocabulary import APPROACH, ATTACK, DELIVER, HARVEST, WAIT
 from warlang.runtime.worlds.grid.wheel import schedule
 from warlang.runtime.worlds.referee import consult
 
@@ -38,16 +45,19 @@ def give_order(state: np.void, who: int) -> None:
 
 
 @inlined
+def whole_ticks(time: float) -> int:
+    return int(np.ceil(min(max(time, 1.0), LONGEST_WAIT)))
+
+
+@inlined
 def obey(state: np.void, who: int, unit: np.void) -> int:
     """Begin the action that the unit asked for, and return how long its order lasts."""
     wanted = record_in(state, "requests", 0)
     action = wanted["action"]
     if action > DELIVER:
         if action == WAIT:
-            return int(np.ceil(min(max(numbers_in(wanted, "arguments")[0], 1.0), LONGEST_WAIT)))
-        return call(
-            state["begin_making"] if action == MAKE else state["manoeuvre"], state, who, 0, 0
-        )
+            return whole_ticks(numbers_in(wanted, "arguments")[0])
+        return call(numbers_in(state, "begin")[action], state, who, 0, 0)
     target = record_in(state, "units", wanted["target"])
     x, y = whole(target["x"]), whole(target["y"])
     reach = whole(unit["range"]) if action == ATTACK else 1
@@ -74,7 +84,7 @@ def begin_step(state: np.void, who: int, unit: np.void, direction: int) -> int:
     unit["order"], unit["aim_x"], unit["aim_y"] = STEPPING, x, y
     unit["aim"], unit["aim_word"] = cell, word_at(state, x, y)
     claim(state, who, unit)
-    return whole(unit["move"])
+    return step_ticks(state, unit, cell)
 
 
 @inlined

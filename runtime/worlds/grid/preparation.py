@@ -3,31 +3,57 @@
 from math import hypot
 
 import numpy as np
+from attrs import astuple
 
 from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.game import Arena
-from warlang.runtime.worlds.grid import economy, fog
+from warlang.runtime.worlds.grid import economy, effects, fog
 from warlang.runtime.worlds.grid.cycles import STATE_WORDS, UNIT_WORDS
 from warlang.runtime.worlds.grid.layout import (
+    BLOCKS_LINE,
+    BLOCKS_WATCHING,
+    DELIVERING,
     EMPTY,
     FIELD_PRICE,
+    HARVESTING,
+    MAKING,
     NEVER,
     NO_REGION,
     OWNERS,
     SLOPE,
     STATE,
+    STRIKING,
     TYPE,
+    USING,
     WALL,
 )
 from warlang.runtime.worlds.grid.manoeuvres import manoeuvre
 from warlang.runtime.worlds.grid.nearest import FAR_AWAY, INDEX_BITS, LANES
 from warlang.runtime.worlds.grid.paths import find_path
+from warlang.runtime.worlds.grid.quickest import find_quickest
 from warlang.runtime.worlds.grid.upkeep import attend
-from warlang.runtime.worlds.grid.vocabulary import CROWD, MAX_DEAD, MAX_LIVING, VOCABULARY
-from warlang.runtime.worlds.setup import NO_ROLE, NO_SQUAD, Placement, Setup, Terrain
+from warlang.runtime.worlds.grid.vocabulary import (
+    CROWD,
+    MAKE,
+    MAX_DEAD,
+    MAX_LIVING,
+    USE_ABILITY,
+    VOCABULARY,
+)
+from warlang.runtime.worlds.setup import (
+    NO_ROLE,
+    NO_SQUAD,
+    NORMAL_SLOWNESS,
+    Ground,
+    Headcount,
+    Placement,
+    Setup,
+    Terrain,
+)
 from warlang.runtime.worlds.vocabulary import Change
 
-FIELD_CACHE_BYTES = 64 << 20  # for each worker
+FIELD_CACHE_BYTES = 64 << 20  # for each worker, and as many again for guides
+GUIDES_PER_CELL = 4  # for as many ranges
 
 
 def prepare(setup: Setup) -> Arena:
@@ -53,11 +79,18 @@ def prepare(setup: Setup) -> Arena:
 
 def wire_callbacks(state: np.void, setup: Setup) -> None:
     """Asking for an address compiles the callback, so none is asked for without need."""
-    state["attend"], state["find_path"] = attend.address, find_path.address
-    state["manoeuvre"] = manoeuvre.address
+    state["attend"], state["find_shortest"] = attend.address, find_path.address
+    state["find_path"] = (find_quickest if state["has_slow_ground"] else find_path).address
+    begin, finish = state["begin"], state["finish"]
+    begin[:] = manoeuvre.address
+    if setup.abilities:
+        begin[USE_ABILITY] = effects.begin_ability.address
+        finish[USING] = effects.finish_ability.address
+    if setup.has_own_strike:
+        finish[STRIKING] = effects.finish_strike.address
     if setup.has_economy:
-        state["begin_making"] = economy.begin_making.address
-        state["finish_work"] = economy.finish_work.address
+        begin[MAKE] = economy.begin_making.address
+        finish[[HARVESTING, DELIVERING, MAKING]] = economy.finish_work.address
         state["close_ranks"] = economy.close_ranks.address
     if setup.fog:
         state["watch"] = fog.watch.address
@@ -70,6 +103,7 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
     words, cells = strip * (-(-terrain.width // 64) + 2), stride * strip
     field_bytes = (words - 2 * strip) * SLOPE.itemsize + 4 * cells
     most_fields = min(cells, FIELD_CACHE_BYTES // field_bytes)
+    is_slow = any(each.slowness != NORMAL_SLOWNESS for each in terrain.grounds)
     can_grow = any(each.makes for each in setup.types)
     most_made = min(2 * MAX_LIVING, terrain.walls.count(0)) if can_grow else 0
     # `nearest` looks at whole runs of units.
@@ -85,6 +119,11 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
         "placed_count": len(setup.placements),
         "survivor_room": len(setup.placements) + most_made,
         "unit_room": room,
+        "own_stat_count": len(setup.own_stats),
+        "variable_count": len(setup.variables),
+        "has_slow_ground": is_slow,
+        "guide_count": min(GUIDES_PER_CELL * cells, FIELD_CACHE_BYTES // (4 * cells)) * is_slow,
+        "mark": 1,
         "most_fields": most_fields,
         # If most cells can keep a field, building them all takes a tenth of a second.
         "field_price": 0 if 2 * most_fields > cells else FIELD_PRICE * cells,
@@ -94,11 +133,15 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
 def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
     room, cells, words = sizes["unit_room"], sizes["cell_count"], sizes["word_count"]
     types, placed, fields = sizes["type_count"], sizes["placed_count"], sizes["most_fields"]
+    slow_cells = cells * sizes["has_slow_ground"]
     ranges = int(hypot(sizes["width"], sizes["height"])) + 1  # a longer one never needs a path
     return {
-        **dict.fromkeys(("units", "hidden"), room),
+        **dict.fromkeys(("units", "hidden", "dying"), room),
         **dict.fromkeys(("roster", "plotted_x", "plotted_y"), OWNERS * room),
-        **dict.fromkeys(("cells", "areas", "area_boxes", "fields"), cells),
+        **dict.fromkeys(("cells", "areas", "area_boxes", "fields", "cover"), cells),
+        **dict.fromkeys(("slowness", "marks"), slow_cells),
+        **dict.fromkeys(("heap", "stack"), 4 * slow_cells),
+        **dict.fromkeys(("variables", "remembered_variables"), room * len(setup.variables)),
         **dict.fromkeys(("unblocked", "reached", "pocket", "spare"), words),
         "claims": room + 1,
         "free_units": 2 * (room // 64 + 1),
@@ -107,6 +150,10 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         "watchers": 2 * cells * setup.fog,
         "memory": STATE_WORDS + room * UNIT_WORDS,
         "types": types,
+        "own_stats": types * len(setup.own_stats),
+        "first_variables": types * len(setup.variables),
+        "guides": sizes["guide_count"],
+        "guide_costs": sizes["guide_count"] * cells,
         "recipes": types * types,
         "squads": 2 * types,
         "arrivals": placed + 1,
@@ -121,11 +168,24 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
     }
 
 
+def by_cell(terrain: Terrain, rows: bytes, border: int) -> np.ndarray:
+    inside = np.frombuffer(rows, np.uint8).reshape(terrain.height, terrain.width)
+    return np.pad(inside, 1, constant_values=border).ravel()
+
+
 def lay_terrain(block: Block, setup: Setup, terrain: Terrain) -> None:
     steps = ((0, -1), (1, 0), (0, 1), (-1, 0))
     block.header["directions"] = [(x, y, x + y * (terrain.width + 2)) for x, y in steps]
-    walls = np.frombuffer(terrain.walls, np.uint8).reshape(terrain.height, terrain.width)
-    block.array("cells")[:] = np.where(np.pad(walls, 1, constant_values=1), WALL, EMPTY).ravel()
+    walls = by_cell(terrain, terrain.walls, border=1)
+    block.array("cells")[:] = np.where(walls, WALL, EMPTY)
+    ground_of_cell = by_cell(terrain, terrain.ground_of_cell or bytes(len(terrain.walls)), border=0)
+    grounds = (Ground(""), *terrain.grounds)
+    hides = np.array([each.blocks_sight for each in grounds])[ground_of_cell]
+    is_plain_wall = (walls != 0) & (ground_of_cell == 0)
+    block.array("cover")[:] = hides * (BLOCKS_LINE | BLOCKS_WATCHING) + is_plain_wall * BLOCKS_LINE
+    block.header["has_cover"] = hides.any()
+    if block.header["has_slow_ground"]:
+        block.array("slowness")[:] = np.array([each.slowness for each in grounds])[ground_of_cell]
     block.array("boxes")[:] = [box for each in setup.regions for box in each.rectangles]
     block.array("region_starts")[1:] = np.cumsum([len(each.rectangles) for each in setup.regions])
     block.array("plotted_x")[:] = block.array("plotted_y")[:] = FAR_AWAY << INDEX_BITS
@@ -135,6 +195,8 @@ def lay_types(block: Block, setup: Setup) -> None:
     types, count = block.array("types"), len(setup.types)
     for name in TYPE.names or ():
         types[name] = [each.stats.get(name, 0) for each in setup.types]
+    block.array("own_stats")[:] = [value for each in setup.types for value in each.own_stats]
+    block.array("first_variables")[:] = [value for each in setup.types for value in each.variables]
     types["max_damage"] = np.maximum(types["max_damage"], types["damage"])
     for index, each in enumerate(setup.types):
         block.array("recipes").reshape(count, count)[index, list(each.makes)] = True
@@ -150,7 +212,6 @@ def lay_arrivals(block: Block, setup: Setup) -> None:
     arrivals[:] = [arrival_of(who, placement) for who, placement in enumerate(setup.placements)]
     # A result lists even the units that never arrive.
     units["id"], units["side"], units["type"] = arrivals["unit"], arrivals["side"], arrivals["type"]
-    block.header["placed"] = np.bincount(arrivals["side"], minlength=OWNERS)
     # A unit with a cell of its own goes first, so that no drawn place can take it.
     arrivals[:] = arrivals[np.lexsort((arrivals["region"] != NO_REGION, arrivals["time"]))]
 
@@ -159,4 +220,5 @@ def arrival_of(who: int, placement: Placement) -> tuple[float, ...]:
     place, load = placement.place, placement.options.get("load")
     where = (place, 0, 0) if isinstance(place, int) else (NO_REGION, place.x.low, place.y.low)
     what = placement.side, placement.type, placement.role, placement.squad, placement.hp
-    return who, min(placement.arrival, NEVER), *where, *what, load.low if load else 0
+    headcount = astuple(placement.headcount or Headcount(who, 1, 1))
+    return who, min(placement.arrival, NEVER), *where, *what, load.low if load else 0, *headcount

@@ -4,7 +4,7 @@ import numpy as np
 
 from warlang.runtime.native.jit import inner
 from warlang.runtime.worlds.grid.events import ORDER_EVENTS, Event
-from warlang.runtime.worlds.grid.layout import MAKING, WAITING
+from warlang.runtime.worlds.grid.layout import MAKING, USING, WAITING
 from warlang.runtime.worlds.referee import record
 
 KIND_OF_ORDER = tuple(kind.value for kind in ORDER_EVENTS)
@@ -19,7 +19,7 @@ def note(state: np.void, kind: int, unit_id: int, a: int, b: int, c: int, d: int
 def note_order(state: np.void, unit: np.void) -> None:
     order = unit["order"]
     x, y = (unit["x"], unit["y"]) if order == WAITING else (unit["aim_x"], unit["aim_y"])
-    product = unit["product"] if order == MAKING else 0
+    product = unit["product"] if order in (MAKING, USING) else 0
     note(state, KIND_OF_ORDER[order], unit["id"], x, y, unit["due"], product)
 
 

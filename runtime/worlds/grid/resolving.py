@@ -30,10 +30,10 @@ def resolve(state: np.void) -> None:
             continue
         if unit["order"] == STEPPING:
             finish_step(state, who, unit)
-        elif unit["order"] == STRIKING:
+        elif unit["order"] == STRIKING and not numbers_in(state, "finish")[STRIKING]:
             land_strike(state, unit)
         elif unit["order"] != WAITING:
-            call(state["finish_work"], state, who, 0, 0)
+            call(numbers_in(state, "finish")[unit["order"]], state, who, 0, 0)
         if unit["hp"]:
             set_free(state, who, unit["side"])
 

@@ -1,7 +1,8 @@
-"""What primitives and the referee can read from a grid game."""
+"""What the code of primitives, effects and the referee can call in a grid game."""
 
 import numpy as np
 
+from warlang.runtime.chance import uniform
 from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
@@ -13,13 +14,23 @@ from warlang.runtime.worlds.grid.board import (
     is_hemmed_in,
     squared_distance,
 )
+from warlang.runtime.worlds.grid.changes import set_hp, set_variable
 from warlang.runtime.worlds.grid.fields import distances_from
-from warlang.runtime.worlds.grid.layout import MAKING, NEVER, STATE, STEPPING, STRIKING, WAITING
+from warlang.runtime.worlds.grid.layout import (
+    BLOCKS_LINE,
+    MAKING,
+    NEVER,
+    STATE,
+    STEPPING,
+    STRIKING,
+    WAITING,
+)
 from warlang.runtime.worlds.grid.nearest import nearest
+from warlang.runtime.worlds.grid.sight import is_clear
 from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
 from warlang.runtime.worlds.setup import NEUTRAL
 
-__all__ = ["STATE", "inside", "nearest", "whole"]
+__all__ = ["STATE", "inside", "nearest", "set_hp", "set_variable", "uniform", "whole"]
 
 
 @inlined
@@ -117,6 +128,12 @@ def in_range(state: np.void, me: int, who: int) -> bool:
 
 
 @inlined
+def in_sight(state: np.void, me: int, who: int) -> bool:
+    mine, other = unit(state, me), unit(state, who)
+    return is_clear(state, mine["x"], mine["y"], other["x"], other["y"], BLOCKS_LINE)
+
+
+@inlined
 def reachable(state: np.void, me: int, who: int) -> bool:
     mine, other = unit(state, me), unit(state, who)
     if mine["area"] == other["area"]:
@@ -147,7 +164,7 @@ def area_in_range(state: np.void, mine: np.void, x: int, y: int) -> bool:
 @inlined
 def rank(state: np.void, who: int) -> int:
     other, ahead, index = unit(state, who), 0, 0
-    while member(state, other["side"], index) != who:
+    while index < living(state, other["side"]) and member(state, other["side"], index) < who:
         ahead += unit(state, member(state, other["side"], index))["type"] == other["type"]
         index += 1
     return ahead
@@ -197,3 +214,15 @@ def can_harvest(state: np.void, me: int) -> bool:
 def can_deliver(state: np.void, me: int, who: int) -> bool:
     is_store = stats(state, unit(state, who)["type"])["stores"] > 0
     return is_store and who != me and unit(state, me)["load"] > 0
+
+
+@inlined
+def own_stat(state: np.void, who: int, index: int) -> float:
+    return numbers_in(state, "own_stats")[
+        unit(state, who)["type"] * state["own_stat_count"] + index
+    ]
+
+
+@inlined
+def variable(state: np.void, who: int, index: int) -> float:
+    return numbers_in(state, "variables")[who * state["variable_count"] + index]

@@ -36,11 +36,15 @@ def place(state: np.void, arrival: np.void, unit_id: int, x: int, y: int) -> Non
     unit["x"], unit["y"], unit["cell"], unit["word"] = x, y, cell, word_at(state, x, y)
     unit["hp"], unit["load"], unit["cursor"] = arrival["hp"], arrival["load"], FINISHED
     unit["order"], unit["clashes"], unit["due"], unit["issued"] = WAITING, 0, state["time"], -1
-    unit["direct_reach"] = 1 if stats["move"] and state["shortcuts"] else -1
+    may_go_direct = stats["move"] and state["shortcuts"] and not state["has_slow_ground"]
+    unit["direct_reach"] = 1 if may_go_direct else -1
     unit["area"], unit["id"], unit["side"] = numbers_in(state, "areas")[cell], unit_id, side
     unit["type"], unit["role"], unit["squad"] = arrival["type"], arrival["role"], arrival["squad"]
     unit["damage"], unit["max_damage"] = stats["damage"], stats["max_damage"]
     unit["range"], unit["move"], unit["attack"] = stats["range"], stats["move"], stats["attack"]
+    count, first = state["variable_count"], numbers_in(state, "first_variables")
+    for index in range(count):
+        numbers_in(state, "variables")[who * count + index] = first[unit["type"] * count + index]
     first_of, end_of = numbers_in(state, "first_of"), numbers_in(state, "end_of")
     first_of[side], end_of[side] = min(first_of[side], who), max(end_of[side], who + 1)
     show(state, who, unit)

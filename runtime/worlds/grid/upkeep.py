@@ -5,7 +5,7 @@ import numpy as np
 from warlang.runtime.native.bits import NONE
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.arrivals import admit
+from warlang.runtime.worlds.grid.arrivals import admit, takes_part
 from warlang.runtime.worlds.grid.cycles import forget, skip_cycles
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.layout import NEVER, NOBODY, OWNERS, STATE
@@ -48,8 +48,9 @@ def clear(state: np.void) -> None:
 @inlined
 def deploy(state: np.void) -> None:
     state["arrived"], state["next_arrival"] = 0, 0
-    for side in range(OWNERS):
-        numbers_in(state, "coming")[side] = numbers_in(state, "placed")[side]
+    for index in range(state["placed_count"]):
+        arrival = record_in(state, "arrivals", index)
+        numbers_in(state, "coming")[arrival["side"]] += takes_part(state, arrival)
     for side in range(NEUTRAL):
         stock = numbers_in(state, "stock")[side] = numbers_in(state, "first_stock")[side]
         if stock and state["event_capacity"]:

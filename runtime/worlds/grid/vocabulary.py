@@ -7,6 +7,7 @@ from warlang.runtime.worlds.vocabulary import (
     Change,
     Function,
     Members,
+    OwnRules,
     Setting,
     Stats,
     Vocabulary,
@@ -93,6 +94,12 @@ ATTRIBUTES = (
         costly=True,
     ),
     relative("in_range", Sort.BOOL, "Whether `me` could strike it without moving."),
+    relative(
+        "in_sight",
+        Sort.BOOL,
+        "Whether no wall, nor terrain that blocks sight, lies between it and `me`.",
+        costly=True,
+    ),
     relative(
         "reachable",
         Sort.BOOL,
@@ -196,6 +203,16 @@ ACTIONS = (
 )
 ATTACK, APPROACH, HARVEST, DELIVER, WAIT, MAKE = range(6)
 APPROACH_POINT, APPROACH_WITHIN, QUEUE, SNEAK, RETREAT, ENTER = range(6, len(ACTIONS))
+USE_ABILITY = len(ACTIONS)
+
+OWN_RULES = OwnRules(
+    stat_code="senses.own_stat(state, {unit}, {index})",
+    variable_code="senses.variable(state, {unit}, {index})",
+    set_variable_code="senses.set_variable(state, {unit}, {index}, float({value}))",
+    set_hp_code="senses.set_hp(state, {unit}, float({value}))",
+    chance_code="(senses.uniform(state) < {probability})",
+    ability_action=USE_ABILITY,
+)
 
 
 def type_problem(stats: Stats) -> str | None:
@@ -234,6 +251,7 @@ VOCABULARY = Vocabulary(
     known_enemies=LIVING,
     side_code=of_unit("side"),
     own_side_code='state["turn"]',
+    own_rules=OWN_RULES,
     clock_code="senses.clock(state, {mark})",
     type_code=of_unit("type"),
     role_code=of_unit("role"),

@@ -1,0 +1,160 @@
+"""The first step of the quickest path over slow terrain, by A* from the unit.
+
+A path costs the sum of the `slowness` of the cells that it enters. A guide has each cell's cost to
+the goal if no unit is in the way, so the search runs straight down it until one is. As with
+`fields`, a goal gets a guide once searches without one have cost as much as building it.
+"""
+
+import numpy as np
+
+from warlang.runtime.native.bits import whole
+from warlang.runtime.native.jit import callback, inlined, inner
+from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
+from warlang.runtime.worlds.grid.board import cell_at, contains, is_hemmed_in
+from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_PATH, NO_REGION, STATE, WALL
+from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
+
+# An entry of the search is one number, which sorts by cost, then by first step, then by cell.
+CELL_BITS, STEP_BITS = 20, 2
+CELL_MASK, STEP_MASK = (1 << CELL_BITS) - 1, (1 << STEP_BITS) - 1
+NO_GUIDE = -1
+Goal = tuple[int, int, int, int]  # x, y and reach, unless the last is a region
+
+
+@inlined
+def sift_up(state: np.void, at: int, entry: int) -> None:
+    heap = numbers_in(state, "heap")
+    while at and heap[at - 1 >> 1] > entry:
+        heap[at], at = heap[at - 1 >> 1], at - 1 >> 1
+    heap[at] = entry
+
+
+@inner
+def take_least(state: np.void, size: int) -> int:
+    heap, at = numbers_in(state, "heap"), 0
+    least, last = heap[0], heap[size - 1]
+    while 2 * at + 2 < size:
+        child = 2 * at + 1 + (heap[2 * at + 2] < heap[2 * at + 1])
+        heap[at], at = heap[child], child
+    sift_up(state, at, last)
+    return least
+
+
+@inner
+def steps_short(state: np.void, cell: int, goal: Goal) -> int:
+    """No more than the steps from the cell to the goal, and 0 only if it is part of it."""
+    x, y, reach, region = goal
+    row, column = divmod(cell, state["stride"])
+    if region != NO_REGION:
+        return int(not contains(state, region, column - 1, row - 1))
+    across, down = abs(column - 1 - x), abs(row - 1 - y)
+    if across * across + down * down <= reach * reach:
+        return 0
+    return max(across + down - int(np.sqrt(2 * reach * reach)), 1)
+
+
+@inner
+def build_guide(state: np.void, start: int, goal: Goal) -> None:
+    costs, size, stride = numbers_in(state, "guide_costs"), 0, state["stride"]
+    for cell in range(state["cell_count"]):
+        costs[start + cell] = NEVER if numbers_in(state, "areas")[cell] else WALL
+        if costs[start + cell] == NEVER and not steps_short(state, cell, goal):
+            costs[start + cell], numbers_in(state, "heap")[size] = 0, cell
+            size += 1
+    while size:
+        entry = take_least(state, size)
+        size -= 1
+        cell = entry & CELL_MASK
+        if entry >> CELL_BITS > costs[start + cell]:
+            continue
+        cost = costs[start + cell] + numbers_in(state, "slowness")[cell]
+        for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
+            if cost < costs[start + beside]:
+                costs[start + beside] = cost
+                sift_up(state, size, cost << CELL_BITS | beside)
+                size += 1
+
+
+@inlined
+def cost_left(state: np.void, start: int, cell: int, goal: Goal) -> int:
+    if start == NO_GUIDE:
+        return NORMAL_SLOWNESS * steps_short(state, cell, goal)
+    return whole(numbers_in(state, "guide_costs")[start + cell])
+
+
+@inlined
+def search(state: np.void, origin: int, start: int, goal: Goal) -> tuple[int, int]:
+    """The best direction, and the number of cells that were visited.
+
+    Entries as good as the last go on a stack. The rest are made a heap only if that runs out.
+    """
+    heap, stack, marks = (
+        numbers_in(state, "heap"),
+        numbers_in(state, "stack"),
+        numbers_in(state, "marks"),
+    )
+    cells, slowness, stride = (
+        numbers_in(state, "cells"),
+        numbers_in(state, "slowness"),
+        state["stride"],
+    )
+    mark, size, ordered, depth, rank, visited = state["mark"], 0, 0, 0, 0, 0
+    for direction in range(NO_PATH):
+        cell = origin + record_in(state, "directions", direction)["cell"]
+        if cells[cell] == EMPTY and cost_left(state, start, cell, goal) < NEVER:
+            cost = slowness[cell] + cost_left(state, start, cell, goal)
+            heap[size] = (cost << STEP_BITS | direction) << CELL_BITS | cell
+            size += 1
+    while depth or size:
+        if depth:
+            depth -= 1
+            cell = whole(stack[depth])
+        else:
+            for at in range(ordered, size):
+                sift_up(state, at, heap[at])
+            entry = take_least(state, size)
+            size = ordered = size - 1
+            cell, rank = entry & CELL_MASK, entry >> CELL_BITS
+        if marks[cell] == mark:
+            continue
+        marks[cell], left = mark, cost_left(state, start, cell, goal)
+        visited += 1
+        if not left:
+            return rank & STEP_MASK, visited
+        for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
+            if cells[beside] == EMPTY and marks[beside] != mark:
+                extra = slowness[beside] + cost_left(state, start, beside, goal) - left
+                if extra:
+                    heap[size] = rank + (extra << STEP_BITS) << CELL_BITS | beside
+                    size += 1
+                else:
+                    stack[depth] = beside
+                    depth += 1
+    return NO_PATH, visited
+
+
+@callback(callback_signature(STATE))
+def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
+    """Towards the region, or else any cell within `reach` of the first goal."""
+    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
+    goal = whole(centre["x"]), whole(centre["y"]), reach, region
+    cell = cell_at(state, goal[0], goal[1])
+    # Bitmaps tell much sooner that there is no path at all.
+    is_doubtful = unit["was_cut_off"] or (reach == 1 and is_hemmed_in(state, cell))
+    if is_doubtful and call(state["find_shortest"], state, who, reach, region) == NO_PATH:
+        unit["was_cut_off"] = True
+        state["mark"] += 1
+        return NO_PATH
+    key = cell + state["cell_count"] * (reach if region == NO_REGION else -2 - region)
+    place = key % state["guide_count"]
+    guide, start = record_in(state, "guides", place), place * state["cell_count"]
+    if guide["key"] != key and guide["wasted"] >= state["cell_count"]:
+        build_guide(state, start, goal)
+        guide["key"], guide["wasted"] = key, 0
+    direction, visited = search(
+        state, unit["cell"], start if guide["key"] == key else NO_GUIDE, goal
+    )
+    guide["wasted"] += visited * (guide["key"] != key)
+    state["mark"] += 1
+    unit["was_cut_off"] = direction == NO_PATH
+    return direction

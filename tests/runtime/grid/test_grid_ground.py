@@ -1,0 +1,88 @@
+"""Slow ground and lines of sight, against plain versions of their rules."""
+
+import heapq
+import random
+from fractions import Fraction
+from itertools import pairwise
+from math import ceil
+
+import pytest
+from attrs import evolve
+from grid.grid_games import DIRECTIONS, drawn, evaluator_of, events_of, model_of
+from grid.test_grid_paths import random_chase
+
+from warlang.runtime.worlds.grid.events import Event
+from warlang.runtime.worlds.setup import Ground
+
+GROUNDS = (Ground("Mud", 15), Ground("Forest", 20), Ground("Marsh", 70))
+
+
+def quickest_step(start, goals, free, slowness):
+    costs, edge = {}, [(slowness[goal], goal) for goal in goals & free]
+    heapq.heapify(edge)
+    while edge:
+        cost, (x, y) = heapq.heappop(edge)
+        if (x, y) not in costs:
+            costs[x, y] = cost
+            for cell in {(x + across, y + down) for across, down in DIRECTIONS} & free:
+                heapq.heappush(edge, (cost + slowness[cell], cell))
+    steps = [(start[0] + across, start[1] + down) for across, down in DIRECTIONS]
+    return min((step for step in steps if step in costs), key=costs.get, default=None)
+
+
+@pytest.mark.parametrize("shape", [(2, 30), (12, 12), (70, 6)], ids=str)
+def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape):
+    rng, steps = random.Random(str(shape)), 0
+    for _ in range(8):
+        text, free, goals_of = random_chase(rng, *shape)
+        model = model_of(text.replace("limit 100", "limit 250"))
+        kinds = bytes(rng.choices(range(4), [6, 1, 2, 1], k=shape[0] * shape[1]))
+        terrain = evolve(model.setup.terrain, grounds=GROUNDS, ground_of_cell=kinds)
+        setup = evolve(model.setup, terrain=terrain)
+        slowness = {(x, y): (10, 15, 20, 70)[kinds[y * shape[0] + x]] for x, y in free}
+        evaluator, cells = evaluator_of(evolve(model, setup=setup)), {}
+        events = events_of(evaluator)
+        for time, kind, who, (x, y, due, _) in events:
+            if kind in (Event.STEP_ORDER, Event.WAIT_ORDER) and cells[who] not in goals_of[who]:
+                step = (x, y) if kind is Event.STEP_ORDER else None
+                assert step == quickest_step(cells[who], goals_of[who], free, slowness)
+            if kind is Event.STEP_ORDER:
+                move = setup.types[setup.placements[who].type].stats["move"]
+                assert due - time == ceil(move * slowness[x, y] / 10)
+                steps += 1
+            if kind is Event.MOVE:
+                free.add(cells[who])
+            if kind in (Event.ARRIVAL, Event.MOVE):
+                cells[who] = x, y
+            if kind in (Event.ARRIVAL, Event.STEP_ORDER):
+                free.remove((x, y))
+        assert events_of(evaluator) == events, "with the guides of the first game"
+    assert steps > 20
+
+
+def is_in_sight(one, other, walls):
+    """Just before and just after each point where the line could cross an edge."""
+    parts = 2 * max(abs(one[0] - other[0]), 1) * max(abs(one[1] - other[1]), 1)
+    points = [Fraction(2 * index + 1, 2 * parts) for index in range(parts)]
+    crossed = [one] + [
+        tuple(round(a + (b - a) * part) for a, b in zip(one, other, strict=True)) for part in points
+    ]
+    corners = [{(a[0], b[1]), (b[0], a[1])} for a, b in pairwise(crossed)]
+    return not walls & set(crossed) and not any(corner <= walls for corner in corners)
+
+
+def test_a_line_of_sight_is_blocked_by_what_it_crosses():
+    rng, answers = random.Random(3), set()
+    for _ in range(120):
+        mine, other, *walls = rng.sample([(x, y) for x in range(7) for y in range(7)], 12)
+        rows = [["#" if (x, y) in walls else "." for x in range(7)] for y in range(7)]
+        model = model_of(f"""{drawn(rows)}
+        tree Ask {{ sequence {{ Foe.in_sight, Pause(1 tick) }} }}
+        side blue {{ place Turret at {mine}, control Ask }}
+        side red {{ place Post at {other} }}
+        limit 1 tick""")
+        events = events_of(evaluator_of(model))
+        (due,) = [values[2] for _, kind, _, values in events if kind is Event.WAIT_ORDER]
+        assert (due == 1) == is_in_sight(mine, other, set(walls)), (mine, other, walls)
+        answers.add(due)
+    assert len(answers) == 2
