@@ -6,6 +6,7 @@ from collections import Counter
 from grid.grid_games import drawn, ending, evaluator_of, events_of, model_of
 from grid.random_missions import mission
 
+from warlang.runtime.evaluation.evaluator import NOBODY
 from warlang.runtime.worlds.grid.events import Event
 
 
@@ -86,3 +87,21 @@ def test_the_largest_stats_and_limit():
     side red { place Post at (511, 511) hp 10000000 }
     limit 10000000 ticks""")
     assert ending(evaluator_of(model)) == (10_000_000, 0, {0: (0, 0, 1)})
+
+
+def test_jitter_moves_mobile_units_by_so_many_steps_and_never_past_a_wall():
+    evaluator = evaluator_of(
+        model_of('''map """
+          .#...
+          .#...
+          .....
+        """
+        side blue { place Light at (0, 0), place Post at (4, 0), control Stand }
+        side red { place Light at (3, 0), control Stand }
+        limit 1 tick''')
+    )
+    starts = evaluator.play(NOBODY, range(200), jitter=2, survivors=True).survivors[0, 0]
+    cells = [set(starts[["x", "y"]][:, who].tolist()) for who in range(3)]
+    assert cells[0] == {(0, 0), (0, 1), (0, 2)}
+    assert cells[1] == {(4, 0)}
+    assert cells[2] == {(3, 0), (2, 0), (3, 1), (2, 1), (4, 1), (3, 2)}

@@ -129,3 +129,18 @@ def test_a_cancelled_game_stops():
     worker.games["limit"] = 2**29  # ten seconds of play, or more
     threading.Timer(0.1, worker.games["cancelled"].fill, [1]).start()
     assert 0 < ending(evaluator)[0] < 2**29
+
+
+@pytest.mark.parametrize("test", ["elapsed >= {}", "{} < elapsed", "elapsed == {}"])
+def test_a_cycle_is_skipped_up_to_a_time_that_is_tested(test):
+    for time in (40_000, 40_001, 40_010):
+        model = model_of(f"""
+        map 9 x 1
+        condition Late(time: 0..100000 ticks step 1) = {test.format("time")}
+        reactive tree Lurk {{ selector {{ sequence {{ Late({time} ticks), Rush }}, Idle }} }}
+        side blue {{ place Heavy at (0, 0), control Lurk }}
+        side red {{ place Barracks at (8, 0) }}
+        limit 90000 ticks""")
+        quick, stepped = evaluator_of(model), evaluator_of(model, shortcuts=False)
+        assert ending(quick) == ending(stepped)
+        assert decisions(quick) < decisions(stepped) / 20
