@@ -42,15 +42,21 @@ public class Host {
         };
     }
 
-    // Orders are "TIME X Y ORDER PARAMETER [Y or TYPE]", with semicolons between, for the unit on (X, Y).
+    // Orders are "TIME X Y ORDER PARAMETER [Y or TYPE]", with semicolons between. Each is given to
+    // the unit on (X, Y) at the first tick from TIME on at which that is free.
     static Player script(String text, UnitTypeTable table) {
+        List<String> left = new ArrayList<>(List.of(text.split(";")));
         return (side, view) -> {
             PlayerAction orders = new PlayerAction();
-            for (String order : text.split(";")) {
+            for (String order : List.copyOf(left)) {
                 String[] words = order.trim().split(" ");
-                if (words.length < 5 || Integer.parseInt(words[0]) != view.getTime()) continue;
+                if (words.length < 5 || Integer.parseInt(words[0]) > view.getTime()) continue;
                 int[] n = Arrays.stream(words, 1, 5).mapToInt(Integer::parseInt).toArray();
-                orders.addUnitAction(view.getPhysicalGameState().getUnitAt(n[0], n[1]),
+                Unit unit = view.getPhysicalGameState().getUnitAt(n[0], n[1]);
+                if (unit == null || view.getActionAssignment(unit) != null) continue;
+                if (orders.getAction(unit) != null) continue;
+                left.remove(order);
+                orders.addUnitAction(unit,
                     n[2] == 4 ? new UnitAction(4, n[3], table.getUnitType(words[5]))
                     : n[2] == 5 ? new UnitAction(5, n[3], Integer.parseInt(words[5]))
                     : new UnitAction(n[2], n[3]));

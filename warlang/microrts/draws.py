@@ -1,62 +1,86 @@
 """Finds what chance did in a recorded game. A trace shows its effects, but not its draws."""
 
-import heapq
+from array import array
 from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
-from warlang.microrts.messages import Entry, Unit
+from warlang.microrts.messages import Entry
 from warlang.microrts.translation import Catalogue
 from warlang.runtime.worlds.grid.layout import MAKING, STEPPING, STRIKING
 
-# What became of a step or a production. Of two that clash, the lower was cancelled.
-NOT_DONE, UNKNOWN, DONE = 1, 2, 3
-FRESH_STARTS = 20
+# What became of a step or a production. Of two that clash, the lower was cancelled. An order that
+# is FOLLOWED by another before it is due was cancelled, or else replaced.
+NOT_DONE, FOLLOWED, UNKNOWN, DONE = 1, 2, 3, 4
+TIE_BREAKS = 50
+FRESH_STARTS = 24  # of a search that is stuck
 
 
-def fates_of(entries: Iterable[Entry], catalogue: Catalogue) -> bytearray:
-    """One for each order of the trace, in turn."""
-    fates = bytearray()
-    waiting: list[tuple[int, int, int, tuple[int, int, str, int]]] = []  # a heap, by when it is due
-    latest: dict[int, tuple[int, int]] = {}  # each unit's last order, and when it is due
+def fates_of(entries: Iterable[Entry], catalogue: Catalogue) -> tuple[np.ndarray, np.ndarray]:
+    """The time and the fate of each order of the trace, in turn."""
+    times, fates = array("i"), bytearray()
+    latest: dict[int, tuple[int, int, tuple[object, ...]]] = {}  # by unit: due, number, effect
     for entry in entries:
         units = {unit.id: unit for unit in entry.board.units}
-        on_board = {(u.x, u.y, u.type, u.player): u.id for u in entry.board.units}
-        while waiting and waiting[0][0] <= entry.time:
-            _, number, id, effect = heapq.heappop(waiting)
-            if fates[number] == UNKNOWN and (effect in on_board or id in units):
-                fates[number] = DONE if effect in on_board else NOT_DONE
-        latest = {id: order for id, order in latest.items() if id in units}
+        effects = {(u.x, u.y, what) for u in units.values() for what in (u.id, (u.type, u.player))}
+        for id, (due, number, effect) in list(latest.items()):
+            if due <= entry.time and (effect in effects or id in units):
+                fates[number] = DONE if effect in effects else NOT_DONE
+            if due <= entry.time or id not in units:
+                del latest[id]
         for order in entry.orders:
-            number, due = latest.pop(order.id, (0, 0))
-            if entry.time < due:
-                fates[number] = NOT_DONE  # Its unit was free too soon.
+            if order.id in latest:
+                fates[latest.pop(order.id)[1]] = FOLLOWED
             unit, action = units.get(order.id), order.action
             if unit and action.type in (STEPPING, MAKING):
+                is_step = action.type == STEPPING
+                kind = catalogue.kind(unit.type if is_step else action.unit_type)
                 _, x, y, _ = catalogue.command(unit, action)
-                kind = catalogue.kind(action.unit_type if action.type == MAKING else unit.type)
-                due = entry.time + (kind.produce_time if action.type == MAKING else kind.move_time)
-                heapq.heappush(waiting, (due, len(fates), unit.id, (x, y, kind.name, unit.player)))
-                latest[unit.id] = len(fates), due
+                due = entry.time + (kind.move_time if is_step else kind.produce_time)
+                what = unit.id if is_step else (kind.name, unit.player)
+                latest[unit.id] = due, len(fates), (x, y, what)
+            times.append(entry.time)
             fates.append(UNKNOWN)
-        if len(waiting) > 4 * len(units) + 64:
-            waiting = [each for each in waiting if fates[each[1]] == UNKNOWN]
-            heapq.heapify(waiting)
-    return fates
+    return np.frombuffer(times, np.intc), np.frombuffer(fates, np.uint8)
+
+
+def follow_clashes(
+    entries: Iterable[Entry], catalogue: Catalogue, attempt: Callable[[bytes], int | None]
+) -> bytes:
+    """Search for each order's luck. `attempt` tells the first tick that differs, if any does.
+
+    Fates settle nearly every clash. Ties are drawn again for the orders shortly before that tick.
+    """
+    times, fates = fates_of(entries, catalogue)
+    luck, chance = fates * np.uint8(TIE_BREAKS), np.random.default_rng(0)
+    lengths = {each.stats.get(name, 1) for each in catalogue.types for name in ("move", "made_in")}
+    stuck_at, failures = attempt(luck.tobytes()), 0
+    while stuck_at is not None and failures < FRESH_STARTS:
+        # A clash shows when the winner's order ends, or else at the next entry.
+        doubtful = np.isin(stuck_at - times, list(lengths))
+        if failures % 2:
+            doubtful = (times < stuck_at) & (times >= stuck_at - 2 * max(lengths))
+        drawn = fates * np.uint8(TIE_BREAKS) + chance.integers(0, TIE_BREAKS, len(fates), np.uint8)
+        trial = np.where(doubtful, drawn, luck)
+        reached, failures = attempt(trial.tobytes()), failures + 1
+        if reached is None or reached > stuck_at:
+            luck, stuck_at, failures = trial, reached, 0
+    return luck.tobytes()
 
 
 def follow_damage(
     units: np.ndarray,
+    live: np.ndarray,
     types: np.ndarray,
-    time: int,
-    recorded: Iterable[Unit],
+    entry: Entry,
     attempt: Callable[[Mapping[int, int]], bool],
 ) -> bool:
-    """Search for damages, each within its range, that lead to the units `recorded` at `time`.
+    """Search for damages, each within its range, that lead from these `units` to the entry.
 
-    `units` is the engine's live array. `attempt` plays on to that time with these damages, by
-    striker's index, and tells whether the state is then the recorded one.
+    `attempt` plays on with damages by striker's index, leaves its units in `live`, and tells
+    whether the state is the entry's.
     """
+    time = entry.time
     lands = (units["hp"] > 0) & (units["order"] == STRIKING) & (units["due"] <= time)
     strikers = np.flatnonzero(lands)
     kinds = types[units["type"][strikers]]
@@ -67,13 +91,13 @@ def follow_damage(
     ends = {
         (x, y): (to_x, to_y) for x, y, to_x, to_y in moves[["x", "y", "aim_x", "aim_y"]].tolist()
     }
-    wanted = {(unit.x, unit.y): unit.hitpoints for unit in recorded}
+    wanted = {(unit.x, unit.y): unit.hitpoints for unit in entry.board.units}
     damages, chance = least.copy(), np.random.default_rng(0)
     for _ in range(FRESH_STARTS if (least < most).any() else 1):
         for _ in range(len(strikers) + 1):
             if attempt(dict(zip(strikers.tolist(), damages.tolist(), strict=True))):
                 return True
-            living = units[units["hp"] > 0][["x", "y", "hp"]].tolist()
+            living = live[live["hp"] > 0][["x", "y", "hp"]].tolist()
             left, before = {(x, y): hp for x, y, hp in living}, damages.copy()
             for at in chance.permutation(len(strikers)).tolist():
                 cell = ends.get(aims[at], aims[at])

@@ -63,7 +63,7 @@ class Unit(Struct):
 
 
 class Player(Struct):
-    resources: Annotated[int, Meta(ge=0, lt=2**31)]
+    resources: Annotated[int, Meta(gt=-(2**31), lt=2**31)]
 
 
 class Board(Struct):

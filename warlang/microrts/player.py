@@ -20,7 +20,7 @@ from warlang.runtime.worlds.grid.layout import WAITING
 from warlang.runtime.worlds.grid.positions import POSITION, load_position, read_position
 from warlang.runtime.worlds.setup import NO_ROLE, NO_SQUAD, Region, Spot, Terrain
 
-NO_COMMAND = (0, WAITING, 0, 0, 0)
+NO_COMMAND = (0, WAITING, 0, 0, 0, 0)
 Say = Callable[[str], None]
 
 
@@ -36,6 +36,8 @@ class Bot:
         setup = self.model.setup
         if setup.terrain is None:
             raise WarError(f"MicroRTS cannot host a scenario of the {setup.world} world")
+        if setup.abilities or setup.has_own_strike:
+            raise WarError("MicroRTS cannot host a scenario with an `ability` or `on strike`")
         if not self.controllers(self.side):
             raise WarError(f"no unit of `{setup.sides[self.side]}` decides, so it cannot play")
 
@@ -184,7 +186,7 @@ class Game:
             role, issued, command = self.roles.get(unit.id, NO_ROLE), 0, NO_COMMAND
             if at in pending:
                 order, x, y, amount = catalogue.command(unit, pending[at].action)
-                issued, command = pending[at].time, (at, order, *cell(x, y), amount)
+                issued, command = pending[at].time, (at, order, *cell(x, y), amount, 0)
             what = self.sides[unit.player], catalogue.numbers[unit.type], role
             squad, cursor = self.squad_of(unit.player, role, unit.type), self.cursors.get(unit.id)
             how = unit.hitpoints, unit.resources, FINISHED if cursor is None else cursor, issued

@@ -1,14 +1,15 @@
 """Plays the orders of a MicroRTS trace on the engine, and compares every state."""
 
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, repeat
-from operator import attrgetter
+from operator import attrgetter, gt
 from pathlib import Path
 
 import numpy as np
 
 from warlang.grammar.errors.problems import WarError
-from warlang.microrts.draws import fates_of, follow_damage
+from warlang.microrts.draws import follow_clashes, follow_damage
 from warlang.microrts.messages import NO_PLAYER, Board, Entry, Table
 from warlang.microrts.traces import read_trace
 from warlang.microrts.translation import Catalogue, map_of, sides_of, terrain_of
@@ -49,7 +50,6 @@ def setup_of(catalogue: Catalogue, board: Board) -> Setup:
         limit=NEVER - 1,
         wins=(),
         is_random=False,
-        primitives_read=frozenset(),
         wins_read=frozenset(),
         clash=catalogue.clash,
         stocks=(board.players[0].resources, board.players[1].resources),
@@ -64,7 +64,7 @@ class Playback:
         self.setup = setup_of(self.catalogue, board)
         self.arena, self.most_events = engine.prepare(self.setup), most_events
         self.game, self.units = self.arena.game[0], self.arena.block.array("units")
-        self.types = self.arena.block.array("types")
+        self.state, self.types = self.arena.state[0], self.arena.block.array("types")
         self.draws_damage = bool((self.types["damage"] < self.types["max_damage"]).any())
         self.columns = self.units[["side", "type", "x", "y", "hp", "load"]]
         self.players = {side: player for player, side in SIDES.items()}
@@ -80,10 +80,10 @@ class Playback:
         self.difference: str | None = None
 
     def living(self) -> list[int]:
-        return self.units["hp"][: self.arena.state["unit_count"][0]].nonzero()[0].tolist()
+        return self.units["hp"][: self.state["unit_count"]].nonzero()[0].tolist()
 
     def facts(self) -> list[Facts]:
-        rows = self.columns[: self.arena.state["unit_count"][0]].tolist()
+        rows = self.columns[: self.state["unit_count"]].tolist()
         players, names = self.players, self.names
         return [(players[s], names[t], x, y, hp, load) for s, t, x, y, hp, load in rows if hp]
 
@@ -104,8 +104,10 @@ class Playback:
     def advance(self, time: int) -> None:
         self.is_over = advance_to(self.arena.game, engine.step.address, time)
 
-    def advance_with_draws(self, entry: Entry) -> None:
+    def advance_as_shown(self, entry: Entry) -> None:
+        """Where MicroRTS allows more than one outcome, look for the one that the entry shows."""
         saved, count = self.arena.save(), self.game["event_count"]
+        before = self.units[: self.state["unit_count"]].copy()
 
         def attempt(damages: Mapping[int, int]) -> bool:
             self.arena.load(saved)
@@ -115,28 +117,32 @@ class Playback:
             self.advance(entry.time)
             return not any(self.differences(entry))
 
-        if self.differs_at is None:
-            follow_damage(self.units, self.types, entry.time, entry.board.units, attempt)
-        else:
-            attempt({})
+        # Its releases differ in whether a unit is made that the stock no longer covers.
+        for allows_debt in (True, False) if self.is_overdrawn() else (False,):
+            self.state["allows_debt"] = allows_debt
+            if follow_damage(before, self.units, self.types, entry, attempt):
+                return
 
-    def play(self, entry: Entry, fates: Iterator[int]) -> None:
+    def is_overdrawn(self) -> bool:
+        return any(map(gt, self.state["promised"].tolist(), self.game["stock"].tolist()))
+
+    def play(self, entry: Entry, lucks: Iterator[int]) -> None:
         if entry.time > self.game["time"] and not self.is_over:
-            if self.draws_damage:
-                self.advance_with_draws(entry)
+            if self.differs_at is None and (self.draws_damage or self.is_overdrawn()):
+                self.advance_as_shown(entry)
             else:
                 self.advance(entry.time)
         if difference := next(self.differences(entry), None):
             self.catalogue.check_units(entry.board.units, terrain_of(entry.board))
             if self.differs_at is None:
                 self.differs_at, self.difference = entry.time, difference
-        commands = self.commands(entry, fates, is_same=not difference)
+        commands = self.commands(entry, lucks, is_same=not difference)
         if not self.is_over:
             issue_all(self.arena.state, commands)
         if self.game["event_count"] > self.most_events:
             self.game["event_capacity"] = 0
 
-    def commands(self, entry: Entry, fates: Iterator[int], is_same: bool) -> np.ndarray:
+    def commands(self, entry: Entry, lucks: Iterator[int], is_same: bool) -> np.ndarray:
         """The first player's, and then the second's.
 
         Once the states differ, an order goes to the unit on the same cell, if there is one.
@@ -144,7 +150,7 @@ class Playback:
         units, living = entry.board.units, self.living()
         on_cell = {} if is_same else dict(zip((f[:4] for f in self.facts()), living, strict=True))
         index, rows = {unit.id: at for at, unit in enumerate(units)}, []
-        for order, fate in zip(entry.orders, fates, strict=False):
+        for order, luck in zip(entry.orders, lucks, strict=False):
             unit = units[index[order.id]] if order.id in index else None
             if unit is None or unit.player == NO_PLAYER:
                 raise WarError(f"an order is for unit {order.id}, which no player has")
@@ -152,7 +158,7 @@ class Playback:
             place = unit.player, unit.type, unit.x, unit.y
             who = living[index[order.id]] if is_same else on_cell.get(place)
             if who is not None:
-                rows.append((unit.player, (who, *command, fate)))
+                rows.append((unit.player, (who, *command, luck)))
         return np.array([row for _, row in sorted(rows, key=lambda row: row[0])], COMMAND)
 
 
@@ -164,16 +170,26 @@ def described(facts: Facts | None) -> str:
     return f"a {kind}{owner} at ({x}, {y}) with {hp:,} hp and a load of {load:,}"
 
 
-def play_back(path: Path, most_events: int = 0) -> Playback:
+def playing(path: Path, luck: Iterable[int], most_events: int = 0) -> Iterator[Playback]:
+    """The same playback, after each entry. Each order has its `luck`."""
     table, entries = read_trace(path)
-    first = next(entries)
+    first, lucks = next(entries), iter(luck)
     playback = Playback(table, first.board, most_events)
-    fates: Iterator[int] = repeat(0)
-    if playback.catalogue.clash is Clash.RANDOM:
-        fates = iter(fates_of(read_trace(path)[1], playback.catalogue))
     for entry in chain([first], entries):
         try:
-            playback.play(entry, fates)
+            playback.play(entry, lucks)
         except WarError as error:
             raise WarError(f"at tick {entry.time:,}: {error}") from None
-    return playback
+        yield playback
+
+
+def play_back(path: Path, most_events: int = 0) -> Playback:
+    def first_difference(luck: bytes) -> int | None:
+        return next((each.differs_at for each in playing(path, luck) if each.difference), None)
+
+    steps = playing(path, repeat(0), most_events)
+    playback = next(steps)
+    if playback.catalogue.clash is Clash.RANDOM:
+        luck = follow_clashes(read_trace(path)[1], playback.catalogue, first_difference)
+        steps = playing(path, luck, most_events)
+    return deque(chain([playback], steps), maxlen=1)[0]

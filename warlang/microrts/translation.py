@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from attrs import evolve
 
 from warlang.compiler.microrts_map import read_terrain
 from warlang.grammar.errors.problems import WarError
@@ -50,7 +51,11 @@ class Catalogue:
         self.stated = {kind.name: kind for kind in table.unit_types}
         if len(self.stated) < len(table.unit_types):
             raise WarError("the unit table has two types of one name")
-        types = {each.name: UnitType(each.name, each.stats) for each in known}
+        types = {each.name: evolve(each, makes=()) for each in known}
+        blank = UnitType("", {})
+        if known:
+            own_stats, variables = known[0].own_stats, known[0].variables
+            blank = evolve(blank, own_stats=(0,) * len(own_stats), variables=(0,) * len(variables))
         self.numbers = {name: number for number, name in enumerate(types | self.stated)}
         for name, kind in self.stated.items():
             if kind.min_damage > kind.max_damage:
@@ -58,7 +63,9 @@ class Catalogue:
             if any(self.kind(made).is_resource for made in kind.produces):
                 raise WarError(f"`{name}` makes a resource, which no unit here can")
             made = tuple(self.numbers[made] for made in kind.produces)
-            types[name] = UnitType(name, stats_of(kind), made)
+            types[name] = evolve(
+                types.get(name, blank), name=name, stats=stats_of(kind), makes=made
+            )
         self.types = tuple(types.values())
 
     def kind(self, name: str | None) -> messages.UnitType:

@@ -1,4 +1,4 @@
-"""Orders and positions that come from outside the engine, as MicroRTS takes them.
+"""Orders that come from outside the engine, as MicroRTS takes them.
 
 Unlike a controller's, such an order may be illegal, may conflict with one of its own side, and may
 be for a unit that is busy.
@@ -8,7 +8,7 @@ import numpy as np
 
 from warlang.runtime.native.bits import whole
 from warlang.runtime.native.jit import inlined, inner, kernel
-from warlang.runtime.native.memory import call, numbers_in, record_in
+from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import (
     aim_at,
     cell_at,
@@ -36,22 +36,14 @@ from warlang.runtime.worlds.grid.orders import RECENT_ORDERS, claim
 from warlang.runtime.worlds.grid.recording import note, note_order
 from warlang.runtime.worlds.grid.senses import can_deliver, can_harvest, has_room, makes
 from warlang.runtime.worlds.grid.turns import EARLIER, LATER, cancel, verdict
-from warlang.runtime.worlds.grid.units import drop_order, place, promise
-from warlang.runtime.worlds.grid.upkeep import CLEAR
+from warlang.runtime.worlds.grid.units import drop_order, promise
 from warlang.runtime.worlds.grid.wheel import reschedule, schedule, unset_free
-from warlang.runtime.worlds.setup import NEUTRAL, NO_ROLE, NO_SQUAD
+from warlang.runtime.worlds.setup import NEUTRAL, NO_SQUAD
 
 # An order for the unit with this index. (x, y) is the cell that it is for. `amount` is the length
-# of a wait, or the type to make.
-COMMAND = np.dtype(whole_fields("unit", "order", "x", "y", "amount"))
-
-# A unit of a game in progress. If it is busy, its order began at `issued`.
-POSITION = np.dtype(
-    [
-        *whole_fields("id", "side", "type", "x", "y", "hp", "load", "cursor", "issued"),
-        ("command", COMMAND),
-    ]
-)
+# of a wait, the type to make, or else the order's length if that is not 0. Of two that clash,
+# the one with less `luck` is cancelled. A `luck` of 0 leaves that to the `clash` policy.
+COMMAND = np.dtype(whole_fields("unit", "order", "x", "y", "amount", "luck"))
 
 
 @inlined
@@ -97,7 +89,7 @@ def can_afford(state: np.void, maker: np.void, unit_type: int) -> bool:
 def length_of(state: np.void, unit: np.void, command: np.void) -> int:
     """MicroRTS gives ten ticks to whatever a type cannot do."""
     order = command["order"]
-    if order == WAITING:
+    if order == WAITING or (order != MAKING and command["amount"]):
         return min(max(command["amount"], 1), NEVER - 1)
     if order == MAKING:
         return whole(record_in(state, "types", command["amount"])["made_in"]) or IDLE_TICKS
@@ -130,7 +122,17 @@ def next_rival(state: np.void, side: int, cell: int, cost: int, after: int) -> i
 
 
 @inlined
-def contest(state: np.void, unit: np.void, command: np.void, due: int) -> tuple[bool, int]:
+def luck_of(commands: np.ndarray, who: int) -> int:
+    luck = 0
+    for command in commands:
+        luck = command["luck"] if command["unit"] == who else luck
+    return luck
+
+
+@inlined
+def contest(
+    state: np.void, unit: np.void, command: np.void, due: int, commands: np.ndarray
+) -> tuple[bool, int]:
     """Meet each pending order in turn. Return whether the new one is cancelled, and its end."""
     cell, is_cancelled, cost = cell_at(state, command["x"], command["y"]), False, 0
     if command["order"] == MAKING:
@@ -139,6 +141,8 @@ def contest(state: np.void, unit: np.void, command: np.void, due: int) -> tuple[
     while rival != NOBODY:
         other = record_in(state, "units", rival)
         losers, shorter = verdict(state, other, due)
+        if command["luck"] and other["issued"] == state["time"]:
+            losers = LATER if command["luck"] < luck_of(commands, rival) else EARLIER
         if losers & EARLIER:
             cancel(state, rival, shorter)
         if losers & LATER:
@@ -180,7 +184,7 @@ def forget_claim(state: np.void, who: int) -> None:
 
 
 @inner
-def issue(state: np.void, command: np.void) -> None:
+def issue(state: np.void, command: np.void, commands: np.ndarray) -> None:
     """An illegal order becomes a wait of the same length. The unit must be alive."""
     who, order, x, y = command["unit"], whole(command["order"]), command["x"], command["y"]
     unit, is_cancelled = record_in(state, "units", who), False
@@ -190,7 +194,7 @@ def issue(state: np.void, command: np.void) -> None:
     if not is_legal(state, who, order, x, y, command["amount"]):
         order = WAITING
     elif order in (STEPPING, MAKING):
-        is_cancelled, due = contest(state, unit, command, due)
+        is_cancelled, due = contest(state, unit, command, due, commands)
     begin_order(state, who, WAITING if is_cancelled else order, command, due)
     unit["issued"] = state["time"]
     unit["clashes"] = unit["clashes"] << 1 & RECENT_ORDERS | is_cancelled
@@ -204,34 +208,4 @@ def issue(state: np.void, command: np.void) -> None:
 def issue_all(states: np.ndarray, commands: np.ndarray) -> None:
     """Issue the COMMANDs in turn, to the one STATE. Their units, orders and types must exist."""
     for command in commands:
-        issue(states[0], command)
-
-
-@kernel
-def load_position(states: np.ndarray, time: int, units: np.ndarray, by_age: np.ndarray) -> None:
-    """Make the one STATE a game in progress, but for its `stock`.
-
-    `units` has a POSITION for each, in unit order, and `by_age` the indices of those that are
-    busy, oldest order first. They must fit `unit_room`, on distinct open cells.
-    """
-    state = states[0]
-    call(state["attend"], state, CLEAR, 0, 0)
-    state["time"], state["unit_count"] = time, len(units)
-    arrival = record_in(state, "arrivals", state["placed_count"])
-    for who, given in enumerate(units):
-        side, squad = given["side"], NO_SQUAD
-        if side != NEUTRAL:
-            squad = numbers_in(state, "squads")[side * state["type_count"] + given["type"]]
-        arrival["unit"], arrival["side"], arrival["type"] = who, side, given["type"]
-        arrival["role"], arrival["squad"] = NO_ROLE, squad
-        arrival["hp"], arrival["load"] = given["hp"], given["load"]
-        place(state, arrival, given["id"], given["x"], given["y"])
-        record_in(state, "units", who)["cursor"] = given["cursor"]
-        state["next_id"] = max(state["next_id"], given["id"] + 1)
-    for who in by_age:
-        unit, command = record_in(state, "units", who), units[who]["command"]
-        if unit["squad"] != NO_SQUAD:
-            due = max(units[who]["issued"] + length_of(state, unit, command), time + 1)
-            begin_order(state, who, command["order"], command, due)
-            unit["issued"] = units[who]["issued"]
-    state["claim_count"], state["stop"], state["alarm"] = 0, time + 1, 0
+        issue(states[0], command, commands)

@@ -96,7 +96,7 @@ def finish_making(state: np.void, maker: np.void) -> None:
     side, product = maker["side"], maker["product"]
     stats = record_in(state, "types", product)
     drop_order(state, maker)
-    if numbers_in(state, "stock")[side] < stats["cost"]:
+    if numbers_in(state, "stock")[side] < stats["cost"] and not state["allows_debt"]:
         return
     add_stock(state, maker, -stats["cost"])
     # The last of the arrivals is spare.

@@ -5,7 +5,7 @@ import numpy as np
 from warlang.runtime.native.jit import inlined, kernel
 from warlang.runtime.native.memory import call, numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at
-from warlang.runtime.worlds.grid.commands import COMMAND, begin_order, length_of
+from warlang.runtime.worlds.grid.commands import COMMAND, begin_order, is_on_map, length_of
 from warlang.runtime.worlds.grid.layout import EMPTY, MAKING, STEPPING, WAITING, whole_fields
 from warlang.runtime.worlds.grid.units import place
 from warlang.runtime.worlds.grid.upkeep import CLEAR
@@ -23,7 +23,7 @@ POSITION = np.dtype(
 @inlined
 def fits_board(state: np.void, command: np.void) -> bool:
     x, y = command["x"], command["y"]
-    if not (0 <= x < state["width"] and 0 <= y < state["height"]):
+    if not is_on_map(state, x, y):
         return False
     claims = command["order"] == STEPPING or command["order"] == MAKING
     return not claims or numbers_in(state, "cells")[cell_at(state, x, y)] == EMPTY

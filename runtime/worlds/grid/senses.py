@@ -213,7 +213,8 @@ def can_harvest(state: np.void, me: int) -> bool:
 @inlined
 def can_deliver(state: np.void, me: int, who: int) -> bool:
     is_store = stats(state, unit(state, who)["type"])["stores"] > 0
-    return is_store and who != me and unit(state, me)["load"] > 0
+    mine = unit(state, me)
+    return is_store and who != me and mine["load"] > 0 and stats(state, mine["type"])["harvest"] > 0
 
 
 @inlined
