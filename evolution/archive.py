@@ -1,6 +1,6 @@
 """The archive of MAP-Elites: the fittest controller found for each cell of a grid of measures."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import prod
 
 import numpy as np
@@ -17,6 +17,7 @@ MOST_CELLS = 1 << 17
 DEFAULT_BINS = 64  # of an axis without a step, unless it has fewer whole numbers
 LANDMARK_CUTS = 3
 EMPTY = -1
+FITNESS, WIN_RATIO = "training_fitness", "training_win_ratio"  # as columns
 
 # Bin n holds the values from `low + n * width` on. Values outside go to the nearest bin.
 BINNING = np.dtype([("low", np.float64), ("width", np.float64), ("bins", np.int64)])
@@ -89,6 +90,51 @@ class Archive:
         """The bin of each elite on each axis."""
         cells, shape = self.elites["cell"][: self.count], self.binnings["bins"].tolist()
         return np.stack(np.unravel_index(cells, shape or [1]), axis=1)[:, : len(shape)]
+
+    def columns(self) -> dict[str, np.ndarray]:
+        scores = self.scores[: self.count]
+        own = {FITNESS: scores["fitness"], WIN_RATIO: scores["wins"]}
+        return own | {axis.name: scores["measures"][:, n] for n, axis in enumerate(self.axes)}
+
+    def rows(self, numbers: Sequence[int] | None = None) -> list[dict[str, float]]:
+        """A row for each elite, or those given, with its figures from training."""
+        columns = {name: column.tolist() for name, column in self.columns().items()}
+        return [
+            {"elite": number, **{name: column[number] for name, column in columns.items()}}
+            for number in (range(self.count) if numbers is None else numbers)
+        ]
+
+    def prefers_more(self, name: str) -> bool:
+        """Whether the fitter elites have more of it. Less time is always better."""
+        columns = self.columns()
+        values, fitness = (columns[each] - columns[each].mean() for each in (name, FITNESS))
+        return name in (FITNESS, WIN_RATIO) or (name != "elapsed" and values @ fitness > 0)
+
+    def front(
+        self,
+        first: str,
+        second: str,
+        *,
+        maximise: Collection[str] | None = None,
+        least_win_ratio: float | None = None,
+    ) -> list[dict[str, float]]:
+        """The rows of the elites that no other beats on both measures, from the best in `first`.
+
+        A quick defeat is no trade-off, so by default an elite must win half as often as the best.
+        """
+        columns = self.columns()
+        for name in (first, second, *(maximise or ())):
+            if name not in columns:
+                raise ValueError(f"there is no measure `{name}`; there are {list(columns)}")
+        if maximise is None:
+            maximise = [name for name in (first, second) if self.prefers_more(name)]
+        if least_win_ratio is None:
+            least_win_ratio = columns[WIN_RATIO].max(initial=0) / 2
+        costs = [columns[name] * (-1 if name in maximise else 1) for name in (first, second)]
+        ranked = np.lexsort((-columns[FITNESS], costs[1], costs[0]))
+        ranked = ranked[columns[WIN_RATIO][ranked] >= least_win_ratio]
+        lowest_before = np.minimum.accumulate(np.append(np.inf, costs[1][ranked]))[:-1]
+        return self.rows(ranked[costs[1][ranked] < lowest_before].tolist())
 
     def landmarks(self, most: int) -> list[int]:
         """The best elite of each part of the archive, with every axis cut in thirds, best first."""

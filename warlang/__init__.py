@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from warlang.games.controllers import Controller
     from warlang.games.learning import Learning
     from warlang.games.results import Result, Results
+    from warlang.games.tournament import Tournament
     from warlang.grammar.errors.problems import WarError
     from warlang.runs import Run
 
@@ -24,6 +25,7 @@ _HOMES = {
     "Results": "games.results",
     "Run": "runs",
     "Scenario": "api.scenario",
+    "Tournament": "games.tournament",
     "WarError": "grammar.errors.problems",
     "combine": "api.bases",
     "load": "api.scenario",
@@ -32,8 +34,8 @@ _HOMES = {
     "weaken": "api.bases",
 }
 __all__ = [
-    "Controller", "Learning", "Result", "Results", "Run", "Scenario", "WarError", "__version__",
-    "combine", "load", "loads", "sweep", "weaken",
+    "Controller", "Learning", "Result", "Results", "Run", "Scenario", "Tournament", "WarError",
+    "__version__", "combine", "load", "loads", "sweep", "weaken",
 ]  # fmt: skip
 
 RENDERERS.update(

@@ -24,7 +24,7 @@ from warlang.runtime.worlds.setup import Setup
 
 # The team for a lineup whose controllers are all fixed.
 NOBODY = Genomes.of([encode(Node(Kind.TEAM))])
-FIRST_EVENTS = 1 << 16
+FIRST_EVENTS = 1 << 20
 CELLS_PER_WORD = 64
 SECONDS_PER_WORKER = 150e-6  # with less to do, waking it costs more than it saves
 
@@ -185,20 +185,29 @@ class Evaluator:
         jitter: int = 0,
     ) -> np.ndarray:
         """The EVENTs of one game, or only the first `most`."""
-        events, count = np.zeros(most or FIRST_EVENTS, EVENT), 0
         matches = every_match([lineup], 1, [seed], jitter).ravel()
+        return self.record_match(Genomes.of([genome]), matches, most)[0]
+
+    def record_match(
+        self, teams: Genomes, match: np.ndarray, most: int | None
+    ) -> tuple[np.ndarray, Played | None]:
+        """The EVENTs of one MATCH, and how it ended. After `most` it is abandoned, with no end."""
+        # Memory is taken only as it is written to, so ample room costs nothing.
+        events, count = np.zeros(FIRST_EVENTS if most is None else most + 1, EVENT), 0
 
         def work(worker: Worker) -> None:
             nonlocal count
             games = worker.games
             games["events"], games["event_capacity"] = address_of(events), len(events)
-            batch = self.batch_of(Genomes.of([genome]), matches, False, False)
             worker.run(play_batch, self.packed, batch)
             games["event_capacity"], games["cancelled"] = 0, 0
             count = int(games["event_count"][0])
 
-        self.share(work, 1)
-        while count > len(events) and most is None:
-            events = np.zeros(4 * len(events), EVENT)
+        while True:
+            batch = self.batch_of(teams, match, True, False)
             self.share(work, 1)
-        return events[:count]
+            if most is not None and count > most:
+                return events[:most], None
+            if count <= len(events):
+                return events[:count].copy(), Played(batch.outcomes, batch.survivors)
+            events = np.zeros(4 * len(events), EVENT)

@@ -16,10 +16,14 @@ def derived_seed(seed: int, purpose: str, index: int = 0) -> int:
     return int.from_bytes(digest) & MAX_SEED
 
 
+def game_seed(seed: int, is_held_out: bool, index: int) -> int:
+    return derived_seed(seed, "held out" if is_held_out else "training", index)
+
+
 def training_seeds(seed: int, count: int) -> list[int]:
     """The games that a search with this seed plays, and `warc run` too."""
-    return [derived_seed(seed, "training", index) for index in range(count)]
+    return [game_seed(seed, False, index) for index in range(count)]
 
 
 def held_out_seeds(seed: int, count: int) -> list[int]:
-    return [derived_seed(seed, "held out", index) for index in range(count)]
+    return [game_seed(seed, True, index) for index in range(count)]

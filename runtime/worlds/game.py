@@ -59,11 +59,12 @@ SURVIVOR = np.dtype(
 EVENT = np.dtype(
     [("time", np.int32), ("kind", np.int32), ("unit", np.int64), ("values", np.float64, (6,))]
 )
-DECISION = 0  # the row's `node` (-1 for no order), and the first requested action (or -1)
+# The row's `node` (-1 for no order), the first requested action (or -1), and two of its arguments.
+DECISION = 0
 HOLD = (
     -1
 )  # a `win` line with a hold, and the time at which it will win, or -1 now that it is broken
-SHARED_VALUES = {DECISION: ("node", "action"), HOLD: ("line", "due")}
+SHARED_VALUES = {DECISION: ("node", "action", "first", "second"), HOLD: ("line", "due")}
 
 # What an engine's `step` can be asked for. DECIDE and APPLY take a side, and ADVANCE a time not to
 # pass. RESET and ADVANCE answer whether the game is over.

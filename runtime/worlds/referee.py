@@ -47,11 +47,13 @@ def consult(state: np.void, me: int, unit_id: int, squad: int, cursor: int) -> i
 
 @inner
 def record_decision(state: np.void, unit_id: int, row: int) -> None:
-    node, action = -1.0, -1.0
+    node, action, first, second = -1.0, -1.0, 0.0, 0.0
     if row != FINISHED:
         node = record_at(state["rows"], row, ROW)["node"]
         action = state["requests"][0]["action"]
-    record(state, DECISION, unit_id, (node, action, 0.0, 0.0, 0.0, 0.0))
+        arguments = state["requests"][0]["arguments"]
+        first, second = arguments[0], arguments[1]
+    record(state, DECISION, unit_id, (node, action, first, second, 0.0, 0.0))
 
 
 @inlined

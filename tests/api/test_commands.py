@@ -49,15 +49,15 @@ def test_run_goes_on_after_a_bad_file(warc):
     assert status == 1
     assert err.startswith("missing.war:1:1: error: there is no such file")
     record = json.loads(out)
-    assert list(record) == ["file", "ticks", "winner", "units", "fitness"]
+    assert list(record) == ["file", "ticks", "winner", "reason", "units", "fitness"]
     assert record["units"][0] == {"id": 3, "side": "red", "type": "Base", "x": 23, "y": 0, "hp": 10}
 
 
 def test_run_says_how_it_ended(warc):
     warc("new", "plain")
     assert warc("run", "plain.war")[1] == (
-        "plain.war: red wins after 401 ticks; blue has 0 units; red has 6 units with 29 hp; "
-        "fitness 1\n"
+        "plain.war: red wins after 401 ticks: only red has units left; blue has 0 units; "
+        "red has 6 units with 29 hp; blue's fitness 1\n"
     )
 
 

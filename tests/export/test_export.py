@@ -11,6 +11,7 @@ import warlang
 from warlang.cli import main
 from warlang.export import to_btcpp, to_dot, to_svg
 from warlang.games.controllers import team_of
+from warlang.games.foreign import adopt
 
 CASES = Path(__file__).with_name("cases")
 SOURCE = CASES / "controllers.war"
@@ -70,7 +71,7 @@ def test_btcpp_declares_all_that_it_uses(controllers, name):
 
 
 def test_a_reactive_tree_has_copies_in_place_of_repeat():
-    _, (tree,) = warlang.load(SOURCE).adopt(["reactive tree T { repeat 2 { Hurt, Rush } }"])
+    _, (tree,) = adopt(warlang.load(SOURCE).model, ["reactive tree T { repeat 2 { Hurt, Rush } }"])
     (top,) = ElementTree.fromstring(to_btcpp(tree)).find("BehaviorTree")
     assert top.tag == "ReactiveSequence"
     assert [child.tag for child in top] == ["Hurt", "SubTree", "Hurt", "SubTree"]
@@ -103,7 +104,9 @@ def test_graphviz_draws_a_cluster_for_each_member(controllers):
 
 def test_btcpp_gives_numbers_in_base_units():
     scenario = warlang.load(Path(__file__).parents[2] / "examples" / "air.war")
-    _, (tree,) = scenario.adopt(["tree Shoot { sequence { Within(Bandit, 45 km), Search } }"])
+    _, (tree,) = adopt(
+        scenario.model, ["tree Shoot { sequence { Within(Bandit, 45 km), Search } }"]
+    )
     root = ElementTree.fromstring(to_btcpp(tree))
     assert root.find(".//Within").attrib == {"who": "Bandit", "reach": "45000"}
     assert root.find(".//input_port[@name='reach']").text == "in m"

@@ -5,11 +5,11 @@ from math import isfinite
 
 from attrs import evolve
 
-from warlang.api.scenario import Scenario
 from warlang.compiler.genetics.productions import Domain, Steps
 from warlang.compiler.limits import MAX_RULES
 from warlang.compiler.model import Model
 from warlang.games.controllers import Controller
+from warlang.games.foreign import adopt
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.lineup import Scripting
 from warlang.runtime.program.controller import Kind, Node
@@ -60,8 +60,7 @@ def in_one_model(bases: list[Controller]) -> tuple[Model, list[Node]]:
     """Runs of one scenario number its primitives alike. Bases from others go by their text."""
     model = bases[0].model
     if any(base.model.productions != model.productions for base in bases):
-        scenario, bases = Scenario(model).adopt(bases)
-        model = scenario.model
+        model, bases = adopt(model, bases)
     return model, [base.node for base in bases]
 
 

@@ -10,11 +10,12 @@ from warlang.api.scenario import Scenario
 from warlang.compiler.frontend import load_model
 from warlang.compiler.model import Overrides
 from warlang.evolution.budget import Budget
+from warlang.games.teams import listed
 from warlang.games.values import as_text, as_texts
 from warlang.progress import notebook_meter
 from warlang.runs import names
 from warlang.runs.destination import Destination
-from warlang.runs.request import Request, reloader
+from warlang.runs.request import Request, reloader, with_any_opponents
 from warlang.sweeps.outcome import Sweep, SweepRun
 from warlang.sweeps.session import SweepOptions, run_sweep
 from warlang.views import RENDERERS
@@ -31,6 +32,7 @@ def sweep(
     workers: int | None = None,
     method: str | None = None,
     options: Mapping[str, object] | None = None,
+    against: str | Iterable[str] | None = None,
     out: str | PathLike[str] | None = None,
     resume: bool = False,
     scheduler: str | None = None,
@@ -47,10 +49,14 @@ def sweep(
         raise TypeError("each value of `vary` must be a list of values, not one string")
     subjects = [scenarios] if isinstance(scenarios, Scenario | str | PathLike) else scenarios
     loaders = [
-        reloader(each.model) if isinstance(each, Scenario) else partial(load_model, Path(each))
+        reloader(each.model)
+        if isinstance(each, Scenario)
+        else with_any_opponents(partial(load_model, Path(each)))
         for each in subjects
     ]
-    request = Request(seed, Budget(**budget), Overrides(method=method, options=as_texts(options)))
+    opponents = ", ".join(map(str, listed(against))) or None
+    overrides = Overrides(method=method, options=as_texts(options), against=opponents)
+    request = Request(seed, Budget(**budget), overrides)
     texts = {name: list(map(as_text, values)) for name, values in (vary or {}).items()}
     destination = Destination.given(names.SWEEP_RECORD, out, resume)
     with notebook_meter() as meter:

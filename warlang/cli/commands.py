@@ -35,6 +35,11 @@ COMMANDS = {
         "evolve many times, with varied settings",
         ("sweep plain.war --method gp --vary mutation=0.2,0.8 --runs 3",),
     ),
+    "tournament": Command(
+        "tournament",
+        "rank controllers by playing each against every other, from both sides",
+        ("tournament kiting.war Rush Kite FocusFire", "tournament urban.war Rush runs/urban-1"),
+    ),
     "simplify": Command(
         "simplify",
         "print a controller without what never affects its games",

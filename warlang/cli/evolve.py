@@ -2,12 +2,11 @@
 
 import argparse
 import sys
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warlang.cli import options, output
-from warlang.cli.searching import add_search_arguments, destination, request_of
+from warlang.cli.searching import add_search_arguments, destination, loader, request_of
 from warlang.grammar.errors.characters import visible
 from warlang.progress import command_meter
 from warlang.views import RENDERERS
@@ -24,7 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from warlang.compiler.frontend import load_model
     from warlang.evolution.driver import Ending
     from warlang.runs.folder import CannotSave
     from warlang.runs.names import RUN_RECORD
@@ -32,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     from warlang.runs.session import RunOptions, run_search
 
     out = destination(arguments, Path(arguments.file).stem, RUN_RECORD)
-    load, request = partial(load_model, arguments.file), request_of(arguments)
+    load, request = loader(arguments.file, arguments), request_of(arguments)
     page = None if arguments.no_report else RENDERERS["page"]
     try:
         with command_meter() as meter:

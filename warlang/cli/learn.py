@@ -5,7 +5,6 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from warlang.api.scenario import load
 from warlang.cli import options
 from warlang.cli.output import DONE, print_json
 from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPISODES
@@ -34,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="games in each episode (default: %(default)s)",
     )
-    parser.add_argument("--against", metavar="NAME", help="a controller for the other side")
+    options.add_against(parser, many=False)
     parser.add_argument(
         "--html", type=options.page_path, metavar="OUT", help="write the plots as a page"
     )
@@ -47,11 +46,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.episodes * arguments.encounters > MAX_ALL_ENCOUNTERS:
         arguments.parser.error(f"episodes times encounters must be at most {MAX_ALL_ENCOUNTERS:,}")
-    scenario = load(arguments.file, set=options.constants(arguments))
+    scenario = options.scenario_of(arguments)
     learning = scenario.learn(
         episodes=arguments.episodes,
         encounters=arguments.encounters,
-        against=arguments.against and scenario.controller(arguments.against),
+        against=arguments.against,
         seed=arguments.seed,
         workers=arguments.workers,
     )

@@ -1,12 +1,21 @@
 """Arguments that several commands share."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from warlang.cli.output import note
+from warlang.compiler.limits import MAX_JITTER
 from warlang.ownership import check_output
 from warlang.runtime.evaluation.seeds import MAX_SEED
 
+if TYPE_CHECKING:
+    from warlang.api.scenario import Scenario
+    from warlang.compiler.model import Model, Overrides
+
+ENTRANT = "a controller, a run's folder, another file, or FILE:NAME"
 MAX_WORKERS = 1_024
 # Tells the shell's completion to offer files.
 FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
@@ -15,7 +24,7 @@ FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
     def read(text: str) -> int:
         digits = text.replace("_", "")
-        if not (digits.isascii() and digits.isdigit() and len(digits) < 30):
+        if not (digits.isascii() and digits.isdigit() and len(digits) < 40):
             raise ArgumentTypeError(f"expected a whole number of at least {lowest}, not {text!r}")
         if not lowest <= int(digits) <= highest:
             raise ArgumentTypeError(f"expected a number from {lowest} to {highest:,}, not {text}")
@@ -72,9 +81,44 @@ def constants(arguments: Namespace) -> dict[str, str]:
     return dict(arguments.set)
 
 
-def add_seed(parser: ArgumentParser) -> None:
+def loader(file: str, arguments: Namespace) -> Callable[["Overrides"], "Model"]:
+    """It shows each of the file's warnings once, but for those of names that the command uses."""
+    from warlang.compiler.frontend import load_model
+
+    shown, words = set(), set(re.findall(r"\w+", repr(vars(arguments).values())))
+
+    def load(overrides: "Overrides") -> "Model":
+        model = load_model(file, overrides)
+        for warning in model.warnings:
+            if str(warning) not in shown and warning.span.text not in words & {*model.controllers}:
+                shown.add(str(warning))
+                note(f"{warning}\n")
+        return model
+
+    return load
+
+
+def scenario_of(arguments: Namespace, file: str | None = None) -> "Scenario":
+    from warlang.api.scenario import Scenario
+    from warlang.compiler.model import Overrides
+
+    return Scenario(loader(file or arguments.file, arguments)(Overrides(constants(arguments))))
+
+
+def add_against(parser: ArgumentParser, *, many: bool) -> None:
+    what = "opponents, with commas between" if many else "the opponent"
+    help = f"{what}, instead of the file's: {ENTRANT}"
+    parser.add_argument("--against", metavar="A,B" if many else "NAME", help=help)
+
+
+def add_jitter(parser: ArgumentParser, default: str) -> None:
+    help = f"start each mobile unit up to N steps from its stated cell (default: {default})"
+    parser.add_argument("--jitter", type=whole_number(0, MAX_JITTER), metavar="N", help=help)
+
+
+def add_seed(parser: ArgumentParser, highest: int = MAX_SEED) -> None:
     help = "the random seed (default: one is drawn and reported)"
-    parser.add_argument("--seed", type=whole_number(0, MAX_SEED), metavar="N", help=help)
+    parser.add_argument("--seed", type=whole_number(0, highest), metavar="N", help=help)
 
 
 def add_workers(parser: ArgumentParser) -> None:

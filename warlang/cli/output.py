@@ -60,12 +60,13 @@ def standard_streams() -> Iterator[None]:
         yield
 
 
-def print_all(pieces: Iterable[str]) -> None:
-    """Print text as it is made, and stop making it once nobody reads it."""
+def print_all(pieces: Iterable[str]) -> bool:
+    """Print text as it is made. Stop making it, and return False, once nobody reads it."""
     for piece in pieces:
         sys.stdout.write(piece)
         if not getattr(sys.stdout, "is_read", True):
-            return
+            return False
+    return True
 
 
 def deliver(text: str, out: Path | None) -> None:

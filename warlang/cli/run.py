@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
+import json
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from attrs import asdict
 
 from warlang.api.scenario import Scenario
 from warlang.cli import options
-from warlang.cli.output import DONE, FAILED, complain, print_json
-from warlang.compiler.frontend import load_model
+from warlang.cli.output import DONE, FAILED, complain, print_all, print_json, print_table
 from warlang.compiler.limits import MAX_GAMES
-from warlang.compiler.model import Overrides
 from warlang.compiler.wording import base_unit, plural
+from warlang.games.seeds import chosen
+from warlang.games.values import split_list
 from warlang.grammar.errors.characters import visible
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.worlds.registry import vocabulary_of
 
 if TYPE_CHECKING:
-    from warlang.games.results import Result
+    from warlang.games.results import Result, Results
+    from warlang.games.tracing import Trace
+
+HIGHEST_SEED = 2**110  # A result's seed also says which game of a series it is.
+ENDINGS = {
+    "win_line": "by a `win` line",
+    "one_side_left": "with one side left",
+    "limit": "at the time limit",
+    "standoff": "in a standoff",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,11 +49,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="play the N held-out games of the seed, against each opponent",
     )
     many.add_argument("--training", action="store_true", help="play its training games instead")
-    parser.add_argument("--control", metavar="NAME", help="put this controller in charge of a side")
+    help = f"put this in charge of a side: {options.ENTRANT}"
+    parser.add_argument("--control", metavar="NAME", help=help)
+    options.add_against(parser, many=True)
     parser.add_argument(
         "--side", help="the side to control, or to count wins for (default: the one that evolves)"
     )
-    options.add_seed(parser)
+    options.add_jitter(parser, "0 for one game, and the `evolve` block's for many")
+    options.add_seed(parser, HIGHEST_SEED)
     options.add_workers(parser)
     options.add_set(parser)
     options.add_json(parser)
@@ -59,12 +73,9 @@ def run(arguments: Namespace) -> int:
     if arguments.watch and arguments.json:
         arguments.parser.error("--watch and --json cannot share standard output")
     status = DONE
-    overrides = Overrides(
-        options.constants(arguments), control=arguments.control, side=arguments.side
-    )
     for name in arguments.files:
         try:
-            scenario = Scenario(load_model(name, overrides))
+            scenario = options.scenario_of(arguments, name)
             (play_series if is_series else play_one)(name, scenario, arguments)
         except WarError as error:
             complain(error)
@@ -72,31 +83,36 @@ def run(arguments: Namespace) -> int:
     return status
 
 
+def game_options(arguments: Namespace) -> dict[str, Any]:
+    return {
+        "seed": chosen(arguments.seed),
+        "controller": arguments.control,
+        "against": split_list(arguments.against or ""),
+        "side": arguments.side,
+        "jitter": arguments.jitter,
+    }
+
+
 def play_one(name: str, scenario: Scenario, arguments: Namespace) -> None:
-    extras: dict[str, object] = {}
-    if arguments.trace or arguments.watch or arguments.html:
-        result, extras = show_game(scenario, arguments)
-    else:
-        result = scenario.play(seed=arguments.seed)
-    if arguments.json:
-        seed = {} if result.seed is None else {"seed": result.seed}
-        record = {
-            "ticks": result.ticks,
-            "winner": result.winner,
-            "units": [asdict(unit) for unit in result.units],
-            "fitness": result.fitness,
-        }
-        print_json({"file": name, **record, **seed, **extras})
-    else:
+    asked = game_options(arguments)
+    is_shown = arguments.watch or arguments.html
+    trace = scenario.trace(**asked) if arguments.trace else None
+    result = show_game(scenario, asked, arguments) if is_shown else None
+    if trace and not arguments.json and not print_all(trace.lines()):
+        return
+    result = result or scenario.play(**asked)
+    if not arguments.json:
         print(f"{visible(name)}: {summary(scenario, result)}")
+    elif trace:
+        print_all(traced_json({"file": name, **record_of(scenario, result)}, trace))
+    else:
+        print_json({"file": name, **record_of(scenario, result)})
 
 
-def show_game(scenario: Scenario, arguments: Namespace) -> tuple[Result, dict[str, object]]:
-    from warlang.games import tracing
+def show_game(scenario: Scenario, asked: dict[str, Any], arguments: Namespace) -> Result:
     from warlang.games.recording import MOST_EVENTS_SHOWN
 
-    most = None if arguments.trace else MOST_EVENTS_SHOWN
-    recording = scenario.record(seed=arguments.seed, most_events=most)
+    recording = scenario.record(**asked, most_events=MOST_EVENTS_SHOWN)
     if arguments.html:
         from warlang.report import write_game_report
 
@@ -105,24 +121,47 @@ def show_game(scenario: Scenario, arguments: Namespace) -> tuple[Result, dict[st
         from warlang.report.terminal import watch
 
         watch(recording)
-    if arguments.trace and arguments.json:
-        return recording.result, tracing.as_records(recording)
-    for line in tracing.as_lines(recording) if arguments.trace else ():
-        print(line)
-    return recording.result, {}
+    return recording.result
+
+
+def record_of(scenario: Scenario, result: Result) -> dict[str, Any]:
+    has_economy = scenario.model.setup.has_economy
+    units = [
+        asdict(unit, filter=lambda key, _: has_economy or key.name != "load")
+        for unit in result.units
+    ]
+    record = {"ticks": result.ticks, "winner": result.winner, "reason": result.reason}
+    record |= {"units": units} | ({"stock": result.stock} if has_economy else {})
+    return (
+        record
+        | {"fitness": result.fitness}
+        | ({} if result.seed is None else {"seed": result.seed})
+    )
+
+
+def traced_json(record: dict[str, Any], trace: Trace) -> Iterator[str]:
+    """One JSON object, in pieces, since a trace may not fit in memory."""
+    yield json.dumps(record).removesuffix("}") + ', "trace": ['
+    for number, decision in enumerate(trace.decisions()):
+        yield ", " * bool(number) + json.dumps(decision)
+    yield f'], "fired": {json.dumps(list(trace.counts()))}}}\n'
 
 
 def summary(scenario: Scenario, result: Result) -> str:
-    unit = base_unit(vocabulary_of(scenario.model.setup.world).time)
+    setup = scenario.model.setup
+    unit = base_unit(vocabulary_of(setup.world).time)
     time = plural(result.ticks, "tick") if unit == "ticks" else f"{result.ticks:,} {unit}"
-    parts = [f"{result.winner} wins after {time}" if result.winner else f"a draw after {time}"]
+    verdict = f"{result.winner} wins" if result.winner else "a draw"
+    parts = [f"{verdict} after {time}: {visible(result.explanation)}"]
     for side in scenario.sides:
         left = [each.hp for each in result.units if each.side == side]
         parts.append(
-            f"{side} has {plural(len(left), 'unit')}" + f" with {sum(left):,} hp" * bool(left)
+            f"{side} has {plural(len(left), 'unit')}"
+            + f" with {sum(left):,} hp" * bool(left)
+            + f" and a stock of {result.stock[side]:,}" * setup.has_economy
         )
     if result.fitness is not None:
-        parts.append(f"fitness {result.fitness:.10g}")
+        parts.append(f"{scenario.sides[scenario.side_index(None)]}'s fitness {result.fitness:.10g}")
     if result.seed is not None:
         parts.append(f"seed {result.seed}")
     return "; ".join(parts)
@@ -131,29 +170,60 @@ def summary(scenario: Scenario, result: Result) -> str:
 def play_series(name: str, scenario: Scenario, arguments: Namespace) -> None:
     results = scenario.play_games(
         arguments.games or 1,
-        side=arguments.side,
-        seed=arguments.seed,
+        **game_options(arguments),
         training=arguments.training,
         workers=arguments.workers,
     )
-    side, (low, high) = scenario.sides[results.side], results.win_interval
+    side, opponents = scenario.sides[results.side], results.by_opponent()
     if arguments.json:
-        counts = {"wins": results.wins, "draws": results.draws, "losses": results.losses}
-        ratio = {"win_ratio": results.win_ratio, "win_interval": [low, high]}
-        rest = {"fitness": results.mean_fitness, "seed": results.seed}
-        print_json({"file": name, "side": side, "games": len(results), **counts, **ratio, **rest})
+        rows = [{"against": opponent, **each.summary()} for opponent, each in opponents.items()]
+        rest = {"fitness_side": results.fitness_side, "seed": results.seed, "opponents": rows}
+        rest["jitter"] = results.jitter
+        print_json({"file": name, "side": side, **results.summary(), **rest})
         return
-    parts = [
+    print(f"{visible(name)}: {'; '.join(series_summary(results, side))}")
+    if len(opponents) > 1:
+        print_opponents(opponents, results.fitness_side)
+
+
+def series_summary(results: Results, side: str) -> Iterator[str]:
+    yield (
         f"{side} wins {results.wins:,}, draws {results.draws:,} and loses {results.losses:,} "
-        f"of {plural(len(results), 'game')}",
-    ]
+        f"of {plural(len(results), 'game')}"
+    )
     if results.seed is None:
-        parts.append("nothing is random, so every seed plays alike")
+        yield "nothing is random, so every seed plays alike"
     else:
-        interval = f"95% confidence interval {low:.2f} to {high:.2f}"
-        parts.append(f"win ratio {results.win_ratio:.2f} ({interval})")
+        low, high = results.win_interval
+        yield f"win ratio {results.win_ratio:.2f} (95% confidence interval {low:.2f} to {high:.2f})"
+    yield f"ended {endings(results)}"
     if results.mean_fitness is not None:
-        parts.append(f"mean fitness {results.mean_fitness:.6g}")
+        yield f"{results.fitness_side}'s mean fitness {results.mean_fitness:.6g}"
+    if results.jitter:
+        yield f"jitter {results.jitter}"
     if results.seed is not None:
-        parts.append(f"seed {results.seed}")
-    print(f"{visible(name)}: {'; '.join(parts)}")
+        yield f"seed {results.seed}"
+
+
+def endings(results: Results) -> str:
+    return ", ".join(
+        f"{count:,} {ENDINGS[name]}" for name, count in results.reasons.items() if count
+    )
+
+
+def print_opponents(opponents: dict[str, Results], fitness_side: str | None) -> None:
+    fitness = [f"{fitness_side}'s fitness"] if fitness_side else []
+    print_table(
+        ["against", "win ratio", "95% interval", "wins", "draws", "losses", *fitness, "ended"],
+        [
+            [
+                name,
+                f"{each.win_ratio:.2f}",
+                "{:.2f} to {:.2f}".format(*each.win_interval),
+                *(f"{count:,}" for count in (each.wins, each.draws, each.losses)),
+                *(f"{each.mean_fitness:.6g}" for _ in fitness),
+                endings(each),
+            ]
+            for name, each in opponents.items()
+        ],
+    )

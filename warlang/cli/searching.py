@@ -11,7 +11,7 @@ from warlang.compiler.model import Overrides
 
 if TYPE_CHECKING:
     from warlang.runs.destination import Destination
-    from warlang.runs.request import Request
+    from warlang.runs.request import Loader, Request
 
 COUNT = options.whole_number(1, 10**15)
 
@@ -33,7 +33,7 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="set an option of the method, such as population=25",
     )
-    parser.add_argument("--against", metavar="A,B", help="opponents, instead of the file's")
+    options.add_against(parser, many=True)
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
     parser.add_argument(
         "--resume",
@@ -77,6 +77,12 @@ def request_of(arguments: argparse.Namespace) -> "Request":
         *limits, until_win=arguments.until_win, games=arguments.games, target=arguments.target
     )
     return Request(arguments.seed, budget, overrides)
+
+
+def loader(file: str, arguments: argparse.Namespace) -> "Loader":
+    from warlang.runs.request import with_any_opponents
+
+    return with_any_opponents(options.loader(file, arguments))
 
 
 def destination(arguments: argparse.Namespace, stem: str, record: str) -> "Destination":

@@ -3,9 +3,9 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from warlang.api.scenario import load
 from warlang.cli import options
 from warlang.cli.output import DONE, deliver, note
+from warlang.games.values import split_list
 from warlang.runtime.evaluation.seeds import fresh_seed
 
 
@@ -15,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--side", metavar="SIDE", help="the side that it plays (default: where the file uses it)"
     )
+    options.add_against(parser, many=True)
     options.add_out(parser, is_slow=True)
     options.add_seed(parser)
     options.add_workers(parser)
@@ -23,10 +24,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    scenario = load(arguments.file, set=options.constants(arguments))
+    scenario = options.scenario_of(arguments)
     seed = fresh_seed() if arguments.seed is None else arguments.seed
     before = scenario.controller(arguments.name)
-    after = scenario.simplify(before, side=arguments.side, seed=seed, workers=arguments.workers)
+    after = scenario.simplify(
+        before,
+        side=arguments.side,
+        against=split_list(arguments.against or ""),
+        seed=seed,
+        workers=arguments.workers,
+    )
     if arguments.json:
         sizes = {"nodes_before": before.size, "nodes": after.size}
         record = {"name": after.name, "text": str(after), **sizes, "seed": seed}

@@ -1,12 +1,11 @@
 """`warc sweep`: many runs over combinations of settings, with a table that compares them."""
 
 import argparse
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warlang.cli import options, output
-from warlang.cli.searching import COUNT, add_search_arguments, destination, request_of
+from warlang.cli.searching import COUNT, add_search_arguments, destination, loader, request_of
 from warlang.games.values import split_list
 from warlang.grammar.errors.characters import visible
 from warlang.progress import command_meter
@@ -39,7 +38,6 @@ def variation(text: str) -> tuple[str, list[str]]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from warlang.compiler.frontend import load_model
     from warlang.runs.names import SWEEP_RECORD
     from warlang.sweeps.session import SweepOptions, run_sweep
 
@@ -47,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     for name, values in arguments.vary:
         vary[name] = list(dict.fromkeys([*vary.get(name, ()), *values]))
     out = destination(arguments, f"{Path(arguments.files[0]).stem[:54]}-sweep", SWEEP_RECORD)
-    loaders = [partial(load_model, file) for file in arguments.files]
+    loaders = [loader(file, arguments) for file in arguments.files]
     page = None if arguments.no_report else RENDERERS["page"]
     try:
         with command_meter() as meter:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
-from warlang.compiler.genetics.writer import controller_text
+from warlang.compiler.genetics.writer import controller_text, member_names
 from warlang.compiler.model import Model
 from warlang.runtime.evaluation.lineup import Assignment, Lineup
 from warlang.runtime.program.controller import Kind, Node
@@ -61,3 +61,10 @@ def assigned_controller(model: Model, assignment: Assignment) -> Controller:
     equals = [name for name, each in model.controllers.items() if each == node]
     itself = [name for name in equals if model.controllers[name] is node]
     return Controller(node, next(iter(itself + equals), assignment.name), model)
+
+
+def controllers_of(model: Model, team: Node) -> dict[str, Controller]:
+    """An evolved team's controllers, by the role, unit type or side that each is in charge of."""
+    assert model.plan is not None
+    members = zip(model.plan.members, team.children, member_names(model), strict=True)
+    return {member.name: Controller(node, name, model) for member, node, name in members}

@@ -1,21 +1,61 @@
 """Takes in controllers that are text, or that belong to another scenario."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
+from warlang.compiler.check.names import mentions
 from warlang.compiler.frontend import model_from_text
-from warlang.compiler.genetics.writer import declaration, fresh_names, scenario_text
+from warlang.compiler.genetics.writer import declaration, fresh_names
 from warlang.compiler.model import Model
 from warlang.games.controllers import Controller
 from warlang.grammar import syntax
 from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import source_from_text
 from warlang.grammar.parser import parse
-from warlang.grammar.printer import print_declaration
+from warlang.grammar.printer import print_declaration, print_module
 from warlang.grammar.source import NOWHERE
 
 Declaration = syntax.Tree | syntax.Rules | syntax.Alias
+
+
+def adopt(model: Model, given: Sequence[Controller | str]) -> tuple[Model, list[Controller]]:
+    """A model that has all the controllers, and each as that model's own.
+
+    They go by their text, so a name means what it does in `model`. A primitive or a constant that
+    `model` lacks comes along.
+    """
+    foreign = [each for each in given if isinstance(each, str) or each.model is not model]
+    if not foreign:
+        return model, [each for each in given if isinstance(each, Controller)]
+    nodes, taken = [written(each) for each in given], set(model.names)
+    borrowed = [
+        needed
+        for each, node in zip(given, nodes, strict=True)
+        if isinstance(each, Controller) and each.model is not model
+        for needed in needs(node, each.model, taken)
+    ]
+    declared = {
+        evolve(node, name=syntax.Name("")): node.name.text
+        for node in model.standalone.declarations
+        if isinstance(node, Declaration)
+    }
+    texts, names = [], []
+    for node in nodes:
+        if (nameless := evolve(node, name=syntax.Name(""))) not in declared:
+            stem = node.name.text if node.name.text not in taken else f"Other{node.name.text}"
+            declared[nameless] = next(fresh_names(stem, taken))
+            taken.add(declared[nameless])
+            texts.append(renamed(node, declared[nameless]))
+        names.append(declared[nameless])
+    if texts:
+        # They come first, so that a message's line number is within them.
+        whole = "\n".join([*texts, print_module(with_borrowed(model, borrowed))])
+        model = evolve(model_from_text(whole, "<controller>"), name=model.name)
+    return model, [
+        Controller(model.controllers[name], node.name.text, model)
+        for name, node in zip(names, nodes, strict=True)
+    ]
 
 
 def written(given: Controller | str) -> Declaration:
@@ -38,16 +78,36 @@ def renamed(node: Declaration, name: str) -> str:
     return old.source.text[: old.start] + name + old.source.text[old.end :]
 
 
-def adopt(model: Model, given: Sequence[Controller | str]) -> tuple[Model, list[Controller]]:
-    """A model that has all the controllers. They go by their text, so names must mean the same."""
-    if all(isinstance(each, Controller) and each.model is model for each in given):
-        return model, [each for each in given if isinstance(each, Controller)]
-    nodes = [written(each) for each in given]
-    names = list(zip(fresh_names("Given", model.names), nodes, strict=False))
-    texts = [renamed(node, name) for name, node in names]
-    # They come first, so that a message's line number is within them.
-    wider = model_from_text("\n".join([*texts, scenario_text(model)]), "<controller>")
-    wider = evolve(wider, name=model.name)
-    return wider, [
-        Controller(wider.controllers[name], node.name.text, wider) for name, node in names
-    ]
+def definitions(model: Model) -> dict[str, syntax.Primitive | syntax.Let]:
+    portable = syntax.Primitive | syntax.Let
+    return {n.name.text: n for n in model.standalone.declarations if isinstance(n, portable)}
+
+
+def needs(node: Declaration, source: Model, taken: set[str]) -> list[syntax.Declaration]:
+    """The declarations of `source` behind the names that are not `taken`, which they then are."""
+    defined, found = definitions(source), list[syntax.Declaration]()
+    pending: list[syntax.Declaration] = [node]
+    while pending:
+        for name in (each.text for each in mentions(pending.pop())):
+            if name in source.names and name not in taken:
+                taken.add(name)
+                if name in defined:
+                    found.append(defined[name])
+                    pending.append(defined[name])
+                else:
+                    found += [
+                        n for n in source.standalone.declarations if isinstance(n, syntax.Use)
+                    ]
+    return found
+
+
+def with_borrowed(model: Model, borrowed: Iterable[syntax.Declaration]) -> syntax.Module:
+    """Evolution still draws only from the primitives that it had."""
+    own = list(model.standalone.declarations)
+    new = [each for each in dict.fromkeys(borrowed) if each not in own]
+    for index, node in enumerate(own):
+        if new and model.plan and isinstance(node, syntax.Evolve):
+            names = tuple(syntax.Name(model.productions[n].name) for n in model.plan.primitives)
+            items = [each for each in node.items if not isinstance(each, syntax.From)]
+            own[index] = evolve(node, items=(syntax.From(False, names), *items))
+    return evolve(model.standalone, declarations=(*own, *new))

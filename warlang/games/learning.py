@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 from attrs import evolve, field, frozen
 
-from warlang.api.scenario import Scenario, chosen
 from warlang.compiler.genetics.writer import fresh_names, rule_names
 from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPISODES
 from warlang.compiler.model import Model
 from warlang.compiler.wording import listing
-from warlang.games.controllers import Controller, team_of
-from warlang.games.lineups import with_side
+from warlang.games.controllers import Controller
+from warlang.games.playing import in_charge
+from warlang.games.seeds import chosen
+from warlang.games.teams import Entrant, Team, assigned, only, teams_of
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
 from warlang.runtime.evaluation.lineup import Lineup
@@ -89,7 +90,7 @@ def check_budget(episodes: int, encounters: int) -> None:
 
 
 def lineup_for(
-    model: Model, side: int, bases: Mapping[str, Controller], against: Controller | None
+    model: Model, side: int, bases: Mapping[str, Controller], against: Team | None
 ) -> Lineup:
     assignments, side_name = list(model.lineup.assignments), model.setup.sides[side]
     learners = [
@@ -107,7 +108,7 @@ def lineup_for(
         if given and assignment.side == side and assignment.learning:
             assignments[index] = evolve(assignment, controller=given.node)
     lineup = evolve(model.lineup, assignments=tuple(assignments))
-    return with_side(model, lineup, 1 - side, against.node) if against else lineup
+    return assigned(model, lineup, 1 - side, against, fixed=True) if against else lineup
 
 
 def learning_side(model: Model) -> int:
@@ -130,14 +131,14 @@ def learned_rules(
 
 
 def learn(
-    scenario: Scenario,
+    model: Model,
     *,
     episodes: int = EPISODES,
     encounters: int = ENCOUNTERS,
     seed: int | None = None,
     workers: int | None = None,
     controllers: Mapping[str, Controller | str] | None = None,
-    against: Controller | str | None = None,
+    against: Entrant | None = None,
 ) -> Learning:
     """Run dynamic scripting for the scenario's `control learning` lines.
 
@@ -145,10 +146,14 @@ def learn(
     `against` puts another controller in charge of the other side.
     """
     check_budget(episodes, encounters)
-    side, seed, controllers = learning_side(scenario.model), chosen(seed), controllers or {}
-    scenario, adopted = scenario.adopt([*controllers.values(), *([against] if against else [])])
-    model, opponent = scenario.model, adopted.pop() if against else None
-    lineup = lineup_for(model, side, dict(zip(controllers, adopted, strict=True)), opponent)
+    side, seed, controllers = learning_side(model), chosen(seed), controllers or {}
+    given = [only(model, each) for each in controllers.values()]
+    model, teams = teams_of(model, [*given, *([against] if against else [])])
+    opponent = teams.pop() if against else None
+    bases = {
+        name: team.members[0].controller for name, team in zip(controllers, teams, strict=True)
+    }
+    lineup = lineup_for(model, side, bases, opponent)
     with (
         Stopwatch() as watch,
         Evaluator(model.setup, model.code, [lineup], workers=workers) as evaluator,
@@ -172,9 +177,8 @@ def learn(
         # The types of one role may learn from different bases.
         name = next(fresh_names(name, rules))
         rules[name] = learned_rules(model, assignment.controller, tallies, encounters)
+    faced = opponent.name if opponent else in_charge(model, lineup, 1 - side)
     wins, losses = played.winners == side, played.winners == 1 - side
-    opponents = [opponent] if opponent else team_of(model, 1 - side).values()
-    faced = " and ".join(dict.fromkeys(each.name for each in opponents))
     return Learning(
         model.name, model.setup.sides[side], faced, seed, watch.read(), wins, losses, rules
     )

@@ -1,24 +1,20 @@
 """One game, with everything that happened in it."""
 
-from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 from attrs import frozen
 
-from warlang.compiler.genetics.writer import expression, rule_names
 from warlang.compiler.model import Model
-from warlang.games.results import Result
-from warlang.grammar.printer import print_expression
+from warlang.games import lineups
+from warlang.games.events import NO_ORDER, Labeller, Row
+from warlang.games.playing import Schedule
+from warlang.games.results import Result, Results
 from warlang.runtime.evaluation.lineup import Lineup
-from warlang.runtime.program.controller import Kind, Node
-from warlang.runtime.program.genome import prefix_order
-from warlang.runtime.worlds.game import DECISION
-from warlang.runtime.worlds.registry import vocabulary_of
+from warlang.runtime.program.controller import Node
+from warlang.runtime.program.genome import decode
 from warlang.views import ShownAsHtml
 
-NO_ORDER = -1
 MOST_EVENTS_SHOWN = 500_000  # of one game, on a page or a terminal
 
 
@@ -39,37 +35,35 @@ class Recording(ShownAsHtml):
     result: Result
     is_whole: bool = True  # or else `events` stops early
 
+    @classmethod
+    def of(cls, game: Schedule, most_events: int | None = None) -> "Recording":
+        """The game is played once, unless it has too many events and is abandoned."""
+        places = np.zeros(1, np.int64)
+        events, played = game.evaluator.record_match(
+            game.genomes, game.matches(places), most_events
+        )
+        if played is None:
+            return cls(game.model, fixed_lineup(game), events, Results.of(game)[0], is_whole=False)
+        result = Results(game, places, played.outcomes, played.survivors)[0]
+        return cls(game.model, fixed_lineup(game), events, result)
+
+    def rows(self) -> list[Row]:
+        """A row for each event, with the columns that its kind has."""
+        return list(Labeller(self.model, self.lineup).rows(self.events))
+
     def controller(self, assignment: int) -> Node:
         controller = self.lineup.assignments[assignment].controller
         assert isinstance(controller, Node)
         return controller
 
     def decisions(self) -> Iterator[Decision]:
-        actions, placements = (
-            vocabulary_of(self.model.setup.world).actions,
-            self.model.setup.placements,
-        )
-        events = self.events[self.events["kind"] == DECISION]
-        columns = events["time"].tolist(), events["unit"].tolist(), events["values"][:, :2].tolist()
-        for time, unit, (node, action) in zip(*columns, strict=True):
-            assignment = self.lineup.assignment_of_squad[placements[unit].squad]
-            name = None if node == NO_ORDER else actions[int(action)].name
-            yield Decision(time, unit, assignment, int(node), name)
+        labeller = Labeller(self.model, self.lineup)
+        for row in labeller.rows(self.events):
+            if row["event"] == "decision":
+                assignment = self.lineup.assignment_of_squad[labeller.units[row["unit"]][2]]
+                node = NO_ORDER if row["node"] is None else row["node"]
+                yield Decision(row["time"], row["unit"], assignment, node, row["order"])
 
-    @cached_property
-    def fired(self) -> Counter[tuple[int, int]]:
-        """How many orders each (assignment, node) gave."""
-        return Counter((each.assignment, each.node) for each in self.decisions())
 
-    def order_givers(self, assignment: int) -> dict[int, str]:
-        """Each action leaf or rule of an assignment's controller, by node, with what to call it."""
-        root, givers = self.controller(assignment), {}
-        names = iter(rule_names(self.model, root) if root.production == Kind.RULES else ())
-        for index, node in enumerate(prefix_order(root)):
-            kind = self.model.productions[node.production].kind
-            if kind in (Kind.RULE, Kind.FALLBACK):
-                givers[index] = f"rule {next(names)}"
-            elif kind is Kind.ACTION and root.production != Kind.RULES:
-                leaf = print_expression(expression(self.model, node))
-                givers[index] = f"action {len(givers) + 1}: {leaf}"
-        return givers
+def fixed_lineup(game: Schedule) -> Lineup:
+    return lineups.with_team(game.lineups[0], decode(game.genomes[0]))

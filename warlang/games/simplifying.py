@@ -1,11 +1,14 @@
 """Simplifies one named controller, over the games in which a scenario would use it."""
 
+from collections.abc import Sequence
+
 from attrs import evolve
 
 from warlang.compiler.model import Model
 from warlang.evolution.simplify import CHECKING_GAMES, simplify
 from warlang.games import lineups
 from warlang.games.controllers import Controller
+from warlang.games.teams import Team, assigned
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.evaluation.matches import every_match
@@ -13,7 +16,9 @@ from warlang.runtime.evaluation.seeds import held_out_seeds, training_seeds
 from warlang.runtime.program.controller import Kind, Node
 
 
-def lineups_with(model: Model, node: Node, side: int, is_side_given: bool) -> list[Lineup]:
+def lineups_with(
+    model: Model, node: Node, side: int, is_side_given: bool, opponents: Sequence[Team]
+) -> list[Lineup]:
     """Where the file puts the controller, or else in charge of `side`, against each opponent."""
     assignments = tuple(
         evolve(assignment, controller=0)
@@ -24,6 +29,9 @@ def lineups_with(model: Model, node: Node, side: int, is_side_given: bool) -> li
     own = evolve(model.lineup, assignments=assignments)
     if own == model.lineup:
         own = lineups.with_side(model, model.lineup, side, 0)
+    if opponents:
+        other = 1 - next((each.side for each in own.assignments if each.controller == 0), side)
+        return [assigned(model, own, other, team, fixed=True) for team in opponents]
     if model.plan is None:
         return [own]
     faced = [lineups.mixed(model, own, each, 1 - model.plan.side) for each in model.plan.lineups]
@@ -31,10 +39,15 @@ def lineups_with(model: Model, node: Node, side: int, is_side_given: bool) -> li
 
 
 def simplified(
-    controller: Controller, side: int, is_side_given: bool, seed: int, workers: int | None
+    controller: Controller,
+    side: int,
+    is_side_given: bool,
+    opponents: Sequence[Team],
+    seed: int,
+    workers: int | None,
 ) -> Controller:
     model = controller.model
-    played_in = lineups_with(model, controller.node, side, is_side_given)
+    played_in = lineups_with(model, controller.node, side, is_side_given, opponents)
     jitter, numbers = model.plan.jitter if model.plan else 0, range(len(played_in))
     is_random = model.setup.is_random or model.lineup.learns
     seeds = training_seeds(seed, model.plan.games if model.plan and is_random else 1)

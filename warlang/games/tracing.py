@@ -1,61 +1,137 @@
-"""Which leaf or rule gave each order of a game, and how often each one did."""
+"""Each decision of a game and what came of it, made as the game goes on, in flat memory."""
 
+from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
-from warlang.games.recording import NO_ORDER, Recording
+import numpy as np
+
+from warlang.games.events import Labeller, Row
+from warlang.games.playing import Schedule
+from warlang.games.recording import fixed_lineup
+from warlang.runtime.evaluation.stepping import SteppedGame
+from warlang.runtime.native.memory import address_of
+from warlang.runtime.worlds.game import EVENT
 
 NOTHING = "no leaf or rule"
+EVENTS_AT_A_TIME = 4_096
+EVENTS_OF_A_TICK = 1 << 18  # at most: each of 256 aircraft may see every other, and so on
+PLACING_EVENTS = ("arrival", "move", "track")
+DEEDS = {
+    "step_order": "step",
+    "strike_order": "strike",
+    "wait_order": "wait",
+    "harvest_order": "harvest",
+    "deliver_order": "deliver",
+    "make_order": "make",
+}
 
 
-def givers(recording: Recording) -> list[dict[int, str]]:
-    return [
-        recording.order_givers(assignment)
-        for assignment in range(len(recording.lineup.assignments))
-    ]
+def whole_ticks(game: Schedule) -> Iterator[np.ndarray]:
+    """The game's events, in parts that never divide a decision from its outcome."""
+    stepped, events = (
+        SteppedGame(game.evaluator, game.genomes[0]),
+        np.zeros(EVENTS_OF_A_TICK, EVENT),
+    )
+    state, is_over = stepped.game, False
+    state["events"], state["event_capacity"] = address_of(events), len(events)
+
+    def play_on(_: object) -> None:
+        nonlocal is_over
+        while not (is_over or state["cancelled"]) and state["event_count"] < EVENTS_AT_A_TIME:
+            is_over = stepped.play_tick()
+
+    is_over = stepped.reset(game.first.engine_seed, game.first.jitter)
+    try:
+        while True:
+            game.evaluator.share(play_on, 1)  # on another thread, so that Ctrl-C is heard
+            assert state["event_count"] <= len(events)
+            yield events[: state["event_count"]]
+            if is_over:
+                return
+            state["event_count"] = 0
+    finally:
+        state["cancelled"] = 1
 
 
-def decisions(recording: Recording) -> Iterator[dict[str, Any]]:
-    setup, names = recording.model.setup, givers(recording)
-    for each in recording.decisions():
-        unit = setup.placements[each.unit]
-        yield {
-            "time": each.time,
-            "unit": each.unit,
-            "side": setup.sides[unit.side],
-            "type": setup.types[unit.type].name,
-            "order": each.action,
-            "from": names[each.assignment].get(each.node),
-        }
+class Trace:
+    """Its counts are complete once `decisions` or `lines` has been read to the end."""
+
+    def __init__(self, game: Schedule) -> None:
+        self.game, self.setup, self.lineup = game, game.model.setup, fixed_lineup(game)
+        self.labeller = Labeller(game.model, self.lineup)
+        self.fired: Counter[tuple[int, int | None]] = Counter()
+        self.positions: dict[int, tuple[float, float]] = {}
+
+    def decisions(self) -> Iterator[Row]:
+        for events in whole_ticks(self.game):
+            made: list[Row] = []
+            latest: dict[int, Row] = {}
+            for row in self.labeller.rows(events):
+                event, unit = row["event"], row["unit"]
+                if event == "decision":
+                    latest[unit] = self.begin(row)
+                    made.append(latest[unit])
+                elif event in PLACING_EVENTS:
+                    self.positions[unit] = row["x"], row["y"]
+                elif event in DEEDS and unit in latest:
+                    entry = latest[unit]
+                    entry |= {"does": DEEDS[event], "to_x": row["x"], "to_y": row["y"]}
+                    entry |= {"until": row["due"], "target": row["target"]}
+                elif event == "clash" and unit in latest:
+                    latest[unit] |= {"clash": True, "until": row["due"]}
+            yield from made
+
+    def begin(self, row: Row) -> Row:
+        unit = row["unit"]
+        self.fired[self.lineup.assignment_of_squad[self.labeller.units[unit][2]], row["node"]] += 1
+        x, y = self.positions[unit]
+        names = ("time", "unit", "side", "type", "order", "from", "target", "aim")
+        entry = {name: row.get(name) for name in names} | {"x": x, "y": y}
+        return entry | {"does": None, "to_x": None, "to_y": None, "until": None, "clash": False}
+
+    def counts(self) -> Iterator[Row]:
+        """Leaves and rules that never fired are there too, with a count of 0."""
+        for index, names in enumerate(self.labeller.givers):
+            assignment = self.lineup.assignments[index]
+            group = {"side": self.setup.sides[assignment.side], "group": assignment.name}
+            for node, name in names.items():
+                yield group | {"from": name, "count": self.fired[index, node]}
+            if self.fired[index, None]:
+                yield group | {"from": None, "count": self.fired[index, None]}
+
+    def lines(self) -> Iterator[str]:
+        setup, on_map = self.setup, self.setup.terrain is not None
+        names = [f"{setup.sides[s.side]} {setup.types[s.type].name}" for s in setup.squads]
+        name_width = max(map(len, names), default=4)
+        does = "{6:<24}  " * on_map
+        form = (
+            f"{{0:>6}}  {{1:>4}}  {{2:<{name_width}}}  {{3:<{8 if on_map else 17}}}  {{4:<8}}  "
+            f"{{5:<{name_width + 3}}}  {does}{{7}}\n"
+        )
+        yield form.format("time", "id", "unit", "at", "order", "target", "does", "from")
+        for each in self.decisions():
+            who, at = f"{each['side']} {each['type']}", f"({each['x']:.0f}, {each['y']:.0f})"
+            target = each["aim"] or "-"
+            if each["target"] is not None:
+                target = "{} {} {id}".format(
+                    *self.labeller.units[each["target"]], id=each["target"]
+                )
+            order, cause = each["order"] or "-", each["from"] or NOTHING
+            yield form.format(each["time"], each["unit"], who, at, order, target, deed(each), cause)
+        heading = None
+        for each in self.counts():
+            group = ".".join(dict.fromkeys((each["side"], each["group"])))
+            if group != heading:
+                heading = group
+                yield f"\nOrders of {group}\n"
+            yield f"{each['count']:>6}  {each['from'] or NOTHING}\n"
+        yield "\n"
 
 
-def counts(recording: Recording) -> Iterator[dict[str, Any]]:
-    """Leaves and rules that never fired are there too, with a count of 0."""
-    for index, names in enumerate(givers(recording)):
-        assignment = recording.lineup.assignments[index]
-        group = {"side": recording.model.setup.sides[assignment.side], "group": assignment.name}
-        for node in (*names, NO_ORDER):
-            if node != NO_ORDER or recording.fired[index, node]:
-                yield group | {"from": names.get(node), "count": recording.fired[index, node]}
-
-
-def as_records(recording: Recording) -> dict[str, object]:
-    return {"trace": list(decisions(recording)), "fired": list(counts(recording))}
-
-
-def as_lines(recording: Recording) -> Iterator[str]:
-    setup = recording.model.setup
-    width = max(len(f"{setup.sides[u.side]} {setup.types[u.type].name}") for u in setup.placements)
-    yield f"{'time':>6}  {'id':>4}  {'unit':<{width}}  {'order':<8}  from"
-    for each in decisions(recording):
-        who, order = f"{each['side']} {each['type']}", each["order"] or "-"
-        cause = each["from"] or NOTHING
-        yield f"{each['time']:>6}  {each['unit']:>4}  {who:<{width}}  {order:<8}  {cause}"
-    heading = None
-    for each in counts(recording):
-        group = ".".join(dict.fromkeys((each["side"], each["group"])))
-        if group != heading:
-            heading = group
-            yield f"\nOrders of {group}"
-        yield f"{each['count']:>6}  {each['from'] or NOTHING}"
-    yield ""
+def deed(entry: Row) -> str:
+    cell = f"({entry['to_x']}, {entry['to_y']})"
+    if entry["clash"]:
+        return f"clash at {cell}"
+    if entry["does"] == "wait":
+        return f"wait until {entry['until']}"
+    return f"{entry['does']} {'to' if entry['does'] == 'step' else 'at'} {cell}"

@@ -14,7 +14,8 @@ from warlang.export.outline import Part, node_count, outline
 from warlang.export.svg import Remark, picture
 from warlang.export.teams import Member
 from warlang.games.controllers import Controller, assigned_controller
-from warlang.games.recording import NO_ORDER, Recording
+from warlang.games.events import NO_ORDER
+from warlang.games.recording import Recording
 from warlang.report import commentary, names
 from warlang.report.listing import marked
 from warlang.report.tables import Table, by_unit, records

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from warlang.api.scenario import Scenario, chosen
-from warlang.compiler.model import Overrides
+from warlang.compiler.model import Model, Overrides
 from warlang.evolution.checkpoint import ENGINE, checkpoint_bytes, restore
 from warlang.evolution.registry import search_for
 from warlang.evolution.rounds import SCORE, Round, Scored
@@ -15,12 +14,12 @@ from warlang.evolution.scoring import Scorer
 from warlang.evolution.search import Breeding
 from warlang.evolution.tally import Tally
 from warlang.evolution.task import Task
-from warlang.games.controllers import Controller
+from warlang.games.controllers import Controller, controllers_of
 from warlang.games.results import Result
+from warlang.games.seeds import chosen
 from warlang.games.values import as_texts
 from warlang.grammar.errors.problems import WarError
 from warlang.runs.request import reloader
-from warlang.runs.run import controllers_of
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode
 
@@ -29,7 +28,7 @@ Candidate = Controller | Mapping[str, Controller]
 
 
 def search(
-    scenario: Scenario,
+    model: Model,
     *,
     seed: int | None = None,
     workers: int | None = None,
@@ -37,26 +36,26 @@ def search(
     options: Mapping[str, object] | None = None,
 ) -> "ManualSearch":
     """The scenario's `evolve` block, a step at a time."""
-    model = reloader(scenario.model)(Overrides(method=method, options=as_texts(options)))
-    return ManualSearch(scenario, Task.of(model, chosen(seed), workers))
+    changed = reloader(model)(Overrides(method=method, options=as_texts(options)))
+    return ManualSearch(model, Task.of(changed, chosen(seed), workers))
 
 
 class ManualSearch:
     """`ask` and `tell` drive `gp` or `elites`. `sample`, `mutate`, `cross` and `score` are the
     parts for a method of one's own. Every candidate that they make is well typed."""
 
-    def __init__(self, scenario: Scenario, task: Task) -> None:
+    def __init__(self, model: Model, task: Task) -> None:
         method = search_for(task)
         if not isinstance(method, Breeding):
             raise WarError(
                 f"`method {task.plan.method}` scores its own candidates\n"
                 'hint: pass `method="elites"` or `method="gp"`'
             )
-        self.seed, self._scenario = task.seed, scenario
+        self.seed = task.seed
         self._task, self._method, self._tally = task, method, Tally()
         # Candidates of the scenario's own model play in it without being checked again.
-        is_alike = task.model.productions == scenario.model.productions
-        self._model = scenario.model if is_alike else task.model
+        is_alike = task.model.productions == model.productions
+        self._model = model if is_alike else task.model
         self._scorer = Scorer(task)
         self._asked: Genomes | None = None
         self._draws = 0
@@ -65,12 +64,12 @@ class ManualSearch:
         """Kernels and threads cannot be pickled, so it travels as a checkpoint."""
         task, has_begun = self._task, self._tally.counts.generations > 0
         saved = has_begun and checkpoint_bytes(self._method, self._tally, {"engine": ENGINE})
-        made_from = self._scenario, task.model, task.seed, task.evaluator.wanted_workers
+        made_from = self._model, task.model, task.seed, task.evaluator.wanted_workers
         return *made_from, saved, self._draws, self._asked is not None
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        scenario, model, seed, workers, saved, draws, has_asked = state
-        ManualSearch.__init__(self, scenario, Task.of(model, seed, workers))
+        own, model, seed, workers, saved, draws, has_asked = state
+        ManualSearch.__init__(self, own, Task.of(model, seed, workers))
         if saved:
             self._tally = restore(io.BytesIO(saved), self._method, {})
         self._draws = draws

@@ -1,6 +1,7 @@
 """What was asked of a run or a sweep, apart from the scenario's own text."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from operator import index
 from typing import Any
 
@@ -11,19 +12,35 @@ from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model, Overrides
 from warlang.evolution.budget import Budget
-from warlang.games.values import as_texts
+from warlang.games.opponents import facing, is_reference
+from warlang.games.values import as_texts, split_list
 from warlang.runtime.evaluation.seeds import MAX_SEED
 
 Loader = Callable[[Overrides], Model]
 
 
 def reloader(model: Model) -> Loader:
-    def load(overrides: Overrides) -> Model:
-        if overrides == Overrides():
-            return model
-        return model_from_text(scenario_text(model), model.name, overrides=overrides)
+    return with_any_opponents(partial(reloaded, model))
 
-    return load
+
+def reloaded(model: Model, overrides: Overrides) -> Model:
+    if overrides == Overrides():
+        return model
+    return model_from_text(scenario_text(model), model.name, overrides=overrides)
+
+
+def with_any_opponents(load: Loader) -> Loader:
+    """A loader whose `against` may also name other files and runs."""
+
+    def load_facing(overrides: Overrides) -> Model:
+        model = load(evolve(overrides, against=None))
+        opponents = split_list(overrides.against or "")
+        if all(is_reference(model, each) for each in opponents):
+            return load(overrides) if opponents else model
+        model, against = facing(model, opponents)
+        return reloaded(model, Overrides(against=against))
+
+    return load_facing
 
 
 def is_seed(_request: object, _attribute: object, seed: int | None) -> None:

@@ -6,18 +6,19 @@ from typing import Any
 import numpy as np
 from attrs import asdict, field, frozen
 
-from warlang.compiler.genetics.writer import member_names, scenario_text, team_text
+from warlang.compiler.genetics.writer import scenario_text, team_text
 from warlang.compiler.model import Model
 from warlang.evolution.archive import Archive
 from warlang.evolution.branches import counted_size
 from warlang.evolution.driver import Ending
 from warlang.evolution.search import Champion
-from warlang.games.controllers import Controller
+from warlang.games.controllers import Controller, controllers_of
 from warlang.games.results import tidy
 from warlang.runs.assessment import Comparison, HeldOut, Worth
 from warlang.runs.findings import annotated, findings
 from warlang.runs.rule_report import RuleReport, report_lines
 from warlang.runtime.program.controller import Node
+from warlang.runtime.program.genome import decode
 from warlang.views import ShownAsHtml
 
 
@@ -87,6 +88,12 @@ class Run(ShownAsHtml):
         """Each evolved controller, by the role, unit type or side that it is in charge of."""
         return controllers_of(self.model, self.team)
 
+    def elite(self, number: int) -> dict[str, Controller]:
+        """The controllers of a row of `archive.rows()`, as they were bred."""
+        if self.archive is None or not 0 <= number < self.archive.count:
+            raise IndexError(f"this run has no elite {number}")
+        return controllers_of(self.model, decode(self.archive.genome(int(number))))
+
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
         summary: dict[str, Any] = {
@@ -132,12 +139,6 @@ class Run(ShownAsHtml):
                 for each in self.worths
             ]
         return summary
-
-
-def controllers_of(model: Model, team: Node) -> dict[str, Controller]:
-    assert model.plan is not None
-    members = zip(model.plan.members, team.children, member_names(model), strict=True)
-    return {member.name: Controller(node, name, model) for member, node, name in members}
 
 
 class Interrupted(KeyboardInterrupt):

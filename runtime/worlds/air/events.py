@@ -52,3 +52,4 @@ VALUES: Mapping[Event, tuple[str, ...]] = {
     Event.KILL: ("x", "y", "shooter"),
     Event.MESSAGE: ("message",),
 }
+WORDS: Mapping[str, type[IntEnum]] = {"radar": Radar, "fate": Fate}

@@ -28,25 +28,27 @@ class Event(IntEnum):
     VARIABLE = 17  # an effect sets one. Until then it has its type's first value
 
 
+# An order's `target` is the id of the unit that its action names, or -1. `type` is what it makes.
 VALUES: Mapping[Event, tuple[str, ...]] = {
     Event.ARRIVAL: ("x", "y", "hp", "side", "type", "squad"),
-    Event.WAIT_ORDER: ("x", "y", "due"),
-    Event.STEP_ORDER: ("x", "y", "due"),
-    Event.STRIKE_ORDER: ("x", "y", "due"),
+    Event.WAIT_ORDER: ("x", "y", "due", "type", "target"),
+    Event.STEP_ORDER: ("x", "y", "due", "type", "target"),
+    Event.STRIKE_ORDER: ("x", "y", "due", "type", "target"),
     Event.CLASH: ("x", "y", "due"),
     Event.MOVE: ("x", "y"),
     Event.STRIKE: ("x", "y", "victim", "hp"),
     Event.DEATH: ("x", "y"),
-    Event.HARVEST_ORDER: ("x", "y", "due"),
-    Event.DELIVER_ORDER: ("x", "y", "due"),
-    Event.MAKE_ORDER: ("x", "y", "due", "type"),
+    Event.HARVEST_ORDER: ("x", "y", "due", "type", "target"),
+    Event.DELIVER_ORDER: ("x", "y", "due", "type", "target"),
+    Event.MAKE_ORDER: ("x", "y", "due", "type", "target"),
     Event.LOAD: ("amount",),
     Event.STOCK: ("side", "amount"),
-    Event.ABILITY_ORDER: ("x", "y", "due", "ability"),
+    Event.ABILITY_ORDER: ("x", "y", "due", "ability", "target"),
     Event.ABILITY: ("x", "y", "target", "ability"),
     Event.HIT_POINTS: ("hp",),
     Event.VARIABLE: ("variable", "value"),
 }
+WORDS: Mapping[str, type[IntEnum]] = {}
 
 # By the number of the order.
 ORDER_EVENTS = (

@@ -3,11 +3,16 @@
 import numpy as np
 
 from warlang.runtime.native.jit import inner
+from warlang.runtime.native.memory import record_in
+from warlang.runtime.worlds.game import ABSENT
 from warlang.runtime.worlds.grid.events import ORDER_EVENTS, Event
 from warlang.runtime.worlds.grid.layout import MAKING, USING, WAITING
+from warlang.runtime.worlds.grid.vocabulary import ACTIONS
 from warlang.runtime.worlds.referee import record
+from warlang.runtime.worlds.types import UNIT_SORTS
 
 KIND_OF_ORDER = tuple(kind.value for kind in ORDER_EVENTS)
+TAKES_UNIT = tuple(next(iter(each.parameters.values()), None) in UNIT_SORTS for each in ACTIONS)
 
 
 @inner
@@ -20,7 +25,11 @@ def note_order(state: np.void, unit: np.void) -> None:
     order = unit["order"]
     x, y = (unit["x"], unit["y"]) if order == WAITING else (unit["aim_x"], unit["aim_y"])
     product = unit["product"] if order in (MAKING, USING) else 0
-    note(state, KIND_OF_ORDER[order], unit["id"], x, y, unit["due"], product)
+    wanted, target = record_in(state, "requests", 0), ABSENT
+    if state["request_count"] and TAKES_UNIT[wanted["action"]]:
+        target = record_in(state, "units", wanted["target"])["id"]
+    values = float(x), float(y), float(unit["due"]), float(product), float(target), 0.0
+    record(state, KIND_OF_ORDER[order], unit["id"], values)
 
 
 @inner

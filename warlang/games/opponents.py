@@ -1,0 +1,84 @@
+"""Writes opponents from anywhere into a scenario, for a search to meet."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from warlang.compiler.frontend import model_from_text
+from warlang.compiler.genetics.typed_grammar import plan_of
+from warlang.compiler.model import Model
+from warlang.games.teams import (
+    DECLARATION,
+    WHOLE_SIDE,
+    Entrant,
+    Team,
+    check_coverage,
+    groups_of,
+    is_elsewhere,
+    teams_of,
+)
+from warlang.grammar import syntax
+from warlang.grammar.errors.problems import WarError
+from warlang.grammar.printer import print_module
+from warlang.runtime.program.controller import Node
+
+
+def is_reference(model: Model, given: Entrant) -> bool:
+    """Whether an `against` line can say it as it stands."""
+    return isinstance(given, str) and not (
+        DECLARATION.match(given) or is_elsewhere(model, given) or given in model.setup.sides
+    )
+
+
+def facing(model: Model, opponents: Sequence[Entrant]) -> tuple[Model, str | None]:
+    """A model that declares the opponents, and their list as an `against` line has it.
+
+    That line cannot name a team, so one of those takes over the other side's `control` lines.
+    """
+    references = [each for each in opponents if is_reference(model, each)]
+    model, teams = teams_of(model, [each for each in opponents if each not in references])
+    names = {node: name for name, node in model.controllers.items()}
+    for team in teams:
+        first = team.members[0]
+        if len(team.members) > 1 or first.group != WHOLE_SIDE or first.learns:
+            if len(opponents) == 1:
+                return in_charge(model, team, names), None
+            raise WarError(
+                f"`{team.name}` is a team, or it learns, so a search can meet no other opponent\n"
+                f"hint: name one of its controllers, as in `FILE:{first.controller.name}`"
+            )
+    declared = (names[team.members[0].controller.node] for team in teams)
+    listed = [str(each) if each in references else next(declared) for each in opponents]
+    return model, ", ".join(dict.fromkeys(listed)) or None
+
+
+def in_charge(model: Model, team: Team, names: dict[Node, str]) -> Model:
+    setup, side = model.setup, 1 - plan_of(model).side
+    check_coverage(model, side, team)
+    squads = [squad for squad in setup.squads if squad.side == side]
+    taken = [squad for squad in squads if team.member_for(setup, squad) is not None]
+    groups = {group for squad in taken for group in groups_of(setup, squad)}
+    lines = [
+        syntax.Control(
+            syntax.Name(member.group) if member.group else None,
+            syntax.Name(names[member.controller.node]),
+            member.learns,
+        )
+        for member in team.members
+        if member.group in groups
+    ]
+
+    def stays(item: object) -> bool:
+        if isinstance(item, syntax.Control):
+            return item.group.text not in groups if item.group else len(taken) < len(squads)
+        return not (isinstance(item, syntax.Listing) and item.keyword == "against")
+
+    declarations: list[syntax.Declaration] = []
+    for node in model.standalone.declarations:
+        if isinstance(node, syntax.Side) and node.name.text == setup.sides[side]:
+            node = evolve(node, items=(*filter(stays, node.items), *lines))
+        elif isinstance(node, syntax.Evolve):
+            node = evolve(node, items=tuple(filter(stays, node.items)))
+        declarations.append(node)
+    text = print_module(evolve(model.standalone, declarations=tuple(declarations)))
+    return model_from_text(text, model.name)

@@ -1,0 +1,222 @@
+"""Who plays a side: one controller, or one for each role or type, from this file or another."""
+
+import logging
+import re
+from collections.abc import Iterable, Mapping
+from os import PathLike, fspath
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from warlang.compiler.check.names import mentions
+from warlang.compiler.frontend import load_model, model_from_text
+from warlang.compiler.genetics.writer import scenario_text
+from warlang.compiler.model import Model, Overrides
+from warlang.compiler.wording import listing
+from warlang.games.controllers import Controller, assigned_controller
+from warlang.games.foreign import adopt, definitions, written
+from warlang.grammar.errors.characters import visible
+from warlang.grammar.errors.problems import WarError
+from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting
+from warlang.runtime.worlds.setup import NO_ROLE, Setup, Squad
+
+Entrant = Controller | str | PathLike[str] | Mapping[str, Controller | str]
+WHOLE_SIDE = ""
+DECLARATION = re.compile(r"\s*(#|(reactive\s+)?(tree|rules|let)\s)|.*\{.*\}\s*$", re.DOTALL)
+PATH_AND_NAME = re.compile(r"(.*?)(?::([^:/\\]+))?", re.DOTALL)
+log = logging.getLogger("warlang")
+
+
+@frozen
+class Member:
+    group: str  # a role, a unit type, or WHOLE_SIDE
+    controller: Controller
+    learns: bool = False
+
+
+@frozen
+class Team:
+    name: str
+    members: tuple[Member, ...]
+
+    def member_for(self, setup: Setup, squad: Squad) -> int | None:
+        """A role comes before a type, and that before the whole side, as in `control` lines."""
+        groups = [member.group for member in self.members]
+        fitting = (each for each in groups_of(setup, squad) if each in groups)
+        return next(map(groups.index, fitting), None)
+
+
+def groups_of(setup: Setup, squad: Squad) -> list[str]:
+    role = [setup.roles[squad.role]] if squad.role != NO_ROLE else []
+    return [*role, setup.types[squad.type].name, WHOLE_SIDE]
+
+
+def side_index(model: Model, side: str | None) -> int:
+    """By default it is the side that evolves, or learns, or comes first."""
+    sides = model.setup.sides
+    if side is None:
+        return model.plan.side if model.plan else model.learner or 0
+    if side not in sides:
+        raise WarError(f"unknown side `{side}`; the sides are {listing(sides, 'and')}")
+    return sides.index(side)
+
+
+def listed(entrants: Entrant | Iterable[Entrant] | None) -> list[Entrant]:
+    if isinstance(entrants, Controller | str | PathLike | Mapping):
+        return [entrants]
+    return list(entrants or ())
+
+
+def teams_of(model: Model, entrants: Iterable[Entrant]) -> tuple[Model, list[Team]]:
+    """A model that has all their controllers, and the teams in that model."""
+    found = [members_of(model, each) for each in entrants]
+    model, adopted = adopt(model, [given for _, members in found for _, given, _ in members])
+    own, teams = iter(adopted), []
+    for name, members in found:
+        fielded = tuple([Member(group, next(own), learns) for group, _, learns in members])
+        teams.append(Team(name or fielded[0].controller.name, fielded))
+    return model, teams
+
+
+Found = tuple[str, list[tuple[str, Controller | str, bool]]]  # a name, and a `Member`'s fields
+
+
+def members_of(model: Model, given: Entrant) -> Found:
+    if isinstance(given, Controller) or (isinstance(given, str) and DECLARATION.match(given)):
+        return "", [(WHOLE_SIDE, given, False)]
+    if isinstance(given, Mapping) and given:
+        plan = model.plan  # Its team learns if evolution's does.
+        is_evolved = plan is not None and set(given) == {each.name for each in plan.members}
+        learns = bool(plan and is_evolved and plan.lineups[0].team_learns)
+        members = [
+            (WHOLE_SIDE if group in model.setup.sides else group, only(model, each), learns)
+            for group, each in given.items()
+        ]
+        return " + ".join(getattr(each, "name", "team") for _, each, _ in members), members
+    if is_elsewhere(model, given):
+        assert isinstance(given, str | PathLike)
+        return members_elsewhere(model, fspath(given))
+    if not isinstance(given, str):
+        raise TypeError(f"expected a controller, its name or its text, not {type(given).__name__}")
+    if given in model.setup.sides:
+        return given, side_members(model, model.setup.sides.index(given))
+    return given, [(WHOLE_SIDE, named(model, given), False)]
+
+
+def only(model: Model, given: Entrant) -> Controller | str:
+    name, members = members_of(model, given)
+    if len(members) != 1:
+        controllers = [each.name for _, each, _ in members if isinstance(each, Controller)]
+        hint = f"name one of them, as in `{name}:{controllers[0]}`" if controllers else "name one"
+        raise WarError(f"`{name}` is a team, but one controller is needed here\nhint: {hint}")
+    return members[0][1]
+
+
+def is_elsewhere(model: Model, given: object) -> bool:
+    """Whether it names a file or a run's folder, perhaps with `:Name` after it."""
+    if not isinstance(given, str):
+        return isinstance(given, PathLike)
+    if given.partition("(")[0].strip() in model.names or DECLARATION.match(given):
+        return False
+    path, _ = path_and_name(given)
+    return path.suffix == ".war" or bool(re.search(r"[/\\]", given)) or path.is_dir()
+
+
+def path_and_name(text: str) -> tuple[Path, str | None]:
+    parts = PATH_AND_NAME.fullmatch(text)
+    assert parts is not None
+    return (Path(text), None) if Path(text).exists() else (Path(parts[1]), parts[2])
+
+
+def members_elsewhere(model: Model, text: str) -> Found:
+    path, name = path_and_name(text)
+    source = load_model(path / "best.war" if path.is_dir() else path)
+    if source.setup.world != model.setup.world:
+        raise WarError(f"`{text}` is for the {source.setup.world} world, but {model.name} is not")
+    if name is None or name in source.setup.sides:
+        members = side_members(source, side_index(source, name))
+    else:
+        members = [(WHOLE_SIDE, named(source, name), False)]
+    for _, controller, _ in members:
+        check_meanings(model, source, controller, text)
+    return text, members
+
+
+def check_meanings(model: Model, source: Model, controller: Controller | str, text: str) -> None:
+    """A controller from a file must play here as it does there."""
+    here, there = definitions(model), definitions(source)
+    pending = [each.text for each in mentions(written(controller))]
+    seen = set(pending)
+    while pending:
+        name = pending.pop()
+        if name in model.names and here.get(name) != there.get(name):
+            raise WarError(
+                f"`{text}` uses `{name}`, which means something else in {model.name}\n"
+                "hint: rename it in one of the two"
+            )
+        new = {each.text for each in mentions(there[name])} - seen if name in there else set()
+        pending += new
+        seen |= new
+
+
+def side_members(model: Model, side: int) -> list[tuple[str, Controller | str, bool]]:
+    """The side as its `control` lines have it."""
+    members: list[tuple[str, Controller | str, bool]] = []
+    for each in model.lineup.assignments:
+        if each.side == side:
+            group = WHOLE_SIDE if each.name == model.setup.sides[side] else each.name
+            members.append((group, assigned_controller(model, each), each.learning is not None))
+    if not members:
+        raise WarError(f"{model.name}: `{model.setup.sides[side]}` has no controller")
+    return members
+
+
+def named(model: Model, reference: str) -> Controller:
+    """`Rush`, or with arguments, `Patrol(40 km)`."""
+    if reference in model.controllers:
+        return Controller(model.controllers[reference], reference, model)
+    side = model.setup.squads[0].side if model.setup.squads else 0
+    overrides = Overrides(control=reference, side=model.setup.sides[side])
+    try:
+        changed = model_from_text(scenario_text(model), model.name, overrides=overrides)
+    except WarError as error:
+        first = error.problems[0]
+        hint = f"\nhint: {first.hint}" if first.hint else ""
+        raise WarError(f"{model.name}: {first.message}{hint}") from None
+    controller = side_members(changed, side)[0][1]
+    assert isinstance(controller, Controller)
+    return evolve(controller, name=reference.partition("(")[0].strip())
+
+
+def assigned(model: Model, lineup: Lineup, side: int, team: Team, *, fixed: bool) -> Lineup:
+    """The lineup with the team in charge of a side. Unless `fixed`, a genome fills its places."""
+    setup, scripting = model.setup, model.scripting.get(side, Scripting())
+    chosen = []
+    for squad, number in zip(setup.squads, lineup.assignment_of_squad, strict=True):
+        assignment = lineup.assignments[number]
+        if squad.side == side and (index := team.member_for(setup, squad)) is not None:
+            member = team.members[index]
+            assignment = Assignment(
+                side,
+                member.group or setup.sides[side],
+                member.controller.node if fixed else index,
+                scripting if member.learns else None,
+            )
+        chosen.append(assignment)
+    check_coverage(model, side, team)
+    places = {each: place for place, each in enumerate(dict.fromkeys(chosen))}
+    return Lineup(tuple(places), tuple(places[each] for each in chosen))
+
+
+def check_coverage(model: Model, side: int, team: Team) -> None:
+    setup, name = model.setup, model.setup.sides[side]
+    squads = [squad for squad in setup.squads if squad.side == side]
+    missed = [squad for squad in squads if team.member_for(setup, squad) is None]
+    if not missed:
+        return
+    if len(missed) == len(squads):
+        groups = listing([member.group for member in team.members], "and")
+        raise WarError(f"`{team.name}` controls {groups}, but `{name}` has no such units")
+    types = listing(dict.fromkeys(setup.types[squad.type].name for squad in missed), "or")
+    message = "`%s` has no controller for %s's %s, so the file's own stays in charge there."
+    log.warning(message, visible(team.name), name, types)
