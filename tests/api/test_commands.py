@@ -1,6 +1,7 @@
 """`new`, `check`, `run`, `simplify` and `completion`, as a user types them."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -74,14 +75,20 @@ def test_trace_names_the_leaf_or_rule_behind_each_order(warc):
         side red { place Light at (1, 0), control Guard }
         limit 25 ticks"""
     )
-    assert warc("run", "duel.war", "--trace")[1] == (
-        "  time    id  unit        order     from\n"
-        "     0     0  blue Light  wait      action 1: Idle\n"
-        "     0     1  red Light   -         no leaf or rule\n"
-        "    10     0  blue Light  attack    action 2: AttackClosestEnemy\n"
-        "    10     1  red Light   -         no leaf or rule\n"
-        "    15     0  blue Light  wait      action 1: Idle\n"
-        "    20     1  red Light   attack    rule hit\n"
+    out = warc("run", "duel.war", "--trace")[1]
+    log, _, rest = out.partition("\n\n")
+    assert [re.split("  +", line.strip()) for line in log.splitlines()] == [
+        ["time", "id", "unit", "at", "order", "target", "does", "from"],
+        ["0", "0", "blue Light", "(0, 0)", "wait", "-", "wait until 10", "action 1: Idle"],
+        ["0", "1", "red Light", "(1, 0)", "-", "-", "wait until 10", "no leaf or rule"],
+        ["10", "0", "blue Light", "(0, 0)", "attack", "red Light 1", "strike at (1, 0)",
+         "action 2: AttackClosestEnemy"],
+        ["10", "1", "red Light", "(1, 0)", "-", "-", "wait until 20", "no leaf or rule"],
+        ["15", "0", "blue Light", "(0, 0)", "wait", "-", "wait until 25", "action 1: Idle"],
+        ["20", "1", "red Light", "(1, 0)", "attack", "blue Light 0", "strike at (0, 0)",
+         "rule hit"],
+    ]  # fmt: skip
+    assert f"\n{rest}" == (
         "\nOrders of blue\n"
         "     2  action 1: Idle\n"
         "     1  action 2: AttackClosestEnemy\n"
@@ -90,7 +97,8 @@ def test_trace_names_the_leaf_or_rule_behind_each_order(warc):
         "     1  rule hit\n"
         "     0  rule base\n"
         "     2  no leaf or rule\n"
-        "\nduel.war: a draw after 25 ticks; blue has 1 unit with 2 hp; red has 1 unit with 2 hp\n"
+        "\nduel.war: a draw after 25 ticks: the time limit was reached; "
+        "blue has 1 unit with 2 hp; red has 1 unit with 2 hp\n"
     )
     record = json.loads(warc("run", "duel.war", "--trace", "--json")[1])
     assert sum(each["count"] for each in record["fired"]) == len(record["trace"]) == 6

@@ -129,8 +129,8 @@ def test_a_team_plays_where_evolution_put_it():
         run.fitness
     )
     assert kiting.evaluate([run.controllers])[0] == warlang.loads(run.source).play()
-    with pytest.raises(warlang.WarError, match="`Archer` and `Heavy`"):
-        kiting.evaluate([{"Archer": "Kite"}])
+    with pytest.raises(warlang.WarError, match="did you mean `Archer`"):
+        kiting.evaluate([{"Archr": "Kite"}])
 
 
 def test_evolution_can_face_controllers_from_anywhere(plain):

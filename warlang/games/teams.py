@@ -12,7 +12,7 @@ from warlang.compiler.check.names import mentions
 from warlang.compiler.frontend import load_model, model_from_text
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model, Overrides
-from warlang.compiler.wording import listing
+from warlang.compiler.wording import did_you_mean, listing
 from warlang.games.controllers import Controller, assigned_controller
 from warlang.games.foreign import adopt, definitions, written
 from warlang.grammar.errors.characters import visible
@@ -85,6 +85,11 @@ def members_of(model: Model, given: Entrant) -> Found:
     if isinstance(given, Controller) or (isinstance(given, str) and DECLARATION.match(given)):
         return "", [(WHOLE_SIDE, given, False)]
     if isinstance(given, Mapping) and given:
+        setup = model.setup
+        groups = [*setup.sides, *setup.roles, *(each.name for each in setup.types)]
+        for group in given.keys() - groups:
+            hint = did_you_mean(str(group), groups) or f"there are {listing(groups, 'and')}"
+            raise WarError(f"a team is by role, unit type or side, but `{group}` is none; {hint}")
         plan = model.plan  # Its team learns if evolution's does.
         is_evolved = plan is not None and set(given) == {each.name for each in plan.members}
         learns = bool(plan and is_evolved and plan.lineups[0].team_learns)

@@ -1,0 +1,244 @@
+"""Seeds, reasons, opponents, tournaments, traces and rows."""
+
+import json
+import pickle
+import tracemalloc
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import warlang
+from warlang.cli import main
+from warlang.games import results as results_module
+
+FIELD = """use microrts
+map 12 x 8
+tree Still { Idle }
+tree Shy { sequence { Idle, AttackClosestEnemy } }
+side blue { place Light at (1, 1), place Heavy at (1, 4), control Rush }
+side red { place Light at (10, 6), place Heavy at (10, 2), control Rush }
+limit 600 ticks
+"""
+BLOCK = "evolve tree for blue per type { from Idle, AttackClosestEnemy\nagainst Shy, Rush }"
+DUEL = """use microrts
+map 5 x 3
+side blue { place Light at (0, 1), control Rush }
+side red { place Light at (4, 1), control Rush }
+"""
+
+
+@pytest.fixture(scope="module")
+def field():
+    return warlang.loads(FIELD + BLOCK.replace("}", "\ntest 30\ntest against Still }"))
+
+
+@pytest.fixture
+def warc(tmp_path, monkeypatch, capsys, field):
+    monkeypatch.chdir(tmp_path)
+    Path("field.war").write_text(str(field))
+
+    def run(line):
+        status, (out, err) = main(line.split()), capsys.readouterr()
+        assert status == 0, err
+        return [json.loads(each) for each in out.splitlines()] if "--json" in line else out + err
+
+    return run
+
+
+@pytest.mark.parametrize("asked", [{}, {"training": True}, {"jitter": 3}, {"jitter": 0}])
+def test_each_results_seed_replays_its_game(field, asked):
+    games = field.play_games(6, seed=1, **asked)
+    assert len(set(games)) > 1 and len({game.seed for game in games}) == len(games)
+    assert [field.play(seed=game.seed) for game in games] == games
+    assert field.record(seed=games[-1].seed).result == games[-1]
+    assert field.play(seed=games[-1].seed).seed == games[-1].seed
+
+
+def test_a_seed_replays_in_the_command_and_with_other_controllers(warc, field):
+    game = field.play_games(3, seed=2**63 - 1, controller="Shy")[4]
+    (line,) = warc(f"run field.war --seed {game.seed} --control Shy --json")
+    assert (line["ticks"], line["fitness"], line["seed"]) == (game.ticks, game.fitness, game.seed)
+    for game in field.play_games(3, seed=1, side="red", against=["Shy", "Still"]):
+        assert field.play(seed=game.seed, side="red", against=game.against) == game
+
+
+def test_one_game_is_as_stated_unless_it_is_jittered(warc, field):
+    assert field.play(seed=1) == field.play(seed=2) and field.play().seed is None
+    assert len({field.play(seed=seed, jitter=2) for seed in range(6)}) > 1
+    assert warc("run field.war --seed 4 --jitter 2 --json")[0]["ticks"] == (
+        field.play(seed=4, jitter=2).ticks
+    )
+    with pytest.raises(warlang.WarError, match="from 0 to"):
+        field.play(jitter=-1)
+
+
+def test_many_games_are_the_held_out_games_of_a_run(field):
+    run = field.evolve(seed=3, evaluations=50)
+    games = field.play_games(field.model.plan.test_games, seed=3, controller=run.controllers)
+    played = {name: each.win_ratio for name, each in games.by_opponent().items()}
+    assert played == {each.opponent: each.evolved.win_ratio for each in run.comparisons}
+
+
+def test_each_opponent_has_a_row_and_the_fitness_has_an_owner(warc, field):
+    (line,) = warc("run field.war --games 20 --seed 1 --json")
+    assert [row["against"] for row in line["opponents"]] == ["Shy", "Rush", "Still"]
+    for row in line["opponents"]:
+        assert row["wins"] == field.play_games(20, seed=1, against=row["against"]).wins
+    assert sum(line["reasons"].values()) == line["games"] == 60
+    assert warc("run field.war --games 20").splitlines()[-1].startswith("Still    1.00")
+    assert "blue's mean fitness" in warc("run field.war --games 2 --side red")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason", "words"),
+    [
+        (DUEL, "standoff", "a standoff"),
+        (DUEL + "limit 5 ticks", "limit", "the time limit"),
+        (DUEL.replace("Light at (0, 1)", "Base at (0, 1)"), "one_side_left", "only red has"),
+        (
+            DUEL + "win red when count(red) == 0\nwin blue when elapsed > 9 ticks",
+            "win_line",
+            "`win blue when elapsed > 9 ticks` came true",
+        ),
+    ],
+)
+def test_a_result_says_why_its_game_ended(warc, text, reason, words):
+    Path("a.war").write_text(text)
+    assert warc("run a.war --json")[0]["reason"] == reason
+    assert words in warc("run a.war")
+
+
+def test_a_trace_has_cells_targets_and_clashes(warc):
+    Path("a.war").write_text(DUEL + "limit 10 ticks")
+    trace = warc("run a.war --trace --json")[0]["trace"]
+    keys = ("time", "x", "target", "does", "to_x", "clash")
+    assert [[each[key] for key in keys] for each in trace] == [
+        [0, 0, 1, "step", 1, False], [0, 4, 0, "step", 3, False],
+        [8, 1, 1, "step", 2, True], [8, 3, 0, "step", 2, True],
+    ]  # fmt: skip
+    assert "red Light 1    clash at (2, 1)" in warc("run a.war --trace")
+
+
+def test_a_trace_that_comes_in_parts_is_that_of_the_recording():
+    scenario = warlang.loads(DUEL + "limit 20000 ticks")
+    traced = [(each["time"], each["unit"]) for each in scenario.trace().decisions()]
+    assert traced == [(each.time, each.unit) for each in scenario.record().decisions()]
+    assert len(traced) == 5000
+
+
+def test_long_traces_and_many_large_games_take_little_memory():
+    endless = warlang.loads(DUEL + "limit 10000000 ticks")
+    crowd = DUEL.replace("5 x 3", "64 x 64\nregion All = (9, 9)..(63, 63)") + "limit 1 ticks"
+    crowd = warlang.loads(crowd.replace("Light at (0, 1)", "1000 Base in All"))
+    next(endless.trace().lines()), crowd.play()
+    tracemalloc.start()
+    try:
+        assert len(list(islice(endless.trace().lines(), 10))) == 10
+        games = crowd.play_games(2000, seed=1, workers=1)
+        assert tracemalloc.get_traced_memory()[1] < 30e6
+    finally:
+        tracemalloc.stop()
+    assert games[-1].units == crowd.play(seed=games[-1].seed).units
+
+
+def test_survivors_that_were_not_kept_are_the_same(field, monkeypatch):
+    kept = field.play_games(4, seed=1)
+    monkeypatch.setattr(results_module, "MOST_SURVIVORS_KEPT", 0)
+    replayed = field.play_games(4, seed=1)
+    assert not replayed.survivors.size and replayed.rows() == kept.rows()
+    assert pickle.loads(pickle.dumps(replayed)) == kept
+
+
+def test_pandas_takes_results_and_events(field):
+    games = field.play_games(5, seed=1)
+    frame = pd.DataFrame(games.rows())
+    assert frame.won.sum() == games.wins and frame.fitness.tolist() == [g.fitness for g in games]
+    assert field.play(seed=frame.seed[7]) == games[7] and frame.seed.dtype == "uint64"
+    assert frame.hp_red[0] == sum(unit.hp for unit in games[0].units if unit.side == "red")
+    recording = field.record(against="Still")
+    events = pd.DataFrame(recording.rows())
+    assert events.query("event == 'death' and side == 'red'").type.tolist() == ["Heavy", "Light"]
+    assert set(events.query("event == 'decision' and side == 'red'")["from"]) == {"action 1: Idle"}
+
+
+def test_events_in_the_air_are_labelled_too():
+    air = warlang.load(Path(__file__).parents[1] / "released/examples/air.war")
+    events = pd.DataFrame(air.record(seed=1).rows())
+    assert set(events.radar.dropna()) <= {"off", "searching", "locked"}
+    assert events.query("event == 'kill'")[["side", "shooter"]].values.tolist() == [["blue", 2]]
+    with pytest.raises(warlang.WarError, match="no map"):
+        air.play(jitter=1)
+
+
+def test_the_front_is_the_elites_that_no_other_beats(field):
+    block = "measure left = hp(blue) in 0..8\nmeasure time = elapsed in 0..600 ticks\njitter 0"
+    scenario = warlang.loads(FIELD + BLOCK.replace("Rush }", f"Rush\n{block} }}"))
+    run = scenario.evolve(seed=1, evaluations=1500, method="elites")
+    rows = pd.DataFrame(run.archive.rows())
+    front = run.archive.front("left", "time", maximise=["left"], least_win_ratio=0)
+    points = set(zip(rows.left, rows.time, strict=True))
+    unbeaten = {
+        p for p in points if not any(q != p and q[0] >= p[0] and q[1] <= p[1] for q in points)
+    }
+    assert [(row["left"], row["time"]) for row in front] == sorted(unbeaten, reverse=True)
+    assert 1 < len(front) < len(points) and run.archive.prefers_more("left")
+    replayed = scenario.play_games(1, controller=run.elite(front[0]["elite"]))
+    assert replayed.mean_fitness == pytest.approx(front[0]["training_fitness"])
+
+
+def test_a_run_or_another_file_is_an_opponent_as_it_stands(warc, field):
+    own = "action Nap = wait(7 ticks)\ntree Lazy { sequence { Nap, AttackClosestEnemy } }\n"
+    team = "control Light with Lazy, control Heavy with Still"
+    Path("run").mkdir()
+    Path("run/best.war").write_text(own + FIELD.replace("control Rush", team, 1))
+    spliced = warlang.loads(own + team.join(FIELD.rsplit("control Rush", 1)))
+    expected = spliced.play()
+    assert expected != warlang.loads(FIELD).play()
+    assert warlang.loads(FIELD).play(against=Path("run")) == expected
+    assert warc("run field.war --against run --json")[0]["ticks"] == expected.ticks
+    lazy = spliced.play(against="Lazy").ticks
+    assert warc("run field.war --against run/best.war:Lazy --json")[0]["ticks"] == lazy
+    for number, against in enumerate(("run", "run:Lazy,Rush")):
+        warc(f"evolve field.war --against {against} --evaluations 20 --out {number} --no-report")
+        warc(f"evolve {number}/resolved.war --resume --evaluations 40 --out {number} --no-report")
+        grammar = warc(f"grammar {number}/best.war")
+        assert "Idle" in grammar and "Nap" not in grammar
+        faced = warlang.load(f"{number}/best.war").play(controller="Rush")
+        assert faced.ticks == (expected.ticks, lazy)[number]
+    with pytest.raises(warlang.WarError, match="is a team"):
+        field.evolve(against=["run", "Rush"])
+
+
+def test_an_opponent_from_a_file_never_takes_on_another_meaning(warc):
+    for name, ticks in (("a", 7), ("b", 40)):
+        own = f"action Nap = wait({ticks} ticks)\ntree Lazy {{ sequence {{ Nap, Rush }} }}\n"
+        Path(f"{name}.war").write_text(own + FIELD)
+    with pytest.raises(warlang.WarError, match="`Nap`, which means something else"):
+        warlang.load("a.war").play(against="b.war:Lazy")
+
+
+def test_evaluating_and_simplifying_take_an_opponent(field):
+    assert field.evaluate(["Rush"], against="Still")[0] == field.play(against="Still")
+    wary = "tree Wary { selector { sequence { me.hp < 4, Idle }, Rush } }"
+    assert field.simplify(wary, against="Still").size < field.simplify(wary, against="Shy").size
+
+
+def test_a_tournament_plays_each_pair_from_both_sides(warc, field):
+    tournament = field.tournament(["Still", "Rush", "Shy"], games=10, seed=1)
+    assert len(tournament.rows()) == 12
+    for row in tournament.rows():
+        alone = field.play_games(
+            10, seed=1, controller=row["name"], against=row["against"], side=row["side"]
+        )
+        assert (row["wins"], row["draws"], row["losses"]) == (alone.wins, alone.draws, alone.losses)
+    frame = pd.DataFrame(tournament.rows()).groupby("name").score.mean()
+    lines = warc("tournament field.war Still Rush Shy --games 10 --seed 1 --json")
+    assert {line["name"]: line["score"] for line in lines} == pytest.approx(frame.to_dict())
+    assert [line["name"] for line in lines] == ["Rush", "Shy", "Still"]
+    assert warc("tournament field.war Still Rush").splitlines()[1].split()[:3] == [
+        "1",
+        "Rush",
+        "1.00",
+    ]
