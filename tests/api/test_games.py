@@ -200,23 +200,42 @@ def test_a_run_or_another_file_is_an_opponent_as_it_stands(warc, field):
     assert warc("run field.war --against run --json")[0]["ticks"] == expected.ticks
     lazy = spliced.play(against="Lazy").ticks
     assert warc("run field.war --against run/best.war:Lazy --json")[0]["ticks"] == lazy
-    for number, against in enumerate(("run", "run:Lazy,Rush")):
+    for number, against in enumerate(("run,Shy", "run:Lazy,Rush")):
         warc(f"evolve field.war --against {against} --evaluations 20 --out {number} --no-report")
         warc(f"evolve {number}/resolved.war --resume --evaluations 40 --out {number} --no-report")
         grammar = warc(f"grammar {number}/best.war")
         assert "Idle" in grammar and "Nap" not in grammar
         faced = warlang.load(f"{number}/best.war").play(controller="Rush")
         assert faced.ticks == (expected.ticks, lazy)[number]
+    team = {"Light": "Shy", "Heavy": "Still"}
+    faced = warlang.loads(field.evolve(against=team, evaluations=20).source)
+    assert faced.play(controller="Rush") == field.play(against=team)
     with pytest.raises(warlang.WarError, match="is a team"):
-        field.evolve(against=["run", "Rush"])
+        field.evolve(against=[team, "Rush"])
 
 
 def test_an_opponent_from_a_file_never_takes_on_another_meaning(warc):
     for name, ticks in (("a", 7), ("b", 40)):
         own = f"action Nap = wait({ticks} ticks)\ntree Lazy {{ sequence {{ Nap, Rush }} }}\n"
         Path(f"{name}.war").write_text(own + FIELD)
-    with pytest.raises(warlang.WarError, match="`Nap`, which means something else"):
-        warlang.load("a.war").play(against="b.war:Lazy")
+    a, b = warlang.load("a.war"), warlang.load("b.war")
+    assert a.play(against="b.war:Lazy") == b.play(against="Lazy") != a.play(against="Lazy")
+
+
+def test_a_side_that_learns_still_does_as_an_opponent(warc):
+    air = Path(__file__).parents[1] / "released/examples/air.war"
+    scenario = warlang.load(air)
+    own = scenario.play_games(8, seed=1, side="red")
+    assert scenario.play_games(8, seed=1, side="red", against=air) == own
+    assert len(set(own)) > 1
+
+
+@pytest.mark.parametrize("command", ["run", "evolve --evaluations 10 --no-report"])
+def test_playing_and_evolving_show_warnings(warc, field, command):
+    Path("a.war").write_text(f"{field}\nlet Spare = 1\ntree Given {{ Idle }}")
+    shown = warc(f"{command} a.war --against Given")
+    assert shown.count("warning: the constant `Spare` is never used") == 1
+    assert "`Given` is never used" not in shown
 
 
 def test_evaluating_and_simplifying_take_an_opponent(field):

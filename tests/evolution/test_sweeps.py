@@ -220,3 +220,15 @@ def test_a_run_that_kills_every_worker_does_not_end_the_others(plain, here, monk
         address = workers.scheduler_address
         warlang.sweep(plain, runs=2, seed=1, evaluations=10, out="out", scheduler=address)
     assert Path("out/002-plain/best.war").exists()
+
+
+def test_primitives_can_be_left_out_or_listed(warc):
+    vary = "from=all,-AttackClosestEnemy,[Idle,CheckForBases]"
+    runs = lines(
+        warc(f"sweep plain.war --vary {vary} --evaluations 9 --no-report --json --workers 1")
+    )
+    grammars = [warc(f"grammar {run['out']}/resolved.war").stdout for run in runs]
+    assert [("AttackClosestEnemy" in each, "AttackClosestBase" in each) for each in grammars] == [
+        (True, True), (False, True), (False, False),
+    ]  # fmt: skip
+    assert "did you mean `Idle`" in warc("sweep plain.war --vary from=-Idel").stderr

@@ -1,8 +1,9 @@
 """Takes in controllers that are text, or that belong to another scenario."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from warlang.compiler.check.names import mentions
 from warlang.compiler.frontend import model_from_text
@@ -16,41 +17,53 @@ from warlang.grammar.parser import parse
 from warlang.grammar.printer import print_declaration, print_module
 from warlang.grammar.source import NOWHERE
 
-Declaration = syntax.Tree | syntax.Rules | syntax.Alias
+Declaration = syntax.Tree | syntax.Rules | syntax.Alias | syntax.Borrow
 
 
-def adopt(model: Model, given: Sequence[Controller | str]) -> tuple[Model, list[Controller]]:
+@frozen
+class Borrowed:
+    """A controller or a side of another file. It comes with all that it needs, as with `use`."""
+
+    path: Path
+    name: str
+
+
+Given = Controller | Borrowed | str
+
+
+def adopt(model: Model, given: Sequence[Given]) -> tuple[Model, list[Controller]]:
     """A model that has all the controllers, and each as that model's own.
 
-    They go by their text, so a name means what it does in `model`. A primitive or a constant that
-    `model` lacks comes along.
+    Those of other models go by their text, so a name means what it does in `model`. A primitive or
+    a constant that `model` lacks comes along.
     """
-    foreign = [each for each in given if isinstance(each, str) or each.model is not model]
-    if not foreign:
-        return model, [each for each in given if isinstance(each, Controller)]
+    own = [each for each in given if isinstance(each, Controller) and each.model is model]
+    if len(own) == len(given):
+        return model, own
     nodes, taken = [written(each) for each in given], set(model.names)
-    borrowed = [
+    missing = [
         needed
         for each, node in zip(given, nodes, strict=True)
         if isinstance(each, Controller) and each.model is not model
         for needed in needs(node, each.model, taken)
     ]
     declared = {
-        evolve(node, name=syntax.Name("")): node.name.text
+        with_name(node, ""): node.name.text
         for node in model.standalone.declarations
-        if isinstance(node, Declaration)
+        if isinstance(node, syntax.Tree | syntax.Rules | syntax.Alias)
     }
     texts, names = [], []
     for node in nodes:
-        if (nameless := evolve(node, name=syntax.Name(""))) not in declared:
-            stem = node.name.text if node.name.text not in taken else f"Other{node.name.text}"
+        if (nameless := with_name(node, "")) not in declared:
+            stem = node.name.text
+            stem = f"Other{stem[0].upper()}{stem[1:]}" if stem in taken else stem
             declared[nameless] = next(fresh_names(stem, taken))
             taken.add(declared[nameless])
             texts.append(renamed(node, declared[nameless]))
         names.append(declared[nameless])
     if texts:
         # They come first, so that a message's line number is within them.
-        whole = "\n".join([*texts, print_module(with_borrowed(model, borrowed))])
+        whole = "\n".join([*texts, print_module(with_missing(model, missing))])
         model = evolve(model_from_text(whole, "<controller>"), name=model.name)
     return model, [
         Controller(model.controllers[name], node.name.text, model)
@@ -58,7 +71,15 @@ def adopt(model: Model, given: Sequence[Controller | str]) -> tuple[Model, list[
     ]
 
 
-def written(given: Controller | str) -> Declaration:
+def with_name(node: Declaration, name: str) -> Declaration:
+    if isinstance(node, syntax.Borrow):
+        return evolve(node, alias=syntax.Name(name))
+    return evolve(node, name=syntax.Name(name))
+
+
+def written(given: Given) -> Declaration:
+    if isinstance(given, Borrowed):
+        return syntax.Borrow(syntax.Name(given.name), syntax.Text(given.path.as_posix()), None)
     if isinstance(given, Controller):
         return declaration(given.model, given.node, given.name)
     module, problems = parse(source_from_text("<controller>", given))
@@ -74,7 +95,7 @@ def renamed(node: Declaration, name: str) -> str:
     """Typed text keeps its lines, for the sake of messages."""
     old = node.name.span
     if old is NOWHERE:
-        return print_declaration(evolve(node, name=syntax.Name(name)))
+        return print_declaration(with_name(node, name))
     return old.source.text[: old.start] + name + old.source.text[old.end :]
 
 
@@ -88,7 +109,7 @@ def needs(node: Declaration, source: Model, taken: set[str]) -> list[syntax.Decl
     defined, found = definitions(source), list[syntax.Declaration]()
     pending: list[syntax.Declaration] = [node]
     while pending:
-        for name in (each.text for each in mentions(pending.pop())):
+        for name in (each.text for each, _ in mentions(pending.pop())):
             if name in source.names and name not in taken:
                 taken.add(name)
                 if name in defined:
@@ -101,10 +122,10 @@ def needs(node: Declaration, source: Model, taken: set[str]) -> list[syntax.Decl
     return found
 
 
-def with_borrowed(model: Model, borrowed: Iterable[syntax.Declaration]) -> syntax.Module:
+def with_missing(model: Model, missing: Iterable[syntax.Declaration]) -> syntax.Module:
     """Evolution still draws only from the primitives that it had."""
     own = list(model.standalone.declarations)
-    new = [each for each in dict.fromkeys(borrowed) if each not in own]
+    new = [each for each in dict.fromkeys(missing) if each not in own]
     for index, node in enumerate(own):
         if new and model.plan and isinstance(node, syntax.Evolve):
             names = tuple(syntax.Name(model.productions[n].name) for n in model.plan.primitives)

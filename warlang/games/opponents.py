@@ -44,8 +44,7 @@ def facing(model: Model, opponents: Sequence[Entrant]) -> tuple[Model, str | Non
             if len(opponents) == 1:
                 return in_charge(model, team, names), None
             raise WarError(
-                f"`{team.name}` is a team, or it learns, so a search can meet no other opponent\n"
-                f"hint: name one of its controllers, as in `FILE:{first.controller.name}`"
+                f"`{team.name}` is a team or it learns, so a search can meet no other opponent"
             )
     declared = (names[team.members[0].controller.node] for team in teams)
     listed = [str(each) if each in references else next(declared) for each in opponents]

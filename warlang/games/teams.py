@@ -1,30 +1,26 @@
 """Who plays a side: one controller, or one for each role or type, from this file or another."""
 
-import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 
 from attrs import evolve, frozen
 
-from warlang.compiler.check.names import mentions
 from warlang.compiler.frontend import load_model, model_from_text
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.wording import did_you_mean, listing
 from warlang.games.controllers import Controller, assigned_controller
-from warlang.games.foreign import adopt, definitions, written
-from warlang.grammar.errors.characters import visible
+from warlang.games.foreign import Borrowed, Given, adopt
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting
 from warlang.runtime.worlds.setup import NO_ROLE, Setup, Squad
 
-Entrant = Controller | str | PathLike[str] | Mapping[str, Controller | str]
+Entrant = Given | PathLike[str] | Mapping[str, Controller | str]
 WHOLE_SIDE = ""
 DECLARATION = re.compile(r"\s*(#|(reactive\s+)?(tree|rules|let)\s)|.*\{.*\}\s*$", re.DOTALL)
 PATH_AND_NAME = re.compile(r"(.*?)(?::([^:/\\]+))?", re.DOTALL)
-log = logging.getLogger("warlang")
 
 
 @frozen
@@ -78,11 +74,13 @@ def teams_of(model: Model, entrants: Iterable[Entrant]) -> tuple[Model, list[Tea
     return model, teams
 
 
-Found = tuple[str, list[tuple[str, Controller | str, bool]]]  # a name, and a `Member`'s fields
+Found = tuple[str, Sequence[tuple[str, Given, bool]]]  # a name, and a `Member`'s fields
 
 
 def members_of(model: Model, given: Entrant) -> Found:
-    if isinstance(given, Controller) or (isinstance(given, str) and DECLARATION.match(given)):
+    if isinstance(given, Controller | Borrowed) or (
+        isinstance(given, str) and DECLARATION.match(given)
+    ):
         return "", [(WHOLE_SIDE, given, False)]
     if isinstance(given, Mapping) and given:
         setup = model.setup
@@ -100,7 +98,7 @@ def members_of(model: Model, given: Entrant) -> Found:
         return " + ".join(getattr(each, "name", "team") for _, each, _ in members), members
     if is_elsewhere(model, given):
         assert isinstance(given, str | PathLike)
-        return members_elsewhere(model, fspath(given))
+        return members_elsewhere(fspath(given))
     if not isinstance(given, str):
         raise TypeError(f"expected a controller, its name or its text, not {type(given).__name__}")
     if given in model.setup.sides:
@@ -108,12 +106,10 @@ def members_of(model: Model, given: Entrant) -> Found:
     return given, [(WHOLE_SIDE, named(model, given), False)]
 
 
-def only(model: Model, given: Entrant) -> Controller | str:
+def only(model: Model, given: Entrant) -> Given:
     name, members = members_of(model, given)
     if len(members) != 1:
-        controllers = [each.name for _, each, _ in members if isinstance(each, Controller)]
-        hint = f"name one of them, as in `{name}:{controllers[0]}`" if controllers else "name one"
-        raise WarError(f"`{name}` is a team, but one controller is needed here\nhint: {hint}")
+        raise WarError(f"`{name}` is a team, but one controller is needed here")
     return members[0][1]
 
 
@@ -133,40 +129,25 @@ def path_and_name(text: str) -> tuple[Path, str | None]:
     return (Path(text), None) if Path(text).exists() else (Path(parts[1]), parts[2])
 
 
-def members_elsewhere(model: Model, text: str) -> Found:
+def members_elsewhere(text: str) -> Found:
+    """A side comes as one controller, as with `use`, unless its parts are too unlike for that."""
     path, name = path_and_name(text)
-    source = load_model(path / "best.war" if path.is_dir() else path)
-    if source.setup.world != model.setup.world:
-        raise WarError(f"`{text}` is for the {source.setup.world} world, but {model.name} is not")
-    if name is None or name in source.setup.sides:
-        members = side_members(source, side_index(source, name))
-    else:
-        members = [(WHOLE_SIDE, named(source, name), False)]
-    for _, controller, _ in members:
-        check_meanings(model, source, controller, text)
-    return text, members
+    path = path / "best.war" if path.is_dir() else path
+    if name is None:
+        source = load_model(path)
+        side = side_index(source, None)
+        name, parts = source.setup.sides[side], side_members(source, side)
+        kinds = {controller.node.production for _, controller, _ in parts}
+        if len(kinds) > 1 or any(learns for *_, learns in parts):
+            if all(group for group, *_ in parts):
+                parts.append((WHOLE_SIDE, *parts[0][1:]))
+            return text, [(group, Borrowed(path, c.name), learns) for group, c, learns in parts]
+    return text, [(WHOLE_SIDE, Borrowed(path, name), False)]
 
 
-def check_meanings(model: Model, source: Model, controller: Controller | str, text: str) -> None:
-    """A controller from a file must play here as it does there."""
-    here, there = definitions(model), definitions(source)
-    pending = [each.text for each in mentions(written(controller))]
-    seen = set(pending)
-    while pending:
-        name = pending.pop()
-        if name in model.names and here.get(name) != there.get(name):
-            raise WarError(
-                f"`{text}` uses `{name}`, which means something else in {model.name}\n"
-                "hint: rename it in one of the two"
-            )
-        new = {each.text for each in mentions(there[name])} - seen if name in there else set()
-        pending += new
-        seen |= new
-
-
-def side_members(model: Model, side: int) -> list[tuple[str, Controller | str, bool]]:
+def side_members(model: Model, side: int) -> list[tuple[str, Controller, bool]]:
     """The side as its `control` lines have it."""
-    members: list[tuple[str, Controller | str, bool]] = []
+    members: list[tuple[str, Controller, bool]] = []
     for each in model.lineup.assignments:
         if each.side == side:
             group = WHOLE_SIDE if each.name == model.setup.sides[side] else each.name
@@ -189,12 +170,14 @@ def named(model: Model, reference: str) -> Controller:
         hint = f"\nhint: {first.hint}" if first.hint else ""
         raise WarError(f"{model.name}: {first.message}{hint}") from None
     controller = side_members(changed, side)[0][1]
-    assert isinstance(controller, Controller)
     return evolve(controller, name=reference.partition("(")[0].strip())
 
 
 def assigned(model: Model, lineup: Lineup, side: int, team: Team, *, fixed: bool) -> Lineup:
-    """The lineup with the team in charge of a side. Unless `fixed`, a genome fills its places."""
+    """The lineup with the team in charge of a side, but for units that it has no controller for.
+
+    Unless `fixed`, its places are left for a genome to fill.
+    """
     setup, scripting = model.setup, model.scripting.get(side, Scripting())
     chosen = []
     for squad, number in zip(setup.squads, lineup.assignment_of_squad, strict=True):
@@ -214,14 +197,7 @@ def assigned(model: Model, lineup: Lineup, side: int, team: Team, *, fixed: bool
 
 
 def check_coverage(model: Model, side: int, team: Team) -> None:
-    setup, name = model.setup, model.setup.sides[side]
-    squads = [squad for squad in setup.squads if squad.side == side]
-    missed = [squad for squad in squads if team.member_for(setup, squad) is None]
-    if not missed:
-        return
-    if len(missed) == len(squads):
+    squads = [squad for squad in model.setup.squads if squad.side == side]
+    if squads and all(team.member_for(model.setup, squad) is None for squad in squads):
         groups = listing([member.group for member in team.members], "and")
-        raise WarError(f"`{team.name}` controls {groups}, but `{name}` has no such units")
-    types = listing(dict.fromkeys(setup.types[squad.type].name for squad in missed), "or")
-    message = "`%s` has no controller for %s's %s, so the file's own stays in charge there."
-    log.warning(message, visible(team.name), name, types)
+        raise WarError(f"the team is for {groups}, but `{model.setup.sides[side]}` has none")

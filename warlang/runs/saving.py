@@ -21,10 +21,14 @@ SPENDINGS = ("evaluations", "generations", "seconds")
 Summary = Mapping[str, Any]  # as `Run.summary` gives it
 
 
-def identity_of(model: Model, seed: int) -> Identity:
+def scenario_digest(model: Model) -> str:
     """Comments and layout are no part of it."""
     printed = "\n".join(map(print_declaration, model.standalone.declarations))
-    digest = hashlib.sha256(printed.encode()).hexdigest()
+    return hashlib.sha256(printed.encode()).hexdigest()
+
+
+def identity_of(model: Model, seed: int) -> Identity:
+    digest = scenario_digest(model)
     return {"engine": ENGINE, "seed": seed, "method": plan_of(model).method, "scenario": digest}
 
 

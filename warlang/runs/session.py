@@ -8,6 +8,7 @@ from attrs import evolve, field, frozen
 
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text, team_text
+from warlang.compiler.model import Model
 from warlang.evolution.checkpoint import CheckpointError, Identity, checkpoint_bytes, restore
 from warlang.evolution.driver import Driver, Ending, Progress
 from warlang.evolution.first_format import with_first_defaults
@@ -20,7 +21,13 @@ from warlang.runs.destination import Destination, completed
 from warlang.runs.folder import CannotSave, Folder, FolderError
 from warlang.runs.request import Loader, Request
 from warlang.runs.run import Interrupted, Run
-from warlang.runs.saving import SPENDINGS, check_resumable, identity_of, save_result
+from warlang.runs.saving import (
+    SPENDINGS,
+    check_resumable,
+    identity_of,
+    save_result,
+    scenario_digest,
+)
 from warlang.version import VERSION
 
 FILES = (
@@ -44,7 +51,7 @@ def run_search(
 ) -> Run:
     """With no destination, nothing is written."""
     request, seed = completed(request, destination)
-    written = load(request.overrides)
+    written = written_model(load, request, destination)
     model = with_first_defaults(written) if request.first_defaults else written
     identity = {**identity_of(written, seed), "method": plan_of(model).method}
     request = evolve(request, budget=request.budget.or_default(plan_of(model)))
@@ -55,6 +62,20 @@ def run_search(
             return session.run_unsaved()
         with destination.claimed(seed, FILES) as folder:
             return session.run_in(folder)
+
+
+def written_model(load: Loader, request: Request, destination: Destination | None) -> Model:
+    """A run's `resolved.war` has its opponents written in, and must not take them in again."""
+    if destination and request.overrides.against:
+        with destination.reading_earlier() as record:
+            is_same = record and record["overrides"]["against"] == request.overrides.against
+            digest = is_same and record["scenario"]
+        if (
+            digest
+            and scenario_digest(model := load(evolve(request.overrides, against=None))) == digest
+        ):
+            return model
+    return load(request.overrides)
 
 
 class Session:
