@@ -56,6 +56,8 @@ class Labeller:
             name: [each.name.lower() for each in enum] for name, enum in events.WORDS.items()
         }
         self.words |= {"message": list(setup.messages), "type": [t.name for t in setup.types]}
+        # The ability numbered -1 is `on strike`.
+        self.words |= {"ability": [*setup.abilities, "strike"], "variable": list(setup.variables)}
         self.units: dict[int, tuple[str, str, int]] = {}  # the side, type and squad of each id
 
     def rows(self, events: np.ndarray) -> Iterator[Row]:
@@ -92,9 +94,12 @@ class Labeller:
         """`aim` is the action's first argument in words, unless that is a unit."""
         if node == NO_ORDER or not self.lineup.assignments:
             return {"order": None, "from": None, "node": None}
-        assignment, asked = self.lineup.assignment_of_squad[squad], self.actions[int(action)]
-        row: Row = {"order": asked.name, "from": self.givers[assignment].get(int(node))}
-        row["node"] = int(node)
+        giver = self.givers[self.lineup.assignment_of_squad[squad]].get(int(node))
+        row: Row = {"order": None, "from": giver, "node": int(node)}
+        if action == len(self.actions):  # Its arguments are a target and an ability.
+            return row | {"order": self.setup.abilities[int(second)]}
+        asked = self.actions[int(action)]
+        row["order"] = asked.name
         match next(iter(asked.parameters.values()), None):
             case Sort.POINT:
                 row["aim"] = f"({first:.0f}, {second:.0f})"

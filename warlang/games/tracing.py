@@ -16,14 +16,7 @@ NOTHING = "no leaf or rule"
 EVENTS_AT_A_TIME = 4_096
 EVENTS_OF_A_TICK = 1 << 18  # at most: each of 256 aircraft may see every other, and so on
 PLACING_EVENTS = ("arrival", "move", "track")
-DEEDS = {
-    "step_order": "step",
-    "strike_order": "strike",
-    "wait_order": "wait",
-    "harvest_order": "harvest",
-    "deliver_order": "deliver",
-    "make_order": "make",
-}
+ORDER = "_order"  # ends the name of each event that follows a decision
 
 
 def whole_ticks(game: Schedule) -> Iterator[np.ndarray]:
@@ -73,9 +66,9 @@ class Trace:
                     made.append(latest[unit])
                 elif event in PLACING_EVENTS:
                     self.positions[unit] = row["x"], row["y"]
-                elif event in DEEDS and unit in latest:
+                elif event.endswith(ORDER) and unit in latest:
                     entry = latest[unit]
-                    entry |= {"does": DEEDS[event], "to_x": row["x"], "to_y": row["y"]}
+                    entry |= {"does": event.removesuffix(ORDER), "to_x": row["x"], "to_y": row["y"]}
                     entry |= {"until": row["due"], "target": row["target"]}
                 elif event == "clash" and unit in latest:
                     latest[unit] |= {"clash": True, "until": row["due"]}

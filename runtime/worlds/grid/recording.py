@@ -12,7 +12,8 @@ from warlang.runtime.worlds.referee import record
 from warlang.runtime.worlds.types import UNIT_SORTS
 
 KIND_OF_ORDER = tuple(kind.value for kind in ORDER_EVENTS)
-TAKES_UNIT = tuple(next(iter(each.parameters.values()), None) in UNIT_SORTS for each in ACTIONS)
+# By the number of the action. The one after the last uses an ability.
+TAKES_UNIT = (*(next(iter(each.parameters.values()), None) in UNIT_SORTS for each in ACTIONS), True)
 
 
 @inner
