@@ -117,7 +117,8 @@ def test_the_reader_keeps_amounts_loads_and_stocks_in_order(tmp_path):
     assert list(read.terrain.walls) == [0, 1, 0, 0, 1, 0, 0, 0]
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.stem)
+@pytest.mark.skipif(not SAMPLES, reason="needs ../shared")
+@pytest.mark.parametrize("sample", SAMPLES or [Path("none")], ids=lambda sample: sample.stem)
 def test_each_sample_imports_and_plays(sample):
     scenario = warlang.loads(import_map(sample).text)
     assert scenario.model.plan is not None
@@ -127,7 +128,7 @@ def test_each_sample_imports_and_plays(sample):
     assert scenario.play().ticks > 0
 
 
-@pytest.mark.skipif(not SAMPLES or not shutil.which("java"), reason="needs MicroRTS and Java")
+@pytest.mark.skipif(not SAMPLES or not shutil.which("java"), reason="needs ../shared and Java")
 def test_a_melee_map_ends_as_in_microrts(tmp_path):
     spec = importlib.util.spec_from_file_location("peer", SHARED / "peer" / "microrts.py")
     peer = importlib.util.module_from_spec(spec)
