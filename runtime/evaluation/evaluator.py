@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from functools import cached_property
-from threading import RLock, current_thread, main_thread
+from threading import RLock
 from typing import Self
 
 import numpy as np
@@ -15,8 +15,9 @@ from warlang.runtime.evaluation.lineup import Code, Lineup
 from warlang.runtime.evaluation.loading import packed
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
 from warlang.runtime.evaluation.worker import Worker
+from warlang.runtime.native.interrupts import cancelling, may_play_here, wait_for
 from warlang.runtime.native.memory import address_of
-from warlang.runtime.native.threads import available_cores, wait_for
+from warlang.runtime.native.threads import available_cores
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.game import EVENT, SURVIVOR
@@ -101,17 +102,19 @@ class Evaluator:
             worthwhile = max(1, int(games * self.game_seconds / SECONDS_PER_WORKER))
             count = min(worthwhile, games if jobs is None else jobs, self.workers)
             workers = [self.worker(number) for number in range(count)]
-            # The main thread plays nothing, so that it is free to hear Ctrl-C.
-            own = [] if current_thread() is main_thread() else workers[:1]
+            own = workers[:1] if may_play_here() else []
             helpers: list[Future[None]] = []
             began = time.perf_counter()
             try:
                 for worker in workers[len(own) :]:
                     helpers.append(self.pool.submit(copy_context().run, work, worker))
                 for worker in own:
-                    work(worker)
+                    with cancelling(worker.games["cancelled"]):
+                        work(worker)
                 for helper in helpers:
-                    wait_for(helper)
+                    # Once the caller has run out of jobs, a helper that is yet to wake has none.
+                    if not (own and helper.cancel()):
+                        wait_for(helper)
             except BaseException:
                 self.abandon(helpers)
                 raise

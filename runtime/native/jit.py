@@ -13,9 +13,9 @@ from numba.core.registry import CPUDispatcher
 from numba.core.sigutils import normalize_signature
 
 from warlang.runtime.native.bounds import CHECKS_BOUNDS
+from warlang.runtime.native.interrupts import off_main_thread
 from warlang.runtime.native.kernel_cache import cache_for
-from warlang.runtime.native.pipeline import Pipeline
-from warlang.runtime.native.threads import off_main_thread
+from warlang.runtime.native.pipeline import ColdPipeline, Pipeline
 
 EVERY_KERNEL = {"error_model": "numpy", "boundscheck": CHECKS_BOUNDS}
 # Without reference counting a kernel cannot allocate, but it runs and compiles much faster.
@@ -54,9 +54,9 @@ class InnerDispatcher(CPUDispatcher):  # type: ignore[misc]
         self.overloads[tuple(compiled.signature.args)] = compiled
 
 
-def jit(function: Callable[..., Any], kind: Any, **options: Any) -> Any:
+def jit(function: Callable[..., Any], kind: Any, pipeline: Any = Pipeline, **options: Any) -> Any:
     options = {"nopython": True, **EVERY_KERNEL, **options}
-    dispatcher = kind(function, targetoptions=options, pipeline_class=Pipeline)
+    dispatcher = kind(function, targetoptions=options, pipeline_class=pipeline)
     dispatcher._cache = cache_for(function)
     return dispatcher
 
@@ -74,6 +74,11 @@ def inner(function: Callable[..., Any]) -> Any:
 def inlined(function: Callable[..., Any]) -> Any:
     """An `inner` kernel that is always merged into its callers."""
     return jit(function, InnerDispatcher, forceinline=True, **NO_ALLOCATION, **NO_WRAPPERS)
+
+
+def cold(function: Callable[..., Any]) -> Any:
+    """An `inner` kernel that seldom runs, and is kept out of its callers' way."""
+    return jit(function, InnerDispatcher, ColdPipeline, **NO_ALLOCATION, **NO_WRAPPERS)
 
 
 class Callback(CFunc):

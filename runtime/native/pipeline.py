@@ -50,6 +50,15 @@ class Fragment(Library):
         return self._get_module_for_linking().as_bitcode()
 
 
+class ColdFragment(Fragment):
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not function.is_declaration:
+                function.attributes.add("cold")
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
+
 class Whole(Library):
     """A kernel that Python calls, or a callback."""
 
@@ -89,10 +98,13 @@ def remembering(typing: Any) -> Any:
 
 
 class Pipeline(CompilerBase):  # type: ignore[misc]
+    fragment = Fragment
+
     def define_pipelines(self) -> list[PassManager]:
         state, flags = self.state, self.state.flags
-        kind = Fragment if flags.no_cpython_wrapper and flags.no_cfunc_wrapper else Whole
-        flags.no_compile |= kind is Fragment
+        is_inner = flags.no_cpython_wrapper and flags.no_cfunc_wrapper
+        flags.no_compile |= is_inner
+        kind = self.fragment if is_inner else Whole
         state.library = kind(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         state.typingctx = remembering(state.typingctx)
@@ -106,3 +118,7 @@ class Pipeline(CompilerBase):  # type: ignore[misc]
                 passes.add_pass(step, description)
         passes.finalize()
         return [passes]
+
+
+class ColdPipeline(Pipeline):
+    fragment = ColdFragment

@@ -1,22 +1,10 @@
-"""How threads share work, and how Ctrl-C reaches them.
+"""How threads share work."""
 
-Python hears Ctrl-C only on the main thread, and only between calls to machine code. So that thread
-leaves games and compiling to others and waits. When it is interrupted, it sets their games'
-`cancelled` and goes on without them.
-"""
-
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextvars import copy_context
-from threading import current_thread, main_thread
-from typing import Any, TypeVar
+from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
-
-Result = TypeVar("Result")
-WAKE_SECONDS = 0.1
 
 
 def available_cores() -> int:
@@ -24,24 +12,6 @@ def available_cores() -> int:
     from loky import cpu_count  # It is slow to import, and a single game does not need it.
 
     return cpu_count()
-
-
-def wait_for(future: Future[Result]) -> Result:
-    """A wait without end would not hear Ctrl-C on Windows, or in a notebook."""
-    while not future.done():
-        wait([future], WAKE_SECONDS)
-    return future.result()
-
-
-def off_main_thread(function: Callable[..., Result], *arguments: Any) -> Result:
-    """Call it where Ctrl-C cannot break into it. If the caller is interrupted, it runs on."""
-    if current_thread() is not main_thread():
-        return function(*arguments)
-    pool = ThreadPoolExecutor(1, "warlang")
-    try:
-        return wait_for(pool.submit(copy_context().run, function, *arguments))
-    finally:
-        pool.shutdown(wait=False)
 
 
 @intrinsic

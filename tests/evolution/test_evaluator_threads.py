@@ -59,6 +59,7 @@ def test_a_huge_repeat_gets_the_room_that_it_needs(example):
 
 @pytest.mark.parametrize("is_closed", [True, False])
 def test_threads_end_with_their_evaluator(plain, is_closed):
+    plain.play()  # The thread that listens for signals stays.
     before = set(threading.enumerate())
     evaluator = evaluator_of(plain, workers=3)
     assert set(threading.enumerate()) <= before

@@ -1,5 +1,6 @@
 """Runs a sweep's jobs on this machine, each in a process, so that none waits for Python's lock."""
 
+import os
 import signal
 from collections.abc import Generator, Sequence
 from concurrent.futures import as_completed
@@ -7,17 +8,18 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 
 from warlang.grammar.errors.problems import WarError
 from warlang.runs import names
 from warlang.runs.destination import Destination
 from warlang.runs.session import RunOptions, run_search
+from warlang.runtime.native.interrupts import interrupted_when
 from warlang.runtime.native.threads import available_cores
 from warlang.sweeps.jobs import Job
 
-IDLE_SECONDS = 10  # after which a process ends, even if the sweep was killed
 STOP = Event()  # in a worker process: the sweep has ended
+AT_WORK = Lock()  # in a worker process: a job has yet to save
 
 
 def run_locally(
@@ -37,13 +39,12 @@ def run_locally(
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     lifeline, held_end = Pipe(duplex=False)
-    pool = ProcessPoolExecutor(
-        processes, timeout=IDLE_SECONDS, initializer=stop_with, initargs=(lifeline,)
-    )
+    pool = ProcessPoolExecutor(processes, initializer=stop_with, initargs=(lifeline,))
     waiting = {}
     try:
         for job in jobs:
-            waiting[pool.submit(run_job, job, parent.absolute(), workers // processes)] = job
+            future = pool.submit(run_until_stopped, job, parent.absolute(), workers // processes)
+            waiting[future] = job
         for future in as_completed(waiting):
             try:
                 yield waiting[future], future.result()
@@ -64,9 +65,16 @@ def stop_with(lifeline: Connection) -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()
         STOP.set()
+        with AT_WORK:
+            os._exit(0)  # An orderly exit would wait for a thread that is still compiling.
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=watch, daemon=True).start()
+
+
+def run_until_stopped(job: Job, parent: Path, workers: int) -> str | None:
+    with AT_WORK, interrupted_when(STOP.is_set):
+        return run_job(job, parent, workers)
 
 
 def run_job(job: Job, parent: Path, workers: int) -> str | None:

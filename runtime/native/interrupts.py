@@ -1,0 +1,116 @@
+"""How Ctrl-C reaches machine code.
+
+Python hears it only on the main thread, and only between calls to machine code. So that thread
+either waits for others, and abandons them when it is interrupted, or plays under `cancelling`.
+"""
+
+import os
+import select
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar, copy_context
+from functools import cache
+from threading import Lock, Thread, current_thread, main_thread
+from typing import Any, TypeVar
+
+import numpy as np
+
+Result = TypeVar("Result")
+WAKE_SECONDS = 0.1
+NO_FILE = -1
+REASONS_TO_STOP: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("reasons", default=())
+
+
+@contextmanager
+def interrupted_when(should_stop: Callable[[], bool]) -> Iterator[None]:
+    """In this block a wait for games or for compiling also ends, as if by Ctrl-C, on a cue."""
+    token = REASONS_TO_STOP.set((*REASONS_TO_STOP.get(), should_stop))
+    try:
+        yield
+    finally:
+        REASONS_TO_STOP.reset(token)
+
+
+def wait_for(future: Future[Result]) -> Result:
+    """A wait without end would not hear Ctrl-C on Windows, or in a notebook."""
+    while True:
+        if any(should_stop() for should_stop in REASONS_TO_STOP.get()):
+            raise KeyboardInterrupt
+        if wait([future], WAKE_SECONDS).done:
+            return future.result()
+
+
+def off_main_thread(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Call it where Ctrl-C cannot break into it. If the caller is interrupted, it runs on."""
+    if current_thread() is not main_thread():
+        return function(*arguments)
+    pool = ThreadPoolExecutor(1, "warlang")
+    try:
+        return wait_for(pool.submit(copy_context().run, function, *arguments))
+    finally:
+        pool.shutdown(wait=False)
+
+
+def may_play_here() -> bool:
+    """Whether `cancelling` can stop this thread's games whenever it should, and only then."""
+    if REASONS_TO_STOP.get():
+        return False
+    is_ordinary = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    return is_ordinary or current_thread() is not main_thread()
+
+
+class Listener:
+    """A thread that reads the numbers of signals as they arrive, while the main one is busy."""
+
+    def __init__(self) -> None:
+        self.inbox, self.outbox = socket.socketpair()
+        for end in (self.inbox, self.outbox):
+            end.setblocking(False)
+        self.lock = Lock()
+        self.flag: np.ndarray | None = None
+        self.received = b""
+        Thread(target=self.listen, name="warlang-signals", daemon=True).start()
+
+    def listen(self) -> None:
+        while select.select([self.inbox], [], []):
+            self.read()
+
+    def read(self) -> None:
+        with self.lock, suppress(BlockingIOError):
+            self.received += self.inbox.recv(4096)
+            if self.flag is not None and signal.SIGINT in self.received:
+                self.flag.fill(1)
+
+
+@cache
+def listener_of(_process: int) -> Listener:
+    """A forked process inherits no threads, so it needs its own."""
+    return Listener()
+
+
+@contextmanager
+def cancelling(flag: np.ndarray) -> Iterator[None]:
+    """Ctrl-C sets the flag at once, so that a kernel returns and Python can raise.
+
+    This costs a tenth of handing the work to another thread.
+    """
+    if current_thread() is not main_thread():
+        yield
+        return
+    listener, earlier = listener_of(os.getpid()), NO_FILE
+    try:
+        listener.flag, listener.received = flag, b""
+        earlier = signal.set_wakeup_fd(listener.outbox.fileno())
+        yield
+    finally:
+        signal.set_wakeup_fd(earlier)
+        listener.flag = None
+        listener.read()
+        if listener.received and earlier != NO_FILE:
+            with suppress(OSError):
+                os.write(earlier, listener.received)  # An event loop may be waiting for them.
+    if signal.SIGINT in listener.received:
+        raise KeyboardInterrupt  # Python has nearly always done so, but no cut game may count.
