@@ -1,0 +1,103 @@
+"""A game that MicroRTS recorded, as it ends on our engine."""
+
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from warlang.compiler.model import Model
+from warlang.games.recording import MOST_EVENTS_SHOWN, Recording
+from warlang.games.results import Result, Unit, explanation
+from warlang.grammar import syntax
+from warlang.grammar.errors.problems import WarError
+from warlang.grammar.source import Source
+from warlang.microrts.playback import play_back
+from warlang.runtime.evaluation.lineup import Code, Lineup
+from warlang.runtime.worlds.setup import NEUTRAL, Reason, Setup
+
+NO_CONTROLLERS = Lineup((), ())
+
+
+def replay(path: str | PathLike[str], *, record: bool = False) -> "Replay":
+    """Play the orders of a MicroRTS trace, and compare every state. Raises `WarError`.
+
+    With `record`, the `recording` is kept at once, which saves reading the trace again for it.
+    """
+    return Replay(Path(path), record)
+
+
+class Replay(Result):
+    """Player 0 is `blue`, and player 1 is `red`."""
+
+    def __init__(self, file: Path, record: bool) -> None:
+        try:
+            playback = play_back(file, MOST_EVENTS_SHOWN * record)
+        except WarError as error:
+            raise WarError(f"{file}: {error}") from None
+        game, setup = playback.game, playback.setup
+        self.file, self.ticks, self.fitness = file, int(game["time"]), None
+        self.winner = setup.sides[game["winner"]] if game["winner"] >= 0 else None
+        self.reason = Reason(game["reason"]).name.lower()
+        # The first tick at which our state is not the recorded one, and what differs then.
+        self.differs_at, self.difference = playback.differs_at, playback.difference
+        self._model, self._stocks = without_controllers(file.name, setup), game["stock"].tolist()
+        self._living = playback.units[playback.living()][["id", "side", "type", "x", "y", "hp", "load"]]
+        self._events = playback.events[: game["event_count"]] if record else None
+        self._is_whole = bool(game["event_capacity"])
+
+    @cached_property
+    def recording(self) -> Recording:
+        """Every event, to show in a notebook or a page, or to take as rows."""
+        if self._events is None:
+            return Replay(self.file, True).recording
+        return Recording(self._model, NO_CONTROLLERS, self._events, self, self._is_whole)
+
+    @cached_property
+    def units(self) -> tuple[Unit, ...]:
+        setup = self._model.setup
+        return tuple(
+            Unit(id, setup.sides[side], setup.types[kind].name, *rest)
+            for id, side, kind, *rest in self._living.tolist()
+            if side != NEUTRAL
+        )
+
+    @property
+    def stock(self) -> dict[str, int]:
+        return dict(zip(self._model.setup.sides, self._stocks, strict=True))
+
+    @property
+    def explanation(self) -> str:
+        if self.reason == Reason.LIMIT.name.lower():
+            return "the trace ends"
+        return explanation(self._model, self.reason, self.winner, 0)
+
+    @property
+    def seed(self) -> None:
+        return None
+
+    @property
+    def controller(self) -> str:
+        return "player 0"
+
+    @property
+    def against(self) -> str:
+        return "player 1"
+
+    def _facts(self) -> dict[str, object]:
+        return super()._facts() | {"differs_at": self.differs_at}
+
+
+def without_controllers(name: str, setup: Setup) -> Model:
+    return Model(
+        name=name,
+        setup=setup,
+        productions=(),
+        bodies={},
+        controllers={},
+        own_controllers=(),
+        lineup=NO_CONTROLLERS,
+        scripting={},
+        plan=None,
+        code=Code("", "", (), ()),
+        standalone=syntax.Module(Source(name, ""), ()),
+        names=frozenset(),
+    )
