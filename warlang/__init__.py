@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from warlang.games.results import Result, Results
     from warlang.games.tournament import Tournament
     from warlang.grammar.errors.problems import WarError
+    from warlang.microrts.replays import Replay, replay
     from warlang.runs import Run
 
 # Each is imported on first use, so that `warc check` does not wait for NumPy and Numba.
 _HOMES = {
     "Controller": "games.controllers",
     "Learning": "games.learning",
+    "Replay": "microrts.replays",
     "Result": "games.results",
     "Results": "games.results",
     "Run": "runs",
@@ -30,12 +32,13 @@ _HOMES = {
     "combine": "api.bases",
     "load": "api.scenario",
     "loads": "api.scenario",
+    "replay": "microrts.replays",
     "sweep": "api.sweeping",
     "weaken": "api.bases",
 }
 __all__ = [
-    "Controller", "Learning", "Result", "Results", "Run", "Scenario", "Tournament", "WarError",
-    "__version__", "combine", "load", "loads", "sweep", "weaken",
+    "Controller", "Learning", "Replay", "Result", "Results", "Run", "Scenario", "Tournament",
+    "WarError", "__version__", "combine", "load", "loads", "replay", "sweep", "weaken",
 ]  # fmt: skip
 
 RENDERERS.update(

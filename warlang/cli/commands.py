@@ -55,6 +55,11 @@ COMMANDS = {
     "import": Command(
         "importing", "print a MicroRTS map as a scenario", ("import melee.xml --out melee.war",)
     ),
+    "replay": Command(
+        "replay",
+        "play the orders of MicroRTS traces, and check every state",
+        ("replay traces/*.zip", "replay game.zip --html game.html"),
+    ),
     "bot": Command(
         "bot", "play a side in the real MicroRTS, over a socket", ("bot best.war --port 9898",)
     ),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from attrs import asdict
 
-from warlang.cli import options
+from warlang.cli import options, watching
 from warlang.cli.output import DONE, FAILED, complain, print_json
 from warlang.compiler.wording import plural
 from warlang.grammar.errors.characters import visible
@@ -19,30 +19,25 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_file(parser, many=True, what="a MicroRTS trace, as a zip or as XML")
-    parser.add_argument("--watch", action="store_true", help="show the game in the terminal")
-    parser.add_argument(
-        "--html", type=options.page_path, metavar="OUT", help="write the game as a page"
-    )
+    watching.add_arguments(parser)
+    parser.add_argument("--fog", action="store_true", help="let the page show each side's fog")
     options.add_json(parser)
 
 
 def run(arguments: Namespace) -> int:
     from warlang.microrts.replays import replay
 
-    if arguments.html and len(arguments.files) > 1:
-        arguments.parser.error("--html writes one page, so it takes one file")
-    if arguments.watch and arguments.json:
-        arguments.parser.error("--watch and --json cannot share standard output")
-    status = DONE
+    watching.check_arguments(arguments)
+    status, is_shown = DONE, bool(arguments.html or arguments.watch)
     for name in arguments.files:
         try:
-            game = replay(name, record=bool(arguments.html or arguments.watch))
+            game = replay(name, record=is_shown, fog=arguments.fog)
         except WarError as error:
             complain(error)
             status = FAILED
             continue
-        if arguments.html or arguments.watch:
-            show(game.recording, arguments)
+        if is_shown:
+            watching.show(game.recording, arguments)
         if arguments.json:
             print_json({"file": name, **record_of(game)})
         else:

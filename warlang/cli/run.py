@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import asdict
 
 from warlang.api.scenario import Scenario
-from warlang.cli import options
+from warlang.cli import options, watching
 from warlang.cli.output import DONE, FAILED, complain, print_all, print_json, print_table
 from warlang.compiler.limits import MAX_GAMES
 from warlang.compiler.wording import base_unit, plural
@@ -37,10 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_file(parser, many=True)
     one = parser.add_argument_group("one game")
     one.add_argument("--trace", action="store_true", help="log each decision, and count them")
-    one.add_argument("--watch", action="store_true", help="show the game in the terminal")
-    one.add_argument(
-        "--html", type=options.page_path, metavar="OUT", help="write the game as a page"
-    )
+    watching.add_arguments(one)
     many = parser.add_argument_group("many games")
     many.add_argument(
         "--games",
@@ -68,10 +65,7 @@ def run(arguments: Namespace) -> int:
         arguments.parser.error(
             "--trace, --watch and --html show one game, so they cannot go with --games"
         )
-    if arguments.html and len(arguments.files) > 1:
-        arguments.parser.error("--html writes one page, so it takes one file")
-    if arguments.watch and arguments.json:
-        arguments.parser.error("--watch and --json cannot share standard output")
+    watching.check_arguments(arguments)
     status = DONE
     for name in arguments.files:
         try:
@@ -113,14 +107,7 @@ def show_game(scenario: Scenario, asked: dict[str, Any], arguments: Namespace) -
     from warlang.games.recording import MOST_EVENTS_SHOWN
 
     recording = scenario.record(**asked, most_events=MOST_EVENTS_SHOWN)
-    if arguments.html:
-        from warlang.report import write_game_report
-
-        write_game_report(recording, arguments.html)
-    if arguments.watch:
-        from warlang.report.terminal import watch
-
-        watch(recording)
+    watching.show(recording, arguments)
     return recording.result
 
 

@@ -4,6 +4,8 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
+from attrs import evolve
+
 from warlang.compiler.model import Model
 from warlang.games.recording import MOST_EVENTS_SHOWN, Recording
 from warlang.games.results import Result, Unit, explanation
@@ -17,30 +19,33 @@ from warlang.runtime.worlds.setup import NEUTRAL, Reason, Setup
 NO_CONTROLLERS = Lineup((), ())
 
 
-def replay(path: str | PathLike[str], *, record: bool = False) -> "Replay":
+def replay(path: str | PathLike[str], *, record: bool = False, fog: bool = False) -> "Replay":
     """Play the orders of a MicroRTS trace, and compare every state. Raises `WarError`.
 
     With `record`, the `recording` is kept at once, which saves reading the trace again for it.
+    A trace does not say whether it had `fog`, which changes only what a viewer can show.
     """
-    return Replay(Path(path), record)
+    return Replay(Path(path), record, fog)
 
 
 class Replay(Result):
     """Player 0 is `blue`, and player 1 is `red`."""
 
-    def __init__(self, file: Path, record: bool) -> None:
+    def __init__(self, file: Path, record: bool, fog: bool) -> None:
         try:
             playback = play_back(file, MOST_EVENTS_SHOWN * record)
         except WarError as error:
             raise WarError(f"{file}: {error}") from None
-        game, setup = playback.game, playback.setup
+        game, setup = playback.game, evolve(playback.setup, fog=fog)
         self.file, self.ticks, self.fitness = file, int(game["time"]), None
         self.winner = setup.sides[game["winner"]] if game["winner"] >= 0 else None
         self.reason = Reason(game["reason"]).name.lower()
         # The first tick at which our state is not the recorded one, and what differs then.
         self.differs_at, self.difference = playback.differs_at, playback.difference
         self._model, self._stocks = without_controllers(file.name, setup), game["stock"].tolist()
-        self._living = playback.units[playback.living()][["id", "side", "type", "x", "y", "hp", "load"]]
+        self._living = playback.units[playback.living()][
+            ["id", "side", "type", "x", "y", "hp", "load"]
+        ]
         self._events = playback.events[: game["event_count"]] if record else None
         self._is_whole = bool(game["event_capacity"])
 
@@ -48,7 +53,7 @@ class Replay(Result):
     def recording(self) -> Recording:
         """Every event, to show in a notebook or a page, or to take as rows."""
         if self._events is None:
-            return Replay(self.file, True).recording
+            return Replay(self.file, True, self._model.setup.fog).recording
         return Recording(self._model, NO_CONTROLLERS, self._events, self, self._is_whole)
 
     @cached_property
@@ -66,6 +71,8 @@ class Replay(Result):
 
     @property
     def explanation(self) -> str:
+        if self.differs_at is not None:
+            return f"the game differs from its trace from tick {self.differs_at:,} on"
         if self.reason == Reason.LIMIT.name.lower():
             return "the trace ends"
         return explanation(self._model, self.reason, self.winner, 0)

@@ -1,0 +1,36 @@
+"""`--watch` and `--html`, for the commands that show one game."""
+
+from __future__ import annotations
+
+from argparse import Namespace, _ActionsContainer
+from typing import TYPE_CHECKING
+
+from warlang.cli import options
+
+if TYPE_CHECKING:
+    from warlang.games.recording import Recording
+
+
+def add_arguments(parser: _ActionsContainer) -> None:
+    parser.add_argument("--watch", action="store_true", help="show the game in the terminal")
+    parser.add_argument(
+        "--html", type=options.page_path, metavar="OUT", help="write the game as a page"
+    )
+
+
+def check_arguments(arguments: Namespace) -> None:
+    if arguments.html and len(arguments.files) > 1:
+        arguments.parser.error("--html writes one page, so it takes one file")
+    if arguments.watch and arguments.json:
+        arguments.parser.error("--watch and --json cannot share standard output")
+
+
+def show(recording: Recording, arguments: Namespace) -> None:
+    if arguments.html:
+        from warlang.report import write_game_report
+
+        write_game_report(recording, arguments.html)
+    if arguments.watch:
+        from warlang.report.terminal import watch
+
+        watch(recording)
