@@ -86,6 +86,7 @@ class Query:
 Term = Constant | Argument | Candidate | Operation | Read | Ask | Request | Units | Query
 
 INVALID = Operation(Sort.INVALID, "invalid")
+FAIL = Operation(Sort.ACTION, "fail")
 ME = Operation(Sort.ALLY, "me")
 
 
@@ -108,11 +109,11 @@ def parts(term: Term) -> tuple[Term, ...]:
 
 
 def reads(roots: list[Term]) -> frozenset[str]:
-    """What the terms read from the game, as `Setup` names it."""
+    """What the terms read from the game or ask of it, as `Setup` names it."""
     seen, pending, names = set(roots), list(roots), set()
     while pending:
         match term := pending.pop():
-            case Read(attribute=named) | Ask(function=named):
+            case Read(attribute=named) | Ask(function=named) | Request(action=named):
                 names.add(named.name)
             case Operation(operator="elapsed" | "in" | "size"):
                 names.add(term.operator)

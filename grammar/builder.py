@@ -153,6 +153,16 @@ class Builder:
     def side(self, parts: Parts) -> syntax.Side:
         return syntax.Side(parts[1], _nodes(parts[2:]), span=_span(parts))
 
+    def resources(self, parts: Parts) -> syntax.Resources:
+        if role := next((line.role for line in _nodes(parts) if line.role), None):
+            raise Mistake(
+                role.span, "a resource is nobody's, so it can have no role", "drop the `as`"
+            )
+        return syntax.Resources(_nodes(parts), span=_span(parts))
+
+    def fog(self, parts: Parts) -> syntax.Fog:
+        return syntax.Fog(span=_span(parts))
+
     def limit(self, parts: Parts) -> syntax.Limit:
         return syntax.Limit(parts[1], span=_span(parts))
 
@@ -265,7 +275,7 @@ class Builder:
         keyword: Any = "test against" if parts[0].text == "test" else parts[0].text
         return syntax.Listing(keyword, _nodes(parts), span=_span(parts))
 
-    def test(self, parts: Parts) -> syntax.Property:
+    def keyword_property(self, parts: Parts) -> syntax.Property:
         return syntax.Property(self.name(parts), parts[1], span=_span(parts))
 
     def measure(self, parts: Parts) -> syntax.Measure:

@@ -16,7 +16,15 @@ _Item = (
     syntax.Property | syntax.Place | syntax.Control | syntax.From | syntax.Listing
     | syntax.Measure | syntax.Method | syntax.Rule
 )  # fmt: skip
-_SPACIOUS = (syntax.MapPicture, syntax.Side, syntax.Tree, syntax.Rules, syntax.Evolve, syntax.Learn)
+_SPACIOUS = (
+    syntax.MapPicture,
+    syntax.Side,
+    syntax.Resources,
+    syntax.Tree,
+    syntax.Rules,
+    syntax.Evolve,
+    syntax.Learn,
+)
 
 
 def print_module(module: syntax.Module) -> str:
@@ -47,7 +55,8 @@ def _group(declaration: syntax.Declaration, index: int, module: syntax.Module) -
         return ("alone", index)
     if declaration.span is not NOWHERE and declaration.span.source is module.source:
         return None
-    return syntax.Win if isinstance(declaration, syntax.Limit | syntax.Clash) else type(declaration)
+    is_rule_of_play = isinstance(declaration, syntax.Limit | syntax.Clash | syntax.Fog)
+    return syntax.Win if is_rule_of_play else type(declaration)
 
 
 def _declaration(node: syntax.Declaration) -> Statement:
@@ -56,6 +65,8 @@ def _declaration(node: syntax.Declaration) -> Statement:
             return Statement(node.span, f"unit {name.text}", block=_items(stats), compact=True)
         case syntax.Side(name, items):
             return Statement(node.span, f"side {name.text}", block=_items(items))
+        case syntax.Resources(places):
+            return Statement(node.span, "resources", block=_items(places))
         case syntax.Messages(names):
             return Statement(node.span, "message", listed=_references(names))
         case syntax.Tree(name, parameters, roots, reactive):
@@ -92,6 +103,8 @@ def _simple_declaration(node: syntax.Declaration) -> str:
             return _part("limit ", value)
         case syntax.Clash(policy):
             return _part("clash ", policy)
+        case syntax.Fog():
+            return "fog"
         case syntax.Win(side, condition, hold):
             return f"win {side.text} when {print_expression(condition)}" + _part(" for ", hold)
         case syntax.Point(name, value):

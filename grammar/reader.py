@@ -29,6 +29,8 @@ _CONTINUING = frozenset({"{", "then", "else", "and", "or", "where", "+", "*", "/
 _ITEM_END = re.compile(rf"{SPACE}*+(?:[,\n#}}(]|\Z)")
 # Properties that may follow a list, and whose values may begin with a bracket.
 _PROPERTY = re.compile(rf"(?:fitness|games|test){SPACE}*+\(")
+# So may any stat, after the types that a unit makes.
+_BRACKET = re.compile(rf"{SPACE}*+\(")
 # After `in`, a name on its own is a region. Anything else begins the bounds of a `measure`.
 _REGION = re.compile(rf"{SPACE}*+{WORD}{SPACE}*+(?![-+*/.(])")
 
@@ -155,6 +157,7 @@ class Reader:
             and following.type == "WORD"
             and _ITEM_END.match(text, following.end)
             and not _PROPERTY.match(text, following.start)
+            and not (self.taken[0].text == "unit" and _BRACKET.match(text, following.end))
         ):
             comma.type = "LIST_COMMA"
         return comma

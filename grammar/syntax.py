@@ -248,9 +248,9 @@ class From(Syntax):
 
 @frozen
 class Listing(Syntax):
-    """`nodes selector, not`, `start Kite` or `[test] against Rush, Patrol(40 km)`"""
+    """`nodes not`, `start Kite`, `[test] against Rush, Patrol(40 km)` or `makes Worker`"""
 
-    keyword: Literal["nodes", "start", "against", "test against"]
+    keyword: Literal["nodes", "start", "against", "test against", "makes"]
     items: tuple[Name | Call, ...]
 
 
@@ -325,13 +325,25 @@ class MapFile(Syntax):
 @frozen
 class Unit(Syntax):
     name: Name
-    stats: tuple[Property, ...]
+    stats: tuple[Property | Listing, ...]
 
 
 @frozen
 class Side(Syntax):
+    """Its `stock` is a property."""
+
     name: Name
-    items: tuple[Place | Control, ...]
+    items: tuple[Place | Control | Property, ...]
+
+
+@frozen
+class Resources(Syntax):
+    places: tuple[Place, ...]
+
+
+@frozen
+class Fog(Syntax):
+    pass
 
 
 @frozen
@@ -434,8 +446,9 @@ class Broken(Syntax):
 
 
 Declaration = (
-    Use | Borrow | World | Let | MapPicture | MapSize | MapFile | Unit | Side | Limit | Clash | Win
-    | Point | Region | Messages | Primitive | Tree | Rules | Alias | Evolve | Learn | Broken
+    Use | Borrow | World | Let | MapPicture | MapSize | MapFile | Unit | Side | Resources | Limit
+    | Clash | Fog | Win | Point | Region | Messages | Primitive | Tree | Rules | Alias | Evolve
+    | Learn | Broken
 )  # fmt: skip
 
 

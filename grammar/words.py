@@ -8,14 +8,15 @@ RESERVED = frozenset({
 
 # Words that begin a declaration.
 DECLARING = frozenset({
-    "action", "clash", "condition", "evolve", "learn", "let", "limit", "map", "message", "point",
-    "reactive", "region", "rules", "side", "target", "tree", "unit", "use", "win", "world",
+    "action", "clash", "condition", "evolve", "fog", "learn", "let", "limit", "map", "message",
+    "point", "reactive", "region", "resources", "rules", "side", "target", "tree", "unit", "use",
+    "win", "world",
 })  # fmt: skip
 
 KEYWORDS = RESERVED | DECLARING | {
-    "against", "all", "as", "at", "control", "except", "fallback", "for", "from", "measure",
-    "method", "nodes", "on", "per", "place", "priority", "rule", "start", "step", "test", "until",
-    "weight", "with", "x",
+    "against", "all", "as", "at", "control", "except", "fallback", "for", "from", "makes",
+    "measure", "method", "nodes", "on", "per", "place", "priority", "rule", "start", "step",
+    "stock", "test", "until", "weight", "with", "x",
 }  # fmt: skip
 
 # Keywords that can stand where a name can. Each is a name unless something follows it.

@@ -89,6 +89,7 @@ def claims(scope: Scope) -> Iterator[syntax.Text]:
     regions = scope.names.declared(NameKind.REGION, syntax.Region)
     sides = scope.names.declared(NameKind.SIDE, syntax.Side)
     places = [item for side in sides for item in side.items if isinstance(item, syntax.Place)]
+    places += [line for block in scope.names.all(syntax.Resources) for line in block.places]
     wheres = [*(region.cells for region in regions), *(place.where for place in places)]
     return (each for each in wheres if isinstance(each, syntax.Text))
 
@@ -102,7 +103,7 @@ def claim_letters(scope: Scope, picture: syntax.MapPicture | None) -> dict[Span,
     claimants: dict[str, syntax.Text] = {}
     # A letter that is left may have been meant by a claim that is wrong, or that was not read.
     is_sure = len(names.all(syntax.Side)) == len(names.by_kind[NameKind.SIDE]) == 2
-    is_sure &= not (names.may_be_lost("side") or names.may_be_lost("region"))
+    is_sure &= not (any(map(names.may_be_lost, ("side", "region", "resources"))))
     for node in claims(scope):
         letter = node.value
         if len(letter) != 1 or letter in (WALL, OPEN):

@@ -32,7 +32,10 @@ def function_names(world: Vocabulary) -> list[str]:
 
 
 def units_of(scope: Scope, node: syntax.Expr, user: str) -> Units | None:
-    term = scope.infer(node)
+    return as_units(scope, node, scope.infer(node), user)
+
+
+def as_units(scope: Scope, node: syntax.Expr, term: Term, user: str) -> Units | None:
     if not isinstance(term, Units) and term is not INVALID:
         examples = "`enemies` and `allies`" if scope.viewer is Viewer.UNIT else "sides and roles"
         scope.error(node, errors.NotASet(user, term.type, examples))

@@ -25,9 +25,7 @@ from warlang.compiler.check.names import NameKind, Names, mentions
 from warlang.compiler.check.overrides import new_constants, new_sides
 from warlang.compiler.check.placement import (
     Forces,
-    Types,
     check_side_count,
-    check_types,
     is_drawn,
     place_units,
 )
@@ -35,6 +33,7 @@ from warlang.compiler.check.planning import check_plan
 from warlang.compiler.check.referee import Referee, check_referee
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.standalone import standalone
+from warlang.compiler.check.unit_types import Types, check_types
 from warlang.compiler.codegen import modules
 from warlang.compiler.limits import MAX_PRIMITIVES
 from warlang.compiler.model import Model, Overrides
@@ -43,11 +42,11 @@ from warlang.grammar import syntax
 from warlang.grammar.source import Source, Span
 from warlang.runtime.evaluation.lineup import Code
 from warlang.runtime.worlds.scores import REWARD
-from warlang.runtime.worlds.setup import MAX_MESSAGES, Clash, Setup
+from warlang.runtime.worlds.setup import MAX_MESSAGES, NEUTRAL, Clash, Setup
 
 SCENARIO_PARTS = (
     syntax.Side, syntax.Win, syntax.Limit, syntax.Clash, syntax.Evolve, syntax.Learn,
-    syntax.MapPicture, syntax.MapSize, syntax.MapFile,
+    syntax.MapPicture, syntax.MapSize, syntax.MapFile, syntax.Resources, syntax.Fog,
 )  # fmt: skip
 # Up to this many primitives are all compiled, used or not, so that similar files share the code.
 FEW_PRIMITIVES = 12
@@ -102,9 +101,10 @@ def check_linked(
     scores = {REWARD + side: learning.rewards.get(side) or won(side) for side in (0, 1)}
     scores |= planned.scores if planned else {}
     plain = controllers.plain()
+    used = [catalogue.bodies[number] for number in catalogue.in_use]
     model = Model(
         name=source.name,
-        setup=setup,
+        setup=evolve(setup, actions=reads(used) & {each.name for each in scope.world.actions}),
         productions=tuple(catalogue.productions),
         bodies=catalogue.bodies,
         controllers=plain,
@@ -134,9 +134,11 @@ def setup_of(
         scope.error(messages[MAX_MESSAGES].name, errors.TooMany(MAX_MESSAGES, "messages"))
     if len(names.by_kind[NameKind.SIDE]) != 2 or forces.doubtful_sides or None in types:
         return None
-    if {placement.side for placement in forces.placements} != {0, 1}:
+    if not {placement.side for placement in forces.placements} >= {0, 1}:
         return None
     has_chance = world.has_chance or referee.clash is Clash.RANDOM
+    fielded = [type for squad in forces.squads if (type := types[squad.type])]
+    has_chance |= any(stat.upper in type.stats for stat in world.stats for type in fielded)
     return Setup(
         world=world.name,
         sides=names.texts(NameKind.SIDE),
@@ -153,6 +155,8 @@ def setup_of(
         is_random=has_chance or any(map(is_drawn, forces.placements)),
         wins_read=reads(list(referee.conditions)),
         clash=referee.clash,
+        stocks=forces.stocks,
+        fog=referee.fog,
     )
 
 
@@ -166,7 +170,9 @@ def code_of(
     bodies, points = catalogue.bodies, list(setup.points.values())
     if len(bodies) > FEW_PRIMITIVES:
         bodies = {number: bodies[number] for number in catalogue.in_use}
-    largest_side = max(Counter(placement.side for placement in setup.placements).values())
+    largest_side = max(
+        Counter(each.side for each in setup.placements if each.side != NEUTRAL).values()
+    )
     return Code(
         modules.primitives_module(scope.world, points, bodies, largest_side),
         *modules.referee_module(scope.world, points, wins, scores),

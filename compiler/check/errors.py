@@ -647,6 +647,41 @@ class IncompleteType(Error):
 
 
 @frozen
+class Unmakeable(Error):
+    name: str
+    missing: Sequence[str]
+    message = "`{name}` is made by another unit, so it needs {missing:and}"
+    hint = "for example: `cost 2, made_in 80 ticks`"
+
+
+@frozen
+class NothingToSpend(Error):
+    message = "nothing can be made, as there is nothing to spend"
+    hint = "give a side a `stock`, or add a `resources` block"
+    severity = "warning"
+
+
+@frozen
+class ActiveResource(Error):
+    name: str
+    message = "`{name}` can act, so it cannot be a resource"
+    hint = "place a type that has only `hp`, such as `Resource` of `use economy`"
+
+
+@frozen
+class EmptyResource(Error):
+    message = "a resource needs an amount"
+    hint = "end the line with `load 20`, say"
+
+
+@frozen
+class CannotCarry(Error):
+    name: str
+    message = "`{name}` cannot harvest, so it can have no `load`"
+    hint = "a resource is nobody's: place it in a `resources` block"
+
+
+@frozen
 class Unplaceable(Error):
     name: str
     reason: str

@@ -8,15 +8,26 @@ from attrs import evolve
 
 from warlang.compiler.check import calls, errors, operators
 from warlang.compiler.check.attributes import coordinates, read
-from warlang.compiler.check.builtins import units_of
+from warlang.compiler.check.builtins import as_units
 from warlang.compiler.check.library import is_users
 from warlang.compiler.check.names import PRIMITIVE_KINDS, VALUE_WORDS, NameKind, Symbol
 from warlang.compiler.check.operators import alike, expect, number, operation, typed
 from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.limits import MAX_QUERY_DEPTH
-from warlang.compiler.terms import INVALID, ME, Candidate, Constant, Operation, Term, Units, truth
+from warlang.compiler.terms import (
+    FAIL,
+    INVALID,
+    ME,
+    Candidate,
+    Constant,
+    Operation,
+    Term,
+    Units,
+    truth,
+)
 from warlang.compiler.wording import UNITS
 from warlang.grammar import syntax
+from warlang.runtime.worlds.setup import NEUTRAL
 from warlang.runtime.worlds.types import PLAIN, Group, Sort
 
 # A name of one of these kinds stands for its index.
@@ -26,6 +37,7 @@ SORTS = {
     NameKind.MESSAGE: Sort.MESSAGE,
     NameKind.UNIT_TYPE: Sort.UNIT_TYPE,
 }
+RESOURCES = "resources"  # a file may take this name for its own use
 SET_KINDS = (NameKind.SIDE, NameKind.ROLE)
 
 
@@ -76,11 +88,15 @@ def name(scope: Scope, node: syntax.Name) -> Term:
         return scope.parameters[text]
     if text in VALUE_WORDS:
         return value_word(scope, node)
-    if symbol and not is_built_in:
+    is_resources = text == RESOURCES and scope.world.has_economy
+    if symbol and not is_built_in and (is_users(node) or not is_resources):
         return declared_value(scope, node, symbol)
     if symbol and is_users(node) and has_value(scope, symbol):
         scope.error(node, errors.HidesBuiltIn(text, symbol.kind))
         return declared_value(scope, node, symbol)
+    if is_resources:
+        units = Units(Group(Sort.RESOURCE), (NEUTRAL,), Candidate(Sort.RESOURCE))
+        return nested(scope, node, units) if scope.needs_game(node, "`resources`") else INVALID
     if known and scope.candidate:
         return read(scope, node, known, scope.candidate)
     return Operation(PLAIN, "size") if is_built_in else unknown(scope, node)
@@ -170,7 +186,15 @@ def conditional(scope: Scope, node: syntax.Conditional) -> Term:
 
 
 def where(scope: Scope, node: syntax.Where) -> Term:
-    units = units_of(scope, node.members, "`where`")
+    members = infer(scope, node.members)
+    if members.type is Sort.ACTION:
+        condition = typed(scope, node.condition, Sort.BOOL, "`where`")
+        return (
+            condition
+            if condition is INVALID
+            else operators.choice(Sort.ACTION, condition, members, FAIL)
+        )
+    units = as_units(scope, node.members, members, "`where`")
     if units is None:
         return INVALID
     test = typed(scope.looking_at(units.candidate), node.condition, Sort.BOOL, "`where`")
@@ -185,6 +209,8 @@ def membership(scope: Scope, node: syntax.Is | syntax.In) -> Term:
         subject = scope.candidate or scope.invalid(node, errors.Subjectless(word))
     if isinstance(node, syntax.In):
         test, group = "in", typed(scope, node.region, Sort.REGION, "`in`")
+    elif (given := scope.parameters.get(node.type.text)) and given.type is Sort.UNIT_TYPE:
+        test, group = "has_type", given
     elif symbol := scope.find(node.type, NameKind.UNIT_TYPE, NameKind.ROLE):
         test = "has_role" if symbol.kind is NameKind.ROLE else "has_type"
         group = Constant(PLAIN, Fraction(symbol.index))

@@ -21,7 +21,7 @@ FOLDS: dict[str, Callable[..., Any]] = {
     "negate": operator.neg, "min": min, "max": max, "abs": abs, "number": operator.pos,
 }  # fmt: skip
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-COMPARABLE = (Sort.BOOL, Sort.MESSAGE, Sort.REGION, *UNIT_SORTS)
+COMPARABLE = (Sort.BOOL, Sort.MESSAGE, Sort.REGION, Sort.UNIT_TYPE, *UNIT_SORTS)
 # Exact fractions would double their digits with each squaring.
 MAX_DENOMINATOR = 10**60
 

@@ -17,7 +17,7 @@ from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Number, Sort
 from warlang.runtime.worlds.vocabulary import Vocabulary
 
 FINEST_DEFAULT_STEP = Fraction(1, 10**9)
-CELL = "cell"
+CELL, TYPE = "cell", "type"
 
 
 @frozen
@@ -53,7 +53,7 @@ def passed(parameter: Parameter, index: int) -> Term:
 
 def type_words(world: Vocabulary) -> list[str]:
     sorts = (*UNIT_SORTS, Sort.BOOL, *world.declared_sorts)
-    return [sort.value for sort in sorts] + [CELL] * world.has_map
+    return [sort.value for sort in sorts] + [CELL] * world.has_map + [TYPE]
 
 
 def parameter(scope: Scope, node: syntax.Parameter) -> Parameter | None:
@@ -62,6 +62,8 @@ def parameter(scope: Scope, node: syntax.Parameter) -> Parameter | None:
         case syntax.Name(text) if text in type_words(scope.world):
             if text == CELL:
                 domain = Domain(Sort.POINT, Cells(scope.terrain))
+            elif text == TYPE:
+                domain = every(scope, Sort.UNIT_TYPE)
             elif Sort(text) in UNIT_SORTS:
                 return Parameter(node.name.text, Sort(text), None)
             else:
@@ -124,6 +126,10 @@ def listed(scope: Scope, node: syntax.Choices) -> Domain | None:
     if None in options:
         return None
     values = tuple(dict.fromkeys(each.value for each in options if each))
-    if isinstance(last.type, Sort) and last.type in (Sort.BOOL, *scope.world.declared_sorts):
+    if isinstance(last.type, Sort) and last.type in (
+        Sort.BOOL,
+        Sort.UNIT_TYPE,
+        *scope.world.declared_sorts,
+    ):
         return evolve(every(scope, last.type), values=values)
     return numbers(scope, node, last, values)

@@ -1,4 +1,4 @@
-"""Checks unit types and `place` lines, and lists the units in their order."""
+"""Checks `place` lines and stocks, and lists the units in their order."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,10 +9,12 @@ from warlang.compiler.check.attributes import Cell, open_cell_at
 from warlang.compiler.check.board import Board
 from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.scope import Scope
+from warlang.compiler.check.unit_types import Types
 from warlang.compiler.limits import MAX_NUMBER, MAX_TIME
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
 from warlang.runtime.worlds.setup import (
+    NEUTRAL,
     NO_ROLE,
     NO_SQUAD,
     Interval,
@@ -26,16 +28,16 @@ from warlang.runtime.worlds.vocabulary import Setting
 
 # The options that every world which has them treats alike.
 COMMON_OPTIONS = ("after", "every", "times", "hp")
+MAX_STOCK = 10**9
 FARTHEST = 10**9
-
-Types = Sequence[UnitType | None]  # by index; None for one with a mistake
 
 
 @frozen
 class Forces:
     placements: tuple[Placement, ...]
-    squads: Mapping[Squad, syntax.Place]  # in their order, each with the first line that places it
+    squads: Mapping[Squad, syntax.Place]  # in order, each with the first line that leads to it
     doubtful_sides: frozenset[int]  # some of their units could not be placed
+    stocks: tuple[int, int]
 
 
 @frozen
@@ -47,22 +49,6 @@ class Line:
     places: Sequence[Spot | int]  # of one wave
     arrivals: range
     options: Mapping[str, Interval]
-
-
-def check_types(scope: Scope) -> Types:
-    return [
-        unit_type(scope, node) for node in scope.names.declared(NameKind.UNIT_TYPE, syntax.Unit)
-    ]
-
-
-def unit_type(scope: Scope, node: syntax.Unit) -> UnitType | None:
-    stats = constants.setting_values(scope, node.stats, "stat", scope.world.stats)
-    if stats is None:
-        return None
-    if reason := scope.world.type_problem(stats):
-        scope.error(node.name, errors.IncompleteType(node.name.text, reason))
-        return None
-    return UnitType(node.name.text, stats)
 
 
 def check_side_count(scope: Scope, start: Span) -> None:
@@ -81,32 +67,95 @@ def place_units(scope: Scope, board: Board, types: Types) -> Forces:
     squads: dict[Squad, syntax.Place] = {}
     taken: dict[Cell, syntax.Place] = {}
     doubtful, is_full = set(), False
-    for side, declared in enumerate(scope.names.declared(NameKind.SIDE, syntax.Side)):
-        nodes = [item for item in declared.items if isinstance(item, syntax.Place)]
-        if not nodes:
-            scope.error(declared.name, errors.NoUnits(declared.name.text))
+    sides = scope.names.declared(NameKind.SIDE, syntax.Side)
+    owners = [
+        (side, [item for item in declared.items if isinstance(item, syntax.Place)])
+        for side, declared in enumerate(sides)
+    ]
+    for side in (side for side, nodes in owners if not nodes):
+        scope.error(sides[side].name, errors.NoUnits(sides[side].name.text))
+    for side, nodes in [*owners, (None, resource_lines(scope))]:
         for node in nodes:
             line = check_line(scope, board, types, node)
+            if line and not is_fit_for(scope, node, line, types, is_resource=side is None):
+                line = None
+            owner = NEUTRAL if side is None else side
             if line is None or is_full or not has_free_cells(scope, node, line, taken):
-                doubtful.add(side)
+                doubtful.add(owner)
                 continue
             if len(placements) + len(line.places) * len(line.arrivals) > world.most_units:
                 scope.error(node, errors.TooManyUnits(world.most_units))
-                doubtful, is_full = doubtful | {side}, True
+                doubtful, is_full = doubtful | {owner}, True
                 continue
             type, squad = types[line.type], NO_SQUAD
             assert type is not None
-            if world.decides(type.stats):
-                squads.setdefault(key := Squad(side, line.role, line.type), node)
+            if decides(scope, type):
+                squads.setdefault(key := Squad(owner, line.role, line.type), node)
                 squad = list(squads).index(key)
             hp = line.options["hp"].low if "hp" in line.options else world.start_hp(type.stats)
             own = {name: each for name, each in line.options.items() if name not in COMMON_OPTIONS}
             placements += [
-                Placement(side, line.type, line.role, squad, hp, place, arrival, own)
+                Placement(owner, line.type, line.role, squad, hp, place, arrival, own)
                 for arrival in line.arrivals
                 for place in line.places
             ]
-    return Forces(tuple(placements), squads, frozenset(doubtful))
+    first, second, *_ = [*(stock_of(scope, side) for side in sides), 0, 0]
+    squads = with_products(scope, types, squads)
+    return Forces(tuple(placements), squads, frozenset(doubtful), (first, second))
+
+
+def decides(scope: Scope, type: UnitType) -> bool:
+    return bool(type.makes) or scope.world.decides(type.stats)
+
+
+def with_products(
+    scope: Scope, types: Types, squads: Mapping[Squad, syntax.Place]
+) -> dict[Squad, syntax.Place]:
+    """Adds a squad for each deciding type that a side can come to make."""
+    found, pending = dict(squads), list(squads)
+    for squad in pending:
+        maker = types[squad.type]
+        for product in maker.makes if maker else ():
+            made, type = Squad(squad.side, NO_ROLE, product), types[product]
+            if made not in found and type and decides(scope, type):
+                found[made] = found[squad]
+                pending.append(made)
+    return found
+
+
+def has_economy(scope: Scope, at: syntax.Syntax) -> bool:
+    if not scope.world.has_economy:
+        scope.error(at, errors.NotInWorld(scope.world.name, "economy"))
+    return scope.world.has_economy
+
+
+def stock_of(scope: Scope, side: syntax.Side) -> int:
+    node = scope.only([each for each in side.items if isinstance(each, syntax.Property)], "`stock`")
+    if node is None or not has_economy(scope, node):
+        return 0
+    return constants.whole(scope, node.value, "stock", 0, MAX_STOCK) or 0
+
+
+def resource_lines(scope: Scope) -> list[syntax.Place]:
+    blocks = [each for each in scope.names.all(syntax.Resources) if has_economy(scope, each)]
+    return [line for block in blocks for line in block.places]
+
+
+def is_fit_for(
+    scope: Scope, node: syntax.Place, line: Line, types: Types, is_resource: bool
+) -> bool:
+    """Only a resource or a harvester has a load, and a resource does nothing."""
+    type, has_load = types[line.type], "load" in line.options
+    assert type is not None
+    if is_resource and decides(scope, type):
+        scope.error(node.type, errors.ActiveResource(type.name))
+    elif is_resource and not has_load:
+        scope.error(node, errors.EmptyResource())
+    elif not is_resource and has_load and "harvest" not in type.stats:
+        scope.error(node.type, errors.CannotCarry(type.name))
+    else:
+        return True
+    return False
 
 
 def has_free_cells(

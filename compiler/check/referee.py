@@ -19,6 +19,7 @@ class Referee:
 
     limit: int
     clash: Clash
+    fog: bool
     wins: tuple[WinLine, ...]
     conditions: tuple[Term, ...]  # of the wins
 
@@ -31,7 +32,7 @@ def check_referee(scope: Scope) -> Referee:
         typed(scope.seen_by(Viewer.REFEREE), node.condition, Sort.BOOL, "`win`") for node in nodes
     )
     wins = tuple(win_line(scope, node) for node in nodes)
-    return Referee(time_limit(scope), clash_policy(scope), wins, conditions)
+    return Referee(time_limit(scope), clash_policy(scope), has_fog(scope), wins, conditions)
 
 
 def win_line(scope: Scope, node: syntax.Win) -> WinLine:
@@ -54,6 +55,15 @@ def clash_policy(scope: Scope) -> Clash:
     elif node and scope.choose(node.policy, "policy", list(policies)):
         return policies[node.policy.text]
     return Clash.BOTH
+
+
+def has_fog(scope: Scope) -> bool:
+    node = scope.only(scope.names.all(syntax.Fog), "`fog`")
+    if node and not scope.world.has_map:
+        scope.error(
+            node, errors.NotInWorld(scope.world.name, "fog", "its sensors hide enemies already")
+        )
+    return node is not None
 
 
 def score(scope: Scope, node: syntax.Expr, viewer: Viewer, user: str) -> Term:

@@ -39,6 +39,7 @@ TEMPLATES = {
     "and": "{0} & {1}",
     "or": "{0} | {1}",
     "not": "not {0}",
+    "fail": "False",
     "limit": "state['limit']",
     "size": "state['size']",
     "won": "state['winner'] == {0}",
@@ -241,7 +242,7 @@ class Emitter:
         pending: list[tuple[Term, str]] = [(term, "True")]
         while pending:
             action, is_chosen = pending.pop()
-            if isinstance(action, Operation):
+            if isinstance(action, Operation) and action.operator == "if":
                 condition, first, second = action.operands
                 test = self.value(condition).code
                 pending.append((second, self.assign(f"{is_chosen} & (not {test})")))

@@ -39,9 +39,15 @@ class Symbol(IntEnum):
     ENEMY = 13
     ALLY = 14
     UNIT = 15
+    RESOURCE = 16
 
 
-TARGET_SYMBOLS = {Sort.ENEMY: Symbol.ENEMY, Sort.ALLY: Symbol.ALLY, Sort.UNIT: Symbol.UNIT}
+TARGET_SYMBOLS = {
+    Sort.ENEMY: Symbol.ENEMY,
+    Sort.ALLY: Symbol.ALLY,
+    Sort.UNIT: Symbol.UNIT,
+    Sort.RESOURCE: Symbol.RESOURCE,
+}
 CONSTANTS = {Kind.ALWAYS, Kind.NEVER}
 BRANCHES = {Kind.CONDITION, Kind.ACTION, *kinds_with(Trait.COMPOSITE)}
 TESTS = {Kind.CONDITION, *kinds_with(Trait.CONNECTIVE)}

@@ -23,7 +23,8 @@ _COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 _OPERATORS = _COMPARISONS | {*"+-*/.(", "..", "and", "or", "not", "is", "in", "where", "step"}
 _SPECIAL = {",": "LIST_COMMA", "in": "BOUNDS_IN"}
 _HOMES = {
-    **dict.fromkeys(("place", "control"), "a `side` block"),
+    **dict.fromkeys(("place", "control", "stock"), "a `side` block"),
+    "makes": "a `unit` block",
     **dict.fromkeys(("rule", "fallback"), "a `rules` block"),
     **dict.fromkeys(("selector", "sequence", "repeat", "until"), "a `tree` block"),
     **dict.fromkeys(
@@ -46,6 +47,9 @@ _EXAMPLES = {
     "unit": "unit Wall { hp 10 }",
     "limit": "limit 3000 ticks",
     "clash": "clash random",
+    "resources": 'resources { place Resource on "$" load 20 }',
+    "makes": "makes Light, Heavy",
+    "stock": "stock 5",
     "win": "win blue when count(red) == 0",
     "point": "point Gap = (2, 0)",
     "region": 'region Depot on "Z"` or `region Depot = (4, 1)..(5, 1)',

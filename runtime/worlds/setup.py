@@ -159,6 +159,7 @@ class Setup:
     clash: Clash = Clash.BOTH
     stocks: tuple[int, int] = (0, 0)
     fog: bool = False
+    actions: frozenset[str] = frozenset()  # the names of those that controllers can ask for
     # The names of what the file declares.
     own_stats: tuple[str, ...] = ()
     variables: tuple[str, ...] = ()

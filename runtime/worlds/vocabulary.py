@@ -44,6 +44,7 @@ class Attribute:
     of_enemies: bool = True  # False: only teammates know it, and the referee
     relative: bool = False  # it depends on `me`, so `fitness` and `win` cannot read it
     costly: bool = False  # worth a branch to avoid reading
+    stat: str | None = None  # the stat of its type that it is, or is true for having
 
 
 @frozen
@@ -75,6 +76,8 @@ class Action:
     sets: str | None = None  # of a rule's actions that set the same thing, only the last counts
     # What `guard` implies: attributes, of `me` or of a parameter, that are true or above 0.
     needs: tuple[tuple[str, str], ...] = ()
+    uses: tuple[str, ...] = ()  # stats, without which a unit can do nothing of it
+    product: str | None = None  # the parameter for the type that it makes
 
 
 @frozen
@@ -88,6 +91,7 @@ class Setting:
     highest: float = 10_000_000
     whole: bool = True
     random: bool = False  # whether `random(a..b)` is allowed
+    upper: str | None = None  # if it may be a range `a..b`, the stat that takes its high end
 
 
 @frozen
@@ -146,6 +150,7 @@ class Vocabulary:
     type_problem: Callable[[Stats], str | None]  # why these stats make no unit type
     # Why this type cannot be placed, given every type's stats.
     place_problem: Callable[[Stats, tuple[Stats, ...]], str | None]
+    has_economy: bool = False  # resources, stocks and fog, and units that make others
     own_side_code: str | None = None  # the side of `me`, if that is quicker than `side_code`
     # The time, when it is compared with the number `{mark}`. For any other use, that is the time.
     clock_code: str = "state['time']"

@@ -36,18 +36,31 @@ def xml(terrain="01000000", units=UNITS, size='width="4" height="2"'):
 
 @pytest.fixture
 def imported(tmp_path):
-    def run(text):
+    def run(text, **options):
         (tmp_path / "arena.xml").write_bytes(text.encode())
-        return import_map(tmp_path / "arena.xml").text
+        return import_map(tmp_path / "arena.xml", **options).text
 
     return run
 
 
-def test_the_scenario_is_tidy(imported):
-    assert imported(xml()).startswith(
+def test_a_map_with_resources_gives_the_full_game(imported):
+    text = xml().replace("<units>", '<players><rts.Player ID="1" resources="7"/></players><units>')
+    assert imported(text, table=2, fog=True).startswith(
         "# Imported from the MicroRTS map arena.xml.\n"
-        "# There is no economy, so 1 Resource became a wall.\n"
-        'use microrts\n\nmap """\n  .#..\n  #...\n"""\n\n'
+        'use economy\nlet UnitTable = 2\n\nmap """\n  .#..\n  ....\n"""\n\n'
+        "side blue {\n  place Heavy at (2, 1) hp 2\n  place Base at (0, 0)\n  stock 0\n"
+        "  control WorkerRush\n}\n\n"
+        "side red {\n  place Light at (3, 0)\n  stock 7\n  control WorkerRush\n}\n\n"
+        "resources {\n  place Resource at (0, 1) load 1\n}\n\n"
+        "limit 3000 ticks\nfog\n\nevolve reactive tree for blue"
+    )
+    assert warlang.loads(imported(text)).model.plan.against_self
+
+
+def test_a_map_with_nothing_to_harvest_or_spend_gives_a_battle(imported):
+    assert imported(xml(units=re.sub(".*Resource.*", "", UNITS))).startswith(
+        "# Imported from the MicroRTS map arena.xml.\n"
+        'use microrts\n\nmap """\n  .#..\n  ....\n"""\n\n'
         "side blue {\n  place Heavy at (2, 1) hp 2\n  place Base at (0, 0)\n  control Rush\n}\n\n"
         "side red {\n  place Light at (3, 0)\n  control Rush\n}\n\n"
         "limit 3000 ticks\n\nevolve tree for blue {\n"
@@ -122,9 +135,7 @@ def test_the_reader_keeps_amounts_loads_and_stocks_in_order(tmp_path):
 def test_each_sample_imports_and_plays(sample):
     scenario = warlang.loads(import_map(sample).text)
     assert scenario.model.plan is not None
-    assert len(scenario.model.setup.placements) == sum(
-        not each.is_resource for each in read_map(sample).units
-    )
+    assert len(scenario.model.setup.placements) == len(read_map(sample).units)
     assert scenario.play().ticks > 0
 
 

@@ -83,7 +83,7 @@ class Generator:
 
     def leaf(self):
         node = self.pick(self.reference, self.expression)
-        return self.reference() if isinstance(node, syntax.Unary) else node
+        return self.reference() if isinstance(node, syntax.Unary | syntax.In) else node
 
     def rule(self):
         condition, priority, weight = (self.maybe(self.expression) for _ in range(3))
@@ -93,15 +93,19 @@ class Generator:
     def properties(self):
         return self.some(lambda: syntax.Property(syntax.Name("after"), self.expression()), 0)
 
-    def side_item(self):
-        def place(how, where):
-            count, role = self.maybe(self.expression), self.maybe(self.name)
-            return syntax.Place(count, syntax.Name("Light"), how, where, self.properties(), role)
+    def place(self):
+        how, where = self.pick(
+            lambda: ("on", syntax.Text("#")),
+            lambda: ("at", self.expression()),
+            lambda: ("in", self.name()),
+        )
+        count, role = self.maybe(self.expression), self.maybe(self.name)
+        return syntax.Place(count, syntax.Name("Light"), how, where, self.properties(), role)
 
+    def side_item(self):
         return self.pick(
-            lambda: place("on", syntax.Text("#")),
-            lambda: place("at", self.expression()),
-            lambda: place("in", self.name()),
+            self.place,
+            lambda: syntax.Property(syntax.Name("stock"), self.expression()),
             lambda: syntax.Control(self.maybe(self.name), self.reference(), self.flag()),
         )
 
@@ -134,6 +138,11 @@ class Generator:
             lambda: syntax.Side(name, self.some(self.side_item, 0)),
             lambda: syntax.Limit(value),
             lambda: syntax.Clash(name),
+            syntax.Fog,
+            lambda: syntax.Unit(
+                name, (syntax.Listing("makes", self.some(self.name)), *self.properties())
+            ),
+            lambda: syntax.Resources(self.some(self.place, 0)),
             lambda: syntax.Win(name, value, self.maybe(self.expression)),
             lambda: syntax.Point(name, value),
             lambda: syntax.Region(name, value if self.flag() else syntax.Text("Z")),

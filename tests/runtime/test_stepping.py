@@ -4,6 +4,7 @@ import random
 from importlib.resources import files
 
 import pytest
+from grid.economy_games import economy_model, random_game
 from grid.grid_games import evaluator_of, model_of
 from grid.random_missions import mission
 
@@ -21,6 +22,12 @@ def grid_games():
         yield model_of(f"{mission(rng)}\nclash {policy}"), rng.randrange(2**32), rng.randrange(3)
 
 
+def economy_games():
+    rng = random.Random(12)
+    for _ in range(30):
+        yield economy_model(random_game(rng)), rng.randrange(2**32), rng.randrange(2)
+
+
 def air_games():
     model = model_from_text((files("warlang.examples") / "air.war").read_text("utf-8"))
     return [(model, seed, 0) for seed in range(20)]
@@ -30,7 +37,7 @@ def living(survivors):
     return survivors[survivors["hp"] > 0].tolist()
 
 
-@pytest.mark.parametrize("games", [grid_games, air_games])
+@pytest.mark.parametrize("games", [grid_games, economy_games, air_games])
 def test_stepping_and_copying_end_as_play_does(games):
     winners = set()
     for model, seed, jitter in games():

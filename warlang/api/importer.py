@@ -1,28 +1,40 @@
 """Turns a MicroRTS map into a scenario."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import frozen
 
 from warlang.compiler.check.board import picture_of
-from warlang.compiler.check.library import library_module
-from warlang.compiler.microrts_map import MapUnit, MicroRtsMap, read_map
+from warlang.compiler.frontend import model_from_text
+from warlang.compiler.microrts_map import RESOURCE, MapUnit, MicroRtsMap, read_map
 from warlang.compiler.wording import listing, plural
-from warlang.grammar import syntax
 from warlang.grammar.errors.characters import visible
 from warlang.grammar.errors.problems import Problem, WarError
 from warlang.grammar.formatter import format_source
 from warlang.grammar.source import Source, Span
+from warlang.runtime.worlds.setup import UnitType
 
 SIDES = ("blue", "red")
-ENDING = """\
+TABLES = (1, 2, 3)
+# The ticks that the MicroRTS competition allows, for maps up to each width.
+LIMITS = {9: 3000, 16: 4000, 24: 5000, 32: 6000, 64: 8000}
+LONGEST_LIMIT = 12_000
+
+BATTLE = """\
 limit 3000 ticks
 
 evolve tree for blue {
   from AttackClosestEnemy, AttackClosestBase, MoveToClosestAllies, Idle,
     CheckForEnemies, CheckForAllies, CheckForBases
   fitness hp(blue) - hp(red) + max(start_hp(blue), start_hp(red))
+}
+"""
+SELF_PLAY = """\
+evolve reactive tree for blue {
+  from Train, Build, Expand, Gather, Assault, Repel, Defend, Muster, Scout,
+    Foe, Fighter, Enemy, Am, Have, Facing, Rich, Past, Stronger, Raided
+  against self, WorkerRush, LightRush, HeavyRush, RangedRush
 }
 """
 
@@ -33,65 +45,88 @@ class Imported:
     changes: tuple[str, ...]  # where the scenario differs from the map
 
 
-def standard_hp() -> dict[str, int]:
-    return {
-        unit.name.text: int(stat.value.value)
-        for unit in library_module("microrts").declarations
-        if isinstance(unit, syntax.Unit)
-        for stat in unit.stats
-        if stat.name.text == "hp" and isinstance(stat.value, syntax.Quantity)
-    }
+def standard_types(table: int) -> dict[str, UnitType]:
+    sides = "".join(
+        f"side {side} {{ place Base at ({x}, 0), stock 1, control Rush }}\n"
+        for x, side in enumerate(SIDES)
+    )
+    model = model_from_text(f"use microrts\nlet UnitTable = {table}\nmap 2 x 1\n{sides}")
+    return {each.name: each for each in model.setup.types}
 
 
-def import_map(path: Path) -> Imported:
+def import_map(path: Path, table: int = 1, fog: bool = False) -> Imported:
     """Raises `WarError` if the map cannot be played."""
-    source, usual_hp = read_map(path), standard_hp()
-    armies = [[unit for unit in source.units if unit.player == player] for player in (0, 1)]
-    if problems := problems_of(path, source, armies, list(usual_hp)):
+    source, types = read_map(path), standard_types(table)
+    resources = [unit for unit in source.units if unit.is_resource]
+    units = [unit for unit in source.units if not unit.is_resource]
+    armies = [[unit for unit in units if unit.player == player] for player in (0, 1)]
+    if problems := problems_of(path, source, [resources, *armies], list(types)):
         raise WarError(problems)
     changes = []
-    if resources := sum(unit.is_resource for unit in source.units):
-        became = "became a wall" if resources == 1 else "became walls"
-        changes.append(f"There is no economy, so {plural(resources, 'Resource')} {became}.")
-    if others := len(source.units) - resources - sum(map(len, armies)):
+    if others := len(units) - sum(map(len, armies)):
         changes.append(
             f"There are two sides, so {plural(others, 'unit')} of other players cannot play."
         )
+    stocks = [source.stocks.get(player, 0) for player in (0, 1)]
+    has_economy = bool(resources) or any(stocks) or any(load_of(each, types) for each in units)
+    # Under fog even a battle needs the module's scouting.
+    is_full_game, terrain = has_economy or fog, source.bare_terrain
     lines = [
         f"# Imported from the MicroRTS map {visible(path.name)}.",
-        *(f"# {c}" for c in changes),
+        *(f"# {change}" for change in changes),
+        "use economy" if is_full_game else "use microrts",
+        *[f"let UnitTable = {table}"] * (is_full_game or table != 1),
+        "",
     ]
-    lines += ["use microrts", ""]
-    if any(source.terrain.walls):
-        lines += ['map """', *picture_of(source.terrain), '"""']
+    if any(terrain.walls):
+        lines += ['map """', *picture_of(terrain), '"""']
     else:
-        lines.append(f"map {source.terrain.width} x {source.terrain.height}")
-    for side, army in zip(SIDES, armies, strict=True):
-        lines.append(f"side {side} {{")
-        for unit in army:
-            own_hp = f" hp {unit.hp}" * (unit.hp not in (None, usual_hp[unit.type]))
-            lines.append(f"place {unit.type} at ({unit.x}, {unit.y}){own_hp}")
-        lines += ["control Rush", "}"]
-    lines.append(ENDING)
+        lines.append(f"map {terrain.width} x {terrain.height}")
+    for side, army, stock in zip(SIDES, armies, stocks, strict=True):
+        lines += [f"side {side} {{", *place_lines(army, types), *[f"stock {stock}"] * has_economy]
+        lines += ["control WorkerRush" if is_full_game else "control Rush", "}"]
+    if resources:
+        lines += ["resources {", *place_lines(resources, types), "}"]
+    if is_full_game:
+        size = max(terrain.width, terrain.height)
+        limit = next((LIMITS[width] for width in LIMITS if size <= width), LONGEST_LIMIT)
+        lines += [f"limit {limit} ticks", *["fog"] * fog]
+    lines.append(SELF_PLAY if is_full_game else BATTLE)
     return Imported(format_source(Source(path.name, "\n".join(lines))), tuple(changes))
 
 
+def load_of(unit: MapUnit, types: Mapping[str, UnitType]) -> int:
+    """An empty resource gives one last load, as one that holds 1 does."""
+    if unit.is_resource:
+        return max(unit.amount, 1)
+    return unit.amount if unit.type in types and "harvest" in types[unit.type].stats else 0
+
+
+def place_lines(units: Sequence[MapUnit], types: Mapping[str, UnitType]) -> Iterator[str]:
+    for unit in units:
+        is_usual = unit.is_resource or unit.hp in (None, types[unit.type].stats["hp"])
+        load = load_of(unit, types)
+        options = f" hp {unit.hp}" * (not is_usual) + f" load {load}" * bool(load)
+        yield f"place {unit.type} at ({unit.x}, {unit.y}){options}"
+
+
 def problems_of(
-    path: Path, source: MicroRtsMap, armies: Sequence[Sequence[MapUnit]], types: Sequence[str]
+    path: Path, source: MicroRtsMap, groups: Sequence[Sequence[MapUnit]], types: Sequence[str]
 ) -> list[Problem]:
-    problems, taken, terrain = [], set(), source.terrain
-    for unit in (unit for army in armies for unit in army):
+    """The groups are the resources, and each player's units."""
+    problems, taken, terrain = [], set(), source.bare_terrain
+    for unit in (unit for group in groups for unit in group):
         cell = unit.x, unit.y
-        if unit.type not in types:
-            hint = f"the types are {listing([*types, 'Resource'], 'and')}"
+        if unit.type not in (*types, RESOURCE):
+            hint = f"the types are {listing([*types, RESOURCE], 'and')}"
             problems.append(Problem(unit.span, f"unknown unit type `{unit.type[:40]}`", hint))
         elif terrain.walls[unit.y * terrain.width + unit.x]:
-            problems.append(Problem(unit.span, f"{cell} is a wall or a resource"))
+            problems.append(Problem(unit.span, f"{cell} is a wall"))
         elif cell in taken:
             problems.append(Problem(unit.span, f"there is already a unit at {cell}"))
         taken.add(cell)
     start = Span(Source(str(path), ""), 0, 0)
-    for player in (player for player, army in enumerate(armies) if not army):
+    for player in (player for player, army in enumerate(groups[1:]) if not army):
         problems.append(
             Problem(start, f"player {player} has no units", "a game needs both 0 and 1")
         )

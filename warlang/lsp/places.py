@@ -39,6 +39,8 @@ def named_only(scope: Scope, path: Path) -> list[Entry] | None:
             return [entries.attribute(each) for each in scope.world.attributes]
         case syntax.Is() if parent.type is name:
             return of_kinds(scope, NameKind.UNIT_TYPE, NameKind.ROLE)
+        case syntax.Listing("makes"):
+            return of_kinds(scope, NameKind.UNIT_TYPE)
         case syntax.Property():
             return _in_property(scope, holders[-1], parent, name)
         case syntax.Parameter() if parent.type is name:

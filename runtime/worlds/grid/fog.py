@@ -5,18 +5,19 @@ So no primitive, path or shortcut needs to know of fog, and none can see through
 
 import numpy as np
 
-from warlang.runtime.native.jit import callback, inner
+from warlang.runtime.native.jit import callback, inlined, inner
 from warlang.runtime.native.memory import callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, half_width, has_claim, type_of, unmark_claim
-from warlang.runtime.worlds.grid.layout import BLOCKS_WATCHING, EMPTY, STATE
+from warlang.runtime.worlds.grid.layout import BLOCKS_WATCHING, EMPTY, NOBODY, STATE
 from warlang.runtime.worlds.grid.senses import living, member
 from warlang.runtime.worlds.grid.sight import is_clear
 from warlang.runtime.worlds.grid.units import conceal, show
-from warlang.runtime.worlds.setup import NEUTRAL
+from warlang.runtime.worlds.setup import NEUTRAL, NO_SQUAD
 
 
 @inner
 def count_watcher(state: np.void, unit: np.void, x: int, y: int, change: int) -> None:
+    """With a `change` of 0, the side remembers the cells instead."""
     # Whatever its type, it sees the cells that it could step to.
     sight = max(type_of(state, unit)["sight"], 1)
     for row in range(max(y - sight, 0), min(y + sight + 1, state["height"])):
@@ -25,6 +26,8 @@ def count_watcher(state: np.void, unit: np.void, x: int, y: int, change: int) ->
         for column in range(max(x - half, 0), min(x + half + 1, state["width"])):
             if not state["has_cover"] or is_clear(state, x, y, column, row, BLOCKS_WATCHING):
                 numbers_in(state, "watchers")[start + column] += change
+                if change == 0 and not numbers_in(state, "explored")[start + column]:
+                    numbers_in(state, "explored")[start + column] = state["has_changed"] = True
 
 
 @callback(callback_signature(STATE))
@@ -44,17 +47,44 @@ def watch(state: np.void, who: int, change: int, is_stepping: int) -> int:
 @callback(callback_signature(STATE))
 def hide_unseen(state: np.void, side: int, _second: int, _third: int) -> int:
     state["hidden_count"] = 0
+    watchers = numbers_in(state, "watchers")
     for owner in (1 - side, NEUTRAL):
         for index in range(living(state, owner) - 1, -1, -1):
             who = member(state, owner, index)
             unit = record_in(state, "units", who)
-            if not numbers_in(state, "watchers")[side * state["cell_count"] + unit["cell"]]:
+            if not watchers[side * state["cell_count"] + unit["cell"]]:
                 conceal(state, who, unit)
                 if has_claim(unit):
                     unmark_claim(state, unit)
                 numbers_in(state, "hidden")[state["hidden_count"]] = who
                 state["hidden_count"] += 1
+    take_bearings(state, side)
     return 0
+
+
+@inlined
+def take_bearings(state: np.void, side: int) -> None:
+    """Add what the deciding units see to what `explore` goes by."""
+    leads, is_deciding = numbers_in(state, "leads"), False
+    for index in range(living(state, side)):
+        unit = record_in(state, "units", member(state, side, index))
+        if unit["squad"] != NO_SQUAD and unit["due"] <= state["time"]:
+            count_watcher(state, unit, unit["x"], unit["y"], 0)
+            is_deciding = True
+    if not is_deciding:
+        return
+    if state["time"] == 0:
+        # At first it expects the enemy across the map's centre from its own first unit.
+        home = record_in(state, "units", member(state, side, 0))["cell"]
+        leads[side] = state["cell_count"] - 1 - home
+    if (
+        leads[side] != NOBODY
+        and numbers_in(state, "watchers")[side * state["cell_count"] + leads[side]]
+    ):
+        leads[side] = NOBODY
+    for index in range(living(state, 1 - side)):
+        enemy = record_in(state, "units", member(state, 1 - side, index))
+        leads[side] = leads[side] if enemy["move"] else enemy["cell"]
 
 
 @callback(callback_signature(STATE))

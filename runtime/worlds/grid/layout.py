@@ -94,6 +94,10 @@ ARRIVAL = np.dtype(
 # A cell at which a path may end, and its distance in the searcher's field.
 GOAL = np.dtype(whole_fields("x", "y", "word", "distance"))
 
+# An enemy fighter near a unit that engages: where it will next stand, how soon, the hit points that
+# it will have left, and the damage that the unit's teammates can soon do to it.
+FOE = np.dtype([*whole_fields("unit", "x", "y", "busy", "is_stepping", "hp"), ("fire", np.float64)])
+
 # What a step adds to a position.
 DIRECTION = np.dtype(whole_fields("x", "y", "cell"))
 
@@ -125,6 +129,7 @@ STATE = np.dtype(
         ("arrived", np.int64),  # how many of the arrivals have fallen due
         ("held_back", np.int64),  # how many of those have found no free cell yet
         ("clash_turn", np.int64),
+        ("leads", np.int64, (2,)),  # under fog, the cell at which each side expects the other
         # The engine's bookkeeping
         ("busy_slots", np.uint64),
         ("turn", np.int64),  # the side that is deciding
@@ -156,6 +161,7 @@ STATE = np.dtype(
         # A border of walls saves every test for the edge: (x, y) is (y + 1) * stride + x + 1.
         ("cells", array_of(np.int16)),
         ("watchers", array_of(np.int16)),  # under fog, for each side and cell, units that see it
+        ("explored", array_of(np.uint8)),  # and whether the side has seen it
         # A bitmap cuts the map into strips 64 cells wide, with a word for each row of each strip.
         # Empty words lie above and below each strip, and an empty strip on either side.
         ("unblocked", array_of(np.uint64)),
@@ -220,12 +226,13 @@ STATE = np.dtype(
         ("guides", array_of(GUIDE)),
         ("guide_costs", array_of(np.int32)),
         # Room to work in
-        ("mark", np.int64),  # of the cells that the next search for a quickest path has visited
+        ("mark", np.int64),  # of the cells that the next search will have visited
         ("marks", array_of(np.int64)),
         ("heap", array_of(np.int64)),
         ("stack", array_of(np.int32)),
         ("goal_count", np.int64),
         ("goals", array_of(GOAL)),
+        ("foes", array_of(FOE)),
         ("queue", array_of(np.int32)),
         ("reached", array_of(np.uint64)),
         ("pocket", array_of(np.uint64)),

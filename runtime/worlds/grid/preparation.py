@@ -7,7 +7,7 @@ from attrs import astuple
 
 from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.game import Arena
-from warlang.runtime.worlds.grid import economy, effects, fog
+from warlang.runtime.worlds.grid import economy, effects, engaging, errands, fog
 from warlang.runtime.worlds.grid.cycles import STATE_WORDS, UNIT_WORDS
 from warlang.runtime.worlds.grid.layout import (
     BLOCKS_LINE,
@@ -33,7 +33,10 @@ from warlang.runtime.worlds.grid.paths import find_path
 from warlang.runtime.worlds.grid.quickest import find_quickest
 from warlang.runtime.worlds.grid.upkeep import attend
 from warlang.runtime.worlds.grid.vocabulary import (
+    BUILD,
     CROWD,
+    ENGAGE,
+    EXPLORE,
     MAKE,
     MAX_DEAD,
     MAX_LIVING,
@@ -83,16 +86,19 @@ def wire_callbacks(state: np.void, setup: Setup) -> None:
     state["find_path"] = (find_quickest if state["has_slow_ground"] else find_path).address
     begin, finish = state["begin"], state["finish"]
     begin[:] = manoeuvre.address
+    if "engage" in setup.actions:
+        begin[ENGAGE] = engaging.engage.address
     if setup.abilities:
         begin[USE_ABILITY] = effects.begin_ability.address
         finish[USING] = effects.finish_ability.address
     if setup.has_own_strike:
         finish[STRIKING] = effects.finish_strike.address
     if setup.has_economy:
-        begin[MAKE] = economy.begin_making.address
+        begin[MAKE], begin[BUILD] = economy.begin_making.address, errands.build.address
         finish[[HARVESTING, DELIVERING, MAKING]] = economy.finish_work.address
         state["close_ranks"] = economy.close_ranks.address
     if setup.fog:
+        begin[EXPLORE] = errands.explore.address
         state["watch"] = fog.watch.address
         state["hide_unseen"] = fog.hide_unseen.address
         state["reveal_unseen"] = fog.reveal_unseen.address
@@ -136,10 +142,11 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
     slow_cells = cells * sizes["has_slow_ground"]
     ranges = int(hypot(sizes["width"], sizes["height"])) + 1  # a longer one never needs a path
     return {
-        **dict.fromkeys(("units", "hidden", "dying"), room),
+        **dict.fromkeys(("units", "hidden", "dying", "foes"), room),
         **dict.fromkeys(("roster", "plotted_x", "plotted_y"), OWNERS * room),
         **dict.fromkeys(("cells", "areas", "area_boxes", "fields", "cover"), cells),
-        **dict.fromkeys(("slowness", "marks"), slow_cells),
+        "slowness": slow_cells,
+        "marks": max(slow_cells, cells * setup.fog),
         **dict.fromkeys(("heap", "stack"), 4 * slow_cells),
         **dict.fromkeys(("variables", "remembered_variables"), room * len(setup.variables)),
         **dict.fromkeys(("unblocked", "reached", "pocket", "spare"), words),
@@ -147,7 +154,7 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         "free_units": 2 * (room // 64 + 1),
         "owned": OWNERS * types,
         "held": placed,
-        "watchers": 2 * cells * setup.fog,
+        **dict.fromkeys(("watchers", "explored"), 2 * cells * setup.fog),
         "memory": STATE_WORDS + room * UNIT_WORDS,
         "types": types,
         "own_stats": types * len(setup.own_stats),
@@ -198,6 +205,7 @@ def lay_types(block: Block, setup: Setup) -> None:
     block.array("own_stats")[:] = [value for each in setup.types for value in each.own_stats]
     block.array("first_variables")[:] = [value for each in setup.types for value in each.variables]
     types["max_damage"] = np.maximum(types["max_damage"], types["damage"])
+    types["carry"] = np.maximum(types["carry"], 1)
     for index, each in enumerate(setup.types):
         block.array("recipes").reshape(count, count)[index, list(each.makes)] = True
     squads = block.array("squads").reshape(2, count)

@@ -116,8 +116,10 @@ def distance(state: np.void, me: int, who: int) -> int:
 
 @inlined
 def steps(state: np.void, me: int, who: int) -> int:
-    start = distances_from(state, unit(state, me)["cell"])
-    walked = numbers_in(state, "distances")[start + unit(state, who)["cell"]]
+    source, end = unit(state, me)["cell"], unit(state, who)["cell"]
+    if not unit(state, who)["move"]:
+        source, end = end, source  # Its field will serve again.
+    walked = numbers_in(state, "distances")[distances_from(state, source) + end]
     return min(walked, state["width"] * state["height"])
 
 
@@ -168,6 +170,18 @@ def rank(state: np.void, who: int) -> int:
         ahead += unit(state, member(state, other["side"], index))["type"] == other["type"]
         index += 1
     return ahead
+
+
+@inlined
+def older(state: np.void, me: int, who: int) -> bool:
+    return who < me
+
+
+@inlined
+def approachable(state: np.void, me: int, who: int) -> bool:
+    mine, other = unit(state, me), unit(state, who)
+    is_free = mine["area"] == other["area"] and not is_hemmed_in(state, other["cell"])
+    return is_free or distance(state, me, who) == 1
 
 
 @inlined

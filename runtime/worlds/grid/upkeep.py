@@ -55,6 +55,9 @@ def deploy(state: np.void) -> None:
         stock = numbers_in(state, "stock")[side] = numbers_in(state, "first_stock")[side]
         if stock and state["event_capacity"]:
             note(state, Event.STOCK.value, NOBODY, side, stock, 0, 0)
+        numbers_in(state, "leads")[side] = NOBODY
+    for cell in range(2 * state["cell_count"] * state["has_fog"]):
+        numbers_in(state, "explored")[cell] = False
 
 
 @inlined

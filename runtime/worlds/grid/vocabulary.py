@@ -18,14 +18,26 @@ MAX_UNITS = 4_096  # that are placed
 MAX_LIVING = 1_000  # a side with so many, living or being made, makes no more
 MAX_DEAD = 64  # units that were made and have died, before their room is used again
 CROWD = 32  # from so many units on a side, `nearest` beats a visit to each
+MAX_LOAD = 1_000_000_000
 WEAPON = ("damage", "range", "attack")
 
 STATS = (
     Setting("hp", PLAIN, "Hit points at the start."),
-    Setting("damage", PLAIN, "Hit points that a strike takes."),
+    Setting(
+        "damage",
+        PLAIN,
+        "Hit points that a strike takes. From a range such as `0..2`, each strike draws its own.",
+        upper="max_damage",
+    ),
     Setting("range", PLAIN, "How far a strike reaches, in cells as the crow flies."),
     Setting("move", TICKS, "How long a step to a neighbouring cell takes."),
     Setting("attack", TICKS, "How long a strike takes."),
+    Setting("sight", PLAIN, "How far it sees under fog, as the crow flies.", highest=2 * MAX_SIDE),
+    Setting("cost", PLAIN, "What it takes from its side's stock to make."),
+    Setting("made_in", TICKS, "How long it takes to make."),
+    Setting("harvest", TICKS, "How long it takes to harvest a load."),
+    Setting("carry", PLAIN, "The size of that load, which is 1 unless stated.", highest=MAX_LOAD),
+    Setting("stores", Sort.BOOL, "Whether it takes deliveries."),
 )
 
 PLACE_OPTIONS = (
@@ -33,6 +45,7 @@ PLACE_OPTIONS = (
     Setting("every", TICKS, "The time between one wave and the next."),
     Setting("times", PLAIN, "How many waves there are.", highest=MAX_UNITS),
     Setting("hp", PLAIN, "Hit points at the start, in place of the type's."),
+    Setting("load", PLAIN, "What a resource holds, or a harvester carries.", highest=MAX_LOAD),
 )
 
 
@@ -44,8 +57,12 @@ def of_type(name: str) -> str:
     return f'senses.whole(senses.stats(state, {of_unit("type")})["{name}"])'
 
 
-def fixed(name: str, type: Type, code: str, doc: str) -> Attribute:
-    return Attribute(name, type, code, doc, Change.NOTHING)
+def fixed(name: str, type: Type, doc: str, stat: str | None = None) -> Attribute:
+    """A stat, or as a condition whether the unit has it."""
+    stat = stat or name
+    code = of_unit(stat) if stat in (*WEAPON, "move") else of_type(stat)
+    code = f"({code} > 0)" if type is Sort.BOOL else code
+    return Attribute(name, type, code, doc, Change.NOTHING, stat=stat)
 
 
 def relative(name: str, type: Type, doc: str, *, costly: bool = False) -> Attribute:
@@ -55,12 +72,12 @@ def relative(name: str, type: Type, doc: str, *, costly: bool = False) -> Attrib
 
 ATTRIBUTES = (
     Attribute("hp", PLAIN, of_unit("hp"), "Hit points left.", Change.EFFECT),
-    fixed("max_hp", PLAIN, of_type("hp"), "The hit points of its type."),
-    fixed("damage", PLAIN, of_unit("damage"), "The least that its strike takes, or 0."),
-    fixed("range", PLAIN, of_unit("range"), "How far its strike reaches, or 0."),
-    fixed("move", TICKS, of_unit("move"), "How long its step takes, or 0 if it cannot move."),
-    fixed("attack", TICKS, of_unit("attack"), "How long its strike takes, or 0."),
-    fixed("fighter", Sort.BOOL, f"({of_unit('range')} > 0)", "Whether it can attack."),
+    fixed("max_hp", PLAIN, "The hit points of its type.", "hp"),
+    fixed("damage", PLAIN, "The least that its strike takes, or 0."),
+    fixed("range", PLAIN, "How far its strike reaches, or 0."),
+    fixed("move", TICKS, "How long its step takes, or 0 if it cannot move."),
+    fixed("attack", TICKS, "How long its strike takes, or 0."),
+    fixed("fighter", Sort.BOOL, "Whether it can attack.", "range"),
     Attribute("x", PLAIN, of_unit("x"), "Its column, from 0 at the left.", Change.STEP),
     Attribute("y", PLAIN, of_unit("y"), "Its row, from 0 at the top.", Change.STEP),
     Attribute("busy", TICKS, "senses.busy(state, {unit})", "Ticks left on its order.", Change.TICK),
@@ -114,14 +131,23 @@ ATTRIBUTES = (
         Change.NOTHING,
         costly=True,
     ),
+    relative("older", Sort.BOOL, "Whether it comes before `me` in unit order."),
+    Attribute(
+        "approachable",
+        Sort.BOOL,
+        "senses.approachable(state, me, {unit})",
+        "Whether `me` is beside it, or a cell beside it is free and not walled off.",
+        Change.TICK,
+        relative=True,
+    ),
     # The economy
     Attribute(
         "load", PLAIN, of_unit("load"), "What it carries, or what a resource holds.", Change.EFFECT
     ),
-    fixed("cost", PLAIN, of_type("cost"), "What it costs to make, or 0."),
-    fixed("sight", PLAIN, of_type("sight"), "How far it sees under fog."),
-    fixed("harvester", Sort.BOOL, f"({of_type('harvest')} > 0)", "Whether it can harvest."),
-    fixed("stores", Sort.BOOL, f"({of_type('stores')} > 0)", "Whether it takes deliveries."),
+    fixed("cost", PLAIN, "What it costs to make, or 0."),
+    fixed("sight", PLAIN, "How far it sees under fog."),
+    fixed("harvester", Sort.BOOL, "Whether it can harvest.", "harvest"),
+    fixed("stores", Sort.BOOL, "Whether it takes deliveries."),
     Attribute(
         "making",
         Sort.BOOL,
@@ -158,21 +184,32 @@ FUNCTIONS = (
     ),
 )
 
+MOVES = ("move",)
+
 # Those that walk up to a unit come first, so that one comparison tells them from the rest.
 ACTIONS = (
-    Action("attack", {"target": Sort.ENEMY}, "Strike the target, or step towards its range."),
-    Action("approach", {"target": Sort.UNIT}, "Step towards the target, or wait beside it."),
+    Action(
+        "attack",
+        {"target": Sort.ENEMY},
+        "Strike the target, or step towards its range.",
+        uses=("range",),
+    ),
+    Action(
+        "approach", {"target": Sort.UNIT}, "Step towards the target, or wait beside it.", uses=MOVES
+    ),
     Action(
         "harvest",
         {"target": Sort.RESOURCE},
         "Harvest the resource, or step towards it. It fails unless `me` is an empty harvester.",
         guard="senses.can_harvest(state, me)",
+        uses=("harvest",),
     ),
     Action(
         "deliver",
         {"target": Sort.ALLY},
         "Hand over the load, or step towards the target. It fails without a load or a store.",
         guard="senses.can_deliver(state, me, {target})",
+        uses=("harvest",),
     ),
     Action("wait", {"time": TICKS}, "Do nothing for a time.", positive=("time",)),
     Action(
@@ -180,29 +217,65 @@ ACTIONS = (
         {"what": Sort.UNIT_TYPE, "towards": Sort.POINT},
         "Make a unit on the free neighbour nearest to the point. It fails if `me` cannot now.",
         guard="senses.can_make(state, me, {what})",
+        product="what",
     ),
-    Action("approach", {"target": Sort.POINT}, "Step towards the point, or wait beside it."),
+    Action(
+        "approach", {"target": Sort.POINT}, "Step towards the point, or wait beside it.", uses=MOVES
+    ),
     Action(
         "approach",
         {"target": Sort.POINT, "within": PLAIN},
         "Step towards the cells within this range of a unit or a point, or wait on one.",
         positive=("within",),
+        uses=MOVES,
     ),
     Action(
         "queue",
         {"target": Sort.POINT},
         "Like `approach`, but wait behind whoever is in the way, and take no longer way round.",
+        uses=MOVES,
     ),
     Action(
         "sneak",
         {"target": Sort.POINT},
         "Like `approach`, but keep out of every other enemy's range if some path does.",
+        uses=MOVES,
     ),
-    Action("retreat", {"target": Sort.UNIT}, "Step away from the target, or wait if cornered."),
-    Action("enter", {"region": Sort.REGION}, "Step towards the region, or wait inside it."),
+    Action(
+        "retreat",
+        {"target": Sort.UNIT},
+        "Step away from the target, or wait if cornered.",
+        uses=MOVES,
+    ),
+    Action(
+        "enter", {"region": Sort.REGION}, "Step towards the region, or wait inside it.", uses=MOVES
+    ),
+    Action(
+        "engage",
+        {"target": Sort.ENEMY, "caution": PLAIN},
+        "Fight towards the target, timing each order to strike first. A loss weighs `caution` "
+        "times a gain of the same cost.",
+        guard='senses.unit(state, me)["range"] > 0',
+        uses=("range",),
+    ),
+    Action(
+        "build",
+        {"what": Sort.UNIT_TYPE, "near": Sort.POINT},
+        "Like `make`, but first walk to a site near the point, clear of buildings and resources.",
+        guard="senses.can_make(state, me, {what})",
+        product="what",
+    ),
+    Action(
+        "explore",
+        {},
+        "Step towards the last enemy building seen, or else unseen ground. It fails without fog.",
+        guard='state["has_fog"] != 0',
+        uses=MOVES,
+    ),
 )
 ATTACK, APPROACH, HARVEST, DELIVER, WAIT, MAKE = range(6)
-APPROACH_POINT, APPROACH_WITHIN, QUEUE, SNEAK, RETREAT, ENTER = range(6, len(ACTIONS))
+APPROACH_POINT, APPROACH_WITHIN, QUEUE, SNEAK, RETREAT, ENTER = range(6, 12)
+ENGAGE, BUILD, EXPLORE = range(12, len(ACTIONS))
 USE_ABILITY = len(ACTIONS)
 
 OWN_RULES = OwnRules(
@@ -221,6 +294,8 @@ def type_problem(stats: Stats) -> str | None:
     missing = [name for name in WEAPON if name not in stats]
     if 0 < len(missing) < len(WEAPON):
         return f"`damage`, `range` and `attack` come together, and it has no `{missing[0]}`"
+    if "carry" in stats and "harvest" not in stats:
+        return "`carry` is the size of a harvest, and it has no `harvest`"
     return None
 
 
@@ -238,6 +313,7 @@ VOCABULARY = Vocabulary(
     default_limit=3000,
     length=PLAIN,
     has_map=True,
+    has_economy=True,
     has_messages=False,
     has_chance=False,
     actions_per_rule=1,
@@ -257,7 +333,7 @@ VOCABULARY = Vocabulary(
     role_code=of_unit("role"),
     distance_code="(abs({ax} - {bx}) + abs({ay} - {by}))",
     inside_code="senses.inside(state, {unit}, {region})",
-    decides=lambda stats: "move" in stats or "damage" in stats,
+    decides=lambda stats: any(name in stats for name in ("move", "damage", "harvest")),
     start_hp=lambda stats: stats["hp"],
     type_problem=type_problem,
     place_problem=lambda stats, every_type: None,

@@ -1,0 +1,96 @@
+"""Checks `unit` declarations."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from warlang.compiler.check import constants, errors
+from warlang.compiler.check.library import is_users
+from warlang.compiler.check.names import NameKind, Names
+from warlang.compiler.check.scope import Scope
+from warlang.grammar import syntax
+from warlang.runtime.worlds.setup import UnitType
+from warlang.runtime.worlds.vocabulary import Setting
+
+Types = Sequence[UnitType | None]  # by index; None for one with a mistake
+
+PRODUCT_STATS = ("cost", "made_in")
+
+
+def check_types(scope: Scope) -> Types:
+    """With nothing to harvest or spend, no type can harvest or make, and so no building decides."""
+    nodes = scope.names.declared(NameKind.UNIT_TYPE, syntax.Unit)
+    types = [unit_type(scope, node) for node in nodes]
+    has_means = has_means_of_paying(scope.names)
+    for index, node in enumerate(nodes):
+        listings = [each for each in node.stats if isinstance(each, syntax.Listing)]
+        listing, type = scope.only(listings, "`makes`"), types[index]
+        if listing and (has_means or is_users(listing)):
+            products = products_of(scope, listing, types)
+            type = type and evolve(type, makes=products)
+            if not has_means and products:
+                scope.error(listing, errors.NothingToSpend())
+        if type and not has_means:
+            stats = {name: value for name, value in type.stats.items() if name != "harvest"}
+            type = UnitType(type.name, stats)
+        types[index] = type
+    return types
+
+
+def has_means_of_paying(names: Names) -> bool:
+    properties = [
+        each
+        for side in names.all(syntax.Side)
+        for item in side.items
+        for each in (item.options if isinstance(item, syntax.Place) else [item])
+        if isinstance(each, syntax.Property)
+    ]
+    return bool(names.all(syntax.Resources)) or any(
+        each.name.text in ("stock", "load") for each in properties
+    )
+
+
+def unit_type(scope: Scope, node: syntax.Unit) -> UnitType | None:
+    settings = {each.name: each for each in scope.world.stats}
+    properties = [each for each in node.stats if isinstance(each, syntax.Property)]
+    stated = scope.properties(properties, "stat", list(settings))
+    found = [stat_values(scope, given, settings[name]) for name, given in stated.items()]
+    if None in found or len(found) < len(properties):
+        return None
+    stats = {name: value for each in found if each for name, value in each.items()}
+    if reason := scope.world.type_problem(stats):
+        scope.error(node.name, errors.IncompleteType(node.name.text, reason))
+        return None
+    return UnitType(node.name.text, stats)
+
+
+def stat_values(scope: Scope, node: syntax.Expr, setting: Setting) -> dict[str, float] | None:
+    if not (setting.upper and isinstance(node, syntax.Range)):
+        value = constants.setting_value(scope, node, setting)
+        return None if value is None else {setting.name: value}
+    ends = constants.setting_bounds(scope, node, evolve(setting, lowest=0))
+    if ends is None or constants.setting_value(scope, node.high, setting) is None:
+        return None
+    low, high = ends
+    return {setting.name: low} | ({setting.upper: high} if high > low else {})
+
+
+def products_of(scope: Scope, listing: syntax.Listing, types: Types) -> tuple[int, ...]:
+    if not scope.world.has_economy:
+        scope.error(listing, errors.NotInWorld(scope.world.name, "economy"))
+        return ()
+    products: list[int] = []
+    for name in (each for each in listing.items if isinstance(each, syntax.Name)):
+        symbol = scope.find(name, NameKind.UNIT_TYPE)
+        if symbol is None or (product := types[symbol.index]) is None:
+            continue
+        if missing := [stat for stat in PRODUCT_STATS if stat not in product.stats]:
+            # The library's Base makes a file's own Worker, and only the file can be mended.
+            scope.error(
+                name if is_users(name) else symbol.name, errors.Unmakeable(name.text, missing)
+            )
+        elif symbol.index in products:
+            scope.error(name, errors.GivenTwice(f"`{name.text}`"))
+        else:
+            products.append(symbol.index)
+    return tuple(products)

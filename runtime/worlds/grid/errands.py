@@ -1,0 +1,122 @@
+"""Orders for which the engine picks the place: `build` and `explore`."""
+
+import numpy as np
+
+from warlang.runtime.native.bits import whole
+from warlang.runtime.native.jit import callback, inlined, inner
+from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
+from warlang.runtime.worlds.grid.board import cell_at, squared_distance
+from warlang.runtime.worlds.grid.layout import (
+    CLAIMED,
+    EMPTY,
+    IDLE_TICKS,
+    MAKING,
+    NEVER,
+    NO_PATH,
+    NOBODY,
+    STATE,
+    WALL,
+)
+from warlang.runtime.worlds.grid.orders import begin_step
+from warlang.runtime.worlds.grid.paths import first_step
+from warlang.runtime.worlds.grid.vocabulary import MAKE
+
+SITE_RADIUS = 4
+
+
+@callback(callback_signature(STATE))
+def build(state: np.void, who: int, _second: int, _third: int) -> int:
+    """Make the unit on the best site near the point, or step towards it. Return the time taken."""
+    unit, arguments = record_in(state, "units", who), record_in(state, "requests", 0)["arguments"]
+    centre_x = int(min(max(arguments[1] + 0.5, 0.0), state["width"] - 1))
+    centre_y = int(min(max(arguments[2] + 0.5, 0.0), state["height"] - 1))
+    site_x, site_y, least = whole(unit["x"]), whole(unit["y"]), NEVER
+    for y in range(
+        max(centre_y - SITE_RADIUS, 0), min(centre_y + SITE_RADIUS + 1, state["height"])
+    ):
+        for x in range(
+            max(centre_x - SITE_RADIUS, 0), min(centre_x + SITE_RADIUS + 1, state["width"])
+        ):
+            walk = abs(x - unit["x"]) + abs(y - unit["y"])
+            cost = 2 * walk + 3 * (abs(x - centre_x) + abs(y - centre_y))
+            if cost < least and is_site(state, unit, cell_at(state, x, y)):
+                site_x, site_y, least = x, y, cost
+    if squared_distance(unit, site_x, site_y) > 1 and unit["move"]:
+        direction = first_step(state, who, site_x, site_y, 1)
+        if direction != NO_PATH:
+            return begin_step(state, who, unit, direction)
+    arguments[1], arguments[2] = site_x, site_y
+    return call(numbers_in(state, "begin")[MAKE], state, who, 0, 0)
+
+
+@inner
+def is_site(state: np.void, builder: np.void, cell: int) -> bool:
+    """A free cell beside no building or resource, so that it bars the way to none."""
+    if (
+        numbers_in(state, "cells")[cell] != EMPTY
+        or numbers_in(state, "areas")[cell] != builder["area"]
+    ):
+        return False
+    walls = 0
+    for direction in range(NO_PATH):
+        content = numbers_in(state, "cells")[
+            cell + record_in(state, "directions", direction)["cell"]
+        ]
+        walls += content == WALL
+        if content >= 0 and not record_in(state, "units", content)["move"]:
+            return False
+        if content <= CLAIMED and record_in(state, "units", CLAIMED - content)["order"] == MAKING:
+            return False
+    return walls < 2
+
+
+@callback(callback_signature(STATE))
+def explore(state: np.void, who: int, _second: int, _third: int) -> int:
+    """Step towards the side's lead, or else towards the nearest cell that it has not seen."""
+    unit = record_in(state, "units", who)
+    lead, direction = numbers_in(state, "leads")[unit["side"]], NO_PATH
+    if not unit["move"]:
+        return IDLE_TICKS
+    if lead != NOBODY and numbers_in(state, "areas")[lead] == unit["area"]:
+        direction = step_to_cell(state, who, lead)
+    if direction == NO_PATH:
+        unseen = nearest_unseen(state, unit)
+        if unseen != NOBODY:
+            direction = step_to_cell(state, who, unseen)
+    return begin_step(state, who, unit, direction)
+
+
+@inlined
+def step_to_cell(state: np.void, who: int, cell: int) -> int:
+    return first_step(state, who, cell % state["stride"] - 1, cell // state["stride"] - 1, 1)
+
+
+@inner
+def nearest_unseen(state: np.void, unit: np.void) -> int:
+    """If there is none within a walk, the side forgets all that it does not see now."""
+    queue, marks = numbers_in(state, "queue"), numbers_in(state, "marks")
+    explored, start = numbers_in(state, "explored"), unit["side"] * state["cell_count"]
+    mark, state["mark"] = state["mark"], state["mark"] + 1
+    queue[0], marks[unit["cell"]], done, count = unit["cell"], mark, 0, 1
+    while done < count:
+        for turn in range(NO_PATH):
+            # Ties go by the cell that it stands on, so that units spread out.
+            step = record_in(state, "directions", (turn + unit["cell"]) % NO_PATH)
+            cell = queue[done] + step["cell"]
+            if marks[cell] != mark and not is_built_on(state, cell):
+                if not explored[start + cell]:
+                    return cell
+                queue[count], marks[cell] = cell, mark
+                count += 1
+        done += 1
+    for cell in range(start, start + state["cell_count"]):
+        is_seen = numbers_in(state, "watchers")[cell] > 0
+        state["has_changed"] |= explored[cell] != is_seen
+        explored[cell] = is_seen
+    return NOBODY
+
+
+@inlined
+def is_built_on(state: np.void, cell: int) -> bool:
+    content = numbers_in(state, "cells")[cell]
+    return content == WALL or (content >= 0 and not record_in(state, "units", content)["move"])
