@@ -7,7 +7,9 @@ can share it. One that is missing, damaged or cannot be written costs only the t
 import hashlib
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -15,6 +17,8 @@ from platformdirs import user_cache_path
 MAX_BYTES = 500 * 10**6
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 OUR_FILES = re.compile(r"[0-9a-f]{32}(\.[0-9a-f]{16})?")  # an entry, or one being written
+# The command line sets this, to say why the first run is slow.
+ON_COMPILING: ContextVar[Callable[[], None]] = ContextVar("on_compiling", default=lambda: None)
 
 
 def key_of(*parts: object) -> str:

@@ -25,7 +25,6 @@ from numba.core.runtime import rtsys
 
 import warlang.cache as store
 from warlang.runtime.native.bounds import CHECKS_BOUNDS
-from warlang.runtime.native.cache import ON_COMPILING
 from warlang.runtime.native.pipeline import Fragment
 
 # Parsing each module instead would add a tenth of a second to every start.
@@ -113,7 +112,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         key = self.key(signature, context)
         if key and (content := store.read(key)):
             return restored(context, *pickle.loads(content))
-        ON_COMPILING.get()()
+        store.ON_COMPILING.get()()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

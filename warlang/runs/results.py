@@ -2,9 +2,13 @@
 
 import csv
 import io
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+from attrs import evolve
 
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.evolution.driver import Ending
@@ -18,6 +22,7 @@ from warlang.runs.assessment import Assessor, pooled
 from warlang.runs.names import BEST, BRED, SCRIPT, TACTICS, WINNER
 from warlang.runs.rule_report import rule_report, script_source
 from warlang.runs.run import Run
+from warlang.runtime.native.interrupts import interrupted_when
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import Genomes, decode, encode
 from warlang.runtime.worlds.game import NO_WINNER
@@ -27,6 +32,7 @@ TACTIC_FILES = tuple(f"{TACTICS}/tactic-{number:02}.war" for number in range(1, 
 # Tidying a tactic takes up to some hundreds of games, so a short run of slow games keeps few.
 EVALUATIONS_PER_TACTIC = 500
 HURRIED_GAMES = 100  # the most held-out games against each opponent after Ctrl-C
+HURRIED_SECONDS = 0.6
 
 
 def chosen_champion(tally: Tally, ending: Ending) -> Champion:
@@ -35,22 +41,72 @@ def chosen_champion(tally: Tally, ending: Ending) -> Champion:
     return champion
 
 
+@contextmanager
+def briefly_if(is_hurried: bool) -> Iterator[None]:
+    """After Ctrl-C, a block that plays games is given up if it takes long, or on another Ctrl-C."""
+    if not is_hurried:
+        yield
+        return
+    deadline = time.monotonic() + HURRIED_SECONDS
+    with suppress(KeyboardInterrupt), interrupted_when(lambda: time.monotonic() > deadline):
+        yield
+
+
 def conclude(search: Search, tally: Tally, ending: Ending, out: Path | None) -> Run:
-    task, counts, scorer = search.task, tally.counts, Scorer(search.task)
-    is_hurried, tests = ending is Ending.INTERRUPTED, task.plan.test_games
-    best, bred = scorer.answer(search.conclude(chosen_champion(tally, ending), is_hurried))
-    winner = tally.winner if best.wins < 1 and not isinstance(best, Revision) else None
-    assessor = Assessor(task, min(tests, HURRIED_GAMES) if is_hurried else tests)
-    comparisons = assessor.comparisons(best.team) if tests else ()
-    history = tally.history.copy().view(np.recarray)
-    if ending is not Ending.WIN:
-        history.best_fitness[-1] = best.fitness  # Confirming and simplifying are training too.
-    stated = stated_game(search, best.team)
+    run = as_found(search, tally, ending, out)
+    with briefly_if(ending is Ending.INTERRUPTED):
+        return assessed(run, search, tally)
+    return run
+
+
+def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None) -> Run:
+    """All that is known without another game."""
+    task, counts, best = search.task, tally.counts, chosen_champion(tally, ending)
     return Run(
         model=task.model,
         seed=task.seed,
         seeds=tuple(search.seeds),
         method=task.plan.method,
+        team=best.team,
+        bred=best.team,
+        fitness=best.fitness,
+        win_ratio=best.wins,
+        loss_ratio=best.losses,
+        winner=None,
+        reason=None,
+        evaluations=counts.evaluations,
+        simulated=counts.simulated,
+        generations=counts.generations,
+        seconds=counts.seconds,
+        ending=ending,
+        first_win=counts.first_win if 0 < counts.first_win <= counts.evaluations else None,
+        fittest_winner=None,
+        test=None,
+        comparisons=(),
+        worths=(),
+        rules=None,
+        history=tally.history.copy().view(np.recarray),
+        archive=search.archive,
+        details=search.details(),
+        out=out,
+    )
+
+
+def assessed(run: Run, search: Search, tally: Tally) -> Run:
+    """With its result confirmed, simplified and tested."""
+    task, scorer = search.task, Scorer(search.task)
+    is_hurried, tests = run.ending is Ending.INTERRUPTED, task.plan.test_games
+    best, bred = scorer.answer(search.conclude(chosen_champion(tally, run.ending), is_hurried))
+    winner = tally.winner if best.wins < 1 and not isinstance(best, Revision) else None
+    assessor = Assessor(task, min(tests, HURRIED_GAMES) if is_hurried else tests)
+    comparisons = assessor.comparisons(best.team) if tests else ()
+    history = run.history.copy()
+    if run.ending is not Ending.WIN:
+        history.best_fitness[-1] = best.fitness  # Confirming and simplifying are training too.
+    stated = stated_game(search, best.team)
+    return evolve(
+        run,
+        seeds=tuple(search.seeds),
         team=best.team,
         bred=bred,
         fitness=best.fitness,
@@ -58,21 +114,13 @@ def conclude(search: Search, tally: Tally, ending: Ending, out: Path | None) -> 
         loss_ratio=best.losses,
         winner=None if stated["winner"] == NO_WINNER else task.model.setup.sides[stated["winner"]],
         reason=Reason(stated["reason"]).name.lower(),
-        evaluations=counts.evaluations,
-        simulated=counts.simulated,
-        generations=counts.generations,
-        seconds=counts.seconds,
-        ending=ending,
-        first_win=counts.first_win if 0 < counts.first_win <= counts.evaluations else None,
         fittest_winner=winner and scorer.answer(search.conclude(winner, is_hurried))[0],
         test=pooled([each.evolved for each in comparisons if each.was_met]) if tests else None,
         comparisons=comparisons,
-        worths=assessor.worths(best.team, counts.simulated) if tests and not is_hurried else (),
+        worths=assessor.worths(best.team, run.simulated) if tests and not is_hurried else (),
         rules=rule_report(best, assessor) if isinstance(best, Revision) else None,
         history=history,
-        archive=search.archive,
         details=search.details(),
-        out=out,
     )
 
 
@@ -104,7 +152,8 @@ def controller_files(run: Run, search: Search) -> dict[str, str]:
         files[WINNER] = scenario_text(run.model, run.fittest_winner.team)
     if isinstance(search, Breeding):
         wanted = min(len(TACTIC_FILES), 1 + run.evaluations // EVALUATIONS_PER_TACTIC)
-        files |= zip(TACTIC_FILES, tactics(search, wanted), strict=False)
+        with briefly_if(run.ending is Ending.INTERRUPTED):
+            files |= zip(TACTIC_FILES, tactics(search, wanted), strict=False)
     return files
 
 

@@ -34,7 +34,7 @@ class Run(ShownAsHtml):
     win_ratio: float
     loss_ratio: float
     winner: str | None  # of the game as stated, against the first opponent
-    reason: str  # why that game ended
+    reason: str | None  # why that game ended, unless Ctrl-C left no time to play it
     evaluations: int
     simulated: int
     generations: int

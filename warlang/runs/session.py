@@ -148,9 +148,10 @@ class Session:
         files = results.controller_files(run, self.search)
         files[names.HISTORY] = results.history_text(run.history)
         save_result(folder, files, run.summary())
-        # The page takes seconds, so the result is saved without waiting for it.
-        if self.options.report and folder.read_own(names.BEST) == files[names.BEST].encode():
-            folder.publish({names.REPORT: self.options.report(run)}, keep=folder.published())
+        # The page takes seconds, so neither saving the result nor Ctrl-C waits for it.
+        report = None if ending is Ending.INTERRUPTED else self.options.report
+        if report and folder.read_own(names.BEST) == files[names.BEST].encode():
+            folder.publish({names.REPORT: report(run)}, keep=folder.published())
         return run
 
 

@@ -6,10 +6,12 @@ import signal
 import subprocess
 import sys
 import threading
+from importlib.resources import files
 
 import pytest
 
 import warlang
+from warlang.runs import results
 from warlang.runtime.native.interrupts import interrupted_when
 from warlang.runtime.native.jit import kernel
 
@@ -56,6 +58,20 @@ def test_a_cue_ends_a_game_as_ctrl_c_does(endless):
     threading.Timer(0.1, cue.set).start()
     with pytest.raises(KeyboardInterrupt), interrupted_when(cue.is_set):
         endless.play()
+
+
+def test_an_interrupted_run_does_not_wait_to_test_its_result(endless, monkeypatch, tmp_path):
+    def interrupt(progress):
+        if progress.generations:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(results, "stated_game", lambda *_: endless.play())
+    plain = warlang.loads(files("warlang.examples").joinpath("plain.war").read_text("utf-8"))
+    with pytest.raises(KeyboardInterrupt) as raised:
+        plain.evolve(seed=1, evaluations=10**9, progress=interrupt, out=tmp_path / "run")
+    run = raised.value.run
+    assert (run.reason, run.test) == (None, None)
+    assert (tmp_path / "run" / "best.war").read_text("utf-8") == run.source
 
 
 def test_compiling_survives_ctrl_c():

@@ -17,7 +17,7 @@ from warlang import cache
 from warlang.runtime.native.kernel_cache import dependencies
 
 PROGRAM = """
-from warlang.runtime.native.cache import ON_COMPILING
+from warlang.cache import ON_COMPILING
 misses = []
 ON_COMPILING.set(lambda: misses.append(1))
 from warlang_far import far
