@@ -7,7 +7,8 @@ MAX_LEAVES = 100_000  # of a controller, with references and repeats expanded
 MAX_TARGETS = 1_000_000  # among the arguments of those leaves; each takes a row of the program
 MAX_START_NODES = 50_000  # with repeats written out, so that edits stay within `MAX_LEAVES`
 MAX_QUERY_DEPTH = 3  # each level multiplies the cost of a decision by the number of units
-MAX_PRIMITIVES = 256  # in use; compiling 300 takes over ten seconds
+MAX_PRIMITIVES = 256  # in use
+MAX_EFFORT = 7_000  # of compiling either generated module: about half a minute
 MAX_NUMBER = 10**15  # whole numbers are exact as floats up to here
 MAX_PRODUCT = 10**100  # products are clamped to it, so that no result is infinite or NaN
 # Each distinct set of arguments copies a controller, which a few lines could do by the million.

@@ -7,6 +7,7 @@ from warlang.grammar.errors.problems import Mistake
 from warlang.grammar.source import Span
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
+MAX_LINES = 200_000  # Each comment is kept, and millions of short ones would fit in a file.
 # Later passes recurse over nested syntax, except down the left of a chain such as `a + b + c`.
 MAX_NESTING = 100
 MAX_EXPRESSION_NODES = 2_000

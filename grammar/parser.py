@@ -4,7 +4,7 @@ from warlang.grammar.errors import causes as habits
 from warlang.grammar.errors.diagnosis import explain
 from warlang.grammar.errors.problems import Mistake, Problem
 from warlang.grammar.errors.recovery import broken, next_declaration
-from warlang.grammar.limits import MAX_SYNTAX_ERRORS
+from warlang.grammar.limits import MAX_LINES, MAX_SYNTAX_ERRORS
 from warlang.grammar.reader import Reader, Unexpected
 from warlang.grammar.source import Source, Span
 from warlang.grammar.syntax import Broken, Comment, Declaration, Expr, Module
@@ -16,7 +16,7 @@ __all__ = ["RESERVED", "parse", "parse_expression"]
 
 def parse(source: Source) -> tuple[Module, list[Problem]]:
     """The declarations of a file, with a `Broken` one for each that has a syntax error."""
-    if conflicts := habits.merge_conflicts(source):
+    if conflicts := _too_many_lines(source) or habits.merge_conflicts(source):
         unread = Broken(None, None, span=Span(source, 0, len(source.text)))
         return Module(source, (unread,)), conflicts
     declarations: list[Declaration] = []
@@ -52,6 +52,14 @@ def parse_expression(source: Source) -> tuple[Expr | None, list[Problem]]:
     if following.type != "END":
         return None, [Problem(following.span, "expected one value, but here is another")]
     return expression, []
+
+
+def _too_many_lines(source: Source) -> list[Problem]:
+    if source.text.count("\n") <= MAX_LINES:
+        return []
+    # Without its text, the message needs no table of the lines.
+    start = Span(Source(source.name, ""), 0, 0)
+    return [Problem(start, f"the file has more than the limit of {MAX_LINES:,} lines")]
 
 
 def _read_until_mistake(

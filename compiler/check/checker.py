@@ -35,7 +35,7 @@ from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.standalone import standalone
 from warlang.compiler.check.unit_types import Types, check_types
 from warlang.compiler.codegen import modules
-from warlang.compiler.limits import MAX_PRIMITIVES
+from warlang.compiler.limits import MAX_EFFORT, MAX_PRIMITIVES
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.terms import Term, reads
 from warlang.grammar import syntax
@@ -48,8 +48,9 @@ SCENARIO_PARTS = (
     syntax.Side, syntax.Win, syntax.Limit, syntax.Clash, syntax.Evolve, syntax.Learn,
     syntax.MapPicture, syntax.MapSize, syntax.MapFile, syntax.Resources, syntax.Fog,
 )  # fmt: skip
-# Up to this many primitives are all compiled, used or not, so that similar files share the code.
-FEW_PRIMITIVES = 12
+SCORED_PARTS = syntax.Win | syntax.Evolve | syntax.Learn
+# A few small primitives are all compiled, used or not, so that similar files share the code.
+FEW_PRIMITIVES, LITTLE_EFFORT = 12, 1_000
 
 
 def is_library(names: Names) -> bool:
@@ -100,6 +101,9 @@ def check_linked(
     # A side that states no reward is rewarded for winning.
     scores = {REWARD + side: learning.rewards.get(side) or won(side) for side in (0, 1)}
     scores |= planned.scores if planned else {}
+    code = code_of(scope, setup, catalogue, referee.conditions, scores)
+    if code is None:
+        return scope, None
     plain = controllers.plain()
     used = [catalogue.bodies[number] for number in catalogue.in_use]
     model = Model(
@@ -112,7 +116,7 @@ def check_linked(
         lineup=control.lineup({}),
         scripting=learning.scripting,
         plan=planned.plan if planned else None,
-        code=code_of(scope, setup, catalogue, referee.conditions, scores),
+        code=code,
         standalone=standalone(linked, board.terrain, new_values, block, sides),
         names=frozenset(names.symbols),
     )
@@ -166,18 +170,27 @@ def code_of(
     catalogue: Catalogue,
     wins: Sequence[Term],
     scores: Mapping[int, Term],
-) -> Code:
-    bodies, points = catalogue.bodies, list(setup.points.values())
-    if len(bodies) > FEW_PRIMITIVES:
-        bodies = {number: bodies[number] for number in catalogue.in_use}
+) -> Code | None:
+    world, points = scope.world, list(setup.points.values())
     largest_side = max(
         Counter(each.side for each in setup.placements if each.side != NEUTRAL).values()
     )
-    return Code(
-        modules.primitives_module(scope.world, points, bodies, largest_side),
-        *modules.referee_module(scope.world, points, wins, scores),
-        tuple(int(each.kind) for each in catalogue.productions),
-    )
+    answers, effort = modules.answers(world, catalogue.bodies, largest_side, LITTLE_EFFORT)
+    if len(catalogue.bodies) > FEW_PRIMITIVES or effort > LITTLE_EFFORT:
+        used = {number: catalogue.bodies[number] for number in catalogue.in_use}
+        answers, effort = modules.answers(world, used, largest_side, MAX_EFFORT)
+    referee, numbers = modules.referee_module(world, points, wins, scores)
+    if effort > MAX_EFFORT:
+        largest = max(answers, key=lambda number: len(answers[number]))
+        scope.error(catalogue.in_use[largest], errors.TooMuchCode("the primitives in use"))
+    elif modules.effort(referee.count("\n")) > MAX_EFFORT:
+        nodes = [n for n in scope.names.declarations if isinstance(n, SCORED_PARTS)]
+        longest = max(nodes, key=lambda node: node.span.end - node.span.start)
+        scope.error(longest, errors.TooMuchCode("the `win` lines and the scores"))
+    else:
+        kinds = tuple(int(each.kind) for each in catalogue.productions)
+        return Code(modules.primitives_module(world, points, answers), referee, numbers, kinds)
+    return None
 
 
 def is_own(linked: Linked, names: Names, text: str, source: Source) -> bool:

@@ -829,10 +829,8 @@ class TooManyPrimitives(Error):
 @frozen
 class TooMuchCode(Error):
     what: str
-    cost: int
-    limit: int
-    message = "{what} would take too long to compile, at a size of {cost:,}"
-    hint = "the limit is {limit:,}, and this is the largest; set queries cost the most"
+    message = "{what} would take too long to compile"
+    hint = "set queries cost the most; write fewer, or share one through a parameter"
 
 
 @frozen

@@ -82,6 +82,7 @@ class Emitter:
     world: Vocabulary
     largest_side: int = 0  # its number of units
     score_numbers: list[float] | None = None  # if given, it collects constants in place of the code
+    may_branch: bool = True  # round a costly part that is not always needed
     blocks: list[Block] = field(factory=lambda: [Block()])
     numbers: Iterator[int] = field(factory=count)
     candidates: dict[Term, frozenset[Candidate]] = field(factory=dict)
@@ -234,7 +235,7 @@ class Emitter:
 
     def is_worth_a_branch(self, term: Term) -> bool:
         has_room = len(self.blocks) < MAX_BRANCHES and self.written < MAX_BRANCHED_LINES
-        return has_room and self.is_costly(term)
+        return self.may_branch and has_room and self.is_costly(term)
 
     def flat_choice(self, term: Operation) -> Value:
         """A choice among actions, with one level of branches however deeply it is nested."""

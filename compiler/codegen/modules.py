@@ -26,6 +26,7 @@ CALLBACK = "@callback(callback_signature(senses.STATE))"
 PRIMITIVE = "(state, me, production, operands)"
 # Numba's time grows faster than a function's length, so long code is split.
 LINES_PER_FUNCTION = 250
+LINES_AT_DOUBLE_COST = 2_000
 
 Points = Sequence[tuple[float, float]]
 
@@ -42,16 +43,40 @@ def module(world: Vocabulary, points: Points, lines: list[str]) -> str:
 
 def answer(world: Vocabulary, term: Term, largest_side: int = 0) -> list[str]:
     """Statements that return 0 or 1, or a target's id, which is -1 if it is absent."""
-    emitter = Emitter(world, largest_side)
+    lines = statements(Emitter(world, largest_side), term)
+    if len(lines) <= LINES_PER_FUNCTION:
+        return lines
+    # Each branch repeats what it shares with the others, which can multiply the code.
+    straight = statements(Emitter(world, largest_side, may_branch=False), term)
+    return straight if 2 * len(straight) < len(lines) else lines
+
+
+def statements(emitter: Emitter, term: Term) -> list[str]:
     value = emitter.value(term)
     is_optional = term.type in UNIT_SORTS and value.needs
     result = f"{value.code} if {all_of(value.needs)} else -1" if is_optional else value.code
     return [*emitter.blocks[0].lines, f"return np.int64({result})"]
 
 
-def primitives_module(
-    world: Vocabulary, points: Points, bodies: Mapping[int, Term], largest_side: int
-) -> str:
+def effort(lines: int) -> int:
+    """The work of compiling one function, where a line of a short one counts as 1."""
+    return lines + lines * lines // LINES_AT_DOUBLE_COST
+
+
+def answers(
+    world: Vocabulary, bodies: Mapping[int, Term], largest_side: int, budget: int
+) -> tuple[dict[int, list[str]], int]:
+    """The statements for each production, and their effort. It stops once that is over budget."""
+    found, spent = {}, 0
+    for number, body in bodies.items():
+        found[number] = answer(world, body, largest_side)
+        spent += effort(len(found[number]))
+        if spent > budget:
+            break
+    return found, spent
+
+
+def primitives_module(world: Vocabulary, points: Points, bodies: Mapping[int, list[str]]) -> str:
     """Each function answers for some productions, and passes the rest to the one before it."""
     lines: list[str] = []
     cases: list[str] = []
@@ -67,10 +92,7 @@ def primitives_module(
             ]
             cases, otherwise = [], name + PRIMITIVE
         if number is not None:
-            cases += [
-                f"if production == {number}:",
-                *indented(answer(world, bodies[number], largest_side)),
-            ]
+            cases += [f"if production == {number}:", *indented(bodies[number])]
     lines += [CALLBACK, "def decide(state, me, entry, cursor):"]
     lines += indented(["return interpret(primitive, state, me, entry, cursor)"])
     return module(world, points, lines)

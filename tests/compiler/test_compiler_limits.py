@@ -37,6 +37,10 @@ def doubling(count):
     )
 
 
+def many_queries(units):
+    return " or ".join(f"count({units} where hp > {n}) > 1" for n in range(100))
+
+
 def used_primitives(count):
     declared = lines(count - 1, lambda n: f"condition C{n} = me.hp > {n}")
     return DUEL + declared + "tree T { sequence {\n" + lines(count - 1, lambda n: f"C{n}") + "} }"
@@ -96,6 +100,7 @@ LIMITS = {
     "expanded expression": (doubling, 9, "more than 2,000 parts"),
     "set queries": (queries, 3, "more than 3 set queries"),
     "primitives in use": (used_primitives, 256, "more than 256 primitives"),
+    "lines": (lambda n: DUEL + "#\n" * (n - DUEL.count("\n")), 200_000, "200,000 lines"),
     "parameters": (
         lambda n: DUEL + f"condition C({', '.join(f'p{i}: bool' for i in range(n))}) = true",
         16,
@@ -141,6 +146,11 @@ BOMBS = {
     + lines(60, lambda n: f"tree T{n + 1}(who: unit) = T{n}(if me.hp > 1 then who else who)")
     + "tree Top = T60(me)",
     "expressions": doubling(90),
+    "comments": DUEL + "#\n" * 7_500_000,
+    "primitives to compile": DUEL
+    + lines(20, lambda n: f"condition C{n} = {many_queries('enemies')}")
+    + "evolve tree for blue",
+    "win lines to compile": DUEL + f"win blue when {many_queries('red')}\n" * 20,
     "squares": DUEL + "let N0 = 1.1\n" + lines(90, lambda n: f"let N{n + 1} = N{n} * N{n}"),
     "waves": with_map("map 9 x 9\nregion All = (0, 1)..(8, 8)").replace(
         "place Light at (0, 0)", "place 999999999999 Light in All every 1 tick times 4096"
@@ -212,7 +222,5 @@ def test_a_long_chain_of_choices_among_actions_plays():
 def test_branches_that_share_a_query_do_not_multiply_the_code():
     either = " or ".join(f"(me.hp > {n} and it)" for n in range(5))
     nested = "Either(" * 10 + "any(enemies)" + ")" * 10
-    scenario = warlang.loads(
-        DUEL + f"condition Either(it: bool) = {either}\ncondition C = {nested}"
-    )
-    assert scenario.model.code.primitives.count("\n") < 10_000
+    scenario = warlang.loads(DUEL + f"condition Either(it: bool) = {either}\ntree T {{ {nested} }}")
+    assert scenario.model.code.primitives.count("\n") < 1_000

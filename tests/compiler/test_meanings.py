@@ -156,3 +156,23 @@ def test_random_expressions_agree_with_their_plain_meaning():
     expected = [meaning(None) for _, meaning in cases]
     assert 10 < sum(expected) < 30
     assert verdicts("\n".join([TEXT, *lines]), [f"Random{n}" for n in range(40)]) == expected
+
+
+def fitness_of(formula, limit):
+    """Both have 4 hit points. After one exchange it is 3 to 2, and after the next 2 to 0."""
+    duel = Path(__file__).with_name("duel.war").read_text("utf-8")
+    text = duel.replace("Light at (3, 0)", "Worker at (1, 0) hp 4") + f"limit {limit} ticks\n"
+    return warlang.loads(text + f"evolve tree for blue {{ {formula} }}").play().fitness
+
+
+@pytest.mark.parametrize(
+    ("formula", "of_a_win", "of_a_draw"),
+    [
+        ("fitness 50 * won(blue) + sum(red, fighter)", 50, 1),
+        ("fitness hp(blue) / hp(red)", 2e16, 1.5),
+        ("", 1 + 2 / 16, 1 / 16),
+    ],
+)
+def test_fitness(formula, of_a_win, of_a_draw):
+    assert fitness_of(formula, 100) == pytest.approx(of_a_win)
+    assert fitness_of(formula, 7) == pytest.approx(of_a_draw)
