@@ -1,6 +1,7 @@
 """From the best generations to a result that an instructor can read."""
 
 from collections.abc import Mapping, Sequence
+from random import Random
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -96,13 +97,13 @@ class Conclusion:
 
     def reviewed(self, top: Entrant, bred: Revision, games: int) -> Asking[Revision]:
         trials = Trials(self.task, min(games, MOST_REVIEW_GAMES))
-        fittest = tuple(tuple(sorted(each, key=lambda rule: -rule.value)) for each in top.bases)
-        found = yield from review(trials, fittest, self.lineages, self.scripting)
+        chance = Random(self.task.key("review"))
+        found = yield from review(trials, top.bases, self.lineages, self.scripting, chance)
         bases = tuple(base.children for base in self.finished(found.bases).children)
         (edited,) = yield from self.confirm([bases])
         script = self.finished(found.scripts)
         # A script is one answer to all opponents, where a larger base may learn one for each.
-        if len(self.task.plan.lineups) > 1 and Gain.of(edited.fitness - top.fitness).is_far_worse:
+        if Gain.of(edited.fitness - top.fitness).is_far_worse:
             return evolve(bred, script=script)
         return evolve(self.revision(bases, edited.score), refused=found.refused, script=script)
 

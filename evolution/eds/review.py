@@ -4,6 +4,7 @@ A starting rule stays unless it does harm or nothing. What evolution made stays 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from random import Random
 
 from attrs import evolve, frozen
 
@@ -18,12 +19,13 @@ from warlang.evolution.eds.trials import (
     priority_of,
 )
 from warlang.evolution.rounds import Asking
-from warlang.evolution.rules.lineage import Lineage
+from warlang.evolution.rules.lineage import Lineage, acts_alike
 from warlang.evolution.rules.tidying import shorter_rules
 from warlang.runtime.evaluation.lineup import Scripting
 from warlang.runtime.program.controller import Kind, Node
 
-PASSES = 2  # over all the rules that might be added
+DRAWS = 24  # scripts drawn from the evolved bases, of which the best is the first draft
+PASSES = 3  # over all the rules that might be added
 NEAREST_RELATIVES = 4  # the starting rules that are tried in place of an evolved one
 LEAST_CHANGED = 0.02  # a rule that changes a smaller share of the games does nothing
 
@@ -36,10 +38,17 @@ class Reviewed:
 
 
 def review(
-    trials: Trials, evolved: Scripts, lineages: Sequence[Lineage], scripting: Scripting
+    trials: Trials,
+    evolved: Scripts,
+    lineages: Sequence[Lineage],
+    scripting: Scripting,
+    chance: Random,
 ) -> Asking[Reviewed]:
-    """`evolved` has each member's distinct rules, the most promising first."""
+    """`evolved` has each member's distinct rules, with their fitness as their weight."""
     editor, members = Editor(trials, evolved, lineages, scripting.size), range(len(evolved))
+    for _ in range(DRAWS):
+        drawn = tuple(script_of(drawn_order(each, chance), scripting.size) for each in evolved)
+        yield from editor.adopt_if_better([drawn])
     yield from editor.simplify()
     for _ in range(PASSES):
         if not (yield from editor.add_what_helps()):
@@ -60,12 +69,10 @@ class Editor:
         self, trials: Trials, evolved: Scripts, lineages: Sequence[Lineage], size: int
     ) -> None:
         self.trials, self.lineages, self.size = trials, lineages, size
-        self.evolved = [unweighted(ordinary(each)) for each in evolved]
+        fittest = [sorted(each, key=lambda rule: -rule.value) for each in evolved]
+        self.evolved = [unweighted(ordinary(each)) for each in fittest]
         self.originals = [unweighted(in_order(ordinary(each.originals))) for each in lineages]
-        self.scripts = tuple(
-            (*untied(rules[:size]), *fallbacks(base))
-            for rules, base in zip(self.evolved, evolved, strict=True)
-        )
+        self.scripts = tuple(script_of(each, size) for each in fittest)
         # Each edit is held to the best so far, or losses too small to see would add up.
         self.best = self.scripts
 
@@ -81,27 +88,31 @@ class Editor:
         if (yield from self.trials.gain(scripts, self.best)).mean > 0:
             self.best = scripts
 
+    def adopt_if_better(self, drafts: Iterable[Scripts]) -> Asking[None]:
+        """The first of them that helps, if any does."""
+        for scripts in drafts:
+            if (yield from self.trials.least_gain(scripts, self.scripts, must_help=True)).helps:
+                return (yield from self.adopt(scripts))
+
     def add_what_helps(self) -> Asking[bool]:
         before = self.scripts
         for member, evolved in enumerate(self.evolved):
             for rule in dict.fromkeys([*self.originals[member], *evolved]):
-                for scripts in self.ways_to_add(member, rule):
-                    gain = yield from self.trials.least_gain(scripts, self.scripts, must_help=True)
-                    if gain.helps:
-                        yield from self.adopt(scripts)
-                        break
+                yield from self.adopt_if_better(self.ways_to_add(member, rule))
         return self.scripts != before
 
     def ways_to_add(self, member: int, rule: Node) -> Iterator[Scripts]:
-        """Above or below any rule of its priority, and in place of another if there is no room."""
+        """Beside the others or in place of one that acts alike; with no room, in place of any."""
         script = self.scripts[member]
         if self.has_alike(member, script, rule):
             return
-        priority, rules = priority_of(rule), ordinary(script)
-        is_tied = priority in map(priority_of, rules)
-        for each in (priority + 1, priority - 1) if is_tied else (priority,):
-            for evicted in rules if len(rules) >= self.size else (None,):
-                yield self.with_script(member, [*without(script, evicted), ranked(rule, each)])
+        rules, priority = ordinary(script), priority_of(rule)
+        is_full = len(rules) >= self.size
+        rivals = rules if is_full else (None, *(each for each in rules if acts_alike(each, rule)))
+        for rest in (without(script, each) for each in rivals):
+            is_tied = priority in map(priority_of, ordinary(rest))
+            for each in (priority + 1, priority - 1) if is_tied else (priority,):
+                yield self.with_script(member, [*rest, ranked(rule, each)])
 
     def simplify(self) -> Asking[None]:
         seen = set()
@@ -189,6 +200,18 @@ def without(script: Script, rule: Node | None) -> Script:
 
 def ranked(rule: Node, priority: float) -> Node:
     return evolve(rule, children=(evolve(rule.children[0], value=priority), *rule.children[1:]))
+
+
+def drawn_order(rules: Script, chance: Random) -> list[Node]:
+    """As a draw in proportion to weight would take them."""
+    order = sorted(ordinary(rules), key=lambda rule: chance.expovariate(rule.value or 1))
+    return [*order, *fallbacks(rules)]
+
+
+def script_of(rules: Sequence[Node], size: int) -> Script:
+    """The first few, in an order that no weight can change, and the fallbacks."""
+    heaviest = sorted(ordinary(rules)[:size], key=lambda rule: -rule.value)
+    return untied(unweighted(heaviest)) + fallbacks(rules)
 
 
 def untied(rules: Script) -> Script:

@@ -93,8 +93,7 @@ class Trials:
         if turned == scripts or (not gain.helps if must_help else gain.harms):
             return gain
         second = yield from self.gain(turned, other, must_help=must_help)
-        is_worse = not second.helps if must_help else second.harms
-        return second if is_worse else evolve(gain, changed=max(gain.changed, second.changed))
+        return second if (not second.helps if must_help else second.harms) else gain
 
 
 def without_learning(lineup: Lineup) -> Lineup:

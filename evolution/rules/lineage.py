@@ -1,7 +1,7 @@
 """Relates the rules of a result to those that it started from."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import count
 
 from attrs import evolve
@@ -33,8 +33,7 @@ class Lineage:
         relatives = [
             each
             for each in self.originals
-            if each.production == rule.production
-            and overlap(action_names(each), action_names(rule)) >= SHARED_ACTIONS
+            if each.production == rule.production and acts_alike(each, rule)
         ]
         return sorted(relatives, key=lambda each: self.likeness(each, rule), reverse=True)
 
@@ -74,8 +73,9 @@ def same_priority(one: Node, other: Node) -> bool:
     return one.children[0] == other.children[0]
 
 
-def action_names(rule: Node) -> set[object]:
-    return {action.production for action in rule.children[2].children}
+def acts_alike(one: Node, other: Node) -> bool:
+    actions = [{action.production for action in each.children[2].children} for each in (one, other)]
+    return overlap(*actions) >= SHARED_ACTIONS
 
 
 def features(rule: Node) -> set[object]:
@@ -85,5 +85,5 @@ def features(rule: Node) -> set[object]:
     return {*calls, *(each.production for each in calls)}
 
 
-def overlap(one: set[object], other: set[object]) -> float:
+def overlap(one: Set[object], other: Set[object]) -> float:
     return len(one & other) / len(one | other)
