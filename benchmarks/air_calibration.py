@@ -64,7 +64,7 @@ def main() -> None:
         print(f"  {won[..., 200:].mean():.2f} in encounters 201 to 250 ({by_tactic})")
 
     starters = [air.controller(role.title() + "Starter") for role in ROLES]
-    breeder, ratios = Breeder(TypedGrammar.of(air.model)), []
+    breeder, ratios = Breeder(TypedGrammar(air.model)), []
     for index in range(RANDOM_TEAMS):
         rules = [breeder.grow(Symbol.RULE, 100 * index + number) for number in range(63)]
         bases = with_rules(starters[0], rules[:31]), with_rules(starters[1], rules[31:])

@@ -10,6 +10,9 @@ from warlang.runtime.program.genome import prefix_order
 
 BUILT_IN, COUNTED = kinds_with(Trait.BUILT_IN), kinds_with(Trait.COUNTED)
 
+# The comment on a branch that only spells out the wait of a unit without an order.
+LAST_RESORT = (" nothing else applies",)
+
 Path = tuple[int, ...]  # which child to take, at each step down from the root
 
 

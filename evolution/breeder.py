@@ -1,6 +1,6 @@
 """The buffers that growth and variation work in, and the children that come out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import cast
 
 import numpy as np
@@ -38,12 +38,15 @@ Fill = Callable[[int, np.ndarray, np.ndarray, np.ndarray], None]
 class Breeder:
     """Each controller that it makes is within the method's `max_size` and `max_depth`."""
 
-    def __init__(self, grammar: TypedGrammar) -> None:
+    def __init__(self, grammar: TypedGrammar, starts: Sequence[Node] = ()) -> None:
+        """`starts` are teams that it must have room for, whatever their size."""
         plan = grammar.plan
         max_size, max_depth = (cast(int, plan.options.get(o.name, o.default)) for o in LIMITS)
         self.tables = tabulate(grammar, max_depth)
         self.max_size = max(max_size, grammar.least_of_symbol[Symbol.CONTROLLER].size)
-        started = [expanded_size(each) for team in plan.starts for each in team.children]
+        started = [
+            expanded_size(each) for team in (*plan.starts, *starts) for each in team.children
+        ]
         self.largest = max([self.max_size, *started])
         self.capacity = 1 + self.largest * len(plan.members)
         self.drafts = np.zeros(2, DRAFT)  # a child and its mate

@@ -17,7 +17,6 @@ from warlang.evolution.search import Champion, Search
 from warlang.evolution.tally import Figures, Tally
 from warlang.runtime.evaluation.evaluator import decision_effort
 from warlang.runtime.native.stopwatch import Stopwatch
-from warlang.runtime.program.genome import decode
 
 PROGRESS_SECONDS = 0.1
 CHECKPOINT_SECONDS = 5.0
@@ -115,7 +114,9 @@ class Driver:
     def follow(self, scored: Scored) -> Figures:
         """A first race that is abandoned has no leader, and its best candidate must do."""
         top = int(scored.scores["fitness"].argmax())
-        leader = self.search.leader or Champion.of(decode(scored.teams[top]), scored.scores[top])
+        leader = self.search.leader or Champion.of(
+            self.search.written(scored.teams[top]), scored.scores[top]
+        )
         return self.tally.follow(leader, len(scored))
 
     def play_candidates(self, asked: Round | EpisodeRound) -> Scored | None:

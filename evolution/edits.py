@@ -25,7 +25,7 @@ from warlang.evolution.draft import (
     survey,
     symbol_at,
 )
-from warlang.evolution.growth import grow, literal_value
+from warlang.evolution.growth import any_index, grow, literal_value
 from warlang.evolution.subtrees import cross, regrow
 from warlang.evolution.tables import SHAPE, STEPPED
 from warlang.runtime.chance import below, uniform
@@ -173,10 +173,11 @@ def cell_near(draft: np.void, shape: np.void, cell: float) -> int:
 def nudge(draft: np.void, shape: np.void, value: float) -> float:
     """Mostly a number or a cell close by, and otherwise any value."""
     count = shape["value_count"]
-    index = below(draft, count)
+    index = any_index(draft, shape)
     if shape["first_value"] == STEPPED and below(draft, 4):
         steps = (value * shape["denominator"] - shape["low"]) / shape["step"]
-        move = (1 + below(draft, 1 + count // NUDGE_SHARE)) * (2 * below(draft, 2) - 1)
+        reach = int(min(steps, count)) // 3 if shape["leans_low"] else count // NUDGE_SHARE
+        move = (1 + below(draft, 1 + reach)) * (2 * below(draft, 2) - 1)
         index = int(min(max(steps + 0.5 + move, 0.0), count - 1.0))
     elif shape["is_cell"] and below(draft, 4):
         index = cell_near(draft, shape, value)
@@ -199,8 +200,7 @@ def relative(draft: np.void, at: int) -> int:
 
 
 @inner
-def change(draft: np.void) -> bool:
-    at = pick(draft, MOVABLE | LIVE)
+def change(draft: np.void, at: int) -> bool:
     if at == NOWHERE:
         return False
     node, site = node_at(draft, at), site_at(draft, at)
@@ -264,7 +264,7 @@ def apply(draft: np.void, edit: int, mate: np.void) -> bool:
         count = run_length(draft, LONGER_RUN) if edit == Edit.DELETE.value else draft["length"]
         return delete(draft, count)
     if edit == Edit.CHANGE.value:
-        return change(draft)
+        return change(draft, pick(draft, MOVABLE | LIVE))
     if edit == Edit.REGROW.value:
         return regrow(draft, pick(draft, MOVABLE | LIVE), 1, REGROWN_DEPTH)
     if edit == Edit.COPY.value:

@@ -165,8 +165,12 @@ def breed(
             fingerprints[index] = scores[parents[number]]["fingerprint"]
 
 
-def mutated(breeder: Breeder, genome: np.ndarray, seed: int) -> np.ndarray:
-    """The child of an archive that holds only this genome."""
-    elites, parents = np.array([(0, 0, len(genome), 0)], ELITE), np.zeros(1, np.int64)
-    fill = partial(breed, breeder.drafts, seed, elites, np.zeros(1, SCORE), genome, parents)
-    return breeder.breed(1, fill)[0]
+def children_of(breeder: Breeder, parents: Genomes, count: int, seed: int) -> Genomes:
+    """The children of an archive that holds only these parents, which come fittest first."""
+    elites, scores = np.zeros(len(parents), ELITE), np.zeros(len(parents), SCORE)
+    elites["start"], elites["stop"] = parents.starts[:-1], parents.starts[1:]
+    scores["fitness"] = -np.arange(len(parents))
+    drawn = np.zeros(count, np.int64)
+    return breeder.breed(
+        count, partial(breed, breeder.drafts, seed, elites, scores, parents.nodes, drawn)
+    )

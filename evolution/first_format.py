@@ -41,7 +41,7 @@ BRINGS = {
     **dict.fromkeys(("air_combat", "air_starter", "air_tactics", "air_weakened"), ("air_combat",)),
 }
 # Values that the library's parameters had then, where they have others now.
-EARLIER_VALUES: dict[str, list[str]] = {}
+EARLIER_VALUES = {"Pause": ["5..40 ticks step 5"]}
 
 
 def first_format_names(model: Model) -> list[str]:

@@ -5,7 +5,7 @@ import numpy as np
 from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.draft import copy_nodes, node_at, slot_of, symbol_at
 from warlang.evolution.tables import SHAPE, STEPPED
-from warlang.runtime.chance import below
+from warlang.runtime.chance import below, uniform
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_at, record_at
 from warlang.runtime.program.controller import Kind
@@ -30,6 +30,13 @@ def literal_value(draft: np.void, shape: np.void, index: int) -> float:
         return numbers_at(draft["values"], np.float64)[shape["first_value"] + index]
     value = (shape["low"] + index * shape["step"]) / shape["denominator"]
     return min(max(value, shape["lowest"]), shape["highest"])
+
+
+@inner
+def any_index(draft: np.void, shape: np.void) -> int:
+    """Of a literal's values."""
+    drawn = uniform(draft)
+    return int((drawn * drawn if shape["leans_low"] else drawn) * shape["value_count"])
 
 
 @inner
@@ -83,7 +90,7 @@ def grow(draft: np.void, top: int, floor: int, depth: int, size: int) -> int:
                 spare -= extra * children * each
                 value, copies = 1.0 + extra, copies * (1 + extra)
         elif shape["kind"] == Kind.LITERAL.value:
-            value = literal_value(draft, shape, below(draft, shape["value_count"]))
+            value = literal_value(draft, shape, any_index(draft, shape))
         node = record_at(draft["graft"], draft["graft_length"], NODE)
         node["production"], node["children"], node["value"] = production, children, value
         node["dormant"] = node["unfailing"] = 0

@@ -6,6 +6,7 @@ from warlang.evolution.search import Search
 from warlang.evolution.task import Task
 
 SEARCHES = {
+    "racing": "warlang.evolution.racing.search:Racing",
     "gp": "warlang.evolution.gp:Gp",
     "elites": "warlang.evolution.elites:Elites",
     "eds": "warlang.evolution.eds.search:Eds",

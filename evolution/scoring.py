@@ -44,7 +44,7 @@ class Scorer:
     def scoring(self, asked: Round | EpisodeRound) -> Iterator[Scored]:
         """The results of more and more of the teams, in order, and at last of all.
 
-        Unless the round wants outcomes, each genome is left with notes on what its games reached.
+        Each genome loses the notes that its games prove untrue.
         """
         return self.matches(asked) if isinstance(asked, Round) else self.episodes(asked)
 
@@ -64,7 +64,7 @@ class Scorer:
             chosen = unknown[played : played + width]
             matches = matches_of(chosen, games, 0 if asked.rivals is None else count)
             began = time.perf_counter()
-            outcomes = evaluator.play_matches(everyone, matches, trace=not kept).outcomes
+            outcomes = evaluator.play_matches(everyone, matches, trace=True).outcomes
             if len(chosen) == width:
                 hurry = SLICE_SECONDS / max(time.perf_counter() - began, 1e-6)
                 self.pace = max(int(matches.size * min(hurry, MOST_GROWTH)), evaluator.workers)

@@ -1,7 +1,7 @@
 """What a search method does for the driver: it asks for rounds, and keeps a state of arrays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from attrs import frozen
@@ -73,12 +73,18 @@ class Search(ABC):
         """Anything more that a report should show."""
         return {}
 
+    def written(self, genome: np.ndarray) -> Node:
+        """One of its candidates, as a person would write it."""
+        return decode(genome)
+
     def judge(self, team: Node) -> Asking[Champion]:
         """The team's figures in the training games."""
         scored = yield Round(Genomes.of([encode(team)]), self.task.games(self.seeds))
         return Champion.of(team, scored.scores[0])
 
-    def read_teams(self, nodes: np.ndarray, starts: np.ndarray) -> Genomes:
+    def read_teams(
+        self, nodes: np.ndarray, starts: np.ndarray, admits: Callable[[Node], bool] | None = None
+    ) -> Genomes:
         """Genomes from a file. Kernels check no bounds, so nothing unsound may get through."""
         genomes = Genomes(checked(nodes, NODE), checked(starts, np.dtype(np.int64)))
         if starts[:1].tolist() != [0] or starts[-1] != len(nodes) or (np.diff(starts) < 1).any():
@@ -86,7 +92,7 @@ class Search(ABC):
         for genome in genomes:
             owed = 1 + np.cumsum(genome["children"].astype(np.int64) - 1)
             is_whole = genome["children"].min() >= 0 and owed[-1] == 0 and (owed[:-1] > 0).all()
-            if not (is_whole and self.admits(decode(genome))):
+            if not (is_whole and (admits or self.admits)(decode(genome))):
                 raise ValueError("it holds a controller that this scenario cannot run")
         return genomes
 

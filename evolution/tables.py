@@ -1,9 +1,10 @@
 """The typed grammar as arrays, for the kernels that grow and vary genomes."""
 
+from fractions import Fraction
 from math import lcm
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from warlang.compiler.genetics.productions import Cells, Domain, Steps
 from warlang.compiler.genetics.typed_grammar import (
@@ -13,6 +14,7 @@ from warlang.compiler.genetics.typed_grammar import (
     Symbol,
     TypedGrammar,
 )
+from warlang.runtime.worlds.types import TICKS
 
 # The most levels of a rule's test, and of targets inside one another. The second is enough for the
 # smallest target of any type: a chain of all three unit types, and then a literal.
@@ -20,6 +22,7 @@ TEST_DEPTH = 4
 ARGUMENT_DEPTH = 4
 UNGROWABLE = Least(size=2**40, depth=2**40)
 STEPPED = -1
+LONG = 64  # values in a range
 
 SHAPE = np.dtype(
     [
@@ -36,6 +39,7 @@ SHAPE = np.dtype(
         # A literal's values are listed from `first_value` on, or else STEPPED: number n is
         # (low + n * step) / denominator, which rounds once and so gives the nearest float.
         ("is_cell", np.int64),
+        ("leans_low", np.int64),  # its smaller values are drawn more often
         ("value_count", np.int64),
         ("first_value", np.int64),
         ("low", np.float64),
@@ -79,9 +83,9 @@ def tabulate(grammar: TypedGrammar, max_depth: int) -> Tables:
         arity = (shape.is_list, shape.fewest, shape.widest, shape.most)
         sizes = (about.kind in NESTING, least.size, least.depth, family)
         is_cell = about.domain is not None and isinstance(about.domain.values, Cells)
-        shapes.append(
-            (about.kind, len(slots), *arity, *sizes, is_cell, *value_fields(about.domain, values))
-        )
+        domain, leans_low = searched(about.domain, grammar.limit)
+        literal = (is_cell, leans_low, *value_fields(domain, values))
+        shapes.append((about.kind, len(slots), *arity, *sizes, *literal))
         slots += shape.slots
     choices: list[int] = []
     symbols = []
@@ -101,6 +105,15 @@ def tabulate(grammar: TypedGrammar, max_depth: int) -> Tables:
         np.array(values, np.float64),
         np.array(accepts, np.uint8),
     )
+
+
+def searched(domain: Domain | None, limit: int) -> tuple[Domain | None, bool]:
+    """A long range of times ends with the game, and leans low, since most fights are soon over."""
+    steps = domain and domain.values
+    if not (domain and isinstance(steps, Steps) and domain.type == TICKS and steps.count > LONG):
+        return domain, False
+    high = max(steps.low, min(steps.high, Fraction(limit)))
+    return evolve(domain, values=evolve(steps, high=high)), True
 
 
 def value_fields(domain: Domain | None, listed: list[float]) -> tuple[float, ...]:

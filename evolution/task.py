@@ -27,7 +27,7 @@ class Task:
     def of(cls, model: Model, seed: int, workers: int | None = None) -> "Task":
         plan = plan_of(model)
         evaluator = Evaluator(model.setup, model.code, plan.lineups, workers=workers)
-        return cls(model, plan, seed, evaluator, TypedGrammar.of(model))
+        return cls(model, plan, seed, evaluator, TypedGrammar(model))
 
     @property
     def games_differ(self) -> bool:

@@ -6,7 +6,7 @@ from math import isfinite
 
 from attrs import frozen
 
-from warlang.compiler.genetics.productions import PRIORITY, Parameter, Production
+from warlang.compiler.genetics.productions import PRIORITY, Parameter
 from warlang.compiler.limits import MAX_LEAVES, MAX_RULES
 from warlang.compiler.model import Model, Plan
 from warlang.grammar.errors.problems import WarError
@@ -122,21 +122,23 @@ def plan_of(model: Model) -> Plan:
 class TypedGrammar:
     """The controllers that a scenario's `evolve` block can build."""
 
-    def __init__(self, productions: Sequence[Production], plan: Plan, actions_per_rule: int):
-        self.productions, self.plan = tuple(productions), plan
+    kinds = KINDS
+
+    def __init__(self, model: Model) -> None:
+        productions, plan = model.productions, plan_of(model)
+        self.productions, self.plan, self.limit = productions, plan, model.setup.limit
+        self.actions_per_rule = vocabulary_of(model.setup.world).actions_per_rule
         literals = [n for n, each in enumerate(productions) if each.kind is Kind.LITERAL]
         # A priority may be any whole number, so it never shares a symbol with a parameter.
         self.literal_of = {Symbol.PRIORITY.value: PRIORITY} | dict(enumerate(literals, len(Symbol)))
         self.domain_symbols = {productions[n].domain: s for s, n in self.literal_of.items()}
         self.symbol_count = len(Symbol) + len(literals)
-        built_in = built_in_shapes(len(plan.members), actions_per_rule)
+        built_in = self.built_in_shapes()
         self.shapes = tuple(
             built_in.get(each.kind) or Shape.fixed(*map(self.parameter_symbol, each.parameters))
             for each in productions
         )
-        scaffolding = (Kind.TEAM, plan.kind, Kind.RULE, Kind.THEN, Kind.ALWAYS, *plan.nodes)
-        scaffolding += (Kind.NEGATE,) * (Kind.UNTIL in plan.nodes)
-        offered = sorted({*map(int, scaffolding), *plan.primitives, *literals})
+        offered = sorted({*map(int, self.scaffolding()), *plan.primitives, *literals})
         offers = [[n for n in offered if self.accepts(s, n)] for s in range(self.symbol_count)]
         self.least_of_symbol: dict[int, Least] = {}
         self.least_of_production: dict[int, Least] = {}
@@ -145,11 +147,13 @@ class TypedGrammar:
             tuple(n for n in offer if n in self.least_of_production) for offer in offers
         )
 
-    @classmethod
-    def of(cls, model: Model) -> "TypedGrammar":
-        return cls(
-            model.productions, plan_of(model), vocabulary_of(model.setup.world).actions_per_rule
-        )
+    def scaffolding(self) -> set[Kind]:
+        """The built-in kinds that may be grown."""
+        kinds = {Kind.TEAM, self.plan.kind, Kind.RULE, Kind.THEN, Kind.ALWAYS, *self.plan.nodes}
+        return kinds | {Kind.NEGATE} if Kind.UNTIL in kinds else kinds
+
+    def built_in_shapes(self) -> dict[Kind, Shape]:
+        return built_in_shapes(len(self.plan.members), self.actions_per_rule)
 
     def parameter_symbol(self, parameter: Parameter) -> int:
         if parameter.domain is not None:
@@ -165,8 +169,8 @@ class TypedGrammar:
         about = self.productions[production]
         if symbol in self.literal_of:
             return production == self.literal_of[symbol]
-        if symbol in KINDS:
-            return about.kind in KINDS[symbol]
+        if symbol in self.kinds:
+            return about.kind in self.kinds[symbol]
         if about.kind is not Kind.TARGET or about.result is None:
             return False
         return symbol in (Symbol.UNIT, TARGET_SYMBOLS[about.result])

@@ -40,7 +40,7 @@ def expression(model: Model, node: Node) -> syntax.Expr:
 
 def branch(model: Model, node: Node) -> syntax.Branch:
     written = bare_branch(model, node)
-    return evolve(written, remark="".join(node.comment)) if node.comment else written
+    return evolve(written, remark=";".join(node.comment)) if node.comment else written
 
 
 def branch_text(model: Model, node: Node) -> str:

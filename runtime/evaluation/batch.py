@@ -63,7 +63,8 @@ def play_batch(space: Workspace, lineups: Lineups, batch: Batch, job: int) -> tu
 
     If the workspace is too small, this returns the job to go on from and the room that it needs.
     """
-    game, loaded = space.games[0], (-1, -1, -1, -1)
+    game, unset = space.games[0], np.int64(-1)
+    loaded = unset, unset, unset, unset
     job = claim(batch.claimed) if job == NO_JOB else job
     while job < len(batch.matches) and not is_cancelled(game):
         match = batch.matches[job]

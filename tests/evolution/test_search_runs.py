@@ -109,7 +109,7 @@ def test_universal_sampling_gives_each_its_share(plain, fitness, copies):
 
     scores, parents = np.zeros(len(fitness), SCORE), np.empty(8, np.int64)
     scores["fitness"] = fitness
-    breeder = Breeder(TypedGrammar.of(plain.model))
+    breeder = Breeder(TypedGrammar(plain.model))
     for seed in range(20):
         select(breeder.drafts, seed, scores, 0, parents)
         assert np.bincount(parents, minlength=len(fitness)).tolist() == copies

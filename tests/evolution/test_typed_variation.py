@@ -144,7 +144,7 @@ def test_a_type_with_only_terminals_gives_lone_leaves():
 
 
 def test_a_type_with_no_values_cannot_be_grown():
-    grammar = TypedGrammar.of(warlang.loads(f"{WORLD}evolve tree for blue {{ }}").model)
+    grammar = TypedGrammar(warlang.loads(f"{WORLD}evolve tree for blue {{ }}").model)
     assert grammar.choices[Symbol.ALLY] == ()
     with pytest.raises(ValueError, match="nothing can be grown"):
         Breeder(grammar).grow(Symbol.ALLY, seed=1)

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    grammar = TypedGrammar.of(load_model(arguments.file, Overrides(options.constants(arguments))))
+    grammar = TypedGrammar(load_model(arguments.file, Overrides(options.constants(arguments))))
     text = json.dumps(alternatives(grammar)) if arguments.json else grammar_text(grammar)
     output.deliver(text, arguments.out)
     return output.DONE

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from warlang.compiler.genetics.writer import branch_text
-from warlang.evolution.branches import Path, branches, node_at, position_of, without
+from warlang.evolution.branches import LAST_RESORT, Path, branches, node_at, position_of, without
 from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.task import Task
@@ -66,7 +66,7 @@ class Assessor:
         numbers = [task.evaluator.add(lineup) for lineup in lineups]
         asked = Round(genomes, task.games(self.seeds[: 1 if is_exact else games], numbers))
         scores = self.scorer.score(asked).scores[["fitness", "wins"]].tolist()
-        return [held_out(games * len(lineups), *score, is_exact) for score in scores]
+        return [held_out(games * len(lineups), mean, wins, is_exact) for mean, wins in scores]
 
     def comparisons(self, team: Node) -> tuple[Comparison, ...]:
         model, plan, games = self.task.model, self.task.plan, len(self.seeds)
@@ -88,7 +88,8 @@ class Assessor:
         )
 
     def worths(self, team: Node, searched_games: int) -> tuple[Worth, ...]:
-        plan, paths = self.task.plan, branches(team)
+        plan = self.task.plan
+        paths = [path for path in branches(team) if node_at(team, path).comment != LAST_RESORT]
         if not 0 < len(paths) <= MOST_BRANCHES or plan.lineups[0].team_learns:
             return ()
         affordable = int(searched_games * WEIGHING_SHARE) // (len(paths) * len(plan.lineups))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model, Overrides
 from warlang.evolution.checkpoint import ENGINE, checkpoint_bytes, restore
 from warlang.evolution.registry import search_for
@@ -37,6 +38,9 @@ def search(
 ) -> "ManualSearch":
     """The scenario's `evolve` block, a step at a time."""
     changed = reloader(model)(Overrides(method=method, options=as_texts(options)))
+    if plan_of(changed).method == "racing" and method is None:
+        # A race needs its own games, so it cannot take the caller's fitness.
+        changed = reloader(model)(Overrides(method="elites", options=as_texts(options)))
     return ManualSearch(model, Task.of(changed, chosen(seed), workers))
 
 
@@ -123,10 +127,10 @@ class ManualSearch:
 
     def mutate(self, candidate: Candidate) -> Candidate:
         """A copy with one of the small edits that `elites` makes."""
-        from warlang.evolution.elites import mutated
+        from warlang.evolution.elites import children_of
 
-        genome = self._genome(candidate)
-        return self._candidate(decode(mutated(self._method.breeder, genome, self._next_key())))
+        parents = Genomes.of([self._genome(candidate)])
+        return self._candidates(children_of(self._method.breeder, parents, 1, self._next_key()))[0]
 
     def cross(self, first: Candidate, second: Candidate) -> list[Candidate]:
         """Two children, by swapping a subtree."""

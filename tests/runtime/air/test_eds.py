@@ -32,7 +32,7 @@ def air():
 
 
 def operators_of(scenario):
-    grammar = TypedGrammar.of(scenario.model)
+    grammar = TypedGrammar(scenario.model)
     return Operators(grammar, Breeder(grammar), JOINERS, Random(1))
 
 

@@ -1,0 +1,1 @@
+"""`method racing`: short lists of guarded actions, raced on fresh seeds."""

@@ -1,0 +1,94 @@
+"""Teams in a race, with all that their games have shown, and who goes through to the next heat."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+
+from warlang.compiler.model import Axis
+from warlang.runtime.program.genome import Genomes
+from warlang.runtime.worlds.setup import MAX_MEASURES
+
+NICHE_BINS = 4  # on each measure
+
+# Sums over a team's games, but for those of its first heat, which is only a screen.
+RECORD = np.dtype(
+    [
+        ("games", np.float64),
+        ("fitness", np.float64),
+        ("wins", np.float64),
+        ("losses", np.float64),
+        ("size", np.float64),  # in nodes, as it is written
+        ("born", np.float64),  # the generation
+    ]
+)
+
+
+@frozen(eq=False)
+class Field:
+    genomes: list[np.ndarray]
+    records: np.ndarray  # RECORD
+
+    @classmethod
+    def empty(cls) -> "Field":
+        return cls([], np.zeros(0, RECORD))
+
+    def __len__(self) -> int:
+        return len(self.genomes)
+
+    def __add__(self, other: "Field") -> "Field":
+        records = np.frombuffer(bytearray().join((self.records, other.records)), RECORD)
+        return Field(self.genomes + other.genomes, records)
+
+    def only(self, chosen: Sequence[int]) -> "Field":
+        return Field([self.genomes[n] for n in chosen], self.records.take(chosen))
+
+    @property
+    def teams(self) -> Genomes:
+        return Genomes.of(self.genomes)
+
+    def after(self, teams: Genomes, scores: np.ndarray) -> "Field":
+        """With one more heat on record. `teams` has the notes that it left on the genomes."""
+        records, games = self.records.copy(), scores["games"]
+        records["games"] += games
+        for name in ("fitness", "wins", "losses"):
+            records[name] += scores[name] * games
+        return Field(list(teams), records)
+
+    def estimates(self, prior: float, prior_games: float) -> np.ndarray:
+        """Each one's mean fitness, as if it had also played so many games at `prior`."""
+        records = self.records
+        return (records["fitness"] + prior * prior_games) / (records["games"] + prior_games)
+
+
+def niche_scales(axes: Sequence[Axis]) -> tuple[np.ndarray, np.ndarray]:
+    """The low end of each measure, and its bins to the unit."""
+    lows, scales = np.zeros(MAX_MEASURES), np.zeros(MAX_MEASURES)
+    for index, axis in enumerate(axes):
+        lows[index], scales[index] = axis.low, NICHE_BINS / ((axis.high - axis.low) or 1)
+    return lows, scales
+
+
+def niches_of(scores: np.ndarray, lows: np.ndarray, scales: np.ndarray) -> list[int]:
+    bins = ((scores["measures"] - lows) * scales).clip(0, NICHE_BINS - 1).astype(np.int64)
+    niches: list[int] = (bins @ NICHE_BINS ** np.arange(MAX_MEASURES)).tolist()
+    return niches
+
+
+def behaviours_of(scores: np.ndarray) -> list[float]:
+    """Teams that played a heat alike have equal ones, and others hardly ever do."""
+    behaviours: list[float] = (scores["decisions"] + scores["measures"].sum(axis=1) / 3).tolist()
+    return behaviours
+
+
+def shortlist(ranked: Sequence[int], niches: Sequence[int], places: int) -> list[int]:
+    """The best of each niche get up to half the places, and the best of the rest get the others."""
+    firsts: dict[int, int] = {}
+    for number in ranked:
+        firsts.setdefault(niches[number], number)
+    chosen = set(list(firsts.values())[: places // 2])
+    for number in ranked:
+        if len(chosen) >= places:
+            break
+        chosen.add(number)
+    return [number for number in ranked if number in chosen]

@@ -1,0 +1,237 @@
+"""Each generation is a race in three heats, on seeds that no team has played before."""
+
+import os
+from functools import partial
+
+import numpy as np
+
+from warlang.evolution.racing.field import (
+    RECORD,
+    Field,
+    behaviours_of,
+    niche_scales,
+    niches_of,
+    shortlist,
+)
+from warlang.evolution.racing.finals import Finals
+from warlang.evolution.racing.stock import stock_for
+from warlang.evolution.rounds import Asking, Round, Scored
+from warlang.evolution.search import Champion, Search, State, checked
+from warlang.evolution.task import Task
+from warlang.runtime.evaluation.matches import MATCH
+from warlang.runtime.program.controller import Node
+from warlang.runtime.program.genome import decode
+from warlang.runtime.worlds.scores import FITNESS
+
+
+def T(name, default):
+    return type(default)(os.environ.get(name, default))
+
+
+FIRST_HEAT, SECOND_HEAT = (
+    T("H1", 2),
+    T("H2", 6),
+)  # games; the final has the block's `games` against each opponent
+SECOND_SHARE = T("SS", 4)  # one child in so many reaches the second heat
+# A record counts as if it also had so many games at the final's mean, so luck counts for little.
+SURVIVAL_PRIOR, LEADER_PRIOR = T("SP", 24), 100
+# What a node costs, and one over `max_nodes`, as shares of the spread of fitness among games.
+NODE_COST, EXCESS_COST = T("NC", 0.0007), 0.01
+NOTABLE_GAIN = 0.02  # of that spread
+PATIENCE_GROWTH = 1.2  # at each restart, so that a problem that needs long climbs gets them
+MOST_VETERANS = 8
+SURE_WINS, SURE_GAMES = 0.99, 300  # a leader with this record leaves only size to gain
+
+# The search since it last started afresh.
+CLIMB = np.dtype(
+    [
+        ("restarts", np.int64),
+        ("peak", np.float64),
+        ("stalled_for", np.int64),  # candidates
+        ("node_cost", np.float64),
+        ("games", np.int64),  # of the whole search
+    ]
+)
+
+
+class Racing(Search):
+    """`parents` are the latest final's best. `veterans` led earlier climbs, until those stalled."""
+
+    races = True
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self.stock = stock_for(task)
+        self.batch, self.places = int(task.number("batch")), int(task.number("parents"))
+        self.patience, self.max_nodes = task.number("patience"), task.number("max_nodes")
+        self.scales = niche_scales(task.plan.axes)
+        self.parents = self.veterans = Field.empty()
+        self.climb = np.array([(0, -np.inf, 0, 0, 0)], CLIMB)
+        self.hardest = np.zeros(0, MATCH)  # the game of the latest final that its best did worst in
+
+    def draw_games(self, purpose: str, generation: int, count: int) -> np.ndarray:
+        """So many fresh games, against the opponents in turn. A league may draw others."""
+        task, lineups = self.task, len(self.task.plan.lineups)
+        if not task.games_differ:
+            return task.games(self.seeds)
+        games = task.games(task.fresh_seeds(purpose, count, generation), [0])
+        games["lineup"] = (generation + np.arange(count)) % lineups
+        return games
+
+    def heat(self, field: Field, games: np.ndarray) -> Round:
+        return Round(field.teams, games, wants_outcomes=True)
+
+    def generation(self, number: int) -> Asking[None]:
+        task, parents = self.task, self.parents
+        children = self.stock.breed(parents.teams, self.batch, task.key("racing", number))
+        games = self.draw_games("first heat", number, FIRST_HEAT)
+        if task.games_differ and T("HARD", 1):
+            games[: len(self.hardest)] = self.hardest
+        first = yield Round(children, games, wants_outcomes=True)
+        known = (yield self.heat(parents, games)).scores if parents else first.scores[:0]
+        low, high = np.percentile(first.outcomes["scores"][..., FITNESS], (5, 95))
+        node_cost = NODE_COST * (high - low)
+        field = self.screened(first, known, number, node_cost)
+        played = [first.scores, known]
+        if field:
+            second = yield self.heat(field, self.draw_games("second heat", number, SECOND_HEAT))
+            played.append(second.scores)
+            field = field.after(second.teams, second.scores)
+            merits = field.estimates(0, 0) - self.costs(field.records["size"], node_cost)
+            field = field.only(self.best_of(second.scores, merits, self.places))
+        field = parents + field
+        count = task.plan.games * len(task.plan.lineups) if T("PERLINEUP", 0) else task.plan.games
+        games = self.draw_games("final", number, count)
+        final = yield self.heat(field, games)
+        self.climb["games"] += sum(each["games"].sum() for each in (*played, final.scores))
+        self.climb["node_cost"] = node_cost
+        self.take_in(field.after(final.teams, final.scores), final, games)
+        self.note_progress(len(first), high - low)
+
+    def costs(self, sizes: np.ndarray, node_cost: float) -> np.ndarray:
+        excess = np.maximum(sizes - self.max_nodes, 0) * (EXCESS_COST / NODE_COST)
+        return node_cost * (sizes + excess)
+
+    def best_of(self, scores: np.ndarray, merits: np.ndarray, places: int) -> list[int]:
+        ranked = np.argsort(-merits, kind="stable").tolist()
+        return shortlist(ranked, niches_of(scores, *self.scales), places)
+
+    def screened(self, first: Scored, known: np.ndarray, number: int, node_cost: float) -> Field:
+        """The children that go through the first heat. `known` is how the parents did in it.
+
+        Of those that play alike only the smallest counts, and only if no parent is as small.
+        """
+        sizes = self.stock.sizes(first.teams)
+        merits = first.scores["fitness"] - self.costs(sizes, node_cost)
+        smallest: dict[float, float] = {}
+        for behaviour, size in zip(
+            behaviours_of(known), self.parents.records["size"].tolist(), strict=True
+        ):
+            smallest[behaviour] = min(size, smallest.get(behaviour, size))
+        behaviours, listed, ranked = behaviours_of(first.scores), sizes.tolist(), []
+        for child in np.lexsort((sizes, -merits)).tolist():
+            if listed[child] < smallest.get(behaviours[child], np.inf):
+                smallest[behaviours[child]] = -np.inf
+                ranked.append(child)
+        places = max(self.places, self.batch // SECOND_SHARE)
+        chosen = shortlist(ranked, niches_of(first.scores, *self.scales), places)
+        records = np.zeros(len(chosen), RECORD)
+        records["size"], records["born"] = sizes[chosen], number
+        return Field([self.stock.entered(first.teams[child]) for child in chosen], records)
+
+    def take_in(self, field: Field, final: Scored, games: np.ndarray) -> None:
+        """Choose the next parents. Of those that play alike, the oldest and the smallest stay."""
+        records, groups = field.records, dict[float, list[int]]()
+        for number, behaviour in enumerate(behaviours_of(final.scores)):
+            groups.setdefault(behaviour, []).append(number)
+        born, sizes, kept = records["born"].tolist(), records["size"].tolist(), set[int]()
+        for group in groups.values():
+            oldest = min(group, key=born.__getitem__)
+            smallest = min(oldest, *group, key=sizes.__getitem__)
+            if smallest >= len(self.parents):
+                # It is the same tactic with less to read, so it need not prove itself anew.
+                records[smallest] = (*records.item(oldest)[:4], sizes[smallest], born[smallest])
+            kept |= {oldest, smallest}
+        prior, node_cost = final.scores["fitness"].mean(), self.climb["node_cost"][0]
+        costs = self.costs(records["size"], node_cost)
+        merits = field.estimates(prior, SURVIVAL_PRIOR) - costs
+        ranked = [n for n in np.lexsort((sizes, -merits)).tolist() if n in kept]
+        chosen = shortlist(ranked, niches_of(final.scores, *self.scales), self.places)
+        proven = field.estimates(prior, LEADER_PRIOR) - costs
+        top = max(ranked, key=proven.tolist().__getitem__)
+        self.parents = field.only([top, *(n for n in chosen if n != top)])
+        self.hardest = games.take([final.outcomes[top]["scores"][:, FITNESS].argmin()])
+        self.proven = proven[top]
+
+    def note_progress(self, candidates: int, spread: float) -> None:
+        """Name the leader, and start afresh if this climb has stalled."""
+        climb, top = self.climb[0], self.parents.only([0])
+        if self.proven > climb["peak"] + NOTABLE_GAIN * spread:
+            climb["peak"], climb["stalled_for"] = self.proven, 0
+        else:
+            climb["stalled_for"] += candidates
+        self.name_leader()
+        if (
+            climb["stalled_for"] >= self.patience * PATIENCE_GROWTH ** climb["restarts"]
+            and not self.is_sure
+        ):
+            self.veterans = self.ranked(self.veterans + top, MOST_VETERANS)
+            self.parents = Field.empty()
+            climb["restarts"], climb["peak"], climb["stalled_for"] = (
+                climb["restarts"] + 1,
+                -np.inf,
+                0,
+            )
+
+    def ranked(self, field: Field, most: int) -> Field:
+        merits = field.estimates(0, 0) - self.costs(
+            field.records["size"], self.climb["node_cost"][0]
+        )
+        return field.only(np.argsort(-merits, kind="stable")[:most].tolist())
+
+    def name_leader(self) -> None:
+        best = self.ranked(self.veterans + self.parents.only([0][: len(self.parents)]), 1)
+        games, *sums = best.records.item(0)[:4]
+        self.best = best
+        self.leader = Champion(self.written(best.genomes[0]), *(each / games for each in sums))
+        self.is_sure = games >= SURE_GAMES and self.leader.wins >= SURE_WINS
+        self.is_settled = self.is_sure and self.climb["stalled_for"][0] >= self.patience / 2
+
+    def written(self, genome: np.ndarray) -> Node:
+        return self.stock.written(decode(genome))
+
+    def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
+        finals = Finals(self.task, self.stock, int(self.climb["games"][0]), is_hurried)
+        self.seeds = finals.seeds
+        if is_hurried or not self.leader:
+            return (yield from self.judge(best.team)), best.team
+        field = self.parents + self.veterans
+        entrants = [*map(decode, field.genomes), *self.stock.starts]
+        costs = partial(self.costs, node_cost=self.climb["node_cost"][0])
+        return (yield from finals.result(entrants, costs))
+
+    def state(self) -> dict[str, np.ndarray]:
+        state = {"climb": self.climb, "hardest": self.hardest}
+        for name, field in (("parents", self.parents), ("veterans", self.veterans)):
+            teams = field.teams
+            state |= {f"{name}_nodes": teams.nodes, f"{name}_starts": teams.starts}
+            state[f"{name}_records"] = field.records
+        return state
+
+    def restore(self, state: State) -> None:
+        self.parents, self.veterans = (self.read_field(state, n) for n in ("parents", "veterans"))
+        self.climb, self.hardest = (
+            checked(state["climb"], CLIMB, 1),
+            checked(state["hardest"], MATCH, 1),
+        )
+        known = self.task.games(self.hardest["seed"])
+        if self.hardest not in known or not 0 <= self.climb["restarts"][0] < 1000:
+            raise ValueError("its record of the race makes no sense")
+        self.name_leader()
+
+    def read_field(self, state: State, name: str) -> Field:
+        teams = self.read_teams(state[f"{name}_nodes"], state[f"{name}_starts"], self.stock.admits)
+        records = checked(state[f"{name}_records"], RECORD, len(teams))
+        if not (np.isfinite(records.view(np.float64)).all() and (records["games"] > 0).all()):
+            raise ValueError("it has a team with an impossible record")
+        return Field(list(teams), records)

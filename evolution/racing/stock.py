@@ -1,0 +1,116 @@
+"""What racing breeds: teams in the guarded shape, or else in any shape that the block allows."""
+
+from abc import ABC, abstractmethod
+from functools import partial
+
+import numpy as np
+
+from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
+from warlang.evolution.branches import counted_size
+from warlang.evolution.breeder import Breeder
+from warlang.evolution.racing import variation
+from warlang.evolution.racing.shape import GuardedGrammar
+from warlang.evolution.task import Task
+from warlang.evolution.tidying import flattened
+from warlang.runtime.program.controller import Kind, Node, expanded_size
+from warlang.runtime.program.genome import Genomes, decode, encode, prefix_order
+
+LEVELS = 6  # of a tree in the guarded shape, at most
+FOUNDERS = 2  # times a generation's children
+
+
+class Stock(ABC):
+    def __init__(self, grammar: TypedGrammar, starts: list[Node], models: list[Node]) -> None:
+        """`starts` and `models` are among the founders. Only `starts` are in the finals too."""
+        self.grammar, self.starts = grammar, starts
+        self.breeder = Breeder(grammar, [*starts, *models])
+        self.given = [encode(each) for each in dict.fromkeys((*starts, *models))]
+
+    def breed(self, parents: Genomes, count: int, seed: int) -> Genomes:
+        """Children of the parents, which come best first, or founders if there are none."""
+        if len(parents):
+            return self.children(parents, count, seed)
+        return Genomes.of([*self.given, *self.children(parents, FOUNDERS * count, seed)])
+
+    def admits(self, team: Node) -> bool:
+        sizes = map(expanded_size, team.children)
+        return self.grammar.fits(Symbol.TEAM, team) and max(sizes) <= self.breeder.largest
+
+    @abstractmethod
+    def children(self, parents: Genomes, count: int, seed: int) -> Genomes: ...
+
+    @abstractmethod
+    def sizes(self, teams: Genomes) -> np.ndarray:
+        """The nodes of each, as it is written."""
+
+    @abstractmethod
+    def written(self, team: Node) -> Node: ...
+
+    def entered(self, genome: np.ndarray) -> np.ndarray:
+        """The genome, noted as idle until its games show otherwise."""
+        genome["dormant"] = genome["unfailing"] = 1
+        return genome
+
+
+class GuardedStock(Stock):
+    grammar: GuardedGrammar
+
+    def __init__(self, grammar: GuardedGrammar, starts: list[Node], models: list[Node]) -> None:
+        super().__init__(grammar, starts, models)
+        # [production, children up to 2]: what such a node adds to the written team.
+        self.counted = np.zeros((len(grammar.productions), 3))
+        kinds = np.array([each.kind for each in grammar.productions])
+        self.counted[np.isin(kinds, (Kind.CONDITION, Kind.ACTION, Kind.NEGATE, Kind.UNTIL))] = 1
+        if grammar.plan.kind is Kind.RULES:
+            self.counted[Kind.RULE], self.counted[Kind.AND] = 1, (1, 0, 1)
+        else:
+            self.counted[Kind.AND], self.counted[[Kind.SELECTOR, Kind.SEQUENCE], 2] = (0, 1, 1), 1
+
+    def children(self, parents: Genomes, count: int, seed: int) -> Genomes:
+        fill = partial(variation.breed, self.breeder.drafts, seed, parents.nodes, parents.starts)
+        return self.breeder.breed(count, fill)
+
+    def sizes(self, teams: Genomes) -> np.ndarray:
+        nodes = teams.nodes[: teams.starts[-1]]
+        counted = self.counted.take(3 * nodes["production"] + np.minimum(nodes["children"], 2))
+        return np.add.reduceat(counted, teams.starts[:-1])
+
+    def written(self, team: Node) -> Node:
+        return self.grammar.written(team)
+
+
+class FreeStock(Stock):
+    """It is bred by the edits of `elites`."""
+
+    def children(self, parents: Genomes, count: int, seed: int) -> Genomes:
+        from warlang.evolution.elites import FOUNDER_DEPTHS, children_of
+
+        if not len(parents):
+            return self.breeder.sample(count, seed, FOUNDER_DEPTHS)
+        return children_of(self.breeder, parents, count, seed)
+
+    def sizes(self, teams: Genomes) -> np.ndarray:
+        return np.array([counted_size(decode(genome)) for genome in teams], np.float64)
+
+    def written(self, team: Node) -> Node:
+        return flattened(team)
+
+
+def stock_for(task: Task) -> Stock:
+    """The guarded shape, unless the block's `nodes`, its `max_depth` or a `start` cannot take it."""
+    plan = task.plan
+    has_nodes = plan.kind is Kind.RULES or {Kind.SELECTOR, Kind.SEQUENCE} <= set(plan.nodes)
+    if plan.options["shape"] == "guarded" and has_nodes and task.number("max_depth") >= LEVELS:
+        grammar = GuardedGrammar(task.model)
+        starts = [grammar.shaped(team) for team in plan.starts]
+        if None not in starts:
+            return GuardedStock(grammar, list(filter(None, starts)), own_team(grammar))
+    return FreeStock(task.grammar, list(plan.starts), [])
+
+
+def own_team(grammar: GuardedGrammar) -> list[Node]:
+    """The file's own controllers, if the search could have built them."""
+    incumbents = tuple(member.incumbent for member in grammar.plan.members)
+    team = grammar.shaped(Node(Kind.TEAM, children=incumbents))
+    grown = {number for choices in grammar.choices for number in choices}
+    return [team] if team and {node.production for node in prefix_order(team)} <= grown else []
