@@ -120,6 +120,23 @@ ELITES = Method(
     needs_measures=True,
 )
 
+RACING = Method(
+    "racing",
+    ("tree", "rules"),
+    (
+        Option("batch", 192, "children in each generation", 1, 100_000),
+        Option("parents", 16, "teams that stay from one generation to the next", 1, 1_000),
+        Option("patience", 8_000, "children with no gain before a fresh start", 1, 10**12),
+        Option("max_nodes", 36, "nodes of a team, past which each costs dearly", 1, 50_000),
+        Option("shape", "guarded", "`free` breeds any tree or rule", words=("guarded", "free")),
+        GENERATIONS,
+        *LIMITS,
+    ),
+    tree_nodes=("selector", "sequence", "not", "until"),
+    games=24,
+    needs_measures=True,
+)
+
 EDS = Method(
     "eds",
     ("rules",),
@@ -137,10 +154,13 @@ EDS = Method(
     ),
 )
 
-METHODS: Mapping[str, Method] = {method.name: method for method in (GP, ELITES, EDS)}
+METHODS: Mapping[str, Method] = {method.name: method for method in (RACING, GP, ELITES, EDS)}
 DEFAULT_METHODS = {"tree": ELITES, "rules": EDS}
 
 
 def default_method(evolves: str, *, games_differ: bool, learns: bool) -> Method:
     """`learns` is whether the file has the evolving side learn."""
-    return DEFAULT_METHODS[evolves]
+    if evolves == "rules" and learns:
+        return EDS
+    # One fixed game is best won by its exact timing, which guarded actions cannot memorise.
+    return ELITES if evolves == "tree" and not games_differ else RACING
