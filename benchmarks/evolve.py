@@ -29,7 +29,7 @@ class Timed(NamedTuple):
 
 
 def example(name: str) -> str:
-    return str(files("warlang.examples") / f"{name}.war")
+    return str(files("warlang.examples.masek") / f"{name}.war")
 
 
 def evolve(name: str, method: str, evaluations: int, workers: int) -> Timed:

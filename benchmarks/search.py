@@ -48,7 +48,7 @@ LAYOUTS: dict[str, Callable[[np.ndarray, int], np.ndarray]] = {
 
 
 def scenario_for(name: str, layout: str, seed: int) -> warlang.Scenario:
-    text = (files("warlang.examples") / f"{name}.war").read_text("utf-8")
+    text = (files("warlang.examples.masek") / f"{name}.war").read_text("utf-8")
     before, picture, after = text.split('"""')
     cells = LAYOUTS[layout](np.array([list(row) for row in picture.split()]), seed)
     rows = "\n".join(map("".join, cells))

@@ -9,9 +9,9 @@ from attrs.converters import optional
 from warlang.compiler.model import Plan
 
 DEFAULT_EVALUATIONS = 500_000
-# In the units of `work_per_decision`. It takes up to 20 seconds on one core of the machine in
-# docs/performance.md, and unlike a time limit it ends at the same candidate on every machine.
-DEFAULT_WORK = 6 * 10**9
+# In the units of `work_per_decision`. Unlike a time limit, it ends at the same candidate on every
+# machine. Racing's takes about a minute on two cores, and the others' a fifth of that.
+DEFAULT_WORK, RACING_WORK = 6 * 10**9, 30 * 10**9
 
 
 def positive(_budget: object, attribute: "Attribute[Any]", value: float | None) -> None:
@@ -53,4 +53,5 @@ class Budget:
         if generations := plan.options.get("generations"):
             assert isinstance(generations, int | float)
             return evolve(self, generations=int(generations))
-        return evolve(self, evaluations=DEFAULT_EVALUATIONS, work=DEFAULT_WORK)
+        work = RACING_WORK if plan.method == "racing" else DEFAULT_WORK
+        return evolve(self, evaluations=DEFAULT_EVALUATIONS, work=work)

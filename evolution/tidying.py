@@ -32,7 +32,7 @@ def flattened(node: Node) -> Node:
         return children[0]
     if kind in (Kind.RULE, Kind.FALLBACK):
         return evolve(node, children=tuple(children))
-    return Node(kind, node.value, tuple(children))
+    return Node(kind, node.value, tuple(children), comment=node.comment)
 
 
 def folded(node: Node) -> Node:

@@ -155,7 +155,6 @@ EDS = Method(
 )
 
 METHODS: Mapping[str, Method] = {method.name: method for method in (RACING, GP, ELITES, EDS)}
-DEFAULT_METHODS = {"tree": ELITES, "rules": EDS}
 
 
 def default_method(evolves: str, *, games_differ: bool, learns: bool) -> Method:

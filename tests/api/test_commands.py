@@ -45,7 +45,7 @@ def test_new_never_overwrites(warc):
 
 
 def test_run_goes_on_after_a_bad_file(warc):
-    warc("new", "plain")
+    warc("new", "masek/plain")
     status, out, err = warc("run", "missing.war", "plain.war", "--json")
     assert status == 1
     assert err.startswith("missing.war:1:1: error: there is no such file")
@@ -55,7 +55,7 @@ def test_run_goes_on_after_a_bad_file(warc):
 
 
 def test_run_says_how_it_ended(warc):
-    warc("new", "plain")
+    warc("new", "masek/plain")
     assert warc("run", "plain.war")[1] == (
         "plain.war: red wins after 401 ticks: only red has units left; blue has 0 units; "
         "red has 6 units with 29 hp; blue's fitness 1\n"

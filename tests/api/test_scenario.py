@@ -10,7 +10,7 @@ import warlang
 from warlang.games.statistics import wilson_interval
 
 EXAMPLES = files("warlang.examples")
-PLAIN = (EXAMPLES / "plain.war").read_text("utf-8")
+PLAIN = (EXAMPLES / "masek/plain.war").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +103,7 @@ def test_wilson_interval_agrees_with_scipy():
 
 @pytest.mark.parametrize("command", ["check", "fmt --check"])
 def test_checking_and_formatting_import_neither_numba_nor_numpy(command):
-    words = [*command.split(), str(EXAMPLES / "urban.war"), str(EXAMPLES / "air.war")]
+    words = [*command.split(), str(EXAMPLES / "masek/urban.war"), str(EXAMPLES / "air.war")]
     program = (
         f"import sys; from warlang.cli import main; status = main({words!r}); "
         "sys.exit(status or 'numba' in sys.modules or 'numpy' in sys.modules)"

@@ -9,7 +9,7 @@ import warlang
 from warlang.evolution.tidying import flattened, folded
 from warlang.games.controllers import Controller
 
-PLAIN = (files("warlang.examples") / "plain.war").read_text("utf-8")
+PLAIN = (files("warlang.examples") / "masek/plain.war").read_text("utf-8")
 LEAVES = [
     "Idle",
     "AttackClosestEnemy",

@@ -15,14 +15,14 @@ def example():
 
 @pytest.fixture(scope="session")
 def plain(example):
-    return warlang.loads(example("plain"), name="plain.war")
+    return warlang.loads(example("masek/plain"), name="plain.war")
 
 
 @pytest.fixture
 def here(tmp_path, monkeypatch, example):
     """A working folder that holds plain.war."""
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "plain.war").write_text(example("plain"))
+    (tmp_path / "plain.war").write_text(example("masek/plain"))
     return tmp_path
 
 

@@ -37,7 +37,7 @@ def test_a_team_that_lacks_a_member_is_refused(example):
 
 
 def test_either_side_may_be_a_genome_in_a_lineup_added_later(example):
-    scenario = warlang.loads(example("plain") + "tree Doze { Idle }")
+    scenario = warlang.loads(example("masek/plain") + "tree Doze { Idle }")
     evaluator = evaluator_of(scenario)
     both = Lineup(
         (Assignment(0, "blue", 0), Assignment(1, "red", 0)),
@@ -52,7 +52,7 @@ def test_either_side_may_be_a_genome_in_a_lineup_added_later(example):
 
 
 def test_a_huge_repeat_gets_the_room_that_it_needs(example):
-    text = example("plain") + "tree Long { repeat 99999 { AttackClosestReachable } }"
+    text = example("masek/plain") + "tree Long { repeat 99999 { AttackClosestReachable } }"
     first, long, last = warlang.loads(text).evaluate(["Rush", "Long", "Rush"], workers=1)
     assert first == long == last
 
@@ -77,7 +77,7 @@ def test_threads_end_with_their_evaluator(plain, is_closed):
 
 def test_ctrl_c_abandons_long_games_and_leaves_the_evaluator_usable(example):
     text = (
-        example("plain")
+        example("masek/plain")
         .replace("3000 ticks", "10000000 ticks")
         .replace("control Rush", "control Doze")
     )

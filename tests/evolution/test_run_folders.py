@@ -63,11 +63,13 @@ def test_best_war_replays_to_the_reported_fitness(warc):
 def test_what_is_printed_is_war_text(warc, example):
     done = warc("evolve plain.war --seed 1 --evaluations 300 --no-report")
     assert "It does not win" in done.stdout and "seed 1" in done.stdout
-    assert "Evolved" in warlang.loads(example("plain") + done.stdout).trees
+    assert "Evolved" in warlang.loads(example("masek/plain") + done.stdout).trees
 
 
 def test_a_winner_that_is_not_the_fittest_is_saved_too(warc, example):
-    text = example("plain").replace("fitness ", "fitness -100 * (if won(blue) then 1 else 0) + ")
+    text = example("masek/plain").replace(
+        "fitness ", "fitness -100 * (if won(blue) then 1 else 0) + "
+    )
     Path("plain.war").write_text(text + "win blue when count(red) < 6\n")
     assert "winner.war" in warc(f"{EVOLVE} --seed 1 --evaluations 2000").stdout
     best, winner = (warlang.load(f"run/{name}.war").play() for name in ("best", "winner"))
@@ -221,9 +223,9 @@ def test_a_damaged_record_is_refused(warc, text):
 
 def test_an_edited_scenario_is_refused_and_the_hint_works(warc, example):
     warc(f"{EVOLVE} --seed 1 --evaluations 600 --method gp --option mutation=0.8")
-    Path("plain.war").write_text("# Only a comment.\n" + example("plain"))
+    Path("plain.war").write_text("# Only a comment.\n" + example("masek/plain"))
     assert warc(f"{EVOLVE} --resume").returncode == 0
-    Path("plain.war").write_text(example("plain").replace("3000 ticks", "2000 ticks"))
+    Path("plain.war").write_text(example("masek/plain").replace("3000 ticks", "2000 ticks"))
     before = contents("run")
     refused = warc(f"{EVOLVE} --resume")
     assert refused.returncode == 1 and "have changed since this run began" in refused.stderr
@@ -275,7 +277,7 @@ def test_out_may_not_be_a_file(warc):
 
 @pytest.mark.parametrize("command", ["evolve", "sweep", "grammar", "sample"])
 def test_a_file_without_an_evolve_block_is_told_so(warc, example, command):
-    Path("bare.war").write_text(example("plain").partition("evolve tree")[0])
+    Path("bare.war").write_text(example("masek/plain").partition("evolve tree")[0])
     refused = warc(f"{command} bare.war")
     assert refused.returncode == 1 and "no `evolve` block" in refused.stderr
     assert not Path("runs").exists()

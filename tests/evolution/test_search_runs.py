@@ -75,7 +75,7 @@ def test_generations_in_the_file_are_the_default_budget(plain):
     assert plain.evolve(seed=1, method="gp", options={"generations": 3}).generations == 3
 
 
-@pytest.mark.parametrize("name", ["plain", "chokepoint", "urban"])
+@pytest.mark.parametrize("name", ["masek/plain", "masek/chokepoint", "masek/urban"])
 def test_until_win_returns_the_first_winner(example, name):
     run = warlang.loads(example(name)).evolve(seed=1, until_win=True, evaluations=250_000)
     assert (run.ending, run.winner, run.first_win) == (Ending.WIN, "blue", run.evaluations)
@@ -133,14 +133,14 @@ def test_held_out_games_are_those_that_play_games_gives(example):
 
 
 def test_held_out_games_that_no_seed_changes_have_an_exact_ratio(example):
-    run = warlang.loads(example("plain").replace("  fitness", "  test 9\n  fitness")).evolve(
+    run = warlang.loads(example("masek/plain").replace("  fitness", "  test 9\n  fitness")).evolve(
         evaluations=9
     )
     assert run.test.is_exact and run.test.interval == (run.win_ratio, run.win_ratio)
 
 
 def test_fitness_is_the_mean_over_opponents(example):
-    text = example("plain").replace("  fitness", "  against Rush, Doze\n  fitness")
+    text = example("masek/plain").replace("  fitness", "  against Rush, Doze\n  fitness")
     scenario = warlang.loads(text + "tree Doze { Idle }")
     run = scenario.evolve(seed=1, evaluations=500)
     games = scenario.play_games(1, controller=run.controllers["blue"])
@@ -149,7 +149,7 @@ def test_fitness_is_the_mean_over_opponents(example):
 
 
 def test_per_type_gives_each_type_a_controller(example):
-    run = warlang.loads(example("plain").replace("for blue", "for blue per type")).evolve(
+    run = warlang.loads(example("masek/plain").replace("for blue", "for blue per type")).evolve(
         seed=1, evaluations=1500
     )
     assert list(run.controllers) == ["Heavy", "Ranged"]

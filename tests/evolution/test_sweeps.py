@@ -42,7 +42,7 @@ def test_each_run_is_the_evolve_of_its_seed_and_values(warc, plain):
 
 def test_constants_and_opponents_can_be_varied(example):
     text = (
-        example("plain").replace("3000 ticks", "Length")
+        example("masek/plain").replace("3000 ticks", "Length")
         + "let Length = 9 ticks\ntree Doze { Idle }"
     )
     vary = {"Length": ["10 ticks", "3000 ticks"], "against": ["Rush", "Doze"]}
@@ -66,7 +66,7 @@ def test_the_table_the_csv_and_the_json_count_the_same_held_out_wins(warc, examp
 
 
 def test_settings_really_differ_only_with_enough_runs(example):
-    scenario = warlang.loads(example("plain") + "tree Doze { Idle }")
+    scenario = warlang.loads(example("masek/plain") + "tree Doze { Idle }")
     asked = {"vary": {"against": ["Rush", "Doze"]}, "evaluations": 100, "seed": 1, "workers": 1}
     few, many = (warlang.sweep(scenario, runs=runs, **asked) for runs in (2, 7))
     assert [row.verdict for row in few.table()] == ["no clear difference (p = 0.5)", "best"]

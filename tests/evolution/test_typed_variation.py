@@ -193,7 +193,7 @@ def test_parts_of_a_start_that_from_lacks_are_kept_but_never_grown(method, kind,
 
 
 @pytest.mark.parametrize("method", ["gp", "elites"])
-@pytest.mark.parametrize("name", ["plain", "kiting", "random_chokepoint"])
+@pytest.mark.parametrize("name", ["masek/plain", "kiting", "random_chokepoint"])
 def test_candidates_that_play_no_game_get_the_score_that_a_game_would_give(example, name, method):
     from warlang.compiler.frontend import model_from_text
     from warlang.compiler.model import Overrides

@@ -16,7 +16,7 @@ from warlang.lsp.colours import NAMES
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-URBAN = files("warlang.examples").joinpath("urban.war").read_text("utf-8")
+URBAN = files("warlang.examples").joinpath("masek/urban.war").read_text("utf-8")
 TARGETS = """\
 use microrts
 # The enemy with the fewest hit points.

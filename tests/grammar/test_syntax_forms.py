@@ -11,7 +11,7 @@ from warlang.grammar.files import source_from_text
 from warlang.grammar.parser import parse
 from warlang.grammar.words import KEYWORDS, RESERVED
 
-URBAN = files("warlang.examples").joinpath("urban.war").read_text("utf-8")
+URBAN = files("warlang.examples").joinpath("masek/urban.war").read_text("utf-8")
 
 
 def read(text):

@@ -15,8 +15,7 @@ from warlang.runtime.program.controller import Node
 if TYPE_CHECKING:
     from warlang.runs.run import Run
 
-# With fewer held-out wins than this, a branch's worth shows better in fitness.
-TELLING_WIN_RATIO = 0.05
+TELLING_DROP = 0.02  # in the win ratio; with less, a branch's worth shows better in fitness
 
 
 def annotated(run: Run) -> Node:
@@ -24,7 +23,7 @@ def annotated(run: Run) -> Node:
     team = run.team
     for worth in run.worths:
         figure = f"{worth.without.win_ratio:.2f}"
-        if run.test and run.test.win_ratio < TELLING_WIN_RATIO:
+        if run.test and run.test.win_ratio - worth.without.win_ratio < TELLING_DROP:
             figure += f", fitness {worth.without.fitness:.3g}"
         branch = node_at(team, worth.path)
         comment = (*branch.comment, f" without it: {figure}")
