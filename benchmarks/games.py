@@ -32,7 +32,7 @@ def random_tree(rng: random.Random, depth: int) -> str:
 
 
 def scenarios(folder: Path) -> Iterator[tuple[str, warlang.Scenario]]:
-    rng, examples = random.Random(0), files("warlang.examples")
+    rng, examples = random.Random(0), files("warlang.examples.masek")
     for name in WORKLOADS:
         if folder.exists():
             yield name, warlang.load(folder / f"{name}.war")

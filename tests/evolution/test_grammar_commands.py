@@ -15,7 +15,9 @@ action Pause(time: 5..40 ticks step 5) = wait(time)
 condition Near(who: unit, cells: [-1, 2.5]) = who.distance <= cells
 side blue { place Light at (0, 0), control Rush }
 side red { place Light at (4, 4), control Rush }
-evolve KIND for blue { from Foe, Beside, Hit, Join, Pause, Near }
+evolve KIND for blue { from Foe, Beside, Hit, Join, Pause, Near
+  method gp
+}
 """
 
 TREE_GRAMMAR = """\

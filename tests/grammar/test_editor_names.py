@@ -77,7 +77,7 @@ def offered(text):
         ("evolve tree for blue { start |", {"Rush"}),
         ("evolve tree for blue per |", {"type", "role"}),
         ("evolve tree for blue { nodes |", {"selector", "sequence", "not", "repeat", "until"}),
-        ("evolve tree for blue { method |", {"gp", "elites"}),
+        ("evolve tree for blue { method |", {"racing", "gp", "elites"}),
         (
             "condition C(a: |",
             {

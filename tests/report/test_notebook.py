@@ -11,7 +11,7 @@ SETUP = f"""
 import warlang
 from warlang.report import plots
 
-scenario = warlang.load({str(EXAMPLES / "masek/plain.war")!r})
+scenario = warlang.load({str(EXAMPLES / "plain.war")!r})
 run = scenario.evolve(seed=1, evaluations=300, workers=1, method="elites")
 sweep = warlang.sweep([scenario], runs=2, seed=1, evaluations=50, workers=1)
 air = warlang.load({str(EXAMPLES / "air.war")!r})

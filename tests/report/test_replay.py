@@ -121,7 +121,7 @@ def test_after_picking_a_unit_the_arrows_move_time(watch):
 
 
 def test_buttons_keys_and_the_slider_move_the_game(watch):
-    recording = warlang.load(EXAMPLES / "masek/urban.war").record()
+    recording = warlang.load(EXAMPLES / "urban.war").record()
     page = watch(recording)
     picture = page.locator("#canvas").screenshot()
     for key, time in (("ArrowRight", 1), ("Shift+ArrowRight", 11), ("ArrowLeft", 10), ("Home", 0)):
@@ -305,7 +305,7 @@ def test_a_controller_that_is_too_large_is_left_out_and_says_so(watch, monkeypat
 def test_hostile_text_stays_text(watch):
     comment = f"# </script><script>alert(1)</script> </pre> {HOSTILE}"
     name = f"<b>{HOSTILE}\x1b\udcff.war"
-    scenario = warlang.loads(f"{comment}\n{(EXAMPLES / 'masek/plain.war').read_text()}", name=name)
+    scenario = warlang.loads(f"{comment}\n{(EXAMPLES / 'plain.war').read_text()}", name=name)
     page, shown = watch(scenario.record()), f"<b>{HOSTILE}<U+001B><U+DCFF>.war"
     assert page.inner_text("h1") == shown
     assert page.title() == f"{shown} · warlang"

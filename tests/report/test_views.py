@@ -39,7 +39,7 @@ def shown(recording, **options):
 
 @pytest.fixture(scope="module")
 def run():
-    return example("masek/chokepoint").evolve(seed=1, evaluations=2000, workers=1)
+    return example("chokepoint").evolve(seed=1, evaluations=2000, workers=1)
 
 
 @pytest.mark.parametrize("name", ["plain", "urban", "hold", "air"])
@@ -54,7 +54,7 @@ def test_each_frame_is_where_a_game_with_that_limit_would_end(name):
 
 
 def test_a_recording_is_whole_up_to_its_limit_and_no_further():
-    scenario = example("masek/plain")
+    scenario = example("plain")
     whole = scenario.record()
     count = len(whole.events)
     assert scenario.record(most_events=count).is_whole
@@ -65,7 +65,7 @@ def test_a_recording_is_whole_up_to_its_limit_and_no_further():
 
 
 def test_a_stalemate_of_ten_million_ticks_makes_a_small_page(tmp_path, capsys):
-    text = (EXAMPLES / "masek/plain.war").read_text().replace("3000 ticks", "10000000 ticks")
+    text = (EXAMPLES / "plain.war").read_text().replace("3000 ticks", "10000000 ticks")
     (tmp_path / "long.war").write_text(text.replace("Rush", "Wait") + "tree Wait { Idle }")
     assert (
         main(["run", str(tmp_path / "long.war"), "--html", str(tmp_path / "a.html"), "--watch"])
@@ -92,7 +92,7 @@ def test_marks_leave_the_text_as_it_is_and_sit_on_their_own_parts(name):
 
 
 def test_a_pipe_gets_a_few_plain_frames_that_end_with_the_result():
-    recording = example("masek/chokepoint").record()
+    recording = example("chokepoint").record()
     printed = shown(recording, width=100)
     last = printed.split(f"{recording.result.ticks} of {recording.result.ticks} ticks")[1]
     board = last.split("\n")[2:26]
@@ -115,7 +115,7 @@ def test_a_frame_fits_its_terminal(name, width, height):
 def test_a_terminal_is_redrawn_and_markup_stays_text(monkeypatch):
     monkeypatch.setitem(terminal.PACES, "grid", 1000)
     monkeypatch.setenv("TERM", "xterm")
-    model = example("masek/plain").model
+    model = example("plain").model
     setup = evolve(model.setup, sides=("[red]", "[/]\x1b[2J"))
     recording = warlang.Scenario(evolve(model, setup=setup)).record()
     printed = shown(recording, force_terminal=True, width=120, height=40)
@@ -156,14 +156,14 @@ def test_the_same_run_gives_the_same_page(run):
 
 
 def test_a_notebook_shows_text_and_pictures():
-    scenario = example("masek/plain", "# Two", "# <script>[red] Two")
+    scenario = example("plain", "# Two", "# <script>[red] Two")
     assert "# &lt;script&gt;[red] Two" in scenario._repr_html_()
     assert ">AttackClosestReachable</text>" in scenario.trees["Rush"]._repr_svg_()
     assert scenario.record()._repr_html_().startswith("<iframe sandbox")
 
 
 def test_a_report_is_written_whatever_backend_jupyter_passes_on(tmp_path):
-    words = ["evolve", EXAMPLES / "masek/plain.war", "--evaluations", "10", "--out", tmp_path]
+    words = ["evolve", EXAMPLES / "plain.war", "--evaluations", "10", "--out", tmp_path]
     environment = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     subprocess.run([sys.executable, "-m", "warlang", *words], env=environment, check=True)
     assert "best so far" in (tmp_path / "report.html").read_text("utf-8")

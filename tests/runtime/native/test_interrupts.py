@@ -66,7 +66,7 @@ def test_an_interrupted_run_does_not_wait_to_test_its_result(endless, monkeypatc
             raise KeyboardInterrupt
 
     monkeypatch.setattr(results, "stated_game", lambda *_: endless.play())
-    plain = warlang.loads(files("warlang.examples").joinpath("plain.war").read_text("utf-8"))
+    plain = warlang.loads(files("warlang.examples").joinpath("masek/plain.war").read_text("utf-8"))
     with pytest.raises(KeyboardInterrupt) as raised:
         plain.evolve(seed=1, evaluations=10**9, progress=interrupt, out=tmp_path / "run")
     run = raised.value.run
