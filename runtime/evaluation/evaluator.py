@@ -214,3 +214,20 @@ class Evaluator:
             if count <= len(events):
                 return events[:count].copy(), Played(batch.outcomes, batch.survivors)
             events = np.zeros(4 * len(events), EVENT)
+
+    def drawn_scripts(self, teams: Genomes, match: np.ndarray) -> dict[int, frozenset[int]]:
+        """For each assignment that learns, the nodes of the rules in its script for one MATCH."""
+        assignments, scripts = self.lineups[match["lineup"][0]].assignments, {}
+
+        def work(worker: Worker) -> None:
+            worker.games["limit"] = 1  # The scripts are drawn before the game begins.
+            worker.run(play_batch, self.packed, self.batch_of(teams, match, False, False))
+            worker.games["limit"] = self.setup.limit
+            for index in (n for n, each in enumerate(assignments) if each.learning):
+                program = worker.space.programs[index]
+                nodes = worker.space.rows["node"][program["first_row"] : program["end_row"]]
+                scripts[index] = frozenset(nodes[nodes >= 0].tolist())
+
+        if any(each.learning for each in assignments):
+            self.share(work, 1)
+        return scripts

@@ -21,6 +21,7 @@ SHOWN_AS = {
     "plots.history_figure(run)": "image/png",
     "plots.win_ratio_figure(run)": "image/png",
     "plots.archive_figures(run)[0]": "image/png",
+    "plots.front_figure(run, *(axis.name for axis in run.archive.axes[:2]))": "image/png",
     "plots.learning_figure(learning)": "image/png",
     "plots.weights_figure(learning.weights['lead'])": "image/png",
     "plots.sweep_win_figure(sweep)": "image/png",

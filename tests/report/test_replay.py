@@ -11,7 +11,8 @@ from attrs import asdict
 
 import warlang
 from warlang.cli import main
-from warlang.report import replay, write_report
+from warlang.report import game_page, write_report
+from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.air.events import Event as AirEvent
 
 EXAMPLES = Path(__file__).parents[1] / "released" / "examples"
@@ -75,6 +76,19 @@ def test_what_is_lit_and_counted_agrees_with_the_trace(file, visit, tmp_path, ca
             assert words in page.text_content(part)
         assert page.text_content("#picture .lit .remark") == f"{counts[key]}×"
         assert page.get_attribute("#text .lit", "data-remark") == f"{counts[key]}×"
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        (HILL, "blue wins after 116 ticks: `win blue when any(blue where in Hill) for 100 ticks`"),
+        (f"{HILL}limit 90 ticks", "a draw after 90 ticks: the time limit"),
+    ],
+)
+def test_a_replay_says_why_the_game_ended(watch, text, outcome):
+    page = watch(warlang.loads(text).record(seed=1))
+    assert page.inner_text("#outcome").startswith(outcome)
+    assert outcome in page.texts("#event-list li")[-1]
 
 
 def test_a_replay_tells_of_holds_and_waves(watch):
@@ -224,6 +238,18 @@ def test_a_rule_that_steers_and_fires_is_called_by_all_its_actions(watch, dogfig
     assert page.inner_text("#order").endswith(actions)
 
 
+def test_a_rule_that_was_not_drawn_is_told_from_one_that_never_fired(watch, dogfight):
+    page = watch(dogfight)
+    remarks = Counter(page.texts("#picture .remark"))
+    rules = dogfight.controller(0).children
+    in_script = dogfight.lineup.assignments[0].learning.size
+    in_script += sum(rule.production == Kind.FALLBACK for rule in rules)
+    assert remarks["not drawn"] == len(rules) - in_script
+    assert remarks["0×"] > 0
+    fired = {node for assignment, node in dogfight.fired if assignment == 0 and node >= 0}
+    assert len(fired) == in_script - remarks["0×"]
+
+
 def test_a_survivor_keeps_its_label_when_its_mate_is_shot_down(watch, dogfight):
     page, places = watch(dogfight), []
     role = ("lead", "wingman")[dogfight.result.units[0].id]
@@ -296,7 +322,7 @@ def test_a_game_that_is_too_large_is_cut_and_says_so(watch):
 
 
 def test_a_controller_that_is_too_large_is_left_out_and_says_so(watch, monkeypatch):
-    monkeypatch.setattr(replay, "MOST_NODES_SHOWN", 3)
+    monkeypatch.setattr(game_page, "MOST_NODES_SHOWN", 3)
     page = watch(warlang.load(CONTROLLERS).record())
     assert "too large to show" in page.inner_text("#note")
     assert not page.locator("#picture svg").count()

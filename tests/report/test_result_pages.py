@@ -1,14 +1,19 @@
 """The pages of runs, sweeps and learning, in a real browser and beside their files."""
 
 import csv
+import json
+from collections import Counter
+from math import dist
 from pathlib import Path
 from statistics import fmean
 from xml.etree import ElementTree
 
 import pytest
+from attrs import evolve
 
 import warlang
 from warlang.cli import main
+from warlang.report import plots
 
 EXAMPLES = Path(__file__).parents[1] / "released" / "examples"
 
@@ -19,13 +24,143 @@ def words_of(svg):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    scenario, out = warlang.load(EXAMPLES / "hold.war"), tmp_path_factory.mktemp("runs") / "hold"
+    text = (EXAMPLES / "hold.war").read_text().replace("test 200", "test 40\ntest against Still")
+    scenario = warlang.loads(f"{text}\ntree Still {{ Idle }}", name="hold.war")
+    out = tmp_path_factory.mktemp("runs") / "hold"
     return scenario.evolve(seed=1, evaluations=1000, workers=1, out=out, method="elites")
 
 
 @pytest.fixture
 def run_page(visit, run):
     return visit(run.out / "report.html")
+
+
+def result_of(run):
+    return json.loads((run.out / "run.json").read_text())["result"]
+
+
+def played_again(page, run, capsys):
+    """The `--json` of the command that the page gives for its game."""
+    _, command, file, *rest = page.inner_text("#command").split()
+    assert main([command, str(run.out / file), *rest, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_every_figure_is_the_one_in_the_run_s_record(run_page, run):
+    result = result_of(run)
+    interval = "{:.2f} to {:.2f}".format(*result["test_win_interval"])
+    first_win = f" first win at {result['first_win']:,}" if result["first_win"] else ""
+    facts = run_page.facts()
+    seconds, games = facts.pop("Search time").split(" s ")
+    assert float(seconds) == pytest.approx(result["seconds"], abs=0.06)
+    assert games == f"{result['simulated']:,} games"
+    assert facts == {
+        "Held-out win ratio": f"{result['test_win_ratio']:.2f} {interval}, in 40 games",
+        "Held-out fitness": f"{result['test_fitness']:.4g}",
+        "Training win ratio": f"{result['win_ratio']:.2f}",
+        "Training fitness": f"{result['fitness']:.4g}",
+        "Nodes": str(result["nodes"]),
+        "Evaluations": f"{result['evaluations']:,}{first_win}",
+    }
+    assert [(*row[:3], row[4]) for row in run_page.rows("[data-name=opponents]")] == [
+        (
+            each["opponent"] + " (never met)" * (not each["met"]),
+            f"{each['test_win_ratio']:.2f}",
+            "{:.2f} to {:.2f}".format(*each["test_win_interval"]),
+            f"{each['own_test_win_ratio']:.2f}",
+        )
+        for each in result["opponents"]
+    ]
+
+
+def test_branches_have_the_worths_of_the_record_and_of_best_war(run_page, run):
+    branches = result_of(run)["branches"]
+    worths = [[each["member"], each["branch"], f"{each['without']:.2f}"] for each in branches]
+    assert [row[:3] for row in run_page.rows("[data-name=worths]")] == worths != []
+    member, _, worth = worths[0]
+    run_page.click(f"#controllers button:has-text('blue {member}:')")
+    assert f"without it: {worth}" in run_page.text_content("#text")
+    assert run_page.text_content("#text") in (run.out / "best.war").read_text()
+    assert f"without it {worth}" in run_page.text_content("#picture")
+
+
+def test_the_curves_are_those_of_the_history_file(run):
+    lines = list(csv.DictReader((run.out / "history.csv").read_text().splitlines()))
+    for figure, columns, held_out in (
+        (plots.history_figure(run), ("best_fitness", "mean_fitness"), "test_fitness"),
+        (plots.win_ratio_figure(run), ("top_win_ratio", "win_ratio"), "test_win_ratio"),
+    ):
+        *curves, point = figure.axes[0].lines
+        assert list(point.get_ydata()) == [result_of(run)[held_out]]
+        for curve, column in zip(curves, columns, strict=True):
+            expected = [[float(line["evaluations"]), float(line[column])] for line in lines]
+            assert curve.get_xydata().tolist() == expected
+
+
+def test_won_and_lost_held_out_games_can_be_watched_and_played_again(run_page, run, capsys):
+    verdicts, seen = {"blue": "won", "red": "lost", None: "drawn"}, set()
+    for button in run_page.locator("[data-name=opponents] button").all():
+        button.click()
+        run_page.wait_for_selector(f"#replay[data-game='{button.get_attribute('data-game')}']")
+        result = played_again(run_page, run, capsys)
+        assert verdicts[result["winner"]] == button.inner_text()
+        assert run_page.ends_like(result["units"])
+        seen.add(button.inner_text())
+    assert {"won", "lost"} <= seen
+    assert run_page.saved("#save-file") == ("best.war", (run.out / "best.war").read_bytes())
+
+
+def test_the_page_opens_on_a_held_out_game_of_the_commonest_kind(run_page, run):
+    scenario = warlang.load(run.out / "best.war")
+    games = next(iter(scenario.play_games(40, seed=1).by_opponent().values()))
+    winner = Counter(game.winner for game in games).most_common(1)[0][0]
+    number, game = next((n, game) for n, game in enumerate(games, 1) if game.winner == winner)
+    assert f"held-out game {number} against" in run_page.inner_text("#games :checked")
+    assert run_page.inner_text("#outcome").endswith(f" {game.ticks:,} ticks: {game.explanation}")
+
+
+def test_each_tactic_on_a_plot_is_a_file_of_the_folder_and_runs(run_page, run, capsys):
+    titles = set(run_page.eval_on_selector_all(".spot", "spots => spots.map(spot => spot.title)"))
+    files = {path.stem: path.read_text() for path in (run.out / "tactics").iterdir()}
+    headings = {name: text.splitlines()[0] for name, text in files.items()}
+    assert titles == {line.replace("# In training", name) for name, line in headings.items()}
+    for plot in ("tactics-1", "tactics-2", "front"):
+        spot = run_page.locator(f"[data-name={plot}] .spot").last
+        spot.click()
+        run_page.wait_for_selector(f"#replay[data-game='{spot.get_attribute('data-game')}']")
+        name, figures = spot.get_attribute("title").split(": ")
+        assert run_page.saved("#save-file") == (f"{name}.war", files[name].encode())
+        assert run_page.ends_like(played_again(run_page, run, capsys)["units"])
+        trained = warlang.loads(files[name]).play_games(len(run.seeds), seed=1, training=True)
+        assert figures.startswith(f"fitness {trained.mean_fitness:.6g},")
+
+
+def test_each_point_of_the_front_is_picked_where_it_is_drawn(run_page, run):
+    marks, spots = (
+        run_page.eval_on_selector_all(
+            f"[data-name=front] {selector}",
+            """parts => parts.map(part => part.getBoundingClientRect())
+                .map(box => [box.x + box.width / 2, box.y + box.height / 2])""",
+        )
+        for selector in ("#axes_1 use[style*='fill: #1f62c4']", ".spot")
+    )
+    assert len(spots) == len(run.archive.front("hp(blue)", "elapsed")) > 0
+    assert all(dist(mark, spot) < 2 for mark, spot in zip(marks, spots, strict=True))
+
+
+def test_a_result_of_eds_tells_what_became_of_each_rule(visit, tmp_path):
+    scenario, options = warlang.load(EXAMPLES / "air.war"), {"episodes": 1, "encounters": 10}
+    run = scenario.evolve(seed=1, generations=2, workers=1, options=options, out=tmp_path / "air")
+    page = visit(run.out / "report.html")
+    shown = [(*row[:2], row[2].split()[0].rstrip(":")) for row in page.rows("[data-name=rules]")]
+    assert shown == [(row.member, row.rule, row.change) for row in run.rules.rows]
+    assert "not drawn" in page.text_content("#picture")
+
+
+def test_a_ratio_over_zero_does_not_flatten_the_curve(run):
+    history = run.history.copy()
+    history.best_fitness[-1] = 4e16
+    assert plots.history_figure(evolve(run, history=history)).axes[0].get_yscale() == "symlog"
 
 
 def test_each_cell_is_picked_where_its_fitness_is_written(run_page):

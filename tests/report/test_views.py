@@ -39,7 +39,7 @@ def shown(recording, **options):
 
 @pytest.fixture(scope="module")
 def run():
-    return example("chokepoint").evolve(seed=1, evaluations=2000, workers=1)
+    return example("chokepoint", "evolve tree for blue {", "evolve tree for blue {\njitter 0").evolve(seed=1, evaluations=2000, workers=1, method="elites")
 
 
 @pytest.mark.parametrize("name", ["plain", "urban", "hold", "air"])
@@ -128,16 +128,20 @@ def test_each_cell_has_the_fittest_elite_in_it(run):
     scores = run.archive.scores[: run.archive.count]
     tactics = tactics_of(run)
     heat_map = tactics.heat_maps[0]
-    counted = 0
+    assert len(scores) > len(heat_map.cells) > 4
+    covered = np.zeros(len(scores), bool)
     for cell in heat_map.cells:
-        inside = np.ones(len(scores), bool)
+        within, well_within = np.ones((2, len(scores)), bool)
         labels = heat_map.across.labels[cell.column], heat_map.up.labels[cell.row]
         for axis, text in enumerate(labels):
             ends, values = [float(end) for end in text.split("–")], scores["measures"][:, axis]
-            inside &= (ends[0] <= values) & (values <= ends[-1])
-        assert tactics.by_elite[cell.elite].fitness == scores["fitness"][inside].max()
-        counted += inside.sum()
-    assert counted == len(scores) > len(heat_map.cells)
+            rounding = np.ptp(values) / 100
+            within &= (ends[0] - rounding <= values) & (values <= ends[-1] + rounding)
+            well_within &= (ends[0] <= values) & (values <= ends[-1])
+        assert within[cell.elite]
+        assert (scores["fitness"][well_within] <= tactics.by_elite[cell.elite].fitness).all()
+        covered |= within
+    assert covered.all()
 
 
 def test_the_page_does_not_grow_with_the_history(run):

@@ -1,9 +1,9 @@
 """One game, with everything that happened in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from warlang.compiler.model import Model
 from warlang.games import lineups
@@ -34,18 +34,21 @@ class Recording(ShownAsHtml):
     events: np.ndarray  # EVENT
     result: Result
     is_whole: bool = True  # or else `events` stops early
+    # For each assignment that learns, the nodes of the rules that were drawn for this game.
+    scripts: Mapping[int, frozenset[int]] = field(factory=dict)
 
     @classmethod
     def of(cls, game: Schedule, most_events: int | None = None) -> "Recording":
         """The game is played once, unless it has too many events and is abandoned."""
         places = np.zeros(1, np.int64)
-        events, played = game.evaluator.record_match(
-            game.genomes, game.matches(places), most_events
-        )
+        match, evaluator = game.matches(places), game.evaluator
+        events, played = evaluator.record_match(game.genomes, match, most_events)
         if played is None:
-            return cls(game.model, fixed_lineup(game), events, Results.of(game)[0], is_whole=False)
-        result = Results(game, places, played.outcomes, played.survivors)[0]
-        return cls(game.model, fixed_lineup(game), events, result)
+            result = Results.of(game)[0]
+        else:
+            result = Results(game, places, played.outcomes, played.survivors)[0]
+        scripts = evaluator.drawn_scripts(game.genomes, match)
+        return cls(game.model, fixed_lineup(game), events, result, played is not None, scripts)
 
     def rows(self) -> list[Row]:
         """A row for each event, with the columns that its kind has."""

@@ -8,6 +8,7 @@ from textwrap import fill
 from typing import Any, ParamSpec
 
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
@@ -20,6 +21,7 @@ Arguments = ParamSpec("Arguments")
 WIDTH, HEIGHT, ROW_HEIGHT = 5.0, 3.7, 0.19  # inches
 MOST_POINTS = 400  # of a curve
 MOST_ROWS = 40
+HUGE = 1e12  # A ratio over 0 is far above this, and would flatten the rest of an even scale.
 NOTEBOOK_DPI = 144
 # `page.css` swaps these for the dark theme's.
 BLUE, GREY, INK, GRID, WASH = "#1f62c4", "#7b8594", "#1c2430", "#e6e9ee", "#f3f5f8"
@@ -102,10 +104,19 @@ def chart(title: str, across: str, up: str, height: float = HEIGHT) -> tuple[Fig
 
 def count_across(axes: Axes) -> None:
     """Suit the axes to a curve over evaluations or the like."""
+    suit_scales(axes)
     axes.grid(axis="y")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_xlim(left=0)
+
+
+def suit_scales(axes: Axes) -> None:
+    """Make an axis logarithmic if what is plotted on it is huge."""
+    if np.abs(axes.dataLim.intervalx).max() > HUGE:
+        axes.set_xscale("symlog")
+    if np.abs(axes.dataLim.intervaly).max() > HUGE:
+        axes.set_yscale("symlog")
 
 
 def name_rows(axes: Axes, labels: list[str]) -> None:

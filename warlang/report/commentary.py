@@ -39,7 +39,8 @@ class Status(NamedTuple):
 def outcome(recording: Recording) -> str:
     result = recording.result
     verdict = f"{result.winner} wins" if result.winner else "a draw"
-    return f"{verdict} after {names.duration(recording.model.setup, result.ticks)}"
+    length = names.duration(recording.model.setup, result.ticks)
+    return f"{verdict} after {length}: {result.explanation}"
 
 
 def cut_notice(timeline: Timeline) -> str | None:
@@ -156,9 +157,14 @@ def hold_status(timeline: Timeline) -> Iterator[list[Status]]:
 def wave_status(timeline: Timeline, side: int) -> list[Status]:
     setup = timeline.setup
     waves = Counter(each.arrival for each in setup.placements if each.side == side and each.arrival)
+    is_drawn = any(
+        each.headcount for each in setup.placements if each.side == side and each.arrival
+    )
     lines, left, now = [], waves.total(), 0
     for due, count in sorted(waves.items()):
-        text = f"{left:,} more to come, {count:,} at {names.moment(setup, due)}"
+        text = (
+            f"{'up to ' * is_drawn}{left:,} more to come, {count:,} at {names.moment(setup, due)}"
+        )
         lines.append(Status(now, f"{setup.sides[side]} has {text}", side))
         left, now = left - count, due
     return lines and [*lines, Status(now, f"{setup.sides[side]} has no more to come", side)]

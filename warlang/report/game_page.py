@@ -4,12 +4,12 @@ from warlang.games.recording import Recording
 from warlang.report import names
 from warlang.report.listing import scenario_html
 from warlang.report.page import Fact, Page, Replay, Replays
-from warlang.report.replay import game_data, packed, scene_data
+from warlang.report.replay import MOST_NODES_SHOWN, game_data, packed, scene_data
 
 
 def game_page(recording: Recording) -> Page:
     model, setup, result = recording.model, recording.model.setup, recording.result
-    data = game_data(recording)
+    data = game_data(recording, None, MOST_NODES_SHOWN)
     length = f"after {names.duration(setup, result.ticks)}"
     facts = [Fact("Winner", result.winner or "a draw", length)]
     for index, side in enumerate(setup.sides):

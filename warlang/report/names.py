@@ -47,7 +47,7 @@ def moment(setup: Setup, time: int) -> str:
 
 
 def number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.4g}"
 
 
 def interval(ends: tuple[float, float]) -> str:

@@ -1,6 +1,7 @@
 """The plots of a report, as Matplotlib figures. `savefig` writes any of them for a paper."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,12 +13,13 @@ from warlang.report import charts
 from warlang.report.charts import BLUE, GREY, INK, MOST_POINTS, MOST_ROWS, WASH, label, styled
 from warlang.report.page import Plot
 from warlang.report.sweep_plots import sweep_fitness_figure, sweep_history_figure, sweep_win_figure
+from warlang.runs.assessment import HeldOut
 from warlang.runs.run import Run
 from warlang.runs.tactics import HeatMap, Tactics, short, tactics_of
 from warlang.runtime.program.controller import Kind
 
 __all__ = [
-    "archive_figures", "history_figure", "learning_figure", "sweep_fitness_figure",
+    "archive_figures", "front_figure", "history_figure", "learning_figure", "sweep_fitness_figure",
     "sweep_history_figure", "sweep_win_figure", "weights_figure", "win_ratio_figure",
 ]  # fmt: skip
 
@@ -35,6 +37,11 @@ def stretches(count: int) -> np.ndarray:
 def means(values: np.ndarray, stops: np.ndarray) -> np.ndarray:
     starts = np.append(0, stops[:-1])
     return np.add.reduceat(values, starts) / (stops - starts) if len(stops) else values
+
+
+def unseen(run: Run) -> HeldOut | None:
+    """Where nothing is random, the held-out games are the training games again."""
+    return None if run.test is None or run.test.is_exact else run.test
 
 
 def progress_chart(
@@ -64,7 +71,7 @@ def history_figure(run: Run) -> Figure:
         "best so far": history["best_fitness"][stops - 1],
         "mean of the generation": means(history["mean_fitness"], stops),
     }
-    return progress_chart(run, "fitness", lines, run.test.fitness if run.test else None)[0]
+    return progress_chart(run, "fitness", lines, test.fitness if (test := unseen(run)) else None)[0]
 
 
 @styled
@@ -74,7 +81,9 @@ def win_ratio_figure(run: Run) -> Figure:
     lines = {"mean of the generation": means(history["win_ratio"], stops)}
     if run.evaluations > run.generations:
         lines = {"fittest of the generation": means(history["top_win_ratio"], stops), **lines}
-    figure, axes = progress_chart(run, "win ratio", lines, run.test.win_ratio if run.test else None)
+    figure, axes = progress_chart(
+        run, "win ratio", lines, test.win_ratio if (test := unseen(run)) else None
+    )
     axes.set_ylim(-0.02, 1.02)
     return figure
 
@@ -88,12 +97,15 @@ def heat_map_figure(heat_map: HeatMap, tactics: Tactics) -> Figure:
     fitness = np.full((len(up.labels), len(across.labels)), np.nan)
     for cell in heat_map.cells:
         fitness[cell.row, cell.column] = tactics.by_elite[cell.elite].fitness
-    lowest, spread = np.nanmin(fitness), np.nanmax(fitness) - np.nanmin(fitness)
-    mesh = axes.pcolormesh(fitness, cmap="viridis", edgecolors="white", linewidth=1.5)
+    ordinary = fitness[np.abs(fitness) <= charts.HUGE]
+    spread = np.ptp(ordinary) if ordinary.size else 0
+    norm = "linear" if ordinary.size == len(heat_map.cells) else "symlog"
+    mesh = axes.pcolormesh(fitness, cmap="viridis", norm=norm, edgecolors="white", linewidth=1.5)
+    scale = figure.colorbar(mesh, label="training fitness", aspect=28, pad=0.02)
     for cell in heat_map.cells:
         tactic = tactics.by_elite[cell.elite]
         text = short(tactic.fitness, spread) + "★" * (tactic.win_ratio == 1)
-        ink = "black" if tactic.fitness - lowest >= spread / 2 > 0 else "white"
+        ink = "black" if mesh.norm(tactic.fitness) >= 0.5 else "white"
         place = cell.column + 0.5, cell.row + 0.5
         axes.text(*place, text, color=ink, ha="center", va="center", size=8, in_layout=False)
     axes.set_xticks(np.arange(fitness.shape[1]) + 0.5, across.labels)
@@ -104,7 +116,6 @@ def heat_map_figure(heat_map: HeatMap, tactics: Tactics) -> Figure:
     axes.tick_params(length=0, labelsize=8)
     axes.set_facecolor(WASH)
     axes.spines[:].set_visible(False)
-    scale = figure.colorbar(mesh, label="training fitness", aspect=28, pad=0.02)
     scale.outline.set_visible(False)
     # As an image, the scale would be blurred in print.
     scale.solids.set_rasterized(False)  # type: ignore[union-attr]
@@ -117,6 +128,28 @@ def archive_figures(run: Run) -> list[Figure]:
     """The heat maps of the run's archive, if it has one."""
     tactics = tactics_of(run)
     return [heat_map_figure(heat_map, tactics) for heat_map in tactics.heat_maps]
+
+
+@styled
+def front_figure(run: Run, first: str, second: str, **options: Any) -> Figure:
+    """The trade-off between two measures. `options` are those of `run.archive.front`."""
+    if (archive := run.archive) is None:
+        raise ValueError(f"method {run.method} keeps no archive, so this run has no front")
+    front, columns = archive.front(first, second, **options), archive.columns()
+    more = options.get("maximise")
+    more = list(filter(archive.prefers_more, (first, second))) if more is None else more
+    across, up = (f"{n} ({'more' if n in more else 'less'} is better)" for n in (first, second))
+    figure, axes = charts.chart(f"{first} against {second}, in training", across, up)
+    others = np.linspace(0, archive.count - 1, min(archive.count, MOST_POINTS)).astype(int)
+    points = columns[first][others], columns[second][others]
+    axes.plot(*points, "o", color=GREY, alpha=0.45, ms=3.5, mew=0, label="elites")
+    points = [row[first] for row in front], [row[second] for row in front]
+    whose = "" if options.get("least_win_ratio") == 0 else " of those that win often enough"
+    axes.plot(*points, "o-", color=BLUE, ms=6, lw=1.1, label=f"the front{whose}")
+    axes.grid()
+    charts.suit_scales(axes)
+    charts.add_key(figure)
+    return figure
 
 
 @styled

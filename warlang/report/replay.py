@@ -4,12 +4,13 @@ import base64
 import json
 import zlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
 from attrs import frozen
 
+from warlang.compiler.wording import plural
 from warlang.export.outline import Part, node_count, outline
 from warlang.export.svg import Remark, picture
 from warlang.export.teams import Member
@@ -31,11 +32,19 @@ QUICK_COMPRESSION = 3
 
 @frozen
 class Origin:
-    """Where a game's evolved team came from, and how a reader can have it."""
+    """A game's evolved team, and how a reader can have it."""
 
-    names: Mapping[int, str]  # of the evolved controllers, by assignment
-    file: str  # one of the page's files, which has them in charge
+    side: int
+    team: Mapping[str, Controller]  # by member
+    worths: Mapping[tuple[str, int], float]  # the win ratio without a member's node
+    file: str  # one of the page's files, which has the team in charge
     command: str  # that plays this game from the file
+
+    def member_for(self, assignment: Assignment) -> str | None:
+        same = [name for name, each in self.team.items() if each.node == assignment.controller]
+        if assignment.side != self.side or not same:
+            return None
+        return assignment.name if assignment.name in same else same[0]
 
 
 def packed(data: object) -> str:
@@ -72,9 +81,10 @@ def type_data(type: UnitType, letter: str) -> dict[str, Any]:
     }
 
 
-def game_data(recording: Recording, origin: Origin | None = None) -> dict[str, Any]:
+def game_data(recording: Recording, origin: Origin | None, most_nodes: int) -> dict[str, Any]:
     timeline, result = timeline_of(recording), recording.result
-    evolved = origin.names if origin else {}
+    assignments = recording.lineup.assignments
+    evolved = [n for n, each in enumerate(assignments) if origin and origin.member_for(each)]
     units = [
         {
             "id": unit.id, "name": unit.name, "side": unit.side, "type": unit.type,
@@ -93,10 +103,8 @@ def game_data(recording: Recording, origin: Origin | None = None) -> dict[str, A
         "command": origin and origin.command,
         "units": units,
         "hasProduction": any(id >= len(timeline.setup.placements) for id in timeline.units),
-        "firstController": next(
-            iter(evolved), 0 if recording.lineup.assignments else NO_CONTROLLER
-        ),
-        "controllers": controllers_data(timeline, evolved),
+        "firstController": next(iter(evolved or range(len(assignments))), NO_CONTROLLER),
+        "controllers": controllers_data(timeline, origin, most_nodes),
         "events": [each._asdict() for each in commentary.notable_events(timeline)],
         "status": [[each._asdict() for each in kind] for kind in commentary.status_lines(timeline)],
         "phrases": timeline.phrases,
@@ -110,46 +118,80 @@ def differences(table: Table) -> dict[str, list[int]]:
     return {name: np.diff(column, prepend=0).tolist() for name, column in table.items()}
 
 
-def controllers_data(timeline: Timeline, evolved: Mapping[int, str]) -> list[dict[str, Any]]:
-    model, assignments = timeline.recording.model, timeline.recording.lineup.assignments
-    orders: list[Counter[int]] = [Counter() for _ in assignments]
-    decisions = Counter(records(by_unit(timeline.events, DECISION, "node"), "id", "node"))
-    for (unit, node), count in decisions.items():
+@frozen
+class Usage:
+    """What became of a controller's nodes, by their numbers."""
+
+    orders: Counter[int]  # that each gave in this game
+    script: Set[int] | None  # the rules that were drawn for this game, if it learns
+    worths: Mapping[int, float]  # the win ratio without each
+
+
+def controllers_data(
+    timeline: Timeline, origin: Origin | None, most_nodes: int
+) -> list[dict[str, Any]]:
+    recording, found = timeline.recording, []
+    orders: list[Counter[int]] = [Counter() for _ in recording.lineup.assignments]
+    decisions = by_unit(timeline.events, DECISION, "node")
+    for (unit, node), count in Counter(records(decisions, "id", "node")).items():
         orders[timeline.units[unit].controller][node] += count
-    found = []
-    for index, assignment in enumerate(assignments):
-        controller = assigned_controller(model, assignment)
-        if index in evolved:
-            controller = Controller(controller.node, evolved[index], model)
-        found.append(controller_data(controller, assignment, orders[index]))
+    for index, assignment in enumerate(recording.lineup.assignments):
+        controller, worths = assigned_controller(recording.model, assignment), {}
+        if origin and (member := origin.member_for(assignment)):
+            controller = origin.team[member]
+            worths = {
+                node: ratio for (name, node), ratio in origin.worths.items() if name == member
+            }
+        group = " ".join(dict.fromkeys((timeline.setup.sides[assignment.side], assignment.name)))
+        usage = Usage(orders[index], recording.scripts.get(index), worths)
+        found.append(controller_data(controller, group, usage, most_nodes))
     return found
 
 
 def controller_data(
-    controller: Controller, assignment: Assignment, orders: Counter[int]
+    controller: Controller, group: str, usage: Usage, most_nodes: int
 ) -> dict[str, Any]:
-    """`orders` counts those that each node gave."""
-    side = controller.model.setup.sides[assignment.side]
-    group = " ".join(dict.fromkeys((side, assignment.name)))
     about = {"group": group, "name": controller.name, "isTree": controller.is_tree}
-    if (size := node_count(controller.node)) > MOST_NODES_SHOWN:
+    if (size := node_count(controller.node)) > most_nodes:
         note = f"With {size:,} nodes, it is too large to show here. `warc export` pictures it."
         return about | {"note": note, "picture": "", "text": "", "sources": {}}
     root = outline(controller)
     sources = root.order_sources()
-    remarks = {part.number: remark_on(part, orders) for part in sources}
-    note = f"Counts are the orders that each {'action' if controller.is_tree else 'rule'} gave."
-    if assignment.learning:
-        note += f" This game drew a script of up to {assignment.learning.size} rules, by weight."
-    if orders[NO_ORDER]:
-        note += f" Decisions that gave none: {orders[NO_ORDER]:,}."
+    remarks = {part.number: remark_on(part, usage) for part in sources}
+    heading = Member(controller, (group,)).heading
     return about | {
-        "note": note,
-        "picture": picture([(Member(controller, (group,)).heading, root)], remarks),
+        "note": note_on(controller, usage),
+        "picture": picture([(heading, root)], with_worths(remarks, root, usage.worths)),
         "text": marked(str(controller), root, remarks),
         "sources": {part.number: part.summary for part in sources},
     }
 
 
-def remark_on(part: Part, orders: Counter[int]) -> Remark:
-    return Remark(f"{orders[part.number]:,}×", is_greyed=not orders[part.number])
+def remark_on(part: Part, usage: Usage) -> Remark:
+    if usage.script is not None and part.number not in usage.script:
+        return Remark("not drawn", is_greyed=True)
+    count = usage.orders[part.number]
+    return Remark(f"{count:,}×", is_greyed=not count and usage.script is None)
+
+
+def with_worths(
+    remarks: Mapping[int, Remark], root: Part, worths: Mapping[int, float]
+) -> dict[int, Remark]:
+    """A branch with one action has its worth beside that. The text has them all, as comments."""
+    found = dict(remarks)
+    for branch in (part for part in root.walk() if part.number in worths):
+        if len(sources := branch.order_sources()) == 1:
+            text, is_greyed = remarks[number := sources[0].number]
+            found[number] = Remark(f"{text} · without it {worths[branch.number]:.2f}", is_greyed)
+    return found
+
+
+def note_on(controller: Controller, usage: Usage) -> str:
+    note = f"Counts are the orders that each {'action' if controller.is_tree else 'rule'} gave."
+    if usage.script is not None:
+        note += f" This game drew a script of {plural(len(usage.script), 'rule')}."
+    if usage.worths:
+        note += " “Without it” is the held-out win ratio without that branch."
+    if usage.orders[NO_ORDER]:
+        note += f" Decisions that gave none: {usage.orders[NO_ORDER]:,}."
+    return note

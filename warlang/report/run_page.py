@@ -4,94 +4,110 @@ from collections.abc import Mapping
 
 from attrs import evolve
 
-from warlang.api.scenario import Scenario
 from warlang.compiler.genetics.typed_grammar import plan_of
-from warlang.compiler.genetics.writer import member_names, scenario_text
 from warlang.compiler.wording import plural
-from warlang.games.recording import MOST_EVENTS_SHOWN
 from warlang.report import names, plots
 from warlang.report.charts import MOST_POINTS, embedded
-from warlang.report.listing import scenario_html
-from warlang.report.page import Fact, Link, Page, Plot, Replay, Replays, Spot
-from warlang.report.replay import Origin, game_data, packed, scene_data
-from warlang.runs.names import BEST, WINNER
+from warlang.report.listing import highlighted, scenario_html
+from warlang.report.page import Code, Fact, Link, Page, Plot, Spot, Table
+from warlang.report.run_replays import replays_of
+from warlang.runs.assessment import HeldOut
+from warlang.runs.rule_report import RuleRow
 from warlang.runs.run import Run
 from warlang.runs.tactics import HeatMap, Tactics, tactics_of
-from warlang.runtime.program.controller import Node
 
-# All the tactics of a page share these, which bounds both its size and the time to write it.
-TACTIC_EVENTS = 2_400_000
-
-
-class Library:
-    """The replays of a page, and the files that they are played from."""
-
-    def __init__(self, run: Run) -> None:
-        self.scenario, self.seed = Scenario(run.model), run.seed
-        assignments, members = plan_of(run.model).lineups[0].assignments, member_names(run.model)
-        self.evolved = {
-            index: members[each.controller]
-            for index, each in enumerate(assignments)
-            if isinstance(each.controller, int)
-        }
-        self.games: list[Replay] = []
-        self.files: dict[str, str] = {}
-
-    def add(self, group: str, title: str, file: str, source: str, team: Node, most: int) -> int:
-        name = file.rpartition("/")[2]
-        self.files[name] = source
-        recording = self.scenario.record(seed=self.seed, team=team, most_events=most)
-        origin = Origin(self.evolved, name, f"warc run {file} --seed {self.seed}")
-        self.games.append(Replay(group, title, packed(game_data(recording, origin))))
-        return len(self.games) - 1
-
-    def replays(self) -> Replays:
-        setup = self.scenario.model.setup
-        return Replays(setup, packed(scene_data(setup)), self.games, packed(self.files))
+POINT_SIZE = 0.05  # of a front's button, as a share of the plot's width
 
 
 def run_page(run: Run) -> Page:
-    model, library, tactics = run.model, Library(run), tactics_of(run)
-    library.add("The result", "The result", BEST, run.source, run.team, MOST_EVENTS_SHOWN)
-    if winner := run.fittest_winner:
-        source = scenario_text(model, winner.team)
-        library.add(
-            "The result", "The fittest winner", WINNER, source, winner.team, MOST_EVENTS_SHOWN
-        )
-    links = {}
-    for elite, tactic in tactics.by_elite.items():
-        title = f"{tactic.file.rpartition('/')[2]}: {tactic.figures}"
-        most = min(TACTIC_EVENTS // len(tactics.by_elite), MOST_EVENTS_SHOWN)
-        group = "Other tactics, with their figures in training"
-        links[elite] = Link(
-            library.add(group, title, tactic.file, tactic.source(model), tactic.team, most), title
-        )
-    side = model.setup.sides[plan_of(model).side]
+    model, tactics = run.model, tactics_of(run)
+    offered, side = replays_of(run, tactics), model.setup.sides[plan_of(model).side]
+    tables = opponents_table(run, offered.held_out), worths_table(run), rules_table(run)
     return Page(
         names.file_name(model),
         f"Evolved for {side} by method {run.method}, with seed {run.seed}",
         run_facts(run),
-        library.replays(),
-        plots=run_plots(run, tactics, links),
+        offered.replays,
+        [table for table in tables if table.rows],
+        run_plots(run, tactics, offered.tactics),
         source=scenario_html(model),
     )
 
 
 def run_facts(run: Run) -> list[Fact]:
     facts = []
-    if test := run.test:
+    if (test := run.test) and not test.is_exact:
         remark = f"{names.interval(test.interval)}, in {plural(test.games, 'game')}"
         facts.append(Fact("Held-out win ratio", f"{test.win_ratio:.2f}", remark))
         facts.append(Fact("Held-out fitness", names.number(test.fitness)))
-    facts.append(Fact("Training win ratio", f"{run.win_ratio:.2f}"))
-    facts.append(Fact("Training fitness", names.number(run.fitness)))
-    if run.first_win:
-        facts.append(Fact("First win", f"{run.first_win:,}", "evaluations in"))
+    untested = "" if facts else "no game is held out"
+    first_win = f"first win at {run.first_win:,}" if run.first_win else ""
     return [
         *facts,
-        Fact("Evaluations", f"{run.evaluations:,}", plural(run.simulated, "game")),
-        Fact("Search time", f"{run.seconds:,.1f} s", plural(run.generations, "generation")),
+        Fact("Training win ratio", f"{run.win_ratio:.2f}", untested),
+        Fact("Training fitness", names.number(run.fitness)),
+        Fact("Nodes", f"{run.nodes:,}"),
+        Fact("Evaluations", f"{run.evaluations:,}", first_win),
+        Fact("Search time", f"{run.seconds:,.1f} s", plural(run.simulated, "game")),
     ]
+
+
+def figures(result: HeldOut) -> list[str]:
+    ends = "exact" if result.is_exact else names.interval(result.interval)
+    return [f"{result.win_ratio:.2f}", ends, names.number(result.fitness)]
+
+
+def opponents_table(run: Run, links: Mapping[str, list[Link]]) -> Table:
+    rows: list[list[str | list[Link]]] = [
+        [
+            each.opponent + " (never met)" * (not each.was_met),
+            *figures(each.evolved),
+            f"{each.own.win_ratio:.2f}",
+            links.get(each.opponent, []),
+        ]
+        for each in run.comparisons
+    ]
+    if all(each.evolved.is_exact for each in run.comparisons):
+        title, caption = "Games", "Nothing is random, so there is one game against each opponent."
+    else:
+        title, games = "Held-out games", plural(run.comparisons[0].evolved.games, "game")
+        caption = f"{games} against each opponent, which the search never saw."
+    caption += " “File's own” is the win ratio of the controllers that the file had."
+    headings = ("Against", "Win ratio", "95% interval", "Fitness", "File's own", "Watch")
+    return Table("opponents", title, caption, headings, rows)
+
+
+def worths_table(run: Run) -> Table:
+    rows: list[list[str | Code]] = [
+        [each.member, Code(highlighted(each.text)), *figures(each.without)] for each in run.worths
+    ]
+    games = plural(run.worths[0].without.games if run.worths else 0, "held-out game")
+    caption = f"The result with that one branch taken out, in {games}."
+    headings = ("Of", "Without the branch", "Win ratio", "95% interval", "Fitness")
+    return Table("worths", "What each branch is worth", caption, headings, rows, text_columns=2)
+
+
+def rules_table(run: Run) -> Table:
+    rows = [
+        [
+            row.member,
+            row.rule,
+            change_of(row),
+            "–" if row.fired is None else f"{row.fired:.0%}",
+            "–" if row.win_ratio is None else f"{row.win_ratio:.2f}",
+        ]
+        for row in (run.rules.rows if run.rules else ())
+    ]
+    games = plural(run.rules.games if run.rules else 0, "held-out game")
+    caption = f"The share of {games} in which a rule gave an order, and the win ratio in those."
+    headings = ("Of", "Rule", "Change", "Fired", "Win ratio")
+    return Table("rules", "What became of each rule", caption, headings, rows, text_columns=3)
+
+
+def change_of(row: RuleRow) -> str:
+    if row.ancestor:
+        return f"{row.change} from {row.ancestor}"
+    return f"{row.change}: {row.reason}" if row.reason else str(row.change)
 
 
 def run_plots(run: Run, tactics: Tactics, links: Mapping[int, Link]) -> list[Plot]:
@@ -99,6 +115,8 @@ def run_plots(run: Run, tactics: Tactics, links: Mapping[int, Link]) -> list[Plo
         heat_map_plot(f"tactics-{number}", heat_map, tactics, links)
         for number, heat_map in enumerate(tactics.heat_maps, start=1)
     ]
+    if tactics.trade_off:
+        found.append(front_plot(run, tactics, links))
     thinning = " Each point stands for several generations." * (run.generations > MOST_POINTS)
     found.append(embedded("fitness", f"Higher is better.{thinning}", plots.history_figure(run)))
     caption = f"The share of its training games that a candidate won.{thinning}"
@@ -121,4 +139,20 @@ def heat_map_plot(
         )
         for cell in heat_map.cells
     ]  # fmt: skip
+    return evolve(plot, spots=spots)
+
+
+def front_plot(run: Run, tactics: Tactics, links: Mapping[int, Link]) -> Plot:
+    assert tactics.trade_off is not None
+    figure = plots.front_figure(run, *tactics.trade_off)
+    caption = (
+        "Of the elites that win at least half as often as the best, no other beats these on both "
+        "measures. Pick one to replay it."
+    )
+    plot, spots = embedded("front", caption, figure), []
+    to_shares = figure.axes[0].transData + figure.transFigure.inverted()
+    height = POINT_SIZE * figure.get_figwidth() / figure.get_figheight()
+    for elite in tactics.front:
+        x, y = to_shares.transform([tactics.by_elite[elite].measures[n] for n in tactics.trade_off])
+        spots.append(Spot(links[elite], x - POINT_SIZE / 2, 1 - y - height / 2, POINT_SIZE, height))
     return evolve(plot, spots=spots)

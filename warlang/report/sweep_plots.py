@@ -110,6 +110,7 @@ def sweep_fitness_figure(sweep: Sweep) -> Figure:
         plot_runs(axes, settings, lambda run: run.judged_fitness)
         plot_means(axes, [each.row.mean_fitness for each in settings])
         axes.set(title=label(file), xlabel=f"{judged_on(settings)} fitness")
+        charts.suit_scales(axes)
         charts.name_rows(axes, names)
     figure.legend(handles=panels[0].get_lines(), loc="outside lower center", ncols=2)
     return figure

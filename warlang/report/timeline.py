@@ -91,7 +91,7 @@ def latecomers(recording: Recording, known: Container[int]) -> Iterator[Unit]:
     types = {type.name: number for number, type in enumerate(setup.types)}
     for unit in recording.result.units:
         if unit.id not in known:
-            side = setup.sides.index(unit.side) if unit.side in setup.sides else NEUTRAL
+            side = setup.sides.index(unit.side)
             yield unit_of(recording, unit.id, side, types[unit.type], NO_SQUAD, unit.hp)
 
 

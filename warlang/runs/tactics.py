@@ -1,4 +1,4 @@
-"""The elites of an archive that a reader is offered, each as a file and as a cell of a heat map."""
+"""The elites of an archive that a reader is offered, each as a file and as a part of a plot."""
 
 from collections.abc import Sequence
 from math import floor, isqrt, log10
@@ -17,6 +17,7 @@ from warlang.runtime.program.genome import decode
 # On all maps together. With more, a cell would have no room for its fitness.
 MOST_CELLS = 50
 FEWEST_CELLS = 8  # two by two, on each of two maps
+MOST_FRONT_POINTS = 12
 MOST_CHARACTERS = 2_000_000  # that the files share, so a large scenario gets fewer cells
 # The measures that each map has, across and up, by how many there are.
 PAIRS: dict[int, list[tuple[int, ...]]] = {
@@ -70,10 +71,12 @@ class HeatMap:
 class Tactics:
     by_elite: dict[int, Tactic]  # the fittest first
     heat_maps: Sequence[HeatMap]
+    trade_off: tuple[str, str] | None = None  # the measures of the front
+    front: Sequence[int] = ()  # elites, evenly spaced along it
 
 
 def tactics_of(run: Run) -> Tactics:
-    """A heat map for the first two measures, and another if there are more."""
+    """A heat map for the first two measures, another if there are more, and a front."""
     archive = run.archive
     if archive is None or not archive.count or not archive.axes:
         return Tactics({}, [])
@@ -81,10 +84,20 @@ def tactics_of(run: Run) -> Tactics:
     ranked = np.lexsort((-scores["wins"], -scores["fitness"]))
     cells = min(max(MOST_CHARACTERS // len(run.source), FEWEST_CELLS), MOST_CELLS)
     heat_maps = [heat_map_of(archive, ranked, axes, isqrt(cells // len(pairs))) for axes in pairs]
-    chosen = [cell.elite for each in heat_maps for cell in each.cells]
+    trade_off = trade_off_of(archive)
+    front = [int(row["elite"]) for row in archive.front(*trade_off)] if trade_off else []
+    spaced = np.linspace(0, len(front) - 1, min(len(front), MOST_FRONT_POINTS)).astype(int)
+    front = [front[index] for index in spaced]
+    chosen = [*front, *(cell.elite for each in heat_maps for cell in each.cells)]
     elites = ranked[np.isin(ranked, chosen)].tolist()
     by_elite = {elite: tactic_of(archive, elite, rank) for rank, elite in enumerate(elites, 1)}
-    return Tactics(by_elite, heat_maps)
+    return Tactics(by_elite, heat_maps, trade_off, front)
+
+
+def trade_off_of(archive: Archive) -> tuple[str, str] | None:
+    """The first measure against time, if that is measured too, or else against the second."""
+    first, *others = (axis.name for axis in archive.axes)
+    return (first, "elapsed" if "elapsed" in others else others[0]) if others else None
 
 
 def heat_map_of(archive: Archive, ranked: np.ndarray, axes: tuple[int, ...], side: int) -> HeatMap:

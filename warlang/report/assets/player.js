@@ -5,6 +5,8 @@ const LONGEST_PLAY = 90; // Seconds at normal speed. A longer game goes faster.
 const LONG_STEP = 10;
 const FRAME_DENSITY = 3; // Of a saved frame.
 
+const baseName = (path) => path.split("/").at(-1);
+
 class Player {
   time = 0;
   isPlaying = false;
@@ -38,7 +40,7 @@ class Player {
     byId("games").value = number;
     byId("outcome").textContent = game.outcome;
     Object.assign(byId("cut"), { textContent: game.notice, hidden: !game.notice });
-    Object.assign(byId("save-file"), { textContent: `Save ${game.file}`, hidden: !game.file });
+    Object.assign(byId("save-file"), { textContent: `Save ${baseName(game.file ?? "")}`, hidden: !game.file });
     Object.assign(byId("command"), { textContent: game.command, hidden: !game.command });
     byId("time").max = game.last;
     byId("unit").replaceChildren(...data.units.map(({ id, name }) => element("option", { value: id }, name)));
@@ -183,7 +185,7 @@ class Player {
 
   async saveFile() {
     const { file } = this.game;
-    download(new Blob([(await unpack(byId("files")))[file]], { type: "text/plain" }), file);
+    download(new Blob([(await unpack(byId("files")))[file]], { type: "text/plain" }), baseName(file));
   }
 
   saveFrame() {

@@ -23,7 +23,8 @@ class Status {
       const item = tinted(element("li", {}, text), game.scene, side);
       if (!length) return item;
       const value = since === null ? 0 : Math.floor(time) - since;
-      item.append(element("progress", { value, max: length }), `${grouped(value)} of ${grouped(length)} ${game.scene.timeUnit}`);
+      const words = `${grouped(value)} of ${grouped(length)} ${game.scene.timeUnit}`;
+      item.append(element("span", {}, element("progress", { value, max: length }), words));
       return item;
     });
     byId("status").replaceChildren(...sides, ...others);
