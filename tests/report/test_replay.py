@@ -7,13 +7,16 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from attrs import asdict
+from attrs import asdict, evolve
 
 import warlang
 from warlang.cli import main
-from warlang.report import game_page, write_report
+from warlang.report import game_page, terminal, write_report
+from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.air.events import Event as AirEvent
+from warlang.runtime.worlds.game import DECISION
+from warlang.runtime.worlds.grid.events import Event
 
 EXAMPLES = Path(__file__).parents[1] / "released" / "examples"
 CONTROLLERS = Path(__file__).parents[1] / "export" / "cases" / "controllers.war"
@@ -207,6 +210,57 @@ def test_a_saved_tree_keeps_its_name_and_its_lit_and_greyed_leaves(watch):
     assert lit == [page.get_attribute("#picture .lit", "data-node")]
     assert greyed == {node for node, leaf in leaves.items() if leaf[-1].text == "0×"} != set()
     assert page.saved("#save-frame")[1].startswith(b"\x89PNG")
+
+
+@pytest.fixture(scope="module")
+def farm():
+    return warlang.load(Path(__file__).with_name("farm.war")).record(seed=1)
+
+
+def test_resources_loads_stocks_and_production_are_those_of_the_recording(watch, farm):
+    page, seen = watch(farm), Counter()
+    for time, kind, unit, values in farm.events.tolist():
+        if kind not in (Event.LOAD, Event.STOCK, Event.MAKE_ORDER):
+            continue
+        page.seek(time)
+        doings = {int(name.split()[-1]): doing for name, *_, doing in page.units()}
+        if kind == Event.STOCK:
+            assert page.texts("#status .side")[int(values[0])].endswith(f"stock {values[1]:g}")
+        elif kind == Event.MAKE_ORDER:
+            assert doings[unit].startswith("making Worker")
+            letters = Counter(text for text, *_ in page.written())
+            assert letters["W"] == 1 + sum("Worker" in name for name, *_ in page.units())
+        else:
+            assert (f"load {values[0]:g}" in doings.get(unit, "")) == (values[0] > 0)
+        seen[kind] += 1
+    assert min(seen.values()) > 1 and len(seen) == 3
+    assert "Resource 3 is used up" in page.inner_text("#event-list")
+    assert "blue Worker 4 is made" in page.inner_text("#event-list")
+    assert page.ends_like(map(asdict, farm.result.units))
+
+
+def test_a_side_s_fog_hides_what_its_controller_cannot_see(watch, farm):
+    page, lookout = (
+        watch(farm),
+        {each.time: each.node for each in farm.decisions() if each.unit == 2},
+    )
+    alert = min(lookout.values())
+    turns = [time for time in lookout if lookout[time] != lookout.get(time - 1, lookout[time])]
+    assert turns
+    page.select_option("#viewer", "1")
+    for time in (each + shift for each in turns for shift in (-1, 0)):
+        page.seek(time)
+        assert any("blue" in name for name, *_ in page.units()) == (lookout[time] == alert)
+        show = terminal.Show(farm, viewer=1)
+        assert any(each.id != 2 for each in show.visible(time)[0]) == (lookout[time] == alert)
+
+
+def test_a_recording_without_controllers_shows_what_units_do(watch, farm):
+    orders = farm.events[farm.events["kind"] != DECISION]
+    page = watch(evolve(farm, lineup=Lineup((), ()), events=orders))
+    assert page.inner_text("#order") == "10 hp · making Worker"
+    assert not any(page.is_visible(each) for each in ("#controllers", "#panes", "#panel-tools"))
+    assert page.ends_like(map(asdict, farm.result.units))
 
 
 @pytest.fixture(scope="module")

@@ -39,7 +39,9 @@ def shown(recording, **options):
 
 @pytest.fixture(scope="module")
 def run():
-    return example("chokepoint", "evolve tree for blue {", "evolve tree for blue {\njitter 0").evolve(seed=1, evaluations=2000, workers=1, method="elites")
+    return example(
+        "chokepoint", "evolve tree for blue {", "evolve tree for blue {\njitter 0"
+    ).evolve(seed=1, evaluations=2000, workers=1, method="elites")
 
 
 @pytest.mark.parametrize("name", ["plain", "urban", "hold", "air"])
@@ -110,6 +112,26 @@ def test_a_frame_fits_its_terminal(name, width, height):
     show = terminal.Show(example(name).record(seed=1))
     console = Console(width=width, height=height)
     assert len(console.render_lines(show.frame(show.last // 2, width, height))) < height
+
+
+def test_the_terminal_shows_an_economy_and_one_side_s_fog(capsys):
+    farm = str(Path(__file__).with_name("farm.war"))
+    assert main(["run", farm, "--watch"]) == 0
+    everything = capsys.readouterr().out
+    assert all(each in everything for each in ("stock 1", "$ Resource", "load 2", "making Worker"))
+    assert main(["run", farm, "--watch", "--view", "red"]) == 0
+    first_frame = capsys.readouterr().out.split("\n")[2:6]
+    assert [row[:4] for row in first_frame] == ["░░░░"] * 4
+    assert main(["run", str(EXAMPLES / "plain.war"), "--watch", "--view", "red"]) == 1
+    assert "has no fog" in capsys.readouterr().err
+
+
+def test_the_terminal_tells_of_holds_waves_and_the_end():
+    recording = example("hold").record(seed=1)
+    printed = shown(recording, width=100)
+    assert "blue must hold any(blue where in Hill): 0 of 450 ticks" in printed
+    assert "red has 6 more to come, 2 at tick 50" in printed
+    assert recording.result.explanation in printed
 
 
 def test_a_terminal_is_redrawn_and_markup_stays_text(monkeypatch):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: _ActionsContainer) -> None:
     parser.add_argument("--watch", action="store_true", help="show the game in the terminal")
+    parser.add_argument("--view", metavar="SIDE", help="under fog, watch only what this side sees")
     parser.add_argument(
         "--html", type=options.page_path, metavar="OUT", help="write the game as a page"
     )
@@ -21,6 +22,8 @@ def add_arguments(parser: _ActionsContainer) -> None:
 def check_arguments(arguments: Namespace) -> None:
     if arguments.html and len(arguments.files) > 1:
         arguments.parser.error("--html writes one page, so it takes one file")
+    if arguments.view and not arguments.watch:
+        arguments.parser.error("--view goes with --watch; a page has a menu for it")
     if arguments.watch and arguments.json:
         arguments.parser.error("--watch and --json cannot share standard output")
 
@@ -33,4 +36,4 @@ def show(recording: Recording, arguments: Namespace) -> None:
     if arguments.watch:
         from warlang.report.terminal import watch
 
-        watch(recording)
+        watch(recording, view=arguments.view)

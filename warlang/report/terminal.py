@@ -14,7 +14,9 @@ from warlang.compiler.wording import plural
 from warlang.export.outline import outline
 from warlang.games.controllers import assigned_controller
 from warlang.games.recording import Recording
+from warlang.games.teams import side_index
 from warlang.grammar.errors.characters import visible
+from warlang.grammar.errors.problems import WarError
 from warlang.report import commentary, names
 from warlang.report.boards import Board, Mark, Piece, board_for, seen_cells
 from warlang.report.tables import latest
@@ -34,13 +36,15 @@ RESOURCE = ("$", "bold green")
 STYLES = {"orange": "dark_orange", "purple": "magenta", "black": "default"}
 
 
-def watch(recording: Recording, console: Console | None = None, viewer: int | None = None) -> None:
+def watch(recording: Recording, console: Console | None = None, view: str | None = None) -> None:
     """Play the game on a terminal. Anything else gets a few still frames, at once.
 
-    Under fog, only what the side `viewer` sees is shown, if one is given.
+    Under fog, only what the side `view` sees is shown, if one is named.
     """
     console = console or Console(highlight=False)
-    show = Show(recording, viewer)
+    if view and not recording.model.setup.fog:
+        raise WarError(f"{recording.model.name} has no fog, so each side sees everything")
+    show = Show(recording, side_index(recording.model, view) if view else None)
     if console.is_terminal and not console.is_dumb_terminal:
         animate(show, console)
     else:
@@ -65,7 +69,7 @@ class Show:
     def __init__(self, recording: Recording, viewer: int | None = None) -> None:
         self.result, self.setup = recording.result, recording.model.setup
         self.timeline = timeline_of(recording)
-        self.viewer = viewer if self.setup.fog else None
+        self.viewer = viewer
         self.units, self.tables = self.timeline.units, self.timeline.tables
         # A game that was cut has one more frame, for its final position.
         self.last = self.timeline.end + self.timeline.is_cut
@@ -93,6 +97,16 @@ class Show:
             units = [(id, x[id], y[id], hp) for id, hp in health.items() if hp > 0]
         return [Piece(id, x, y, hp, self.mark(self.units[id])) for id, x, y, hp in units]
 
+    def visible(self, moment: int) -> tuple[list[Piece], np.ndarray | None]:
+        """The pieces that the viewer sees, and under fog, the cells."""
+        pieces = self.pieces(moment)
+        if self.viewer is None:
+            return pieces, None
+        own = [each for each in pieces if self.units[each.id].side == self.viewer]
+        sights = [self.setup.types[self.units[each.id].type].stats.get("sight", 0) for each in own]
+        seen = seen_cells(self.setup, own, sights)
+        return [each for each in pieces if seen[int(each.y), int(each.x)]], seen
+
     def mark(self, unit: Unit) -> Mark:
         """Its letter, which is a capital for the first side, and its style."""
         if unit.side == NEUTRAL:
@@ -101,19 +115,13 @@ class Show:
         return letter.lower() if unit.side else letter, f"bold {self.styles[unit.side]}"
 
     def frame(self, moment: int, columns: int, rows: int) -> Group:
-        pieces = self.pieces(moment)
-        head = [self.strengths(moment, pieces), *self.status_at(moment), self.last_event(moment)]
+        head = [self.strengths(moment), *self.status_at(moment), self.last_event(moment)]
         for line in head:
             line.truncate(columns, overflow="ellipsis")
         # One line is left for the cursor.
         board = board_for(self.timeline, columns, max(rows - len(head) - KEY_LINES - 1, 4))
-        if self.viewer is not None:
-            own = [each for each in pieces if self.units[each.id].side == self.viewer]
-            sights = [
-                self.setup.types[self.units[each.id].type].stats.get("sight", 0) for each in own
-            ]
-            seen = seen_cells(self.setup, own, sights)
-            pieces = [each for each in pieces if seen[int(each.y), int(each.x)]]
+        pieces, seen = self.visible(moment)
+        if seen is not None:
             board.hide(~seen)
         picture = board.draw(moment, pieces)
         room = columns - board.width - 2
@@ -128,7 +136,8 @@ class Show:
     def clock(self, moment: int) -> int:
         return self.result.ticks if moment == self.last else moment
 
-    def strengths(self, moment: int, pieces: Sequence[Piece]) -> Text:
+    def strengths(self, moment: int) -> Text:
+        pieces = self.pieces(moment)
         text = Text(f"{self.clock(moment):,} of {names.duration(self.setup, self.result.ticks)}")
         stocks = self.at("stocks", "amount", moment)
         for side, name in enumerate(self.setup.sides):
@@ -169,7 +178,8 @@ class Show:
             if unit.id in nodes and unit.controller != NO_CONTROLLER:
                 facts.append(self.sources[unit.controller].get(nodes[unit.id], "no order"))
             if facts or unit.controller != NO_CONTROLLER:
-                words = f" {unit.id:<{digits}} {piece.hp:>2} hp  {visible(' · '.join(facts))}"
+                hp = "" if unit.side == NEUTRAL else f"{piece.hp} hp"
+                words = f" {unit.id:<{digits}} {hp:>5}  {visible(' · '.join(facts))}"
                 lines.append(Text.assemble(piece.mark, words))
         if len(lines) > rows:
             lines[rows - 1 :] = [Text(f"and {len(lines) - rows + 1:,} more", "dim")]
