@@ -15,7 +15,6 @@ from warlang.runtime.program.genome import NODE, Genomes
 
 MOST_CELLS = 1 << 17
 DEFAULT_BINS = 64  # of an axis without a step, unless it has fewer whole numbers
-LANDMARK_CUTS = 3
 EMPTY = -1
 FITNESS, WIN_RATIO = "training_fitness", "training_win_ratio"  # as columns
 
@@ -135,17 +134,6 @@ class Archive:
         ranked = ranked[columns[WIN_RATIO][ranked] >= least_win_ratio]
         lowest_before = np.minimum.accumulate(np.append(np.inf, costs[1][ranked]))[:-1]
         return self.rows(ranked[costs[1][ranked] < lowest_before].tolist())
-
-    def landmarks(self, most: int) -> list[int]:
-        """The best elite of each part of the archive, with every axis cut in thirds, best first."""
-        scores, bins = self.scores[: self.count], self.bins()
-        low, high = bins.min(axis=0), bins.max(axis=0)
-        parts = (
-            (bins - low) * LANDMARK_CUTS // (high - low + 1) @ LANDMARK_CUTS ** np.arange(len(low))
-        )
-        ranked = np.lexsort((-scores["wins"], -scores["fitness"]))
-        firsts = np.unique(parts[ranked], return_index=True)[1]
-        return ranked[np.sort(firsts)][:most].tolist()
 
 
 @inner

@@ -25,9 +25,5 @@ def game_page(recording: Recording) -> Page:
         "One game" + f", with seed {result.seed}" * (result.seed is not None),
         facts,
         Replays(setup, packed(scene_data(setup)), [Replay("", "Replay", packed(data))]),
-        source=scenario_html(model)
-        if model.standalone.declarations
-        else None
-        if model.standalone.declarations
-        else None,
+        source=scenario_html(model) if model.standalone.declarations else None,
     )

@@ -15,22 +15,20 @@ from warlang.evolution.driver import Ending
 from warlang.evolution.eds.conclusion import Revision
 from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
-from warlang.evolution.search import Breeding, Champion, Search
+from warlang.evolution.search import Champion, Search
 from warlang.evolution.tally import Tally
 from warlang.evolution.tidying import flattened
 from warlang.runs.assessment import Assessor, pooled
-from warlang.runs.names import BEST, BRED, SCRIPT, TACTICS, WINNER
+from warlang.runs.names import BEST, BRED, SCRIPT, WINNER
 from warlang.runs.rule_report import rule_report, script_source
 from warlang.runs.run import Run
+from warlang.runs.tactics import tactics_of
 from warlang.runtime.native.interrupts import interrupted_when
 from warlang.runtime.program.controller import Node
-from warlang.runtime.program.genome import Genomes, decode, encode
+from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.game import NO_WINNER
 from warlang.runtime.worlds.setup import Reason
 
-TACTIC_FILES = tuple(f"{TACTICS}/tactic-{number:02}.war" for number in range(1, 13))
-# Tidying a tactic takes up to some hundreds of games, so a short run of slow games keeps few.
-EVALUATIONS_PER_TACTIC = 500
 HURRIED_GAMES = 100  # the most held-out games against each opponent after Ctrl-C
 HURRIED_SECONDS = 0.6
 
@@ -139,7 +137,7 @@ def history_text(history: np.ndarray) -> str:
     return text.getvalue()
 
 
-def controller_files(run: Run, search: Search) -> dict[str, str]:
+def controller_files(run: Run) -> dict[str, str]:
     """The text of each `.war` file that a run's folder gets, by name."""
     files = {BEST: run.source}
     if flattened(run.bred) != flattened(run.team):
@@ -150,24 +148,4 @@ def controller_files(run: Run, search: Search) -> dict[str, str]:
         files[SCRIPT] = heading + script_source(run.model, run.rules.script)
     if run.fittest_winner:
         files[WINNER] = scenario_text(run.model, run.fittest_winner.team)
-    if isinstance(search, Breeding):
-        wanted = min(len(TACTIC_FILES), 1 + run.evaluations // EVALUATIONS_PER_TACTIC)
-        with briefly_if(run.ending is Ending.INTERRUPTED):
-            files |= zip(TACTIC_FILES, tactics(search, wanted), strict=False)
-    return files
-
-
-def tactics(search: Breeding, wanted: int) -> list[str]:
-    """Scenarios for elites from different parts of the archive, each with what sets it apart."""
-    if (archive := search.archive) is None:
-        return []
-    texts: dict[Node, str] = {}
-    for number in archive.landmarks(wanted):
-        score = archive.scores[number]
-        elite = Champion.of(decode(archive.genome(number)), score)
-        champion, _ = Scorer(search.task).answer(search.conclude(elite, is_hurried=True))
-        facts = [f"training fitness {champion.fitness:g}", f"win ratio {champion.wins:g}"]
-        facts += [f"{axis.name} {score['measures'][n]:g}" for n, axis in enumerate(archive.axes)]
-        text = f"# {', '.join(facts)}\n{scenario_text(search.task.model, champion.team)}"
-        texts.setdefault(champion.team, text)
-    return list(texts.values())
+    return files | {each.file: each.source(run.model) for each in tactics_of(run).by_elite.values()}

@@ -145,7 +145,7 @@ class Session:
                 result={"fitness": rough.fitness, "evaluations": self.tally.counts.evaluations},
             )
         run = results.conclude(self.search, self.tally, ending, folder.path)
-        files = results.controller_files(run, self.search)
+        files = results.controller_files(run)
         files[names.HISTORY] = results.history_text(run.history)
         save_result(folder, files, run.summary())
         # The page takes seconds, so neither saving the result nor Ctrl-C waits for it.
