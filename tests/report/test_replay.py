@@ -43,6 +43,13 @@ def watch(visit, tmp_path):
     return open_recording
 
 
+def nodes_chosen(recording, unit):
+    """By time."""
+    events = recording.events
+    own = events[(events["kind"] == DECISION) & (events["unit"] == unit)]
+    return dict(zip(own["time"].tolist(), own["values"][:, 0].tolist(), strict=True))
+
+
 def run_json(file, capsys, *words):
     assert main(["run", str(file), "--seed", "1", "--json", *map(str, words)]) == 0
     return json.loads(capsys.readouterr().out)
@@ -242,7 +249,7 @@ def test_resources_loads_stocks_and_production_are_those_of_the_recording(watch,
 def test_a_side_s_fog_hides_what_its_controller_cannot_see(watch, farm):
     page, lookout = (
         watch(farm),
-        {each.time: each.node for each in farm.decisions() if each.unit == 2},
+        nodes_chosen(farm, unit=2),
     )
     alert = min(lookout.values())
     turns = [time for time in lookout if lookout[time] != lookout.get(time - 1, lookout[time])]
@@ -300,7 +307,7 @@ def test_a_rule_that_was_not_drawn_is_told_from_one_that_never_fired(watch, dogf
     in_script += sum(rule.production == Kind.FALLBACK for rule in rules)
     assert remarks["not drawn"] == len(rules) - in_script
     assert remarks["0×"] > 0
-    fired = {node for assignment, node in dogfight.fired if assignment == 0 and node >= 0}
+    fired = set(nodes_chosen(dogfight, unit=0).values()) - {-1}
     assert len(fired) == in_script - remarks["0×"]
 
 

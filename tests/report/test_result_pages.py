@@ -123,7 +123,7 @@ def test_each_tactic_on_a_plot_is_a_file_of_the_folder_and_runs(run_page, run, c
     titles = set(run_page.eval_on_selector_all(".spot", "spots => spots.map(spot => spot.title)"))
     files = {path.stem: path.read_text() for path in (run.out / "tactics").iterdir()}
     headings = {name: text.splitlines()[0] for name, text in files.items()}
-    assert titles == {line.replace("# In training", name) for name, line in headings.items()}
+    assert titles == {line.replace("# training", f"{name}:") for name, line in headings.items()}
     for plot in ("tactics-1", "tactics-2", "front"):
         spot = run_page.locator(f"[data-name={plot}] .spot").last
         spot.click()

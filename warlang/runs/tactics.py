@@ -44,7 +44,7 @@ class Tactic:
         return f"fitness {self.fitness:.6g}, win ratio {self.win_ratio:.3g}{measures}"
 
     def source(self, model: Model) -> str:
-        return f"# In training: {self.figures}\n{scenario_text(model, self.team)}"
+        return f"# training {self.figures}\n{scenario_text(model, self.team)}"
 
 
 @frozen
