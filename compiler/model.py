@@ -63,6 +63,7 @@ class Plan:
     # Whether it also meets its own past champions. If `against` names no one else, the one lineup
     # has the other side's `control` lines.
     against_self: bool
+    rival_members: tuple[Member, ...]  # the other side's, if so
     test_lineups: tuple[Lineup, ...]  # for the opponents of `test against`, which no search meets
     test_opponents: tuple[str, ...]
     jitter: int  # how many steps a mobile unit may start from its stated cell

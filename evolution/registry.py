@@ -11,7 +11,8 @@ SEARCHES = {
     "elites": "warlang.evolution.elites:Elites",
     "eds": "warlang.evolution.eds.search:Eds",
 }
+LEAGUE = "warlang.evolution.league.search:League"  # racing, `against self`
 
 
 def search_for(task: Task) -> Search:
-    return resolve_name(SEARCHES[task.plan.method])(task)
+    return resolve_name(LEAGUE if task.plan.against_self else SEARCHES[task.plan.method])(task)

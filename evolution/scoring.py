@@ -12,7 +12,6 @@ from warlang.evolution.rounds import SCORE, UNKNOWN, Answer, Asking, EpisodeRoun
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.matches import MATCH, OUTCOME
 from warlang.runtime.native.jit import kernel
-from warlang.runtime.program.genome import Genomes
 from warlang.runtime.scripting.learning import Episodes, learn_episodes
 from warlang.runtime.worlds.game import NO_WINNER
 from warlang.runtime.worlds.scores import FIRST_MEASURE, FITNESS
@@ -57,7 +56,7 @@ class Scorer:
         count, kept = len(teams), len(teams) * asked.wants_outcomes
         scored = Scored(teams, np.zeros(count, SCORE), np.zeros((kept, len(games)), OUTCOME))
         unknown, originals = self.look_up(asked, scored.scores)
-        everyone = teams if asked.rivals is None else Genomes.of([*teams, *asked.rivals])
+        everyone = teams if asked.rivals is None else teams.followed_by(asked.rivals)
         played = done = 0
         while done < count:
             width = max(min(self.pace, SLICE_GAMES) // len(games), 1)
@@ -68,6 +67,10 @@ class Scorer:
             if len(chosen) == width:
                 hurry = SLICE_SECONDS / max(time.perf_counter() - began, 1e-6)
                 self.pace = max(int(matches.size * min(hurry, MOST_GROWTH)), evaluator.workers)
+            if everyone is not teams:
+                # The games left their notes on a copy.
+                size = teams.starts[-1] * teams.nodes.itemsize
+                teams.nodes.view(np.uint8)[:size] = everyone.nodes.view(np.uint8)[:size]
             played += len(chosen)
             stop = count if played == len(unknown) else int(unknown[played])
             settle(matches, outcomes, self.task.plan.side, originals, done, stop, scored.scores)

@@ -9,6 +9,7 @@ from attrs import frozen
 from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.archive import Archive
 from warlang.evolution.breeder import Breeder
+from warlang.evolution.league.table import Table
 from warlang.evolution.rounds import Asking, Round
 from warlang.evolution.simplify import CHECKING_GAMES, simplify
 from warlang.evolution.task import Task
@@ -42,6 +43,7 @@ class Search(ABC):
     leader: Champion | None = None
     is_settled = False  # whether more searching is unlikely to improve on the leader
     archive: Archive | None = None
+    table: Table | None = None  # of a league
 
     def __init__(self, task: Task) -> None:
         self.task = task

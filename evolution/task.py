@@ -33,7 +33,9 @@ class Task:
     def games_differ(self) -> bool:
         """Whether the seed can matter."""
         learns = any(lineup.learns for lineup in self.plan.lineups)
-        return self.model.setup.is_random or learns or self.plan.jitter > 0
+        return (
+            self.model.setup.is_random or learns or self.plan.jitter > 0 or self.plan.against_self
+        )
 
     def training_seeds(self, count: int) -> list[int]:
         return training_seeds(self.seed, count if self.games_differ else 1)

@@ -14,7 +14,7 @@ Measure = tuple[Axis, syntax.Expr]
 HP_BINS, TIME_BINS, PROGRESS_BINS = 32, 60, 12
 
 
-def default_fitness(setup: Setup, side: int, only_wins: bool) -> syntax.Expr:
+def default_fitness(setup: Setup, side: int, only_wins: bool, is_zero_sum: bool) -> syntax.Expr:
     """Hit points count for less than a half either way, so any win is above any other result."""
     own, other = syntax.Name(setup.sides[side]), syntax.Name(setup.sides[1 - side])
     if only_wins:
@@ -22,7 +22,13 @@ def default_fitness(setup: Setup, side: int, only_wins: bool) -> syntax.Expr:
     left, start = (syntax.Binary("+", call(f, own), call(f, other)) for f in ("hp", "start_hp"))
     lead = syntax.Binary("-", call("hp", own), call("hp", other))
     scale = syntax.Binary("*", quantity(2, None), call("max", left, start))
-    return syntax.Binary("+", call("won", own), syntax.Binary("/", lead, scale))
+    # In self-play the other side's fitness is minus this, and it must want to win too.
+    result = (
+        syntax.Binary("-", call("won", own), call("won", other))
+        if is_zero_sum
+        else call("won", own)
+    )
+    return syntax.Binary("+", result, syntax.Binary("/", lead, scale))
 
 
 def default_measures(setup: Setup, side: int, wins: Sequence[syntax.Win]) -> list[Measure]:

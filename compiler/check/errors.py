@@ -880,6 +880,13 @@ class UnfitMethod(Error):
 
 
 @frozen
+class NoLeague(Error):
+    method: str
+    message = "`{method}` cannot evolve against `self`"
+    hint = "use `racing`, which is the default, or name fixed opponents"
+
+
+@frozen
 class IgnoredOption(Error):
     option: str
     reason: str

@@ -18,6 +18,7 @@ from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.genetics.methods import (
     EDS,
     METHODS,
+    RACING,
     Method,
     Option,
     OptionValue,
@@ -77,6 +78,7 @@ def check_plan(
     side = scope.find(block.side, NameKind.SIDE)
     against, unseen = listed(scope, block, "against"), listed(scope, block, "test against")
     against_self = SELF in against and SELF.text not in scope.names.symbols
+    written_self = next((each for each in against if each == SELF), block.side)
     against = [each for each in against if not (against_self and each == SELF)]
     for each in (each for each in unseen if each in against):
         scope.error(each, errors.SeenOpponent(print_expression(each)))
@@ -86,10 +88,12 @@ def check_plan(
     default = default_method(
         evolves(block),
         games_differ=has_chance or bool(learners),
-        learns=side is not None and side.index in learners,
+        learns=side is not None and side.index in learners and not against_self,
     )
     block = with_method(scope, block, overrides, default.name)
     method, options = method_of(scope, block, default, overrides.options)
+    if against_self and method is not RACING:
+        scope.error(written_self, errors.NoLeague(method.name))
     primitives = primitives_of(scope, block, controllers.catalogue, internal)
     nodes, measures = nodes_of(scope, block, method), measures_of(scope, block)
     starts = [start_of(scope, controllers, block, each) for each in listed(scope, block, "start")]
@@ -103,7 +107,7 @@ def check_plan(
     )
     fitness = stated.get("fitness")
     if side and setup:
-        fitness = fitness or default_fitness(setup, side.index, only_wins=method is EDS)
+        fitness = fitness or default_fitness(setup, side.index, method is EDS, against_self)
         if method.needs_measures and not items(block, syntax.Measure):
             defaults = default_measures(setup, side.index, scope.names.all(syntax.Win))
             measures = {axis: measured(scope, value) for axis, value in defaults}
@@ -135,6 +139,7 @@ def check_plan(
         lineups=tuple(lineups.values()),
         opponents=tuple(lineups),
         against_self=against_self,
+        rival_members=rivals_of(scope, block, control, 1 - side.index) if against_self else (),
         test_lineups=tuple(tested.values()),
         test_opponents=tuple(tested),
         jitter=jitter,
@@ -339,6 +344,14 @@ def members_of(
         for (name, squads), incumbent in zip(groups.items(), incumbents, strict=True)
         if isinstance(incumbent, Node)
     )
+
+
+def rivals_of(
+    scope: Scope, block: syntax.Evolve, control: Control, side: int
+) -> tuple[Member, ...]:
+    """All of the other side, grouped as the block groups its own."""
+    name = syntax.Name(scope.names.texts(NameKind.SIDE)[side], span=block.side.span)
+    return members_of(scope, evolve(block, side=name, group=None), control, side)
 
 
 def lineups_of(

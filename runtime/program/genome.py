@@ -65,5 +65,10 @@ class Genomes:
     def __iter__(self) -> Iterator[np.ndarray]:
         return (self[index] for index in range(len(self)))
 
+    def followed_by(self, others: "Genomes") -> "Genomes":
+        end = self.starts[-1]
+        nodes = Genomes.of([self.nodes[:end], others.nodes]).nodes
+        return Genomes(nodes, np.concatenate((self.starts[:-1], others.starts + end)))
+
     def first(self, count: int) -> "Genomes":
         return Genomes(self.nodes, self.starts[: count + 1])

@@ -46,6 +46,11 @@ def findings(run: Run) -> list[str]:
         )
     if run.test and not run.test.is_exact:
         lines.append(f"Held-out fitness {run.test.fitness:.6g}. {stated_game(run)}".rstrip())
+    if run.league and (shares := run.league.later_against_earlier()):
+        lines.append(
+            f"In training games among the league's {sum(run.league.is_champion)} champions, the "
+            f"later one wins {shares[0]:.2f} and loses {shares[1]:.2f}."
+        )
     return [*lines, training(run)]
 
 

@@ -22,6 +22,7 @@ from warlang.runs.assessment import Assessor, pooled
 from warlang.runs.names import BEST, BRED, SCRIPT, WINNER
 from warlang.runs.rule_report import rule_report, script_source
 from warlang.runs.run import Run
+from warlang.runs.standings import Standings
 from warlang.runs.tactics import tactics_of
 from warlang.runtime.native.interrupts import interrupted_when
 from warlang.runtime.program.controller import Node
@@ -85,6 +86,7 @@ def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None) -> 
         rules=None,
         history=tally.history.copy().view(np.recarray),
         archive=search.archive,
+        league=search.table and Standings.of(task.model, search.table),
         details=search.details(),
         out=out,
     )

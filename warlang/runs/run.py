@@ -17,6 +17,7 @@ from warlang.games.results import tidy
 from warlang.runs.assessment import Comparison, HeldOut, Worth
 from warlang.runs.findings import annotated, findings
 from warlang.runs.rule_report import RuleReport, report_lines
+from warlang.runs.standings import Standings
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import decode
 from warlang.views import ShownAsHtml
@@ -48,6 +49,7 @@ class Run(ShownAsHtml):
     rules: RuleReport | None = field(repr=False)  # under `method eds`
     history: np.recarray = field(repr=False)
     archive: Archive | None = field(repr=False)
+    league: Standings | None = field(repr=False)  # `against self`
     details: dict[str, np.ndarray] = field(repr=False)
     out: Path | None
 

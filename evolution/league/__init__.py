@@ -1,0 +1,1 @@
+"""Self-play: racing against a league of past champions."""
