@@ -69,7 +69,7 @@ def module_key(module: str) -> str:
 
 def reduced(compiled: Any) -> tuple[Any, ...]:
     if not isinstance(compiled.library, Fragment):
-        return False, *compiled._replace(type_annotation="")._reduce()
+        return False, *compiled._reduce()
     compiled.fndesc.typemap = compiled.fndesc.calltypes = None  # They are large, and done with.
     return True, compiled.library.bitcode(), compiled.fndesc, compiled.signature
 

@@ -15,7 +15,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import PassManager
 from numba.core.environment import lookup_environment
-from numba.core.typed_passes import NopythonRewrites
+from numba.core.typed_passes import AnnotateTypes, IRLegalization, NopythonRewrites
 from numba.core.untyped_passes import InlineClosureLikes
 
 
@@ -108,8 +108,10 @@ class Pipeline(CompilerBase):  # type: ignore[misc]
         state.library = kind(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         state.typingctx = remembering(state.typingctx)
-        # These fuse array expressions, and let a variable name a field. Kernels do neither.
-        needless = {NopythonRewrites}
+        # The rewrites fuse array expressions and let a variable name a field. Kernels do neither.
+        needless = {NopythonRewrites, AnnotateTypes}
+        if not flags.nrt:
+            needless.add(IRLegalization)  # It marks where to drop references, and none are counted.
         if not any(isinstance(each, CodeType) for each in state.func_id.code.co_consts):
             needless.add(InlineClosureLikes)
         passes = Passes("nopython")
