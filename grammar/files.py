@@ -33,7 +33,8 @@ def read_source(path: Path, name: str | None = None) -> Source:
         span = Span(source, before, before + 1)
         raise WarError([Problem(span, "the file is not UTF-8 text", "save it as UTF-8")]) from None
     if not source.text.strip():
-        raise _error(name, "the file is empty", "`warc new plain` writes an example to start from")
+        hint = "`warc new plain` writes an example to start from"
+        raise _error(name, "the file is empty", None if path.suffix == ".xml" else hint)
     return source
 
 

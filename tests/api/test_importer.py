@@ -86,6 +86,7 @@ def test_other_ways_to_save_it_give_the_same(imported, text):
     ("text", "message"),
     [
         (xml()[:-30], r"arena.xml:\d+:\d+: error: this is not well-formed XML"),
+        ("", "the file is empty$"),
         ("<html/>", "not a MicroRTS map"),
         ('<!DOCTYPE a [<!ENTITY b "bb">]>' + xml("&b;"), "cannot declare entities"),
         (xml(size='width="513" height="2"'), "`width` must be a whole number from 1 to 512"),
@@ -106,7 +107,7 @@ def test_other_ways_to_save_it_give_the_same(imported, text):
         (xml(units=UNITS + '<rts.Player ID="0"/>' * 2), "already has a player 0"),
         (xml(units=UNITS + '<rts.Player ID="0" resources="-1"/>'), "`resources` must be"),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_a_bad_map_gets_a_located_error(imported, text, message):
     with pytest.raises(warlang.WarError, match=message):
