@@ -57,7 +57,8 @@ def test_where_the_sides_are_alike_the_result_plays_either():
         games = scenario.play_games(
             200, controller=run.controllers, side=side, against="Rush", seed=9
         )
-        assert games.win_ratio > games.loss_ratio + 0.2, side
+        winners = [game.winner for game in games if game.winner]
+        assert winners.count(side) > max(0.75 * len(winners), 40), side
 
 
 def test_where_the_sides_differ_each_meets_only_the_other():
