@@ -6,6 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from warlang.compiler.model import Axis
+from warlang.evolution.rounds import Round, Scored
 from warlang.runtime.program.genome import Genomes
 from warlang.runtime.worlds.setup import MAX_MEASURES
 
@@ -47,15 +48,18 @@ class Field:
     def teams(self) -> Genomes:
         return Genomes.of(self.genomes)
 
-    def after(self, teams: Genomes, scores: np.ndarray) -> "Field":
-        """With one more heat on record. `teams` has the notes that it left on the genomes."""
-        records, games = self.records.copy(), scores["games"]
+    def heat(self, games: np.ndarray) -> Round:
+        return Round(self.teams, games, wants_outcomes=True)
+
+    def after(self, heat: Scored) -> "Field":
+        """With one more heat on record, and the notes that it left on the genomes."""
+        records, scores, games = self.records.copy(), heat.scores, heat.scores["games"]
         records["games"] += games
         for name in ("fitness", "wins", "losses"):
             records[name] += scores[name] * games
-        return Field(list(teams), records)
+        return Field(list(heat.teams), records)
 
-    def estimates(self, prior: float, prior_games: float) -> np.ndarray:
+    def estimates(self, prior: float = 0, prior_games: float = 0) -> np.ndarray:
         """Each one's mean fitness, as if it had also played so many games at `prior`."""
         records = self.records
         return (records["fitness"] + prior * prior_games) / (records["games"] + prior_games)

@@ -1,9 +1,5 @@
 """Each generation is a race in three heats, on seeds that no team has played before."""
 
-import os
-from collections.abc import Sequence
-from functools import partial
-
 import numpy as np
 
 from warlang.evolution.racing.field import (
@@ -24,20 +20,12 @@ from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import decode
 from warlang.runtime.worlds.scores import FITNESS
 
-
-def T(name, default):
-    return type(default)(os.environ.get(name, default))
-
-
-FIRST_HEAT, SECOND_HEAT = (
-    T("H1", 2),
-    T("H2", 6),
-)  # games; the final has the block's `games` against each opponent
-SECOND_SHARE = T("SS", 4)  # one child in so many reaches the second heat
+FIRST_HEAT, SECOND_HEAT = 2, 6  # games; the final has the block's `games`
+SECOND_SHARE = 4  # one child in so many reaches the second heat
 # A record counts as if it also had so many games at the final's mean, so luck counts for little.
-SURVIVAL_PRIOR, LEADER_PRIOR = T("SP", 24), 100
+SURVIVAL_PRIOR, LEADER_PRIOR = 24, 100
 # What a node costs, and one over `max_nodes`, as shares of the spread of fitness among games.
-NODE_COST, EXCESS_COST = T("NC", 0.0007), 0.01
+NODE_COST, EXCESS_COST = 0.0007, 0.01
 NOTABLE_GAIN = 0.02  # of that spread
 PATIENCE_GROWTH = 1.2  # at each restart, so that a problem that needs long climbs gets them
 MOST_VETERANS = 8
@@ -49,7 +37,7 @@ CLIMB = np.dtype(
         ("restarts", np.int64),
         ("peak", np.float64),
         ("stalled_for", np.int64),  # candidates
-        ("node_cost", np.float64),
+        ("spread", np.float64),  # of fitness among the games of the latest first heat
         ("games", np.int64),  # of the whole search
     ]
 )
@@ -66,7 +54,7 @@ class Racing(Search):
         self.batch, self.places = int(task.number("batch")), int(task.number("parents"))
         self.patience, self.max_nodes = task.number("patience"), task.number("max_nodes")
         self.scales = niche_scales(task.plan.axes)
-        self.parents = self.veterans = Field.empty()
+        self.parents = self.veterans = self.best = Field.empty()  # `best` has only the leader
         self.climb = np.array([(0, -np.inf, 0, 0, 0)], CLIMB)
         self.hardest = np.zeros(0, MATCH)  # the game of the latest final that its best did worst in
 
@@ -79,51 +67,45 @@ class Racing(Search):
         games["lineup"] = (generation + np.arange(count)) % lineups
         return games
 
-    def heat(self, field: Field, games: np.ndarray) -> Round:
-        return Round(field.teams, games, wants_outcomes=True)
-
     def generation(self, number: int) -> Asking[None]:
         task, parents = self.task, self.parents
         children = self.stock.breed(parents.teams, self.batch, task.key("racing", number))
         games = self.draw_games("first heat", number, FIRST_HEAT)
-        if task.games_differ and T("HARD", 1):
+        if task.games_differ:
             games[: len(self.hardest)] = self.hardest
         first = yield Round(children, games, wants_outcomes=True)
-        known = (yield self.heat(parents, games)).scores if parents else first.scores[:0]
-        low, high = np.percentile(first.outcomes["scores"][..., FITNESS], (5, 95))
-        node_cost = NODE_COST * (high - low)
-        field = self.screened(first, known, number, node_cost)
-        played = [first.scores, known]
+        known = (yield parents.heat(games)).scores if parents else first.scores[:0]
+        spread = spread_of(first.outcomes)
+        field = self.screened(first, known, number, spread)
+        played = first.outcomes.size + len(known) * len(games)
         if field:
-            second = yield self.heat(field, self.draw_games("second heat", number, SECOND_HEAT))
-            played.append(second.scores)
-            field = field.after(second.teams, second.scores)
-            merits = field.estimates(0, 0) - self.costs(field.records["size"], node_cost)
+            second = yield field.heat(self.draw_games("second heat", number, SECOND_HEAT))
+            field, played = field.after(second), played + second.outcomes.size
+            merits = field.estimates() - self.costs(field.records["size"], spread)
             field = field.only(self.best_of(second.scores, merits, self.places))
-        field = parents + field
-        count = task.plan.games * len(task.plan.lineups) if T("PERLINEUP", 0) else task.plan.games
-        games = self.draw_games("final", number, count)
-        final = yield self.heat(field, games)
-        self.climb["games"] += sum(each["games"].sum() for each in (*played, final.scores))
-        self.climb["node_cost"] = node_cost
-        self.take_in(field.after(final.teams, final.scores), final, games)
-        self.note_progress(len(first), high - low)
+        field, games = parents + field, self.draw_games("final", number, task.plan.games)
+        final = yield field.heat(games)
+        self.climb["games"] += played + final.outcomes.size
+        self.climb["spread"] = spread
+        self.note_progress(len(first), self.take_in(field.after(final), final, games))
 
-    def costs(self, sizes: np.ndarray, node_cost: float) -> np.ndarray:
-        excess = np.maximum(sizes - self.max_nodes, 0) * (EXCESS_COST / NODE_COST)
-        return node_cost * (sizes + excess)
+    def costs(self, sizes: np.ndarray, spread: float | None = None) -> np.ndarray:
+        """What these numbers of nodes take from a team's fitness."""
+        shares = NODE_COST * sizes + EXCESS_COST * np.maximum(sizes - self.max_nodes, 0)
+        costs: np.ndarray = shares * (self.climb["spread"] if spread is None else spread)
+        return costs
 
     def best_of(self, scores: np.ndarray, merits: np.ndarray, places: int) -> list[int]:
         ranked = np.argsort(-merits, kind="stable").tolist()
         return shortlist(ranked, niches_of(scores, *self.scales), places)
 
-    def screened(self, first: Scored, known: np.ndarray, number: int, node_cost: float) -> Field:
+    def screened(self, first: Scored, known: np.ndarray, number: int, spread: float) -> Field:
         """The children that go through the first heat. `known` is how the parents did in it.
 
         Of those that play alike only the smallest counts, and only if no parent is as small.
         """
         sizes = self.stock.sizes(first.teams)
-        merits = first.scores["fitness"] - self.costs(sizes, node_cost)
+        merits = first.scores["fitness"] - self.costs(sizes, spread)
         smallest: dict[float, float] = {}
         for behaviour, size in zip(
             behaviours_of(known), self.parents.records["size"].tolist(), strict=True
@@ -140,8 +122,11 @@ class Racing(Search):
         records["size"], records["born"] = sizes[chosen], number
         return Field([self.stock.entered(first.teams[child]) for child in chosen], records)
 
-    def take_in(self, field: Field, final: Scored, games: np.ndarray) -> None:
-        """Choose the next parents. Of those that play alike, the oldest and the smallest stay."""
+    def take_in(self, field: Field, final: Scored, games: np.ndarray) -> float:
+        """Choose the next parents, and return the merit of the first, which is the best proven.
+
+        Of those that play alike, the oldest and the smallest stay.
+        """
         records, groups = field.records, dict[float, list[int]]()
         for number, behaviour in enumerate(behaviours_of(final.scores)):
             groups.setdefault(behaviour, []).append(number)
@@ -153,8 +138,7 @@ class Racing(Search):
                 # It is the same tactic with less to read, so it need not prove itself anew.
                 records[smallest] = (*records.item(oldest)[:4], sizes[smallest], born[smallest])
             kept |= {oldest, smallest}
-        prior, node_cost = final.scores["fitness"].mean(), self.climb["node_cost"][0]
-        costs = self.costs(records["size"], node_cost)
+        prior, costs = final.scores["fitness"].mean(), self.costs(records["size"])
         merits = field.estimates(prior, SURVIVAL_PRIOR) - costs
         ranked = [n for n in np.lexsort((sizes, -merits)).tolist() if n in kept]
         chosen = shortlist(ranked, niches_of(final.scores, *self.scales), self.places)
@@ -162,74 +146,51 @@ class Racing(Search):
         top = max(ranked, key=proven.tolist().__getitem__)
         self.parents = field.only([top, *(n for n in chosen if n != top)])
         self.hardest = games.take([final.outcomes[top]["scores"][:, FITNESS].argmin()])
-        self.proven = proven[top]
+        return float(proven[top])
 
-    def note_progress(self, candidates: int, spread: float) -> None:
+    def note_progress(self, candidates: int, merit: float) -> None:
         """Name the leader, and start afresh if this climb has stalled."""
-        climb, top = self.climb[0], self.parents.only([0])
-        if self.proven > climb["peak"] + NOTABLE_GAIN * spread:
-            climb["peak"], climb["stalled_for"] = self.proven, 0
+        climb = self.climb[0]
+        if merit > climb["peak"] + NOTABLE_GAIN * climb["spread"]:
+            climb["peak"], climb["stalled_for"] = merit, 0
         else:
             climb["stalled_for"] += candidates
         self.name_leader()
-        if (
-            climb["stalled_for"] >= self.patience * PATIENCE_GROWTH ** climb["restarts"]
-            and not self.is_sure
-        ):
-            self.veterans = self.ranked(self.veterans + top, MOST_VETERANS)
+        patience = self.patience * PATIENCE_GROWTH ** climb["restarts"]
+        if climb["stalled_for"] >= patience and not self.is_sure:
+            self.veterans = self.ranked(self.veterans + self.parents.only([0]), MOST_VETERANS)
             self.parents = Field.empty()
-            climb["restarts"], climb["peak"], climb["stalled_for"] = (
-                climb["restarts"] + 1,
-                -np.inf,
-                0,
-            )
+            climb["restarts"] += 1
+            climb["peak"], climb["stalled_for"] = -np.inf, 0
 
     def ranked(self, field: Field, most: int) -> Field:
-        merits = field.estimates(0, 0) - self.costs(
-            field.records["size"], self.climb["node_cost"][0]
-        )
+        merits = field.estimates() - self.costs(field.records["size"])
         return field.only(np.argsort(-merits, kind="stable")[:most].tolist())
 
     def name_leader(self) -> None:
-        best = self.ranked(self.veterans + self.parents.only([0][: len(self.parents)]), 1)
+        best = self.ranked(self.veterans + self.parents.only([0] if self.parents else []), 1)
+        is_same = self.best and self.best.genomes[0].tobytes() == best.genomes[0].tobytes()
+        team = self.leader.team if self.leader and is_same else self.written(best.genomes[0])
         games, *sums = best.records.item(0)[:4]
-        self.best = best
-        self.leader = Champion(self.written(best.genomes[0]), *(each / games for each in sums))
-        self.is_sure = games >= SURE_GAMES and self.leader.wins >= SURE_WINS
+        self.best, self.leader = best, Champion(team, *(each / games for each in sums))
         self.is_settled = self.is_sure and self.climb["stalled_for"][0] >= self.patience / 2
+
+    @property
+    def is_sure(self) -> bool:
+        games, wins = self.best.records[["games", "wins"]].item(0)
+        return bool(games >= SURE_GAMES and wins >= SURE_WINS * games)
 
     def written(self, genome: np.ndarray) -> Node:
         return self.stock.written(decode(genome))
 
-    def meet_new_opponents(self) -> None:
-        """What its teams have shown against the old ones now counts for little."""
-        field, self.parents, self.veterans = (
-            self.parents + self.veterans,
-            Field.empty(),
-            Field.empty(),
-        )
-        self.welcome(field)
-        self.climb["peak"], self.climb["stalled_for"] = -np.inf, 0
-        self.name_leader()
-
-    def welcome(self, field: Field) -> None:
-        """Take in teams whose records are against other opponents, as if each were of one game."""
-        records = field.records.copy()
-        for name in ("fitness", "wins", "losses", "games"):
-            records[name] /= field.records["games"]
-        self.parents += Field([genome.copy() for genome in field.genomes], records)
-
-    def conclude(
-        self, best: Champion, is_hurried: bool, guests: Sequence[Node] = ()
-    ) -> Asking[tuple[Champion, Node]]:
+    def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
         finals = Finals(self.task, self.stock, int(self.climb["games"][0]), is_hurried)
         self.seeds = finals.seeds
         if is_hurried or not self.leader:
             return (yield from self.judge(best.team)), best.team
         field = self.parents + self.veterans
-        entrants = [*map(decode, field.genomes), *guests, *self.stock.starts]
-        costs = partial(self.costs, node_cost=self.climb["node_cost"][0])
-        return (yield from finals.result(entrants, costs))
+        entrants = [*map(decode, field.genomes), *self.stock.starts]
+        return (yield from finals.result(entrants, self.costs))
 
     def state(self) -> dict[str, np.ndarray]:
         state = {"climb": self.climb, "hardest": self.hardest}
@@ -256,3 +217,9 @@ class Racing(Search):
         if not (np.isfinite(records.view(np.float64)).all() and (records["games"] > 0).all()):
             raise ValueError("it has a team with an impossible record")
         return Field(list(teams), records)
+
+
+def spread_of(outcomes: np.ndarray) -> float:
+    """Of fitness, without the twentieth of the games at each end."""
+    ordered = np.sort(outcomes["scores"][..., FITNESS], axis=None)
+    return float(ordered[-1 - len(ordered) // 20] - ordered[len(ordered) // 20])

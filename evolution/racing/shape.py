@@ -49,16 +49,12 @@ class GuardedGrammar(TypedGrammar):
             Symbol.THEN: {Kind.THEN},
             Symbol.ACTION: {Kind.ACTION},
         }
+        kinds = {model.productions[number].kind for number in model.plan.primitives}
+        self.most_guards = MOST_TERMS if Kind.CONDITION in kinds else 0
         super().__init__(model)
-        if Kind.AND not in self.least_of_production:
-            # There are no conditions to grow.
-            self.most_guards = 0
-            super().__init__(model)
         declared = model.standalone.declarations
         own = {each.name.text for each in declared if isinstance(each, syntax.Primitive)}
         self.choices = tuple(self.weighted(each, own) for each in self.choices)
-
-    most_guards = MOST_TERMS
 
     def weighted(self, choices: Sequence[int], own: set[str]) -> tuple[int, ...]:
         """Growth draws evenly, so a choice is listed as often as its weight."""

@@ -97,7 +97,7 @@ class FreeStock(Stock):
 
 
 def stock_for(task: Task) -> Stock:
-    """The guarded shape, unless the block's `nodes`, its `max_depth` or a `start` cannot take it."""
+    """The guarded shape, unless `nodes`, `max_depth` or a `start` rules it out."""
     plan = task.plan
     has_nodes = plan.kind is Kind.RULES or {Kind.SELECTOR, Kind.SEQUENCE} <= set(plan.nodes)
     if plan.options["shape"] == "guarded" and has_nodes and task.number("max_depth") >= LEVELS:
