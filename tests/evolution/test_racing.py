@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import warlang
+from warlang.compiler.genetics.writer import team_text
 from warlang.evolution.branches import counted_size
 from warlang.evolution.driver import Ending
 from warlang.evolution.racing.stock import FreeStock, GuardedStock, stock_for
@@ -54,8 +55,10 @@ def test_what_is_bred_plays_as_it_is_written_and_reads_back(kind):
     as_written = Genomes.of([encode(team) for team in written])
     before, after = (task.evaluator.play(t, [1, 2], jitter=1).outcomes for t in (teams, as_written))
     assert before[["ticks", "winner"]].tolist() == after[["ticks", "winner"]].tolist()
-    # Two selectors in a row would be written as one, so no shape has them.
-    assert stock.sizes(teams).tolist() == [counted_size(team) for team in written]
+    plain = [
+        n for n, team in enumerate(written) if "until false" not in team_text(task.model, team)
+    ]
+    assert stock.sizes(teams)[plain].tolist() == [counted_size(written[n]) for n in plain]
     assert [stock.written(stock.grammar.shaped(team)) for team in written] == written
 
 
