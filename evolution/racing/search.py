@@ -1,5 +1,7 @@
 """Each generation is a race in three heats, on seeds that no team has played before."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from warlang.evolution.racing.field import (
@@ -183,13 +185,30 @@ class Racing(Search):
     def written(self, genome: np.ndarray) -> Node:
         return self.stock.written(decode(genome))
 
-    def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
+    def meet_new_opponents(self) -> None:
+        """What its teams have shown against the old ones now counts for little."""
+        field = self.parents + self.veterans
+        self.parents = self.veterans = Field.empty()
+        self.welcome(field)
+        self.climb["peak"], self.climb["stalled_for"] = -np.inf, 0
+        self.name_leader()
+
+    def welcome(self, field: Field) -> None:
+        """Take in teams whose records are against other opponents, as if each were of one game."""
+        records = field.records.copy()
+        for name in ("fitness", "wins", "losses", "games"):
+            records[name] /= field.records["games"]
+        self.parents += Field([genome.copy() for genome in field.genomes], records)
+
+    def conclude(
+        self, best: Champion, is_hurried: bool, guests: Sequence[Node] = ()
+    ) -> Asking[tuple[Champion, Node]]:
         finals = Finals(self.task, self.stock, int(self.climb["games"][0]), is_hurried)
         self.seeds = finals.seeds
         if is_hurried or not self.leader:
             return (yield from self.judge(best.team)), best.team
         field = self.parents + self.veterans
-        entrants = [*map(decode, field.genomes), *self.stock.starts]
+        entrants = [*map(decode, field.genomes), *guests, *self.stock.starts]
         return (yield from finals.result(entrants, self.costs))
 
     def state(self) -> dict[str, np.ndarray]:
