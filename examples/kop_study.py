@@ -28,10 +28,8 @@ SIZES = {"lead": 31, "wingman": 32}
 COLLAPSE = 0.05  # a run has collapsed if its last generation wins less often than this
 
 # The `learn` constants and the method's options that each reading of the paper sets.
-READINGS = {
-    "default": ("", {}),
-    "plain": ("gain 100, loss 50, even 0.5", {"merit": "weight", "unfired": "kept", "revival": 0}),
-}
+PLAIN_OPTIONS = {"merit": "weight", "unfired": "kept", "revival": 0, "result": "bred"}
+READINGS = {"default": ("", {}), "plain": ("gain 100, loss 50, even 0.5", PLAIN_OPTIONS)}
 
 Team = Mapping[str, warlang.Controller]  # a rule base for each role
 
@@ -65,20 +63,24 @@ class Study:
     def written(self, kind: str) -> Team:
         return {role: self.scenario.controllers[role.title() + kind] for role in SIZES}
 
+    def run(self, tactic: str, seed: int, **options: str) -> warlang.Run:
+        sizes = {"episodes": self.budget.eds_episodes, "encounters": self.budget.eds_encounters}
+        return self.scenario.evolve(
+            against=tactic,
+            options=self.options | sizes | options,
+            generations=self.budget.generations,
+            seed=seed,
+            workers=self.workers,
+        )
+
     def evolve(self, tactic: str) -> list[warlang.Run]:
+        """Only the best run's rules are used, so the others need no review."""
         print(f"evolving against {tactic}", file=sys.stderr)
-        budget = self.budget
-        sizes = {"episodes": budget.eds_episodes, "encounters": budget.eds_encounters}
-        return [
-            self.scenario.evolve(
-                against=tactic,
-                options=self.options | sizes,
-                generations=budget.generations,
-                seed=self.next_seed(),
-                workers=self.workers,
-            )
-            for _ in range(budget.runs)
-        ]
+        return [self.run(tactic, self.next_seed(), result="bred") for _ in range(self.budget.runs)]
+
+    def best(self, tactic: str, runs: list[warlang.Run]) -> warlang.Run:
+        fittest = max(runs, key=lambda run: run.fitness)
+        return fittest if "result" in self.options else self.run(tactic, fittest.seed)
 
     def validate(self, name: str, teams: Mapping[str, Team]) -> list[warlang.Learning]:
         """Plain dynamic scripting against each tactic, with the team that is given for it."""
@@ -115,14 +117,12 @@ def welch(first: list[warlang.Learning], second: list[warlang.Learning]) -> dict
 
 def summary_of(runs: list[warlang.Run]) -> dict[str, float]:
     last = np.array([run.history.win_ratio[-1] for run in runs])
-    confirmed = np.array([run.win_ratio for run in runs])
     return {
         "first": float(np.mean([run.history.win_ratio[0] for run in runs])),
         "mean": last.mean(),
         "best": last.max(),
         "worst": last.min(),
         "collapsed": int((last < COLLAPSE).sum()),
-        "result": confirmed.mean(),
     }
 
 
@@ -158,9 +158,9 @@ def draw_figures(
         plot(out / f"{figure}.png", title, "encounter", {name: curves[name] for name in names})
 
 
-def conduct(study: Study, out: Path) -> dict[str, Any]:
+def carry_out(study: Study, out: Path) -> dict[str, Any]:
     runs = {tactic: study.evolve(tactic) for tactic in TACTICS}
-    best = {tactic: max(runs[tactic], key=lambda run: run.fitness) for tactic in TACTICS}
+    best = {tactic: study.best(tactic, runs[tactic]) for tactic in TACTICS}
     whole = combined(list(best.values()))
     teams = {
         "weakened": dict.fromkeys(TACTICS, study.written("Weakened")),
@@ -208,7 +208,7 @@ def main() -> None:
     arguments.out.mkdir(parents=True, exist_ok=True)
     began, budget = time.perf_counter(), TINY if arguments.tiny else PAPER
     study = Study(arguments.reading, budget, arguments.seed, arguments.workers)
-    results = conduct(study, arguments.out)
+    results = carry_out(study, arguments.out)
     (arguments.out / "results.json").write_text(json.dumps(results, indent=2))
     for title, rows in results.items():
         print_table(title, rows)

@@ -8,6 +8,8 @@ from random import Random
 
 from attrs import evolve, frozen
 
+from warlang.compiler.genetics.productions import PRIORITY, Production, Steps
+from warlang.evolution.branches import replaced
 from warlang.evolution.eds.trials import (
     Gain,
     Script,
@@ -25,7 +27,8 @@ from warlang.runtime.evaluation.lineup import Scripting
 from warlang.runtime.program.controller import Kind, Node
 
 DRAWS = 24  # scripts drawn from the evolved bases, of which the best is the first draft
-PASSES = 3  # over all the rules that might be added
+PASSES = 3  # over all the rules that might be added or tuned
+NUDGES = (2, -2, 1, -1)
 NEAREST_RELATIVES = 4  # the starting rules that are tried in place of an evolved one
 LEAST_CHANGED = 0.02  # a rule that changes a smaller share of the games does nothing
 
@@ -51,7 +54,7 @@ def review(
         yield from editor.adopt_if_better([drawn])
     yield from editor.simplify()
     for _ in range(PASSES):
-        if not (yield from editor.add_what_helps()):
+        if not (yield from editor.improve()):
             break
         yield from editor.simplify()
     scripts, worths = editor.scripts, []
@@ -94,11 +97,13 @@ class Editor:
             if (yield from self.trials.least_gain(scripts, self.scripts, must_help=True)).helps:
                 return (yield from self.adopt(scripts))
 
-    def add_what_helps(self) -> Asking[bool]:
+    def improve(self) -> Asking[bool]:
         before = self.scripts
         for member, evolved in enumerate(self.evolved):
             for rule in dict.fromkeys([*self.originals[member], *evolved]):
                 yield from self.adopt_if_better(self.ways_to_add(member, rule))
+            for rule in ordinary(self.scripts[member]):
+                yield from self.adopt_if_better(self.ways_to_tune(member, rule))
         return self.scripts != before
 
     def ways_to_add(self, member: int, rule: Node) -> Iterator[Scripts]:
@@ -113,6 +118,12 @@ class Editor:
             is_tied = priority in map(priority_of, ordinary(rest))
             for each in (priority + 1, priority - 1) if is_tied else (priority,):
                 yield self.with_script(member, [*rest, ranked(rule, each)])
+
+    def ways_to_tune(self, member: int, rule: Node) -> Iterator[Scripts]:
+        script, meanings = self.scripts[member], self.lineages[member].meanings
+        for tuned in nudged(meanings.model.productions, rule):
+            if not self.has_alike(member, script, tuned):
+                yield self.with_script(member, [tuned if r == rule else r for r in script])
 
     def simplify(self) -> Asking[None]:
         seen = set()
@@ -164,18 +175,23 @@ class Editor:
                 continue
             scripts = self.with_script(member, [*self.scripts[member], rule])
             gain = yield from self.trials.least_gain(scripts, self.scripts)
-            if is_harmless(gain):
-                overall = yield from self.trials.least_gain(scripts, self.best)
-                gain = overall if overall.harms else gain
-            if is_harmless(gain):
+            is_welcome = gain.changed >= LEAST_CHANGED and not gain.harms
+            if is_welcome and not (yield from self.trials.least_gain(scripts, self.best)).harms:
                 yield from self.adopt(scripts)
             else:
                 refused[member, rule] = gain
         return refused
 
 
-def is_harmless(gain: Gain) -> bool:
-    return gain.changed >= LEAST_CHANGED and not gain.harms
+def nudged(productions: Sequence[Production], node: Node) -> Iterator[Node]:
+    """With one number among its arguments a step or two larger or smaller, in each way."""
+    domain = productions[node.production].domain
+    if domain and isinstance(steps := domain.values, Steps) and node.production != PRIORITY:
+        place = round((node.value - steps.low) / steps.step)
+        places = [place + change for change in NUDGES if 0 <= place + change < steps.count]
+        yield from (evolve(node, value=float(domain.at(each))) for each in places)
+    for index, child in enumerate(node.children):
+        yield from (replaced(node, (index,), each) for each in nudged(productions, child))
 
 
 def weighted(base: Script, worths: dict[Node, float], scripting: Scripting) -> Script:

@@ -15,11 +15,15 @@ AUTHORS = EXAMPLES / "masek" / "authors"
 @pytest.mark.parametrize("name", ["plain", "chokepoint"])
 def test_the_authors_maps_are_the_papers_with_rows_and_columns_swapped(name):
     ours, theirs = (
-        warlang.load(each / f"{name}.war").model.setup for each in (EXAMPLES / "masek", AUTHORS)
+        warlang.loads(str(warlang.load(each / f"{name}.war")).replace("3000 ticks", "1 tick"))
+        for each in (EXAMPLES / "masek", AUTHORS)
     )
-    swapped = [(each.side, each.type, each.y, each.x) for each in theirs.placements]
-    assert sorted(swapped) == sorted((e.side, e.type, e.x, e.y) for e in ours.placements)
+    swapped = [(each.side, each.type, each.y, each.x) for each in theirs.play().units]
+    assert sorted(swapped) == sorted((e.side, e.type, e.x, e.y) for e in ours.play().units)
     assert [cell[2:] for cell in swapped[-5:]] == [(23, 1), (22, 1), (22, 0), (23, 2), (21, 0)]
+    rows, columns = (str(each).split('"""')[1].split() for each in (ours, theirs))
+    walls = [[cell == "#" for cell in line] for line in (*rows, *zip(*columns, strict=True))]
+    assert walls[:24] == walls[24:]
 
 
 def duel(red_at, leaf):

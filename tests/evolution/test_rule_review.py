@@ -17,7 +17,7 @@ from warlang.runtime.program.controller import Kind
 SMALL = {"episodes": 3, "encounters": 20}
 SKIRMISH = files("warlang.examples").joinpath("skirmish.war").read_text("utf-8")
 
-# Walking from x = 0 to x = 8 takes 64 ticks, so there is time for a few short rests and no long one.
+# Walking from x = 0 to x = 8 takes 64 ticks, which leaves time only for short rests.
 WALK = """
 use microrts
 map 12 x 1
@@ -41,9 +41,10 @@ side blue { place Light at (0, 0), control learning Drill }
 side red { place Base at (11, 0) }
 limit 100 ticks
 win blue when any(blue where in Goal)
-learn blue { size 3 }
+learn blue { size 3, reward sum(blue, x) / 8 }
 evolve rules for blue {
   from Go, Rest, Past, At, Early
+  fitness sum(blue, x) / 8
   jitter 0
   test 50
   method eds { generations 12, episodes 3, encounters 20 }
@@ -71,14 +72,16 @@ def test_a_changed_rule_is_named_after_its_ancestor_and_says_what_that_was(walke
     (changed,) = (row for row in walked.rules.rows if row.change == "changed")
     assert changed.rule == f"{changed.ancestor}_v2" and changed.ancestor in ("march", "trudge")
     was = rf"  # Was: rule {changed.ancestor} priority \d {{ when .* then Go }}\n"
-    assert re.search(rf"{was}  rule {changed.rule} priority \d weight 1000 {{ then Go }}", walked.best)
+    assert re.search(
+        rf"{was}  rule {changed.rule} priority \d weight 1000 {{ then Go }}", walked.best
+    )
 
 
 def test_each_dropped_rule_has_its_reason(walked):
     rows = rows_of(walked)
-    assert (rows["nap"].change, rows["nap"].reason, rows["nap"].cost) == ("dropped", "does harm", 1)
+    assert (rows["nap"].reason, rows["nap"].cost) == ("does harm", 5 / 8)
     assert rows["never"].reason == rows["stand"].reason == "cannot fire"
-    assert "  dropped, as each does harm, by so much fitness: nap (-1)" in walked.rule_table
+    assert "  dropped, as each does harm, by so much fitness: nap (-0.62)" in walked.rule_table
     accounted = {row.ancestor or row.rule for row in walked.rules.rows}
     assert accounted == {"look", "nap", "never", "march", "trudge", "stand"}
 
@@ -87,7 +90,9 @@ def test_the_fixed_script_is_a_file_that_wins_with_no_learning(walked):
     script = warlang.load(walked.out / "script.war")
     assert not script.model.lineup.learns and script.play().winner == "blue"
     assert script.controller("Evolved") == walked.script["blue"]
-    assert len(walked.script["blue"].node.children) == 1 and "weight" not in str(walked.script["blue"])
+    assert len(walked.script["blue"].node.children) == 1 and "weight" not in str(
+        walked.script["blue"]
+    )
 
 
 def test_the_figures_agree(walked):
@@ -169,7 +174,9 @@ def test_names_tell_kept_changed_and_added_rules_apart():
         "rule y priority 4 { when Past(2) then Go }",
         "rule z { when Past(2) then Rest(2 ticks) }",
     )
-    assert [(rule.label, rule.comment) for rule in Lineage(meanings, rules[:1]).named(rules[1:])] == [
+    assert [
+        (rule.label, rule.comment) for rule in Lineage(meanings, rules[:1]).named(rules[1:])
+    ] == [
         ("walk_v2", (" Mine.",)),
         ("walk_v3", (" Was: rule walk_v2 priority 3 { when Past(2) then Go }",)),
         ("evolved1", ()),
