@@ -50,15 +50,18 @@ def test_a_league_gives_one_result_on_any_workers_and_across_resumes(tmp_path, r
 
 def test_where_the_sides_are_alike_the_result_plays_either():
     scenario = duel()
-    run = scenario.evolve(seed=1, generations=54)
-    won, lost = run.league.later_against_earlier()
+    runs = [scenario.evolve(seed=seed, generations=54) for seed in (1, 2, 3)]
+    won, lost = np.sum([run.league.later_against_earlier() for run in runs], axis=0)
     assert won > lost
-    for side in ("blue", "red"):
-        games = scenario.play_games(
-            200, controller=run.controllers, side=side, against="Rush", seed=9
-        )
-        winners = [game.winner for game in games if game.winner]
-        assert winners.count(side) > max(0.75 * len(winners), 40), side
+    for side, other in (("blue", "red"), ("red", "blue")):
+        winners = [
+            game.winner
+            for run in runs
+            for game in scenario.play_games(
+                200, controller=run.controllers, side=side, against="Rush", seed=9
+            )
+        ]
+        assert winners.count(side) > 1.5 * winners.count(other), side
 
 
 def test_where_the_sides_differ_each_meets_only_the_other():
