@@ -91,7 +91,7 @@ def test_what_is_lit_and_counted_agrees_with_the_trace(file, visit, tmp_path, ca
 @pytest.mark.parametrize(
     ("text", "outcome"),
     [
-        (HILL, "blue wins after 116 ticks: `win blue when any(blue where in Hill) for 100 ticks`"),
+        (HILL, "blue wins after 116 ticks: win blue when any(blue where in Hill) for 100 ticks"),
         (f"{HILL}limit 90 ticks", "a draw after 90 ticks: the time limit"),
     ],
 )

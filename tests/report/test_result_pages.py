@@ -116,7 +116,8 @@ def test_the_page_opens_on_a_held_out_game_of_the_commonest_kind(run_page, run):
     winner = Counter(game.winner for game in games).most_common(1)[0][0]
     number, game = next((n, game) for n, game in enumerate(games, 1) if game.winner == winner)
     assert f"held-out game {number} against" in run_page.inner_text("#games :checked")
-    assert run_page.inner_text("#outcome").endswith(f" {game.ticks:,} ticks: {game.explanation}")
+    why = game.explanation.replace("`", "")
+    assert run_page.inner_text("#outcome").endswith(f" {game.ticks:,} ticks: {why}")
 
 
 def test_each_tactic_on_a_plot_is_a_file_of_the_folder_and_runs(run_page, run, capsys):
@@ -155,6 +156,31 @@ def test_a_result_of_eds_tells_what_became_of_each_rule(visit, tmp_path):
     shown = [(*row[:2], row[2].split()[0].rstrip(":")) for row in page.rows("[data-name=rules]")]
     assert shown == [(row.member, row.rule, row.change) for row in run.rules.rows]
     assert "not drawn" in page.text_content("#picture")
+
+
+def test_a_league_shows_who_beats_whom(visit, tmp_path):
+    duel = """use microrts
+        map 6 x 3
+        side blue { place Light at (0, 1), control Rush }
+        side red { place Light at (5, 1), control Rush }
+        limit 200 ticks
+        evolve reactive tree for blue {
+          against self, Rush
+          test 10
+          method racing { batch 8, parents 2 }
+        }"""
+    run = warlang.loads(duel).evolve(seed=1, generations=20, workers=1, out=tmp_path / "duel")
+    page, names = visit(run.out / "report.html"), run.league.names
+    shown = {
+        (name.split(". ")[1], opponent): cell
+        for name, *cells in page.rows("[data-name=league]")
+        for opponent, cell in zip(names, cells, strict=True)
+        if cell != "–"
+    }
+    rows = run.league.rows()
+    assert shown == {(row["entrant"], row["opponent"]): f"{row['win_ratio']:.2f}" for row in rows}
+    assert len(rows) > 2
+    assert "in training" in page.inner_text("[data-name=league] h2")
 
 
 def test_a_ratio_over_zero_does_not_flatten_the_curve(run):

@@ -76,12 +76,17 @@ class Code:
 
 
 @frozen
+class Shaded:
+    share: float  # from 0 to 1, which is written and tints its cell
+
+
+@frozen
 class Table:
     name: str
     title: str
     caption: str
     headings: Sequence[str]
-    rows: Sequence[Sequence[str | Code | Sequence[Link]]]
+    rows: Sequence[Sequence[str | Code | Shaded | Sequence[Link]]]
     text_columns: int = 1  # the first ones, which are not numbers
 
 

@@ -67,8 +67,10 @@ def progress_chart(
 def history_figure(run: Run) -> Figure:
     """Best and mean training fitness over the run."""
     history, stops = run.history, stretches(len(run.history))
+    # A search on fresh seeds may find that its leader is worse than it seemed.
+    only_rises = (np.diff(history["best_fitness"][:-1]) >= 0).all()
     lines = {
-        "best so far": history["best_fitness"][stops - 1],
+        "best so far" if only_rises else "the leader": history["best_fitness"][stops - 1],
         "mean of the generation": means(history["mean_fitness"], stops),
     }
     return progress_chart(run, "fitness", lines, test.fitness if (test := unseen(run)) else None)[0]

@@ -8,11 +8,10 @@ from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.wording import plural
 from warlang.report import names, plots
 from warlang.report.charts import MOST_POINTS, embedded
-from warlang.report.listing import highlighted, scenario_html
-from warlang.report.page import Code, Fact, Link, Page, Plot, Spot, Table
+from warlang.report.listing import scenario_html
+from warlang.report.page import Fact, Link, Page, Plot, Spot
 from warlang.report.run_replays import replays_of
-from warlang.runs.assessment import HeldOut
-from warlang.runs.rule_report import RuleRow
+from warlang.report.run_tables import run_tables
 from warlang.runs.run import Run
 from warlang.runs.tactics import HeatMap, Tactics, tactics_of
 
@@ -22,13 +21,12 @@ POINT_SIZE = 0.05  # of a front's button, as a share of the plot's width
 def run_page(run: Run) -> Page:
     model, tactics = run.model, tactics_of(run)
     offered, side = replays_of(run, tactics), model.setup.sides[plan_of(model).side]
-    tables = opponents_table(run, offered.held_out), worths_table(run), rules_table(run)
     return Page(
         names.file_name(model),
         f"Evolved for {side} by method {run.method}, with seed {run.seed}",
         run_facts(run),
         offered.replays,
-        [table for table in tables if table.rows],
+        run_tables(run, offered.held_out),
         run_plots(run, tactics, offered.tactics),
         source=scenario_html(model),
     )
@@ -50,64 +48,6 @@ def run_facts(run: Run) -> list[Fact]:
         Fact("Evaluations", f"{run.evaluations:,}", first_win),
         Fact("Search time", f"{run.seconds:,.1f} s", plural(run.simulated, "game")),
     ]
-
-
-def figures(result: HeldOut) -> list[str]:
-    ends = "exact" if result.is_exact else names.interval(result.interval)
-    return [f"{result.win_ratio:.2f}", ends, names.number(result.fitness)]
-
-
-def opponents_table(run: Run, links: Mapping[str, list[Link]]) -> Table:
-    rows: list[list[str | list[Link]]] = [
-        [
-            each.opponent + " (never met)" * (not each.was_met),
-            *figures(each.evolved),
-            f"{each.own.win_ratio:.2f}",
-            links.get(each.opponent, []),
-        ]
-        for each in run.comparisons
-    ]
-    if all(each.evolved.is_exact for each in run.comparisons):
-        title, caption = "Games", "Nothing is random, so there is one game against each opponent."
-    else:
-        title, games = "Held-out games", plural(run.comparisons[0].evolved.games, "game")
-        caption = f"{games} against each opponent, which the search never saw."
-    caption += " “File's own” is the win ratio of the controllers that the file had."
-    headings = ("Against", "Win ratio", "95% interval", "Fitness", "File's own", "Watch")
-    return Table("opponents", title, caption, headings, rows)
-
-
-def worths_table(run: Run) -> Table:
-    rows: list[list[str | Code]] = [
-        [each.member, Code(highlighted(each.text)), *figures(each.without)] for each in run.worths
-    ]
-    games = plural(run.worths[0].without.games if run.worths else 0, "held-out game")
-    caption = f"The result with that one branch taken out, in {games}."
-    headings = ("Of", "Without the branch", "Win ratio", "95% interval", "Fitness")
-    return Table("worths", "What each branch is worth", caption, headings, rows, text_columns=2)
-
-
-def rules_table(run: Run) -> Table:
-    rows = [
-        [
-            row.member,
-            row.rule,
-            change_of(row),
-            "–" if row.fired is None else f"{row.fired:.0%}",
-            "–" if row.win_ratio is None else f"{row.win_ratio:.2f}",
-        ]
-        for row in (run.rules.rows if run.rules else ())
-    ]
-    games = plural(run.rules.games if run.rules else 0, "held-out game")
-    caption = f"The share of {games} in which a rule gave an order, and the win ratio in those."
-    headings = ("Of", "Rule", "Change", "Fired", "Win ratio")
-    return Table("rules", "What became of each rule", caption, headings, rows, text_columns=3)
-
-
-def change_of(row: RuleRow) -> str:
-    if row.ancestor:
-        return f"{row.change} from {row.ancestor}"
-    return f"{row.change}: {row.reason}" if row.reason else str(row.change)
 
 
 def run_plots(run: Run, tactics: Tactics, links: Mapping[int, Link]) -> list[Plot]:

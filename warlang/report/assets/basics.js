@@ -12,6 +12,9 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+// As nodes, with what is between backticks as code.
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
+
 // Scrolls only the pane, and only if it must, because `scrollIntoView` would move the page too.
 function reveal(pane, part) {
   const [outer, inner] = [pane.getBoundingClientRect(), part.getBoundingClientRect()];

@@ -38,7 +38,7 @@ class Player {
     if (this.wanted !== number) return;
     const game = (this.game = new Game(this.scene, data));
     byId("games").value = number;
-    byId("outcome").textContent = game.outcome;
+    byId("outcome").replaceChildren(...withCode(game.outcome));
     Object.assign(byId("cut"), { textContent: game.notice, hidden: !game.notice });
     Object.assign(byId("save-file"), { textContent: `Save ${baseName(game.file ?? "")}`, hidden: !game.file });
     Object.assign(byId("command"), { textContent: game.command, hidden: !game.command });

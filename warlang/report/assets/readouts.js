@@ -90,7 +90,7 @@ class EventList {
   open(game) {
     const entry = (event) => {
       const when = element("time", {}, game.moment(event.time));
-      const button = element("button", { onclick: () => this.onPick(event) }, when, element("span", {}, event.text));
+      const button = element("button", { onclick: () => this.onPick(event) }, when, element("span", {}, ...withCode(event.text)));
       return tinted(element("li", {}, button), game.scene, event.side);
     };
     this.list.replaceChildren(...game.events.map(entry));
