@@ -16,6 +16,19 @@ from warlang.cli import main
 from warlang.report import plots
 
 EXAMPLES = Path(__file__).parents[1] / "released" / "examples"
+DUEL = """
+use tactics
+map 10 x 5
+side blue { place Light at (0, 1), place Ranged at (0, 3), control Rush }
+side red { place Light at (9, 3), place Ranged at (9, 1), control Rush }
+clash random
+limit 400 ticks
+evolve reactive tree for blue per type {
+  against self, Rush
+  test 40
+  method racing { batch 24, parents 4 }
+}
+"""
 
 
 def words_of(svg):
@@ -159,17 +172,7 @@ def test_a_result_of_eds_tells_what_became_of_each_rule(visit, tmp_path):
 
 
 def test_a_league_shows_who_beats_whom(visit, tmp_path):
-    duel = """use microrts
-        map 6 x 3
-        side blue { place Light at (0, 1), control Rush }
-        side red { place Light at (5, 1), control Rush }
-        limit 200 ticks
-        evolve reactive tree for blue {
-          against self, Rush
-          test 10
-          method racing { batch 8, parents 2 }
-        }"""
-    run = warlang.loads(duel).evolve(seed=1, generations=20, workers=1, out=tmp_path / "duel")
+    run = warlang.loads(DUEL).evolve(seed=3, generations=40, workers=1, out=tmp_path / "duel")
     page, names = visit(run.out / "report.html"), run.league.names
     shown = {
         (name.split(". ")[1], opponent): cell
@@ -179,7 +182,7 @@ def test_a_league_shows_who_beats_whom(visit, tmp_path):
     }
     rows = run.league.rows()
     assert shown == {(row["entrant"], row["opponent"]): f"{row['win_ratio']:.2f}" for row in rows}
-    assert len(rows) > 2
+    assert len(set(shown.values())) > 2
     assert "in training" in page.inner_text("[data-name=league] h2")
 
 
