@@ -1,6 +1,7 @@
 """From the best generations to a result that an instructor can read."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from random import Random
 
 import numpy as np
@@ -101,11 +102,12 @@ class Conclusion:
         found = yield from review(trials, top.bases, self.lineages, self.scripting, chance)
         bases = tuple(base.children for base in self.finished(found.bases).children)
         (edited,) = yield from self.confirm([bases])
-        script = self.finished(found.scripts)
+        script = self.finished(found.scripts) if any(found.scripts) else None
         # A script is one answer to all opponents, where a larger base may learn one for each.
         if Gain.of(edited.fitness - top.fitness).is_far_worse:
             return evolve(bred, script=script)
-        return evolve(self.revision(bases, edited.score), refused=found.refused, script=script)
+        fired = tuple(map(those_that_fired, bases, edited.tallies))
+        return evolve(self.revision(fired, edited.score), refused=found.refused, script=script)
 
     def confirm(self, teams: Sequence[Scripts]) -> Asking[list[Entrant]]:
         episodes = CONFIRMING_ROUNDS * int(self.task.number("episodes"))
@@ -128,10 +130,11 @@ class Conclusion:
         return tuple(map(self.learned, entrant.bases, entrant.tallies))
 
     def learned(self, base: Script, tallies: np.ndarray) -> Script:
-        weights, firings = tallies["weight"].mean(axis=0), tallies["fired"].sum(axis=0)
-        fired = [
-            evolve(rule, value=self.scripting.stated(weight))
-            for rule, weight, count in zip(ordinary(base), weights, firings, strict=True)
-            if count
-        ]
-        return (*fired, *fallbacks(base))
+        weights = map(self.scripting.stated, tallies["weight"].mean(axis=0))
+        rules = [evolve(r, value=weight) for r, weight in zip(ordinary(base), weights, strict=True)]
+        return those_that_fired((*rules, *fallbacks(base)), tallies)
+
+
+def those_that_fired(base: Script, tallies: np.ndarray) -> Script:
+    """And the fallbacks, which are there for what these games did not show."""
+    return (*compress(ordinary(base), tallies["fired"].sum(axis=0)), *fallbacks(base))

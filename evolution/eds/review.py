@@ -26,7 +26,9 @@ from warlang.evolution.rules.tidying import shorter_rules
 from warlang.runtime.evaluation.lineup import Scripting
 from warlang.runtime.program.controller import Kind, Node
 
-DRAWS = 24  # scripts drawn from the evolved bases, of which the best is the first draft
+DRAWS = 24  # scripts, of which the best is the first draft
+RESTARTS = 3  # from each of the starting and the evolved bases, at most
+GOOD_ENOUGH = 0.95  # a win ratio
 PASSES = 3  # over all the rules that might be added or tuned
 NUDGES = (2, -2, 1, -1)
 NEAREST_RELATIVES = 4  # the starting rules that are tried in place of an evolved one
@@ -49,14 +51,16 @@ def review(
 ) -> Asking[Reviewed]:
     """`evolved` has each member's distinct rules, with their fitness as their weight."""
     editor, members = Editor(trials, evolved, lineages, scripting.size), range(len(evolved))
-    for _ in range(DRAWS):
-        drawn = tuple(script_of(drawn_order(each, chance), scripting.size) for each in evolved)
-        yield from editor.adopt_if_better([drawn])
-    yield from editor.simplify()
-    for _ in range(PASSES):
-        if not (yield from editor.improve()):
+    yield from editor.climb(evolved, chance)
+    starts = [each.originals for each in lineages]
+    # A climb can stall where two rules must change at once, so try again from elsewhere.
+    for bases in [starts if all(map(ordinary, starts)) else evolved, evolved] * RESTARTS:
+        if trials.is_spent or (yield from trials.win_ratio(editor.scripts)) >= GOOD_ENOUGH:
             break
-        yield from editor.simplify()
+        rival = Editor(trials, evolved, lineages, scripting.size)
+        yield from rival.climb(bases, chance)
+        if (yield from trials.gain(rival.scripts, editor.scripts)).helps:
+            editor = rival
     scripts, worths = editor.scripts, []
     refused: dict[tuple[int, Node], Gain] = {}
     for member in members:
@@ -72,12 +76,26 @@ class Editor:
         self, trials: Trials, evolved: Scripts, lineages: Sequence[Lineage], size: int
     ) -> None:
         self.trials, self.lineages, self.size = trials, lineages, size
-        fittest = [sorted(each, key=lambda rule: -rule.value) for each in evolved]
-        self.evolved = [unweighted(ordinary(each)) for each in fittest]
+        self.evolved = [unweighted(heaviest_first(ordinary(each))) for each in evolved]
         self.originals = [unweighted(in_order(ordinary(each.originals))) for each in lineages]
-        self.scripts = tuple(script_of(each, size) for each in fittest)
+        self.scripts: Scripts = ()
         # Each edit is held to the best so far, or losses too small to see would add up.
-        self.best = self.scripts
+        self.best: Scripts = ()
+
+    def climb(self, bases: Sequence[Script], chance: Random) -> Asking[None]:
+        """From the best of some scripts of these bases, until no edit helps."""
+        first, *others = (
+            tuple(script_of(drawn_order(each, chance), self.size) for each in bases)
+            for _ in range(DRAWS)
+        )
+        self.scripts = self.best = first
+        for scripts in others:
+            yield from self.adopt_if_better([scripts])
+        yield from self.simplify()
+        for _ in range(PASSES):
+            if not (yield from self.improve()):
+                break
+            yield from self.simplify()
 
     def with_script(self, member: int, rules: Iterable[Node]) -> Scripts:
         return (*self.scripts[:member], in_order(rules), *self.scripts[member + 1 :])
@@ -169,18 +187,33 @@ class Editor:
 
     def restore_originals(self, member: int) -> Asking[dict[tuple[int, Node], Gain]]:
         """Add each starting rule that does something, and no harm. Return the others."""
-        refused = {}
+        refused, script = {}, ordinary(self.scripts[member])
         for rule in self.originals[member]:
             if self.has_alike(member, self.scripts[member], rule):
                 continue
-            scripts = self.with_script(member, [*self.scripts[member], rule])
-            gain = yield from self.trials.least_gain(scripts, self.scripts)
-            is_welcome = gain.changed >= LEAST_CHANGED and not gain.harms
-            if is_welcome and not (yield from self.trials.least_gain(scripts, self.best)).harms:
-                yield from self.adopt(scripts)
-            else:
-                refused[member, rule] = gain
+            before = self.scripts
+            self.scripts = self.with_script(member, [*before[member], rule])
+            gain = yield from self.trials.least_gain(self.scripts, before)
+            if (
+                gain.changed < LEAST_CHANGED
+                or gain.harms
+                or (yield from self.trials.least_gain(self.scripts, self.best)).harms
+                or (yield from self.idle(member, script))
+            ):
+                self.scripts, refused[member, rule] = before, gain
+        # A later rule may have taken over from an earlier one.
+        for rule in ordinary(self.scripts[member]):
+            if rule not in script and (yield from self.idle(member, [rule])):
+                self.scripts = self.with_script(member, without(self.scripts[member], rule))
         return refused
+
+    def idle(self, member: int, rules: Sequence[Node]) -> Asking[bool]:
+        """Whether one of the rules makes no difference to any game."""
+        for rule in rules:
+            rest = self.with_script(member, without(self.scripts[member], rule))
+            if not (yield from self.trials.differ(self.scripts, rest)):
+                return True
+        return False
 
 
 def nudged(productions: Sequence[Production], node: Node) -> Iterator[Node]:
@@ -218,6 +251,10 @@ def ranked(rule: Node, priority: float) -> Node:
     return evolve(rule, children=(evolve(rule.children[0], value=priority), *rule.children[1:]))
 
 
+def heaviest_first(rules: Script) -> list[Node]:
+    return sorted(rules, key=lambda rule: -rule.value)
+
+
 def drawn_order(rules: Script, chance: Random) -> list[Node]:
     """As a draw in proportion to weight would take them."""
     order = sorted(ordinary(rules), key=lambda rule: chance.expovariate(rule.value or 1))
@@ -226,8 +263,7 @@ def drawn_order(rules: Script, chance: Random) -> list[Node]:
 
 def script_of(rules: Sequence[Node], size: int) -> Script:
     """The first few, in an order that no weight can change, and the fallbacks."""
-    heaviest = sorted(ordinary(rules)[:size], key=lambda rule: -rule.value)
-    return untied(unweighted(heaviest)) + fallbacks(rules)
+    return untied(unweighted(heaviest_first(ordinary(rules)[:size]))) + fallbacks(rules)
 
 
 def untied(rules: Script) -> Script:

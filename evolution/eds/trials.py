@@ -19,6 +19,7 @@ Scripts = tuple[Script, ...]  # one for each member of a team
 
 STAGES = (1 / 16, 1 / 4, 1)  # the shares of the games after which a comparison may stop
 FEWEST_GAMES = 16
+FULL_COMPARISONS = 125  # once as many games are played as these would take, no new climb begins
 CLEAR = 1.5  # standard errors, beyond which a difference is taken to be real
 HOPELESS = 2.5  # standard errors, beyond which more games are not worth playing
 LEAST_ERROR = 0.01  # of the largest difference in a game, so that a few odd games prove nothing
@@ -59,7 +60,16 @@ class Trials:
         seeds = task.fresh_seeds("review", -(-max(games, FEWEST_GAMES) // len(lineups)))
         # A seed at a time, so that even the first few games meet every opponent.
         self.games = task.games(seeds, lineups).reshape(len(lineups), -1).T.ravel()
+        self.side = task.plan.side
         self.played: dict[Scripts, np.ndarray] = {}
+
+    @property
+    def is_spent(self) -> bool:
+        return sum(map(len, self.played.values())) >= FULL_COMPARISONS * len(self.games)
+
+    @property
+    def stages(self) -> list[int]:
+        return [max(round(share * len(self.games)), FEWEST_GAMES) for share in STAGES]
 
     def outcomes(self, scripts: Scripts, count: int) -> Asking[np.ndarray]:
         """The OUTCOME of each of the first `count` games."""
@@ -70,14 +80,24 @@ class Trials:
             known = self.played[scripts] = np.concatenate([known, scored.outcomes[0]])
         return known[:count]
 
+    def win_ratio(self, scripts: Scripts) -> Asking[float]:
+        outcomes = yield from self.outcomes(scripts, len(self.games))
+        return float(np.mean(outcomes["winner"] == self.side))
+
+    def differ(self, scripts: Scripts, other: Scripts) -> Asking[bool]:
+        for count in self.stages:
+            new = yield from self.outcomes(scripts, count)
+            if (new != (yield from self.outcomes(other, count))).any():
+                return True
+        return False
+
     def gain(self, scripts: Scripts, other: Scripts, *, must_help: bool = False) -> Asking[Gain]:
         """What `scripts` gains over `other`. It stops early once the answer is plain."""
-        for share in STAGES:
-            count = max(round(share * len(self.games)), FEWEST_GAMES)
+        for stage, count in enumerate(self.stages):
             new = yield from self.outcomes(scripts, count)
             old = yield from self.outcomes(other, count)
             differences = new["scores"][:, FITNESS] - old["scores"][:, FITNESS]
-            gain, is_early = Gain.of(differences, (new != old).mean()), share == STAGES[0]
+            gain, is_early = Gain.of(differences, (new != old).mean()), stage == 0
             if gain.is_far_worse or not (gain.changed or is_early):
                 break
             if must_help and (gain.harms or not gain.changed if is_early else gain.mean <= 0):

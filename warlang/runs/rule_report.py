@@ -100,7 +100,7 @@ def reason_for_dropping(
         return "repeats another"
     if not meanings.of(rule).can_fire or rule.production == Kind.FALLBACK:
         return "cannot fire"
-    return "adds nothing" if gain else "died out" if is_bred else "cannot fire"
+    return "died out" if is_bred else "adds nothing"
 
 
 def script_source(model: Model, script: Node) -> str:

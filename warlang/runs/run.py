@@ -71,7 +71,7 @@ class Run(ShownAsHtml):
     @property
     def rule_table(self) -> list[str]:
         """Under `method eds`, what became of each rule, and how often it fires and wins."""
-        return list(report_lines(self.rules)) if self.rules else []
+        return list(report_lines(self.rules)) if self.rules and self.rules.rows else []
 
     @property
     def script(self) -> dict[str, Controller] | None:
