@@ -85,6 +85,15 @@ class Archive:
         starts = np.append(self.elites["start"][: self.count], self.used)
         return Genomes(self.pool[: self.used], starts)
 
+    def state(self, name: str) -> dict[str, np.ndarray]:
+        genomes = self.genomes()
+        arrays = {
+            "nodes": genomes.nodes,
+            "starts": genomes.starts,
+            "scores": self.scores[: self.count],
+        }
+        return {f"{name}_{part}": array for part, array in arrays.items()}
+
     def bins(self) -> np.ndarray:
         """The bin of each elite on each axis."""
         cells, shape = self.elites["cell"][: self.count], self.binnings["bins"].tolist()

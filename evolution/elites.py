@@ -88,17 +88,13 @@ class Elites(Breeding):
             self.climb[0] = restarts + 1, -np.inf, 0, 0
 
     def state(self) -> dict[str, np.ndarray]:
-        state = {"climb": self.climb}
-        for name, archive in (("archive", self.archive), ("current", self.current)):
-            genomes = archive.genomes()
-            state[f"{name}_nodes"], state[f"{name}_starts"] = genomes.nodes, genomes.starts
-            state[f"{name}_scores"] = archive.scores[: archive.count]
-        return state | {"tries": self.current.elites["tries"][: self.current.count]}
+        tries = self.current.elites["tries"][: self.current.count]
+        archives = self.archive.state("archive") | self.current.state("current")
+        return {"climb": self.climb, "tries": tries, **archives}
 
     def restore(self, state: State) -> None:
-        for name, archive in (("archive", self.archive), ("current", self.current)):
-            genomes = self.read_teams(state[f"{name}_nodes"], state[f"{name}_starts"])
-            archive.add(genomes, checked(state[f"{name}_scores"], SCORE, len(genomes)))
+        self.restore_archive(self.archive, state, "archive")
+        self.restore_archive(self.current, state, "current")
         tries = checked(state["tries"], np.dtype(np.int64), self.current.count)
         self.current.elites["tries"][: len(tries)] = tries
         self.climb = checked(state["climb"], CLIMB, 1)

@@ -10,7 +10,7 @@ from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.archive import Archive
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.league.table import Table
-from warlang.evolution.rounds import Asking, Round
+from warlang.evolution.rounds import SCORE, Asking, Round
 from warlang.evolution.simplify import CHECKING_GAMES, simplify
 from warlang.evolution.task import Task
 from warlang.evolution.tidying import flattened
@@ -18,6 +18,7 @@ from warlang.runtime.program.controller import Node, expanded_size
 from warlang.runtime.program.genome import NODE, Genomes, decode, encode
 
 State = Mapping[str, np.ndarray]
+Admits = Callable[[Node], bool]  # whether a team from a file is safe to play and to breed from
 
 
 @frozen
@@ -85,7 +86,7 @@ class Search(ABC):
         return Champion.of(team, scored.scores[0])
 
     def read_teams(
-        self, nodes: np.ndarray, starts: np.ndarray, admits: Callable[[Node], bool] | None = None
+        self, nodes: np.ndarray, starts: np.ndarray, admits: Admits | None = None
     ) -> Genomes:
         """Genomes from a file. Kernels check no bounds, so nothing unsound may get through."""
         genomes = Genomes(checked(nodes, NODE), checked(starts, np.dtype(np.int64)))
@@ -97,6 +98,12 @@ class Search(ABC):
             if not (is_whole and (admits or self.admits)(decode(genome))):
                 raise ValueError("it holds a controller that this scenario cannot run")
         return genomes
+
+    def restore_archive(
+        self, archive: Archive, state: State, name: str, admits: Admits | None = None
+    ) -> None:
+        genomes = self.read_teams(state[f"{name}_nodes"], state[f"{name}_starts"], admits)
+        archive.add(genomes, checked(state[f"{name}_scores"], SCORE, len(genomes)))
 
     def admits(self, team: Node) -> bool:
         return self.task.grammar.fits(Symbol.TEAM, team)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from warlang.evolution.archive import Archive
 from warlang.evolution.racing.field import (
     RECORD,
     Field,
@@ -19,7 +20,7 @@ from warlang.evolution.search import Champion, Search, State, checked
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.matches import MATCH
 from warlang.runtime.program.controller import Node
-from warlang.runtime.program.genome import decode
+from warlang.runtime.program.genome import Genomes, decode, encode
 from warlang.runtime.worlds.scores import FITNESS
 
 FIRST_HEAT, SECOND_HEAT = 2, 6  # games; the final has the block's `games`
@@ -57,6 +58,7 @@ class Racing(Search):
         self.patience, self.max_nodes = task.number("patience"), task.number("max_nodes")
         self.scales = niche_scales(task.plan.axes)
         self.parents = self.veterans = self.best = Field.empty()  # `best` has only the leader
+        self.finalists = Archive(task.plan.axes)  # the fittest in any final, for each cell
         self.climb = np.array([(0, -np.inf, 0, 0, 0)], CLIMB)
         self.hardest = np.zeros(0, MATCH)  # the game of the latest final that its best did worst in
 
@@ -89,6 +91,7 @@ class Racing(Search):
         final = yield field.heat(games)
         self.climb["games"] += played + final.outcomes.size
         self.climb["spread"] = spread
+        self.finalists.add(final.teams, final.scores)
         self.note_progress(len(first), self.take_in(field.after(final), final, games))
 
     def costs(self, sizes: np.ndarray, spread: float | None = None) -> np.ndarray:
@@ -204,15 +207,23 @@ class Racing(Search):
         self, best: Champion, is_hurried: bool, guests: Sequence[Node] = ()
     ) -> Asking[tuple[Champion, Node]]:
         finals = Finals(self.task, self.stock, int(self.climb["games"][0]), is_hurried)
-        self.seeds = finals.seeds
+        self.seeds, self.archive = finals.seeds, self.written_archive()
         if is_hurried or not self.leader:
             return (yield from self.judge(best.team)), best.team
         field = self.parents + self.veterans
         entrants = [*map(decode, field.genomes), *guests, *self.stock.starts]
         return (yield from finals.result(entrants, self.costs))
 
+    def written_archive(self) -> Archive | None:
+        if not (count := self.finalists.count):
+            return None
+        teams = [encode(self.written(genome)) for genome in self.finalists.genomes()]
+        archive = Archive(self.task.plan.axes)
+        archive.add(Genomes.of(teams), self.finalists.scores[:count])
+        return archive
+
     def state(self) -> dict[str, np.ndarray]:
-        state = {"climb": self.climb, "hardest": self.hardest}
+        state = {"climb": self.climb, "hardest": self.hardest, **self.finalists.state("finalists")}
         for name, field in (("parents", self.parents), ("veterans", self.veterans)):
             teams = field.teams
             state |= {f"{name}_nodes": teams.nodes, f"{name}_starts": teams.starts}
@@ -228,6 +239,7 @@ class Racing(Search):
         known = self.task.games(self.hardest["seed"])
         if self.hardest not in known or not 0 <= self.climb["restarts"][0] < 1000:
             raise ValueError("its record of the race makes no sense")
+        self.restore_archive(self.finalists, state, "finalists", self.stock.admits)
         self.name_leader()
 
     def read_field(self, state: State, name: str) -> Field:

@@ -61,6 +61,8 @@ class GuardedStock(Stock):
         self.counted = np.zeros((len(grammar.productions), 3))
         kinds = np.array([each.kind for each in grammar.productions])
         self.counted[np.isin(kinds, (Kind.CONDITION, Kind.ACTION, Kind.NEGATE, Kind.UNTIL))] = 1
+        # No argument counts as a node, but a target within a target is as hard to read as one.
+        self.counted[kinds == Kind.TARGET, 1:] = 1
         self.counted[Kind.NEVER] = -1  # A lone phase without end is written without its `until`.
         if grammar.plan.kind is Kind.RULES:
             self.counted[Kind.RULE], self.counted[Kind.AND] = 1, (1, 0, 1)

@@ -56,7 +56,9 @@ def test_what_is_bred_plays_as_it_is_written_and_reads_back(kind):
     before, after = (task.evaluator.play(t, [1, 2], jitter=1).outcomes for t in (teams, as_written))
     assert before[["ticks", "winner"]].tolist() == after[["ticks", "winner"]].tolist()
     plain = [
-        n for n, team in enumerate(written) if "until false" not in team_text(task.model, team)
+        n
+        for n, team in enumerate(written)
+        if not re.search("until false|ThreatTo", team_text(task.model, team))
     ]
     assert stock.sizes(teams)[plain].tolist() == [counted_size(written[n]) for n in plain]
     assert [stock.written(stock.grammar.shaped(team)) for team in written] == written
