@@ -2,8 +2,9 @@
 
 import os
 import signal
+import time
 from collections.abc import Generator, Sequence
-from concurrent.futures import as_completed
+from concurrent.futures import as_completed, wait
 from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
@@ -18,6 +19,7 @@ from warlang.runtime.native.interrupts import interrupted_when
 from warlang.runtime.native.threads import available_cores
 from warlang.sweeps.jobs import Job
 
+SAVING_SECONDS = 1.5  # for runs that are stopped; the checkpoint is the first thing they write
 STOP = Event()  # in a worker process: the sweep has ended
 AT_WORK = Lock()  # in a worker process: a job has yet to save
 
@@ -51,10 +53,12 @@ def run_locally(
             except BrokenProcessPool:
                 yield waiting[future], "a worker process died, perhaps for lack of memory"
     finally:
-        for future in waiting:
-            future.cancel()
+        under_way = [future for future in waiting if not (future.cancel() or future.done())]
+        if under_way:
+            held_end.close()
+            wait(under_way, SAVING_SECONDS)
+        pool.shutdown(kill_workers=bool(under_way))
         held_end.close()
-        pool.shutdown()
         lifeline.close()
 
 
@@ -65,6 +69,7 @@ def stop_with(lifeline: Connection) -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()
         STOP.set()
+        time.sleep(SAVING_SECONDS)  # The pool kills every worker as soon as one has gone.
         with AT_WORK:
             os._exit(0)  # An orderly exit would wait for a thread that is still compiling.
 
