@@ -2,11 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from warlang.api.scenario import Scenario
 from warlang.cli import options
 from warlang.cli.output import DONE, note
-from warlang.compiler.frontend import load_model
-from warlang.compiler.model import Overrides
 from warlang.runtime.evaluation.seeds import MAX_SEED
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 9898
@@ -27,7 +24,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"the address to listen on (default: {DEFAULT_HOST}, for this machine alone)",
     )
     parser.add_argument("--side", help="the side to serve (default: the one that evolves)")
-    parser.add_argument("--control", metavar="NAME", help="put this controller in charge of it")
+    help = f"put this in charge of it: {options.ENTRANT}"
+    parser.add_argument("--control", metavar="NAME", help=help)
     parser.add_argument(
         "--seed",
         type=options.whole_number(0, MAX_SEED),
@@ -39,14 +37,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from warlang.microrts.player import Bot
+    from warlang.microrts.bot import Bot
     from warlang.microrts.server import Server
 
-    overrides = Overrides(
-        options.constants(arguments), control=arguments.control, side=arguments.side
-    )
-    scenario = Scenario(load_model(arguments.file, overrides))
-    bot = Bot(scenario.model, scenario.side_index(arguments.side), arguments.seed)
+    model = options.scenario_of(arguments).model
+    bot = Bot.of(model, arguments.side, arguments.control, arguments.seed)
     with Server(bot, arguments.host, arguments.port, note) as server:
         note("listening on {}:{}".format(*server.server_address))
         server.serve_forever()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
-from warlang.microrts.messages import Entry
+from warlang.microrts.messages import Entry, Unit
 from warlang.microrts.translation import Catalogue
 from warlang.runtime.worlds.grid.layout import MAKING, STEPPING, STRIKING
 
@@ -20,9 +20,11 @@ def fates_of(entries: Iterable[Entry], catalogue: Catalogue) -> tuple[np.ndarray
     """The time and the fate of each order of the trace, in turn."""
     times, fates = array("i"), bytearray()
     latest: dict[int, tuple[int, int, tuple[object, ...]]] = {}  # by unit: due, number, effect
+    units: dict[int, Unit] = {}
     for entry in entries:
-        units = {unit.id: unit for unit in entry.board.units}
-        effects = {(u.x, u.y, what) for u in units.values() for what in (u.id, (u.type, u.player))}
+        older, units = units, {unit.id: unit for unit in entry.board.units}
+        # A unit on a cell, or a new one of a player's type.
+        effects = {(u.x, u.y, id if id in older else (u.type, u.player)) for id, u in units.items()}
         for id, (due, number, effect) in list(latest.items()):
             if due <= entry.time and (effect in effects or id in units):
                 fates[number] = DONE if effect in effects else NOT_DONE

@@ -1,20 +1,18 @@
 """Plays one side of a file in a game that MicroRTS hosts, with the engine's own `decide`."""
 
-from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
-from warlang.compiler.model import Model
-from warlang.grammar.errors.problems import WarError
+from warlang.microrts.bot import Bot
 from warlang.microrts.casting import abilities_of, roles_of, squad_for
 from warlang.microrts.messages import NO_PLAYER, Board, Order, State, Unit
 from warlang.microrts.translation import Catalogue, map_of, sides_of, terrain_of
-from warlang.microrts.viewpoint import Viewpoint, best_viewpoint, names_places
+from warlang.microrts.viewpoint import Viewpoint, best_viewpoint
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.stepping import SteppedGame
-from warlang.runtime.program.controller import Node
 from warlang.runtime.worlds.game import FINISHED
 from warlang.runtime.worlds.grid.layout import WAITING
 from warlang.runtime.worlds.grid.positions import POSITION, load_position, read_position
@@ -22,51 +20,6 @@ from warlang.runtime.worlds.setup import NO_ROLE, NO_SQUAD, Region, Spot, Terrai
 
 NO_COMMAND = (0, WAITING, 0, 0, 0, 0)
 Say = Callable[[str], None]
-
-
-@frozen(slots=False)
-class Bot:
-    """The controllers of one side of a file."""
-
-    model: Model
-    side: int
-    seed: int = 0  # for scripts that are drawn by chance
-
-    def __attrs_post_init__(self) -> None:
-        setup = self.model.setup
-        if setup.terrain is None:
-            raise WarError(f"MicroRTS cannot host a scenario of the {setup.world} world")
-        if setup.abilities or setup.has_own_strike:
-            raise WarError("MicroRTS cannot host a scenario with an `ability` or `on strike`")
-        if not self.controllers(self.side):
-            raise WarError(f"no unit of `{setup.sides[self.side]}` decides, so it cannot play")
-
-    def controllers(self, side: int) -> set[Node]:
-        own = [each.controller for each in self.model.lineup.assignments if each.side == side]
-        return {each for each in own if isinstance(each, Node)}
-
-    @cached_property
-    def plays_both_sides(self) -> bool:
-        """Whether the file itself has these controllers on the other side too."""
-        return self.controllers(0) == self.controllers(1)
-
-    @cached_property
-    def names_places(self) -> bool:
-        return names_places(self.model, self.controllers(self.side))
-
-    def differences(self, catalogue: Catalogue) -> Iterator[str]:
-        """Where the host's unit table is not the file's."""
-        setup = self.model.setup
-        for own, theirs in zip(setup.types, catalogue.types, strict=False):
-            stated = catalogue.stated.get(own.name)
-            if stated is None:
-                yield f"it has no {own.name}"
-            elif not stated.is_resource:
-                for name, value in own.stats.items():
-                    if value != (other := theirs.stats.get(name, 0)):
-                        yield f"{own.name} has {name} {other:g}, not {value:g}"
-                if own.makes and set(own.makes) != set(theirs.makes):
-                    yield f"{own.name} makes other types"
 
 
 class Game:
@@ -84,7 +37,13 @@ class Game:
         self.roles = dict(zip((u.id for u in units), roles_of(bot.model.setup, seen), strict=True))
         self.cursors: dict[int, int] = {}
         self.squad_of = cache(self.find_squad)
+        self.shows_fog = self.evidence_of_fog(board)
         self.prepare(board)
+
+    @property
+    def has_fog(self) -> bool:
+        """No message says so. Until the game shows whether it has, the file's word counts."""
+        return self.bot.model.setup.fog if self.shows_fog is None else self.shows_fog
 
     def choose_view(self, board: Board) -> Viewpoint:
         setup, terrain = self.bot.model.setup, self.terrain
@@ -105,7 +64,7 @@ class Game:
     def prepare(self, board: Board) -> None:
         """An arena for this map and table, with room for these units and all that can be made."""
         model, catalogue = self.bot.model, self.catalogue
-        terrain, self.has_fog = self.view.terrain(self.terrain), self.could_be_fogged(board)
+        terrain = self.view.terrain(self.terrain)
         placed = (catalogue.placement(u, self.sides[u.player], NO_SQUAD) for u in board.units)
         setup = evolve(
             model.setup,
@@ -117,19 +76,21 @@ class Game:
             wins=(),
             fog=self.has_fog,
         )
-        self.engine = SteppedGame(Evaluator(setup, model.code, [model.lineup]))
+        self.engine = SteppedGame(Evaluator(setup, model.code, [self.bot.lineup]))
         self.engine.reset(self.bot.seed)
         self.room = int(self.engine.arena.state["unit_room"][0])
 
-    def could_be_fogged(self, board: Board) -> bool:
-        """No message says so. But without fog, some unit is soon seen that none of ours sees."""
+    def evidence_of_fog(self, board: Board) -> bool | None:
+        """Only under fog is no enemy shown, and only without it one that no unit of ours sees."""
+        if all(unit.player != 1 - self.player for unit in board.units):
+            return True
         stated = self.catalogue.stated
         eyes = [u for u in board.units if u.player == self.player]
         others = [u for u in board.units if u.player != self.player]
         sight = np.array([stated[u.type].sight_radius for u in eyes], int)
         across = np.subtract.outer([u.x for u in others], [u.x for u in eyes])
         down = np.subtract.outer([u.y for u in others], [u.y for u in eyes])
-        return bool((across**2 + down**2 <= sight**2).any(axis=1).all())
+        return None if (across**2 + down**2 <= sight**2).any(axis=1).all() else False
 
     def find_squad(self, player: int, role: int, name: str) -> int:
         setup, types, kind = (
@@ -161,7 +122,10 @@ class Game:
         if not free:
             return []
         self.catalogue.check_units(units, self.terrain)
-        if len(units) > self.room or (self.has_fog and not self.could_be_fogged(state.board)):
+        had_fog = self.has_fog
+        if self.shows_fog is None:
+            self.shows_fog = self.evidence_of_fog(state.board)
+        if len(units) > self.room or self.has_fog != had_fog:
             self.prepare(state.board)
         position = self.load(state)
         self.engine.decide(self.side)

@@ -11,8 +11,9 @@ from typing import Any
 from warlang.grammar.errors.characters import visible
 from warlang.grammar.errors.problems import WarError
 from warlang.microrts import markup, messages
+from warlang.microrts.bot import Bot
 from warlang.microrts.messages import MAX_BYTES, Board, Message, Player, State, Table, Unit
-from warlang.microrts.player import Bot, Game, Say
+from warlang.microrts.player import Game, Say
 from warlang.microrts.translation import Catalogue
 from warlang.version import VERSION
 
