@@ -82,10 +82,10 @@ def test_fog_hides_from_sets_and_paths_what_microrts_hides(tmp_path):
     board.write_text(text.replace("0" * 72, "0" * 36 + "011111000000" + "0" * 24))
     orders = {}
     for fog in (False, True):
-        imported = import_map(board, 2, fog).text.partition("\nevolve ")[0]
+        imported = import_map(board, 2, fog).text.partition("\nlimit ")[0]
         imported = imported.replace("let UnitTable = 2", COUNTER).replace("WorkerRush", "Counter")
-        scenario = warlang.loads(imported.replace("3000 ticks", "400 ticks"))
-        match = Match(board, "", "ai.PassiveAI", tmp_path / "game.zip", fog=fog, limit=400)
+        scenario = warlang.loads(f"{imported}\nlimit 700 ticks\n" + "fog" * fog)
+        match = Match(board, "", "ai.PassiveAI", tmp_path / "game.zip", fog=fog, limit=700)
         with serving(scenario) as (port, _):
             host([match._replace(first=f"xml:{port}")])
         ours, theirs = (
