@@ -60,6 +60,20 @@ GAMES = {
         script("1 1 0 2 3; 1 1 2 3 3; 1 1 3 4 3 Barracks; 1 1 1 5 2 1"),
         script("0 2 0 5 1 0; 0 2 2 5 1 2; 0 2 3 5 1 3; 0 2 1 5 1 1"), "slow", 25,
     ),
+    # The first Worker takes the last of the resource, and the Light steps into its place.
+    "harvested_too_late": (
+        map_text("-1 Resource 1 1 1; 0 Worker 0 1; 0 Worker 1 0; 1 Light 2 1; 1 Base 5 3"),
+        script("0 0 1 2 1; 15 1 0 2 2"), script("20 2 1 1 3"), "2:1", 40,
+    ),
+    # One Base falls and is left empty, and a Light takes the place of the other.
+    "delivered_too_late": (
+        map_text(
+            "0 Base 1 0; 0 Worker 0 0 1; 0 Base 1 2; 0 Worker 0 2 1; 1 Heavy 2 0; 1 Heavy 2 2;"
+            "1 Light 1 3"
+        ),
+        script("14 0 0 3 1; 14 0 2 3 1"),
+        script(";".join(["0 2 0 5 1 0; 0 2 2 5 1 2"] * 3 + ["15 1 3 1 0"])), "2:1", 30,
+    ),
     "overdrawn": (
         map_text(THREE_BASES, (2, 0)),
         script("0 0 0 4 2 Worker; 0 2 0 4 2 Worker; 0 4 0 4 2 Worker"), script(), "2:1", 60,

@@ -123,6 +123,27 @@ def test_today_nothing_is_made_that_the_stock_no_longer_covers(tmp_path):
     assert (game.differs_at, len(game.units), game.stock["blue"]) == (None, 6, 0)
 
 
+def test_a_delivery_needs_its_stockpile_to_the_end(replayed):
+    game = replayed("delivered_too_late")
+    assert [unit.load for unit in game.units if unit.side == "blue"] == [1, 1]
+
+
+def test_an_older_microrts_harvests_the_unit_that_took_a_resources_place(replayed):
+    left = [(unit.type, unit.load) for unit in replayed("harvested_too_late").units]
+    assert left == [("Worker", 1), ("Worker", 1), ("Base", 0)]
+
+
+def test_today_only_a_resource_is_harvested(tmp_path):
+    def edit(text):
+        head, last = text.split('time = "40"')
+        light = 'type="Light" ID="3" player="1" x="1" y="1" resources="0" hitpoints="4"'
+        last = last.replace('type="Base"', f'{light}/><rts.units.Unit type="Base"')
+        return f'{head}time = "40"' + last.replace('y="0" resources="1"', 'y="0" resources="0"')
+
+    game = edited(tmp_path, "harvested_too_late", edit)
+    assert (game.differs_at, [unit.load for unit in game.units]) == (None, [1, 0, 0, 0])
+
+
 def test_fresh_games_of_illegal_and_conflicting_orders_replay(tmp_path):
     rng, matches = random.Random(15), []
     (tmp_path / "camp.xml").write_text(CAMP)

@@ -7,7 +7,7 @@ import numpy as np
 
 from warlang.microrts.messages import Entry, Unit
 from warlang.microrts.translation import Catalogue
-from warlang.runtime.worlds.grid.layout import MAKING, STEPPING, STRIKING
+from warlang.runtime.worlds.grid.layout import MAKING, NEVER, STEPPING, STRIKING
 
 # What became of a step or a production. Of two that clash, the lower was cancelled. An order that
 # is FOLLOWED by another before it is due was cancelled, or else replaced.
@@ -47,9 +47,9 @@ def fates_of(entries: Iterable[Entry], catalogue: Catalogue) -> tuple[np.ndarray
 
 
 def follow_clashes(
-    entries: Iterable[Entry], catalogue: Catalogue, attempt: Callable[[bytes], int | None]
+    entries: Iterable[Entry], catalogue: Catalogue, attempt: Callable[[bytes], int]
 ) -> bytes:
-    """Search for each order's luck. `attempt` tells the first tick that differs, if any does.
+    """Search for each order's luck. `attempt` tells the first tick that differs, or NEVER.
 
     Fates settle nearly every clash. Ties are drawn again for the orders shortly before that tick.
     """
@@ -57,7 +57,7 @@ def follow_clashes(
     luck, chance = fates * np.uint8(TIE_BREAKS), np.random.default_rng(0)
     lengths = {each.stats.get(name, 1) for each in catalogue.types for name in ("move", "made_in")}
     stuck_at, failures = attempt(luck.tobytes()), 0
-    while stuck_at is not None and failures < FRESH_STARTS:
+    while stuck_at != NEVER and failures < FRESH_STARTS:
         # A clash shows when the winner's order ends, or else at the next entry.
         doubtful = np.isin(stuck_at - times, list(lengths))
         if failures % 2:
@@ -65,7 +65,7 @@ def follow_clashes(
         drawn = fates * np.uint8(TIE_BREAKS) + chance.integers(0, TIE_BREAKS, len(fates), np.uint8)
         trial = np.where(doubtful, drawn, luck)
         reached, failures = attempt(trial.tobytes()), failures + 1
-        if reached is None or reached > stuck_at:
+        if reached > stuck_at:
             luck, stuck_at, failures = trial, reached, 0
     return luck.tobytes()
 
@@ -76,7 +76,7 @@ def follow_damage(
     types: np.ndarray,
     entry: Entry,
     attempt: Callable[[Mapping[int, int]], bool],
-) -> bool:
+) -> None:
     """Search for damages, each within its range, that lead from these `units` to the entry.
 
     `attempt` plays on with damages by striker's index, leaves its units in `live`, and tells
@@ -98,7 +98,7 @@ def follow_damage(
     for _ in range(FRESH_STARTS if (least < most).any() else 1):
         for _ in range(len(strikers) + 1):
             if attempt(dict(zip(strikers.tolist(), damages.tolist(), strict=True))):
-                return True
+                return
             living = live[live["hp"] > 0][["x", "y", "hp"]].tolist()
             left, before = {(x, y): hp for x, y, hp in living}, damages.copy()
             for at in chance.permutation(len(strikers)).tolist():
@@ -109,4 +109,3 @@ def follow_damage(
             if (damages == before).all():
                 break
         damages = chance.integers(least, most, endpoint=True).astype(least.dtype)
-    return False

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, repeat
-from operator import attrgetter, gt
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +25,7 @@ SIDE_NAMES = ("blue", "red")
 SIDES = sides_of(0)
 FACTS = ("player", "type", "x", "y", "hitpoints", "resources")
 EVENTS_PER_UNIT = 64  # more than one entry and the ticks before it can hold
+LONGEST_STRIDE = 100_000  # ticks, after which Ctrl-C is heard
 Facts = tuple[int, str, int, int, int, int]
 
 
@@ -102,34 +103,28 @@ class Playback:
             yield "the trace has another map than it began with"
 
     def advance(self, time: int) -> None:
-        self.is_over = advance_to(self.arena.game, engine.step.address, time)
+        while (now := self.game["time"]) < time and not self.is_over:
+            stop = min(time, now + LONGEST_STRIDE)
+            self.is_over = advance_to(self.arena.game, engine.step.address, stop)
 
-    def advance_as_shown(self, entry: Entry) -> None:
-        """Where MicroRTS allows more than one outcome, look for the one that the entry shows."""
+    def advance_with_draws(self, entry: Entry) -> None:
         saved, count = self.arena.save(), self.game["event_count"]
         before = self.units[: self.state["unit_count"]].copy()
 
         def attempt(damages: Mapping[int, int]) -> bool:
             self.arena.load(saved)
-            self.game["event_count"] = count
+            self.game["event_count"], self.is_over = count, False
             for who, damage in damages.items():
                 self.units["damage"][who] = self.units["max_damage"][who] = damage
             self.advance(entry.time)
             return not any(self.differences(entry))
 
-        # Its releases differ in whether a unit is made that the stock no longer covers.
-        for allows_debt in (True, False) if self.is_overdrawn() else (False,):
-            self.state["allows_debt"] = allows_debt
-            if follow_damage(before, self.units, self.types, entry, attempt):
-                return
-
-    def is_overdrawn(self) -> bool:
-        return any(map(gt, self.state["promised"].tolist(), self.game["stock"].tolist()))
+        follow_damage(before, self.units, self.types, entry, attempt)
 
     def play(self, entry: Entry, lucks: Iterator[int]) -> None:
         if entry.time > self.game["time"] and not self.is_over:
-            if self.differs_at is None and (self.draws_damage or self.is_overdrawn()):
-                self.advance_as_shown(entry)
+            if self.differs_at is None and self.draws_damage:
+                self.advance_with_draws(entry)
             else:
                 self.advance(entry.time)
         if difference := next(self.differences(entry), None):
@@ -170,11 +165,14 @@ def described(facts: Facts | None) -> str:
     return f"a {kind}{owner} at ({x}, {y}) with {hp:,} hp and a load of {load:,}"
 
 
-def playing(path: Path, luck: Iterable[int], most_events: int = 0) -> Iterator[Playback]:
+def playing(
+    path: Path, luck: Iterable[int], has_older_rules: bool, most_events: int = 0
+) -> Iterator[Playback]:
     """The same playback, after each entry. Each order has its `luck`."""
     table, entries = read_trace(path)
     first, lucks = next(entries), iter(luck)
     playback = Playback(table, first.board, most_events)
+    playback.state["has_older_rules"] = has_older_rules
     for entry in chain([first], entries):
         try:
             playback.play(entry, lucks)
@@ -183,13 +181,25 @@ def playing(path: Path, luck: Iterable[int], most_events: int = 0) -> Iterator[P
         yield playback
 
 
-def play_back(path: Path, most_events: int = 0) -> Playback:
-    def first_difference(luck: bytes) -> int | None:
-        return next((each.differs_at for each in playing(path, luck) if each.difference), None)
+def agreement(steps: Iterator[Playback]) -> int:
+    """Play up to the first tick that differs and return that, or else NEVER."""
+    return next((each.differs_at for each in steps if each.differs_at is not None), NEVER)
 
-    steps = playing(path, repeat(0), most_events)
-    playback = next(steps)
-    if playback.catalogue.clash is Clash.RANDOM:
-        luck = follow_clashes(read_trace(path)[1], playback.catalogue, first_difference)
-        steps = playing(path, luck, most_events)
-    return deque(chain([playback], steps), maxlen=1)[0]
+
+def play_back(path: Path, most_events: int = 0) -> Playback:
+    """By the rules of whichever release of MicroRTS the trace agrees with for longer."""
+
+    def best_agreement(luck: bytes) -> int:
+        newer = agreement(playing(path, luck, False))
+        return newer if newer == NEVER else max(newer, agreement(playing(path, luck, True)))
+
+    table, entries = read_trace(path)
+    catalogue = Catalogue(table)
+    luck: Iterable[int] = repeat(0)
+    if catalogue.clash is Clash.RANDOM:
+        luck = follow_clashes(entries, catalogue, best_agreement)
+    [playback] = deque(playing(path, luck, False, most_events), maxlen=1)
+    differs_at = playback.differs_at
+    if differs_at is not None and agreement(playing(path, luck, True)) > differs_at:
+        [playback] = deque(playing(path, luck, True, most_events), maxlen=1)
+    return playback

@@ -84,7 +84,8 @@ def add_stock(state: np.void, unit: np.void, amount: int) -> None:
 def finish_harvest(state: np.void, unit: np.void, source: int) -> None:
     """As in MicroRTS, the last of a resource is a whole load however little was left."""
     resource, amount = record_in(state, "units", source), type_of(state, unit)["carry"]
-    if resource["side"] == NEUTRAL:
+    # Older releases harvest any unit that has taken its place, and remove one that is then empty.
+    if resource["side"] == NEUTRAL or state["has_older_rules"]:
         set_load(state, unit, amount)
         set_load(state, resource, max(resource["load"] - amount, 0))
         if not resource["load"]:
@@ -96,7 +97,8 @@ def finish_making(state: np.void, maker: np.void) -> None:
     side, product = maker["side"], maker["product"]
     stats = record_in(state, "types", product)
     drop_order(state, maker)
-    if numbers_in(state, "stock")[side] < stats["cost"] and not state["allows_debt"]:
+    # Older releases of MicroRTS let the stock go below 0.
+    if numbers_in(state, "stock")[side] < stats["cost"] and not state["has_older_rules"]:
         return
     add_stock(state, maker, -stats["cost"])
     # The last of the arrivals is spare.
