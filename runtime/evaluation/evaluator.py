@@ -83,6 +83,7 @@ class Evaluator:
         self.lineups, self.packed = tuple(lineups), packed(lineups)
         # [lineup, side]: the members that a team needs there.
         self.members = np.array([[each.members(0), each.members(1)] for each in lineups])
+        self.most_members = int(self.members.max(initial=0))
 
     def add(self, lineup: Lineup) -> int:
         """The lineup's number, for a MATCH. It is added if it is new."""
@@ -173,6 +174,8 @@ class Evaluator:
     def check_teams(self, teams: Genomes, matches: np.ndarray) -> None:
         """Kernels check no bounds, so each team must have every member that its lineup names."""
         sizes, lineup = teams.nodes["children"][teams.starts[:-1]], matches["lineup"]
+        if len(sizes) and sizes.min() >= self.most_members:
+            return
         for name, side in (("team", matches["side"]), ("rival", 1 - matches["side"])):
             needed = self.members[lineup, side]
             if np.count_nonzero(sizes[matches[name]] < needed):

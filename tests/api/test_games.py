@@ -132,7 +132,7 @@ def test_long_traces_and_many_large_games_take_little_memory():
     endless = warlang.loads(DUEL + "limit 10000000 ticks")
     crowd = DUEL.replace("5 x 3", "64 x 64\nregion All = (9, 9)..(63, 63)") + "limit 1 ticks"
     crowd = warlang.loads(crowd.replace("Light at (0, 1)", "1000 Base in All"))
-    next(endless.trace().lines()), crowd.play()
+    next(endless.trace().lines()), crowd.play_games(1, workers=1)
     tracemalloc.start()
     try:
         assert len(list(islice(endless.trace().lines(), 10))) == 10

@@ -340,6 +340,14 @@ def test_a_longer_run_that_does_worse_keeps_the_earlier_result_too(here):
     assert contents("earlier") == {Path("best-10.war"): b"a"}
 
 
+def test_a_result_replaces_its_own_hasty_copy(here):
+    folder = Folder(here, "run.json")
+    folder.publish({"best.war": "hasty"}, result={"fitness": 9, "evaluations": 10})
+    result = {"fitness": 8, "evaluations": 10, "ending": "interrupted"}
+    save_result(folder, {"best.war": "tested"}, result)
+    assert Path("best.war").read_text() == "tested"
+
+
 def test_a_record_cannot_claim_a_file_outside_its_folder(warc):
     warc(f"{EVOLVE} --seed 1 --evaluations 10")
     record = json.loads(Path("run/run.json").read_text())

@@ -37,6 +37,8 @@ SHOWN_AS = {
 def test_figures_pages_and_pictures_show_in_jupyter():
     cells = [nbformat.v4.new_code_cell(code) for code in (SETUP, *SHOWN_AS)]
     notebook = NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=600).execute()
+    progress = [each.data["text/plain"] for each in notebook.cells[0].outputs if "data" in each]
+    assert ["300 scored" in progress[0], "2 of 2 runs" in progress[1]] == [True, True]
     for cell, (code, kind) in zip(notebook.cells[1:], SHOWN_AS.items(), strict=True):
         assert [set(each.get("data", ())) for each in cell.outputs] == [{"text/plain", kind}], code
         if kind == "image/png":

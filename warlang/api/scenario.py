@@ -29,7 +29,7 @@ from warlang.views import RENDERERS, ShownAsHtml
 if TYPE_CHECKING:
     from warlang.evolution.driver import Progress
     from warlang.games.learning import Learning
-    from warlang.games.playing import Evaluators, Schedule
+    from warlang.games.playing import Schedule, Scheduler
     from warlang.games.recording import Recording
     from warlang.games.results import Result, Results
     from warlang.games.tournament import Tournament
@@ -279,10 +279,10 @@ class Scenario(ShownAsHtml):
         return learn(self.model, **options)
 
     @cached_property
-    def _evaluators(self) -> Evaluators:
-        from warlang.games.playing import Evaluators
+    def _scheduler(self) -> Scheduler:
+        from warlang.games.playing import Scheduler
 
-        return Evaluators()
+        return Scheduler(self.model)
 
     def _one_game(
         self,
@@ -306,11 +306,7 @@ class Scenario(ShownAsHtml):
         count: int | None,
         workers: int | None,
     ) -> Schedule:
-        from warlang.games.playing import schedule
-
-        return schedule(
-            self.model,
-            self._evaluators,
+        return self._scheduler.schedule(
             side=self.side_index(side),
             entrants=entrants,
             against=against,

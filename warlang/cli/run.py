@@ -117,13 +117,18 @@ def record_of(scenario: Scenario, result: Result) -> dict[str, Any]:
         asdict(unit, filter=lambda key, _: has_economy or key.name != "load")
         for unit in result.units
     ]
-    record = {"ticks": result.ticks, "winner": result.winner, "reason": result.reason}
-    record |= {"units": units} | ({"stock": result.stock} if has_economy else {})
-    return (
-        record
-        | {"fitness": result.fitness}
-        | ({} if result.seed is None else {"seed": result.seed})
-    )
+    record: dict[str, Any] = {
+        "ticks": result.ticks,
+        "winner": result.winner,
+        "reason": result.reason,
+        "units": units,
+        "fitness": result.fitness,
+    }
+    if has_economy:
+        record["stock"] = result.stock
+    if result.seed is not None:
+        record["seed"] = result.seed
+    return record
 
 
 def traced_json(record: dict[str, Any], trace: Trace) -> Iterator[str]:

@@ -1,15 +1,16 @@
 """Turns what a caller asks for into matches, and plays them."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from warlang.compiler.limits import MAX_JITTER
 from warlang.compiler.model import Model
 from warlang.games import lineups
-from warlang.games.controllers import team_of
+from warlang.games.controllers import Controller, team_of
 from warlang.games.seeds import AS_STATED, MOST_GAMES, Game
 from warlang.games.teams import Entrant, Team, assigned, teams_of
 from warlang.grammar.errors.problems import WarError
@@ -20,26 +21,7 @@ from warlang.runtime.evaluation.seeds import game_seed
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 
-KEPT_EVALUATORS = 4  # They hold arenas.
-
-
-class Evaluators:
-    """The latest few, so that games that are asked for one at a time share their set-up."""
-
-    def __init__(self) -> None:
-        self.kept: dict[object, Evaluator] = {}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Evaluators, ()
-
-    def get(self, model: Model, played_in: Sequence[Lineup], workers: int | None) -> Evaluator:
-        key = (model, workers, *played_in)
-        if (evaluator := self.kept.get(key)) is None:
-            if len(self.kept) >= KEPT_EVALUATORS:
-                self.kept.clear()
-            evaluator = Evaluator(model.setup, model.code, played_in, workers=workers)
-            self.kept[key] = evaluator
-        return evaluator
+KEPT_PAIRINGS = 4  # Their evaluators hold arenas.
 
 
 @frozen(eq=False)
@@ -50,122 +32,162 @@ class Opponent:
 
 
 @frozen(eq=False)
+class Entries:
+    """The teams that take turns in charge of a side."""
+
+    names: Sequence[str]
+    genomes: Genomes
+    lineups: Sequence[Lineup]  # one for each way in which they divide the side
+    lineup_numbers: np.ndarray  # of each team
+
+
+class Pairings:
+    """Each of a side's lineups against each opponent, and what plays them."""
+
+    def __init__(
+        self,
+        model: Model,
+        side: int,
+        own: Sequence[Lineup],
+        opponents: Sequence[Opponent],
+        workers: int | None,
+    ) -> None:
+        self.model, self.side, self.opponents, self.workers = model, side, opponents, workers
+        self.own = own or [model.lineup]
+        self.lineups = [
+            lineups.mixed(model, lineup, each.lineup, 1 - side)
+            for each in opponents
+            for lineup in self.own
+        ]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pairings, (self.model, self.side, self.own, self.opponents, self.workers)
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self.model.setup, self.model.code, self.lineups, workers=self.workers)
+
+    @cached_property
+    def survivor_room(self) -> int:
+        return int(self.evaluator.worker().games["survivor_room"][0])
+
+
+@frozen(eq=False)
 class Schedule:
     """Each team plays `count` games, from `first` on, against each opponent."""
 
-    model: Model
-    side: int  # that of the teams
-    names: Sequence[str]  # of the teams
-    genomes: Genomes
-    opponents: Sequence[Opponent]
-    lineups: Sequence[Lineup]
-    lineup_numbers: np.ndarray  # [opponent, team]
+    pairings: Pairings
+    entries: Entries
     first: Game
     count: int
-    evaluators: Evaluators = field(repr=False)
-    workers: int | None
+
+    @property
+    def model(self) -> Model:
+        return self.pairings.model
 
     @property
     def shape(self) -> tuple[int, int, int]:
-        return len(self.opponents), len(self.names), self.count
-
-    @property
-    def evaluator(self) -> Evaluator:
-        return self.evaluators.get(self.model, self.lineups, self.workers)
+        return len(self.pairings.opponents), len(self.entries.names), self.count
 
     @property
     def is_random(self) -> bool:
-        learns = any(lineup.learns for lineup in self.lineups)
+        learns = any(lineup.learns for lineup in self.pairings.lineups)
         return self.model.setup.is_random or learns or self.first.jitter > 0
 
     def game(self, place: int) -> Game:
-        opponent, index = place // (len(self.names) * self.count), place % self.count
-        number = self.opponents[opponent].number
+        opponent, index = place // (len(self.entries.names) * self.count), place % self.count
+        number = self.pairings.opponents[opponent].number
         return evolve(self.first, index=self.first.index + index, opponent=number)
 
+    @cached_property
+    def engine_seeds(self) -> np.ndarray:
+        first, numbers = self.first, range(self.first.index, self.first.index + self.count)
+        return np.array([game_seed(first.series, first.is_held_out, n) for n in numbers], np.uint64)
+
     def matches(self, places: np.ndarray) -> np.ndarray:
-        opponents, teams, indexes = np.unravel_index(places, self.shape)
-        first, (distinct, where) = self.first, np.unique(indexes, return_inverse=True)
-        numbers = (first.index + distinct).tolist()
-        seeds = [game_seed(first.series, first.is_held_out, number) for number in numbers]
-        matches = np.zeros(len(places), MATCH)
-        matches["lineup"], matches["side"] = self.lineup_numbers[opponents, teams], self.side
-        matches["team"] = matches["rival"] = teams
-        matches["seed"], matches["jitter"] = np.array(seeds, np.uint64)[where], first.jitter
+        matches, pairings = np.zeros(len(places), MATCH), self.pairings
+        if len(pairings.lineups) == self.count == 1:
+            teams, seeds = places, self.engine_seeds  # Short calls would notice the arithmetic.
+        else:
+            opponents, teams, indexes = np.unravel_index(places, self.shape)
+            matches["lineup"] = opponents * len(pairings.own) + self.entries.lineup_numbers[teams]
+            seeds = self.engine_seeds[indexes]
+        matches["side"], matches["team"], matches["rival"] = pairings.side, teams, teams
+        matches["seed"], matches["jitter"] = seeds, self.first.jitter
         return matches
 
     def play(self, places: np.ndarray, *, survivors: bool) -> Played:
         """The games at these places, in the order of `shape`."""
-        return self.evaluator.play_matches(self.genomes, self.matches(places), survivors=survivors)
+        evaluator, genomes = self.pairings.evaluator, self.entries.genomes
+        return evaluator.play_matches(genomes, self.matches(places), survivors=survivors)
 
 
-def schedule(
-    model: Model,
-    evaluators: Evaluators,
-    *,
-    side: int,
-    entrants: Iterable[Entrant] | None,
-    against: Sequence[Entrant],
-    first: Game,
-    count: int | None = None,
-    workers: int | None = None,
-) -> Schedule:
-    """With no entrants, the side plays as its `control` lines have it.
+class Scheduler:
+    """It keeps what the file alone settles, so that games asked for one at a time start at once."""
 
-    Unless `against` names opponents, a series of `count` games meets each of the `evolve` block's,
-    and a single game the one that `first` says.
-    """
-    check_game(model, first, 1 if count is None else count)
-    own = list(entrants or ())
-    known = {each.name: each for each in file_opponents(model, side, tested=True)}
-    others = [each for each in against if not (isinstance(each, str) and each in known)]
-    model, teams = teams_of(model, [*own, *others])
-    teams, rivals = teams[: len(own)], iter(teams[len(own) :])
-    known = {each.name: each for each in file_opponents(model, side, tested=True)}
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.own_names = {*model.controllers, *model.setup.sides}
+        self.stated = [stated_entries(model, side) for side in range(2)]
+        self.vacant = [lineups.with_side(model, model.lineup, side, 0) for side in range(2)]
+        self.kept: dict[object, Pairings] = {}
+
+    def schedule(
+        self,
+        *,
+        side: int,
+        entrants: Iterable[Entrant] | None,
+        against: Sequence[Entrant],
+        first: Game,
+        count: int | None,
+        workers: int | None,
+    ) -> Schedule:
+        """With no entrants, the side plays as its `control` lines have it.
+
+        Unless `against` names opponents, a series of `count` games meets each of the `evolve`
+        block's, and a single game the one that `first` says.
+        """
+        model, own = self.model, None if entrants is None else list(entrants)
+        check_game(model, first, 1 if count is None else count)
+        is_plain = all(type(each) is Controller and each.model is model for each in own or ())
+        is_plain &= all(isinstance(each, str) and each in self.own_names for each in against)
+        key = side, own is None, workers, count is None, first.is_held_out, first.opponent, *against
+        if is_plain and key in self.kept:
+            return Schedule(self.kept[key], self.entries(side, own), first, count or 1)
+        model, teams, opponents = meeting(model, side, [] if is_plain else own or [], against)
+        opponents = opponents or default_opponents(model, side, first, is_series=count is not None)
+        if is_plain:
+            entries = self.entries(side, own)
+        else:
+            entries = stated_entries(model, side) if own is None else entries_of(model, side, teams)
+        pairings = Pairings(model, side, entries.lineups, opponents, workers)
+        if is_plain:
+            if len(self.kept) >= KEPT_PAIRINGS:
+                self.kept.clear()
+            self.kept[key] = pairings
+        return Schedule(pairings, entries, first, count or 1)
+
+    def entries(self, side: int, controllers: Sequence[Any] | None) -> Entries:
+        """The side as stated, or the model's own controllers, which may be many thousands."""
+        if controllers is None:
+            return self.stated[side]
+        genomes = Genomes.of([each.candidate for each in controllers])
+        names, numbers = [each.name for each in controllers], np.zeros(len(controllers), np.int64)
+        return Entries(names, genomes, [self.vacant[side]], numbers)
+
+
+def meeting(
+    model: Model, side: int, entrants: Sequence[Entrant], against: Sequence[Entrant]
+) -> tuple[Model, list[Team], list[Opponent]]:
+    """A model that has them all, the entrants' teams, and the opponents."""
+    listed = [each.name for each in file_opponents(model, side, tested=True)]
+    model, teams = teams_of(model, [*entrants, *(each for each in against if each not in listed)])
+    rivals, known = iter(teams[len(entrants) :]), file_opponents(model, side, tested=True)
     opponents = [
-        known[each] if isinstance(each, str) and each in known else given(model, side, next(rivals))
+        known[listed.index(str(each))] if each in listed else given(model, side, next(rivals))
         for each in against
-    ] or default_opponents(model, side, first, is_series=count is not None)
-    entered = None if entrants is None else teams
-    return schedule_teams(model, evaluators, side, entered, opponents, first, count or 1, workers)
-
-
-def schedule_teams(
-    model: Model,
-    evaluators: Evaluators,
-    side: int,
-    teams: Sequence[Team] | None,
-    opponents: Sequence[Opponent],
-    first: Game,
-    count: int,
-    workers: int | None,
-) -> Schedule:
-    if teams is None:
-        names, genomes = [in_charge(model, model.lineup, side)], [incumbents(model)]
-        own_lineups, numbers = [model.lineup], [0]
-    else:
-        names = [team.name for team in teams]
-        genomes, own_lineups, numbers = fielded(model, side, teams)
-    played_in = [
-        lineups.mixed(model, lineup, each.lineup, 1 - side)
-        for each in opponents
-        for lineup in own_lineups
     ]
-    return Schedule(
-        model=model,
-        side=side,
-        names=names,
-        genomes=Genomes.of(genomes),
-        opponents=opponents,
-        lineups=played_in or [model.lineup],
-        lineup_numbers=np.add.outer(
-            np.arange(len(opponents)) * len(own_lineups), np.array(numbers, int)
-        ),
-        first=first,
-        count=count,
-        evaluators=evaluators,
-        workers=workers,
-    )
+    return model, teams[: len(entrants)], opponents
 
 
 def check_game(model: Model, first: Game, count: int) -> None:
@@ -213,15 +235,14 @@ def in_charge(model: Model, lineup: Lineup, side: int) -> str:
     return " and ".join(dict.fromkeys(each.name for each in team_of(model, side, lineup).values()))
 
 
-def incumbents(model: Model) -> np.ndarray:
+def stated_entries(model: Model, side: int) -> Entries:
     reads_size = model.plan and model.plan.reads_size
-    return encode(lineups.incumbents(model) if reads_size else Node(Kind.TEAM))
+    genome = encode(lineups.incumbents(model) if reads_size else Node(Kind.TEAM))
+    name = in_charge(model, model.lineup, side)
+    return Entries([name], Genomes.of([genome]), [model.lineup], np.zeros(1, np.int64))
 
 
-def fielded(
-    model: Model, side: int, teams: Sequence[Team]
-) -> tuple[list[np.ndarray], list[Lineup], list[int]]:
-    """Each team's genome, the lineups that they need, and each one's number among those."""
+def entries_of(model: Model, side: int, teams: Sequence[Team]) -> Entries:
     genomes, numbers = [], []
     shapes: dict[object, int] = {}
     found: list[Lineup] = []
@@ -231,9 +252,7 @@ def fielded(
             shapes[shape] = len(found)
             found.append(assigned(model, model.lineup, side, team, fixed=False))
         numbers.append(shapes[shape])
-        if len(team.members) == 1:
-            genomes.append(team.members[0].controller.candidate)
-        else:
-            nodes = tuple(member.controller.node for member in team.members)
-            genomes.append(encode(Node(Kind.TEAM, 0.0, nodes)))
-    return genomes, found, numbers
+        nodes = tuple([member.controller.node for member in team.members])
+        genomes.append(encode(Node(Kind.TEAM, 0.0, nodes)))
+    names = [team.name for team in teams]
+    return Entries(names, Genomes.of(genomes), found, np.array(numbers, np.int64))

@@ -41,13 +41,13 @@ class Recording(ShownAsHtml):
     def of(cls, game: Schedule, most_events: int | None = None) -> "Recording":
         """The game is played once, unless it has too many events and is abandoned."""
         places = np.zeros(1, np.int64)
-        match, evaluator = game.matches(places), game.evaluator
-        events, played = evaluator.record_match(game.genomes, match, most_events)
+        match, evaluator = game.matches(places), game.pairings.evaluator
+        events, played = evaluator.record_match(game.entries.genomes, match, most_events)
         if played is None:
             result = Results.of(game)[0]
         else:
             result = Results(game, places, played.outcomes, played.survivors)[0]
-        scripts = evaluator.drawn_scripts(game.genomes, match)
+        scripts = evaluator.drawn_scripts(game.entries.genomes, match)
         return cls(game.model, fixed_lineup(game), events, result, played is not None, scripts)
 
     def rows(self) -> list[Row]:
@@ -69,4 +69,4 @@ class Recording(ShownAsHtml):
 
 
 def fixed_lineup(game: Schedule) -> Lineup:
-    return lineups.with_team(game.lineups[0], decode(game.genomes[0]))
+    return lineups.with_team(game.pairings.lineups[0], decode(game.entries.genomes[0]))

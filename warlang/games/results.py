@@ -54,11 +54,11 @@ class Result:
 
     @property
     def controller(self) -> str:
-        return self._results.schedule.names[self._place[1]]
+        return self._results.schedule.entries.names[self._place[1]]
 
     @property
     def against(self) -> str:
-        return self._results.schedule.opponents[self._place[0]].name
+        return self._results.schedule.pairings.opponents[self._place[0]].name
 
     @property
     def _place(self) -> tuple[int, int]:
@@ -80,10 +80,10 @@ class Result:
     def units(self) -> tuple[Unit, ...]:
         """The survivors, in id order. Listing them takes as long as playing a small game."""
         setup, listed = self._results.model.setup, self._results.survivors_of(self._index)
-        living = listed[(listed["hp"] > 0) & (listed["side"] != NEUTRAL)].tolist()
         return tuple(
             Unit(id, setup.sides[side], setup.types[type].name, tidy(x), tidy(y), int(hp), load)
-            for x, y, hp, id, side, type, load in living
+            for x, y, hp, id, side, type, load in listed.tolist()
+            if hp > 0 and side != NEUTRAL
         )
 
     def _facts(self) -> dict[str, object]:
@@ -135,8 +135,7 @@ class Results(Sequence[Result]):
     ) -> "Results":
         """Play the schedule, or a part of it."""
         places = np.arange(part.start, part.stop) if part else np.arange(prod(schedule.shape))
-        room = int(schedule.evaluator.worker().games["survivor_room"][0])
-        keeps = survivors and len(places) * room <= MOST_SURVIVORS_KEPT
+        keeps = survivors and len(places) * schedule.pairings.survivor_room <= MOST_SURVIVORS_KEPT
         played = schedule.play(places, survivors=keeps)
         return cls(schedule, places, played.outcomes, played.survivors)
 
@@ -147,7 +146,7 @@ class Results(Sequence[Result]):
     @property
     def side(self) -> int:
         """Whose wins are counted."""
-        return self.schedule.side
+        return self.schedule.pairings.side
 
     @property
     def seed(self) -> int | None:
@@ -201,7 +200,7 @@ class Results(Sequence[Result]):
 
     def by_opponent(self) -> dict[str, "Results"]:
         numbers = self.places // prod(self.schedule.shape[1:])
-        names = [each.name for each in self.schedule.opponents]
+        names = [each.name for each in self.schedule.pairings.opponents]
         return {
             name: self.only(chosen)
             for name in dict.fromkeys(names)

@@ -58,7 +58,7 @@ def side_index(model: Model, side: str | None) -> int:
 
 
 def listed(entrants: Entrant | Iterable[Entrant] | None) -> list[Entrant]:
-    if isinstance(entrants, Controller | str | PathLike | Mapping):
+    if isinstance(entrants, Controller | Borrowed | str | PathLike | Mapping):
         return [entrants]
     return list(entrants or ())
 

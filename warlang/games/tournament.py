@@ -6,7 +6,7 @@ from typing import Any
 from attrs import frozen
 
 from warlang.compiler.model import Model
-from warlang.games.playing import Evaluators, check_game, given, schedule_teams
+from warlang.games.playing import Pairings, Schedule, check_game, entries_of, given
 from warlang.games.results import REASONS, Results
 from warlang.games.seeds import series_of
 from warlang.games.statistics import wilson_interval
@@ -88,7 +88,10 @@ def play_tournament(
     is_random = model.setup.is_random or jitter > 0 or learns
     count = games or (GAMES if is_random else 1)
     opponents = [given(model, 0, team) for team in teams]
-    all_games = schedule_teams(model, Evaluators(), 0, teams, opponents, first, count, workers)
+    entries = entries_of(model, 0, teams)
+    all_games = Schedule(
+        Pairings(model, 0, entries.lineups, opponents, workers), entries, first, count
+    )
     pairings = []
     for second, against in enumerate(names):
         for own, name in enumerate(names):

@@ -9,6 +9,7 @@ from warlang.games.events import Labeller, Row
 from warlang.games.playing import Schedule
 from warlang.games.recording import fixed_lineup
 from warlang.runtime.evaluation.stepping import SteppedGame
+from warlang.runtime.native.interrupts import cancelling
 from warlang.runtime.native.memory import address_of
 from warlang.runtime.worlds.game import EVENT
 
@@ -22,28 +23,23 @@ ORDER = "_order"  # ends the name of each event that follows a decision
 def whole_ticks(game: Schedule) -> Iterator[np.ndarray]:
     """The game's events, in parts that never divide a decision from its outcome."""
     stepped, events = (
-        SteppedGame(game.evaluator, game.genomes[0]),
+        SteppedGame(game.pairings.evaluator, game.entries.genomes[0]),
         np.zeros(EVENTS_OF_A_TICK, EVENT),
     )
-    state, is_over = stepped.game, False
+    state = stepped.game
     state["events"], state["event_capacity"] = address_of(events), len(events)
 
-    def play_on(_: object) -> None:
-        nonlocal is_over
-        while not (is_over or state["cancelled"]) and state["event_count"] < EVENTS_AT_A_TIME:
-            is_over = stepped.play_tick()
-
-    is_over = stepped.reset(game.first.engine_seed, game.first.jitter)
-    try:
-        while True:
-            game.evaluator.share(play_on, 1)  # on another thread, so that Ctrl-C is heard
-            assert state["event_count"] <= len(events)
-            yield events[: state["event_count"]]
-            if is_over:
-                return
-            state["event_count"] = 0
-    finally:
-        state["cancelled"] = 1
+    with cancelling(stepped.worker.games["cancelled"]):
+        is_over = stepped.reset(game.first.engine_seed, game.first.jitter)
+    while True:
+        with cancelling(stepped.worker.games["cancelled"]):
+            while not is_over and state["event_count"] < EVENTS_AT_A_TIME:
+                is_over = stepped.play_tick()
+        assert state["event_count"] <= len(events)
+        yield events[: state["event_count"]]
+        if is_over:
+            return
+        state["event_count"] = 0
 
 
 class Trace:

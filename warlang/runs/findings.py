@@ -1,24 +1,43 @@
 """Words what a run found, for `best.war` and the terminal. Each figure names its games."""
 
-from __future__ import annotations
+from attrs import evolve, field, frozen
 
-from typing import TYPE_CHECKING
-
-from attrs import evolve
-
+from warlang.compiler.model import Model
 from warlang.compiler.wording import plural
-from warlang.evolution.branches import node_at, replaced
-from warlang.runs.assessment import Comparison, HeldOut
+from warlang.evolution.branches import counted_size, node_at, replaced
+from warlang.runs.assessment import Comparison, HeldOut, Worth
 from warlang.runs.names import SCRIPT
+from warlang.runs.rule_report import RuleReport
+from warlang.runs.standings import Standings
 from warlang.runtime.program.controller import Node
-
-if TYPE_CHECKING:
-    from warlang.runs.run import Run
 
 TELLING_DROP = 0.02  # in the win ratio; with less, a branch's worth shows better in fitness
 
 
-def annotated(run: Run) -> Node:
+@frozen(eq=False)
+class Figures:
+    """The part of a `Run` that says how good its result is."""
+
+    model: Model = field(repr=False)
+    seeds: tuple[int, ...] = field(repr=False)  # of its training games
+    team: Node = field(repr=False)
+    fitness: float  # like the ratios, a mean over those games
+    win_ratio: float
+    loss_ratio: float
+    winner: str | None  # of the game as stated, against the first opponent
+    test: HeldOut | None  # against the opponents that the search met
+    comparisons: tuple[Comparison, ...] = field(repr=False)  # for each opponent
+    worths: tuple[Worth, ...] = field(repr=False)  # of each branch
+    rules: RuleReport | None = field(repr=False)  # under `method eds`
+    league: Standings | None = field(repr=False)  # `against self`
+
+    @property
+    def nodes(self) -> int:
+        """Of all the evolved controllers, with repeats written out and without arguments."""
+        return counted_size(self.team)
+
+
+def annotated(run: Figures) -> Node:
     """The team, with a comment on each branch that was weighed."""
     team = run.team
     for worth in run.worths:
@@ -31,7 +50,7 @@ def annotated(run: Run) -> Node:
     return team
 
 
-def findings(run: Run) -> list[str]:
+def findings(run: Figures) -> list[str]:
     lines = [comparison(run, each) for each in run.comparisons]
     if run.worths:
         games = run.worths[0].without.games
@@ -54,7 +73,7 @@ def findings(run: Run) -> list[str]:
     return [*lines, training(run)]
 
 
-def comparison(run: Run, row: Comparison) -> str:
+def comparison(run: Figures, row: Comparison) -> str:
     assert run.model.plan is not None
     is_side = row.opponent == run.model.setup.sides[1 - run.model.plan.side]
     against = f"{row.opponent}'s own controller" if is_side else row.opponent
@@ -74,7 +93,7 @@ def ratio(result: HeldOut) -> str:
     return f"{result.win_ratio:.2f} ({low:.2f} to {high:.2f})"
 
 
-def stated_game(run: Run) -> str:
+def stated_game(run: Figures) -> str:
     plan = run.model.plan
     if not (plan and plan.jitter):
         return ""
@@ -82,7 +101,7 @@ def stated_game(run: Run) -> str:
     return f"The game as stated, with no jitter, is {ending}."
 
 
-def training(run: Run) -> str:
+def training(run: Figures) -> str:
     plan = run.model.plan
     assert plan is not None
     side, fitness = run.model.setup.sides[plan.side], f"Training fitness {run.fitness:.6g}"

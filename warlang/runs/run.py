@@ -7,34 +7,23 @@ import numpy as np
 from attrs import asdict, field, frozen
 
 from warlang.compiler.genetics.writer import scenario_text, team_text
-from warlang.compiler.model import Model
 from warlang.evolution.archive import Archive
-from warlang.evolution.branches import counted_size
 from warlang.evolution.driver import Ending
 from warlang.evolution.search import Champion
 from warlang.games.controllers import Controller, controllers_of
 from warlang.games.results import tidy
-from warlang.runs.assessment import Comparison, HeldOut, Worth
-from warlang.runs.findings import annotated, findings
-from warlang.runs.rule_report import RuleReport, report_lines
-from warlang.runs.standings import Standings
+from warlang.runs.findings import Figures, annotated, findings
+from warlang.runs.rule_report import report_lines
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import decode
 from warlang.views import ShownAsHtml
 
 
 @frozen(eq=False)
-class Run(ShownAsHtml):
-    model: Model = field(repr=False)
+class Run(Figures, ShownAsHtml):
     seed: int
-    seeds: tuple[int, ...] = field(repr=False)  # of its training games
     method: str
-    team: Node = field(repr=False)
     bred: Node = field(repr=False)  # the team before it was simplified
-    fitness: float  # like the ratios, a mean over those games
-    win_ratio: float
-    loss_ratio: float
-    winner: str | None  # of the game as stated, against the first opponent
     reason: str | None  # why that game ended, unless Ctrl-C left no time to play it
     evaluations: int
     simulated: int
@@ -43,13 +32,8 @@ class Run(ShownAsHtml):
     ending: Ending
     first_win: int | None  # the number of the first candidate that won every game
     fittest_winner: Champion | None = field(repr=False)  # if the result itself does not win them
-    test: HeldOut | None  # against the opponents that the search met
-    comparisons: tuple[Comparison, ...] = field(repr=False)  # for each opponent
-    worths: tuple[Worth, ...] = field(repr=False)  # of each branch
-    rules: RuleReport | None = field(repr=False)  # under `method eds`
     history: np.recarray = field(repr=False)
     archive: Archive | None = field(repr=False)
-    league: Standings | None = field(repr=False)  # `against self`
     details: dict[str, np.ndarray] = field(repr=False)
     out: Path | None
 
@@ -57,11 +41,6 @@ class Run(ShownAsHtml):
     def best(self) -> str:
         """The evolved controllers, as declarations, with what each branch is worth."""
         return team_text(self.model, annotated(self))
-
-    @property
-    def nodes(self) -> int:
-        """Of all the evolved controllers, with repeats written out and without arguments."""
-        return counted_size(self.team)
 
     @property
     def findings(self) -> list[str]:

@@ -16,7 +16,13 @@ from warlang.runs import names
 from warlang.runs.destination import ANOTHER_FOLDER
 from warlang.runs.folder import Folder, FolderError, Record, log
 
-SPENDINGS = ("evaluations", "generations", "seconds")
+# For each kind of budget, what counts it.
+SPENDINGS = {
+    "evaluations": "evaluations",
+    "generations": "generations",
+    "games": "simulated",
+    "seconds": "seconds",
+}
 
 Summary = Mapping[str, Any]  # as `Run.summary` gives it
 
@@ -51,10 +57,10 @@ def check_resumable(folder: Folder, identity: Identity, budget: Budget) -> None:
                 f"to go on with it as it was, evolve `{folder.path / names.RESOLVED}` with "
                 "`--resume --out` and this folder; or start a new run in another folder",
             )
-        for name in SPENDINGS:
+        for name, count in SPENDINGS.items():
             asked = getattr(budget, name)
-            spent = max(record.get(part, {}).get(name, 0) for part in ("spent", "result"))
-            if asked and asked != record["budget"][name] and asked < spent:
+            spent = max(record.get(part, {}).get(count, 0) for part in ("spent", "result"))
+            if asked and asked != record["budget"].get(name) and asked < spent:
                 raise FolderError(
                     folder.path,
                     f"this run has already had {spent:,.0f} {name}, which is more than {asked:,}",
@@ -83,25 +89,27 @@ def save_result(folder: Folder, files: Mapping[str, str | bytes], result: Summar
     A run that has gone further always gives its own result, as an unbroken one would. If the
     earlier one did better, that is kept too.
     """
-    with folder.reading_record() as record:
-        earlier = record.get("result")
-        is_whole = earlier is not None and "ending" in earlier
-        is_worse = is_whole and standing(result) < standing(record["result"])
     finished, best = result["ending"] != "interrupted", folder.read_own(names.BEST)
     keep = [name for name in folder.published() if name.startswith(names.EARLIER)]
+    with folder.reading_record() as record:
+        earlier = record.get("result")
     if earlier and best:
-        is_behind = result["evaluations"] <= earlier["evaluations"]
-        if not is_whole and not finished and result["fitness"] < earlier["fitness"]:
-            is_worse = True
-        if is_worse and is_behind:
+        evaluations = int(earlier["evaluations"])
+        is_further = result["evaluations"] > evaluations
+        if "ending" in earlier:
+            is_worse = standing(result) < standing(earlier)
+        else:  # It was saved untested, and after as many evaluations it is this same result.
+            is_behind = not finished and result["evaluations"] < evaluations
+            is_worse = is_behind and result["fitness"] < earlier["fitness"]
+        if is_worse and not is_further:
             message = "%s keeps its result after %s evaluations, which this one does not beat."
-            log.warning(message, visible(str(folder.path)), f"{earlier['evaluations']:,}")
+            log.warning(message, visible(str(folder.path)), f"{evaluations:,}")
             folder.update_record(finished=finished)
             return
-        if is_worse and best != as_bytes(files[names.BEST]):
-            name = f"{names.EARLIER}/best-{int(earlier['evaluations'])}.war"
+        if is_worse:
+            name = f"{names.EARLIER}/best-{evaluations}.war"
             files = {**files, name: best}
             log.warning("The earlier result did better, and is kept as %s.", name)
-        if not is_worse and is_behind and best == as_bytes(files[names.BEST]):
+        if not is_further and best == as_bytes(files[names.BEST]):
             keep.append(names.REPORT)  # It still shows this result.
     folder.publish(files, keep=keep, result=dict(result), finished=finished)

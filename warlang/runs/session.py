@@ -112,7 +112,8 @@ class Session:
 
         def save(search: Search, tally: Tally) -> None:
             folder.write(names.CHECKPOINT, checkpoint_bytes(search, tally, self.identity))
-            folder.update_record(spent={name: getattr(tally.counts, name) for name in SPENDINGS})
+            spent = {count: getattr(tally.counts, count) for count in SPENDINGS.values()}
+            folder.update_record(spent=spent)
 
         try:
             return unless_interrupted(self.finish(folder, self.drive(save)))

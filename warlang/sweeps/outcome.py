@@ -229,8 +229,8 @@ def finished_run(job: Job, path: Path) -> SweepRun | None:
         if Request.from_json(record).budget != job.request.budget or not (source and history):
             return None
         summary = {**record["result"], "out": str(path)}
-        is_tested = "test_win_ratio" in summary
-        low, high = summary["test_win_interval"] if is_tested else (0, 0)
+        low, high = summary.get("test_win_interval", (0, 0))
+        is_tested = low < high  # Where nothing is random, every game is a training game.
         table = np.genfromtxt(io.BytesIO(history), None, delimiter=",", names=True, ndmin=1)
         run = SweepRun(
             file=job.model.name,
