@@ -10,16 +10,8 @@ from attrs import evolve, field, frozen
 from warlang.evolution.eds.bases import Base
 from warlang.evolution.eds.episodes import episode_round, scripting_of, tallies_by_member
 from warlang.evolution.eds.review import review
-from warlang.evolution.eds.trials import (
-    Gain,
-    Script,
-    Scripts,
-    Trials,
-    fallbacks,
-    in_order,
-    ordinary,
-    team_of,
-)
+from warlang.evolution.eds.scripts import Script, Scripts, fallbacks, in_order, ordinary, team_of
+from warlang.evolution.eds.trials import Gain, Trials
 from warlang.evolution.rounds import Asking, Scored
 from warlang.evolution.rules.lineage import Lineage
 from warlang.evolution.rules.meanings import Meanings

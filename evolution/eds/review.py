@@ -8,18 +8,20 @@ from random import Random
 
 from attrs import evolve, frozen
 
-from warlang.compiler.genetics.productions import PRIORITY, Production, Steps
-from warlang.evolution.branches import replaced
-from warlang.evolution.eds.trials import (
-    Gain,
+from warlang.evolution.eds.scripts import (
     Script,
     Scripts,
-    Trials,
-    fallbacks,
+    drawn_script,
+    heaviest_first,
     in_order,
+    nudged,
     ordinary,
     priority_of,
+    ranked,
+    unweighted,
+    without,
 )
+from warlang.evolution.eds.trials import Gain, Trials
 from warlang.evolution.rounds import Asking
 from warlang.evolution.rules.lineage import Lineage, acts_alike
 from warlang.evolution.rules.tidying import shorter_rules
@@ -30,7 +32,6 @@ DRAWS = 24  # scripts, of which the best is the first draft
 RESTARTS = 3  # from each of the starting and the evolved bases, at most
 GOOD_ENOUGH = 0.95  # a win ratio
 PASSES = 3  # over all the rules that might be added or tuned
-NUDGES = (2, -2, 1, -1)
 NEAREST_RELATIVES = 4  # the starting rules that are tried in place of an evolved one
 LEAST_CHANGED = 0.02  # a rule that changes a smaller share of the games does nothing
 
@@ -50,14 +51,14 @@ def review(
     chance: Random,
 ) -> Asking[Reviewed]:
     """`evolved` has each member's distinct rules, with their fitness as their weight."""
-    editor, members = Editor(trials, evolved, lineages, scripting.size), range(len(evolved))
+    editor, members = Editor(trials, evolved, lineages, scripting), range(len(evolved))
     yield from editor.climb(evolved, chance)
     starts = [each.originals for each in lineages]
     # A climb can stall where two rules must change at once, so try again from elsewhere.
     for bases in [starts if all(map(ordinary, starts)) else evolved, evolved] * RESTARTS:
         if trials.is_spent or (yield from trials.win_ratio(editor.scripts)) >= GOOD_ENOUGH:
             break
-        rival = Editor(trials, evolved, lineages, scripting.size)
+        rival = Editor(trials, evolved, lineages, scripting)
         yield from rival.climb(bases, chance)
         if (yield from trials.gain(rival.scripts, editor.scripts)).helps:
             editor = rival
@@ -73,9 +74,9 @@ def review(
 
 class Editor:
     def __init__(
-        self, trials: Trials, evolved: Scripts, lineages: Sequence[Lineage], size: int
+        self, trials: Trials, evolved: Scripts, lineages: Sequence[Lineage], scripting: Scripting
     ) -> None:
-        self.trials, self.lineages, self.size = trials, lineages, size
+        self.trials, self.lineages, self.scripting = trials, lineages, scripting
         self.evolved = [unweighted(heaviest_first(ordinary(each))) for each in evolved]
         self.originals = [unweighted(in_order(ordinary(each.originals))) for each in lineages]
         self.scripts: Scripts = ()
@@ -85,7 +86,7 @@ class Editor:
     def climb(self, bases: Sequence[Script], chance: Random) -> Asking[None]:
         """From the best of some scripts of these bases, until no edit helps."""
         first, *others = (
-            tuple(script_of(drawn_order(each, chance), self.size) for each in bases)
+            tuple(drawn_script(each, self.scripting, chance) for each in bases)
             for _ in range(DRAWS)
         )
         self.scripts = self.best = first
@@ -130,7 +131,7 @@ class Editor:
         if self.has_alike(member, script, rule):
             return
         rules, priority = ordinary(script), priority_of(rule)
-        is_full = len(rules) >= self.size
+        is_full = len(rules) >= self.scripting.size
         rivals = rules if is_full else (None, *(each for each in rules if acts_alike(each, rule)))
         for rest in (without(script, each) for each in rivals):
             is_tied = priority in map(priority_of, ordinary(rest))
@@ -216,17 +217,6 @@ class Editor:
         return False
 
 
-def nudged(productions: Sequence[Production], node: Node) -> Iterator[Node]:
-    """With one number among its arguments a step or two larger or smaller, in each way."""
-    domain = productions[node.production].domain
-    if domain and isinstance(steps := domain.values, Steps) and node.production != PRIORITY:
-        place = round((node.value - steps.low) / steps.step)
-        places = [place + change for change in NUDGES if 0 <= place + change < steps.count]
-        yield from (evolve(node, value=float(domain.at(each))) for each in places)
-    for index, child in enumerate(node.children):
-        yield from (replaced(node, (index,), each) for each in nudged(productions, child))
-
-
 def weighted(base: Script, worths: dict[Node, float], scripting: Scripting) -> Script:
     """The rule that is worth most gets the greatest weight, and the others theirs in proportion."""
     if (most := max(worths.values(), default=0)) <= 0:
@@ -237,39 +227,3 @@ def weighted(base: Script, worths: dict[Node, float], scripting: Scripting) -> S
         else rule
         for rule in base
     )
-
-
-def unweighted(rules: Iterable[Node]) -> Script:
-    return tuple(evolve(rule, value=0.0) for rule in rules)
-
-
-def without(script: Script, rule: Node | None) -> Script:
-    return tuple(each for each in script if each != rule)
-
-
-def ranked(rule: Node, priority: float) -> Node:
-    return evolve(rule, children=(evolve(rule.children[0], value=priority), *rule.children[1:]))
-
-
-def heaviest_first(rules: Script) -> list[Node]:
-    return sorted(rules, key=lambda rule: -rule.value)
-
-
-def drawn_order(rules: Script, chance: Random) -> list[Node]:
-    """As a draw in proportion to weight would take them."""
-    order = sorted(ordinary(rules), key=lambda rule: chance.expovariate(rule.value or 1))
-    return [*order, *fallbacks(rules)]
-
-
-def script_of(rules: Sequence[Node], size: int) -> Script:
-    """The first few, in an order that no weight can change, and the fallbacks."""
-    return untied(unweighted(heaviest_first(ordinary(rules)[:size]))) + fallbacks(rules)
-
-
-def untied(rules: Script) -> Script:
-    """In the same order, with priorities raised until no two are equal."""
-    upwards: list[Node] = []
-    for rule in reversed(in_order(rules)):
-        is_tied = upwards and priority_of(rule) <= priority_of(upwards[-1])
-        upwards.append(ranked(rule, priority_of(upwards[-1]) + 1) if is_tied else rule)
-    return tuple(reversed(upwards))

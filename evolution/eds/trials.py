@@ -1,21 +1,17 @@
 """Compares fixed scripts by playing them on the same seeds."""
 
-from collections.abc import Iterable, Sequence
 from math import sqrt
 
 import numpy as np
 from attrs import evolve, frozen
 
+from warlang.evolution.eds.scripts import Scripts, fallbacks, in_order, ordinary, team_of
 from warlang.evolution.rounds import Asking, Round
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.evaluation.matches import OUTCOME
-from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.scores import FITNESS
-
-Script = tuple[Node, ...]  # rules, and then fallbacks
-Scripts = tuple[Script, ...]  # one for each member of a team
 
 STAGES = (1 / 16, 1 / 4, 1)  # the shares of the games after which a comparison may stop
 FEWEST_GAMES = 16
@@ -123,24 +119,3 @@ def without_learning(lineup: Lineup) -> Lineup:
         for each in lineup.assignments
     ]
     return evolve(lineup, assignments=tuple(assignments))
-
-
-def team_of(scripts: Sequence[Script]) -> Node:
-    return Node(Kind.TEAM, children=tuple(Node(Kind.RULES, children=each) for each in scripts))
-
-
-def ordinary(rules: Iterable[Node]) -> Script:
-    return tuple(rule for rule in rules if rule.production == Kind.RULE)
-
-
-def fallbacks(rules: Iterable[Node]) -> Script:
-    return tuple(rule for rule in rules if rule.production == Kind.FALLBACK)
-
-
-def priority_of(rule: Node) -> float:
-    return rule.children[0].value
-
-
-def in_order(rules: Iterable[Node]) -> Script:
-    """As they are tried, but for weights. Of equals, the earlier stays first."""
-    return tuple(sorted(rules, key=lambda r: (r.production == Kind.FALLBACK, -priority_of(r))))
