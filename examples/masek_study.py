@@ -7,31 +7,43 @@ Run it again to go on after a break, or with more generations.
 
 import argparse
 from importlib.resources import files
+from itertools import product
 from pathlib import Path
+from statistics import mean
 
 import warlang
-from warlang.sweeps import Sweep, SweepRun
 
 GENERATIONS = {"plain": 20_000, "chokepoint": 20_000, "urban": 10_000}
-RATES = {"mutation": [0.2, 0.4, 0.6, 0.8], "crossover": [0.4, 0.6, 0.8]}
+MUTATION_RATES, CROSSOVER_RATES = (0.2, 0.4, 0.6, 0.8), (0.4, 0.6, 0.8)
 SCENARIOS = files("warlang.examples.masek")
 # What the authors' published code does, and what their paper says.
 VARIANTS = {"authors": SCENARIOS / "authors", "text": SCENARIOS}
+MOVED_GAMES = 200
 
 
-def last_best(run: SweepRun) -> str:
+def last_best(run: warlang.Run) -> str:
     """The paper judges a run by the fittest tree of its last generation."""
     last = run.history[-1]
     return "win" if last.top_win_ratio else "loss" if last.top_loss_ratio else "draw"
 
 
-def describe(name: str, sweep: Sweep) -> str:
-    endings = [last_best(run) for run in sweep]
+def on_moved_starts(run: warlang.Run) -> float:
+    """The result's win ratio when each unit starts up to a step away."""
+    return warlang.loads(run.source).play_games(MOVED_GAMES, jitter=1, seed=run.seed).win_ratio
+
+
+def describe(runs: list[warlang.Run]) -> str:
+    endings = [last_best(run) for run in runs]
     counts = ", ".join(f"{endings.count(each)} {each}" for each in ("win", "draw", "loss"))
-    firsts = sorted(run.first_win for run in sweep if run.first_win)
+    firsts = sorted(run.first_win for run in runs if run.first_win)
+    moved = [on_moved_starts(run) for run in runs if run.win_ratio]
     return (
-        f"{name}: last generation's best: {counts}. {len(firsts)} of {len(sweep)} runs saw a "
-        f"winner, first at evaluations {firsts}."
+        f"last generation's best: {counts}. {len(firsts)} of {len(runs)} runs saw a winner, first "
+        f"at evaluations {firsts}."
+    ) + (
+        f" The {len(moved)} results that win, win {mean(moved):.3f} of moved starts."
+        if moved
+        else ""
     )
 
 
@@ -41,23 +53,28 @@ def main() -> None:
     parser.add_argument("--variant", choices=VARIANTS, default="authors")
     parser.add_argument("--scenarios", nargs="+", choices=list(GENERATIONS), default=GENERATIONS)
     parser.add_argument("--generations", type=int, help="instead of the paper's")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1, help="of the first run; the others count up")
     parser.add_argument("--workers", type=int)
-    parser.add_argument("--scheduler", help="the address of a Dask scheduler")
     arguments = parser.parse_args()
     for name in arguments.scenarios:
-        sweep = warlang.sweep(
-            warlang.load(str(VARIANTS[arguments.variant] / f"{name}.war")),
-            method="gp",
-            vary=RATES,
-            generations=arguments.generations or GENERATIONS[name],
-            seed=arguments.seed,
-            workers=arguments.workers,
-            scheduler=arguments.scheduler,
-            out=arguments.out / arguments.variant / name,
-            resume=True,
-        )
-        print(describe(name, sweep), flush=True)
+        scenario = warlang.load(str(VARIANTS[arguments.variant] / f"{name}.war"))
+        # A sweep would give every setting one seed, and runs that share their first generation
+        # tend to end in the same local optimum.
+        settings = enumerate(product(MUTATION_RATES, CROSSOVER_RATES), arguments.seed)
+        runs = [
+            scenario.evolve(
+                method="gp",
+                options={"mutation": mutation, "crossover": crossover},
+                generations=arguments.generations or GENERATIONS[name],
+                seed=seed,
+                workers=arguments.workers,
+                out=arguments.out / arguments.variant / f"{name}-{mutation}-{crossover}",
+                resume=True,
+                report=False,
+            )
+            for seed, (mutation, crossover) in settings
+        ]
+        print(f"{name}: {describe(runs)}", flush=True)
 
 
 if __name__ == "__main__":

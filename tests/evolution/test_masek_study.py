@@ -52,4 +52,4 @@ def test_the_study_runs_on_a_tiny_budget(variant, tmp_path, monkeypatch, capsys)
     monkeypatch.setattr(sys, "argv", ["masek_study.py", *arguments, "--out", str(tmp_path)])
     runpy.run_path(str(EXAMPLES / "masek_study.py"), run_name="__main__")
     assert "plain: last generation's best: 0 win, " in capsys.readouterr().out
-    assert len(list((tmp_path / variant / "plain").glob("*/best.war"))) == 12
+    assert len(list((tmp_path / variant).glob("plain-*/best.war"))) == 12
