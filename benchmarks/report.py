@@ -115,7 +115,7 @@ def recording_cost(scratch: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--evaluations", type=int, nargs="+", default=[2_000, 20_000, 100_000])
+    parser.add_argument("--evaluations", type=int, nargs="+", default=[2_000])
     with tempfile.TemporaryDirectory() as scratch:
         page = Path(scratch) / "report.html"
         run_reports(parser.parse_args().evaluations, page)

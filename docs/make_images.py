@@ -4,12 +4,13 @@ import shutil
 import tempfile
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Browser, sync_playwright
 
 import warlang
 from warlang.export import to_svg
-from warlang.report import write_run_report
+from warlang.report import write_report
 
 IMAGES = Path(__file__).with_name("images")
 WINDOW = {"width": 1366, "height": 768}
@@ -20,14 +21,14 @@ SEEK = """share => {
 }"""
 
 
-def evolved(example: str, **budget: int) -> warlang.Run:
-    return warlang.load(str(files("warlang.examples") / f"{example}.war")).evolve(seed=1, **budget)
+def evolved(example: str, **options: Any) -> warlang.Run:
+    return warlang.load(str(files("warlang.examples") / f"{example}.war")).evolve(seed=1, **options)
 
 
 def photograph(browser: Browser, run: warlang.Run, share: float, parts: dict[str, str]) -> None:
     """Save each part of the run's page, `share` of the way through its game, under its name."""
     with tempfile.TemporaryDirectory() as scratch:
-        write_run_report(run, path := Path(scratch) / "report.html")
+        write_report(run, path := Path(scratch) / "report.html")
         page = browser.new_page(viewport=WINDOW)
         page.goto(path.as_uri())
         page.wait_for_selector("#replay[data-game]")
@@ -37,13 +38,14 @@ def photograph(browser: Browser, run: warlang.Run, share: float, parts: dict[str
 
 
 def main() -> None:
-    tree = evolved("kiting", evaluations=20_000).controllers["Archer"]
+    tree = evolved("kiting", evaluations=5_000).controllers["Archer"]
     (IMAGES / "tree.svg").write_text(to_svg(tree), "utf-8")
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        parts = {"replay.png": "#replay", "plots.png": "#plots"}
-        photograph(browser, evolved("urban", evaluations=20_000), 0.55, parts)
-        photograph(browser, evolved("air", generations=30), 0.8, {"air.png": "#replay"})
+        photograph(browser, evolved("urban", evaluations=5_000), 0.2, {"replay.png": "#replay"})
+        elites = evolved("hold", evaluations=2_000, method="elites")
+        photograph(browser, elites, 0, {"plots.png": "#plots"})
+        photograph(browser, evolved("air", generations=5), 0.8, {"air.png": "#replay"})
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import pytest
 
 import warlang
 from warlang.cli import main
-from warlang.export import to_btcpp, to_dot, to_svg
+from warlang.export import btcpp, to_btcpp, to_dot, to_svg
 from warlang.games.controllers import team_of
 from warlang.games.foreign import adopt
 
@@ -49,7 +49,7 @@ def test_what_cannot_be_exported_is_explained(words, message, capsys):
     assert not printed.out
 
 
-@pytest.mark.parametrize("name", ["Kite", "Feint", "Awkward", "Rush"])
+@pytest.mark.parametrize("name", ["Kite", "Feint", "Phases", "Awkward", "Rush"])
 def test_btcpp_declares_all_that_it_uses(controllers, name):
     root = ElementTree.fromstring(to_btcpp(controllers[name]))
     trees = {tree.get("ID"): tree for tree in root.findall("BehaviorTree")}
@@ -66,8 +66,8 @@ def test_btcpp_declares_all_that_it_uses(controllers, name):
                 assert element.get("ID") in trees
             elif element.tag in ("Inverter", "Repeat"):
                 assert len(element) == 1
-            elif not len(element):
-                assert set(element.attrib) == ports[element.tag]
+            elif not len(element) and element.tag not in btcpp.BUILT_IN_TAGS:
+                assert set(element.attrib) - {"_onSuccess"} == ports[element.tag]
 
 
 def test_a_reactive_tree_has_copies_in_place_of_repeat():
@@ -113,7 +113,7 @@ def test_btcpp_gives_numbers_in_base_units():
 
 
 @needs_graphviz
-@pytest.mark.parametrize("name", ["Kite", "Feint", "Awkward", "Skirmish"])
+@pytest.mark.parametrize("name", ["Kite", "Feint", "Phases", "Awkward", "Skirmish"])
 def test_graphviz_draws_the_same_words_as_our_picture(controllers, name):
     graph = drawn_by_graphviz(controllers[name])
     drawn = {op["text"] for node in graph["objects"] for op in node["_ldraw_"] if op["op"] == "T"}
@@ -125,7 +125,7 @@ def test_graphviz_draws_the_same_words_as_our_picture(controllers, name):
     assert len(drawn) > 3
 
 
-@pytest.mark.parametrize("name", ["Kite", "Feint", "Awkward", "Skirmish", "Rush"])
+@pytest.mark.parametrize("name", ["Kite", "Feint", "Phases", "Awkward", "Skirmish", "Rush"])
 def test_no_box_of_a_picture_covers_another_or_leaves_the_sheet(controllers, name):
     picture = ElementTree.fromstring(to_svg(controllers[name]))
     boxes = [

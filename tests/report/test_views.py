@@ -77,7 +77,7 @@ def test_a_stalemate_of_ten_million_ticks_makes_a_small_page(tmp_path, capsys):
     assert (tmp_path / "a.html").stat().st_size < 100_000
 
 
-@pytest.mark.parametrize("name", ["Kite", "Feint", "Awkward", "Skirmish"])
+@pytest.mark.parametrize("name", ["Kite", "Feint", "Phases", "Awkward", "Skirmish"])
 def test_marks_leave_the_text_as_it_is_and_sit_on_their_own_parts(name):
     controller = warlang.load(CONTROLLERS).controllers[name]
     root = outline(controller)

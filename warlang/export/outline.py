@@ -85,8 +85,8 @@ class _Reader:
             part = Part(kind, node, self.take(1), (symbol,), tuple(map(self.branch, node.children)))
         elif kind is Kind.UNTIL:
             test, child = node.children
-            number, lines = self.take(1 + node_count(test)), wrapped(f"until {self.text(test)}")
-            part = Part(kind, node, number, tuple(lines), (self.branch(child),))
+            number, line = self.take(1 + node_count(test)), f"until {self.text(test)}"
+            part = Part(kind, node, number, (line,), (self.branch(child),))
         else:
             part = Part(
                 kind, node, self.take(node_count(node)), (self.text(node),), (), self.text(node)
