@@ -369,7 +369,7 @@ def test_a_disk_without_locks_can_hold_a_run(warc, monkeypatch, code):
 
 
 def test_a_run_is_saved_though_nobody_reads_its_output(spawn):
-    eager = "import warlang.progress as p; p.FIRST_LINE_SECONDS = 0; import warlang.__main__"
+    eager = "import warlang.progress as p; p.FIRST_LINE_SECONDS = 0; " + EAGER
     process = spawn("-c", eager, *f"{EVOLVE} --evaluations 600".split())
     process.stdout.close()
     process.stderr.close()
