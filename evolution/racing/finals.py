@@ -20,6 +20,7 @@ from warlang.evolution.racing.shape import FOREVER, rule_of
 from warlang.evolution.racing.stock import GuardedStock, Stock
 from warlang.evolution.rounds import Asking, Round
 from warlang.evolution.search import Champion
+from warlang.evolution.simplify import LISTS
 from warlang.evolution.task import Task
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
@@ -31,6 +32,7 @@ from warlang.runtime.worlds.types import TICKS
 CONFIRMING_SHARE, FEWEST_GAMES, MOST_GAMES = 1 / 400, 200, 800
 HURRIED_GAMES = 50
 QUALIFYING_GAMES, QUALIFIERS = 100, 5
+MOST_TRIMS = 100
 SCREENING_GAMES = 40  # which show that most parts are needed
 
 Costs = Callable[[np.ndarray], np.ndarray]  # of sizes, in fitness
@@ -65,9 +67,8 @@ class Finals:
     def result(self, entrants: Sequence[Node], costs: Costs) -> Asking[tuple[Champion, Node]]:
         """The champion with its training figures, and the team that it was bred as."""
         bred = yield from self.confirmed(list(dict.fromkeys(entrants)), costs)
-        team = bred
+        team = yield from self.trimmed(bred, costs)
         if isinstance(self.stock, GuardedStock):
-            team = yield from self.trimmed(bred, costs)
             team = yield from self.with_waits(team)
         written = self.stock.written(team)
         scored = yield Round(Genomes.of([encode(written)]), self.games)
@@ -87,8 +88,9 @@ class Finals:
     def trimmed(self, bred: Node, costs: Costs) -> Asking[Node]:
         """Without each part, last first, that it wins as many games and is as fit without."""
         team, (before,) = bred, (yield from self.play([bred], self.games))
-        for path in reversed(list(parts(bred))):
-            if (lesser := without_part(team, path)) is None:
+        for path in list(parts(bred))[::-1][:MOST_TRIMS]:
+            lesser = without_part(team, path)
+            if lesser is None or not self.stock.admits(lesser):
                 continue
             (start,) = yield from self.play([lesser], self.games[:SCREENING_GAMES])
             if is_clearly_worse(
@@ -146,16 +148,16 @@ def waits(task: Task) -> Iterator[Node]:
 
 
 def parts(team: Node) -> Iterator[Path]:
-    """The phases, rules, guards and actions."""
-    lists = Kind.SEQUENCE, Kind.SELECTOR, Kind.AND, Kind.THEN
-    return (path for path, _ in walk(team) if path and node_at(team, path[:-1]).production in lists)
+    """The phases, branches, rules, guards and actions."""
+    return (path for path, _ in walk(team) if path and node_at(team, path[:-1]).production in LISTS)
 
 
 def without_part(team: Node, path: Path) -> Node | None:
     owner = node_at(team, path[:-1])
     if len(owner.children) > 1 or owner.production == Kind.AND:
         return without(team, path)
-    if owner.production == Kind.SEQUENCE and owner.children[0].children[0] != FOREVER:
+    only = owner.children[0]
+    if only.production == Kind.UNTIL and only.children[0] != FOREVER:
         return replaced(team, (*path, 0), FOREVER)
     return None
 

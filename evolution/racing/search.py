@@ -111,10 +111,8 @@ class Racing(Search):
         """
         sizes = self.stock.sizes(first.teams)
         merits = first.scores["fitness"] - self.costs(sizes, spread)
-        smallest: dict[float, float] = {}
-        for behaviour, size in zip(
-            behaviours_of(known), self.parents.records["size"].tolist(), strict=True
-        ):
+        smallest, parents = dict[float, float](), self.parents.records["size"].tolist()
+        for behaviour, size in zip(behaviours_of(known), parents, strict=True):
             smallest[behaviour] = min(size, smallest.get(behaviour, size))
         behaviours, listed, ranked = behaviours_of(first.scores), sizes.tolist(), []
         for child in np.lexsort((sizes, -merits)).tolist():
@@ -183,7 +181,8 @@ class Racing(Search):
     @property
     def is_sure(self) -> bool:
         games, wins = self.best.records[["games", "wins"]].item(0)
-        return bool(games >= SURE_GAMES and wins >= SURE_WINS * games)
+        has_proof = games >= SURE_GAMES or not self.task.games_differ
+        return bool(has_proof and wins >= SURE_WINS * games)
 
     def written(self, genome: np.ndarray) -> Node:
         return self.stock.written(decode(genome))
@@ -232,10 +231,8 @@ class Racing(Search):
 
     def restore(self, state: State) -> None:
         self.parents, self.veterans = (self.read_field(state, n) for n in ("parents", "veterans"))
-        self.climb, self.hardest = (
-            checked(state["climb"], CLIMB, 1),
-            checked(state["hardest"], MATCH, 1),
-        )
+        self.climb = checked(state["climb"], CLIMB, 1)
+        self.hardest = checked(state["hardest"], MATCH, 1)
         known = self.task.games(self.hardest["seed"])
         if self.hardest not in known or not 0 <= self.climb["restarts"][0] < 1000:
             raise ValueError("its record of the race makes no sense")
