@@ -87,17 +87,17 @@ class Finals:
 
     def trimmed(self, bred: Node, costs: Costs) -> Asking[Node]:
         """Without each part, last first, that it wins as many games and is as fit without."""
-        team, (before,) = bred, (yield from self.play([bred], self.games))
+        games = self.fresh_games("trimming")
+        team, (before,) = bred, (yield from self.play([bred], games))
         for path in list(parts(bred))[::-1][:MOST_TRIMS]:
             lesser = without_part(team, path)
             if lesser is None or not self.stock.admits(lesser):
                 continue
-            (start,) = yield from self.play([lesser], self.games[:SCREENING_GAMES])
-            if is_clearly_worse(
-                start["scores"][:, FITNESS], before["scores"][: len(start), FITNESS], 2
-            ):
+            (first,) = yield from self.play([lesser], games[:SCREENING_GAMES])
+            fitness = first["scores"][:, FITNESS], before["scores"][: len(first), FITNESS]
+            if is_clearly_worse(*fitness, errors=2):
                 continue
-            (after,) = yield from self.play([lesser], self.games)
+            (after,) = yield from self.play([lesser], games)
             merits = self.merits([lesser, team], np.array([after, before]), costs)
             if merits[0] >= merits[1] and self.wins(after).sum() >= self.wins(before).sum():
                 team, before = lesser, after
@@ -105,9 +105,9 @@ class Finals:
             return team
         # The same games chose every cut, so others must bear the cuts out.
         after, before = self.wins(
-            (yield from self.play([team, bred], self.fresh_games("trimming")))
+            (yield from self.play([team, bred], self.fresh_games("checking")))
         )
-        return bred if is_clearly_worse(after, before, 1) else team
+        return bred if is_clearly_worse(after, before, errors=1) else team
 
     def with_waits(self, team: Node) -> Asking[Node]:
         """A unit that no rule applies to waits. Where that happens, the text says so."""

@@ -32,7 +32,7 @@ NODE_COST, EXCESS_COST = 0.0007, 0.01
 NOTABLE_GAIN = 0.02  # of that spread
 PATIENCE_GROWTH = 1.2  # at each restart, so that a problem that needs long climbs gets them
 MOST_VETERANS = 8
-SURE_WINS, SURE_GAMES = 0.99, 300  # a leader with this record leaves only size to gain
+SURE_WINS, SURE_GAMES = 0.995, 600  # a leader with this record leaves only size to gain
 
 # The search since it last started afresh.
 CLIMB = np.dtype(
