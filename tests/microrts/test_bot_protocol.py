@@ -111,6 +111,12 @@ def test_a_type_without_a_controller_plays_as_the_most_similar(served):
     assert "note: the file has no controller for a Base, so it waits" in served[1]
 
 
+def test_the_sides_own_controller_comes_before_a_similar_types():
+    scenario = warlang.loads(SKIRMISH.replace("control Ranged with Rush", "control Rush"))
+    with serving(scenario) as (port, said), Client(port) as client:
+        assert client.orders(0, "0 Heavy 0 0; 1 Light 7 7") == {0: step(RIGHT)} and not said
+
+
 def test_a_controller_that_names_places_sees_the_map_from_its_own_corner(skirmish):
     with serving(skirmish, control="Post") as (port, said), Client(port) as client:
         assert client.orders(0, DUEL) == {0: step(RIGHT)} and not said

@@ -50,6 +50,14 @@ class Bot:
             if squad.side == side and isinstance(node := lineup.assignments[at].controller, Node)
         }
 
+    def default_squad(self, side: int) -> int | None:
+        """One that is under the side's plain `control` line, if any is."""
+        for squad, at in enumerate(self.lineup.assignment_of_squad):
+            assignment = self.lineup.assignments[at]
+            if (assignment.side, assignment.name) == (side, self.model.setup.sides[side]):
+                return squad
+        return None
+
     @cached_property
     def plays_both_sides(self) -> bool:
         """Whether the file itself has these controllers on the other side too."""

@@ -42,7 +42,7 @@ class Reader:
     def __init__(self) -> None:
         self.open: list[tuple[str, dict[str, Any]]] = [("", {})]
         self.finished: list[Table | State | Entry] = []
-        self.parser = parser = expat.ParserCreate(intern=None)  # type: ignore[call-overload]
+        self.parser = parser = expat.ParserCreate(intern=None)
         parser.StartElementHandler, parser.EndElementHandler = self.start, self.end
         parser.StartDoctypeDeclHandler = self.refuse_entities
         self.names: set[str] = set()  # of attributes, which the parser keeps for good

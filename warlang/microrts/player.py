@@ -104,6 +104,8 @@ class Game:
             return 0  # It never decides here, so any will do.
         squad = squad_for(setup, types, self.side, role, kind)
         if (other := setup.squads[squad].type) != kind:
+            if (default := self.bot.default_squad(self.side)) is not None:
+                return default
             if abilities_of(types[kind])[0] != abilities_of(types[other])[0]:
                 self.say(f"the file has no controller for a {name}, so it waits")
                 return NO_SQUAD
@@ -131,11 +133,13 @@ class Game:
         self.engine.decide(self.side)
         self.engine.apply(self.side)
         read_position(self.engine.arena.state, position)
-        rows = position[["squad", "cursor", "command"]][free].tolist()
-        decided = [(units[at], *row[1:]) for at, row in zip(free, rows, strict=True) if row[0] >= 0]
-        self.cursors = {id: at for id, at in self.cursors.items() if id in busy}
-        self.cursors |= {unit.id: cursor for unit, cursor, _ in decided if cursor != FINISHED}
-        return [self.order(unit, *command[1:5]) for unit, _, command in decided]
+        self.cursors = {id: cursor for id, cursor in self.cursors.items() if id in busy}
+        orders, rows = [], position[["squad", "cursor", "command"]][free].tolist()
+        for at, (squad, cursor, command) in zip(free, rows, strict=True):
+            if squad != NO_SQUAD:
+                self.cursors[units[at].id] = cursor
+                orders.append(self.order(units[at], *command[1:5]))
+        return orders
 
     def order(self, unit: Unit, order: int, x: int, y: int, amount: int) -> Order:
         return Order(unit.id, self.catalogue.action(unit, order, *self.view.cell(x, y), amount))
@@ -152,8 +156,8 @@ class Game:
                 order, x, y, amount = catalogue.command(unit, pending[at].action)
                 issued, command = pending[at].time, (at, order, *cell(x, y), amount, 0)
             what = self.sides[unit.player], catalogue.numbers[unit.type], role
-            squad, cursor = self.squad_of(unit.player, role, unit.type), self.cursors.get(unit.id)
-            how = unit.hitpoints, unit.resources, FINISHED if cursor is None else cursor, issued
+            squad = self.squad_of(unit.player, role, unit.type)
+            how = unit.hitpoints, unit.resources, self.cursors.get(unit.id, FINISHED), issued
             rows.append((*what, squad, *cell(unit.x, unit.y), *how, command))
         position, by_age = np.array(rows, POSITION), np.array(list(pending), np.int64)
         load_position(self.engine.arena.state, state.time, position, by_age)

@@ -151,7 +151,8 @@ class Server(ThreadingTCPServer):
 def rehearse(bot: Bot) -> None:
     """Play a tick with an economy and fog, so that no game waits for machine code."""
     stats: dict[str, Any] = dict.fromkeys(messages.UnitType.__struct_fields__, 1)
-    kind = messages.UnitType(**stats | {"name": "?", "is_resource": False, "produces": ["?"]})
+    stats.update(name="?", is_resource=False, produces=["?"])
+    kind = messages.UnitType(**stats)
     catalogue = Catalogue(Table([kind], 1), bot.model.setup.types)
     board = Board(2, 2, "0000", [Player(1), Player(1)], [Unit(0, "?", 0, 0, 0, 0, 1)])
     orders = Game(bot, catalogue, 0, board, lambda _: None).orders(State(0, board))

@@ -40,7 +40,7 @@ class Viewpoint:
         )
 
     def terrain(self, terrain: Terrain) -> Terrain:
-        axes = [0] * self.flips_y + [1] * self.flips_x
+        axes = (0,) * self.flips_y + (1,) * self.flips_x
         return Terrain(self.width, self.height, np.flip(walls_of(terrain), axes).tobytes())
 
 
