@@ -78,7 +78,8 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 def cold(function: Callable[..., Any]) -> Any:
     """An `inner` kernel that seldom runs, and is kept out of its callers' way."""
-    return jit(function, InnerDispatcher, ColdPipeline, **NO_ALLOCATION, **NO_WRAPPERS)
+    options = NO_ALLOCATION | NO_WRAPPERS | {"forceinline": False}  # or it inherits its caller's
+    return jit(function, InnerDispatcher, ColdPipeline, **options)
 
 
 class Callback(CFunc):

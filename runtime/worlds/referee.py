@@ -3,7 +3,7 @@
 import numpy as np
 
 from warlang.runtime.native.hints import rarely
-from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import call, numbers_at, record_at
 from warlang.runtime.worlds.game import (
     ABSENT,
@@ -45,7 +45,7 @@ def consult(state: np.void, me: int, unit_id: int, squad: int, cursor: int) -> i
     return FINISHED if row == FINISHED else record_at(state["rows"], row, ROW)["on_success"]
 
 
-@inner
+@cold
 def record_decision(state: np.void, unit_id: int, row: int) -> None:
     node, action, first, second = -1.0, -1.0, 0.0, 0.0
     if row != FINISHED:

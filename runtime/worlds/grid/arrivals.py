@@ -4,7 +4,7 @@ import numpy as np
 
 from warlang.runtime.chance import below, subkey
 from warlang.runtime.native.bits import ONE, bit, lowest, size_of, whole
-from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import block, boxes_of, cell_at, release, word_at
 from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_REGION
@@ -119,7 +119,7 @@ def draw_cell(state: np.void, arrival: np.void) -> tuple[int, int]:
     return nth_free_cell(state, arrival["region"], drawn)
 
 
-@inner
+@cold
 def nth_free_cell(state: np.void, region: int, wanted: int) -> tuple[int, int]:
     """Its x and y, or NO_CELL and the number of free cells if there are too few."""
     count = 0

@@ -11,7 +11,7 @@ building it, so a large map is not paid for by the cell.
 import numpy as np
 
 from warlang.runtime.native.bits import ALL, NONE, ONE, bit, whole
-from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, word_at
 from warlang.runtime.worlds.grid.layout import FIELD_PRICE, MAKESHIFT, NEVER, WALL
@@ -41,7 +41,7 @@ def charge(state: np.void, unit: np.void, words: int) -> bool:
     return field["wasted"] > state["field_price"]
 
 
-@inner
+@cold
 def make_field(state: np.void, unit: np.void) -> int:
     # Laying a word of the makeshift costs about an eighth as much as sweeping one.
     if charge(state, unit, 1 + state["word_count"] // 8):
@@ -50,7 +50,7 @@ def make_field(state: np.void, unit: np.void) -> int:
     return MAKESHIFT
 
 
-@inner
+@cold
 def build_field(state: np.void, cell: int) -> int:
     if state["field_count"] == state["most_fields"]:
         drop_fields(state)

@@ -4,7 +4,7 @@ import numpy as np
 
 from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import prefetch, rarely
-from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import boxes_of, cell_at, half_width, word_at
 from warlang.runtime.worlds.grid.layout import EMPTY, MAKESHIFT, NEVER
@@ -22,7 +22,7 @@ def add_if_free(state: np.void, count: int, x: int, y: int) -> int:
     return count + (numbers_in(state, "cells")[cell_at(state, x, y)] == EMPTY)
 
 
-@inner
+@cold
 def trace_rim(state: np.void, reach: int) -> None:
     """Keep the offsets that are within range, and have a neighbour that is not."""
     rim, count = record_in(state, "rims", reach), state["offset_count"]
@@ -51,7 +51,7 @@ def list_disc(state: np.void, x: int, y: int, reach: int) -> int:
     return count
 
 
-@inner
+@cold
 def list_region(state: np.void, region: int) -> int:
     count = 0
     for index in boxes_of(state, region):

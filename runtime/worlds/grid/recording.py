@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.native.jit import inner
+from warlang.runtime.native.jit import cold
 from warlang.runtime.native.memory import record_in
 from warlang.runtime.worlds.game import ABSENT
 from warlang.runtime.worlds.grid.events import ORDER_EVENTS, Event
@@ -16,12 +16,12 @@ KIND_OF_ORDER = tuple(kind.value for kind in ORDER_EVENTS)
 TAKES_UNIT = (*(next(iter(each.parameters.values()), None) in UNIT_SORTS for each in ACTIONS), True)
 
 
-@inner
+@cold
 def note(state: np.void, kind: int, unit_id: int, a: int, b: int, c: int, d: int) -> None:
     record(state, kind, unit_id, (float(a), float(b), float(c), float(d), 0.0, 0.0))
 
 
-@inner
+@cold
 def note_order(state: np.void, unit: np.void) -> None:
     order = unit["order"]
     x, y = (unit["x"], unit["y"]) if order == WAITING else (unit["aim_x"], unit["aim_y"])
@@ -33,7 +33,7 @@ def note_order(state: np.void, unit: np.void) -> None:
     record(state, KIND_OF_ORDER[order], unit["id"], values)
 
 
-@inner
+@cold
 def note_arrival(state: np.void, unit: np.void) -> None:
     where = float(unit["x"]), float(unit["y"]), float(unit["hp"])
     what = float(unit["side"]), float(unit["type"]), float(unit["squad"])

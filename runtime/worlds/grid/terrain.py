@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from warlang.runtime.native.jit import inner
+from warlang.runtime.native.jit import cold
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, release, word_at
 from warlang.runtime.worlds.grid.layout import WALL
 
 
-@inner
+@cold
 def survey(state: np.void) -> None:
     cells, areas = numbers_in(state, "cells"), numbers_in(state, "areas")
     count = 0
@@ -28,7 +28,7 @@ def survey(state: np.void) -> None:
     state["is_surveyed"] = True
 
 
-@inner
+@cold
 def fill_area(state: np.void, first: int, area: int) -> None:
     cells, areas = numbers_in(state, "cells"), numbers_in(state, "areas")
     pending, count, stride = numbers_in(state, "queue"), 1, state["stride"]

@@ -5,7 +5,7 @@ import numpy as np
 from warlang.runtime.chance import below
 from warlang.runtime.native.bits import NONE, ONE, lowest
 from warlang.runtime.native.hints import rarely
-from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import call, numbers_in, record_in
 from warlang.runtime.worlds.grid.board import has_claim, mark_claim, unmark_claim
 from warlang.runtime.worlds.grid.events import Event
@@ -67,7 +67,7 @@ def apply(state: np.void) -> None:
         settle_clashes(state)
 
 
-@inner
+@cold
 def settle_clashes(state: np.void) -> None:
     """Wherever two units claim one cell, the older claim is now the one on the board."""
     for index in range(state["earlier_claims"], state["claim_count"]):
@@ -102,7 +102,7 @@ def verdict(state: np.void, earlier: np.void, due: int) -> tuple[int, int]:
     return losers, min(due, earlier["due"])
 
 
-@inner
+@cold
 def cancel(state: np.void, who: int, due: int) -> None:
     unit = record_in(state, "units", who)
     drop_order(state, unit)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from warlang.runtime.native.hints import rarely
-from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import call, numbers_in, record_in
 from warlang.runtime.worlds.game import FINISHED
 from warlang.runtime.worlds.grid.board import (
@@ -108,7 +108,7 @@ def drop_order(state: np.void, unit: np.void) -> None:
     unit["order"] = WAITING
 
 
-@inner
+@cold
 def lift(state: np.void, who: int) -> None:
     """Take a unit off the board. Only an order that is due now is still carried out."""
     unit = record_in(state, "units", who)

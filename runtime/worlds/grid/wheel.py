@@ -7,7 +7,7 @@ order in which the rules apply them. A long order stays in its slot for several 
 import numpy as np
 
 from warlang.runtime.native.bits import NONE, bit, lowest, rotated, whole
-from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.layout import NOBODY, SLOTS
 
@@ -33,7 +33,7 @@ def take_slot(state: np.void, time: int) -> int:
     return whole(numbers_in(state, "slot_first")[time & (SLOTS - 1)])
 
 
-@inner
+@cold
 def reschedule(state: np.void, mover: int, due: int) -> None:
     """Make an order end at another time. It keeps its place among the others by its ticket."""
     moved = record_in(state, "units", mover)
@@ -96,7 +96,7 @@ def take_all(state: np.void) -> int:
     return first
 
 
-@inner
+@cold
 def postpone_all(state: np.void, delay: int) -> None:
     """Make every order end `delay` ticks later, keeping their order."""
     following = take_all(state)
