@@ -58,8 +58,7 @@ def play(state: np.void, _first: int, _second: int, _third: int) -> int:
     reset(state)
     while True:
         for side in range(2):
-            if has_free_units(state, side):
-                decide(state, side)
+            if has_free_units(state, side) and decide(state, side):
                 apply(state)
         if advance(state, NEVER, FINISH_TICK_AND_SKIP):
             break

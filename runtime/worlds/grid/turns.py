@@ -30,16 +30,26 @@ def has_free_units(state: np.void, side: int) -> bool:
 
 
 @inlined
-def decide(state: np.void, side: int) -> None:
-    """Give each of the side's free units an order, in unit order. `apply` must follow."""
-    state["turn"], state["earlier_claims"] = side, state["claim_count"]
-    # A side must not see the cells that the other chose at this tick.
+def hide_secrets(state: np.void, side: int) -> None:
+    """A side must not see the cells that the other chose at this tick, nor what fog covers."""
     for index in range(state["claim_count"]):
         unit = record_in(state, "units", numbers_in(state, "claims")[index])
         if unit["side"] != side and has_claim(unit):
             unmark_claim(state, unit)
-    if rarely(state["has_fog"] != 0):
+    if state["has_fog"]:
         call(state["hide_unseen"], state, side, 0, 0)
+
+
+@inlined
+def decide(state: np.void, side: int) -> bool:
+    """Give each of the side's free units an order, in unit order.
+
+    Return whether anything was hidden from them. If not, `apply` has nothing to do.
+    """
+    state["turn"], state["earlier_claims"] = side, state["claim_count"]
+    has_secrets = state["claim_count"] | state["has_fog"] != 0
+    if has_secrets:
+        hide_secrets(state, side)
     free_units, first = numbers_in(state, "free_units"), 0
     while True:
         units, free_units[free_word(first, side)] = free_units[free_word(first, side)], NONE
@@ -48,7 +58,7 @@ def decide(state: np.void, side: int) -> None:
             units &= units - ONE
         first += 64
         if first >= state["unit_count"]:
-            return
+            return has_secrets
 
 
 @inlined
