@@ -32,13 +32,17 @@ def begin(state: np.void) -> None:
 
 
 @inlined
-def consult(state: np.void, me: int, unit_id: int, squad: int, cursor: int) -> int:
+def entry_of(state: np.void, squad: int) -> int:
+    return numbers_at(state["entries"], np.int32)[squad]
+
+
+@inlined
+def consult(state: np.void, me: int, unit_id: int, entry: int, cursor: int) -> int:
     """Fill `state["requests"]` with `me`'s decision, and return its next cursor.
 
     A unit's first cursor is FINISHED.
     """
     state["decisions"] += 1
-    entry = numbers_at(state["entries"], np.int32)[squad]
     row = call(state["decide"], state, me, entry, cursor)
     if rarely(state["event_capacity"] != 0):
         record_decision(state, unit_id, row)

@@ -25,7 +25,14 @@ from warlang.runtime.worlds.game import (
     RESET,
     SURVIVOR,
 )
-from warlang.runtime.worlds.referee import NOT_HOLDING, begin, consult, judge, judge_survival
+from warlang.runtime.worlds.referee import (
+    NOT_HOLDING,
+    begin,
+    consult,
+    entry_of,
+    judge,
+    judge_survival,
+)
 
 __all__ = ["play", "prepare", "step"]
 
@@ -99,7 +106,7 @@ def choose(state: np.void, me: int) -> None:
     own["next_nose_x"], own["next_nose_y"] = own["nose_x"], own["nose_y"]
     own["next_radar"], own["next_lock"] = own["radar"], own["lock"]
     own["fire_at"], own["outbox"] = ABSENT, 0
-    own["cursor"] = consult(state, me, me, own["squad"], own["cursor"])
+    own["cursor"] = consult(state, me, me, entry_of(state, own["squad"]), own["cursor"])
     for index in range(state["request_count"]):
         intend(state, own, state["requests"][np.uint64(index)])
 

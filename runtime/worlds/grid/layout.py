@@ -71,9 +71,10 @@ UNIT = np.dtype(
         ("issued", np.int32),
         ("ticket", np.int64),  # lower for an older order
         ("next", np.int32),  # the unit after it in its slot of the wheel
-        ("was_cut_off", np.int32),  # its last search found no path; a hint that changes no result
+        ("was_cut_off", np.int16),  # its last search found no path; a hint that changes no result
         # Fixed when it arrives
-        ("direct_reach", np.int32),  # 1 if it may try `direct_steps`, and otherwise no reach at all
+        ("direct_reach", np.int16),  # 1 if it may try `direct_steps`, and otherwise no reach at all
+        ("entry", np.int32),  # the first row of its controller
         ("area", np.int32),  # the connected open cells that it stands in
         *whole_fields("id", "side", "type", "role", "squad"),
         # The stats that most decisions read. With them the record has 128 bytes, so that a shift
@@ -98,8 +99,8 @@ GOAL = np.dtype(whole_fields("x", "y", "word", "distance"))
 # it will have left, and the damage that the unit's teammates can soon do to it.
 FOE = np.dtype([*whole_fields("unit", "x", "y", "busy", "is_stepping", "hp"), ("fire", np.float64)])
 
-# What a step adds to a position.
-DIRECTION = np.dtype(whole_fields("x", "y", "cell"))
+# What a step adds to a position. `word` holds only within a strip.
+DIRECTION = np.dtype(whole_fields("x", "y", "cell", "word"))
 
 OFFSET = np.dtype([("x", np.int16), ("y", np.int16)])
 

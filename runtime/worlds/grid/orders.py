@@ -37,7 +37,7 @@ def give_order(state: np.void, who: int) -> None:
     unit = record_in(state, "units", who)
     unit["issued"], unit["ticket"] = state["time"], state["decisions"]
     unit["clashes"] = unit["clashes"] << 1 & RECENT_ORDERS
-    unit["cursor"] = consult(state, who, unit["id"], unit["squad"], unit["cursor"])
+    unit["cursor"] = consult(state, who, unit["id"], unit["entry"], unit["cursor"])
     ticks = obey(state, who, unit) if state["request_count"] else IDLE_TICKS
     schedule(state, who, state["time"] + ticks)
     if rarely(state["event_capacity"] != 0):
@@ -81,8 +81,11 @@ def begin_step(state: np.void, who: int, unit: np.void, direction: int) -> int:
         return IDLE_TICKS
     step = record_in(state, "directions", direction)
     x, y, cell = unit["x"] + step["x"], unit["y"] + step["y"], unit["cell"] + step["cell"]
+    word = unit["word"] + step["word"]
+    if rarely(x ^ unit["x"] >= 64):
+        word = word_at(state, x, y)
     unit["order"], unit["aim_x"], unit["aim_y"] = STEPPING, x, y
-    unit["aim"], unit["aim_word"] = cell, word_at(state, x, y)
+    unit["aim"], unit["aim_word"] = cell, word
     claim(state, who, unit)
     return step_ticks(state, unit, cell)
 

@@ -182,7 +182,7 @@ def by_cell(terrain: Terrain, rows: bytes, border: int) -> np.ndarray:
 
 def lay_terrain(block: Block, setup: Setup, terrain: Terrain) -> None:
     steps = ((0, -1), (1, 0), (0, 1), (-1, 0))
-    block.header["directions"] = [(x, y, x + y * (terrain.width + 2)) for x, y in steps]
+    block.header["directions"] = [(x, y, x + y * (terrain.width + 2), y) for x, y in steps]
     walls = by_cell(terrain, terrain.walls, border=1)
     block.array("cells")[:] = np.where(walls, WALL, EMPTY)
     ground_of_cell = by_cell(terrain, terrain.ground_of_cell or bytes(len(terrain.walls)), border=0)

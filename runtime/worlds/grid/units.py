@@ -20,6 +20,7 @@ from warlang.runtime.worlds.grid.layout import MAKING, STEPPING, WAITING
 from warlang.runtime.worlds.grid.nearest import FAR_AWAY, plot
 from warlang.runtime.worlds.grid.recording import note, note_arrival
 from warlang.runtime.worlds.grid.wheel import set_free, unset_free
+from warlang.runtime.worlds.referee import entry_of
 from warlang.runtime.worlds.setup import NO_SQUAD
 
 
@@ -51,6 +52,7 @@ def place(state: np.void, arrival: np.void, unit_id: int, x: int, y: int) -> Non
     add_owned(state, side, unit["type"], 1)
     state["has_changed"] = True
     if unit["squad"] != NO_SQUAD:
+        unit["entry"] = entry_of(state, unit["squad"])
         set_free(state, who, side)
     if state["has_fog"]:
         call(state["watch"], state, who, 1, 0)
