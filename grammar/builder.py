@@ -200,6 +200,38 @@ class Builder:
     def control(self, parts: Parts) -> syntax.Control:
         return syntax.Control(parts[1], parts[-1], parts[-2] is not None, span=_span(parts))
 
+    # Rules of combat
+
+    def stat(self, parts: Parts) -> syntax.Stat:
+        return syntax.Stat(parts[0].text, parts[1], parts[3], span=_span(parts))
+
+    def terrain(self, parts: Parts) -> syntax.Terrain:
+        return syntax.Terrain(parts[1], _letters(parts[3]), _nodes(parts[4:]), span=_span(parts))
+
+    def trigger(self, parts: Parts) -> syntax.Trigger:
+        name = parts[3]
+        type = _after(parts, ":") or syntax.Name("unit", span=name.span)
+        parameter = syntax.Parameter(name, type, span=_span([name, type]))
+        effects = tuple(node for node in _nodes(parts) if not isinstance(node, syntax.Name))
+        return syntax.Trigger(parts[1], (parameter,), effects, span=_span(parts))
+
+    def ability(self, parts: Parts) -> syntax.Ability:
+        _, name, parameters, rest = _heading(parts)
+        return syntax.Ability(name, parameters, _nodes(rest), span=_span(parts))
+
+    def assignment(self, parts: Parts) -> syntax.Assignment:
+        return syntax.Assignment(parts[0], parts[1].text, parts[2], span=_span(parts))
+
+    def effects(self, parts: Parts) -> syntax.Effects:
+        return syntax.Effects(_nodes(parts), span=_span(parts))
+
+    def branching(self, parts: Parts) -> syntax.If:
+        condition, *bodies = _nodes(parts)
+        return syntax.If(condition, *map(_as_effects, bodies), span=_span(parts))
+
+    def loop(self, parts: Parts) -> syntax.For:
+        return syntax.For(*_nodes(parts), span=_span(parts))
+
     # Primitives and controllers
 
     def parameter(self, parts: Parts) -> syntax.Parameter:
@@ -286,6 +318,10 @@ class Builder:
 
     def learn(self, parts: Parts) -> syntax.Learn:
         return syntax.Learn(parts[1], _nodes(parts[2:]), span=_span(parts))
+
+
+def _as_effects(body: syntax.Effects | syntax.Effect) -> syntax.Effects:
+    return body if isinstance(body, syntax.Effects) else syntax.Effects((body,), span=body.span)
 
 
 def _letters(cells: Any) -> Any:

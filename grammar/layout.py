@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from warlang.grammar.source import Span
 from warlang.grammar.syntax import Comment, Module
@@ -35,6 +35,7 @@ class Statement:
     group: object = None
     comment: Sequence[str] = ()  # lines above it that are not among the module's comments
     remark: str = ""  # such a comment at the end of its first line
+    sequel: "Statement | None" = None  # a block that begins on the line that ends this one's
 
 
 def lay_out(statements: Sequence[Statement], module: Module | None = None) -> str:
@@ -105,14 +106,16 @@ class _Page:
         self._position = span.end if span.source is self._source else -1
 
     def _fits(self, statement: Statement, indent: str) -> bool:
-        if self._has_comment(statement.span, statement.span.end):
+        if statement.sequel or self._has_comment(statement.span, statement.span.end):
             return False
         if not statement.block:
             return True
         return statement.compact and len(indent) + len(one_line(statement)) <= LINE_WIDTH
 
     def _write_block(self, statement: Statement, block: Sequence[Statement], indent: str) -> None:
-        span = statement.span
+        span, sequel = statement.span, statement.sequel
+        if sequel and sequel.span.source is span.source:
+            span = evolve(span, end=sequel.span.start)
         self.lines.append(f"{indent}{statement.text} {{")
         self._trail(Span(span.source, span.start, span.start), block[0].span if block else None)
         self._position = None
@@ -120,7 +123,10 @@ class _Page:
         self.write_all(block, indent + INDENT)
         self._write_comments_before(span, span.end, indent + INDENT)
         self._comments = outside
-        self.lines.append(f"{indent}}}")
+        if sequel:
+            self._write_block(evolve(sequel, text=f"}} {sequel.text}"), sequel.block or (), indent)
+        else:
+            self.lines.append(f"{indent}}}")
 
     def _write_list(self, statement: Statement, indent: str) -> None:
         first, *others = statement.listed

@@ -17,7 +17,9 @@ MAX_NAME_LENGTH = 200
 # A file with more is probably no `.war` file, and no one reads that far.
 MAX_SYNTAX_ERRORS = 100
 
-_NESTING_BRANCHES = (syntax.Composite, syntax.Inverter, syntax.Repeat, syntax.Until)
+_NESTING_BRANCHES = (
+    syntax.Composite, syntax.Inverter, syntax.Repeat, syntax.Until, syntax.If, syntax.For,
+)  # fmt: skip
 _LEAVES = (syntax.Name, syntax.Quantity, syntax.Boolean)
 
 

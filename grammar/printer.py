@@ -7,14 +7,14 @@ from attrs import evolve
 
 from warlang.grammar import syntax
 from warlang.grammar.expressions import Level, print_expression, print_number
-from warlang.grammar.layout import INDENT, Statement, lay_out, one_line
+from warlang.grammar.layout import INDENT, LINE_WIDTH, Statement, lay_out, one_line
 from warlang.grammar.source import NOWHERE
 
 __all__ = ["print_declaration", "print_expression", "print_module", "print_number"]
 
 _Item = (
     syntax.Property | syntax.Place | syntax.Control | syntax.From | syntax.Listing
-    | syntax.Measure | syntax.Method | syntax.Rule
+    | syntax.Measure | syntax.Method | syntax.Rule | syntax.Effect
 )  # fmt: skip
 _SPACIOUS = (
     syntax.MapPicture,
@@ -24,6 +24,8 @@ _SPACIOUS = (
     syntax.Rules,
     syntax.Evolve,
     syntax.Learn,
+    syntax.Trigger,
+    syntax.Ability,
 )
 
 
@@ -79,6 +81,15 @@ def _declaration(node: syntax.Declaration) -> Statement:
             return Statement(node.span, heading, block=_items(items) or None)
         case syntax.Learn(side, properties):
             return Statement(node.span, f"learn {side.text}", block=_items(properties))
+        case syntax.Terrain(_, _, items):
+            heading = _region("terrain", node)
+            return Statement(node.span, heading, block=_items(items) or None, compact=True)
+        case syntax.Trigger(name, (parameter,), effects):
+            type = None if parameter.type == syntax.Name("unit") else parameter.type
+            heading = f"on {name.text}({parameter.name.text}{_part(': ', type)})"
+            return Statement(node.span, heading, block=_items(effects))
+        case syntax.Ability(name, parameters, items):
+            return Statement(node.span, _heading("ability", name, parameters), block=_items(items))
         case _:
             return Statement(node.span, _simple_declaration(node))
 
@@ -109,15 +120,21 @@ def _simple_declaration(node: syntax.Declaration) -> str:
             return f"win {side.text} when {print_expression(condition)}" + _part(" for ", hold)
         case syntax.Point(name, value):
             return f"point {name.text} = {print_expression(value)}"
-        case syntax.Region(name, cells):
-            joint = " on " if isinstance(cells, syntax.Text) else " = "
-            return f"region {name.text}" + _part(joint, cells)
+        case syntax.Region():
+            return _region("region", node)
+        case syntax.Stat(kind, name, value):
+            return f"{kind} {name.text} = {print_expression(value)}"
         case syntax.Primitive(kind, name, parameters, result, body):
             return _heading(kind, name, parameters) + _part(": ", result) + _part(" = ", body)
         case syntax.Alias(kind, name, parameters, controller):
             return _heading(kind, name, parameters) + _part(" = ", controller)
         case _:
             return node.span.text  # It is broken, so there is only what was typed.
+
+
+def _region(keyword: str, node: syntax.Region) -> str:
+    joint = " on " if isinstance(node.cells, syntax.Text) else " = "
+    return f"{keyword} {node.name.text}" + _part(joint, node.cells)
 
 
 def _items(nodes: Iterable[_Item]) -> list[Statement]:
@@ -146,12 +163,48 @@ def _item(node: _Item) -> Statement:
             return Statement(node.span, f"method {name.text}", block=block, compact=True)
         case syntax.Rule():
             return _rule(node)
+        case syntax.Let():
+            return _declaration(node)
+        case syntax.Assignment(subject, operator, value):
+            text = print_expression(subject, Level.ATOM) + _part(f" {operator} ", value)
+            return Statement(node.span, text)
+        case syntax.For(name, members, body):
+            heading, block = _part(f"for {name.text} in ", members), _items(body.items)
+            return Statement(node.span, heading, block=block, compact=_is_simple(body))
+        case syntax.If():
+            return _branching(node)
         case _:
             assert_never(node)
 
 
+def _is_simple(body: syntax.Effects) -> bool:
+    return len(body.items) == 1 and isinstance(body.items[0], syntax.Assignment)
+
+
+def _branching(node: syntax.If, before: str = "") -> Statement:
+    """It has braces unless each branch is one assignment, and all fits on a line."""
+    heading, (first, second) = (
+        _part(f"{before}if ", node.condition),
+        (node.when_true, node.when_false),
+    )
+    if not before and _is_simple(first) and (second is None or _is_simple(second)):
+        texts = [_item(body.items[0]).text for body in (first, second) if body]
+        line = f"{heading} then {' else '.join(texts)}"
+        if len(line) + len(INDENT) <= LINE_WIDTH:
+            return Statement(node.span, line)
+    statement = Statement(node.span, heading, block=_items(first.items))
+    match second:
+        case None:
+            return statement
+        case syntax.Effects((syntax.If() as inner,)):
+            sequel = evolve(_branching(inner, "else "), span=second.span)
+        case _:
+            sequel = Statement(second.span, "else", block=_items(second.items))
+    return evolve(statement, sequel=sequel)
+
+
 def _place(node: syntax.Place) -> str:
-    plain = isinstance(node.count, syntax.Name | syntax.Quantity | None)
+    plain = isinstance(node.count, syntax.Name | syntax.Quantity | syntax.Call | None)
     count = _part(" ", node.count) if plain else _part(" (", node.count) + ")"
     options = "".join(_part(f" {option.name.text} ", option.value) for option in node.options)
     where = _part(f" {node.how} ", node.where)

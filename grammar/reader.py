@@ -19,7 +19,7 @@ CLOSERS = frozenset(OPENERS.values())
 
 # A line goes on after one of these, unless the statement can end there, as `nodes not` can.
 _UNFINISHED = frozenset({
-    "+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!=", "=", "..", ":", "{",
+    "+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!=", "=", "+=", "-=", "*=", "..", ":", "{",
     "and", "or", "not", "is", "in", "if", "then", "else", "where", "when", "except",
 })  # fmt: skip
 # No statement begins with one of these, so a line that does belongs to the one before.
@@ -29,7 +29,8 @@ _CONTINUING = frozenset({"{", "then", "else", "and", "or", "where", "+", "*", "/
 _ITEM_END = re.compile(rf"{SPACE}*+(?:[,\n#}}(]|\Z)")
 # Properties that may follow a list, and whose values may begin with a bracket.
 _PROPERTY = re.compile(rf"(?:fitness|games|test){SPACE}*+\(")
-# So may any stat, after the types that a unit makes.
+# So may any property of these declarations.
+_OF_PROPERTIES = ("unit", "terrain")
 _BRACKET = re.compile(rf"{SPACE}*+\(")
 # After `in`, a name on its own is a region. Anything else begins the bounds of a `measure`.
 _REGION = re.compile(rf"{SPACE}*+{WORD}{SPACE}*+(?![-+*/.(])")
@@ -157,7 +158,7 @@ class Reader:
             and following.type == "WORD"
             and _ITEM_END.match(text, following.end)
             and not _PROPERTY.match(text, following.start)
-            and not (self.taken[0].text == "unit" and _BRACKET.match(text, following.end))
+            and not (self.taken[0].text in _OF_PROPERTIES and _BRACKET.match(text, following.end))
         ):
             comma.type = "LIST_COMMA"
         return comma

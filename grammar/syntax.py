@@ -248,9 +248,9 @@ class From(Syntax):
 
 @frozen
 class Listing(Syntax):
-    """`nodes not`, `start Kite`, `[test] against Rush, Patrol(40 km)` or `makes Worker`"""
+    """`nodes not`, `[test] against Rush, Patrol(40 km)`, `makes Worker` or `blocks sight`"""
 
-    keyword: Literal["nodes", "start", "against", "test against", "makes"]
+    keyword: Literal["nodes", "start", "against", "test against", "makes", "can", "blocks"]
     items: tuple[Name | Call, ...]
 
 
@@ -267,6 +267,41 @@ class Measure(Syntax):
 class Method(Syntax):
     name: Name
     options: tuple[Property, ...] = ()
+
+
+# Effects
+
+
+@frozen
+class Assignment(Syntax):
+    """`who.hp -= 2`"""
+
+    subject: Expr
+    operator: Literal["=", "+=", "-=", "*="]
+    value: Expr
+
+
+@frozen
+class Effects(Syntax):
+    """The body of an `if` or a `for`, with or without braces."""
+
+    items: tuple[Effect, ...]
+
+
+@frozen
+class If(Syntax):
+    condition: Expr
+    when_true: Effects
+    when_false: Effects | None = None
+
+
+@frozen
+class For(Syntax):
+    """`for each in enemies { ... }`"""
+
+    name: Name
+    members: Expr
+    body: Effects
 
 
 # Declarations
@@ -301,6 +336,9 @@ class World(Syntax):
 class Let(Syntax):
     name: Name
     value: Expr
+
+
+Effect = Assignment | If | For | Let
 
 
 @frozen
@@ -380,6 +418,40 @@ class Region(Syntax):
 
 
 @frozen
+class Terrain(Region):
+    """A region that is also a kind of ground: `terrain Forest on "f" { slows 2, blocks sight }`"""
+
+    items: tuple[Property | Listing, ...] = ()
+
+
+@frozen
+class Stat(Syntax):
+    """`stat armour = 0` or `var ammo = 0`"""
+
+    kind: Literal["stat", "var"]
+    name: Name
+    value: Expr
+
+
+@frozen
+class Trigger(Syntax):
+    """`on strike(who) { ... }`. Its one parameter is a `unit` unless it says otherwise."""
+
+    name: Name
+    parameters: tuple[Parameter, ...]
+    items: tuple[Effect, ...]
+
+
+@frozen
+class Ability(Syntax):
+    """Its `range`, `takes` and `needs` are properties."""
+
+    name: Name
+    parameters: tuple[Parameter, ...]
+    items: tuple[Property | Effect, ...]
+
+
+@frozen
 class Messages(Syntax):
     names: tuple[Name, ...]
 
@@ -448,7 +520,7 @@ class Broken(Syntax):
 Declaration = (
     Use | Borrow | World | Let | MapPicture | MapSize | MapFile | Unit | Side | Resources | Limit
     | Clash | Fog | Win | Point | Region | Messages | Primitive | Tree | Rules | Alias | Evolve
-    | Learn | Broken
+    | Learn | Stat | Trigger | Ability | Broken
 )  # fmt: skip
 
 

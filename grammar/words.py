@@ -8,15 +8,15 @@ RESERVED = frozenset({
 
 # Words that begin a declaration.
 DECLARING = frozenset({
-    "action", "clash", "condition", "evolve", "fog", "learn", "let", "limit", "map", "message",
-    "point", "reactive", "region", "resources", "rules", "side", "target", "tree", "unit", "use",
-    "win", "world",
+    "ability", "action", "clash", "condition", "evolve", "fog", "learn", "let", "limit", "map",
+    "message", "on", "point", "reactive", "region", "resources", "rules", "side", "stat", "target",
+    "terrain", "tree", "unit", "use", "var", "win", "world",
 })  # fmt: skip
 
 KEYWORDS = RESERVED | DECLARING | {
-    "against", "all", "as", "at", "control", "except", "fallback", "for", "from", "makes",
-    "measure", "method", "nodes", "on", "per", "place", "priority", "rule", "start", "step",
-    "stock", "test", "until", "weight", "with", "x",
+    "against", "all", "as", "at", "blocks", "can", "control", "except", "fallback", "for", "from",
+    "makes", "measure", "method", "needs", "nodes", "per", "place", "priority", "range", "rule",
+    "start", "step", "stock", "takes", "test", "until", "weight", "with", "x",
 }  # fmt: skip
 
 # Keywords that can stand where a name can. Each is a name unless something follows it.
@@ -28,7 +28,7 @@ UNITS = ("ticks", "tick", "km", "m/s", "m", "s", "deg/s", "deg")
 # Words of other languages, and what to write instead.
 BORROWED = {
     **dict.fromkeys(("import", "include", "require"), "use"),
-    **dict.fromkeys(("const", "var", "val"), "let"),
+    **dict.fromkeys(("const", "val"), "let"),
     **dict.fromkeys(("team", "player"), "side"),
     "elif": "else if",
     "if": "when",

@@ -6,13 +6,15 @@ from warlang.compiler.check import errors
 from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.operators import choice
 from warlang.compiler.check.scope import Scope, Viewer
-from warlang.compiler.terms import INVALID, Constant, Operation, Read, Term
+from warlang.compiler.terms import INVALID, Constant, Operation, Read, Term, bound
 from warlang.grammar import syntax
 from warlang.runtime.worlds.types import UNIT_SORTS, Sort
 from warlang.runtime.worlds.vocabulary import Attribute
 
 Cell = tuple[int, int]
 Point = tuple[Fraction, Fraction]
+
+CHOICES = ("if", "bound")
 
 
 def read(scope: Scope, at: syntax.Syntax, attribute: Attribute, unit: Term) -> Term:
@@ -48,7 +50,10 @@ def coordinates(scope: Scope, at: syntax.Syntax, place: Term) -> tuple[Term, Ter
         case Operation(operator="if", operands=(condition, first, second)):
             x, y = coordinates(scope, at, first)
             other_x, other_y = coordinates(scope, at, second)
-            return choice(length, condition, x, other_x), choice(length, condition, y, other_y)
+            # A draw within a branch must give the same to both coordinates.
+            shared = [e for e in (x, other_x) if isinstance(e, Operation) and e.operator in CHOICES]
+            across = bound(shared, choice(length, condition, x, other_x))
+            return across, bound(shared, choice(length, condition, y, other_y))
         case _:
             return Operation(length, "point_x", (place,)), Operation(length, "point_y", (place,))
 

@@ -3,15 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from warlang.compiler.check import constants, errors
 from warlang.compiler.check.attributes import Cell, cell_at
 from warlang.compiler.check.imports import existing_file
 from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.scope import Scope
+from warlang.compiler.check.terrains import is_all_wall, with_grounds
 from warlang.compiler.microrts_map import read_map
 from warlang.grammar import syntax
 from warlang.grammar.errors.problems import WarError
@@ -30,13 +32,16 @@ class Board:
     terrain: Terrain | None = None
     # The cells of each letter, in reading order, under the place where it is soundly claimed.
     claimed: Mapping[Span, Sequence[Cell]] = field(factory=dict)
+    regions: tuple[Region, ...] = ()
 
     def cells_on(self, letter: syntax.Text) -> Sequence[Cell]:
         return self.claimed.get(letter.span, ())
 
 
 def picture_of(terrain: Terrain) -> list[str]:
-    text = terrain.walls.translate(bytes.maketrans(b"\0\1", (OPEN + WALL).encode())).decode()
+    """The map without any `terrain` that is laid over it."""
+    cells = zip_longest(terrain.walls, terrain.ground_of_cell)
+    text = "".join([WALL if is_wall and not ground else OPEN for is_wall, ground in cells])
     return [text[start : start + terrain.width] for start in range(0, len(text), terrain.width)]
 
 
@@ -61,9 +66,13 @@ def read_board(scope: Scope, folders: Mapping[Source, Path], start: Span) -> Boa
             scope.error(start, errors.NoMap())
     if terrain is None:
         return Board()
-    return Board(
-        terrain, claim_letters(scope, node if isinstance(node, syntax.MapPicture) else None)
-    )
+    picture = node if isinstance(node, syntax.MapPicture) else None
+    scope, board = evolve(scope, terrain=terrain), Board(terrain, claim_letters(scope, picture))
+    nodes = names.declared(NameKind.REGION, syntax.Region)
+    regions = tuple(Region(each.name.text, rectangles_of(scope, board, each)) for each in nodes)
+    pairs = zip(nodes, regions, strict=True)
+    grounds = [(each, region) for each, region in pairs if isinstance(each, syntax.Terrain)]
+    return Board(with_grounds(scope, terrain, grounds), board.claimed, regions)
 
 
 def pictured(scope: Scope, picture: syntax.MapPicture) -> Terrain | None:
@@ -103,7 +112,7 @@ def claim_letters(scope: Scope, picture: syntax.MapPicture | None) -> dict[Span,
     claimants: dict[str, syntax.Text] = {}
     # A letter that is left may have been meant by a claim that is wrong, or that was not read.
     is_sure = len(names.all(syntax.Side)) == len(names.by_kind[NameKind.SIDE]) == 2
-    is_sure &= not (any(map(names.may_be_lost, ("side", "region", "resources"))))
+    is_sure &= not (any(map(names.may_be_lost, ("side", "region", "terrain", "resources"))))
     for node in claims(scope):
         letter = node.value
         if len(letter) != 1 or letter in (WALL, OPEN):
@@ -133,11 +142,6 @@ def check_points(scope: Scope) -> dict[str, tuple[float, float]]:
     return points
 
 
-def check_regions(scope: Scope, board: Board) -> tuple[Region, ...]:
-    nodes = scope.names.declared(NameKind.REGION, syntax.Region)
-    return tuple(Region(node.name.text, rectangles_of(scope, board, node)) for node in nodes)
-
-
 def rectangles_of(
     scope: Scope, board: Board, node: syntax.Region
 ) -> tuple[tuple[int, int, int, int], ...]:
@@ -153,10 +157,11 @@ def rectangles_of(
     if first is None or second is None:
         return ()
     (left, right), (top, bottom) = (sorted(ends) for ends in zip(first, second, strict=True))
-    starts = range(top * terrain.width, (bottom + 1) * terrain.width, terrain.width)
-    if all(terrain.walls.find(0, row + left, row + right + 1) < 0 for row in starts):
-        scope.error(cells, errors.AllWall(node.name.text))
-    return ((left, top, right, bottom),)
+    region = Region(node.name.text, ((left, top, right, bottom),))
+    if is_all_wall(terrain, region):
+        scope.error(cells, errors.AllWall(region.name))
+        return ()
+    return region.rectangles
 
 
 def corner_at(scope: Scope, node: syntax.Expr) -> Cell | None:

@@ -11,6 +11,7 @@ from warlang.compiler.check.errors import Report
 from warlang.compiler.check.names import (
     CALLABLE_KINDS,
     CONTROLLER_KINDS,
+    STAT_KINDS,
     NameKind,
     Names,
     Symbol,
@@ -24,7 +25,7 @@ from warlang.grammar.limits import MAX_NESTING
 # These are parts of a scenario, so a controller means those of the scenario that it plays in.
 SCENERY = (NameKind.UNIT_TYPE, NameKind.POINT, NameKind.REGION, NameKind.MESSAGE)
 # These cannot be copied, so that scenario must have its own.
-FIXTURES = (NameKind.SIDE, NameKind.ROLE)
+FIXTURES = (NameKind.SIDE, NameKind.ROLE, NameKind.ABILITY, *STAT_KINDS)
 
 
 def borrow(
@@ -189,6 +190,9 @@ class Copier:
             return fresh
         if isinstance(declaration, syntax.Messages):
             declaration = evolve(declaration, names=(symbol.name,))
+        if isinstance(declaration, syntax.Terrain):
+            # A controller may ask where the cells are, but not change the ground.
+            declaration = syntax.Region(symbol.name, declaration.cells, span=declaration.span)
         copy = self.copy(declaration, depth)
         # A constant is never shared, so that `--set` cannot change a borrowed controller.
         if own and own.declaration == copy and symbol.kind is not NameKind.CONSTANT:

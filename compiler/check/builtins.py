@@ -10,7 +10,7 @@ from warlang.compiler.check.attributes import coordinates, is_place, read_named
 from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.operators import alike, expect, number, operation, typed
 from warlang.compiler.check.scope import Scope, Viewer
-from warlang.compiler.terms import INVALID, ME, Constant, Operation, Query, Term, Units, truth
+from warlang.compiler.terms import INVALID, ME, Ask, Constant, Operation, Query, Term, Units, truth
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
 from warlang.runtime.worlds.types import PLAIN, Group, Sort
@@ -104,6 +104,12 @@ def about_side(scope: Scope, node: syntax.Call) -> Term:
         return INVALID
     if name == "won":
         return won(symbol.index)
+    if scope.world.own_rules and any(each.headcount for each in scope.placements):
+        indices = [
+            symbol.index if symbol.kind is kind else -1 for kind in (NameKind.SIDE, NameKind.ROLE)
+        ]
+        whose = tuple(Constant(PLAIN, Fraction(index)) for index in indices)
+        return Ask(PLAIN, scope.world.own_rules.start_hp, whose)
     total = sum(each.hp for each in scope.placements if getattr(each, symbol.kind) == symbol.index)
     # Placements are missing after a mistake, so this is no constant that could be a zero divisor.
     return Operation(PLAIN, "same", (Constant(PLAIN, Fraction(total)),))
@@ -111,6 +117,18 @@ def about_side(scope: Scope, node: syntax.Call) -> Term:
 
 def won(side: int) -> Term:
     return Operation(Sort.BOOL, "won", (Constant(PLAIN, Fraction(side)),))
+
+
+def chance(scope: Scope, node: syntax.Call) -> Term:
+    given = node.arguments[0]
+    if scope.is_referee:
+        return scope.invalid(node.function, errors.RefereeDraws())
+    if not (scope.own_rules(node, "`chance`") and scope.needs_game(node.function, "`chance`")):
+        return INVALID
+    probability = typed(scope, given, PLAIN, "`chance`")
+    if isinstance(probability, Constant) and not 0 <= probability.value <= 1:
+        probability = scope.refuse(given, errors.NotAProbability(), probability)
+    return operation(Sort.BOOL, "chance", probability)
 
 
 def only_in_place(scope: Scope, node: syntax.Call) -> Term:
@@ -149,9 +167,10 @@ BUILTINS = {
         about_side, "start_hp(side)", ONE, "the first hit points of a side or role, with arrivals"
     ),
     "won": core(about_side, "won(side)", ONE, "whether the side has won"),
-    "random": core(
-        only_in_place, "random(low..high)", ONE, "in a `place` line without a map: drawn each game"
+    "chance": Builtin(
+        chance, "chance(probability)", ONE, "on the grid: true so often, and drawn anew each time"
     ),
+    "random": core(only_in_place, "random(low..high)", ONE, "in a `place` line: drawn each game"),
     "polar": core(
         only_in_place,
         "polar(point, radius, angle)",

@@ -11,10 +11,10 @@ from warlang.compiler.check.names import PRIMITIVE_KINDS, NameKind
 from warlang.compiler.check.operators import expect, typed
 from warlang.compiler.check.scope import Definition, Scope
 from warlang.compiler.genetics.productions import Cells, Domain, Parameter, cell_number
-from warlang.compiler.limits import MAX_QUERY_DEPTH
-from warlang.compiler.terms import INVALID, Ask, Constant, Operation, Request, Term
+from warlang.compiler.terms import INVALID, Ask, Constant, Operation, Request, Term, bound, draws
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
+from warlang.runtime.worlds.setup import MAX_QUERY_DEPTH
 from warlang.runtime.worlds.types import Sort, Type, fits
 from warlang.runtime.worlds.vocabulary import Action, Function
 
@@ -89,7 +89,7 @@ def ask_world(scope: Scope, node: syntax.Call, overloads: Sequence[Action | Func
     if INVALID in values:
         return INVALID
     if isinstance(chosen, Action):
-        return Request(Sort.ACTION, chosen, tuple(values))
+        return Request(Sort.ACTION, chosen, tuple(values), scope.world.actions.index(chosen))
     return Ask(chosen.type, chosen, tuple(values))
 
 
@@ -129,14 +129,21 @@ def expand(scope: Scope, node: syntax.Call, definition: Definition) -> Term:
     values = tuple([argument(scope, given, parameter, name) for given, parameter in pairs])
     if INVALID in values or not has_room(scope, node, definition):
         return INVALID
-    if not values:
+    # Each call of a primitive that draws makes its own draws, so it shares no term with another.
+    is_shared = not draws(definition.body)
+    if is_shared and not values:
         return definition.body
-    if values not in definition.expansions:
-        bound = {each.name: value for each, value in zip(parameters, values, strict=True)}
+    if not is_shared or values not in definition.expansions:
+        given = {each.name: value for each, value in zip(parameters, values, strict=True)}
         # The body has passed with any arguments. That these make a divisor 0 is no mistake.
-        body = scope.seen_by(scope.viewer, bound).quiet().infer(definition.declaration.body)
+        body = definition.infer(scope.seen_by(scope.viewer, given).quiet())
         definition.expansions[values] = declared_as(definition.body.type, body)
-    return definition.expansions[values]
+    drawn = [
+        part
+        for value in filter(draws, values)
+        for part in (coordinates(scope, node, value) if value.type is Sort.POINT else (value,))
+    ]
+    return bound(drawn, definition.expansions[values])
 
 
 def declared_as(type: Type, term: Term) -> Term:
@@ -151,8 +158,9 @@ def has_room(scope: Scope, node: syntax.Call, definition: Definition) -> bool:
             scope.error(node, errors.ExpandsTooFar(node.function.text))
         tally.is_reported = True
         return False
-    # Without arguments it cannot depend on a candidate, so it is worked out once, outside.
-    depth = scope.query_depth + definition.query_depth if node.arguments else 0
+    # Without arguments or a draw it is the same for each candidate, so it is worked out outside.
+    is_repeated = node.arguments or draws(definition.body)
+    depth = scope.query_depth + definition.query_depth if is_repeated else 0
     tally.query_depth = max(tally.query_depth, depth)
     if depth > MAX_QUERY_DEPTH:
         scope.error(node, errors.QueriesTooDeep(MAX_QUERY_DEPTH))

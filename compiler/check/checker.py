@@ -7,19 +7,22 @@ on without saying more about it.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from types import UnionType
 
 from attrs import evolve
 
 from warlang.compiler.check import errors
-from warlang.compiler.check.board import Board, check_points, check_regions, read_board
+from warlang.compiler.check.board import Board, check_points, read_board
 from warlang.compiler.check.builtins import won
 from warlang.compiler.check.catalogue import Catalogue
 from warlang.compiler.check.control import check_control, check_learning
 from warlang.compiler.check.controllers import Controllers
 from warlang.compiler.check.declarations import in_order
 from warlang.compiler.check.definitions import define_constants, define_primitives
+from warlang.compiler.check.effects import check_effects
 from warlang.compiler.check.errors import Report
 from warlang.compiler.check.expressions import infer
+from warlang.compiler.check.library import is_users
 from warlang.compiler.check.linking import Linked
 from warlang.compiler.check.names import NameKind, Names, mentions
 from warlang.compiler.check.overrides import new_constants, new_sides
@@ -33,22 +36,26 @@ from warlang.compiler.check.planning import check_plan
 from warlang.compiler.check.referee import Referee, check_referee
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.standalone import standalone
+from warlang.compiler.check.stats import check_stats
 from warlang.compiler.check.unit_types import Types, check_types
 from warlang.compiler.codegen import modules
 from warlang.compiler.limits import MAX_EFFORT, MAX_PRIMITIVES
 from warlang.compiler.model import Model, Overrides
-from warlang.compiler.terms import Term, reads
+from warlang.compiler.statements import Effect
+from warlang.compiler.terms import Term, changes_to, draws, reads
 from warlang.grammar import syntax
 from warlang.grammar.source import Source, Span
 from warlang.runtime.evaluation.lineup import Code
+from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.scores import REWARD
-from warlang.runtime.worlds.setup import MAX_MESSAGES, NEUTRAL, Clash, Setup
+from warlang.runtime.worlds.setup import MAX_MESSAGES, NEUTRAL, STRIKE_EFFECT, Clash, Setup
 
 SCENARIO_PARTS = (
     syntax.Side, syntax.Win, syntax.Limit, syntax.Clash, syntax.Evolve, syntax.Learn,
     syntax.MapPicture, syntax.MapSize, syntax.MapFile, syntax.Resources, syntax.Fog,
 )  # fmt: skip
 SCORED_PARTS = syntax.Win | syntax.Evolve | syntax.Learn
+WITH_EFFECTS = syntax.Ability | syntax.Trigger
 # A few small primitives are all compiled, used or not, so that similar files share the code.
 FEW_PRIMITIVES, LITTLE_EFFORT = 12, 1_000
 
@@ -74,11 +81,12 @@ def check_linked(
     order = in_order(names, new_values, report)
     scope = evolve(scope, constants=define_constants(scope, order, new_values))
     board = read_board(scope, {file.module.source: file.folder for file in files}, start)
-    scope = evolve(scope, terrain=board.terrain)
+    scope = evolve(scope, terrain=board.terrain, stats=check_stats(scope))
     types = check_types(scope)
     forces = place_units(scope, board, types)
     scope = evolve(scope, placements=forces.placements)
     scope = evolve(scope, primitives=define_primitives(scope, order))
+    effects = check_effects(scope)
 
     if not is_library(names):
         check_side_count(scope, start)
@@ -101,14 +109,19 @@ def check_linked(
     # A side that states no reward is rewarded for winning.
     scores = {REWARD + side: learning.rewards.get(side) or won(side) for side in (0, 1)}
     scores |= planned.scores if planned else {}
-    code = code_of(scope, setup, catalogue, referee.conditions, scores)
+    code = code_of(scope, setup, catalogue, referee.conditions, scores, effects)
     if code is None:
         return scope, None
     plain = controllers.plain()
     used = [catalogue.bodies[number] for number in catalogue.in_use]
     model = Model(
         name=source.name,
-        setup=evolve(setup, actions=reads(used) & {each.name for each in scope.world.actions}),
+        setup=evolve(
+            setup,
+            actions=reads(used) & {each.name for each in scope.world.actions},
+            is_random=setup.is_random or any(map(draws, used)),
+            has_own_strike=STRIKE_EFFECT in effects,
+        ),
         productions=tuple(catalogue.productions),
         bodies=catalogue.bodies,
         controllers=plain,
@@ -122,6 +135,10 @@ def check_linked(
     )
     for name in unused(linked, names, model, source):
         scope.error(name, errors.Unused(names.symbols[name.text].kind, name.text))
+    known = {number for each in setup.types for number in each.abilities}
+    for symbol in names.by_kind[NameKind.ABILITY]:
+        if symbol.index not in known and symbol.name.span.source is source:
+            scope.error(symbol.name, errors.NobodyCan(symbol.name.text))
     return scope, model
 
 
@@ -130,7 +147,7 @@ def setup_of(
 ) -> Setup | None:
     """None unless there are two sides, and every unit has its place."""
     world, names = scope.world, scope.names
-    points, regions = check_points(scope), check_regions(scope, board)
+    points = check_points(scope)
     messages = names.by_kind[NameKind.MESSAGE]
     if messages and not world.has_messages:
         scope.error(messages[0].name, errors.NotInWorld(world.name, "messages"))
@@ -140,7 +157,7 @@ def setup_of(
         return None
     if not {placement.side for placement in forces.placements} >= {0, 1}:
         return None
-    has_chance = world.has_chance or referee.clash is Clash.RANDOM
+    has_chance = world.has_chance or referee.clash is Clash.RANDOM or mentions_chance(names)
     fielded = [type for squad in forces.squads if (type := types[squad.type])]
     has_chance |= any(stat.upper in type.stats for stat in world.stats for type in fielded)
     return Setup(
@@ -149,7 +166,7 @@ def setup_of(
         terrain=board.terrain,
         types=tuple(each for each in types if each),
         roles=names.texts(NameKind.ROLE),
-        regions=regions,
+        regions=board.regions,
         points=points,
         messages=names.texts(NameKind.MESSAGE),
         placements=forces.placements,
@@ -157,10 +174,23 @@ def setup_of(
         limit=referee.limit,
         wins=referee.wins,
         is_random=has_chance or any(map(is_drawn, forces.placements)),
-        wins_read=reads(list(referee.conditions)),
+        win_changes=changes_to(referee.conditions),
         clash=referee.clash,
         stocks=forces.stocks,
         fog=referee.fog,
+        own_stats=names.texts(NameKind.STAT),
+        variables=names.texts(NameKind.VARIABLE),
+        abilities=names.texts(NameKind.ABILITY),
+    )
+
+
+def mentions_chance(names: Names) -> bool:
+    """The plan depends on it, and must be made before it is known which primitives are in use."""
+    return any(
+        is_called and name.text == "chance" and names.callee(name) is None
+        for each in names.declarations
+        if is_users(each)
+        for name, is_called in mentions(each)
     )
 
 
@@ -170,6 +200,7 @@ def code_of(
     catalogue: Catalogue,
     wins: Sequence[Term],
     scores: Mapping[int, Term],
+    effects: Mapping[int, Effect],
 ) -> Code | None:
     world, points = scope.world, list(setup.points.values())
     largest_side = max(
@@ -180,17 +211,31 @@ def code_of(
         used = {number: catalogue.bodies[number] for number in catalogue.in_use}
         answers, effort = modules.answers(world, used, largest_side, MAX_EFFORT)
     referee, numbers = modules.referee_module(world, points, wins, scores)
-    if effort > MAX_EFFORT:
+    effects_code = modules.effects_module(world, points, effects, MAX_EFFORT)
+    if effects_code is None:
+        scope.error(longest(scope, WITH_EFFECTS), errors.TooMuchCode("the effects"))
+    elif effort > MAX_EFFORT:
         largest = max(answers, key=lambda number: len(answers[number]))
         scope.error(catalogue.in_use[largest], errors.TooMuchCode("the primitives in use"))
     elif modules.effort(referee.count("\n")) > MAX_EFFORT:
-        nodes = [n for n in scope.names.declarations if isinstance(n, SCORED_PARTS)]
-        longest = max(nodes, key=lambda node: node.span.end - node.span.start)
-        scope.error(longest, errors.TooMuchCode("the `win` lines and the scores"))
+        at = longest(scope, SCORED_PARTS)
+        scope.error(at, errors.TooMuchCode("the `win` lines and the scores"))
     else:
-        kinds = tuple(int(each.kind) for each in catalogue.productions)
-        return Code(modules.primitives_module(world, points, answers), referee, numbers, kinds)
+        primitives = modules.primitives_module(world, points, answers)
+        return Code(primitives, referee, numbers, kinds_of(catalogue), effects_code)
     return None
+
+
+def longest(scope: Scope, kinds: UnionType) -> syntax.Declaration:
+    nodes = [each for each in scope.names.declarations if isinstance(each, kinds)]
+    return max(nodes, key=lambda node: node.span.end - node.span.start)
+
+
+def kinds_of(catalogue: Catalogue) -> tuple[int, ...]:
+    return tuple(
+        int(Kind.DRAWN_TARGET if kind is Kind.TARGET and draws(catalogue.bodies[n]) else kind)
+        for n, kind in enumerate(each.kind for each in catalogue.productions)
+    )
 
 
 def is_own(linked: Linked, names: Names, text: str, source: Source) -> bool:
@@ -204,6 +249,9 @@ def unused(linked: Linked, names: Names, model: Model, source: Source) -> Iterat
         used.add(production.name)
         used.update(name for p in production.parameters if p.domain for name in p.domain.names)
     used.update(names.texts(NameKind.SIDE, NameKind.ROLE))
+    used.update(each.name.text for each in names.all(syntax.Terrain))
+    for root in linked.own if model.setup.own_stats or model.setup.variables else ():
+        used.update(n.name.text for n in syntax.walk(root) if isinstance(n, syntax.Attribute))
     for text, symbol in names.symbols.items():
         if text not in used and is_own(linked, names, text, source):
             yield symbol.name

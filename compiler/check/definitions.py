@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve
 
 from warlang.compiler.check import constants
+from warlang.compiler.check.abilities import define_ability
 from warlang.compiler.check.calls import declared_as
 from warlang.compiler.check.names import Symbol
 from warlang.compiler.check.operators import expect
@@ -56,9 +57,16 @@ def point(scope: Scope, value: syntax.Expr) -> Term | None:
 def define_primitives(scope: Scope, order: Sequence[Symbol]) -> Mapping[str, Definition]:
     found: dict[str, Definition] = {}
     scope = evolve(scope, primitives=found)
-    for node in (symbol.declaration for symbol in order):
-        if isinstance(node, syntax.Primitive) and (definition := primitive(scope, node)):
-            found[node.name.text] = definition
+    for symbol in order:
+        match symbol.declaration:
+            case syntax.Primitive() as node:
+                definition = primitive(scope, node)
+            case syntax.Ability() as node:
+                definition = define_ability(scope, node)
+            case _:
+                continue
+        if definition:
+            found[symbol.name.text] = definition
     return found
 
 
@@ -74,4 +82,5 @@ def primitive(scope: Scope, node: syntax.Primitive) -> Definition | None:
     if body is INVALID or signature.parameters is None:
         return None
     body = declared_as(wanted, body) if node.result else body
-    return Definition(node, signature.parameters, body, scope.tally.nodes, scope.tally.query_depth)
+    size = scope.tally.nodes, scope.tally.query_depth
+    return Definition(node, lambda inner: inner.infer(node.body), signature.parameters, body, *size)

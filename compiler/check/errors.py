@@ -453,7 +453,10 @@ class OnlyInPlace(Error):
     message = "`{name}` cannot be used here"
 
     def advice(self) -> str | None:
-        return "on a map, `place ... in Region` draws cells" if self.has_map else None
+        hint = (
+            "`place random(1..4) Light in Region` draws count and cells; elsewhere use `chance`"
+        )
+        return hint if self.has_map else None
 
 
 @frozen
@@ -729,6 +732,114 @@ class TooFewSides(Error):
     hint = "declare one as in `side red {{ place Light at (0, 0), control Rush }}`"
 
 
+class DrawnCountNeedsRegion(Error):
+    message = "a drawn count needs a region to draw cells from"
+    hint = "write, for example, `place random(1..4) Light in Gate`"
+
+
+@frozen
+class NowhereToStand(Error):
+    region: str
+    message = "no unit can stand in `{region}`, as all of it blocks movement"
+    hint = "place the units in a region that has open cells"
+
+
+# Rules of combat
+
+
+@frozen
+class UnfitStat(Error):
+    kind: str
+    type: Type
+    message = "{kind:a} cannot be {type:type}"
+    hint = "it is a number, such as `0` or `0 ticks`, or else `true` or `false`"
+
+
+@frozen
+class TerrainsOverlap(Error):
+    other: str
+    cell: tuple[int, int]
+    message = "{cell} is already part of the terrain `{other}`"
+    hint = "a cell has one terrain; a `region` may overlap any"
+
+
+@frozen
+class BadSlowness(Error):
+    most: int
+    message = "`slows` is from 1 to {most}, with at most one decimal place"
+    hint = "`slows 1.5` makes a step take half as long again; for a road, slow the ground round it"
+
+
+class NotAProbability(Error):
+    message = "a probability is between 0 and 1"
+    hint = "write 30% as `chance(0.3)`"
+
+
+class RefereeDraws(Error):
+    message = "`fitness`, `reward` and `win` cannot use `chance`"
+    hint = "let an effect make the draw and keep it in a `var`, and read that here"
+
+
+class AbilityParameter(Error):
+    message = "an ability takes only the unit that it is aimed at"
+    hint = "write `(who: enemy)`, `(who: ally)` or `(who: unit)`, or nothing for one on `me`"
+
+
+@frozen
+class IncompleteAbility(Error):
+    name: str
+    message = "`{name}` must say how long it `takes` and, if it aims at a unit, its `range`"
+    hint = "for example: `range 1, takes 10 ticks`"
+
+
+@frozen
+class TooManyAbilities(Error):
+    limit: int
+    message = "there are more than {limit} abilities"
+    hint = "that is the limit; let similar ones read a `stat` instead"
+
+    def cause(self) -> Hashable:
+        return self
+
+
+@frozen
+class EffectTooLarge(Error):
+    depth: int
+    message = f"this effect has more than {MAX_EXPRESSION_NODES:,} parts or {{depth}} levels"
+    hint = "that is the limit, so shorten it"
+
+
+class NotAssignable(Error):
+    message = "an effect can change only a unit's `hp` and its variables"
+    hint = "write, for example, `who.hp -= 1` or `me.ammo = 0`"
+
+
+@frozen
+class Unchangeable(Error):
+    name: str
+    is_stat: bool
+    message = "an effect cannot change `{name}`"
+
+    def advice(self) -> str:
+        if self.is_stat:
+            return f"a stat is the same for a whole type; declare it as `var {self.name}` instead"
+        return "it can change `hp`, and whatever is declared with `var`"
+
+
+@frozen
+class LocalTaken(Error):
+    name: str
+    message = "`{name}` already has a meaning in this effect"
+    hint = "choose another name"
+
+
+@frozen
+class UnfitLocal(Error):
+    type: Type
+    message = "in an effect, `let` cannot name {type:type}"
+    hint = "it names a number, a condition or a unit"
+
+
 # Controllers
 
 
@@ -947,6 +1058,13 @@ class Ignored(Caution):
     what: str
     reason: str
     message = "`{what}` is ignored {reason}"
+
+
+@frozen
+class NobodyCan(Caution):
+    name: str
+    message = "no unit type can `{name}`, so it always fails"
+    hint = "add `can {name}` to a `unit` block"
 
 
 @frozen

@@ -13,7 +13,6 @@ from warlang.compiler.check.library import is_users
 from warlang.compiler.check.names import PRIMITIVE_KINDS, VALUE_WORDS, NameKind, Symbol
 from warlang.compiler.check.operators import alike, expect, number, operation, typed
 from warlang.compiler.check.scope import Scope, Viewer
-from warlang.compiler.limits import MAX_QUERY_DEPTH
 from warlang.compiler.terms import (
     FAIL,
     INVALID,
@@ -27,7 +26,7 @@ from warlang.compiler.terms import (
 )
 from warlang.compiler.wording import UNITS
 from warlang.grammar import syntax
-from warlang.runtime.worlds.setup import NEUTRAL
+from warlang.runtime.worlds.setup import MAX_QUERY_DEPTH, NEUTRAL
 from warlang.runtime.worlds.types import PLAIN, Group, Sort
 
 # A name of one of these kinds stands for its index.
@@ -88,6 +87,8 @@ def name(scope: Scope, node: syntax.Name) -> Term:
         return scope.parameters[text]
     if text in VALUE_WORDS:
         return value_word(scope, node)
+    if scope.is_own_stat(node):
+        return read_own(scope, node, scope.candidate) if scope.candidate else ownerless(scope, node)
     is_resources = text == RESOURCES and scope.world.has_economy
     if symbol and not is_built_in and (is_users(node) or not is_resources):
         return declared_value(scope, node, symbol)
@@ -102,11 +103,22 @@ def name(scope: Scope, node: syntax.Name) -> Term:
     return Operation(PLAIN, "size") if is_built_in else unknown(scope, node)
 
 
+def read_own(scope: Scope, node: syntax.Name, unit: Term) -> Term:
+    stat = scope.stats.get(node.text)
+    return read(scope, node, stat.attribute, unit) if stat else INVALID
+
+
+def ownerless(scope: Scope, node: syntax.Name) -> Term:
+    if scope.viewer is Viewer.COMPILER:
+        return scope.invalid(node, errors.NotConstant())
+    example = f"sum(side, {node.text})" if scope.is_referee else f"me.{node.text}"
+    return scope.invalid(node, errors.Ownerless(node.text, example))
+
+
 def unknown(scope: Scope, node: syntax.Name) -> Term:
     text = node.text
     if text in scope.names.attributes and scope.viewer is not Viewer.COMPILER:
-        example = f"sum(side, {text})" if scope.is_referee else f"me.{text}"
-        return scope.invalid(node, errors.Ownerless(text, example))
+        return ownerless(scope, node)
     if text in scope.names.functions:
         return scope.invalid(node, errors.UncalledFunction(text))
     attributes = [each.name for each in scope.world.attributes if scope.candidate]
@@ -167,10 +179,14 @@ def attribute(scope: Scope, node: syntax.Attribute) -> Term:
     if owner.type is Sort.POINT and node.name.text in ("x", "y"):
         return coordinates(scope, node, owner)["xy".index(node.name.text)]
     owner = expect(scope, node.owner, owner, Sort.UNIT, f"`.{node.name.text}`")
-    names = [each.name for each in scope.world.attributes]
-    if owner is INVALID or not scope.choose(node.name, "attribute", names):
+    if owner is INVALID:
         return INVALID
-    return read(scope, node.name, scope.world.attributes[names.index(node.name.text)], owner)
+    if scope.is_own_stat(node.name):
+        return read_own(scope, node.name, owner)
+    if known := scope.world.attribute(node.name.text):
+        return read(scope, node.name, known, owner)
+    scope.choose(node.name, "attribute", [each.name for each in scope.attributes])
+    return INVALID
 
 
 def conditional(scope: Scope, node: syntax.Conditional) -> Term:

@@ -26,6 +26,9 @@ class NameKind(StrEnum):
     CONDITION = "condition"
     TARGET = "target"
     ACTION = "action"
+    ABILITY = "ability"
+    STAT = "stat"
+    VARIABLE = "variable"
     TREE = "tree"
     RULE_BASE = "rule base"
     SIDE = "side"
@@ -34,7 +37,8 @@ class NameKind(StrEnum):
 
 
 CONTROLLER_KINDS = (NameKind.TREE, NameKind.RULE_BASE)
-PRIMITIVE_KINDS = (NameKind.CONDITION, NameKind.TARGET, NameKind.ACTION)
+PRIMITIVE_KINDS = (NameKind.CONDITION, NameKind.TARGET, NameKind.ACTION, NameKind.ABILITY)
+STAT_KINDS = (NameKind.STAT, NameKind.VARIABLE)
 CALLABLE_KINDS = (*PRIMITIVE_KINDS, *CONTROLLER_KINDS)
 
 
@@ -107,6 +111,10 @@ def declared_names(declaration: syntax.Declaration) -> Iterator[tuple[syntax.Nam
             yield from ((name, NameKind.MESSAGE) for name in names)
         case syntax.Primitive(kind, name):
             yield name, NameKind(kind)
+        case syntax.Ability(name):
+            yield name, NameKind.ABILITY
+        case syntax.Stat(kind, name):
+            yield name, NameKind.STAT if kind == "stat" else NameKind.VARIABLE
         case syntax.Rules(name) | syntax.Alias("rules", name):
             yield name, NameKind.RULE_BASE
         case syntax.Tree(name) | syntax.Alias(_, name):
@@ -124,26 +132,40 @@ def declared_names(declaration: syntax.Declaration) -> Iterator[tuple[syntax.Nam
 
 def mentions(root: syntax.Syntax) -> Iterator[tuple[syntax.Name, bool]]:
     """The names within `root` that may refer to a declaration, and whether each is called."""
-    hidden = {each.name.text for each in getattr(root, "parameters", ())}
-    pending = [root]
+    pending = [(root, frozenset(each.name.text for each in getattr(root, "parameters", ())))]
     while pending:
-        match node := pending.pop():
+        node, hidden = pending.pop()
+        match node:
             case syntax.Name(text):
                 if text not in hidden:
                     yield node, False
             case syntax.Messages() | syntax.Borrow() | syntax.Parameter(_, syntax.Name()):
+                pass
+            case syntax.Listing("blocks"):
                 pass
             # A parameter hides a declaration neither in a type nor where it is called.
             case syntax.Parameter(_, values):
                 yield from mentions(values)
             case syntax.Call(function, arguments):
                 yield function, True
-                pending += reversed(arguments)
+                pending += [(each, hidden) for each in reversed(arguments)]
             case _:
                 # These are labels: of a declaration, property, rule or attribute, and of a type.
                 name, result = getattr(node, "name", None), getattr(node, "result", None)
-                children = reversed(list(syntax.children(node)))
-                pending += [each for each in children if each is not name and each is not result]
+                inner = []
+                for child in syntax.children(node):
+                    if child is not name and child is not result:
+                        inner.append((child, hidden))
+                    if local := local_after(node, child):
+                        hidden |= {local.name.text}
+                pending += reversed(inner)
+
+
+def local_after(parent: syntax.Syntax, child: syntax.Syntax) -> syntax.Let | syntax.For | None:
+    """What gives a new name to the parts of an effect that follow `child`."""
+    if isinstance(parent, syntax.For):
+        return parent if child is parent.members else None
+    return child if isinstance(child, syntax.Let) else None
 
 
 @cache

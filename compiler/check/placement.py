@@ -1,6 +1,7 @@
 """Checks `place` lines and stocks, and lists the units in their order."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 
 from attrs import frozen
 
@@ -9,6 +10,7 @@ from warlang.compiler.check.attributes import Cell, open_cell_at
 from warlang.compiler.check.board import Board
 from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.scope import Scope
+from warlang.compiler.check.terrains import is_all_wall
 from warlang.compiler.check.unit_types import Types
 from warlang.compiler.limits import MAX_NUMBER, MAX_TIME
 from warlang.grammar import syntax
@@ -17,19 +19,21 @@ from warlang.runtime.worlds.setup import (
     NEUTRAL,
     NO_ROLE,
     NO_SQUAD,
+    Headcount,
     Interval,
     Placement,
     Spot,
     Squad,
     UnitType,
 )
-from warlang.runtime.worlds.types import ANGLE, Type
+from warlang.runtime.worlds.types import ANGLE, PLAIN, Type
 from warlang.runtime.worlds.vocabulary import Setting
 
 # The options that every world which has them treats alike.
 COMMON_OPTIONS = ("after", "every", "times", "hp")
 MAX_STOCK = 10**9
 FARTHEST = 10**9
+HEADCOUNT = Setting("place", PLAIN, "", 0, MAX_NUMBER)
 
 
 @frozen
@@ -47,8 +51,12 @@ class Line:
     type: int
     role: int
     places: Sequence[Spot | int]  # of one wave
+    fewest: int | None  # of those that a game keeps, if their number is drawn
     arrivals: range
     options: Mapping[str, Interval]
+
+    def headcount(self, first: int) -> Headcount | None:
+        return None if self.fewest is None else Headcount(first, self.fewest, len(self.places))
 
 
 def check_side_count(scope: Scope, start: Span) -> None:
@@ -94,18 +102,19 @@ def place_units(scope: Scope, board: Board, types: Types) -> Forces:
                 squad = list(squads).index(key)
             hp = line.options["hp"].low if "hp" in line.options else world.start_hp(type.stats)
             own = {name: each for name, each in line.options.items() if name not in COMMON_OPTIONS}
-            placements += [
-                Placement(owner, line.type, line.role, squad, hp, place, arrival, own)
-                for arrival in line.arrivals
-                for place in line.places
-            ]
+            for arrival in line.arrivals:
+                count = line.headcount(len(placements))
+                placements += [
+                    Placement(owner, line.type, line.role, squad, hp, place, arrival, own, count)
+                    for place in line.places
+                ]
     first, second, *_ = [*(stock_of(scope, side) for side in sides), 0, 0]
     squads = with_products(scope, types, squads)
     return Forces(tuple(placements), squads, frozenset(doubtful), (first, second))
 
 
 def decides(scope: Scope, type: UnitType) -> bool:
-    return bool(type.makes) or scope.world.decides(type.stats)
+    return bool(type.makes or type.abilities) or scope.world.decides(type.stats)
 
 
 def with_products(
@@ -173,12 +182,13 @@ def has_free_cells(
 def check_line(scope: Scope, board: Board, types: Types, node: syntax.Place) -> Line | None:
     type, options = placeable(scope, types, node.type), options_of(scope, node)
     arrivals = None if options is None else arrivals_of(scope, node, options)
-    places = places_of(scope, board, node)
+    fewest, most = counts_of(scope, node)
+    places = places_of(scope, board, node, most)
     role = scope.names.symbols.get(node.role.text) if node.role else None
     is_name_taken = node.role and (role is None or role.kind is not NameKind.ROLE)
     if type is None or options is None or arrivals is None or not places or is_name_taken:
         return None
-    return Line(type, role.index if role else NO_ROLE, places, arrivals, options)
+    return Line(type, role.index if role else NO_ROLE, places, fewest, arrivals, options)
 
 
 def placeable(scope: Scope, types: Types, name: syntax.Name) -> int | None:
@@ -231,11 +241,30 @@ def interval(scope: Scope, node: syntax.Expr, setting: Setting) -> Interval | No
     return None if value is None else exactly(value)
 
 
-def places_of(scope: Scope, board: Board, node: syntax.Place) -> Sequence[Spot | int]:
+def counts_of(scope: Scope, node: syntax.Place) -> tuple[int | None, int]:
+    """The fewest units of a wave, if their number is drawn, and the most: 0 after a mistake."""
+    match node.count:
+        case None:
+            return None, 1
+        case syntax.Call(syntax.Name("random"), (ends,)) as call:
+            if not scope.own_rules(call, "drawn counts"):
+                return None, 0
+            if node.how != "in":
+                scope.error(call, errors.DrawnCountNeedsRegion())
+                return None, 0
+            bounds = constants.setting_bounds(scope, ends, HEADCOUNT)
+            if bounds is None or not isinstance(ends, syntax.Range):
+                return None, 0
+            most = constants.whole(scope, ends.high, "place", 1, MAX_NUMBER) or 0
+            return (int(bounds[0]) if bounds[0] < most else None), most
+        case stated:
+            return None, constants.whole(scope, stated, "place", 1, MAX_NUMBER) or 0
+
+
+def places_of(scope: Scope, board: Board, node: syntax.Place, most: int) -> Sequence[Spot | int]:
     """Where the units of one wave go, or nowhere after a mistake."""
     where, too_many = node.where, scope.world.most_units + 1
-    stated = constants.whole(scope, node.count, "place", 1, MAX_NUMBER) if node.count else 1
-    count = min(stated or 0, too_many)
+    count = min(most, too_many)
     if not scope.world.has_map:
         if node.how != "at" or isinstance(where, syntax.Text):
             scope.error(where, errors.NotInWorld(scope.world.name, "map", "write `at (x, y)`"))
@@ -244,12 +273,23 @@ def places_of(scope: Scope, board: Board, node: syntax.Place) -> Sequence[Spot |
         return [found] * count if found else []
     if node.how == "in" and isinstance(where, syntax.Name):
         region = scope.find(where, NameKind.REGION)
-        return [region.index] * count if region else []
+        return [region.index] * count if region and has_ground(scope, board, where) else []
     cells = board.cells_on(where) if isinstance(where, syntax.Text) else stated_cell(scope, where)
-    if node.count and cells and count != 1 and not (node.how == "on" and count == len(cells)):
+    if not all(open_cell_at(scope, where, (Fraction(x), Fraction(y))) for x, y in cells[:too_many]):
+        return []
+    if count and cells and count != 1 and not (node.how == "on" and count == len(cells)):
         scope.error(node.count, errors.CountMismatch())
         return []
     return [Spot(exactly(x), exactly(y)) for x, y in cells[:too_many]]
+
+
+def has_ground(scope: Scope, board: Board, name: syntax.Name) -> bool:
+    """Whether the region has a cell to stand on, unless that is unknown after a mistake."""
+    region = board.regions[scope.names.symbols[name.text].index] if board.regions else None
+    if board.terrain and region and region.rectangles and is_all_wall(board.terrain, region):
+        scope.error(name, errors.NowhereToStand(name.text))
+        return False
+    return True
 
 
 def stated_cell(scope: Scope, node: syntax.Expr) -> list[Cell]:

@@ -7,13 +7,16 @@ from attrs import define, evolve, field, frozen
 
 from warlang.compiler.check import errors
 from warlang.compiler.check.errors import Error, Report
-from warlang.compiler.check.names import Item, NameKind, Names, Symbol, library_names
+from warlang.compiler.check.library import is_users
+from warlang.compiler.check.names import STAT_KINDS, Item, NameKind, Names, Symbol, library_names
 from warlang.compiler.genetics.productions import Parameter
 from warlang.compiler.terms import INVALID, Candidate, Term
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
 from warlang.runtime.worlds.setup import Placement, Terrain
-from warlang.runtime.worlds.vocabulary import Vocabulary
+from warlang.runtime.worlds.vocabulary import Attribute, OwnRules, Vocabulary
+
+STAT_WORDS = ("stat", "var")
 
 
 class Viewer(Enum):
@@ -25,15 +28,25 @@ class Viewer(Enum):
 
 @frozen
 class Definition:
-    """A primitive that has passed the checker."""
+    """A primitive, or an ability as an action, that has passed the checker."""
 
-    declaration: syntax.Primitive
+    declaration: syntax.Primitive | syntax.Ability
+    infer: Callable[["Scope"], Term]  # its body, with the parameters that the scope has
     parameters: tuple[Parameter, ...]
     body: Term
     nodes: int  # with the primitives that it uses written out
     query_depth: int
     # Its body for each set of arguments so far. Equal calls share a term, and so their code.
     expansions: dict[tuple[Term, ...], Term] = field(factory=dict, eq=False)
+
+
+@frozen
+class OwnStat:
+    """A `stat` or a `var`."""
+
+    attribute: Attribute
+    variable: int | None  # its index, if it is a `var`
+    default: float
 
 
 @define
@@ -55,6 +68,7 @@ class Scope:
     # What earlier passes found. A declared name is missing if it has a mistake.
     constants: Mapping[str, Term] = field(factory=dict)  # and the coordinates of points
     terrain: Terrain | None = None
+    stats: Mapping[str, OwnStat] = field(factory=dict)
     primitives: Mapping[str, Definition] = field(factory=dict)
     placements: Sequence[Placement] = ()
 
@@ -89,6 +103,25 @@ class Scope:
     @property
     def is_referee(self) -> bool:
         return self.viewer in (Viewer.REFEREE, Viewer.FITNESS)
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        """Those that a user's file can read."""
+        own = [each.attribute for each in self.stats.values()]
+        return own + [each for each in self.world.attributes if each.name not in self.stats]
+
+    def is_own_stat(self, name: syntax.Name) -> bool:
+        """Whether it means the file's `stat` or `var`, which is in `stats` if it is sound."""
+        symbol = self.names.symbols.get(name.text)
+        if symbol is None or not is_users(name):
+            return False
+        return symbol.kind in STAT_KINDS or getattr(symbol.declaration, "keyword", "") in STAT_WORDS
+
+    def own_rules(self, at: syntax.Syntax, what: str) -> OwnRules | None:
+        if self.world.own_rules is None:
+            hint = "rules of a file's own are for the grid"
+            self.error(at, errors.NotInWorld(self.world.name, what, hint))
+        return self.world.own_rules
 
     def error(self, at: syntax.Syntax | Span, error: Error) -> None:
         if self.report:

@@ -6,8 +6,9 @@ from attrs import evolve
 
 from warlang.compiler.check import constants, errors
 from warlang.compiler.check.library import is_users
-from warlang.compiler.check.names import NameKind, Names
+from warlang.compiler.check.names import STAT_KINDS, NameKind, Names
 from warlang.compiler.check.scope import Scope
+from warlang.compiler.check.stats import setting_of
 from warlang.grammar import syntax
 from warlang.runtime.worlds.setup import UnitType
 from warlang.runtime.worlds.vocabulary import Setting
@@ -23,8 +24,7 @@ def check_types(scope: Scope) -> Types:
     types = [unit_type(scope, node) for node in nodes]
     has_means = has_means_of_paying(scope.names)
     for index, node in enumerate(nodes):
-        listings = [each for each in node.stats if isinstance(each, syntax.Listing)]
-        listing, type = scope.only(listings, "`makes`"), types[index]
+        listing, type = listed(scope, node, "makes"), types[index]
         if listing and (has_means or is_users(listing)):
             products = products_of(scope, listing, types)
             type = type and evolve(type, makes=products)
@@ -32,9 +32,14 @@ def check_types(scope: Scope) -> Types:
                 scope.error(listing, errors.NothingToSpend())
         if type and not has_means:
             stats = {name: value for name, value in type.stats.items() if name != "harvest"}
-            type = UnitType(type.name, stats)
+            type = evolve(type, stats=stats, makes=())
         types[index] = type
     return types
+
+
+def listed(scope: Scope, node: syntax.Unit, keyword: str) -> syntax.Listing | None:
+    lists = [each for each in node.stats if isinstance(each, syntax.Listing)]
+    return scope.only([each for each in lists if each.keyword == keyword], f"`{keyword}`")
 
 
 def has_means_of_paying(names: Names) -> bool:
@@ -53,15 +58,42 @@ def has_means_of_paying(names: Names) -> bool:
 def unit_type(scope: Scope, node: syntax.Unit) -> UnitType | None:
     settings = {each.name: each for each in scope.world.stats}
     properties = [each for each in node.stats if isinstance(each, syntax.Property)]
-    stated = scope.properties(properties, "stat", list(settings))
+    own = own_values(scope, [each for each in properties if scope.is_own_stat(each.name)])
+    abilities = abilities_of(scope, listed(scope, node, "can"))
+    properties = [each for each in properties if not scope.is_own_stat(each.name)]
+    stated = scope.properties(properties, "stat", list(dict.fromkeys([*settings, *scope.stats])))
     found = [stat_values(scope, given, settings[name]) for name, given in stated.items()]
-    if None in found or len(found) < len(properties):
+    if None in found or len(found) < len(properties) or own is None or abilities is None:
         return None
     stats = {name: value for each in found if each for name, value in each.items()}
     if reason := scope.world.type_problem(stats):
         scope.error(node.name, errors.IncompleteType(node.name.text, reason))
         return None
-    return UnitType(node.name.text, stats)
+    own_stats, variables = (
+        tuple(own[name] for name in scope.names.texts(kind) if name in own) for kind in STAT_KINDS
+    )
+    return UnitType(node.name.text, stats, (), abilities, own_stats, variables)
+
+
+def own_values(scope: Scope, properties: Sequence[syntax.Property]) -> dict[str, float] | None:
+    """A value for each `stat` and `var` of the file."""
+    sound = [each for each in properties if each.name.text in scope.stats]
+    settings = {each.name.text: setting_of(scope.stats[each.name.text]) for each in sound}
+    stated = constants.setting_values(scope, sound, "stat", settings.values())
+    if stated is None or len(sound) < len(properties):
+        return None
+    return {name: stat.default for name, stat in scope.stats.items()} | stated
+
+
+def abilities_of(scope: Scope, listing: syntax.Listing | None) -> tuple[int, ...] | None:
+    names = [each for each in listing.items if isinstance(each, syntax.Name)] if listing else []
+    found: dict[int, None] = {}
+    for name in names:
+        if (symbol := scope.find(name, NameKind.ABILITY)) and symbol.index in found:
+            scope.error(name, errors.GivenTwice(f"`{name.text}`"))
+        elif symbol:
+            found[symbol.index] = None
+    return tuple(found) if len(found) == len(names) else None
 
 
 def stat_values(scope: Scope, node: syntax.Expr, setting: Setting) -> dict[str, float] | None:

@@ -88,6 +88,9 @@ class Emitter:
     candidates: dict[Term, frozenset[Candidate]] = field(factory=dict)
     costs: dict[Term, bool] = field(factory=dict)
     written: int = 0  # lines
+    locals: dict[Term, Value] = field(factory=dict)
+    # Where both sides of a choice are worked out, the tests that pass if this side is the one.
+    guards: list[str] = field(factory=list)
 
     def write(self, line: str) -> None:
         self.written += 1
@@ -107,6 +110,15 @@ class Emitter:
             # Queries within queries can take hours over one decision.
             lines.insert(0, "if is_cancelled(state): break")
         self.blocks[-1].lines += [heading, *(INDENT + line for line in lines)]
+
+    def value_if(self, test: str, term: Term) -> Value:
+        """For a term whose value counts only if the test passes, and which draws only then."""
+        if not terms.draws(term):
+            return self.value(term)
+        self.guards.append(self.assign(all_of([*self.guards[-1:], test])))
+        value = self.value(term)
+        self.guards.pop()
+        return value
 
     def depends_on(self, term: Term) -> frozenset[Candidate]:
         if term not in self.candidates:
@@ -131,13 +143,15 @@ class Emitter:
     def value(self, term: Term) -> Value:
         if isinstance(term, Constant):
             return Value(self.constant(term))
+        if isinstance(term, terms.Local):
+            return self.locals[term]
         for block in self.blocks:
             if term in block.known:
                 return block.known[term]
-        # Step out of the loops that it does not depend on.
+        # Step out of the loops that it does not depend on. A draw is made anew in each round.
         needed, depth = self.depends_on(term), len(self.blocks)
         for index in reversed(range(depth)):
-            if self.blocks[index].candidate in needed:
+            if self.blocks[index].candidate in needed or terms.draws(term):
                 break
             if self.blocks[index].candidate:
                 depth = index
@@ -202,11 +216,22 @@ class Emitter:
             with self.block(f"if {result}:" if name == "and" else f"if not {result}:"):
                 self.write(f"{result} = {self.value(term.operands[1]).code}")
             return Value(result)
+        if name in ("and", "or"):
+            first = self.value(term.operands[0]).code
+            second = self.value_if(first if name == "and" else f"not {first}", term.operands[1])
+            return Value(self.assign(TEMPLATES[name].format(first, second.code)))
         values = [self.value(operand) for operand in term.operands]
         codes, needs = [value.code for value in values], needs_of(values)
         match name:
-            case "same":
-                return values[0]
+            case "same" | "bound":
+                return values[-1]
+            case "chance":
+                assert world.own_rules is not None
+                draw = world.own_rules.chance_code.format(probability=codes[0])
+                return self.sense(term, draw, [*values, Value("", tuple(self.guards[-1:]))])
+            case "is_enemy":
+                own, other = (world.side_code.format(unit=unit) for unit in ("me", codes[0]))
+                return self.sense(term, f"{other} == 1 - {own}", values)
             case "exists":
                 return Value(self.assign(all_of(needs or ("True",))))
             case "has_type" | "has_role":
@@ -245,7 +270,7 @@ class Emitter:
             action, is_chosen = pending.pop()
             if isinstance(action, Operation) and action.operator == "if":
                 condition, first, second = action.operands
-                test = self.value(condition).code
+                test = self.value_if(is_chosen, condition).code
                 pending.append((second, self.assign(f"{is_chosen} & (not {test})")))
                 pending.append((first, self.assign(f"{is_chosen} & {test}")))
             else:
@@ -261,8 +286,8 @@ class Emitter:
         result, present = (f"v{next(self.numbers)}" for _ in range(2))
         # Only the chosen action may be requested, so actions always branch.
         if term.type is not Sort.ACTION and not self.is_worth_a_branch(term):
-            self.value(first)
-            self.value(second)
+            self.value_if(test, first)
+            self.value_if(f"not {test}", second)
         can_be_absent = False
         for heading, branch in ((f"if {test}:", first), ("else:", second)):
             with self.block(heading):
@@ -286,7 +311,7 @@ class Emitter:
             if self.world.actions_per_rule == 1:
                 # It is 0 already. Saying so lets LLVM write the request to a fixed place.
                 self.write("state['request_count'] = 0")
-            self.write(f"request(state, {self.world.actions.index(action)}, {', '.join(numbers)})")
+            self.write(f"request(state, {term.number}, {', '.join(numbers)})")
         return Value(succeeds)
 
     def query(self, term: Query) -> Value:
@@ -323,6 +348,7 @@ class Emitter:
             members.nearest is not None
             and self.largest_side >= members.crowd
             and term.reduce == "lowest"
+            and not term.draws
             and isinstance(term.units.sides, str)
             and isinstance(value, terms.Read)
             and (value.attribute.name, value.unit) == ("distance", term.units.candidate)
@@ -349,9 +375,8 @@ class Emitter:
     def compete(self, term: Query, unit: str, leader: str, best: str) -> None:
         """A costly test is left until the candidate would otherwise take the lead."""
         tests = term.units.tests
-        late = (
-            [] if self.is_costly(term.value) else [each for each in tests if self.is_costly(each)]
-        )
+        is_in_order = term.draws or self.is_costly(term.value)
+        late = [] if is_in_order else [each for each in tests if self.is_costly(each)]
         self.filter([each for each in tests if each not in late])
         value = self.value(term.value)
         beats = f"({leader} < 0) | ({value.code} {'<' if term.reduce == 'lowest' else '>'} {best})"

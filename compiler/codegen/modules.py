@@ -1,11 +1,14 @@
-"""Generates the two modules that an engine calls: one for primitives and one for the referee.
+"""Generates the modules that an engine calls: for primitives, for the referee and for effects.
 
 Their text holds only numbers and names of our own, so a `.war` file cannot put code in them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
+from warlang.compiler.codegen.effects import write_effect
 from warlang.compiler.codegen.emitter import INDENT, Emitter, all_of
+from warlang.compiler.statements import Effect
 from warlang.compiler.terms import Term
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.types import UNIT_SORTS
@@ -43,11 +46,17 @@ def module(world: Vocabulary, points: Points, lines: list[str]) -> str:
 
 def answer(world: Vocabulary, term: Term, largest_side: int = 0) -> list[str]:
     """Statements that return 0 or 1, or a target's id, which is -1 if it is absent."""
-    lines = statements(Emitter(world, largest_side), term)
+    return concise(world, largest_side, lambda emitter: statements(emitter, term))
+
+
+def concise(
+    world: Vocabulary, largest_side: int, write: Callable[[Emitter], list[str]]
+) -> list[str]:
+    lines = write(Emitter(world, largest_side))
     if len(lines) <= LINES_PER_FUNCTION:
         return lines
     # Each branch repeats what it shares with the others, which can multiply the code.
-    straight = statements(Emitter(world, largest_side, may_branch=False), term)
+    straight = write(Emitter(world, largest_side, may_branch=False))
     return straight if 2 * len(straight) < len(lines) else lines
 
 
@@ -114,3 +123,19 @@ def referee_module(
     body = [*cases, *emitter.blocks[0].lines, "return 0"]
     lines = [CALLBACK, "def referee(state, question, _a, _b):", *indented(body)]
     return module(world, points, lines), tuple(numbers)
+
+
+def effects_module(
+    world: Vocabulary, points: Points, effects: Mapping[int, Effect], budget: int
+) -> str | None:
+    """It has a function for each effect. None if compiling them takes more effort than `budget`."""
+    lines: list[str] = []
+    cases: list[str] = []
+    for index, (number, effect) in enumerate(effects.items()):
+        body = concise(world, 0, partial(write_effect, effect=effect))
+        if (budget := budget - effort(len(body))) < 0:
+            return None
+        lines += ["@inlined", f"def effect_{index}(state, me, target):", *indented(body)]
+        cases += [f"if number == {number}: return effect_{index}(state, me, target)"]
+    lines += [CALLBACK, "def effects(state, me, target, number):", *indented([*cases, "return 0"])]
+    return module(world, points, lines) if effects else ""

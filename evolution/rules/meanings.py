@@ -68,13 +68,26 @@ class Meanings:
 
     def __init__(self, model: Model) -> None:
         self.model, self.world = model, vocabulary_of(model.setup.world)
-        self.leaf, self.of = cache(self.written_leaf), cache(self.meaning_of)
+        self.leaf, self.known = cache(self.written_leaf), cache(self.meaning_of)
+        self.actions: dict[float, Action] = {}  # those seen so far, by their numbers
+
+    def of(self, rule: Node) -> Meaning:
+        """A rule that draws may fire or not whatever any other does, even a copy of itself."""
+        if meaning := self.known(rule):
+            return meaning
+        return Meaning(Fact(object()), frozenset([Call("drawn")]))
+
+    def draws(self, node: Node) -> bool:
+        body = self.model.bodies.get(node.production)
+        return (body is not None and terms.draws(body)) or any(map(self.draws, node.children))
 
     def are_alike(self, rule: Node, other: Node) -> bool:
         """Whether they differ in nothing but their wording, priority and weight."""
         return self.of(rule).is_like(self.of(other))
 
-    def meaning_of(self, rule: Node) -> Meaning:
+    def meaning_of(self, rule: Node) -> Meaning | None:
+        if self.draws(rule):
+            return None
         _, test, then = rule.children
         actions = [self.leaf(action) for action in then.children]
         fires = all_of(self.passes(test), *map(self.succeeds, actions))
@@ -130,7 +143,8 @@ class Meanings:
             case terms.Read(attribute=named) | terms.Ask(function=named):
                 return call(f".{named.name}", terms.parts(term))
             case terms.Request():
-                return call("request", term.arguments, float(self.world.actions.index(term.action)))
+                self.actions[term.number] = term.action
+                return call("request", term.arguments, float(term.number))
             case terms.Query(units=units):
                 members = Call(str(units.sides), (float(len(candidates)),))
                 candidates += (units.candidate,)
@@ -141,7 +155,7 @@ class Meanings:
     def requested(self, action: Call) -> tuple[Action, tuple[Expression, ...]]:
         number, *arguments = action.operands
         assert isinstance(number, float)
-        return self.world.actions[int(number)], tuple(arguments)
+        return self.actions[number], tuple(arguments)
 
     def settings(self, action: Expression) -> set[str | None]:
         """What each branch of it sets, such as the course."""

@@ -24,7 +24,9 @@ _OPERATORS = _COMPARISONS | {*"+-*/.(", "..", "and", "or", "not", "is", "in", "w
 _SPECIAL = {",": "LIST_COMMA", "in": "BOUNDS_IN"}
 _HOMES = {
     **dict.fromkeys(("place", "control", "stock"), "a `side` block"),
-    "makes": "a `unit` block",
+    **dict.fromkeys(("makes", "can"), "a `unit` block"),
+    **dict.fromkeys(("slows", "blocks"), "a `terrain` block"),
+    **dict.fromkeys(("takes", "needs"), "an `ability` block"),
     **dict.fromkeys(("rule", "fallback"), "a `rules` block"),
     **dict.fromkeys(("selector", "sequence", "repeat", "until"), "a `tree` block"),
     **dict.fromkeys(
@@ -49,6 +51,12 @@ _EXAMPLES = {
     "clash": "clash random",
     "resources": 'resources { place Resource on "$" load 20 }',
     "makes": "makes Light, Heavy",
+    "can": "can Shell, Heal",
+    "stat": "stat armour = 0",
+    "var": "var ammo = 0",
+    "terrain": 'terrain Forest on "f" { slows 2, blocks sight }',
+    "blocks": "blocks movement, sight",
+    "ability": "ability Heal(who: ally) { range 1, takes 10 ticks, who.hp += 1 }",
     "stock": "stock 5",
     "win": "win blue when count(red) == 0",
     "point": "point Gap = (2, 0)",
@@ -334,7 +342,7 @@ def _describe(scene: _Scene) -> str:
 
 def _hint(scene: _Scene) -> str | None:
     token, accepted = scene.token, scene.accepted
-    if "else" in accepted:
+    if "else" in accepted and "}" not in accepted:
         return "an `if` needs both `then` and `else`"
     if token.type == "NAME" and "TEXT" in accepted and "NAME" not in accepted:
         return f'put it in quotes: `"{token.text[:20]}"`'
@@ -344,6 +352,10 @@ def _hint(scene: _Scene) -> str | None:
         return None
     if token.text in DECLARING and "}" in accepted:
         return "a declaration cannot stand inside a block"
+    if "+=" in accepted:
+        return "an effect changes something, as in `who.hp -= 1`, or is an `if`, `for` or `let`"
+    if scene.taken and scene.taken[0].text == "on" and all(t.text != "{" for t in scene.taken):
+        return "for example: `on strike(who) { who.hp -= me.damage }`"
     for word in reversed(scene.taken):
         if word.type != "NAME" and word.text in _EXAMPLES:
             return f"for example: `{_EXAMPLES[word.text]}`"

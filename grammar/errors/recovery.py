@@ -17,7 +17,7 @@ _HEAD = re.compile(
 )
 _NEXT_WORD = re.compile(f"{SPACE}*+({WORD})")
 _INDENT = re.compile(f"{SPACE}*")
-_NAMELESS = frozenset({"map", "limit", "clash", "fog", "resources", "evolve", "win", "learn"})
+_NAMELESS = frozenset({"map", "limit", "clash", "fog", "resources", "evolve", "win", "learn", "on"})
 # Guessing at misspellings is slow, and far from a mistake it finds only prose.
 _MAX_GUESSES = 50
 _MAX_MESSAGE_TOKENS = 1_000

@@ -61,3 +61,4 @@ class Code:
     referee: str  # defines the callback `referee`
     score_numbers: tuple[float, ...]  # which the referee reads from the state
     kinds: tuple[int, ...]  # the `Kind` of each production
+    effects: str = ""  # defines the callback `effects`, if there are any

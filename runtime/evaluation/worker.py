@@ -32,6 +32,9 @@ class Worker:
         game["play"] = engine.play.address
         game["decide"] = self.primitives.decide.address
         game["referee"] = self.referee.referee.address
+        if code.effects:
+            self.effects = generated.load(setup.world, code.effects)
+            game["effects"] = self.effects.effects.address
         game["entries"] = address_of(self.entries)
         game["limit"], game["shortcuts"] = setup.limit, shortcuts
         game["score_numbers"][: len(code.score_numbers)] = code.score_numbers

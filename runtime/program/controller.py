@@ -29,6 +29,7 @@ class Kind(IntEnum):
     ACTION = 18
     TARGET = 19
     LITERAL = 20  # `value` is a number in base units, 0 or 1, a cell, or the index of a name
+    DRAWN_TARGET = 21  # only in `Code.kinds`: a target that draws, so that no answer is used twice
 
 
 class Trait(IntFlag):
@@ -63,6 +64,7 @@ _TRAITS = {
     Kind.ACTION: Trait.COUNTED | Trait.LEAF | Trait.CALL,
     Kind.TARGET: Trait.CALL,
     Kind.LITERAL: Trait(0),
+    Kind.DRAWN_TARGET: Trait.CALL,
 }
 # By kind. It holds plain numbers, so that a kernel can ask `TRAITS[kind] & Trait.LEAF.value`.
 TRAITS = tuple(_TRAITS[kind].value for kind in Kind)

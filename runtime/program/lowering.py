@@ -125,6 +125,8 @@ def lower(
             row["node"], row["visited"], row["step"] = owner - root, 0, TEST
             if kind == Kind.TARGET.value:
                 row["step"], row["result"] = FIND if node["children"] else FIND_PLAIN, result
+            elif kind == Kind.DRAWN_TARGET.value:
+                row["step"], row["result"] = FIND, result
             elif kind == Kind.ACTION.value:
                 row["step"] = step
                 if step == ORDER and root_kind != Kind.TREE.value:

@@ -5,11 +5,12 @@ from enum import IntEnum
 
 from attrs import field, frozen
 
-from warlang.runtime.worlds.vocabulary import Stats
+from warlang.runtime.worlds.vocabulary import Change, Stats
 
 MAX_WIN_LINES = 64
 MAX_MEASURES = 4
 MAX_MESSAGES = 64
+MAX_QUERY_DEPTH = 3  # each level multiplies the cost of a decision by the number of units
 NO_ROLE = -1
 NO_SQUAD = -1
 NORMAL_SLOWNESS = 10  # that of open ground, so that others are exact to a tenth
@@ -92,6 +93,7 @@ class UnitType:
     name: str
     stats: Stats  # only those that the file states
     makes: tuple[int, ...] = ()  # types
+    abilities: tuple[int, ...] = ()
     own_stats: tuple[float, ...] = ()  # one for each of `Setup.own_stats`
     variables: tuple[float, ...] = ()  # the first value of each of `Setup.variables`
 
@@ -153,9 +155,7 @@ class Setup:
     limit: int
     wins: tuple[WinLine, ...]
     is_random: bool  # whether two seeds can give different games under fixed controllers
-    # What `win` lines read, so that an engine knows which shortcuts are sound: names of
-    # attributes and functions, "elapsed", and "in" for a region test.
-    wins_read: frozenset[str]
+    win_changes: Change  # what can change a `win` line, and so which shortcuts are sound
     clash: Clash = Clash.BOTH
     stocks: tuple[int, int] = (0, 0)
     fog: bool = False

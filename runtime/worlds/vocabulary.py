@@ -5,7 +5,7 @@ state record), `me` (the deciding unit's id), `senses` (the world's module of th
 `{fields}` that its class lists. It must not raise, change the game or yield NaN.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from enum import Flag, auto
 
 from attrs import frozen
@@ -26,10 +26,6 @@ class Change(Flag):
     STEP = auto()
     TICK = auto()  # anything else, such as an order being given or running down
     CLOCK = auto()  # it is `elapsed`
-
-
-# Of the language's own readings.
-OPERATOR_CHANGES = {"elapsed": Change.CLOCK, "in": Change.STEP, "size": Change.NOTHING}
 
 
 @frozen
@@ -118,6 +114,10 @@ class OwnRules:
     set_variable_code: str
     set_hp_code: str
     chance_code: str  # True with `{probability}`. Each time that it runs is a draw
+    # Where the `for` loop at `{depth}` keeps its unit number `{index}`. It can be assigned to.
+    chosen_code: str
+    can: Function  # whether `me` has the ability with this number
+    start_hp: Function  # of a side or a role, the other being -1, with the headcounts as drawn
     # The index of the request whose arguments are a target, an ability, its range and its time.
     ability_action: int
 
@@ -155,15 +155,6 @@ class Vocabulary:
     # The time, when it is compared with the number `{mark}`. For any other use, that is the time.
     clock_code: str = "state['time']"
     own_rules: OwnRules | None = None
-
-    def changes_to(self, names: Iterable[str]) -> Change:
-        """What can change any of these attributes, functions and operators."""
-        readings: list[Attribute | Function] = [*self.attributes, *self.functions]
-        known = {each.name: each.changed_by for each in readings} | OPERATOR_CHANGES
-        changes = Change.NOTHING
-        for name in names:
-            changes |= known[name]
-        return changes
 
     def attribute(self, name: str) -> Attribute | None:
         return next((each for each in self.attributes if each.name == name), None)

@@ -20,6 +20,7 @@ from warlang.runtime.worlds.grid import engine
 from warlang.runtime.worlds.grid.commands import COMMAND, issue_all
 from warlang.runtime.worlds.grid.layout import NEVER
 from warlang.runtime.worlds.setup import NEUTRAL, NO_ROLE, NO_SQUAD, Clash, Setup, Squad
+from warlang.runtime.worlds.vocabulary import Change
 
 SIDE_NAMES = ("blue", "red")
 SIDES = sides_of(0)
@@ -51,7 +52,7 @@ def setup_of(catalogue: Catalogue, board: Board) -> Setup:
         limit=NEVER - 1,
         wins=(),
         is_random=False,
-        wins_read=frozenset(),
+        win_changes=Change.NOTHING,
         clash=catalogue.clash,
         stocks=(board.players[0].resources, board.players[1].resources),
     )

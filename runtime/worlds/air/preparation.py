@@ -6,7 +6,7 @@ import numpy as np
 
 from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.air.state import STATE
-from warlang.runtime.worlds.air.vocabulary import DEFAULT_STATS, VOCABULARY
+from warlang.runtime.worlds.air.vocabulary import DEFAULT_STATS
 from warlang.runtime.worlds.game import Arena
 from warlang.runtime.worlds.setup import ZERO, Placement, Setup, Spot
 from warlang.runtime.worlds.vocabulary import Change, Stats
@@ -59,5 +59,5 @@ def prepare(setup: Setup) -> Arena:
     state = block.header[0]
     state["side_starts"] = 0, sum(each.side == 0 for each in setup.placements), count
     state["survivor_room"], state["message_count"] = count, len(setup.messages)
-    state["wins_follow_kills"] = VOCABULARY.changes_to(setup.wins_read) in Change.EFFECT
+    state["wins_follow_kills"] = setup.win_changes in Change.EFFECT
     return Arena(block, first_fixed="side_starts")

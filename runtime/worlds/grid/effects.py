@@ -15,6 +15,7 @@ from warlang.runtime.worlds.grid.layout import NOBODY, STATE, USING, WAITING
 from warlang.runtime.worlds.grid.orders import begin_step, whole_ticks
 from warlang.runtime.worlds.grid.paths import first_step
 from warlang.runtime.worlds.grid.recording import note
+from warlang.runtime.worlds.grid.resolving import draw_damage
 from warlang.runtime.worlds.grid.units import lift
 from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE
 from warlang.runtime.worlds.setup import STRIKE_EFFECT
@@ -53,7 +54,10 @@ def finish_strike(state: np.void, who: int, _second: int, _third: int) -> int:
     hit, victim_id, left = whole(numbers_in(state, "cells")[unit["aim"]]), NOBODY, 0
     unit["order"] = WAITING
     if hit >= 0:
+        # While the effect runs, `me.damage` is what this strike has drawn.
+        least, unit["damage"] = unit["damage"], draw_damage(state, unit)
         take_effect(state, who, hit, STRIKE_EFFECT)
+        unit["damage"] = least
         victim = record_in(state, "units", hit)
         victim_id, left = whole(victim["id"]), whole(victim["hp"])
     if state["event_capacity"]:

@@ -201,6 +201,7 @@ STATE = np.dtype(
         ("cover", array_of(np.uint8)),  # for each cell
         ("slowness", array_of(np.int16)),  # for each cell, if any ground is slow
         ("recipes", array_of(np.uint8)),  # for each pair of types, whether one makes the other
+        ("skills", array_of(np.uint8)),  # for each ability and type, whether the type has it
         ("squads", array_of(np.int32)),  # for each side and type, that of a unit that is made
         ("arrivals", array_of(ARRIVAL)),  # earliest first
         ("boxes", array_of(BOX)),  # they make up the regions
@@ -233,6 +234,7 @@ STATE = np.dtype(
         ("stack", array_of(np.int32)),
         ("goal_count", np.int64),
         ("goals", array_of(GOAL)),
+        ("chosen", array_of(np.int16)),  # for each depth of an effect's loops, the units to visit
         ("foes", array_of(FOE)),
         ("queue", array_of(np.int32)),
         ("reached", array_of(np.uint64)),

@@ -41,9 +41,9 @@ from warlang.runtime.worlds.grid.vocabulary import (
     MAX_DEAD,
     MAX_LIVING,
     USE_ABILITY,
-    VOCABULARY,
 )
 from warlang.runtime.worlds.setup import (
+    MAX_QUERY_DEPTH,
     NO_ROLE,
     NO_SQUAD,
     NORMAL_SLOWNESS,
@@ -73,9 +73,8 @@ def prepare(setup: Setup) -> Arena:
     state["clash"], state["has_fog"], state["first_stock"] = setup.clash, setup.fog, setup.stocks
     state["has_crowd"] = len(setup.placements) >= CROWD
     # Effects always call the referee, and `senses.clock` says when the clock must.
-    changes = VOCABULARY.changes_to(setup.wins_read)
-    state["judges_every_tick"] = Change.TICK in changes
-    state["judges_moves"] = Change.STEP in changes
+    state["judges_every_tick"] = Change.TICK in setup.win_changes
+    state["judges_moves"] = Change.STEP in setup.win_changes
     wire_callbacks(state, setup)
     return Arena(block, first_fixed="width")
 
@@ -162,6 +161,8 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         "guides": sizes["guide_count"],
         "guide_costs": sizes["guide_count"] * cells,
         "recipes": types * types,
+        "skills": len(setup.abilities) * types,
+        "chosen": MAX_QUERY_DEPTH * room,
         "squads": 2 * types,
         "arrivals": placed + 1,
         "boxes": sum(len(each.rectangles) for each in setup.regions),
@@ -208,6 +209,7 @@ def lay_types(block: Block, setup: Setup) -> None:
     types["carry"] = np.maximum(types["carry"], 1)
     for index, each in enumerate(setup.types):
         block.array("recipes").reshape(count, count)[index, list(each.makes)] = True
+        block.array("skills")[index::count][list(each.abilities)] = True
     squads = block.array("squads").reshape(2, count)
     squads[:] = NO_SQUAD
     for index, squad in enumerate(setup.squads):

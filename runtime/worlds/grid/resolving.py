@@ -53,13 +53,19 @@ def finish_step(state: np.void, who: int, unit: np.void) -> None:
 
 
 @inlined
+def draw_damage(state: np.void, unit: np.void) -> int:
+    damage = whole(unit["damage"])
+    if rarely(unit["max_damage"] > damage):
+        damage += below(state, unit["max_damage"] - damage + 1)
+    return damage
+
+
+@inlined
 def land_strike(state: np.void, unit: np.void) -> None:
     hit, victim_id, left = numbers_in(state, "cells")[unit["aim"]], NOBODY, 0
     unit["order"] = WAITING
     if hit >= 0:
-        victim, damage = record_in(state, "units", hit), whole(unit["damage"])
-        if rarely(unit["max_damage"] > damage):
-            damage += below(state, unit["max_damage"] - damage + 1)
+        victim, damage = record_in(state, "units", hit), draw_damage(state, unit)
         victim_id, left = whole(victim["id"]), max(victim["hp"] - damage, 0)
         victim["hp"], state["has_changed"] = left, True
         if state["win_count"]:

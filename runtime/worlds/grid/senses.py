@@ -7,6 +7,7 @@ from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
+from warlang.runtime.worlds.grid.arrivals import takes_part
 from warlang.runtime.worlds.grid.board import (
     cell_at,
     half_width,
@@ -241,3 +242,23 @@ def own_stat(state: np.void, who: int, index: int) -> float:
 @inlined
 def variable(state: np.void, who: int, index: int) -> float:
     return numbers_in(state, "variables")[who * state["variable_count"] + index]
+
+
+@inlined
+def can_use(state: np.void, me: int, ability: int) -> bool:
+    return numbers_in(state, "skills")[ability * state["type_count"] + unit(state, me)["type"]] != 0
+
+
+@inlined
+def chosen(state: np.void) -> np.ndarray:
+    return numbers_in(state, "chosen")
+
+
+@inner
+def start_hp(state: np.void, side: int, role: int) -> int:
+    total = 0
+    for index in range(state["placed_count"]):
+        arrival = record_in(state, "arrivals", index)
+        if arrival["side"] == side if side >= 0 else arrival["role"] == role:
+            total += arrival["hp"] * takes_part(state, arrival)
+    return total

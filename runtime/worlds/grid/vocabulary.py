@@ -284,6 +284,18 @@ OWN_RULES = OwnRules(
     set_variable_code="senses.set_variable(state, {unit}, {index}, float({value}))",
     set_hp_code="senses.set_hp(state, {unit}, float({value}))",
     chance_code="(senses.uniform(state) < {probability})",
+    chosen_code='senses.chosen(state)[{depth} * state["unit_room"] + {index}]',
+    can=Function(
+        "can", {"what": PLAIN}, Sort.BOOL, "senses.can_use(state, me, {what})", "", Change.NOTHING
+    ),
+    start_hp=Function(
+        "start_hp",
+        {"side": PLAIN, "role": PLAIN},
+        PLAIN,
+        "senses.start_hp(state, {side}, {role})",
+        "",
+        Change.NOTHING,
+    ),
     ability_action=USE_ABILITY,
 )
 
