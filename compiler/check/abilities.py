@@ -16,7 +16,7 @@ from warlang.runtime.worlds.vocabulary import Action, Setting
 RANGE = Setting("range", PLAIN, "how far it reaches, in cells as the crow flies")
 TAKES = Setting("takes", TICKS, "how long it takes, once in range")
 NEEDS = Setting("needs", Sort.BOOL, "what must hold, or else the action fails")
-SETTINGS = (RANGE, TAKES, NEEDS)
+ABILITY_SETTINGS = (RANGE, TAKES, NEEDS)
 REQUEST_PARAMETERS = {"target": Sort.UNIT, "ability": PLAIN, "range": PLAIN, "takes": TICKS}
 
 
@@ -72,6 +72,8 @@ def amount(scope: Scope, node: syntax.Ability, setting: Setting, given: syntax.E
     if given is None:
         return scope.invalid(node.name, errors.IncompleteAbility(node.name.text))
     term = typed(scope, given, setting.type, f"`{setting.name}`")
-    if scope.report and isinstance(term, Constant):
-        return term if constants.allowed(scope, given, term.value, setting) else INVALID
+    if isinstance(term, Constant) and not constants.allowed(
+        scope.quiet(), given, term.value, setting
+    ):
+        return scope.refuse(given, errors.BadAmount(setting.name, int(setting.highest)), term)
     return term

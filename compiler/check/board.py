@@ -23,6 +23,7 @@ from warlang.runtime.worlds.setup import Region, Terrain
 
 Map = syntax.MapPicture | syntax.MapSize | syntax.MapFile
 WALL, OPEN = "#", "."
+NO_MAP_HINT = "name a place with `point`, and measure from it with `distance`"
 
 
 @frozen
@@ -50,7 +51,9 @@ def read_board(scope: Scope, folders: Mapping[Source, Path], start: Span) -> Boa
     maps = [each for each in names.declarations if isinstance(each, Map)]
     if not scope.world.has_map:
         for each in (*maps, *names.all(syntax.Region)):
-            scope.error(each, errors.NotInWorld(scope.world.name, "map, and no regions"))
+            scope.error(
+                each, errors.NotInWorld(scope.world.name, "map, and no regions", NO_MAP_HINT)
+            )
         return Board()
     node, terrain = scope.only(maps, "the map"), None
     match node:

@@ -229,7 +229,7 @@ class GivenTwice(Error):
     message = "{what} is given twice"
 
     def advice(self) -> str | None:
-        return f"the first is at {self.first}" if self.first else None
+        return f"the first is at {self.first}" if self.first else "keep only one"
 
 
 @frozen
@@ -274,6 +274,9 @@ class WrongKind(Error):
     kind: str
     wanted: str
     message = "`{name}` is {kind:a}, not {wanted:a}"
+
+    def advice(self) -> str | None:
+        return "`can` lists what is declared with `ability`" if self.wanted == "ability" else None
 
 
 @frozen
@@ -334,6 +337,8 @@ class WrongType(Error):
             return "`exists(...)` tells whether there is one"
         if wanted is Sort.BOOL and isinstance(actual, Number):
             return "compare it with something, as in `... > 0`"
+        if isinstance(actual, Number) and isinstance(wanted, Number):
+            return "only `*` and `/` turn one dimension into another"
         return None
 
 
@@ -350,6 +355,7 @@ class NotASet(Error):
 class ChangesInGame(Error):
     what: str
     message = "this must be a constant, but {what} changes during a game"
+    hint = "use numbers, and names from `let`"
 
 
 @frozen
@@ -453,9 +459,7 @@ class OnlyInPlace(Error):
     message = "`{name}` cannot be used here"
 
     def advice(self) -> str | None:
-        hint = (
-            "`place random(1..4) Light in Region` draws count and cells; elsewhere use `chance`"
-        )
+        hint = "`place random(1..4) Light in Region` draws count and cells; elsewhere use `chance`"
         return hint if self.has_map else None
 
 
@@ -732,6 +736,11 @@ class TooFewSides(Error):
     hint = "declare one as in `side red {{ place Light at (0, 0), control Rush }}`"
 
 
+class BadHeadcount(Error):
+    message = "a drawn count needs a range of whole numbers, from 0 or more to 1 or more"
+    hint = "write, for example, `random(1..4)`"
+
+
 class DrawnCountNeedsRegion(Error):
     message = "a drawn count needs a region to draw cells from"
     hint = "write, for example, `place random(1..4) Light in Gate`"
@@ -790,6 +799,14 @@ class IncompleteAbility(Error):
     name: str
     message = "`{name}` must say how long it `takes` and, if it aims at a unit, its `range`"
     hint = "for example: `range 1, takes 10 ticks`"
+
+
+@frozen
+class BadAmount(Error):
+    name: str
+    most: int
+    message = "`{name}` must be a whole number from 1 to {most:,}"
+    hint = "`range 1` reaches the four neighbouring cells, and `takes 1 tick` is the quickest"
 
 
 @frozen

@@ -252,13 +252,18 @@ def counts_of(scope: Scope, node: syntax.Place) -> tuple[int | None, int]:
             if node.how != "in":
                 scope.error(call, errors.DrawnCountNeedsRegion())
                 return None, 0
-            bounds = constants.setting_bounds(scope, ends, HEADCOUNT)
-            if bounds is None or not isinstance(ends, syntax.Range):
-                return None, 0
-            most = constants.whole(scope, ends.high, "place", 1, MAX_NUMBER) or 0
-            return (int(bounds[0]) if bounds[0] < most else None), most
+            return drawn_counts(scope, ends)
         case stated:
             return None, constants.whole(scope, stated, "place", 1, MAX_NUMBER) or 0
+
+
+def drawn_counts(scope: Scope, node: syntax.Expr) -> tuple[int | None, int]:
+    if constants.bounds(scope, node, "`random`") is None:
+        return None, 0
+    fewest, most = constants.setting_bounds(scope.quiet(), node, HEADCOUNT) or (0, 0)
+    if not most or getattr(node, "step", None):
+        scope.error(node, errors.BadHeadcount())
+    return (int(fewest) if fewest < most else None), int(most)
 
 
 def places_of(scope: Scope, board: Board, node: syntax.Place, most: int) -> Sequence[Spot | int]:

@@ -22,6 +22,7 @@ MOST_RULES = 32  # in one selector
 MOST_PHASES = 4
 NEGATED_SHARE = 0.35  # of new guards
 OWN_WEIGHT = 3  # a file's own primitive is drawn so many times as often as one from the library
+OWN_PRIMITIVES = (syntax.Primitive, syntax.Ability)
 
 # Symbols that the shape has no other use for.
 PHASE, BODY = Symbol.INVERTED, Symbol.DISJUNCT
@@ -53,7 +54,7 @@ class GuardedGrammar(TypedGrammar):
         self.most_guards = MOST_TERMS if Kind.CONDITION in kinds else 0
         super().__init__(model)
         declared = model.standalone.declarations
-        own = {each.name.text for each in declared if isinstance(each, syntax.Primitive)}
+        own = {each.name.text for each in declared if isinstance(each, OWN_PRIMITIVES)}
         self.choices = tuple(self.weighted(each, own) for each in self.choices)
 
     def weighted(self, choices: Sequence[int], own: set[str]) -> tuple[int, ...]:

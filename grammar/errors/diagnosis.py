@@ -119,6 +119,7 @@ def explain(reader: Reader, token: Token, end: int) -> Problem:
         or _unknown_unit(scene)
         or _wrong_sign(scene)
         or _reserved_name(scene)
+        or _point_without_at(scene)
         or _expected(scene)
     )
 
@@ -288,6 +289,18 @@ def _reserved_name(scene: _Scene) -> Problem | None:
     return Problem(token.span, message, "choose another name")
 
 
+def _point_without_at(scene: _Scene) -> Problem | None:
+    """In `place Base (1, 2)`, the type and the point pass for a call that gives a count."""
+    lines = [n for n, each in enumerate(scene.taken) if each.type == terminals()["place"]]
+    words = scene.taken[lines[-1] + 1 :] if lines else []
+    if len(words) < 3 or words[1].text != "(" or words[0].text in ("random", "("):
+        return None
+    if any(each.text in ("at", "in", "on", "\n") for each in words):
+        return None
+    message = "expected a name, `at`, `in` or `on`, found `(`"
+    return Problem(words[1].span, message, f"for example: `{_EXAMPLES['place']}`")
+
+
 def _only_names(scene: _Scene) -> bool:
     """Whether a name is due, and not as the start of a value or of an option after one."""
     return "NAME" in scene.accepted and not scene.accepted & {"NUMBER", "NEWLINE"}
@@ -354,6 +367,10 @@ def _hint(scene: _Scene) -> str | None:
         return "a declaration cannot stand inside a block"
     if "+=" in accepted:
         return "an effect changes something, as in `who.hp -= 1`, or is an `if`, `for` or `let`"
+    if {"then", "{"} <= accepted:
+        return "for example: `if who.hp > 1 then who.hp -= 1`"
+    if accepted == {"in"}:
+        return "for example: `for each in enemies { each.hp -= 1 }`"
     if scene.taken and scene.taken[0].text == "on" and all(t.text != "{" for t in scene.taken):
         return "for example: `on strike(who) { who.hp -= me.damage }`"
     for word in reversed(scene.taken):

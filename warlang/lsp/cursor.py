@@ -21,7 +21,7 @@ Path = list[syntax.Syntax]
 _HOLE = "_hole_"
 _WORD = re.compile(f"{LETTER_OR_DIGIT}+")
 # What finishes a declaration soonest, in order of preference.
-_ENDINGS = (")", "]", "}", "then", "else", "{", "=", "when", "for", "x", ":", "at", "with")
+_ENDINGS = (")", "]", "}", "then", "else", "{", "=", "when", "for", "x", ":", "at", "with", "in")
 _FILLERS = {"BOUNDS_IN": "in 0..0", "NUMBER": "0", "NAME": "_"}
 _MAX_ENDINGS = 400
 

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from warlang.compiler.check.builtins import BUILTINS
 from warlang.compiler.check.imports import File
-from warlang.compiler.check.names import NameKind, Symbol
+from warlang.compiler.check.names import STAT_KINDS, NameKind, Symbol
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.genetics.methods import Option
 from warlang.compiler.wording import describe
@@ -92,6 +92,19 @@ def parameter(node: syntax.Parameter) -> Entry:
 
 def attribute(known: Attribute) -> Entry:
     return Entry(known.name, "attribute", known.name, f"{known.doc} It is {describe(known.type)}.")
+
+
+def attributes(scope: Scope) -> list[Entry]:
+    built_in = [attribute(each) for each in scope.world.attributes if each.name not in scope.stats]
+    return of_kinds(scope, *STAT_KINDS) + built_in
+
+
+def local(node: syntax.Let | syntax.For) -> Entry:
+    if isinstance(node, syntax.Let):
+        code = print_declaration(node)
+    else:
+        code = f"for {node.name.text} in {print_expression(node.members)}"
+    return Entry(node.name.text, "parameter", code, declared_at=node.name.span)
 
 
 def settings(known: Iterable[Setting | Option]) -> list[Entry]:

@@ -18,6 +18,9 @@ KINDS = {
     "condition": SymbolKind.Function,
     "target": SymbolKind.Function,
     "action": SymbolKind.Function,
+    "ability": SymbolKind.Function,
+    "stat": SymbolKind.Property,
+    "variable": SymbolKind.Variable,
     "tree": SymbolKind.Class,
     "rule base": SymbolKind.Class,
     "rule": SymbolKind.Method,
@@ -41,6 +44,8 @@ def outline(
             case syntax.Win(side) | syntax.Learn(side) | syntax.Evolve(_, side):
                 label = f"{type(node).__name__.lower()} {side.text}"
                 yield symbol(label, "", node.span, side.span)
+            case syntax.Trigger(name):
+                yield symbol(f"on {name.text}", "", node.span, name.span)
             case syntax.Messages():
                 yield from (symbol(name.text, kind, name.span, name.span) for name, kind in names)
             case _ if names:

@@ -1,11 +1,14 @@
 """The names that have a meaning at a place in a declaration."""
 
+from warlang.compiler.check.abilities import ABILITY_SETTINGS
 from warlang.compiler.check.control import CLIP, LEARN_SETTINGS
+from warlang.compiler.check.effects import EVENTS, VICTIMS
 from warlang.compiler.check.library import library_paths
-from warlang.compiler.check.names import CONTROLLER_KINDS, PRIMITIVE_KINDS, NameKind
+from warlang.compiler.check.names import CONTROLLER_KINDS, PRIMITIVE_KINDS, STAT_KINDS, NameKind
 from warlang.compiler.check.parameters import type_words
 from warlang.compiler.check.planning import ITEMS, RULE_NODES, TREE_NODES
 from warlang.compiler.check.scope import Scope
+from warlang.compiler.check.terrains import OBSTACLES, SLOWS
 from warlang.compiler.genetics.methods import METHODS
 from warlang.grammar import syntax
 from warlang.grammar.words import KEYWORDS
@@ -36,11 +39,19 @@ def named_only(scope: Scope, path: Path) -> list[Entry] | None:
         case syntax.Clash():
             return words("setting", (policy.name.lower() for policy in Clash))
         case syntax.Attribute() if parent.name is name:
-            return [entries.attribute(each) for each in scope.world.attributes]
+            return entries.attributes(scope)
         case syntax.Is() if parent.type is name:
             return of_kinds(scope, NameKind.UNIT_TYPE, NameKind.ROLE)
         case syntax.Listing("makes"):
             return of_kinds(scope, NameKind.UNIT_TYPE)
+        case syntax.Listing("can"):
+            return of_kinds(scope, NameKind.ABILITY)
+        case syntax.Listing("blocks"):
+            return words("setting", OBSTACLES)
+        case syntax.Trigger() if parent.name is name:
+            return words("setting", EVENTS)
+        case syntax.Parameter() if isinstance(root, syntax.Trigger) and parent.type is name:
+            return words("type", VICTIMS)
         case syntax.Property():
             return _in_property(scope, holders[-1], parent, name)
         case syntax.Parameter() if parent.type is name:
@@ -70,7 +81,12 @@ def _in_property(
         return words("setting", choices[0]) if choices else None
     match owner:
         case syntax.Unit():
-            return entries.settings(scope.world.stats)
+            built_in = [each for each in scope.world.stats if each.name not in scope.stats]
+            return of_kinds(scope, *STAT_KINDS) + entries.settings(built_in)
+        case syntax.Terrain():
+            return entries.settings([SLOWS])
+        case syntax.Ability():
+            return entries.settings(ABILITY_SETTINGS)
         case syntax.Place():
             return entries.settings(scope.world.place_options)
         case syntax.Learn():

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
-from itertools import pairwise
+from functools import cache, partial
+from itertools import pairwise, takewhile
+from operator import is_not
 
 from attrs import evolve
 
 from warlang.compiler.check.builtins import BUILTINS
-from warlang.compiler.check.names import NameKind
+from warlang.compiler.check.effects import with_local
+from warlang.compiler.check.names import NameKind, local_after
 from warlang.compiler.check.parameters import Signature, signature_of
 from warlang.compiler.check.rewriting import substitute
 from warlang.compiler.check.scope import Scope, Tally, Viewer
@@ -28,6 +30,9 @@ ANY_SET = Group(Sort.UNIT)
 
 def scope_at(scope: Scope, path: Path) -> Scope:
     scope = scope.seen_by(_viewer(path), _signature(scope, path[0]).terms)
+    for node in _locals(path):
+        term = scope.infer(node.value if isinstance(node, syntax.Let) else node.members)
+        scope = with_local(scope, node.name, term.candidate if isinstance(term, Units) else term)
     for parent, child in pairwise(path):
         match parent:
             case syntax.Where(members, value) | syntax.Call(_, (members, value)) if value is child:
@@ -35,6 +40,14 @@ def scope_at(scope: Scope, path: Path) -> Scope:
                 if isinstance(units, Units):
                     scope = scope.looking_at(units.candidate)
     return scope
+
+
+def _locals(path: Path) -> Iterator[syntax.Let | syntax.For]:
+    """What gives the names of an effect that can be seen at the end of the path."""
+    for parent, child in pairwise(path):
+        for earlier in takewhile(partial(is_not, child), syntax.children(parent)):
+            if local := local_after(parent, earlier):
+                yield local
 
 
 def _signature(scope: Scope, node: syntax.Syntax) -> Signature:
@@ -53,15 +66,17 @@ def _viewer(path: Path) -> Viewer:
             case syntax.Rule() if child is parent.priority or child is parent.weight:
                 return Viewer.COMPILER
     decides = syntax.Primitive | syntax.Tree | syntax.Rules | syntax.Alias
+    decides |= syntax.Ability | syntax.Trigger
     is_argument = any(isinstance(node, syntax.Control | syntax.Listing) for node in path)
     return Viewer.UNIT if isinstance(path[0], decides) or is_argument else Viewer.COMPILER
 
 
 def in_scope(scope: Scope, path: Path) -> Iterator[Entry]:
     """Every name that an expression could use here, the innermost meaning of each first."""
+    yield from map(entries.local, _locals(path))
     yield from (entries.parameter(each) for each in getattr(path[0], "parameters", ()))
     if scope.candidate:
-        yield from (entries.attribute(each) for each in scope.world.attributes)
+        yield from entries.attributes(scope)
     yield from (entries.declared(symbol) for symbol in scope.names.symbols.values())
     yield from (Entry(name, "value", name, doc) for name, doc in VALUE_DOCS.items())
     yield from entries.functions(scope)
@@ -99,6 +114,10 @@ def wanted_at(scope: Scope, path: Path) -> tuple[Type, ...]:
             | syntax.Until()
         ):
             return LEAF
+        case syntax.For() if parent.members is node:
+            return (ANY_SET,)
+        case syntax.Assignment() if parent.subject is node:
+            return (Sort.UNIT,)
         case syntax.In() if parent.region is node:
             return (Sort.REGION,)
         case syntax.Place() if parent.where is node:
@@ -158,6 +177,8 @@ def _types(scope: Scope, entry: Entry) -> list[Type]:
         return (types or [Sort.ACTION]) if scope.viewer is Viewer.UNIT else []
     if entry.symbol and name in scope.primitives:
         return [scope.primitives[name].body.type] if scope.viewer is Viewer.UNIT else []
+    if entry.symbol and name in scope.stats:
+        return [scope.stats[name].attribute.type] if scope.candidate else []
     if entry.kind == "value" and name == "size":
         return [PLAIN] if scope.viewer is Viewer.FITNESS else []
     return [scope.infer(syntax.Name(name)).type]
@@ -180,4 +201,5 @@ def _sample_calls(scope: Scope, function: str) -> Iterator[syntax.Call]:
         unit = syntax.Call(syntax.Name("lowest"), (members, number))
         operand: syntax.Expr = unit if function == "distance" else number
         sample = dict.fromkeys(("set", "side"), members) | dict.fromkeys("ab", operand)
-        yield substitute(_usage(function), {**sample, "target": unit, "value": number})
+        others = {"target": unit, "value": number, "probability": number}
+        yield substitute(_usage(function), {**sample, **others})

@@ -32,7 +32,10 @@ def facts(model, shortcuts):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_rule(case, shortcuts):
     text = case.read_text("utf-8")
-    found = facts(model_of(text), shortcuts)
+    check_expectations(text, facts(model_of(text), shortcuts))
+
+
+def check_expectations(text, found):
     expected = re.findall(r"^# expect (.*?): (.*)$", text, re.MULTILINE)
     assert expected
     for subject, fact in expected:
