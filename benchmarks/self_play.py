@@ -42,8 +42,7 @@ def main() -> None:
         margins = []
         for seed in range(1, options.runs + 1):
             run = scenario.evolve(seed=seed, against=against, **limits)
-            victim = list(run.controllers.values())
-            counter = scenario.evolve(seed=100 + seed, against=victim, **limits)
+            counter = scenario.evolve(seed=100 + seed, against=[run.controllers], **limits)
             margins.append(margin(scenario, counter.controllers, run.controllers, options.test))
         each = ", ".join(f"{each:.2f}" for each in margins)
         print(f"| {', '.join(against)} | {mean(margins):.2f} | {each} |", flush=True)
