@@ -104,10 +104,11 @@ def heat_map_figure(heat_map: HeatMap, tactics: Tactics) -> Figure:
     norm = "linear" if ordinary.size == len(heat_map.cells) else "symlog"
     mesh = axes.pcolormesh(fitness, cmap="viridis", norm=norm, edgecolors="white", linewidth=1.5)
     scale = figure.colorbar(mesh, label="training fitness", aspect=28, pad=0.02)
+    shades = np.asarray(mesh.norm(fitness))
     for cell in heat_map.cells:
         tactic = tactics.by_elite[cell.elite]
         text = short(tactic.fitness, spread) + "★" * (tactic.win_ratio == 1)
-        ink = "black" if mesh.norm(tactic.fitness) >= 0.5 else "white"
+        ink = "black" if shades[cell.row, cell.column] >= 0.5 else "white"
         place = cell.column + 0.5, cell.row + 0.5
         axes.text(*place, text, color=ink, ha="center", va="center", size=8, in_layout=False)
     axes.set_xticks(np.arange(fitness.shape[1]) + 0.5, across.labels)

@@ -48,7 +48,8 @@ class RunReplays:
 
 def replays_of(run: Run, tactics: Tactics) -> RunReplays:
     scenario, plan, team = Scenario(run.model), plan_of(run.model), annotated(run)
-    files, offers, held_out = {BEST: run.source}, [], {}
+    files, held_out = {BEST: run.source}, {}
+    offers: list[Offer] = []
     for comparison in run.comparisons[:MOST_OPPONENTS]:
         against, links = comparison.opponent, dict[str, Link]()
         for verdict, number, result in sample_games(run, scenario, comparison):
