@@ -110,7 +110,7 @@ def test_the_curves_are_those_of_the_history_file(run):
             assert curve.get_xydata().tolist() == expected
 
 
-def test_won_and_lost_held_out_games_can_be_watched_and_played_again(run_page, run, capsys):
+def test_each_kind_of_held_out_game_can_be_watched_and_played_again(run_page, run, capsys):
     verdicts, seen = {"blue": "won", "red": "lost", None: "drawn"}, set()
     for button in run_page.locator("[data-name=opponents] button").all():
         button.click()
@@ -119,7 +119,9 @@ def test_won_and_lost_held_out_games_can_be_watched_and_played_again(run_page, r
         assert verdicts[result["winner"]] == button.inner_text()
         assert run_page.ends_like(result["units"])
         seen.add(button.inner_text())
-    assert {"won", "lost"} <= seen
+    held_out = warlang.load(run.out / "best.war").play_games(40, seed=1)
+    assert seen == {verdicts[game.winner] for game in held_out}
+    assert len(seen) > 1
     assert run_page.saved("#save-file") == ("best.war", (run.out / "best.war").read_bytes())
 
 
@@ -168,7 +170,7 @@ def test_a_result_of_eds_tells_what_became_of_each_rule(visit, tmp_path):
     page = visit(run.out / "report.html")
     shown = [(*row[:2], row[2].split()[0].rstrip(":")) for row in page.rows("[data-name=rules]")]
     assert shown == [(row.member, row.rule, row.change) for row in run.rules.rows]
-    assert "not drawn" in page.text_content("#picture")
+    assert "This game drew a script" in page.inner_text("#note")
 
 
 def test_a_league_shows_who_beats_whom(visit, tmp_path):
