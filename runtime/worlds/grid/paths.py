@@ -5,7 +5,7 @@ import numpy as np
 from warlang.runtime.native.bits import NONE, ONE, bit, lowest, mirrored, whole
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.board import cell_at, is_hemmed_in
+from warlang.runtime.worlds.grid.board import cell_at, half_width, is_hemmed_in
 from warlang.runtime.worlds.grid.fields import field_for
 from warlang.runtime.worlds.grid.floods import run_on
 from warlang.runtime.worlds.grid.goals import (
@@ -33,7 +33,7 @@ def first_step(state: np.void, who: int, x: int, y: int, reach: int) -> int:
     """Towards any cell within `reach` of (x, y)."""
     unit = record_in(state, "units", who)
     if reach == unit["direct_reach"] and x ^ unit["x"] < 64:
-        steps = direct_steps(state, unit, x, unit["word"] + y - unit["y"])
+        steps = direct_steps(state, unit, x, y, 1)
         if steps:
             return lowest(steps)
     if not unit["move"] or not reach:
@@ -49,14 +49,14 @@ def searched_step(state: np.void, who: int, x: int, y: int, reach: int, region: 
 
 
 @inlined
-def direct_steps(state: np.void, unit: np.void, x: int, word: int) -> np.uint64:
-    """The first steps, as a set, of paths that only ever come closer to column `x` of the word.
+def direct_steps(state: np.void, unit: np.void, x: int, y: int, reach: int) -> np.uint64:
+    """The first steps, as a set, of the paths into `reach` of (x, y) that no detour could shorten.
 
     Most paths are like that, and one pass over the rows between finds them with nothing stored.
     """
     if unit["x"] < x:
-        return steps_across(state, unit, x, word, RIGHT)
-    return steps_across(state, unit, x, word, LEFT)
+        return steps_across(state, unit, x, y, reach, RIGHT)
+    return steps_across(state, unit, x, y, reach, LEFT)
 
 
 @inlined
@@ -66,11 +66,28 @@ def facing(row: np.uint64, across: int) -> np.uint64:
 
 
 @inlined
-def steps_across(state: np.void, unit: np.void, x: int, word: int, across: int) -> np.uint64:
-    unblocked, at, end = numbers_in(state, "unblocked"), word, unit["word"]
+def steps_across(
+    state: np.void, unit: np.void, x: int, y: int, reach: int, across: int
+) -> np.uint64:
+    unblocked, end = numbers_in(state, "unblocked"), whole(unit["word"])
+    at, width, height = end + y - unit["y"], abs(x - unit["x"]), abs(y - unit["y"])
     step, vertical = (1, bit(UP)) if at < end else (-1, bit(DOWN))
-    cells, mine, before = facing(bit(x), across), facing(bit(unit["x"]), across), NONE
-    cells |= run_on(cells, facing(unblocked[at], across))
+    centre, mine, before = facing(bit(x), across), facing(bit(unit["x"]), across), NONE
+    if reach == 1:
+        cells = centre | run_on(centre, facing(unblocked[at], across))
+    else:
+        # Such paths end on the cells in range that are the most steps out towards the unit.
+        rows, most, cells = min(reach, height) + 1, 0, NONE
+        for down in range(rows):
+            most = max(most, down + min(half_width(reach, down), width))
+        at -= step
+        for down in range(rows):
+            at += step
+            out = most - down
+            is_goal = out <= width and out * out + down * down <= reach * reach
+            row, before = facing(unblocked[at], across), cells
+            cells = (cells | (centre << np.uint64(out) if is_goal else NONE)) & row
+            cells |= run_on(cells, row)
     while at != end:
         at += step
         row, before = facing(unblocked[at], across), cells
@@ -85,6 +102,10 @@ def find_path(state: np.void, who: int, reach: int, region: int) -> int:
     x, y = whole(centre["x"]), whole(centre["y"])
     if is_hemmed_in(state, unit["cell"]):
         return NO_PATH
+    may_go_direct = reach > 1 and unit["direct_reach"] > 0 and x ^ unit["x"] < 64
+    steps = direct_steps(state, unit, x, y, reach) if may_go_direct else NONE
+    if steps:
+        return lowest(steps)
     target = cell_at(state, x, y)
     # To come beside a cell is to reach it, less the last step. So it can be the only goal.
     is_beside = reach == 1 and numbers_in(state, "areas")[target] == unit["area"]
