@@ -21,9 +21,6 @@ from warlang.evolution.task import Task
 from warlang.runtime.program.controller import Node
 
 CONFIRMING_ROUNDS = 2  # times a generation's episodes, for each team that might be the result
-MOST_REVIEW_GAMES = 400  # for one edit
-# An edit gets at most this share of the search's games, so a short run has a short review.
-REVIEW_SHARE = 1 / 25
 
 
 @frozen
@@ -83,13 +80,13 @@ class Conclusion:
         top = max(rivals, key=lambda each: each.score["fitness"])
         result = bred = evolve(self.revision(self.as_learned(top), top.score), is_bred=True)
         if self.task.plan.options["result"] == "reviewed" and top.tallies:
-            result = yield from self.reviewed(top, bred, round(games * REVIEW_SHARE))
+            result = yield from self.reviewed(top, bred, games)
         if all(map(ordinary, self.start)) and start.score["fitness"] >= result.fitness:
             result = evolve(self.revision(self.start, start.score), script=result.script)
         return result, bred.team
 
     def reviewed(self, top: Entrant, bred: Revision, games: int) -> Asking[Revision]:
-        trials = Trials(self.task, min(games, MOST_REVIEW_GAMES))
+        trials = Trials(self.task, games)
         chance = Random(self.task.key("review"))
         found = yield from review(trials, top.bases, self.lineages, self.scripting, chance)
         bases = tuple(base.children for base in self.finished(found.bases).children)

@@ -1,6 +1,6 @@
 """Compares fixed scripts by playing them on the same seeds."""
 
-from math import sqrt
+from math import ceil, sqrt
 
 import numpy as np
 from attrs import evolve, frozen
@@ -15,7 +15,10 @@ from warlang.runtime.worlds.scores import FITNESS
 
 STAGES = (1 / 16, 1 / 4, 1)  # the shares of the games after which a comparison may stop
 FEWEST_GAMES = 16
-FULL_COMPARISONS = 125  # once as many games are played as these would take, no new climb begins
+MOST_GAMES = 400  # for one team
+# So that a short run has a short review, these two are in proportion to the search's games.
+TEAM_SHARE = 1 / 25
+TOTAL_SHARE = 6  # past which no new climb begins
 CLEAR = 1.5  # standard errors, beyond which a difference is taken to be real
 HOPELESS = 2.5  # standard errors, beyond which more games are not worth playing
 LEAST_ERROR = 0.01  # of the largest difference in a game, so that a few odd games prove nothing
@@ -51,9 +54,11 @@ class Gain:
 
 
 class Trials:
-    def __init__(self, task: Task, games: int) -> None:
+    def __init__(self, task: Task, searched_games: int) -> None:
+        games = min(max(round(searched_games * TEAM_SHARE), FEWEST_GAMES), MOST_GAMES)
+        self.budget = searched_games * TOTAL_SHARE
         lineups = [task.evaluator.add(without_learning(each)) for each in task.plan.lineups]
-        seeds = task.fresh_seeds("review", -(-max(games, FEWEST_GAMES) // len(lineups)))
+        seeds = task.fresh_seeds("review", ceil(games / len(lineups)))
         # A seed at a time, so that even the first few games meet every opponent.
         self.games = task.games(seeds, lineups).reshape(len(lineups), -1).T.ravel()
         self.side = task.plan.side
@@ -61,7 +66,7 @@ class Trials:
 
     @property
     def is_spent(self) -> bool:
-        return sum(map(len, self.played.values())) >= FULL_COMPARISONS * len(self.games)
+        return sum(map(len, self.played.values())) >= self.budget
 
     @property
     def stages(self) -> list[int]:

@@ -49,7 +49,7 @@ class Lineage:
         taken, named = {each.label for each in self.originals}, []
         for rule in rules:
             if original := self.original_of(rule):
-                named.append(evolve(rule, label=original.label, comment=original.comment))
+                named.append(evolve(original, value=rule.value))
                 continue
             ancestor = self.ancestor_of(rule)
             label = next(name for name in names_after(ancestor) if name not in taken)
