@@ -83,7 +83,7 @@ class Meanings:
 
     def are_alike(self, rule: Node, other: Node) -> bool:
         """Whether they differ in nothing but their wording, priority and weight."""
-        return self.of(rule).is_like(self.of(other))
+        return rule.children[1:] == other.children[1:] or self.of(rule).is_like(self.of(other))
 
     def meaning_of(self, rule: Node) -> Meaning | None:
         if self.draws(rule):
@@ -170,6 +170,8 @@ class Meanings:
         match action:
             case Call("if", (condition, first, second)):
                 return either(holds(condition), self.succeeds(first), self.succeeds(second))
+            case Call("fail"):
+                return FALSE
             case Call("request"):
                 about, arguments = self.requested(action)
                 units = {"me": ME, **dict(zip(about.parameters, arguments, strict=True))}

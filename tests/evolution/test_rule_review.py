@@ -181,3 +181,12 @@ def test_names_tell_kept_changed_and_added_rules_apart():
         ("walk_v3", (" Was: rule walk_v2 priority 3 { when Past(2) then Go }",)),
         ("evolved1", ()),
     ]
+
+
+def test_a_rule_that_draws_is_still_itself():
+    meanings, (rule, copy) = rules_of(
+        "rule gamble { when chance(0.5) and chance(0.5) then Go }",
+        "rule copy { when chance(0.5) and chance(0.5) then Go }",
+    )
+    (merged,) = Lineage(meanings, [rule]).named(distinct(meanings, [copy, copy], 100))
+    assert (merged.label, merged.value, merged.children) == ("gamble", 200, rule.children)
