@@ -76,6 +76,9 @@ class Playback:
         )
         self.game["events"], self.game["event_capacity"] = address_of(self.events), len(self.events)
         self.game["limit"], self.game["shortcuts"] = self.setup.limit, True
+        # No unit decides, but each looks up its squad's controller as it arrives.
+        self.entries = np.zeros(len(self.setup.squads), np.int32)
+        self.game["entries"] = address_of(self.entries)
         take_step(self.arena.game, engine.step.address, RESET, 0)
         self.is_over = False
         self.differs_at: int | None = None
