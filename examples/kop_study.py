@@ -3,7 +3,7 @@
     python kop_study.py --out study
 
 It evolves the weakened rule bases against each of red's six tactics, combines the results, tests
-the paper's three hypotheses, and draws its four figures. It needs `warlang[study]`.
+the paper's three hypotheses, and draws its four figures.
 """
 
 import argparse

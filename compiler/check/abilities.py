@@ -10,14 +10,19 @@ from warlang.compiler.check.scope import Definition, Scope, Viewer
 from warlang.compiler.limits import MAX_ABILITIES
 from warlang.compiler.terms import FAIL, INVALID, ME, Ask, Constant, Request, Term
 from warlang.grammar import syntax
-from warlang.runtime.worlds.types import PLAIN, TICKS, UNIT_SORTS, Sort
+from warlang.runtime.worlds.types import PLAIN, TICKS, UNIT_SORTS, Sort, Type
 from warlang.runtime.worlds.vocabulary import Action, Setting
 
 RANGE = Setting("range", PLAIN, "how far it reaches, in cells as the crow flies")
 TAKES = Setting("takes", TICKS, "how long it takes, once in range")
 NEEDS = Setting("needs", Sort.BOOL, "what must hold, or else the action fails")
 ABILITY_SETTINGS = (RANGE, TAKES, NEEDS)
-REQUEST_PARAMETERS = {"target": Sort.UNIT, "ability": PLAIN, "range": PLAIN, "takes": TICKS}
+REQUEST_PARAMETERS: dict[str, Type] = {
+    "target": Sort.UNIT,
+    "ability": PLAIN,
+    "range": PLAIN,
+    "takes": TICKS,
+}
 
 
 def define_ability(scope: Scope, node: syntax.Ability) -> Definition | None:

@@ -80,8 +80,8 @@ def place_units(scope: Scope, board: Board, types: Types) -> Forces:
         (side, [item for item in declared.items if isinstance(item, syntax.Place)])
         for side, declared in enumerate(sides)
     ]
-    for side in (side for side, nodes in owners if not nodes):
-        scope.error(sides[side].name, errors.NoUnits(sides[side].name.text))
+    for empty in (sides[side] for side, nodes in owners if not nodes):
+        scope.error(empty.name, errors.NoUnits(empty.name.text))
     for side, nodes in [*owners, (None, resource_lines(scope))]:
         for node in nodes:
             line = check_line(scope, board, types, node)
@@ -283,7 +283,7 @@ def places_of(scope: Scope, board: Board, node: syntax.Place, most: int) -> Sequ
     if not all(open_cell_at(scope, where, (Fraction(x), Fraction(y))) for x, y in cells[:too_many]):
         return []
     if count and cells and count != 1 and not (node.how == "on" and count == len(cells)):
-        scope.error(node.count, errors.CountMismatch())
+        scope.error(node.count or node, errors.CountMismatch())
         return []
     return [Spot(exactly(x), exactly(y)) for x, y in cells[:too_many]]
 

@@ -170,6 +170,6 @@ def with_controls(
     kept = [
         item
         for item in side.items
-        if isinstance(item, syntax.Place) or (group is not None and item.group != group)
+        if not isinstance(item, syntax.Control) or (group is not None and item.group != group)
     ]
     return evolve(side, items=(*kept, *controls))

@@ -38,7 +38,7 @@ class Field:
         return len(self.genomes)
 
     def __add__(self, other: "Field") -> "Field":
-        records = np.frombuffer(bytearray().join((self.records, other.records)), RECORD)
+        records = np.frombuffer(bytearray().join((self.records.data, other.records.data)), RECORD)
         return Field(self.genomes + other.genomes, records)
 
     def only(self, chosen: Sequence[int]) -> "Field":

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from warlang.compiler.frontend import model_from_text
+from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Overrides
+from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.setup import Clash
 
 DUEL = "use tactics\n" + Path(__file__).with_name("duel.war").read_text("utf-8")
@@ -58,3 +60,16 @@ def test_a_command_can_replace_the_primitives():
     (idle,) = plan_of(DUEL, "from Hurt", primitives="Idle").primitives
     rest = plan_of(DUEL, primitives="all except Idle").primitives
     assert set(everything) - set(rest) == {idle}
+
+
+@pytest.mark.parametrize("group", ["", " per type", ".Worker"])
+def test_a_side_keeps_its_stock_when_a_result_takes_charge(group):
+    model = model_from_text(
+        "use economy\nmap 4 x 1\n"
+        "side blue { place Worker at (0, 0), stock 5, control WorkerRush }\n"
+        "side red { place Worker at (3, 0), stock 7, control WorkerRush }\n"
+        f"evolve reactive tree for blue{group} {{ against LightRush }}"
+    )
+    trees = (model.controllers["HeavyRush"],) * len(model.plan.members)
+    written = scenario_text(model, Node(Kind.TEAM, 0.0, trees))
+    assert model_from_text(written).setup.stocks == (5, 7)

@@ -201,5 +201,5 @@ def _sample_calls(scope: Scope, function: str) -> Iterator[syntax.Call]:
         unit = syntax.Call(syntax.Name("lowest"), (members, number))
         operand: syntax.Expr = unit if function == "distance" else number
         sample = dict.fromkeys(("set", "side"), members) | dict.fromkeys("ab", operand)
-        others = {"target": unit, "value": number, "probability": number}
+        others: dict[str, syntax.Expr] = {"target": unit, "value": number, "probability": number}
         yield substitute(_usage(function), {**sample, **others})

@@ -86,7 +86,7 @@ def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None) -> 
         rules=None,
         history=tally.history.copy().view(np.recarray),
         archive=search.archive,
-        league=search.table and Standings.of(task.model, search.table),
+        league=Standings.of(task.model, search.table) if search.table else None,
         details=search.details(),
         out=out,
     )
