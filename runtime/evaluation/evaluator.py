@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from warlang.runtime.evaluation.batch import Batch, play_batch
+from warlang.runtime.evaluation.first_run import is_uncompiled, start_helper
 from warlang.runtime.evaluation.lineup import Code, Lineup
 from warlang.runtime.evaluation.loading import packed
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
@@ -60,6 +61,8 @@ class Evaluator:
         self.game_seconds = 1.0  # as last measured
         self.made: list[Worker] = []
         self.turn = RLock()  # callers on several threads take turns
+        if is_uncompiled(setup.world) and self.workers > 1:
+            start_helper(setup.world)
 
     def __enter__(self) -> Self:
         return self

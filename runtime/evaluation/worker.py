@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from warlang.runtime.evaluation.batch import NO_JOB
+from warlang.runtime.evaluation.first_run import await_helper
 from warlang.runtime.evaluation.lineup import Code
 from warlang.runtime.evaluation.loading import FITS, PROGRAM, Workspace
 from warlang.runtime.native import generated
@@ -22,16 +23,21 @@ SIDES = 2  # each may have a controller, though no squad
 class Worker:
     def __init__(self, setup: Setup, code: Code, shortcuts: bool = True) -> None:
         engine = engine_of(setup.world)
-        self.arena = engine.prepare(setup)
         self.kinds = np.array(code.kinds, np.int8)
         self.entries = np.zeros(len(setup.squads), np.int32)
         self.primitives = generated.load(setup.world, code.primitives)
         self.referee = generated.load(setup.world, code.referee)
+        # These are compiled first, while a helper may be at work on what `prepare` needs.
+        callbacks = (
+            engine.play.address,
+            self.primitives.decide.address,
+            self.referee.referee.address,
+        )
+        await_helper(setup.world)
+        self.arena = engine.prepare(setup)
         self.games = self.arena.game
         game = self.games[0]
-        game["play"] = engine.play.address
-        game["decide"] = self.primitives.decide.address
-        game["referee"] = self.referee.referee.address
+        game["play"], game["decide"], game["referee"] = callbacks
         if code.effects:
             self.effects = generated.load(setup.world, code.effects)
             game["effects"] = self.effects.effects.address

@@ -91,6 +91,15 @@ class Callback(CFunc):
         """Of the kernel itself, for `memory.call`. The wrapper for C would cost a second call."""
         return sheltered(self.compile_and_locate)
 
+    @property
+    def is_cached(self) -> bool:
+        return self._cache.holds(self._sig, self._targetdescr.target_context)
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether asking for its address would compile nothing."""
+        return self.native_name is not None or self.is_cached
+
     @global_compiler_lock
     def compile_and_locate(self) -> int:
         if self.native_name is None:

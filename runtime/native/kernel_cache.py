@@ -108,6 +108,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
         machine = context.codegen().magic_tuple()
         return store.key_of(self.source_key, self.place, described, machine)
 
+    def holds(self, signature: Any, context: Any) -> bool:
+        return store.read(self.key(signature, context) or "") is not None
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         key = self.key(signature, context)
         if key and (content := store.read(key)):

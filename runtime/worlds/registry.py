@@ -8,7 +8,8 @@ A world is a folder here with four modules:
 - `events` has `VALUES`, which names the values of each kind of event, and `WORDS`, which has an
   enum for each value that stands for a word.
 - `engine` has `prepare(setup) -> Arena` and two callbacks over the same `reset`, `decide`,
-  `apply` and `advance`: `play` loops over them for a whole game, and `step` calls one.
+  `apply` and `advance`: `play` loops over them for a whole game, and `step` calls one. `SERVICES`
+  lists the other callbacks that every game needs.
 """
 
 from importlib import import_module

@@ -34,7 +34,9 @@ from warlang.runtime.worlds.referee import (
     judge_survival,
 )
 
-__all__ = ["play", "prepare", "step"]
+__all__ = ["SERVICES", "play", "prepare", "step"]
+
+SERVICES = ()
 
 # An orbiting aircraft aims to be back on its circle after this many steps.
 ORBIT_LOOKAHEAD = 10

@@ -7,13 +7,17 @@ from warlang.runtime.native.memory import call, callback_signature, record_at, r
 from warlang.runtime.worlds.game import ABSENT, ADVANCE, APPLY, DECIDE, RESET, SURVIVOR
 from warlang.runtime.worlds.grid.cycles import looks_familiar
 from warlang.runtime.worlds.grid.layout import NEVER, STATE
+from warlang.runtime.worlds.grid.manoeuvres import manoeuvre
+from warlang.runtime.worlds.grid.paths import find_path
 from warlang.runtime.worlds.grid.preparation import prepare
 from warlang.runtime.worlds.grid.resolving import resolve
 from warlang.runtime.worlds.grid.turns import apply, decide, has_free_units
-from warlang.runtime.worlds.grid.upkeep import FINISH_TICK, FINISH_TICK_AND_SKIP, START
+from warlang.runtime.worlds.grid.upkeep import FINISH_TICK, FINISH_TICK_AND_SKIP, START, attend
 from warlang.runtime.worlds.grid.wheel import next_due
 
-__all__ = ["play", "prepare", "step"]
+__all__ = ["SERVICES", "play", "prepare", "step"]
+
+SERVICES = (find_path, attend, manoeuvre)
 
 
 @inlined
