@@ -70,13 +70,23 @@ def first_format_names(model: Model) -> list[str]:
     return [*BUILT_IN, *map(name_of, primitives), *literals, *map(name_of, expressions)]
 
 
+def block_of(model: Model) -> syntax.Evolve:
+    return next(each for each in model.standalone.declarations if isinstance(each, syntax.Evolve))
+
+
+def first_method(model: Model) -> str:
+    """The method that its `evolve` block then meant."""
+    method, block = plan_of(model).method, block_of(model)
+    if any(isinstance(each, syntax.Method) for each in block.items):
+        return method
+    return "eds" if block.kind == "rules" else "elites"
+
+
 def with_first_defaults(model: Model) -> Model:
     """The scenario with what its `evolve` block then left unsaid written in."""
     side, sides, module = plan_of(model).side, model.setup.sides, model.standalone
     fitness = f"hp({sides[side]}) - hp({sides[1 - side]})"
-    block = next(each for each in module.declarations if isinstance(each, syntax.Evolve))
-    named = [each.name.text for each in block.items if isinstance(each, syntax.Method)]
-    method = named[0] if named else "eds" if block.kind == "rules" else "elites"
+    block, method = block_of(model), first_method(model)
     defaults = {"jitter": "0", "test": "100" if model.setup.is_random else None}
     defaults["fitness"] = None if method == "eds" else fitness
     stated = [each.name.text for each in block.items if isinstance(each, syntax.Property)]
@@ -85,7 +95,7 @@ def with_first_defaults(model: Model) -> Model:
         for name, text in defaults.items()
         if text and name not in stated and (value := parse_expression(Source(name, text))[0])
     ]
-    if not named:
+    if not any(isinstance(each, syntax.Method) for each in block.items):
         added.append(syntax.Method(syntax.Name(method), ()))
     whole = evolve(block, items=(*block.items, *added))
     declarations = tuple(whole if each is block else each for each in module.declarations)

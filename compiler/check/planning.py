@@ -91,7 +91,8 @@ def check_plan(
         learns=side is not None and side.index in learners and not against_self,
     )
     block = with_method(scope, block, overrides, default.name)
-    method, options = method_of(scope, block, default, overrides.options)
+    commanded = () if overrides.allows_ignored_options else overrides.options
+    method, options = method_of(scope, block, default, commanded)
     if against_self and method is not RACING:
         scope.error(written_self, errors.NoLeague(method.name))
     primitives = primitives_of(scope, block, controllers.catalogue, internal)

@@ -88,3 +88,18 @@ def test_a_released_sweep_opens_whole_and_goes_on_with_its_own_seeds(warc):
     more = warc(f"{line} --runs 2 --evaluations 300").stdout.splitlines()
     assert [json.loads(each)["seed"] for each in more] == list(range(1, 9))
     assert not list(Path("sweep").rglob("*.2.csv"))
+
+
+@pytest.mark.parametrize("name", ["default", "varied", "ignored"])
+def test_a_released_sweep_goes_on_with_the_method_and_options_that_it_had(warc, name):
+    copied(RELEASED / "sweeps" / name, "sweep")
+    shutil.copy(RELEASED / "examples" / "plain.war", "plain.war")
+    line = "sweep plain.war --resume --out sweep --no-report --json --workers 1"
+    for more, count in (("", 2), ("--runs 3", 3 if name == "default" else 6)):
+        done = warc(f"{line} {more}")
+        assert done.returncode == 0, done.stderr
+        methods = [json.loads(each)["method"] for each in done.stdout.splitlines()]
+        assert methods == ["gp" if name == "ignored" else "elites"] * count
+    last = max(Path("sweep").glob("002-*"))
+    done = warc(f"evolve plain.war --resume --out {last} --no-report --generations 4 --json")
+    assert json.loads(done.stdout)["generations"] == 4

@@ -264,11 +264,12 @@ def test_links_in_a_run_folder_never_lead_a_write_outside_it(warc):
 @pytest.mark.parametrize("method", ["gp", "elites"])
 def test_a_run_saved_by_the_first_release_still_resumes(warc, method):
     shutil.copytree(Path(__file__).with_name("saved") / method, "run")
-    assert (
-        warc("evolve run/resolved.war --out run --resume --generations 30 --no-report").returncode
-        == 0
-    )
-    assert Path("run/history.csv").read_text().splitlines()[-1].startswith("30,180,")
+    before = np.load("run/checkpoint.npz")["history"]
+    done = warc("evolve run/resolved.war --out run --resume --generations 30 --no-report --json")
+    after = np.genfromtxt("run/history.csv", None, delimiter=",", names=True)
+    assert 0 < len(before) < len(after) == 30 and after[: len(before)].tolist() == before.tolist()
+    fitness = warlang.load("run/best.war").play().fitness
+    assert fitness == json.loads(done.stdout)["fitness"] >= before["best_fitness"][-1]
 
 
 def test_out_may_not_be_a_file(warc):
@@ -331,13 +332,25 @@ def test_a_run_that_starts_again_keeps_the_better_result_until_it_catches_up(
     assert plain.evolve(**asked, resume=True).source == first.source
 
 
-def test_a_longer_run_that_does_worse_keeps_the_earlier_result_too(here):
+@pytest.mark.parametrize(
+    ("wins", "ending", "best", "others"),
+    [
+        (0.95, "budget", "later", {}),
+        (0.88, "budget", "later", {"best-10.war": b"first"}),
+        (0.5, "budget", "first", {"best-20.war": b"later"}),
+        (0.88, "interrupted", "first", {"best-20.war": b"later"}),
+    ],
+)
+def test_a_longer_run_takes_best_war_unless_it_is_worse(here, wins, ending, best, others):
     folder = Folder(here, "run.json")
-    for text, evaluations, wins in (("a", 10, 0.9), ("b", 20, 0.5), ("c", 30, 0.6)):
-        figures = {"evaluations": evaluations, "fitness": evaluations, "test_win_ratio": wins}
-        save_result(folder, {"best.war": text}, {**figures, "ending": "budget"})
-    assert Path("best.war").read_text() == "c"
-    assert contents("earlier") == {Path("best-10.war"): b"a"}
+    for text, count, ratio, end in (("first", 10, 0.9, "budget"), ("later", 20, wins, ending)):
+        tested = {"test_win_ratio": ratio, "test_win_interval": [ratio - 0.03, ratio + 0.03]}
+        figures = {"evaluations": count, "fitness": count, "ending": end, **tested}
+        save_result(folder, {"best.war": text, "history.csv": text}, figures)
+    assert Path("best.war").read_text() == Path("history.csv").read_text() == best
+    assert {str(name): text for name, text in contents("others").items()} == others
+    kept = json.loads(Path("run.json").read_text())["result"]
+    assert kept["evaluations"] == (10 if best == "first" else 20)
 
 
 def test_a_result_replaces_its_own_hasty_copy(here):

@@ -10,7 +10,7 @@ WINNER = "winner.war"
 HISTORY = "history.csv"
 REPORT = "report.html"
 TACTICS = "tactics"
-EARLIER = "earlier"
+OTHERS = "others"
 
 SWEEP_RECORD = "sweep.json"
 TABLE = "results.csv"

@@ -9,9 +9,11 @@ from attrs import asdict, evolve, field, frozen
 from attrs.converters import optional
 
 from warlang.compiler.frontend import model_from_text
+from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model, Overrides
 from warlang.evolution.budget import Budget
+from warlang.evolution.first_format import first_method
 from warlang.games.opponents import facing, is_reference
 from warlang.games.values import as_texts, split_list
 from warlang.runtime.evaluation.seeds import MAX_SEED
@@ -62,8 +64,6 @@ class Request:
     def from_json(cls, record: Mapping[str, Any]) -> "Request":
         stored = record["overrides"]
         method, against = (stored[name] and str(stored[name]) for name in ("method", "against"))
-        if record.get("format") == 1 and stored["options"]:
-            method = method or str(record.get("method", "")) or None
         overrides = Overrides(
             constants=as_texts(stored["constants"]),
             method=method,
@@ -73,6 +73,16 @@ class Request:
         )
         is_old = record.get("format") == 1 or bool(record.get("first_defaults"))
         return cls(index(record["seed"]), Budget(**record["budget"]), overrides, is_old)
+
+    def method_for(self, model: Model) -> str:
+        return first_method(model) if self.first_defaults else plan_of(model).method
+
+    def loaded(self, load: Loader, overrides: Overrides) -> Model:
+        """The scenario with these overrides, which mean what they did when the run began."""
+        if not (self.first_defaults and overrides.options):
+            return load(overrides)
+        method = overrides.method or first_method(load(evolve(overrides, options={})))
+        return load(evolve(overrides, method=method, allows_ignored_options=True))
 
     def continuing(self, earlier: "Request") -> "Request":
         """Whatever is not asked for now is as it was."""

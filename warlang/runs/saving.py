@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from math import inf
 from typing import Any
 
-from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model
 from warlang.evolution.budget import Budget
 from warlang.evolution.checkpoint import ENGINE, Identity
@@ -15,6 +14,7 @@ from warlang.ownership import as_bytes
 from warlang.runs import names
 from warlang.runs.destination import ANOTHER_FOLDER
 from warlang.runs.folder import Folder, FolderError, Record, log
+from warlang.runs.request import Request
 
 # For each kind of budget, what counts it.
 SPENDINGS = {
@@ -33,9 +33,10 @@ def scenario_digest(model: Model) -> str:
     return hashlib.sha256(printed.encode()).hexdigest()
 
 
-def identity_of(model: Model, seed: int) -> Identity:
-    digest = scenario_digest(model)
-    return {"engine": ENGINE, "seed": seed, "method": plan_of(model).method, "scenario": digest}
+def identity_of(model: Model, request: Request) -> Identity:
+    assert request.seed is not None
+    method, digest = request.method_for(model), scenario_digest(model)
+    return {"engine": ENGINE, "seed": request.seed, "method": method, "scenario": digest}
 
 
 def check_resumable(folder: Folder, identity: Identity, budget: Budget) -> None:
@@ -66,8 +67,10 @@ def check_resumable(folder: Folder, identity: Identity, budget: Budget) -> None:
                     f"this run has already had {spent:,.0f} {name}, which is more than {asked:,}",
                     "a budget is a total, so give a larger one, or none",
                 )
-        if "result" in record:
-            standing(record["result"])
+        if result := record.get("result"):  # A key that it lacks is to be reported as damage now.
+            standing(result)
+            if "ending" in result:
+                win_interval(result)
 
 
 def is_finished(record: Record) -> bool:
@@ -83,33 +86,55 @@ def standing(result: Summary) -> tuple[float, float, int]:
     return float(result.get("test_win_ratio", -inf)), float(fitness), int(result["evaluations"])
 
 
-def save_result(folder: Folder, files: Mapping[str, str | bytes], result: Summary) -> None:
-    """Publish a result, unless it has yet to catch up with the one that the folder holds.
+def win_interval(result: Summary) -> tuple[float, float]:
+    low, high = result.get("test_win_interval") or [result["win_ratio"]] * 2
+    return float(low), float(high)
 
-    A run that has gone further always gives its own result, as an unbroken one would. If the
-    earlier one did better, that is kept too.
+
+def is_worse(result: Summary, earlier: Summary) -> bool:
+    if "ending" in earlier:
+        return standing(result) < standing(earlier)
+    # It was saved untested, and after as many evaluations it is this same result.
+    is_behind = result["ending"] == "interrupted" and result["evaluations"] < earlier["evaluations"]
+    return bool(is_behind and result["fitness"] < earlier["fitness"])
+
+
+def may_be_as_good(result: Summary, earlier: Summary) -> bool:
+    """Whether it is of a longer run, and only chance may have put it below the earlier one."""
+    is_longer = result["ending"] != "interrupted" and result["evaluations"] > earlier["evaluations"]
+    return bool(is_longer and win_interval(result)[1] >= win_interval(earlier)[0])
+
+
+def save_result(folder: Folder, files: Mapping[str, str | bytes], result: Summary) -> None:
+    """Publish a result, unless the folder holds a better one. Neither is lost.
+
+    Where their games cannot tell them apart, a longer run ends as an unbroken one would.
     """
     finished, best = result["ending"] != "interrupted", folder.read_own(names.BEST)
-    keep = [name for name in folder.published() if name.startswith(names.EARLIER)]
+    keep = [name for name in folder.published() if name.startswith(names.OTHERS)]
     with folder.reading_record() as record:
         earlier = record.get("result")
     if earlier and best:
-        evaluations = int(earlier["evaluations"])
-        is_further = result["evaluations"] > evaluations
-        if "ending" in earlier:
-            is_worse = standing(result) < standing(earlier)
-        else:  # It was saved untested, and after as many evaluations it is this same result.
-            is_behind = not finished and result["evaluations"] < evaluations
-            is_worse = is_behind and result["fitness"] < earlier["fitness"]
-        if is_worse and not is_further:
-            message = "%s keeps its result after %s evaluations, which this one does not beat."
-            log.warning(message, visible(str(folder.path)), f"{evaluations:,}")
-            folder.update_record(finished=finished)
+        is_new = best != as_bytes(files[names.BEST])
+        if not is_worse(result, earlier):
+            is_same = not is_new and result["evaluations"] <= earlier["evaluations"]
+            keep += [names.REPORT] * is_same
+        elif may_be_as_good(result, earlier):
+            files = {**files, other_name(earlier): best}
+            log.warning("The earlier result did about as well, and is %s.", other_name(earlier))
+        else:
+            is_kept = is_new and result["evaluations"] > earlier["evaluations"]
+            aside = {other_name(result): files[names.BEST]} if is_kept else {}
+            log.warning(
+                "%s keeps its result after %s evaluations, which this one does not beat.%s",
+                visible(str(folder.path)),
+                f"{earlier['evaluations']:,}",
+                f" This one is {other_name(result)}." * is_kept,
+            )
+            folder.publish(aside, keep=folder.published(), finished=finished)
             return
-        if is_worse:
-            name = f"{names.EARLIER}/best-{evaluations}.war"
-            files = {**files, name: best}
-            log.warning("The earlier result did better, and is kept as %s.", name)
-        if not is_further and best == as_bytes(files[names.BEST]):
-            keep.append(names.REPORT)  # It still shows this result.
     folder.publish(files, keep=keep, result=dict(result), finished=finished)
+
+
+def other_name(result: Summary) -> str:
+    return f"{names.OTHERS}/best-{int(result['evaluations'])}.war"

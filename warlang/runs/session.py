@@ -1,6 +1,7 @@
 """Starts or resumes a run, from a request to the files in its folder."""
 
 from collections.abc import Callable
+from functools import partial
 from os.path import lexists
 from threading import Event
 
@@ -53,7 +54,7 @@ def run_search(
     request, seed = completed(request, destination)
     written = written_model(load, request, destination)
     model = with_first_defaults(written) if request.first_defaults else written
-    identity = {**identity_of(written, seed), "method": plan_of(model).method}
+    identity = identity_of(written, request)
     request = evolve(request, budget=request.budget.or_default(plan_of(model)))
     task = Task.of(model, seed, options.workers)
     with task.evaluator:
@@ -66,6 +67,7 @@ def run_search(
 
 def written_model(load: Loader, request: Request, destination: Destination | None) -> Model:
     """A run's `resolved.war` has its opponents written in, and must not take them in again."""
+    load = partial(request.loaded, load)
     if destination and request.overrides.against:
         with destination.reading_earlier() as record:
             is_same = record and record["overrides"]["against"] == request.overrides.against

@@ -44,7 +44,7 @@ def jobs_of(
         raise WarError(f"this sweep has {total:,} runs, but the limit is {MAX_RUNS:,}")
     if "generations" in vary and request.budget.is_stated:
         raise WarError("a budget would override the `generations` that are varied; give only one")
-    settings = [each for load in loaders for each in settings_of(load, request.overrides, vary)]
+    settings = [each for load in loaders for each in settings_of(load, request, vary)]
     jobs: list[Job] = []
     for repeat, (number, setting) in product(range(runs), enumerate(settings)):
         seed = (request.seed + (repeat if same_seeds else len(jobs))) & MAX_SEED

@@ -221,7 +221,7 @@ def finished_run(job: Job, path: Path) -> SweepRun | None:
     """What the job's folder holds, if the job has run to the end of its present budget."""
     assert job.request.seed is not None
     folder = Folder(path, names.RUN_RECORD)
-    check_resumable(folder, identity_of(job.model, job.request.seed), job.request.budget)
+    check_resumable(folder, identity_of(job.model, job.request), job.request.budget)
     with folder.reading_record() as record:
         if not (record and is_finished(record)):
             return None

@@ -1,6 +1,7 @@
 """What each value of `--vary` changes in a scenario."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import product
 
 from attrs import evolve, frozen
@@ -12,7 +13,7 @@ from warlang.compiler.wording import did_you_mean, listing
 from warlang.games.values import split_list
 from warlang.grammar import syntax
 from warlang.grammar.errors.problems import WarError
-from warlang.runs.request import Loader
+from warlang.runs.request import Loader, Request
 
 KEYWORDS = ("against", "from", "method")
 
@@ -27,17 +28,19 @@ class Setting:
     model: Model
 
 
-def settings_of(load: Loader, overrides: Overrides, vary: Variations) -> Iterator[Setting]:
+def settings_of(load: Loader, request: Request, vary: Variations) -> Iterator[Setting]:
     """Where methods are varied, each gets only the options that it has."""
+    load, overrides = partial(request.loaded, load), request.overrides
     base = load(evolve(overrides, options={}) if "method" in vary else overrides)
-    methods = {text: method_of(text) for text in vary.get("method", [plan_of(base).method])}
+    default = request.method_for(base)
+    methods = {text: method_of(text) for text in vary.get("method", [default])}
     options = {name for method, _ in methods.values() for name in method.defaults()}
     for name in vary:
         check_name(base, name, options)
     seen = set()
     for chosen in product(*vary.values()):
         values = dict(zip(vary, chosen, strict=True))
-        method, own_options = methods[values.get("method", plan_of(base).method)]
+        method, own_options = methods[values.get("method", default)]
         foreign = options - method.defaults().keys()
         values = {name: value for name, value in values.items() if name not in foreign}
         if (key := tuple(values.items())) in seen:
