@@ -56,6 +56,7 @@ def offered(text):
         (
             "unit U { hp 1, |",
             {
+                "can",
                 "hp",
                 "damage",
                 "range",

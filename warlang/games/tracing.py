@@ -1,6 +1,6 @@
 """Each decision of a game and what came of it, made as the game goes on, in flat memory."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from warlang.games.events import Labeller, Row
 from warlang.games.playing import Schedule
 from warlang.games.recording import fixed_lineup
+from warlang.games.results import tidy
+from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.stepping import SteppedGame
 from warlang.runtime.native.interrupts import cancelling
 from warlang.runtime.native.memory import address_of
@@ -35,7 +37,8 @@ def whole_ticks(game: Schedule) -> Iterator[np.ndarray]:
         with cancelling(stepped.worker.games["cancelled"]):
             while not is_over and state["event_count"] < EVENTS_AT_A_TIME:
                 is_over = stepped.play_tick()
-        assert state["event_count"] <= len(events)
+        if state["event_count"] > len(events):
+            raise WarError(f"tick {state['time']} has too many events to trace")
         yield events[: state["event_count"]]
         if is_over:
             return
@@ -50,6 +53,7 @@ class Trace:
         self.labeller = Labeller(game.model, self.lineup)
         self.fired: Counter[tuple[int, int | None]] = Counter()
         self.positions: dict[int, tuple[float, float]] = {}
+        self.variables: defaultdict[int, Row] = defaultdict(dict)  # those that effects have set
 
     def decisions(self) -> Iterator[Row]:
         for events in whole_ticks(self.game):
@@ -66,6 +70,8 @@ class Trace:
                     entry = latest[unit]
                     entry |= {"does": event.removesuffix(ORDER), "to_x": row["x"], "to_y": row["y"]}
                     entry |= {"until": row["due"], "target": row["target"]}
+                elif event == "variable":
+                    self.variables[unit][row["variable"]] = row["value"]
                 elif event == "clash" and unit in latest:
                     latest[unit] |= {"clash": True, "until": row["due"]}
             yield from made
@@ -76,6 +82,10 @@ class Trace:
         x, y = self.positions[unit]
         names = ("time", "unit", "side", "type", "order", "from", "target", "aim")
         entry = {name: row.get(name) for name in names} | {"x": x, "y": y}
+        if self.setup.variables:
+            type = self.setup.types[self.setup.squads[self.labeller.units[unit][2]].type]
+            firsts = zip(self.setup.variables, map(tidy, type.variables), strict=True)
+            entry["variables"] = dict(firsts) | self.variables[unit]
         return entry | {"does": None, "to_x": None, "to_y": None, "until": None, "clash": False}
 
     def counts(self) -> Iterator[Row]:
@@ -106,6 +116,7 @@ class Trace:
                     *self.labeller.units[each["target"]], id=each["target"]
                 )
             order, cause = each["order"] or "-", each["from"] or NOTHING
+            cause += "".join(f"; {name} {n:g}" for name, n in each.get("variables", {}).items())
             yield form.format(each["time"], each["unit"], who, at, order, target, deed(each), cause)
         heading = None
         for each in self.counts():
@@ -123,4 +134,6 @@ def deed(entry: Row) -> str:
         return f"clash at {cell}"
     if entry["does"] == "wait":
         return f"wait until {entry['until']}"
+    if entry["does"] == "ability":
+        return f"use it at {cell}"
     return f"{entry['does']} {'to' if entry['does'] == 'step' else 'at'} {cell}"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from rich.text import Text
 
+from warlang.report.own_rules import Look, grounds_of
 from warlang.report.tables import Table, rows
 from warlang.report.timeline import Timeline
 from warlang.runtime.worlds.setup import Setup, Terrain
@@ -18,6 +19,8 @@ SQUARE = 2
 BLANK, FLOOR, WALL, REGION = (" ", ""), ("·", "dim"), ("#", "dim"), (":", "green")
 HIT, MISSILE, TRACK = ("*", "bold yellow"), ("!", "bold yellow"), ("·", "")
 UNSEEN = ("░", "dim")
+GROUNDS = {Look.WATER: ("~", "blue"), Look.WOODS: ('"', "green"), Look.ROUGH: (",", "yellow")}
+ABILITY = ("!", "bold magenta")
 ARROWS = "→↗↑↖←↙↓↘"
 HIT_TICKS = 5
 AIR_SQUARES = 26
@@ -55,17 +58,22 @@ class Board:
 
 
 class GridBoard(Board):
-    def __init__(self, setup: Setup, terrain: Terrain, strikes: Table, across: int, down: int):
-        self.strikes = strikes
+    def __init__(self, timeline: Timeline, terrain: Terrain, across: int, down: int) -> None:
+        setup, self.tables, grounds = timeline.setup, timeline.tables, list(grounds_of(terrain))
         self.side = side = max(ceil(terrain.width / across), ceil(terrain.height / down))
         across, down = ceil(terrain.width / side), ceil(terrain.height / side)
-        key = ["* hit", *["# wall"] * any(terrain.walls), *[": region"] * bool(setup.regions)]
+        plain = [each for each in setup.regions if each.name not in {g.name for g in grounds}]
+        kinds = np.frombuffer(terrain.ground_of_cell or bytes(len(terrain.walls)), np.uint8)
+        kinds = kinds.reshape(terrain.height, terrain.width)
+        cells = np.frombuffer(terrain.walls, np.uint8).reshape(kinds.shape) * (kinds == 0)
+        key = ["* hit", *["! ability"] * bool(setup.abilities), *["# wall"] * int(cells.any())]
+        key += [f"{GROUNDS[each.look][0]} {each.name}" for each in grounds]
+        key += [": region"] * bool(plain)
         super().__init__(across, down, key + [f"{side} × {side} cells to a mark"] * (side > 1))
         walls = np.zeros((down * side, across * side))
-        cells = np.frombuffer(terrain.walls, np.uint8).reshape(terrain.height, terrain.width)
         walls[: terrain.height, : terrain.width] = cells
         regions = np.zeros_like(walls)
-        for left, top, right, bottom in (box for each in setup.regions for box in each.rectangles):
+        for left, top, right, bottom in (box for each in plain for box in each.rectangles):
             regions[top : bottom + 1, left : right + 1] = 1
         walls, regions = (
             each.reshape(down, side, across, side).mean((1, 3)) for each in (walls, regions)
@@ -75,6 +83,9 @@ class GridBoard(Board):
                 (column, row), WALL if share >= 0.5 else REGION if regions[row, column] else FLOOR
             )
             self.put((column, row), WALL if share >= 0.5 else BLANK, half=1)
+            if kind := kinds[row * side, column * side]:
+                for half in range(SQUARE):
+                    self.put((column, row), GROUNDS[grounds[kind - 1].look], half)
 
     def square(self, x: float, y: float) -> tuple[int, int]:
         return int(x) // self.side, int(y) // self.side
@@ -87,12 +98,13 @@ class GridBoard(Board):
                 self.put((column, row), UNSEEN, half=1)
 
     def draw(self, moment: int, pieces: Sequence[Piece]) -> Text:
-        age = moment - self.strikes["time"]
-        hits = rows(self.strikes, (age >= 0) & (age < HIT_TICKS) & (self.strikes["victim"] >= 0))
-        for x, y in zip(hits["x"], hits["y"], strict=True):
-            column, row = self.square(x, y)
-            if self.marks[row][SQUARE * column] != UNSEEN:
-                self.put((column, row), HIT, half=1)
+        for blows, mark in ((self.tables["strikes"], HIT), (self.tables["abilities"], ABILITY)):
+            age = moment - blows["time"]
+            hits = rows(blows, (age >= 0) & (age < HIT_TICKS) & (blows["victim"] >= 0))
+            for x, y in zip(hits["x"], hits["y"], strict=True):
+                column, row = self.square(x, y)
+                if self.marks[row][SQUARE * column] != UNSEEN:
+                    self.put((column, row), mark, half=1)
         for piece in pieces:
             self.put(self.square(piece.x, piece.y), piece.mark)
         return self.text()
@@ -138,6 +150,14 @@ def seen_cells(setup: Setup, watchers: Sequence[Piece], sights: Sequence[float])
     """bool[row, column]"""
     assert setup.terrain is not None
     seen = np.zeros((setup.terrain.height, setup.terrain.width), bool)
+    if any(each.blocks_sight for each in setup.terrain.grounds):
+        from warlang.runtime.worlds.grid.preparation import prepare
+        from warlang.runtime.worlds.grid.sight import mark_seen
+
+        state = prepare(setup).state
+        for piece, sight in zip(watchers, sights, strict=True):
+            mark_seen(state, int(piece.x), int(piece.y), int(sight), seen)
+        return seen
     down, across = np.ogrid[: seen.shape[0], : seen.shape[1]]
     for piece, sight in zip(watchers, sights, strict=True):
         x, y, reach = int(piece.x), int(piece.y), int(sight)
@@ -149,5 +169,5 @@ def seen_cells(setup: Setup, watchers: Sequence[Piece], sights: Sequence[float])
 def board_for(timeline: Timeline, columns: int, lines: int) -> Board:
     setup, tables, across = timeline.setup, timeline.tables, max(columns // SQUARE, 1)
     if setup.terrain:
-        return GridBoard(setup, setup.terrain, tables["strikes"], across, lines)
+        return GridBoard(timeline, setup.terrain, across, lines)
     return AirBoard(tables["places"], tables["missiles"], across, lines)

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from warlang.compiler.wording import plural
 from warlang.games.recording import Recording
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
 from warlang.report import names
-from warlang.report.tables import MISSING, by_unit, changes, records, rows
+from warlang.report.tables import MISSING, by_unit, changes, of_kinds, records, rows
 from warlang.report.timeline import Timeline
 from warlang.runtime.worlds.air import events as air
 from warlang.runtime.worlds.game import HOLD, SHARED_VALUES
@@ -72,16 +74,28 @@ def about(timeline: Timeline, time: int, unit: int, words: str, other: int = MIS
     return Notable(time, f"{subject.name} {predicate}", subject.side, unit)
 
 
+def deaths(timeline: Timeline) -> Iterator[Notable]:
+    """A side's unit dies of the last strike or ability before its death."""
+    events = of_kinds(timeline.events, grid.Event.STRIKE, grid.Event.ABILITY, grid.Event.DEATH)
+    is_death = events["kind"] == grid.Event.DEATH
+    causes = np.maximum.accumulate(np.where(is_death, 0, np.arange(len(events))))
+    for death, cause in zip(events[is_death], events[causes[is_death]], strict=True):
+        time, unit = int(death["time"]), int(death["unit"])
+        if timeline.units[unit].side == NEUTRAL:
+            yield about(timeline, time, unit, "is used up")
+            continue
+        words = "destroys itself" if cause["unit"] == unit else "destroys {}"
+        if cause["kind"] == grid.Event.ABILITY:
+            words += f" with {timeline.setup.abilities[int(cause['values'][3])]}"
+        yield about(timeline, time, int(cause["unit"]), words, unit)
+
+
 def grid_events(timeline: Timeline) -> Iterator[Notable]:
-    strikes = by_unit(timeline.events, grid.Event.STRIKE, "x", "y", "victim", "hp")
-    fatal = records(rows(strikes, strikes["hp"] <= 0), "time", "victim", "id")
-    killers = {(time, victim): striker for time, victim, striker in fatal}
-    for time, unit in records(by_unit(timeline.events, grid.Event.DEATH), "time", "id"):
-        if (time, unit) in killers:
-            yield about(timeline, time, killers[time, unit], "destroys {}", unit)
-        else:
-            is_resource = timeline.units[unit].side == NEUTRAL
-            yield about(timeline, time, unit, "is used up" if is_resource else "is destroyed")
+    yield from deaths(timeline)
+    uses = timeline.tables["abilities"]
+    for number, name in enumerate(timeline.setup.abilities):
+        for time, unit in records(changes(rows(uses, uses["ability"] == number)), "time", "id"):
+            yield about(timeline, time, unit, f"first uses {name}")
     arrivals = by_unit(timeline.events, grid.Event.ARRIVAL)
     for time, unit in records(rows(arrivals, arrivals["time"] > 0), "time", "id"):
         is_placed = unit < len(timeline.setup.placements)

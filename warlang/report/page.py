@@ -16,7 +16,7 @@ from warlang.version import VERSION
 
 # They become one module, in this order.
 SCRIPTS = (
-    "basics", "saving", "game", "drawing", "grid_ground", "grid_units", "grid", "air",
+    "basics", "saving", "game", "drawing", "grid_ground", "grid_units", "grid_effects", "grid", "air",
     "stage", "panel", "readouts", "player", "start",
 )  # fmt: skip
 

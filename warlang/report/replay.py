@@ -19,11 +19,12 @@ from warlang.games.events import NO_ORDER
 from warlang.games.recording import Recording
 from warlang.report import commentary, names
 from warlang.report.listing import marked
+from warlang.report.own_rules import grounds_of
 from warlang.report.tables import Table, by_unit, records
 from warlang.report.timeline import NO_CONTROLLER, Timeline, timeline_of
 from warlang.runtime.evaluation.lineup import Assignment
 from warlang.runtime.worlds.game import DECISION
-from warlang.runtime.worlds.setup import Setup, UnitType
+from warlang.runtime.worlds.setup import Setup, Terrain, UnitType
 
 # A browser takes seconds to lay out a picture of this many nodes.
 MOST_NODES_SHOWN = 20_000
@@ -61,12 +62,23 @@ def scene_data(setup: Setup) -> dict[str, Any]:
         "timeUnit": names.time_unit(setup),
         "sides": [{"name": name, "colour": colour} for name, colour in sides],
         "types": list(map(type_data, setup.types, names.type_letters(setup))),
-        "terrain": terrain
-        and {"width": terrain.width, "height": terrain.height, "walls": terrain.walls.decode()},
+        "terrain": terrain and terrain_data(terrain),
+        "abilities": setup.abilities,
+        "hasEffects": bool(setup.abilities or setup.has_own_strike),
         "hasFog": setup.fog,
         "regions": [{"name": each.name, "rectangles": each.rectangles} for each in setup.regions],
         "points": [{"name": name, "x": x, "y": y} for name, (x, y) in setup.points.items()],
         "messages": setup.messages,
+    }
+
+
+def terrain_data(terrain: Terrain) -> dict[str, Any]:
+    return {
+        "width": terrain.width,
+        "height": terrain.height,
+        "walls": terrain.walls.decode(),
+        "grounds": [each._asdict() for each in grounds_of(terrain)],
+        "groundOfCell": terrain.ground_of_cell.decode("latin-1"),
     }
 
 
@@ -75,9 +87,9 @@ def type_data(type: UnitType, letter: str) -> dict[str, Any]:
     return {
         "name": type.name,
         "letter": letter,
-        "isBuilding": not stats.get("move") and not stats.get("damage"),
+        "isBuilding": not stats.get("move") and not stats.get("damage") and not type.abilities,
         "isRanged": stats.get("range", 0) > 1,
-        "sight": stats.get("sight", 0),
+        "sight": max(stats.get("sight", 0), 1),
     }
 
 
@@ -110,6 +122,7 @@ def game_data(recording: Recording, origin: Origin | None, most_nodes: int) -> d
         "phrases": timeline.phrases,
         "tables": {name: differences(table) for name, table in timeline.tables.items()},
         "values": {name: differences(table) for name, table in timeline.values.items()},
+        "variables": [differences(table) for table in timeline.variables],
     }
 
 

@@ -104,7 +104,7 @@ class Show:
             return pieces, None
         own = [each for each in pieces if self.units[each.id].side == self.viewer]
         sights = [self.setup.types[self.units[each.id].type].stats.get("sight", 0) for each in own]
-        seen = seen_cells(self.setup, own, sights)
+        seen = seen_cells(self.setup, own, [max(each, 1) for each in sights])
         return [each for each in pieces if seen[int(each.y), int(each.x)]], seen
 
     def mark(self, unit: Unit) -> Mark:
@@ -167,12 +167,14 @@ class Show:
         values = {
             name: latest(each, "value", moment) for name, each in self.timeline.values.items()
         }
+        variables = [latest(each, "phrase", moment) for each in self.timeline.variables]
         digits, lines = len(str(max(self.units))), []
         for piece in sorted(pieces, key=lambda each: self.units[each.id].side == NEUTRAL):
             unit = self.units[piece.id]
             facts = [
                 f"{name} {each[unit.id]:,}" for name, each in values.items() if each.get(unit.id)
             ]
+            facts += [self.timeline.phrases[each[unit.id]] for each in variables if unit.id in each]
             if unit.id in tasks:
                 facts.append(self.timeline.phrases[tasks[unit.id]])
             if unit.id in nodes and unit.controller != NO_CONTROLLER:

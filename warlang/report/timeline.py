@@ -13,6 +13,7 @@ import numpy as np
 from attrs import field, frozen
 
 from warlang.games.recording import MOST_EVENTS_SHOWN, Recording
+from warlang.report.own_rules import variable_tables
 from warlang.report.tables import MISSING, Table, by_unit, changes, of_kinds, records, rows, table
 from warlang.runtime.worlds.air import events as air
 from warlang.runtime.worlds.game import DECISION
@@ -47,7 +48,8 @@ class WorldTables:
     tables: Mapping[str, Table]
     # Numbers that viewers list with a unit, by name. Each table has a column `value`.
     values: Mapping[str, Table] = field(factory=dict)
-    phrases: Sequence[str] = ()  # for the column `phrase` of the table `tasks`
+    phrases: Sequence[str] = ()  # for the column `phrase` of `tasks` and of `variables`
+    variables: Sequence[Table] = ()
 
 
 @frozen(eq=False)
@@ -59,6 +61,7 @@ class Timeline:
     tables: Mapping[str, Table]
     values: Mapping[str, Table]
     phrases: Sequence[str]
+    variables: Sequence[Table]
 
     @property
     def setup(self) -> Setup:
@@ -82,7 +85,9 @@ def timeline_of(recording: Recording) -> Timeline:
     units = {facts[0]: unit_of(recording, *facts) for facts in arrivals}
     if end < recording.result.ticks:
         units |= {unit.id: unit for unit in latecomers(recording, units)}
-    return Timeline(recording, events, end, units, tables, world.values, world.phrases)
+    return Timeline(
+        recording, events, end, units, tables, world.values, world.phrases, world.variables
+    )
 
 
 def latecomers(recording: Recording, known: Container[int]) -> Iterator[Unit]:
@@ -112,17 +117,22 @@ def grid_tables(setup: Setup, events: np.ndarray) -> WorldTables:
     del places["victim"]
     tables = {
         "places": places,
-        "strikes": completed(events, kind.STRIKE_ORDER, kind.STRIKE),
+        "strikes": grid_strikes(setup, events),
+        "abilities": grid_abilities(events),
         "health": grid_health(events),
-        "tasks": grid_tasks(events),
+        "tasks": grid_tasks(setup, events),
     }
     stocks = of_kinds(events, kind.STOCK)
     tables["stocks"] = table(stocks["values"][:, 0], stocks["time"], amount=stocks["values"][:, 1])
+    phrases = [*TASKS.values(), *(f"making {type.name}" for type in setup.types)]
+    phrases += [f"using {name}" for name in setup.abilities]
+    variables = list(variable_tables(setup, events, phrases))
     return WorldTables(
         by_unit(events, kind.ARRIVAL, *grid.VALUES[kind.ARRIVAL]),
         tables,
         {"load": by_unit(events, kind.LOAD, "value")},
-        [*TASKS.values(), *(f"making {type.name}" for type in setup.types)],
+        phrases,
+        variables,
     )
 
 
@@ -136,23 +146,44 @@ def completed(events: np.ndarray, order: int, effect: int, *instant: int) -> Tab
     return rows(found, kinds != order)
 
 
+def grid_strikes(setup: Setup, events: np.ndarray) -> Table:
+    """Under `on strike`, a blow is shown as a miss if its victim's hit points stay as they were."""
+    strikes = completed(events, grid.Event.STRIKE_ORDER, grid.Event.STRIKE)
+    if setup.has_own_strike:
+        hurt = set(records(by_unit(events, grid.Event.HIT_POINTS), "time", "id"))
+        strikes["victim"][[each not in hurt for each in records(strikes, "time", "victim")]] = (
+            MISSING
+        )
+    return strikes
+
+
+def grid_abilities(events: np.ndarray) -> Table:
+    """Those that took effect. Each has its number as `ability`, and its target as `victim`."""
+    numbers = by_unit(events, grid.Event.ABILITY, *grid.VALUES[grid.Event.ABILITY])["ability"]
+    return completed(events, grid.Event.ABILITY_ORDER, grid.Event.ABILITY) | {"ability": numbers}
+
+
 def grid_health(events: np.ndarray) -> Table:
-    chosen = of_kinds(events, grid.Event.ARRIVAL, grid.Event.STRIKE, grid.Event.DEATH)
-    is_strike, (third, fourth) = chosen["kind"] == grid.Event.STRIKE, chosen["values"].T[2:4]
-    ids = np.where(is_strike, third, chosen["unit"])
-    hp = np.select([is_strike, chosen["kind"] == grid.Event.ARRIVAL], [fourth, third], 0)
+    kind = grid.Event
+    chosen = of_kinds(events, kind.ARRIVAL, kind.STRIKE, kind.HIT_POINTS, kind.DEATH)
+    kinds, (first, _, third, fourth) = chosen["kind"], chosen["values"].T[:4]
+    ids = np.where(kinds == kind.STRIKE, third, chosen["unit"])
+    sources = {kind.STRIKE: fourth, kind.ARRIVAL: third, kind.HIT_POINTS: first}
+    hp = np.select([kinds == each for each in sources], list(sources.values()), 0)
     health = table(ids, chosen["time"], hp=np.maximum(hp, 0))
     return changes(rows(health, health["id"] != MISSING), "hp")
 
 
-def grid_tasks(events: np.ndarray) -> Table:
+def grid_tasks(setup: Setup, events: np.ndarray) -> Table:
     """What each unit is busy with. One that `makes` a type does so on `x`, `y` by `due`."""
-    chosen = of_kinds(events, *TASKS, grid.Event.MAKE_ORDER)
+    chosen = of_kinds(events, *TASKS, grid.Event.MAKE_ORDER, grid.Event.ABILITY_ORDER)
     is_making = chosen["kind"] == grid.Event.MAKE_ORDER
     # The others' cells and times are left out, so that a run of like orders is one row.
     x, y, due, type = chosen["values"].T[:4] * is_making
     makes, task = np.where(is_making, type, MISSING), chosen["kind"][:, None] == list(TASKS)
     phrase = np.where(is_making, len(TASKS) + type, np.argmax(task, axis=1))
+    using = len(TASKS) + len(setup.types) + chosen["values"][:, 3]
+    phrase = np.where(chosen["kind"] == grid.Event.ABILITY_ORDER, using, phrase)
     tasks = table(chosen["unit"], chosen["time"], phrase=phrase, x=x, y=y, due=due, makes=makes)
     return changes(tasks, "phrase", "due")
 

@@ -30,7 +30,8 @@ def set_hp(state: np.void, who: int, value: float) -> None:
 @inlined
 def set_variable(state: np.void, who: int, index: int, value: float) -> None:
     value = min(max(value, -LARGEST), LARGEST)
-    numbers_in(state, "variables")[who * state["variable_count"] + index] = value
-    if rarely(state["event_capacity"] != 0):
+    variables, at = numbers_in(state, "variables"), who * state["variable_count"] + index
+    before, variables[at] = variables[at], value
+    if rarely(state["event_capacity"] != 0) and value != before:
         unit_id = record_in(state, "units", who)["id"]
         record(state, Event.VARIABLE.value, unit_id, (float(index), value, 0.0, 0.0, 0.0, 0.0))

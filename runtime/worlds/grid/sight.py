@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from warlang.runtime.native.jit import inner
+from warlang.runtime.native.jit import inner, kernel
 from warlang.runtime.native.memory import numbers_in
 from warlang.runtime.worlds.grid.board import cell_at
+from warlang.runtime.worlds.grid.layout import BLOCKS_WATCHING
 
 
 @inner
@@ -34,3 +35,12 @@ def is_clear(state: np.void, x: int, y: int, far_x: int, far_y: int, blocking: i
         if cell != end and cover[cell] & blocking:
             return False
     return True
+
+
+@kernel
+def mark_seen(states: np.ndarray, x: int, y: int, sight: int, seen: np.ndarray) -> None:
+    """For viewers: set, in bool[row, column], the cells that fog lets a unit on (x, y) see."""
+    for row in range(max(y - sight, 0), min(y + sight + 1, seen.shape[0])):
+        for column in range(max(x - sight, 0), min(x + sight + 1, seen.shape[1])):
+            if (column - x) ** 2 + (row - y) ** 2 <= sight**2:
+                seen[row, column] |= is_clear(states[0], x, y, column, row, BLOCKS_WATCHING)

@@ -56,6 +56,7 @@ class Game {
     Object.assign(this, data, { scene });
     for (const [name, columns] of Object.entries(data.tables)) this[name] = new Table(columns);
     this.values = Object.entries(data.values).map(([name, columns]) => [name, new Table(columns)]);
+    this.variables = data.variables.map((columns) => new Table(columns));
     this.units = new Map(data.units.map((unit) => [unit.id, unit]));
     // A game that was cut has one more frame, for its final position.
     this.last = this.survivors ? this.end + 1 : this.end;
@@ -101,6 +102,12 @@ class Game {
   valuesAt(id, time) {
     if (this.isSkipped(time)) return [];
     return this.values.map(([name, table]) => [name, table.valueAt("value", id, time)]).filter(([, value]) => value);
+  }
+
+  // The file's own variables of a unit, in words.
+  variablesAt(id, time) {
+    if (this.isSkipped(time)) return [];
+    return this.variables.map((table) => this.phrases[table.valueAt("phrase", id, time)]).filter(Boolean);
   }
 
   // What a unit is doing in words, and the node of its controller that chose it.

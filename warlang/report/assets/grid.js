@@ -2,7 +2,7 @@
 
 // From the bottom up. A layer is made from a `Game`. It has `draw(pen, view, frame)`, and
 // `legend()`, which gives pairs of a name and how to draw it in a box of 20 pixels.
-const GRID_LAYERS = [GroundLayer, FogLayer, TrailLayer, UnitLayer, EconomyLayer, StrikeLayer];
+const GRID_LAYERS = [GroundLayer, FogLayer, TrailLayer, UnitLayer, EconomyLayer, StrikeLayer, EffectLayer];
 const CROWD = 500; // More units than this would hide each other at the smallest size, so they are dots.
 
 class GridWorld {

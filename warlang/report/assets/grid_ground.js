@@ -27,10 +27,13 @@ function drawCellImage(pen, view, image, opacity = 1) {
 
 const swatch = (hue, opacity) => (pen) => (polygon(pen, [10, 10], 4, 9, Math.PI / 4), fill(pen, hue, opacity));
 
+const groundAt = ({ grounds, groundOfCell }, cell) => grounds[groundOfCell.charCodeAt(cell) - 1];
+
 class GroundLayer {
   constructor({ scene }) {
     this.scene = scene;
-    this.image = cellImage(scene.terrain, (cell) => (scene.terrain.walls.charCodeAt(cell) ? "wall" : "floor"));
+    const bare = (cell) => (scene.terrain.walls.charCodeAt(cell) ? "wall" : "floor");
+    this.image = cellImage(scene.terrain, (cell) => groundAt(scene.terrain, cell)?.look ?? bare(cell));
   }
 
   draw(pen, view) {
@@ -59,13 +62,14 @@ class GroundLayer {
   }
 
   drawRegion(pen, view, { name, rectangles }, index) {
-    const hue = REGION_HUES[index % REGION_HUES.length];
+    const isGround = this.scene.terrain.grounds.some((ground) => ground.name === name);
+    const hue = isGround ? "faint" : REGION_HUES[index % REGION_HUES.length];
     pen.beginPath();
     for (const [left, top, right, bottom] of rectangles) {
       const corner = view.toScreen(left - 0.5, top - 0.5);
       pen.rect(...corner, (right - left + 1) * view.scale, (bottom - top + 1) * view.scale);
     }
-    fill(pen, hue, 0.16);
+    if (!isGround) fill(pen, hue, 0.16);
     // A region may be in several patches. Each is named, at its top.
     const isBelow = (one, other) => one[1] === other[3] + 1 && one[0] <= other[2] && other[0] <= one[2];
     const early = rectangles.slice(0, MOST_PATCH_RECTANGLES);
@@ -79,19 +83,40 @@ class GroundLayer {
   }
 
   legend() {
-    return this.scene.terrain.walls.includes("\x01") ? [["wall", swatch("wall")]] : [];
+    const { terrain } = this.scene;
+    const hasWall = [...terrain.walls].some((wall, cell) => wall === "\x01" && !groundAt(terrain, cell));
+    const entry = ({ name, look, effects }) => [effects ? `${name}: ${effects}` : name, swatch(look)];
+    return [...(hasWall ? [["wall", swatch("wall")]] : []), ...terrain.grounds.map(entry)];
   }
+}
+
+// Whether no terrain that blocks sight lies between two cells. It follows `is_clear` in `sight.py`.
+function isClear(terrain, x, y, farX, farY) {
+  const hides = (cell) => groundAt(terrain, cell)?.hides;
+  const [across, down, end] = [Math.abs(farX - x), Math.abs(farY - y), farY * terrain.width + farX];
+  const [sideways, vertical] = [Math.sign(farX - x), Math.sign(farY - y) * terrain.width];
+  for (let cell = y * terrain.width + x, lead = across - down; cell !== end; ) {
+    if (lead === 0 && hides(cell + sideways) && hides(cell + vertical)) return false;
+    cell += (lead >= 0) * sideways + (lead <= 0) * vertical;
+    lead += 2 * ((lead <= 0) * across - (lead >= 0) * down);
+    if (cell !== end && hides(cell)) return false;
+  }
+  return true;
 }
 
 // The cells that one side sees at one moment.
 class Fog {
-  constructor({ terrain: { width, height }, types }, side, units) {
+  constructor({ terrain, types }, side, units) {
+    const { width, height } = terrain;
+    const hasCover = terrain.grounds.some((ground) => ground.hides);
     Object.assign(this, { side, width, seen: new Uint8Array(width * height) });
     for (const { x, y, type } of units.filter((unit) => unit.side === side)) {
       const { sight } = types[type];
       for (let row = Math.max(y - sight, 0); row <= Math.min(y + sight, height - 1); row++) {
         const reach = Math.floor(Math.sqrt(sight ** 2 - (row - y) ** 2));
-        this.seen.fill(1, row * width + Math.max(x - reach, 0), row * width + Math.min(x + reach + 1, width));
+        for (let column = Math.max(x - reach, 0); column <= Math.min(x + reach, width - 1); column++) {
+          this.seen[row * width + column] ||= !hasCover || isClear(terrain, x, y, column, row);
+        }
       }
     }
   }

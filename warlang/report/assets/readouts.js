@@ -120,4 +120,7 @@ class UnitTable {
   }
 }
 
-const describeValues = (game, id, time) => game.valuesAt(id, time).map(([name, value]) => `${name} ${grouped(value)}`);
+const describeValues = (game, id, time) => [
+  ...game.valuesAt(id, time).map(([name, value]) => `${name} ${grouped(value)}`),
+  ...game.variablesAt(id, time),
+];
