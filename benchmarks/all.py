@@ -4,7 +4,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ("games", "evolve", "scale", "air", "commands", "checking", "editor", "report")
+BENCHMARKS = (
+    "games",
+    "evolve",
+    "scale",
+    "own_rules",
+    "air",
+    "commands",
+    "checking",
+    "editor",
+    "report",
+)
 
 
 def main() -> None:

@@ -36,10 +36,10 @@ COMPILING_SECONDS = 120
 # The files in `seeds/` hold every form of the language, so they are drawn more often.
 SEED_WEIGHT = 6
 
-PIECE = re.compile(r'"""|\w+|[<>=!]=|\.\.|\S')
+PIECE = re.compile(r'"""|\w+|[-+*<>=!]=|\.\.|\S')
 ODDITIES = [
     *sorted(KEYWORDS), *UNITS, *'(){}[],:.=<>+-*/#"\n;\'“−…\t\xa0\u200b\x00é戦', '"""', "..", "==",
-    "0,5", "1e3", "//", "```", "<<<<<<< HEAD\n",
+    "+=", "-=", "0,5", "1e3", "//", "```", "<<<<<<< HEAD\n",
 ]  # fmt: skip
 VALUES = [
     "0", "1", "-1", "0.5", "2", "513", "4097", "10000001", "9" * 99, "0." + "0" * 98 + "1",
@@ -47,6 +47,7 @@ VALUES = [
     "elapsed", "size", "(0, 0)", "(-1, 600)", "1..0", "0..0 step 0", "1..9 step 0.001", "[1, true]",
     "[1 km, 2 s]", "1 / 0", "random(1..2)", "closest(allies)", "(0, 0)..(900, 900)", "unit", "bool",
     "point", "region", "message", "enemy", "ally", "is Base", "count(blue)", "min()", "me.me",
+    "chance(0.5)", "random(0..3)",
 ]  # fmt: skip
 WRAPPERS = [
     "(if true then {it} else {other})", "(if elapsed < limit then {it} else {other})",
@@ -55,6 +56,7 @@ WRAPPERS = [
     "{it} * 999999999999999 * 999999999999999", "{it} / 999999999999999 / 999999999999999",
     "(not {it})", "({it} or {other})", "({it} == {other})", "sum(allies, {it})", "{it}.x",
     "any(enemies where {it})", "lowest(enemies, {it})", "({it} where false)", "({it}, {other})",
+    "(if chance(0.5) then {it} else {other})", "({it} and chance(1))",
 ]  # fmt: skip
 
 
@@ -147,9 +149,9 @@ CHANGES: dict[Callable[[str, random.Random], str], int] = {
 }
 
 
-def mutant(number: int) -> str:
+def mutant(number: int, holding: str = "") -> str:
     draw = random.Random(number)
-    text = draw.choice(corpus())
+    text = draw.choice([each for each in corpus() if holding in each])
     for change in draw.choices(list(CHANGES), list(CHANGES.values()), k=draw.choice([1, 1, 2, 4])):
         text = change(text, draw)
     return text
@@ -210,6 +212,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=60, help="of processor time")
     parser.add_argument("--first", type=int, default=0, help="the number of the first case")
     parser.add_argument("--cases", type=int, help="stop after this many")
+    parser.add_argument("--holding", default="", help="change only files with this text in them")
     parser.add_argument("--show", action="store_true", help="print the text of each case")
     parser.add_argument("--play", action="store_true", help="play what is accepted; far slower")
     options = parser.parse_args()
@@ -221,7 +224,7 @@ def main() -> int:
             break
         signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
         try:
-            text = mutant(number)
+            text = mutant(number, options.holding)
             print(text if options.show else "", end="")
             outcome = try_case(text, play=options.play)
         except Exception as error:

@@ -224,9 +224,10 @@ def test_numbers_print_in_full():
     assert print_number(Fraction(1, 3)) == "0." + "3" * 17
 
 
-def test_formatting_matches_snapshot():
-    expected = (FORMATTING / "untidy.expected").read_text("utf-8")
-    assert formatted((FORMATTING / "untidy.war").read_text("utf-8")) == expected
+@pytest.mark.parametrize("name", ["untidy", "own_rules"])
+def test_formatting_matches_snapshot(name):
+    expected = (FORMATTING / f"{name}.expected").read_text("utf-8")
+    assert formatted((FORMATTING / f"{name}.war").read_text("utf-8")) == expected
     assert formatted(expected) == expected
 
 

@@ -36,8 +36,9 @@ class Bot:
         setup = self.model.setup
         if setup.terrain is None:
             raise WarError(f"MicroRTS cannot host a scenario of the {setup.world} world")
-        if setup.abilities or setup.has_own_strike:
-            raise WarError("MicroRTS cannot host a scenario with an `ability` or `on strike`")
+        if setup.abilities or setup.has_own_strike or setup.terrain.grounds:
+            rules = "an `ability`, `on strike` or `terrain`"
+            raise WarError(f"MicroRTS cannot host a scenario with {rules}")
         if not self.controllers(self.side):
             raise WarError(f"no unit of `{setup.sides[self.side]}` decides, so it cannot play")
 

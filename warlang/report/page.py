@@ -16,8 +16,8 @@ from warlang.version import VERSION
 
 # They become one module, in this order.
 SCRIPTS = (
-    "basics", "saving", "game", "drawing", "grid_ground", "grid_units", "grid_effects", "grid", "air",
-    "stage", "panel", "readouts", "player", "start",
+    "basics", "saving", "game", "drawing", "grid_ground", "grid_units", "grid_effects", "grid",
+    "air", "stage", "panel", "readouts", "player", "start",
 )  # fmt: skip
 
 

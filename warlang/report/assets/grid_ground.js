@@ -78,7 +78,7 @@ class GroundLayer {
       const [x, y] = view.toScreen((left + right) / 2, top - 0.5);
       const half = Math.min(3 * name.length, view.width / 2);
       const across = x > 0 && x < view.width ? clamp(x, half, view.width - half) : x;
-      caption(pen, name, [across, top * view.scale < 14 ? y + 8 : y - 7], { hue });
+      caption(pen, name, [across, isGround || top * view.scale < 14 ? y + 8 : y - 7], { hue });
     }
   }
 
