@@ -1,5 +1,6 @@
 """From syntax to text, in the one canonical form. The syntax may be typed or generated."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import assert_never
 
@@ -16,6 +17,8 @@ _Item = (
     syntax.Property | syntax.Place | syntax.Control | syntax.From | syntax.Listing
     | syntax.Measure | syntax.Method | syntax.Rule | syntax.Effect
 )  # fmt: skip
+# A name that is spelt like one of these keywords needs brackets in their place.
+_BEGINS_AN_EFFECT = re.compile(r"(for|let|range|takes|needs)\b")
 _SPACIOUS = (
     syntax.MapPicture,
     syntax.Side,
@@ -166,8 +169,9 @@ def _item(node: _Item) -> Statement:
         case syntax.Let():
             return _declaration(node)
         case syntax.Assignment(subject, operator, value):
-            text = print_expression(subject, Level.ATOM) + _part(f" {operator} ", value)
-            return Statement(node.span, text)
+            text = print_expression(subject, Level.ATOM)
+            text = f"({text})" if _BEGINS_AN_EFFECT.match(text) else text
+            return Statement(node.span, text + _part(f" {operator} ", value))
         case syntax.For(name, members, body):
             heading, block = _part(f"for {name.text} in ", members), _items(body.items)
             return Statement(node.span, heading, block=block, compact=_is_simple(body))

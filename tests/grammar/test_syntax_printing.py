@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 
 from warlang.grammar import syntax
 from warlang.grammar.errors.problems import WarError
@@ -123,6 +124,23 @@ class Generator:
             ),
         )
 
+    def effect(self, depth=2):
+        def body():
+            return syntax.Effects(self.some(lambda: self.effect(depth - 1), 0))
+
+        def assignment():
+            sign = self.random.choice(["=", "+=", "-=", "*="])
+            return syntax.Assignment(self.expression(), sign, self.expression())
+
+        if depth == 0:
+            return assignment()
+        return self.pick(
+            assignment,
+            lambda: syntax.Let(self.name(), self.expression()),
+            lambda: syntax.If(self.expression(), body(), self.maybe(body)),
+            lambda: syntax.For(self.name(), self.expression(), body()),
+        )
+
     def declaration(self):
         name, value, maybe_name = self.name(), self.expression(), self.maybe(self.name)
         parameters = self.some(lambda: syntax.Parameter(self.name(), self.expression()), 0)
@@ -142,7 +160,7 @@ class Generator:
             lambda: syntax.Unit(
                 name, (syntax.Listing("makes", self.some(self.name)), *self.properties())
             ),
-            lambda: syntax.Resources(self.some(self.place, 0)),
+            lambda: syntax.Resources(self.some(lambda: evolve(self.place(), role=None), 0)),
             lambda: syntax.Win(name, value, self.maybe(self.expression)),
             lambda: syntax.Point(name, value),
             lambda: syntax.Region(name, value if self.flag() else syntax.Text("Z")),
@@ -154,6 +172,18 @@ class Generator:
             lambda: syntax.Alias(kind, name, parameters, self.reference()),
             lambda: syntax.Evolve(
                 kind, name, maybe_name, self.maybe(self.name), self.some(self.evolve_item, 0)
+            ),
+            lambda: syntax.Stat(self.random.choice(["stat", "var"]), name, value),
+            lambda: syntax.Terrain(
+                name, value, (syntax.Listing("blocks", self.some(self.name)), *self.properties())
+            ),
+            lambda: syntax.Trigger(
+                name, (syntax.Parameter(self.name(), self.name()),), self.some(self.effect, 0)
+            ),
+            lambda: syntax.Ability(
+                name,
+                parameters,
+                (syntax.Property(syntax.Name("needs"), value), *self.some(self.effect, 0)),
             ),
             lambda: syntax.Learn(name, self.properties()),
         )

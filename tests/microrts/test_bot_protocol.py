@@ -224,6 +224,21 @@ def test_the_command_listens_on_this_machine_until_ctrl_c(tmp_path, capsys):
             bot.kill()
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "on strike(who) { who.hp -= 1 }",
+        "ability Rest { takes 1 tick }",
+        "terrain Mud = (1, 0) { slows 2 }",
+    ],
+)
+def test_rules_that_microrts_lacks_are_refused(rule, tmp_path, capsys):
+    sides = "side a { place Light at (0, 0), control Rush }\nside b { place Base at (2, 0) }"
+    (path := tmp_path / "own.war").write_text(f"use microrts\nmap 3 x 1\n{sides}\n{rule}")
+    assert main(["bot", str(path), "--port", "0"]) == 1
+    assert "MicroRTS cannot host a scenario with" in capsys.readouterr().err
+
+
 def test_the_air_world_is_refused(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert (main(["new", "air"]), main(["bot", "air.war", "--port", "0"])) == (0, 1)

@@ -27,7 +27,7 @@ def test_a_death_by_splash_is_put_down_to_its_ability():
 
 
 def test_a_trace_has_the_ability_and_the_variables_at_each_decision():
-    rows = list(warlang.load(AMMUNITION).trace(seed=1))[:4]
+    rows = list(warlang.load(AMMUNITION).trace(seed=1).decisions())[:4]
     assert [(row["time"], row["order"], row["does"], row["variables"]) for row in rows] == [
         (0, "Shoot", "step", {"ammo": 2}),
         (10, "Shoot", "ability", {"ammo": 2}),

@@ -22,7 +22,7 @@ _HOLE = "_hole_"
 _WORD = re.compile(f"{LETTER_OR_DIGIT}+")
 # What finishes a declaration soonest, in order of preference.
 _ENDINGS = (")", "]", "}", "then", "else", "{", "=", "when", "for", "x", ":", "at", "with", "in")
-_FILLERS = {"BOUNDS_IN": "in 0..0", "NUMBER": "0", "NAME": "_"}
+_FILLERS = {"BOUNDS_IN": "in 0..0", "NUMBER": "0", "NAME": "_", "LPAR": "("}
 _MAX_ENDINGS = 400
 
 

@@ -39,7 +39,8 @@ class Document:
             scope = values.scope_at(known, path)
             wanted = values.wanted_at(scope, path)
             names = [e for e in values.in_scope(scope, path) if values.suits(scope, e, wanted)]
-            if wanted and Sort.BOOL not in wanted:
+            begins_effect = "for" in keywords and "let" in keywords
+            if wanted and Sort.BOOL not in wanted and not begins_effect:
                 keywords = [word for word in keywords if word not in (*_CONDITION_WORDS, "if")]
         elif path and isinstance(path[-2], syntax.Parameter | syntax.Property):
             keywords = [word for word in keywords if word not in (*_CONDITION_WORDS, "if")]
