@@ -125,6 +125,14 @@ def test_a_controller_that_names_places_sees_the_map_from_its_own_corner(skirmis
         assert "another map" in said[1]
 
 
+def test_places_that_self_play_chose_for_both_sides_are_not_mirrored():
+    sides = "side blue { place Light at (0, 0), control Post }\n"
+    sides += "side red { place Light at (7, 7), control Rush }\n"
+    text = SKIRMISH.partition("side blue")[0] + sides + "evolve tree for blue { against self }"
+    with serving(warlang.loads(text)) as (port, said), Client(port) as client:
+        assert client.orders(1, DUEL) == {1: step(UP)} and not said
+
+
 def test_any_other_sees_it_as_the_engine_shows_it_to_that_player(skirmish):
     with serving(skirmish, control="Rush") as (port, said), Client(port) as client:
         assert client.orders(0, DUEL) == {0: step(RIGHT)}

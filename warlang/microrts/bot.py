@@ -7,6 +7,7 @@ from typing import Self
 from attrs import frozen
 
 from warlang.compiler.model import Model
+from warlang.evolution.league.pairing import are_alike
 from warlang.games.teams import assigned, side_index, teams_of
 from warlang.grammar.errors.problems import WarError
 from warlang.microrts.translation import Catalogue
@@ -69,6 +70,13 @@ class Bot:
     @cached_property
     def names_places(self) -> bool:
         return names_places(self.model, self.controllers(self.side).values())
+
+    @cached_property
+    def was_bred_on_both_sides(self) -> bool:
+        """Self-play between equal sides chooses one set of places for both."""
+        plan = self.model.plan
+        is_evolved = plan and plan.side == self.side and self.lineup == self.model.lineup
+        return bool(plan and is_evolved and plan.against_self and are_alike(self.model.setup))
 
     def differences(self, catalogue: Catalogue) -> Iterator[str]:
         """Where the host's unit table is not the file's."""

@@ -54,7 +54,8 @@ class Game:
         places = [each.place for each in setup.placements if each.side == self.side]
         home = [(int(at.x.low), int(at.y.low)) for at in places if isinstance(at, Spot)]
         own = [(unit.x, unit.y) for unit in board.units if unit.player == self.player]
-        view = best_viewpoint(terrain, own, setup.terrain, home)
+        if not self.bot.was_bred_on_both_sides:
+            view = best_viewpoint(terrain, own, setup.terrain, home)
         if view.terrain(terrain) != setup.terrain:
             self.say("the controller names places, and they were chosen for another map")
         if view.is_mirrored:
