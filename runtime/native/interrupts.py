@@ -70,7 +70,7 @@ class Listener:
         for end in (self.inbox, self.outbox):
             end.setblocking(False)
         self.lock = Lock()
-        self.flag: np.ndarray | None = None
+        self.flags: tuple[np.ndarray, ...] = ()
         self.received = b""
         Thread(target=self.listen, name="warlang-signals", daemon=True).start()
 
@@ -81,8 +81,8 @@ class Listener:
     def read(self) -> None:
         with self.lock, suppress(BlockingIOError):
             self.received += self.inbox.recv(4096)
-            if self.flag is not None and signal.SIGINT in self.received:
-                self.flag.fill(1)
+            for flag in self.flags if signal.SIGINT in self.received else ():
+                flag.fill(1)
 
 
 @cache
@@ -92,8 +92,8 @@ def listener_of(_process: int) -> Listener:
 
 
 @contextmanager
-def cancelling(flag: np.ndarray) -> Iterator[None]:
-    """Ctrl-C sets the flag at once, so that a kernel returns and Python can raise.
+def cancelling(*flags: np.ndarray) -> Iterator[None]:
+    """Ctrl-C sets the flags at once, so that a kernel returns and Python can raise.
 
     This costs a tenth of handing the work to another thread.
     """
@@ -102,12 +102,12 @@ def cancelling(flag: np.ndarray) -> Iterator[None]:
         return
     listener, earlier = listener_of(os.getpid()), NO_FILE
     try:
-        listener.flag, listener.received = flag, b""
+        listener.flags, listener.received = flags, b""
         earlier = signal.set_wakeup_fd(listener.outbox.fileno())
         yield
     finally:
         signal.set_wakeup_fd(earlier)
-        listener.flag = None
+        listener.flags = ()
         listener.read()
         if listener.received and earlier != NO_FILE:
             with suppress(OSError):

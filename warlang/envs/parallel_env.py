@@ -1,0 +1,245 @@
+"""A game of either world as a PettingZoo parallel environment, with an agent for each unit."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box, Dict, Discrete
+from pettingzoo import ParallelEnv
+
+from warlang.compiler.wording import did_you_mean
+from warlang.envs import menu
+from warlang.envs.rosters import ROSTERS, most_made
+from warlang.envs.seats import Against, Series, Source, model_of, seats_of
+from warlang.games.seeds import chosen
+from warlang.games.teams import listed
+from warlang.grammar.errors.problems import WarError
+from warlang.runtime.evaluation.stepping import NO_STOP
+from warlang.runtime.native.interrupts import cancelling
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.worlds.game import FINISHED
+from warlang.runtime.worlds.setup import NO_SQUAD
+
+MOST_AGENTS = 1_000_000  # that a game could have, as PettingZoo wants them all named beforehand
+LOSS = -1.0
+
+Observation = dict[str, np.ndarray]
+Observations = dict[str, Observation]
+Infos = dict[str, dict[str, Any]]
+
+
+class Unit(NamedTuple):
+    place: int  # among the game's units, until the next step
+    type: int
+    is_free: bool
+
+
+class UnitsEnv(ParallelEnv):  # type: ignore[misc]
+    """Each deciding unit of `side` is an agent, or of both sides with `against="self"`.
+
+    It picks one of `actions` by its index, and observes whether each of `conditions` holds. Both
+    are `.war` text, such as `Attack(Nearest)`, and by default they are the scenario's own.
+    """
+
+    def __init__(
+        self,
+        scenario: Source,
+        seed: int | None = None,
+        *,
+        against: Against = None,
+        side: str | None = None,
+        jitter: int = 0,
+        actions: Sequence[str] | None = None,
+        conditions: Sequence[str] | None = None,
+        keep_dead: bool = False,
+    ) -> None:
+        model, rivals = model_of(scenario), listed(against)
+        if len(rivals) > 1:
+            raise ValueError("one game has one opponent")
+        self.conditions = menu.leaves_of(model, Kind.CONDITION, conditions)
+        self.actions = (menu.NO_ORDER, *menu.leaves_of(model, Kind.ACTION, actions))
+        if len(self.actions) == 1:
+            raise WarError(f"{model.name} has no action to pick\nhint: list some with `actions=`")
+        leaves = (*self.conditions, *self.actions[1:])
+        seats = seats_of(model, side, rivals, menu.menu_text(leaves))
+        self.setup, self.sides, self.keep_dead = seats.model.setup, seats.sides, keep_dead
+        self.metadata, self.render_mode = {"name": "warlang", "render_modes": []}, None
+        self.name_agents()
+
+        self.series = Series(seats, 0, chosen(seed), jitter)
+        self.stepped = self.series.stepped
+        self.roster = ROSTERS[self.setup.world](self.stepped.arena)
+        self.stepped.reset()
+        assignments = seats.evaluator.lineups[0].assignments
+        node = next(each.controller for each in assignments if each.side in self.sides)
+        assert isinstance(node, Node)
+        kinds = [Kind.CONDITION] * len(self.conditions) + [Kind.ACTION] * (len(self.actions) - 1)
+        self.entries = menu.entries_of(seats.model, node, kinds, self.stepped)
+        self.cursors = [FINISHED, *self.entries.starts[len(self.conditions) :].tolist()]
+
+        self.agents: list[str] = []
+        self.units: dict[str, Unit] = {}  # of the agents that live
+        # All agents share one pair of spaces, so that a seed also reaches those that come later.
+        self.choices = Discrete(len(self.actions))
+        self.views = Dict(
+            observation=Box(0, 1, (len(self.conditions),), np.int8),
+            action_mask=Box(0, 1, (len(self.actions),), np.int8),
+        )
+
+    def name_agents(self) -> None:
+        """A side counts only its own units, as their ids would tell what the other has made."""
+        self.placed_names: dict[int, str] = {}
+        self.made_names: dict[int, list[str]] = {}
+        self.side_of: dict[str, int] = {}
+        for side in self.sides:
+            placements = enumerate(self.setup.placements)
+            ids = [n for n, each in placements if each.side == side and each.squad != NO_SQUAD]
+            if not ids and len(self.sides) == 1:
+                raise WarError(f"`{self.setup.sides[side]}` has no unit that decides")
+            if (count := len(ids) + most_made(self.setup, side)) > MOST_AGENTS:
+                raise WarError(
+                    f"`{self.setup.sides[side]}` could make more than {MOST_AGENTS:,} agents\n"
+                    "hint: give it less to spend, or the game a shorter `limit`"
+                )
+            names = [f"{self.setup.sides[side]}_{number}" for number in range(count)]
+            self.placed_names |= zip(ids, names, strict=False)
+            self.made_names[side] = names[len(ids) :]
+            self.side_of |= dict.fromkeys(names, side)
+        self.possible_agents = list(self.side_of)
+
+    def observation_space(self, agent: str) -> Dict:
+        self.check_name(agent)
+        return self.views
+
+    def action_space(self, agent: str) -> Discrete[np.int64]:
+        self.check_name(agent)
+        return self.choices
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, Infos]:
+        if seed is not None:
+            self.series.restart(seed)
+        self.agents, self.names = [], dict(self.placed_names)
+        self.unused_names = {side: iter(names) for side, names in self.made_names.items()}
+        self.types: dict[str, str] = {}
+        with cancelling(self.stepped.worker.games["cancelled"]):
+            is_over = self.series.begin()
+            is_over = is_over or (not self.has_free_unit() and self.play_on())
+            self.units = {} if is_over else self.living_units()
+            observations = self.observe(list(self.units))
+        self.agents = list(self.units)
+        return observations, self.infos(self.agents)
+
+    def step(
+        self, actions: Mapping[str, int]
+    ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        """Play on until a unit of an agent is free. The action of a busy one is ignored."""
+        for place, choice in self.checked(actions).items():
+            self.roster.units["cursor"][place] = self.cursors[choice]
+        before, self.agents = self.agents, []  # Ctrl-C may leave the step half played.
+        with cancelling(self.stepped.worker.games["cancelled"]):
+            is_over = self.play_on()
+            self.units = self.living_units()
+            agents = before if is_over else list(dict.fromkeys([*before, *self.units]))
+            observations = self.observe(agents)
+        results = self.series.results(range(2))
+        ran_out = is_over and self.series.ran_out_of_time
+        rewards, terminated, truncated = {}, {}, {}
+        for agent in agents:
+            has_fallen = agent not in self.units and not self.keep_dead
+            result = float(results[self.side_of[agent]])
+            rewards[agent] = result if is_over else LOSS if has_fallen else 0.0
+            terminated[agent] = has_fallen or (is_over and not ran_out)
+            truncated[agent] = ran_out and not has_fallen
+        self.agents = [each for each in agents if not (terminated[each] or truncated[each])]
+        return observations, rewards, terminated, truncated, self.infos(agents)
+
+    def has_free_unit(self) -> bool:
+        return any(self.roster.are_free(self.roster.living(side)).any() for side in self.sides)
+
+    def play_on(self) -> bool:
+        """Return whether the game is over."""
+        # Otherwise each side could tell from the steps when the other's hidden units are free.
+        every_tick = self.setup.fog and len(self.sides) > 1
+        stepped = self.stepped
+        while True:
+            for side in range(2):
+                stepped.decide(side)
+                stepped.apply(side)
+            if stepped.advance(0 if every_tick else NO_STOP):
+                return True
+            if self.has_free_unit() or (
+                every_tick and any(self.roster.living(side).size for side in self.sides)
+            ):
+                return False
+
+    def living_units(self) -> dict[str, Unit]:
+        found, roster = {}, self.roster
+        for side in self.sides:
+            places = roster.living(side)
+            columns = places, roster.units["type"][places], roster.are_free(places)
+            units = map(Unit, *(each.tolist() for each in columns))
+            for unit_id, unit in zip(roster.ids(places).tolist(), units, strict=True):
+                if unit_id not in self.names:
+                    self.names[unit_id] = next(self.unused_names[side])
+                found[self.names[unit_id]] = unit
+                self.types[self.names[unit_id]] = self.setup.types[unit.type].name
+        return found
+
+    def observe(self, agents: list[str]) -> Observations:
+        """A dead unit observes nothing. It and a busy one may pick only the first action."""
+        found, split, entries = {}, len(self.conditions), self.entries
+        for side in self.sides:
+            names = [each for each in agents if self.side_of[each] == side]
+            names.sort(key=lambda name: name not in self.units)
+            units = [self.units[name] for name in names if name in self.units]
+            places = np.array([each.place for each in units], np.int64)
+            counts = np.array([len(entries.ends) if u.is_free else split for u in units], np.int64)
+            answers = np.zeros((len(names), len(entries.ends)), np.int8)
+            with self.roster.seen_by(side):
+                games = self.stepped.worker.games
+                menu.try_leaves(games, places, counts, entries.starts, entries.ends, answers)
+            masks = np.ones((len(names), len(self.actions)), np.int8)
+            masks[:, 1:] = answers[:, split:]
+            for name, row, mask in zip(names, answers[:, :split], masks, strict=True):
+                found[name] = {"observation": row, "action_mask": mask}
+        return {agent: found[agent] for agent in agents}
+
+    def infos(self, agents: list[str]) -> Infos:
+        time, units = int(self.stepped.game["time"]), self.units
+        return {
+            agent: {
+                "time": time,
+                "type": self.types[agent],
+                "is_alive": agent in units,
+                "is_free": agent in units and units[agent].is_free,
+            }
+            for agent in agents
+        }
+
+    def check_name(self, agent: str) -> None:
+        if agent not in self.side_of:
+            hint = did_you_mean(str(agent), self.agents) or "see `possible_agents`"
+            raise ValueError(f"there is no agent `{agent}`; {hint}")
+
+    def checked(self, actions: Mapping[str, int]) -> dict[int, int]:
+        """The choice of each free unit, by its place."""
+        if not self.agents:
+            raise ResetNeeded("no game is under way: call `reset`")
+        if not isinstance(actions, Mapping):
+            raise TypeError(f"`actions` must be a dict by agent, not {type(actions).__name__}")
+        for agent, action in actions.items():
+            self.check_name(agent)
+            number = np.asarray(action)
+            if number.shape or number.dtype.kind not in "iu" or not 0 <= number < len(self.actions):
+                raise ValueError(
+                    f"the action of `{agent}` must be an integer from 0 to "
+                    f"{len(self.actions) - 1}, not {action!r}"
+                )
+        free = {name: unit.place for name, unit in self.units.items() if unit.is_free}
+        if missing := [name for name in free if name not in actions]:
+            raise ValueError(f"`{missing[0]}` is free, so it needs an action; 0 gives no order")
+        return {place: operator.index(actions[name]) for name, place in free.items()}
