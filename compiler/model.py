@@ -45,6 +45,8 @@ class Member:
     name: str  # a role or a unit type, or else the side
     squads: tuple[int, ...]
     incumbent: Node  # the controller that the file gives to the first of them
+    # What none of them can ever do: an action, with the value of its `type_argument` or else 0.
+    barred: frozenset[tuple[int, int]] = frozenset()
 
 
 @frozen

@@ -8,8 +8,9 @@ from attrs import frozen
 
 from warlang.compiler.genetics.methods import LIMITS
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
-from warlang.evolution.draft import DRAFT, SITE, emit
+from warlang.evolution.draft import DRAFT, SITE
 from warlang.evolution.growth import BUD, grow, grow_team
+from warlang.evolution.mending import emit_mended
 from warlang.evolution.rounds import UNKNOWN
 from warlang.evolution.tables import tabulate
 from warlang.runtime.chance import subkey
@@ -52,6 +53,9 @@ class Breeder:
         self.drafts = np.zeros(2, DRAFT)  # a child and its mate
         for table in ("shapes", "symbols", "slots", "choices", "values", "accepts"):
             self.drafts[table] = address_of(getattr(self.tables, table))
+        if self.tables.barred.any():
+            self.drafts["barred"] = address_of(self.tables.barred)
+        self.drafts["type_count"] = self.tables.barred.shape[-1]
         self.drafts["production_count"] = len(grammar.productions)
         self.drafts["members"], self.drafts["max_size"] = len(plan.members), self.max_size
         self.buffers = {
@@ -119,4 +123,4 @@ def sample_teams(
         depth = shallowest + number // 2 % (deepest - shallowest + 1)
         is_full = number % 2 == 1
         grow_team(draft, depth if is_full else shallowest, depth)
-        emit(draft, nodes, starts, index)
+        emit_mended(draft, nodes, starts, index)

@@ -32,12 +32,14 @@ DRAFT = np.dtype(
         ("choices", np.int64),
         ("values", np.int64),
         ("accepts", np.int64),
+        ("barred", np.int64),  # or 0 if every member can do every action
         ("nodes", np.int64),  # NODE
         ("sites", np.int64),  # SITE for each node
         ("graft", np.int64),  # NODE
         ("buds", np.int64),  # growth's stack
         # Constants
         ("production_count", np.int64),
+        ("type_count", np.int64),
         ("members", np.int64),
         ("max_size", np.int64),  # of each controller, in nodes with repeats expanded
         # Changed by edits

@@ -6,8 +6,9 @@ import numpy as np
 
 from warlang.evolution.archive import ELITE, Archive
 from warlang.evolution.breeder import Breeder
-from warlang.evolution.draft import emit, load
+from warlang.evolution.draft import load
 from warlang.evolution.edits import Edit, apply
+from warlang.evolution.mending import emit_mended
 from warlang.evolution.pruning import prune
 from warlang.evolution.rounds import SCORE
 from warlang.evolution.search import Breeding, State, checked
@@ -156,7 +157,7 @@ def breed(
             is_made = apply(child, edit, mate)
             if is_made and uniform(child) >= ANOTHER_EDIT:
                 break
-        emit(child, nodes, starts, index)
+        emit_mended(child, nodes, starts, index)
         if child["is_neutral"]:
             fingerprints[index] = scores[parents[number]]["fingerprint"]
 

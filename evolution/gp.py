@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from warlang.evolution.breeder import Breeder
-from warlang.evolution.draft import INNER, MOVABLE, NOWHERE, emit, load, pick
+from warlang.evolution.draft import INNER, MOVABLE, NOWHERE, load, pick
+from warlang.evolution.mending import emit_mended
 from warlang.evolution.rounds import SCORE
 from warlang.evolution.search import Breeding, State, checked
 from warlang.evolution.subtrees import cross, regrow
@@ -159,7 +160,7 @@ def breed(
             is_spared = first + index < rates["elite"] or (is_crossed and rates["is_exclusive"])
             if not is_spared and uniform(child) < mutation:
                 regrow(child, pick(child, cut_traits(child, rates)), 1, rates["mutation_depth"])
-            emit(child, nodes, starts, index)
+            emit_mended(child, nodes, starts, index)
             if child["is_neutral"]:
                 fingerprints[index] = scores[parents[first + index]]["fingerprint"]
 

@@ -14,7 +14,7 @@ from warlang.compiler.genetics.typed_grammar import (
     Symbol,
     TypedGrammar,
 )
-from warlang.runtime.worlds.types import TICKS
+from warlang.runtime.worlds.types import TICKS, Sort
 
 # The most levels of a rule's test, and of targets inside one another. The second is enough for the
 # smallest target of any type: a chain of all three unit types, and then a literal.
@@ -22,6 +22,7 @@ TEST_DEPTH = 4
 ARGUMENT_DEPTH = 4
 UNGROWABLE = Least(size=2**40, depth=2**40)
 STEPPED = -1
+NO_ARGUMENT = -1
 LONG = 64  # values in a range
 
 SHAPE = np.dtype(
@@ -36,6 +37,7 @@ SHAPE = np.dtype(
         ("least_size", np.int64),
         ("least_depth", np.int64),
         ("family", np.int64),  # productions of one family can take each other's children
+        ("type_argument", np.int64),  # the first child that is a unit type, or NO_ARGUMENT
         # A literal's values are listed from `first_value` on, or else STEPPED: number n is
         # (low + n * step) / denominator, which rounds once and so gives the nearest float.
         ("is_cell", np.int64),
@@ -70,6 +72,7 @@ class Tables:
     choices: np.ndarray  # int64 productions
     values: np.ndarray  # float64
     accepts: np.ndarray  # uint8[symbol, production]
+    barred: np.ndarray  # uint8[member, production, its `type_argument` or else 0]
 
 
 def tabulate(grammar: TypedGrammar, max_depth: int) -> Tables:
@@ -81,7 +84,8 @@ def tabulate(grammar: TypedGrammar, max_depth: int) -> Tables:
         least = grammar.least_of_production.get(number, UNGROWABLE)
         family = families.setdefault((shape, about.domain), len(families))
         arity = (shape.is_list, shape.fewest, shape.widest, shape.most)
-        sizes = (about.kind in NESTING, least.size, least.depth, family)
+        type_argument = NO_ARGUMENT if about.type_argument is None else about.type_argument
+        sizes = (about.kind in NESTING, least.size, least.depth, family, type_argument)
         is_cell = about.domain is not None and isinstance(about.domain.values, Cells)
         domain, leans_low = searched(about.domain, grammar.limit)
         literal = (is_cell, leans_low, *value_fields(domain, values))
@@ -104,7 +108,18 @@ def tabulate(grammar: TypedGrammar, max_depth: int) -> Tables:
         np.array(choices, np.int64),
         np.array(values, np.float64),
         np.array(accepts, np.uint8),
+        barred_table(grammar),
     )
+
+
+def barred_table(grammar: TypedGrammar) -> np.ndarray:
+    members, domains = grammar.plan.members, (each.domain for each in grammar.productions)
+    types = max([len(each.names) for each in domains if each and each.type is Sort.UNIT_TYPE] + [1])
+    table = np.zeros((len(members), len(grammar.productions), types), np.uint8)
+    for rows, member in zip(table, members, strict=True):
+        for offer in member.barred:
+            rows[offer] = True
+    return table
 
 
 def searched(domain: Domain | None, limit: int) -> tuple[Domain | None, bool]:

@@ -10,6 +10,7 @@ from warlang.compiler.check.control import NOBODY, Charge, Control, has_group, r
 from warlang.compiler.check.controllers import ROOT_KINDS, Controllers
 from warlang.compiler.check.defaults import default_fitness, default_measures
 from warlang.compiler.check.names import PRIMITIVE_KINDS, Item, NameKind
+from warlang.compiler.check.offers import with_bars
 from warlang.compiler.check.operators import expect
 from warlang.compiler.check.overrides import new_block, with_method
 from warlang.compiler.check.placement import is_drawn
@@ -119,6 +120,10 @@ def check_plan(
         return Planned(None, scores, block)
 
     members = members_of(scope, block, control, side.index)
+    rivals = rivals_of(scope, block, control, 1 - side.index) if against_self else ()
+    members, rivals = (
+        with_bars(each, setup, controllers.catalogue, primitives) for each in (members, rivals)
+    )
     lineups = lineups_of(control, side.index, members, opponents, learns=method is EDS)
     tested = lineups_of(control, side.index, members, testers, method is EDS) if testers else {}
     is_random = has_chance or any(lineup.learns for lineup in lineups.values())
@@ -140,7 +145,7 @@ def check_plan(
         lineups=tuple(lineups.values()),
         opponents=tuple(lineups),
         against_self=against_self,
-        rival_members=rivals_of(scope, block, control, 1 - side.index) if against_self else (),
+        rival_members=rivals,
         test_lineups=tuple(tested.values()),
         test_opponents=tuple(tested),
         jitter=jitter,

@@ -28,7 +28,7 @@ def check_types(scope: Scope) -> Types:
         if listing and (has_means or is_users(listing)):
             products = products_of(scope, listing, types)
             type = type and evolve(type, makes=products)
-            if not has_means and products:
+            if not has_means and products and scope.names.all(syntax.Side):
                 scope.error(listing, errors.NothingToSpend())
         if type and not has_means:
             stats = {name: value for name, value in type.stats.items() if name != "harvest"}

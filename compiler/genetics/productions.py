@@ -124,6 +124,12 @@ class Production:
     # An expression written straight into a controller. It prints as itself and is never grown.
     inline: syntax.Expr | None = field(default=None, repr=False)
 
+    @property
+    def type_argument(self) -> int | None:
+        """The index of its first parameter that is a unit type."""
+        types = [each.type for each in self.parameters]
+        return types.index(Sort.UNIT_TYPE) if Sort.UNIT_TYPE in types else None
+
 
 # The priorities that evolution gives to rules. Hand-written ones may be any whole number.
 PRIORITIES = Domain(PLAIN, Steps(Fraction(1), Fraction(9), Fraction(1)))

@@ -64,7 +64,8 @@ class League(Search):
 
     def new_race(self, club: int, life: int) -> Racing:
         task, plan = self.task, self.task.plan
-        plan = evolve(plan, lineups=plan.lineups[:1] * SLOTS, starts=plan.starts * (club == MAIN))
+        starts = plan.starts if self.sides[club] == plan.side else ()
+        plan = evolve(plan, lineups=plan.lineups[:1] * SLOTS, starts=starts)
         grammar, model = task.grammar, task.model
         if self.sides[club] != plan.side:
             own = evolve(plan, side=self.sides[club], members=plan.rival_members)

@@ -9,7 +9,6 @@ from warlang.evolution.draft import (
     ITEM,
     NOWHERE,
     borrow,
-    emit,
     load,
     node_at,
     shape_of,
@@ -21,6 +20,7 @@ from warlang.evolution.draft import (
 )
 from warlang.evolution.edits import change, pick_child, transplant, vacancies
 from warlang.evolution.growth import grow, grow_team
+from warlang.evolution.mending import emit_mended
 from warlang.evolution.subtrees import regrow
 from warlang.runtime.chance import below, subkey, uniform
 from warlang.runtime.native.jit import inner, kernel
@@ -257,4 +257,4 @@ def breed(
                     break
         else:
             found(child)
-        emit(child, nodes, starts, index)
+        emit_mended(child, nodes, starts, index)

@@ -8,9 +8,12 @@ from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import block, boxes_of, cell_at, release, word_at
 from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_REGION
+from warlang.runtime.worlds.grid.senses import makes
 from warlang.runtime.worlds.grid.units import place
+from warlang.runtime.worlds.grid.wheel import schedule, unset_free
 
-PLACEMENT_PURPOSE, HEADCOUNT_PURPOSE = 2, 3
+PLACEMENT_PURPOSE, HEADCOUNT_PURPOSE, DELAY_PURPOSE = 2, 3, 4
+DELAY_TICKS = 20  # for each step of jitter
 NO_CELL = -1
 
 
@@ -36,9 +39,24 @@ def admit(state: np.void) -> None:
         if x != NO_CELL and cells[cell_at(state, x, y)] == EMPTY:
             place(state, arrival, arrival["unit"], x, y)
             numbers_in(state, "coming")[arrival["side"]] -= 1
+            if state["jitter"]:
+                delay_building(state, arrival)
         else:
             held[state["held_back"]] = held[index]
             state["held_back"] += 1
+
+
+@inlined
+def delay_building(state: np.void, arrival: np.void) -> None:
+    """Jitter cannot move a building that makes units, so it starts late instead."""
+    stats, who = record_in(state, "types", arrival["type"]), whole(arrival["unit"])
+    is_maker = False
+    for product in range(state["type_count"]):
+        is_maker |= makes(state, record_in(state, "units", who), product)
+    delay = draw_for(state, DELAY_PURPOSE, who, DELAY_TICKS * state["jitter"] + 1)
+    if is_maker and delay and not stats["move"]:
+        unset_free(state, who, arrival["side"])
+        schedule(state, who, state["time"] + delay)
 
 
 @inlined

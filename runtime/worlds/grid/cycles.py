@@ -97,7 +97,7 @@ def is_repeat(state: np.void) -> bool:
         # A hold either lasts all round, or breaks and begins again at the same point of each.
         if due != before and (before == NOT_HOLDING or due != before + period):
             return False
-    return True
+    return period % state["beat"] == 0
 
 
 @inlined

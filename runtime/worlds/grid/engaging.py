@@ -11,7 +11,7 @@ import numpy as np
 from warlang.runtime.native.bits import whole
 from warlang.runtime.native.jit import callback, inlined, inner
 from warlang.runtime.native.memory import callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.board import aim_at, squared_distance, type_of
+from warlang.runtime.worlds.grid.board import aim_at, cell_at, squared_distance, type_of
 from warlang.runtime.worlds.grid.fields import distances_from
 from warlang.runtime.worlds.grid.layout import (
     EMPTY,
@@ -29,7 +29,6 @@ from warlang.runtime.worlds.grid.paths import first_step
 from warlang.runtime.worlds.grid.senses import (
     busy,
     can_harvest,
-    clock,
     known_order,
     living,
     member,
@@ -40,6 +39,7 @@ from warlang.runtime.worlds.setup import NEUTRAL
 LOOKOUT = 4  # cells beyond either's range, within which an enemy matters
 PROGRESS = 0.05  # the worth of a step towards the target
 AMBUSH = 0.8  # of a first strike's worth, for one that is still to be set up
+MAYBE = 0.5  # of a fight that the enemy may or may not begin
 GLANCE = 3  # it waits to see an order that is being chosen, but not at every third tick
 
 
@@ -77,7 +77,10 @@ def engage(state: np.void, who: int, _second: int, _third: int) -> int:
 
 @inlined
 def way_to(state: np.void, who: int, unit: np.void, target: np.void) -> int:
-    """Round the other units or, if they bar every way, as far along the shortest as they allow."""
+    """Round the other units or, if they bar every way, as far along the shortest as they allow.
+
+    Only a harvester goes right up to them, as it may have to dig through a wall of resources.
+    """
     direction = first_step(state, who, whole(target["x"]), whole(target["y"]), whole(unit["range"]))
     if direction != NO_PATH:
         return direction
@@ -86,11 +89,21 @@ def way_to(state: np.void, who: int, unit: np.void, target: np.void) -> int:
         cell = unit["cell"] + record_in(state, "directions", each)["cell"]
         content = numbers_in(state, "cells")[cell]
         if content != WALL and distances[start + cell] < distances[start + unit["cell"]]:
-            if content == EMPTY:
+            if content == EMPTY and (can_harvest(state, who) or has_elbow_room(state, who, cell)):
                 return each
             if content >= 0 and record_in(state, "units", content)["side"] == NEUTRAL:
                 direction = each
     return direction
+
+
+@inlined
+def has_elbow_room(state: np.void, who: int, cell: int) -> bool:
+    for down in range(-1, 2):
+        for across in range(-1, 2):
+            content = numbers_in(state, "cells")[cell + down * state["stride"] + across]
+            if content >= 0 and content != who:
+                return False
+    return True
 
 
 @inlined
@@ -183,6 +196,12 @@ def can_hit(unit: np.void, x: int, y: int, at: int, enemy: np.void, foe: np.void
     return stays and squared_distance(enemy, x, y) <= unit["range"] ** 2
 
 
+@inlined
+def is_inescapable(unit: np.void, free_in: int, enemy: np.void, ready_in: int) -> bool:
+    """Whether a blow begun in `ready_in` ticks lands before a step begun in `free_in` ends."""
+    return ready_in + enemy["attack"] < free_in + unit["move"]
+
+
 @inner
 def peril(state: np.void, unit: np.void, count: int, caution: float) -> float:
     """What it costs to stand for one strike, among enemies that it could then no longer evade."""
@@ -190,7 +209,7 @@ def peril(state: np.void, unit: np.void, count: int, caution: float) -> float:
     for index in range(count):
         foe = record_in(state, "foes", index)
         enemy = record_in(state, "units", foe["unit"])
-        is_caught = foe["busy"] + enemy["attack"] < unit["attack"] + unit["move"]
+        is_caught = is_inescapable(unit, unit["attack"], enemy, foe["busy"])
         if is_caught and squared_distance(unit, foe["x"], foe["y"]) <= enemy["range"] ** 2:
             loss += wound(state, unit, enemy)
     return balance(state, unit, 0.0, loss, caution)
@@ -204,7 +223,7 @@ def best_strike(state: np.void, unit: np.void, count: int, caution: float) -> tu
         enemy = record_in(state, "units", foe["unit"])
         if squared_distance(unit, foe["x"], foe["y"]) <= enemy["range"] ** 2:
             is_pinned |= (
-                foe["busy"] + enemy["attack"] < unit["move"] or unit["range"] <= enemy["range"]
+                is_inescapable(unit, 0, enemy, foe["busy"]) or unit["range"] <= enemy["range"]
             )
         gain = free_hit(state, unit, foe)
         if gain > most and can_hit(unit, unit["x"], unit["y"], 0, enemy, foe):
@@ -223,7 +242,8 @@ def best_wait(state: np.void, unit: np.void, count: int, caution: float) -> tupl
         enemy = record_in(state, "units", foe["unit"])
         across, down, left = foe["x"] - unit["x"], foe["y"] - unit["y"], whole(foe["busy"])
         mine, theirs = gap(across, down, unit["range"]), gap(across, down, enemy["range"])
-        won, lost, until = 0.0, 0.0, left + 1
+        # An enemy that stands still needs a whole step to do harm, so it can be left a while.
+        won, lost, until = 0.0, 0.0, left + 1 if foe["is_stepping"] else max(left + 1, GLANCE)
         if theirs == 0 and mine == 0:
             (won, lost), until = duel(state, unit, foe, 0), left
         elif theirs == 0:
@@ -239,8 +259,8 @@ def best_wait(state: np.void, unit: np.void, count: int, caution: float) -> tupl
                 won, until = ambush, left - unit["move"] + 1
             elif mine in (2, 3) and is_charging:
                 won = ambush
-            elif left == 0 and clock(state, state["time"]) % GLANCE:
-                won = 2 * PROGRESS if mine > 1 else ambush
+            elif left == 0 and state["time"] % GLANCE:
+                won, until = 2 * PROGRESS if mine > 1 else ambush, 1
         patience, gain, loss = min(patience, max(until, 1)), max(gain, won), loss + lost
     return patience, balance(state, unit, gain, loss, caution)
 
@@ -257,22 +277,30 @@ def weigh_step(state: np.void, unit: np.void, x: int, y: int, count: int, cautio
         if is_exposed and left + enemy["attack"] < arrival:
             loss += wound(state, unit, enemy)
         # One that is on the move, or strikes at the cell that the unit leaves, will be caught busy.
-        next_free = left + (enemy["attack"] if is_exposed else enemy["move"] * foe["is_stepping"])
-        is_caught_busy = left < arrival < next_free - unit["attack"] * (not is_exposed)
+        next_order = enemy["attack"] if is_exposed else enemy["move"] * foe["is_stepping"]
+        is_caught_busy = left < arrival < left + next_order - unit["attack"] * (not is_exposed)
         won, lost = 0.0, 0.0
         if left > arrival and can_hit(unit, x, y, arrival, enemy, foe):
-            won, lost = (
-                duel(state, unit, foe, 1) if theirs == 0 else (free_hit(state, unit, foe), 0.0)
-            )
+            won = free_hit(state, unit, foe)
+            if theirs == 0:
+                won, lost = duel(state, unit, foe, 1)
         elif mine == 0 and theirs == 0:
             won, lost = duel(state, unit, foe, int(is_caught_busy))
-            # Otherwise one that is on the move slips past.
-            won *= is_caught_busy or left >= arrival or not foe["is_stepping"]
         elif theirs == 0:
-            won, lost = duel(state, unit, foe, -2 * mine)
+            won, lost = duel(state, unit, foe, -mine)
+            won *= AMBUSH**mine
+        elif (
+            theirs == 1
+            and enemy["move"]
+            and is_inescapable(unit, arrival, enemy, left + enemy["move"])
+        ):
+            won, lost = duel(state, unit, foe, -max(mine - 1, 0))
+            won, lost = won * MAYBE, lost * MAYBE
         elif mine == 0:
             won = free_hit(state, unit, foe) * AMBUSH
-        gain, loss, room = max(gain, won), loss + lost, room + theirs
-    return balance(state, unit, gain, loss, caution) + room * PROGRESS / (
-        4 * LOOKOUT * max(count, 1)
-    )
+        gain, loss, room = max(gain, won), loss + lost, room + theirs / LOOKOUT / count
+    # Of two ways back, it takes the one that is farther off and less of a corner.
+    for direction in range(NO_PATH * (count > 0)):
+        beside = cell_at(state, x, y) + record_in(state, "directions", direction)["cell"]
+        room += (numbers_in(state, "cells")[beside] == EMPTY) / LOOKOUT**2
+    return balance(state, unit, gain, loss, caution) + room * PROGRESS / 2

@@ -191,6 +191,7 @@ STATE = np.dtype(
         ("has_slow_ground", np.int64),
         ("own_stat_count", np.int64),
         ("variable_count", np.int64),
+        ("beat", np.int64),  # orders may depend on the time's remainder by this
         ("has_crowd", np.int64),  # primitives may ask for `nearest`
         ("judges_every_tick", np.int64),  # a `win` line can change while nothing happens
         ("judges_moves", np.int64),  # a `win` line can change when a unit steps

@@ -71,6 +71,7 @@ def prepare(setup: Setup) -> Arena:
     lay_types(block, setup)
     lay_arrivals(block, setup)
     state["clash"], state["has_fog"], state["first_stock"] = setup.clash, setup.fog, setup.stocks
+    state["beat"] = engaging.GLANCE if "engage" in setup.actions else 1
     state["has_crowd"] = len(setup.placements) >= CROWD
     # Effects always call the referee, and `senses.clock` says when the clock must.
     state["judges_every_tick"] = Change.TICK in setup.win_changes
