@@ -9,6 +9,7 @@ BENCHMARKS = (
     "evolve",
     "scale",
     "own_rules",
+    "economy",
     "air",
     "commands",
     "checking",

@@ -17,6 +17,7 @@ from warlang.runtime.worlds.grid.layout import (
     EMPTY,
     HARVESTING,
     IDLE_TICKS,
+    NEVER,
     NO_PATH,
     NOBODY,
     STATE,
@@ -51,23 +52,29 @@ def engage(state: np.void, who: int, _second: int, _third: int) -> int:
     count = list_foes(state, unit)
     has_arrived = squared_distance(unit, target["x"], target["y"]) <= unit["range"] ** 2
     victim, strike = best_strike(state, unit, count, caution)
-    if victim == NOBODY and has_arrived and not target["range"]:
-        victim, strike = whole(wanted["target"]), PROGRESS + peril(state, unit, count, caution)
+    onward, direction = NO_PATH, NO_PATH
+    if unit["move"] and not has_arrived and (victim == NOBODY or strike <= 0):
+        onward = way_to(state, who, unit, target)
+    if victim == NOBODY and onward == NO_PATH:
+        victim = (
+            whole(wanted["target"])
+            if has_arrived and not target["range"]
+            else building_in_range(state, unit)
+        )
+        strike = PROGRESS + peril(state, unit, count, caution)
     patience, best = best_wait(state, unit, count, caution)
-    direction = NO_PATH
-    if unit["move"] and (victim == NOBODY or strike <= 0):
-        onward = NO_PATH if has_arrived else way_to(state, who, unit, target)
-        for each in range(NO_PATH):
-            step = record_in(state, "directions", each)
-            content = numbers_in(state, "cells")[unit["cell"] + step["cell"]]
-            if content == EMPTY:
-                x, y = unit["x"] + step["x"], unit["y"] + step["y"]
-                worth = weigh_step(state, unit, x, y, count, caution)
-                worth += PROGRESS if each == onward else -PROGRESS
-                if worth > best:
-                    direction, best = each, worth
-            elif each == onward and not count:
-                return dig(state, who, unit, whole(content))
+    is_safe = best >= 0
+    best -= 2 * PROGRESS * is_in_the_way(state, unit)
+    for each in range(NO_PATH * (unit["move"] > 0 and (victim == NOBODY or strike <= PROGRESS))):
+        step = record_in(state, "directions", each)
+        x, y = unit["x"] + step["x"], unit["y"] + step["y"]
+        if numbers_in(state, "cells")[unit["cell"] + step["cell"]] == EMPTY:
+            worth = weigh_step(state, unit, x, y, count, caution, each == onward)
+            if worth > best:
+                direction, best = each, worth
+        elif each == onward and is_safe and victim == NOBODY:
+            aim_at(state, unit, HARVESTING, x, y)
+            return whole(type_of(state, unit)["harvest"])
     if victim != NOBODY and strike >= best:
         other = record_in(state, "units", victim)
         aim_at(state, unit, STRIKING, other["x"], other["y"])
@@ -76,44 +83,80 @@ def engage(state: np.void, who: int, _second: int, _third: int) -> int:
 
 
 @inlined
+def building_in_range(state: np.void, unit: np.void) -> int:
+    for index in range(living(state, 1 - unit["side"])):
+        who = member(state, 1 - unit["side"], index)
+        enemy = record_in(state, "units", who)
+        if (
+            not enemy["move"]
+            and squared_distance(unit, enemy["x"], enemy["y"]) <= unit["range"] ** 2
+        ):
+            return who
+    return NOBODY
+
+
+@inlined
+def is_in_the_way(state: np.void, unit: np.void) -> bool:
+    """Whether it stands beside a building of its own side, which needs room to work."""
+    for each in range(NO_PATH):
+        content = numbers_in(state, "cells")[
+            unit["cell"] + record_in(state, "directions", each)["cell"]
+        ]
+        if content >= 0:
+            other = record_in(state, "units", content)
+            if other["side"] == unit["side"] and not other["move"]:
+                return True
+    return False
+
+
+@inlined
 def way_to(state: np.void, who: int, unit: np.void, target: np.void) -> int:
     """Round the other units or, if they bar every way, as far along the shortest as they allow.
 
-    Only a harvester goes right up to them, as it may have to dig through a wall of resources.
+    A harvester makes for a resource that bars it, and the rest leave room for that.
     """
     direction = first_step(state, who, whole(target["x"]), whole(target["y"]), whole(unit["range"]))
     if direction != NO_PATH:
         return direction
     distances, start = numbers_in(state, "distances"), distances_from(state, target["cell"])
+    here = distances[start + unit["cell"]]
+    barrier = first_barrier(state, unit["cell"], start) if here != NEVER else NOBODY
+    room = NEVER
+    if barrier != NOBODY:
+        resource = record_in(state, "units", barrier)
+        room = here - distances[start + resource["cell"]]
+        if can_harvest(state, who) and room > 1:
+            return first_step(state, who, whole(resource["x"]), whole(resource["y"]), 1)
     for each in range(NO_PATH):
         cell = unit["cell"] + record_in(state, "directions", each)["cell"]
-        content = numbers_in(state, "cells")[cell]
-        if content != WALL and distances[start + cell] < distances[start + unit["cell"]]:
-            if content == EMPTY and (can_harvest(state, who) or has_elbow_room(state, who, cell)):
-                return each
-            if content >= 0 and record_in(state, "units", content)["side"] == NEUTRAL:
-                direction = each
+        content, is_closer = numbers_in(state, "cells")[cell], distances[start + cell] < here
+        if barrier != NOBODY and content == barrier and can_harvest(state, who):
+            return each
+        if content == EMPTY and (room > 2 * LOOKOUT if is_closer else room <= LOOKOUT):
+            direction = each
     return direction
 
 
 @inlined
-def has_elbow_room(state: np.void, who: int, cell: int) -> bool:
-    for down in range(-1, 2):
-        for across in range(-1, 2):
-            content = numbers_in(state, "cells")[cell + down * state["stride"] + across]
-            if content >= 0 and content != who:
-                return False
-    return True
-
-
-@inlined
-def dig(state: np.void, who: int, unit: np.void, obstacle: int) -> int:
-    """Harvest the resource that bars the way."""
-    if not can_harvest(state, who):
-        return IDLE_TICKS
-    resource = record_in(state, "units", obstacle)
-    aim_at(state, unit, HARVESTING, resource["x"], resource["y"])
-    return whole(type_of(state, unit)["harvest"])
+def first_barrier(state: np.void, cell: int, start: int) -> int:
+    """The first resource on a shortest way down these `distances`, or NOBODY."""
+    distances, cells = numbers_in(state, "distances"), numbers_in(state, "cells")
+    while distances[start + cell] > 0:
+        onward, barrier = cell, NOBODY
+        for each in range(NO_PATH):
+            beside = cell + record_in(state, "directions", each)["cell"]
+            if cells[beside] != WALL and distances[start + beside] < distances[start + cell]:
+                if (
+                    cells[beside] >= 0
+                    and record_in(state, "units", cells[beside])["side"] == NEUTRAL
+                ):
+                    barrier = whole(cells[beside])
+                else:
+                    onward = beside
+        if onward == cell:
+            return barrier
+        cell = onward
+    return NOBODY
 
 
 @inlined
@@ -266,7 +309,9 @@ def best_wait(state: np.void, unit: np.void, count: int, caution: float) -> tupl
 
 
 @inner
-def weigh_step(state: np.void, unit: np.void, x: int, y: int, count: int, caution: float) -> float:
+def weigh_step(
+    state: np.void, unit: np.void, x: int, y: int, count: int, caution: float, is_onward: bool
+) -> float:
     arrival, gain, loss, room = whole(unit["move"]), 0.0, 0.0, 0.0
     for index in range(count):
         foe = record_in(state, "foes", index)
@@ -288,14 +333,14 @@ def weigh_step(state: np.void, unit: np.void, x: int, y: int, count: int, cautio
             won, lost = duel(state, unit, foe, int(is_caught_busy))
         elif theirs == 0:
             won, lost = duel(state, unit, foe, -mine)
-            won *= AMBUSH**mine
+            won *= AMBUSH**mine * is_onward
         elif (
             theirs == 1
             and enemy["move"]
             and is_inescapable(unit, arrival, enemy, left + enemy["move"])
         ):
             won, lost = duel(state, unit, foe, -max(mine - 1, 0))
-            won, lost = won * MAYBE, lost * MAYBE
+            won, lost = min(won, caution * lost) * MAYBE, lost * MAYBE
         elif mine == 0:
             won = free_hit(state, unit, foe) * AMBUSH
         gain, loss, room = max(gain, won), loss + lost, room + theirs / LOOKOUT / count
@@ -303,4 +348,5 @@ def weigh_step(state: np.void, unit: np.void, x: int, y: int, count: int, cautio
     for direction in range(NO_PATH * (count > 0)):
         beside = cell_at(state, x, y) + record_in(state, "directions", direction)["cell"]
         room += (numbers_in(state, "cells")[beside] == EMPTY) / LOOKOUT**2
-    return balance(state, unit, gain, loss, caution) + room * PROGRESS / 2
+    progress = room / 2 + (1 if is_onward else -1)
+    return balance(state, unit, gain, loss, caution) + progress * PROGRESS
