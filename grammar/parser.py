@@ -1,6 +1,6 @@
 """From text to syntax. After a mistake, reading goes on at the next declaration."""
 
-from warlang.grammar.errors import causes as habits
+from warlang.grammar.errors import causes
 from warlang.grammar.errors.diagnosis import explain
 from warlang.grammar.errors.problems import Mistake, Problem
 from warlang.grammar.errors.recovery import broken, next_declaration
@@ -16,7 +16,7 @@ __all__ = ["RESERVED", "parse", "parse_expression"]
 
 def parse(source: Source) -> tuple[Module, list[Problem]]:
     """The declarations of a file, with a `Broken` one for each that has a syntax error."""
-    if conflicts := _too_many_lines(source) or habits.merge_conflicts(source):
+    if conflicts := _too_many_lines(source) or causes.merge_conflicts(source):
         unread = Broken(None, None, span=Span(source, 0, len(source.text)))
         return Module(source, (unread,)), conflicts
     declarations: list[Declaration] = []
@@ -84,5 +84,5 @@ def _read_until_mistake(
 
 def _without_closing_fences(problems: list[Problem]) -> list[Problem]:
     """The fences round a pasted block are one mistake."""
-    fences = [problem for problem in problems if problem.message == habits.FENCE_MESSAGE]
+    fences = [problem for problem in problems if problem.message == causes.FENCE_MESSAGE]
     return [problem for problem in problems if problem not in fences[1:]]

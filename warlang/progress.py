@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 FIRST_LINE_SECONDS = 1.0
 LONGEST_SILENCE = 60.0
 BAR_WIDTH = 16
+TELLING_SHARE = 0.01  # of the work; before that, the time left would be a wild guess
 
 
 class Meter:
@@ -35,7 +36,7 @@ class Meter:
     def show(self, done: float, seconds: float, facts: str) -> None:
         """`done` is the share of the work that took `seconds`."""
         text = f"{done:4.0%}  {facts}"
-        if 0 < done < 1:
+        if TELLING_SHARE <= done < 1:
             text += f"  {timedelta(seconds=round(min(seconds * (1 - done) / done, 1e9)))} left"
         self.draw(done, text)
 

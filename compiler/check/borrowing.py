@@ -18,7 +18,7 @@ from warlang.compiler.check.names import (
     mentions,
 )
 from warlang.compiler.check.rewriting import renamed
-from warlang.compiler.genetics.writer import fresh_names
+from warlang.compiler.genetics.writer import EVOLVED, fresh_names
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_NESTING
 
@@ -210,7 +210,13 @@ class Copier:
                 for each in self.lender.declarations
                 for parameter in getattr(each, "parameters", ())
             }
-        if text in borrower.symbols or text in borrower.functions | borrower.attributes:
-            text = next(fresh_names(text, self.taken))
+        # The borrower's own result is to have this name.
+        is_result = symbol.kind in CONTROLLER_KINDS and text.startswith(EVOLVED)
+        if (
+            is_result
+            or text in borrower.symbols
+            or text in borrower.functions | borrower.attributes
+        ):
+            text = next(fresh_names("Other" * is_result + text, self.taken))
             self.taken.add(text)
         return text

@@ -13,6 +13,8 @@ from warlang.grammar.limits import MAX_NAME_LENGTH
 from warlang.grammar.printer import print_declaration, print_module, print_part
 from warlang.runtime.program.controller import TRAITS, Kind, Node, Trait
 
+EVOLVED = "Evolved"  # begins the name of each controller of a result
+
 
 def fresh_names(stem: str, taken: Container[str]) -> Iterator[str]:
     """The stem, and then the stem with a number, cut to fit the limit on names."""
@@ -116,7 +118,7 @@ def member_names(model: Model) -> list[str]:
     taken, names = set(model.names), []
     for member in model.plan.members:
         suffix = member.name[0].upper() + member.name[1:] if len(model.plan.members) > 1 else ""
-        names.append(next(fresh_names(f"Evolved{suffix}", taken)))
+        names.append(next(fresh_names(f"{EVOLVED}{suffix}", taken)))
         taken.add(names[-1])
     return names
 

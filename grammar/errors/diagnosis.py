@@ -5,7 +5,7 @@ from itertools import islice, pairwise, takewhile
 
 from attrs import frozen
 
-from warlang.grammar.errors import causes as habits
+from warlang.grammar.errors import causes
 from warlang.grammar.errors.brackets import unclosed_bracket
 from warlang.grammar.errors.problems import Problem
 from warlang.grammar.reader import CLOSERS, Reader
@@ -105,10 +105,10 @@ def explain(reader: Reader, token: Token, end: int) -> Problem:
         # The declaration was left unfinished, and the reader went on into the next.
         position = taken[-1].end if taken else token.start
         token = Token("$END", "", token.source, position, position, None)
-    elif problem := habits.foreign_line(token.span):
+    elif problem := causes.foreign_line(token.span):
         return problem
     elif token.type == "STRAY":
-        return habits.stray_character(token.span)
+        return causes.stray_character(token.span)
     scene = _Scene(reader.start, taken, token, _accepted(reader.start, taken))
     return (
         _foreign_symbol(scene)
@@ -139,7 +139,7 @@ def _foreign_symbol(scene: _Scene) -> Problem | None:
     if token.type == "PICTURE" or not token.text.strip():
         return None
     starts = [scene.previous.start] * scene.touches_previous + [token.start]
-    found = (habits.foreign_symbol(token.source, start, token.start) for start in starts)
+    found = (causes.foreign_symbol(token.source, start, token.start) for start in starts)
     return next(filter(None, found), None)
 
 
@@ -193,7 +193,7 @@ def _keywords_like(word: str) -> list[str]:
         return [BORROWED[word]]
     if word in KEYWORDS:
         return []
-    close = habits.close_words(word, KEYWORDS)
+    close = causes.close_words(word, KEYWORDS)
     return [keyword for keyword in close if keyword != word]
 
 
@@ -246,7 +246,7 @@ def _unknown_unit(scene: _Scene) -> Problem | None:
     for number, word in pairwise(recent):
         if number.type != "NUMBER" or word.type != "NAME" or not number.text[-1].isdigit():
             continue
-        close = habits.close_words(word.text, _UNIT_WORDS, 0.85)
+        close = causes.close_words(word.text, _UNIT_WORDS, 0.85)
         message = f"unknown unit {_quoted(word)}"
         if word.text.lower() in UNITS:
             message = f"`{word.text}` has the wrong letter case"

@@ -12,7 +12,7 @@ from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import NODE, Genomes, encode
 from warlang.runtime.program.lowering import lower, measure
-from warlang.runtime.scripting.scripts import WHOLE_BASE, draw_script
+from warlang.runtime.program.scripts import WHOLE_BASE, draw_script
 
 SCRIPT_PURPOSE = 1
 FIXED = -1

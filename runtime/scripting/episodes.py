@@ -10,7 +10,7 @@ from warlang.runtime.evaluation.loading import FITS, Lineups, Workspace, deal, l
 from warlang.runtime.native.jit import inner, kernel
 from warlang.runtime.native.threads import claim, is_cancelled
 from warlang.runtime.program.controller import Kind
-from warlang.runtime.scripting.scripts import weight_of
+from warlang.runtime.program.scripts import weight_of
 from warlang.runtime.scripting.weights import CONSTANT_FIELDS, clipped, reinforce
 from warlang.runtime.worlds.game import FIRED
 from warlang.runtime.worlds.scores import FITNESS, REWARD

@@ -12,6 +12,7 @@ import pytest
 import warlang
 from warlang.cli import main
 from warlang.games import results as results_module
+from warlang.report import plots
 
 FIELD = """use microrts
 map 12 x 8
@@ -261,3 +262,29 @@ def test_a_tournament_plays_each_pair_from_both_sides(warc, field):
         "Rush",
         "1.00",
     ]
+
+
+@pytest.mark.parametrize("against", ["Rush"])
+def test_the_default_search_has_an_archive_and_tactics_that_run(warc, against):
+    scenario = warlang.loads(FIELD + BLOCK.replace("Shy, Rush", against))
+    run = scenario.evolve(seed=1, generations=2, out="run", report=False)
+    assert run.method == "racing" and len(pd.DataFrame(run.archive.rows())) > 1
+    tactics = list(Path("run/tactics").iterdir())
+    assert tactics and all(warlang.load(each).play().ticks for each in tactics)
+    assert len(plots.archive_figures(run)) == 2
+
+
+def test_a_result_is_called_evolved_though_its_opponent_was(warc):
+    scenario = warlang.loads(FIELD + BLOCK.replace(" per type", ""))
+    first = scenario.evolve(seed=1, evaluations=20, out="first", report=False)
+    for opponent in ("first", "first:Evolved", first.controllers["blue"]):
+        second = scenario.evolve(seed=2, evaluations=20, against=opponent)
+        assert second.controllers["blue"].name == "Evolved"
+
+
+def test_a_runs_files_play_without_warnings_of_what_the_result_replaced(warc, field):
+    Path("a.war").write_text(
+        str(field).replace("control Rush", "control Old", 1) + "tree Old { Idle }"
+    )
+    warc("evolve a.war --evaluations 10 --no-report --out run")
+    assert "never used" in warc("check run/best.war") and "warning" not in warc("run run/best.war")

@@ -3,6 +3,7 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from os.path import lexists
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -82,20 +83,32 @@ def constants(arguments: Namespace) -> dict[str, str]:
 
 
 def loader(file: str, arguments: Namespace) -> Callable[["Overrides"], "Model"]:
-    """It shows each of the file's warnings once, but for those of names that the command uses."""
+    """It shows each of the file's warnings once, but for those of names that the command uses.
+
+    A run's files get none: they keep the controllers that its result has replaced.
+    """
     from warlang.compiler.frontend import load_model
 
     shown, words = set(), set(re.findall(r"\w+", repr(vars(arguments).values())))
 
     def load(overrides: "Overrides") -> "Model":
         model = load_model(file, overrides)
-        for warning in model.warnings:
+        for warning in () if model.warnings and is_run_file(Path(file)) else model.warnings:
             if str(warning) not in shown and warning.span.text not in words & {*model.controllers}:
                 shown.add(str(warning))
                 note(f"{warning}\n")
         return model
 
     return load
+
+
+def is_run_file(path: Path) -> bool:
+    from warlang.runs import names
+
+    folder = (
+        path.parent.parent if path.parent.name in (names.TACTICS, names.OTHERS) else path.parent
+    )
+    return lexists(folder / names.RUN_RECORD)
 
 
 def scenario_of(arguments: Namespace, file: str | None = None) -> "Scenario":

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from warlang.compiler.check.names import mentions
 from warlang.compiler.frontend import model_from_text
-from warlang.compiler.genetics.writer import declaration, fresh_names
+from warlang.compiler.genetics.writer import EVOLVED, declaration, fresh_names
 from warlang.compiler.model import Model
 from warlang.games.controllers import Controller
 from warlang.grammar import syntax
@@ -31,14 +31,16 @@ class Borrowed:
 Given = Controller | Borrowed | str
 
 
-def adopt(model: Model, given: Sequence[Given]) -> tuple[Model, list[Controller]]:
+def adopt(
+    model: Model, given: Sequence[Given], *, is_for_search: bool = False
+) -> tuple[Model, list[Controller]]:
     """A model that has all the controllers, and each as that model's own.
 
     Those of other models go by their text, so a name means what it does in `model`. A primitive or
-    a constant that `model` lacks comes along.
+    a constant that `model` lacks comes along. A search needs its result's names left free.
     """
     own = [each for each in given if isinstance(each, Controller) and each.model is model]
-    if len(own) == len(given):
+    if len(own) == len(given) and not is_for_search:
         return model, own
     nodes, taken = [written(each) for each in given], set(model.names)
     missing = [
@@ -56,7 +58,8 @@ def adopt(model: Model, given: Sequence[Given]) -> tuple[Model, list[Controller]
     for node in nodes:
         if (nameless := with_name(node, "")) not in declared:
             stem = node.name.text
-            stem = f"Other{stem[0].upper()}{stem[1:]}" if stem in taken else stem
+            if stem in taken or (is_for_search and stem.startswith(EVOLVED)):
+                stem = f"Other{stem[0].upper()}{stem[1:]}"
             declared[nameless] = next(fresh_names(stem, taken))
             taken.add(declared[nameless])
             texts.append(renamed(node, declared[nameless]))

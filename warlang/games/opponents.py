@@ -36,7 +36,8 @@ def facing(model: Model, opponents: Sequence[Entrant]) -> tuple[Model, str | Non
     That line cannot name a team, so one of those takes over the other side's `control` lines.
     """
     references = [each for each in opponents if is_reference(model, each)]
-    model, teams = teams_of(model, [each for each in opponents if each not in references])
+    others = [each for each in opponents if each not in references]
+    model, teams = teams_of(model, others, is_for_search=True)
     names = {node: name for name, node in model.controllers.items()}
     for team in teams:
         first = team.members[0]

@@ -63,10 +63,13 @@ def listed(entrants: Entrant | Iterable[Entrant] | None) -> list[Entrant]:
     return list(entrants or ())
 
 
-def teams_of(model: Model, entrants: Iterable[Entrant]) -> tuple[Model, list[Team]]:
+def teams_of(
+    model: Model, entrants: Iterable[Entrant], *, is_for_search: bool = False
+) -> tuple[Model, list[Team]]:
     """A model that has all their controllers, and the teams in that model."""
     found = [members_of(model, each) for each in entrants]
-    model, adopted = adopt(model, [given for _, members in found for _, given, _ in members])
+    controllers = [given for _, members in found for _, given, _ in members]
+    model, adopted = adopt(model, controllers, is_for_search=is_for_search)
     own, teams = iter(adopted), []
     for name, members in found:
         fielded = tuple([Member(group, next(own), learns) for group, _, learns in members])

@@ -17,18 +17,15 @@ from warlang.runtime.worlds.game import EVENT
 
 NOTHING = "no leaf or rule"
 EVENTS_AT_A_TIME = 4_096
-EVENTS_OF_A_TICK = 1 << 18  # at most: each of 256 aircraft may see every other, and so on
+EVENTS_OF_A_TICK = 1 << 18  # room for each of 256 aircraft to see every other, and so on
 PLACING_EVENTS = ("arrival", "move", "track")
 ORDER = "_order"  # ends the name of each event that follows a decision
 
 
 def whole_ticks(game: Schedule) -> Iterator[np.ndarray]:
     """The game's events, in parts that never divide a decision from its outcome."""
-    stepped, events = (
-        SteppedGame(game.pairings.evaluator, game.entries.genomes[0]),
-        np.zeros(EVENTS_OF_A_TICK, EVENT),
-    )
-    state = stepped.game
+    stepped = SteppedGame(game.pairings.evaluator, game.entries.genomes[0])
+    state, events = stepped.game, np.zeros(EVENTS_OF_A_TICK, EVENT)
     state["events"], state["event_capacity"] = address_of(events), len(events)
 
     with cancelling(stepped.worker.games["cancelled"]):

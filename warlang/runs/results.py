@@ -120,6 +120,7 @@ def assessed(run: Run, search: Search, tally: Tally) -> Run:
         worths=assessor.worths(best.team, run.simulated) if tests and not is_hurried else (),
         rules=rule_report(best, assessor) if isinstance(best, Revision) else None,
         history=history,
+        archive=search.archive,  # A race writes its own out only as it concludes.
         details=search.details(),
     )
 

@@ -8,7 +8,7 @@ from warlang.runtime.native.jit import kernel
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import encode
 from warlang.runtime.program.lowering import EXTENT, measure
-from warlang.runtime.scripting.scripts import draw_script
+from warlang.runtime.program.scripts import draw_script
 from warlang.runtime.scripting.weights import CONSTANT_FIELDS, TALLY, reinforce
 
 
