@@ -6,9 +6,8 @@ from warlang.runtime.chance import below, subkey
 from warlang.runtime.native.bits import ONE, bit, lowest, size_of, whole
 from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.board import block, boxes_of, cell_at, release, word_at
+from warlang.runtime.worlds.grid.board import block, boxes_of, cell_at, makes, release, word_at
 from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_REGION
-from warlang.runtime.worlds.grid.senses import makes
 from warlang.runtime.worlds.grid.units import place
 from warlang.runtime.worlds.grid.wheel import schedule, unset_free
 

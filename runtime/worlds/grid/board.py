@@ -78,6 +78,11 @@ def type_of(state: np.void, unit: np.void) -> np.void:
 
 
 @inlined
+def makes(state: np.void, maker: np.void, unit_type: int) -> bool:
+    return numbers_in(state, "recipes")[maker["type"] * state["type_count"] + unit_type] != 0
+
+
+@inlined
 def boxes_of(state: np.void, region: int) -> range:
     starts = numbers_in(state, "region_starts")
     return range(whole(starts[region]), whole(starts[region + 1]))

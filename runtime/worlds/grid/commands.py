@@ -13,6 +13,7 @@ from warlang.runtime.worlds.grid.board import (
     aim_at,
     cell_at,
     has_claim,
+    makes,
     squared_distance,
     step_ticks,
     type_of,
@@ -34,7 +35,7 @@ from warlang.runtime.worlds.grid.layout import (
 )
 from warlang.runtime.worlds.grid.orders import RECENT_ORDERS, claim
 from warlang.runtime.worlds.grid.recording import note, note_order
-from warlang.runtime.worlds.grid.senses import can_deliver, can_harvest, has_room, makes
+from warlang.runtime.worlds.grid.senses import can_deliver, can_harvest, has_room
 from warlang.runtime.worlds.grid.turns import EARLIER, LATER, cancel, verdict
 from warlang.runtime.worlds.grid.units import drop_order, promise
 from warlang.runtime.worlds.grid.wheel import reschedule, schedule, unset_free

@@ -13,6 +13,7 @@ from warlang.runtime.worlds.grid.board import (
     half_width,
     inside,
     is_hemmed_in,
+    makes,
     squared_distance,
 )
 from warlang.runtime.worlds.grid.changes import set_hp, set_variable
@@ -196,11 +197,6 @@ def stock(state: np.void, who: int) -> int:
 @inlined
 def owned(state: np.void, unit_type: int) -> int:
     return whole(numbers_in(state, "owned")[state["turn"] * state["type_count"] + unit_type])
-
-
-@inlined
-def makes(state: np.void, maker: np.void, unit_type: int) -> bool:
-    return numbers_in(state, "recipes")[maker["type"] * state["type_count"] + unit_type] != 0
 
 
 @inlined
