@@ -407,3 +407,23 @@ def test_a_sweep_keeps_its_rows_and_stays_out_of_a_run(warc):
     assert "override" in warc(f"{line} --vary generations=1,3").stderr
     warc(f"{EVOLVE} --evaluations 10")
     assert "would overwrite `run.json`" in warc(f"{line} --out run").stderr
+
+
+@pytest.mark.parametrize("stage", ["testing", "report"])
+def test_ctrl_c_after_the_search_still_gives_its_result(plain, warc, monkeypatch, stage):
+    def press_ctrl_c(*_):
+        raise KeyboardInterrupt
+
+    asked = {"seed": 1, "evaluations": 600}
+    whole = plain.evolve(**asked)
+    with monkeypatch.context() as patch:
+        if stage == "testing":
+            patch.setattr("warlang.runs.results.stated_game", press_ctrl_c)
+        patch.setitem(RENDERERS, "page", press_ctrl_c)
+        with pytest.raises(KeyboardInterrupt) as caught:
+            plain.evolve(**asked, out="api")
+        done = warc("evolve plain.war --seed 1 --evaluations 600 --out run --json")
+    assert caught.value.run.fitness == json.loads(done.stdout)["fitness"] == whole.fitness
+    assert done.returncode == 130
+    warc(f"{EVOLVE} --resume")
+    assert Path("run/best.war").read_text() == whole.source

@@ -23,7 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from warlang.evolution.driver import Ending
     from warlang.runs.folder import CannotSave
     from warlang.runs.names import RUN_RECORD
     from warlang.runs.run import Interrupted
@@ -35,9 +34,9 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         with command_meter() as meter:
             run_options = RunOptions(arguments.workers, meter.show_run, page)
-            result = run_search(load, request, out, run_options)
+            result, status = run_search(load, request, out, run_options), output.DONE
     except Interrupted as interruption:
-        result = interruption.run
+        result, status = interruption.run, output.INTERRUPTED
     except CannotSave as error:
         if error.best:
             (output.note if arguments.json else print)(error.best)
@@ -46,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         output.print_json(result.summary())
     else:
         print_code("\n".join([result.best, "", *(f"# {line}" for line in account(result))]))
-    return output.INTERRUPTED if result.ending is Ending.INTERRUPTED else output.DONE
+    return status
 
 
 def print_code(text: str) -> None:

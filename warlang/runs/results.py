@@ -3,8 +3,7 @@
 import csv
 import io
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +30,7 @@ from warlang.runtime.worlds.game import NO_WINNER
 from warlang.runtime.worlds.setup import Reason
 
 HURRIED_GAMES = 100  # the most held-out games against each opponent after Ctrl-C
-HURRIED_SECONDS = 0.6
+HURRIED_SECONDS = 0.6  # for them, after which the result goes untested
 
 
 def chosen_champion(tally: Tally, ending: Ending) -> Champion:
@@ -40,20 +39,14 @@ def chosen_champion(tally: Tally, ending: Ending) -> Champion:
     return champion
 
 
-@contextmanager
-def briefly_if(is_hurried: bool) -> Iterator[None]:
-    """After Ctrl-C, a block that plays games is given up if it takes long, or on another Ctrl-C."""
-    if not is_hurried:
-        yield
-        return
+def conclude(search: Search, tally: Tally, ending: Ending, out: Path | None) -> Run:
+    """Ctrl-C counts here as it does in the search, so that the best so far is not lost."""
+    if ending is not Ending.INTERRUPTED:
+        with suppress(KeyboardInterrupt):
+            return assessed(as_found(search, tally, ending, out), search, tally)
+    run = as_found(search, tally, Ending.INTERRUPTED, out)
     deadline = time.monotonic() + HURRIED_SECONDS
     with suppress(KeyboardInterrupt), interrupted_when(lambda: time.monotonic() > deadline):
-        yield
-
-
-def conclude(search: Search, tally: Tally, ending: Ending, out: Path | None) -> Run:
-    run = as_found(search, tally, ending, out)
-    with briefly_if(ending is Ending.INTERRUPTED):
         return assessed(run, search, tally)
     return run
 

@@ -152,9 +152,12 @@ class Session:
         files[names.HISTORY] = results.history_text(run.history)
         save_result(folder, files, run.summary())
         # The page takes seconds, so neither saving the result nor Ctrl-C waits for it.
-        report = None if ending is Ending.INTERRUPTED else self.options.report
+        report = None if run.ending is Ending.INTERRUPTED else self.options.report
         if report and folder.read_own(names.BEST) == files[names.BEST].encode():
-            folder.publish({names.REPORT: report(run)}, keep=folder.published())
+            try:
+                folder.publish({names.REPORT: report(run)}, keep=folder.published())
+            except KeyboardInterrupt:
+                raise Interrupted(run) from None
         return run
 
 
