@@ -165,6 +165,7 @@ class League(Search):
         finalists = [decode(table.genomes[each]) for each in ranked[:FINALISTS]]
         slots = self.slots_for(shares, side, self.task.key("finals"))
         champion, bred = yield from self.in_slots(race.conclude(best, is_hurried, finalists), slots)
+        self.archive = race.archive
         # Its figures are of games that `warc run` can play again, against the fixed opponents.
         return (yield from self.judge(champion.team)), bred
 

@@ -85,6 +85,8 @@ def cold(function: Callable[..., Any]) -> Any:
 class Callback(CFunc):
     _cache: Any
     _library: Any
+    _sig: Any
+    _targetdescr: Any
 
     @cached_property
     def address(self) -> int:

@@ -264,7 +264,7 @@ def test_a_tournament_plays_each_pair_from_both_sides(warc, field):
     ]
 
 
-@pytest.mark.parametrize("against", ["Rush"])
+@pytest.mark.parametrize("against", ["Rush", "self"])
 def test_the_default_search_has_an_archive_and_tactics_that_run(warc, against):
     scenario = warlang.loads(FIELD + BLOCK.replace("Shy, Rush", against))
     run = scenario.evolve(seed=1, generations=2, out="run", report=False)
@@ -288,3 +288,9 @@ def test_a_runs_files_play_without_warnings_of_what_the_result_replaced(warc, fi
     )
     warc("evolve a.war --evaluations 10 --no-report --out run")
     assert "never used" in warc("check run/best.war") and "warning" not in warc("run run/best.war")
+
+
+def test_self_play_claims_no_interval_for_a_game_that_is_always_the_same():
+    block = BLOCK.replace("Shy, Rush", "self\njitter 0")
+    run = warlang.loads(FIELD + block).evolve(seed=1, evaluations=10)
+    assert run.test.is_exact and "the only game" in run.findings[0]

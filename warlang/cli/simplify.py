@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from warlang.cli import options
 from warlang.cli.output import DONE, deliver, note
+from warlang.compiler.wording import plural
 from warlang.games.values import split_list
 from warlang.runtime.evaluation.seeds import fresh_seed
 
@@ -40,6 +41,6 @@ def run(arguments: Namespace) -> int:
         deliver(json.dumps(record), arguments.out)
     else:
         games = f" in the games of seed {seed}" * scenario.model.setup.is_random
-        note(f"From {before.size:,} nodes to {after.size:,}, with the same outcome{games}.")
+        note(f"From {plural(before.size, 'node')} to {after.size:,}, with the same outcome{games}.")
         deliver(str(after), arguments.out)
     return DONE

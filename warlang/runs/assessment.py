@@ -62,7 +62,8 @@ class Assessor:
 
     def play(self, teams: Sequence[Node], lineups: Sequence[Lineup], games: int) -> list[HeldOut]:
         task, genomes = self.task, Genomes.of([encode(team) for team in teams])
-        is_exact = not (task.games_differ or any(lineup.learns for lineup in lineups))
+        has_chance = task.model.setup.is_random or task.plan.jitter > 0
+        is_exact = not (has_chance or any(lineup.learns for lineup in lineups))
         numbers = [task.evaluator.add(lineup) for lineup in lineups]
         asked = Round(genomes, task.games(self.seeds[: 1 if is_exact else games], numbers))
         scores = self.scorer.score(asked).scores[["fitness", "wins"]].tolist()
