@@ -8,6 +8,7 @@ the goal if no unit is in the way, so the search runs straight down it until one
 import numpy as np
 
 from warlang.runtime.native.bits import whole
+from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import callback, inlined, inner
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, contains, is_hemmed_in
@@ -18,6 +19,7 @@ from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
 CELL_BITS, STEP_BITS = 20, 2
 CELL_MASK, STEP_MASK = (1 << CELL_BITS) - 1, (1 << STEP_BITS) - 1
 NO_GUIDE = -1
+NO_ENTRY = (1 << 62) - 1
 Goal = tuple[int, int, int, int]  # x, y and reach, unless the last is a region
 
 
@@ -83,12 +85,37 @@ def cost_left(state: np.void, start: int, cell: int, goal: Goal) -> int:
 
 
 @inlined
+def take_best(state: np.void, size: int) -> tuple[int, int, int]:
+    """Move the entries of the least rank to the stack, and drop those whose cells were visited.
+
+    Return that rank, and how many entries the list and the stack then have.
+    """
+    waiting, stack, marks = (
+        numbers_in(state, "heap"),
+        numbers_in(state, "stack"),
+        numbers_in(state, "marks"),
+    )
+    mark, least, live, kept, depth = state["mark"], NO_ENTRY, 0, 0, 0
+    for at in range(size):
+        entry = waiting[live] = waiting[at]
+        is_live = marks[entry & CELL_MASK] != mark
+        least, live = min(least, entry | NO_ENTRY * (not is_live)), live + is_live
+    for at in range(live):
+        entry = waiting[kept] = waiting[at]
+        is_best = entry >> CELL_BITS == least >> CELL_BITS
+        stack[depth] = entry & CELL_MASK
+        kept, depth = kept + (not is_best), depth + is_best
+    return least >> CELL_BITS, kept, depth
+
+
+@inlined
 def search(state: np.void, origin: int, start: int, goal: Goal) -> tuple[int, int]:
     """The best direction, and the number of cells that were visited.
 
-    Entries as good as the last go on a stack. The rest are made a heap only if that runs out.
+    Steps that lose nothing go on a stack, and the rest wait in a list. Few ranks are ever tried, so
+    that beats a heap. Which way a step goes cannot be foreseen, so no branch depends on it.
     """
-    heap, stack, marks = (
+    waiting, stack, marks = (
         numbers_in(state, "heap"),
         numbers_in(state, "stack"),
         numbers_in(state, "marks"),
@@ -98,38 +125,29 @@ def search(state: np.void, origin: int, start: int, goal: Goal) -> tuple[int, in
         numbers_in(state, "slowness"),
         state["stride"],
     )
-    mark, size, ordered, depth, rank, visited = state["mark"], 0, 0, 0, 0, 0
+    mark, size, visited = state["mark"], 0, 0
     for direction in range(NO_PATH):
         cell = origin + record_in(state, "directions", direction)["cell"]
-        if cells[cell] == EMPTY and cost_left(state, start, cell, goal) < NEVER:
-            cost = slowness[cell] + cost_left(state, start, cell, goal)
-            heap[size] = (cost << STEP_BITS | direction) << CELL_BITS | cell
-            size += 1
-    while depth or size:
-        if depth:
+        left = cost_left(state, start, cell, goal)
+        waiting[size] = (slowness[cell] + left << STEP_BITS | direction) << CELL_BITS | cell
+        size += (cells[cell] == EMPTY) & (left < NEVER)
+    while size:
+        rank, size, depth = take_best(state, size)
+        while depth:
             depth -= 1
             cell = whole(stack[depth])
-        else:
-            for at in range(ordered, size):
-                sift_up(state, at, heap[at])
-            entry = take_least(state, size)
-            size = ordered = size - 1
-            cell, rank = entry & CELL_MASK, entry >> CELL_BITS
-        if marks[cell] == mark:
-            continue
-        marks[cell], left = mark, cost_left(state, start, cell, goal)
-        visited += 1
-        if not left:
-            return rank & STEP_MASK, visited
-        for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
-            if cells[beside] == EMPTY and marks[beside] != mark:
+            if rarely(marks[cell] == mark):
+                continue
+            marks[cell], left = mark, cost_left(state, start, cell, goal)
+            visited += 1
+            if not left:
+                return rank & STEP_MASK, visited
+            for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
+                is_open = (cells[beside] == EMPTY) & (marks[beside] != mark)
                 extra = slowness[beside] + cost_left(state, start, beside, goal) - left
-                if extra:
-                    heap[size] = rank + (extra << STEP_BITS) << CELL_BITS | beside
-                    size += 1
-                else:
-                    stack[depth] = beside
-                    depth += 1
+                waiting[size] = rank + (extra << STEP_BITS) << CELL_BITS | beside
+                stack[depth] = beside
+                size, depth = size + (is_open & (extra != 0)), depth + (is_open & (extra == 0))
     return NO_PATH, visited
 
 
@@ -151,10 +169,11 @@ def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
     if guide["key"] != key and guide["wasted"] >= state["cell_count"]:
         build_guide(state, start, goal)
         guide["key"], guide["wasted"] = key, 0
-    direction, visited = search(
-        state, unit["cell"], start if guide["key"] == key else NO_GUIDE, goal
-    )
-    guide["wasted"] += visited * (guide["key"] != key)
+    if guide["key"] == key:
+        direction, _ = search(state, unit["cell"], max(start, 0), goal)
+    else:
+        direction, visited = search(state, unit["cell"], NO_GUIDE, goal)
+        guide["wasted"] += visited
     state["mark"] += 1
     unit["was_cut_off"] = direction == NO_PATH
     return direction
