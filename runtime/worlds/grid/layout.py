@@ -15,6 +15,7 @@ from warlang.runtime.worlds.setup import MAX_WIN_LINES, NEUTRAL
 OWNERS = NEUTRAL + 1  # the two sides, and nobody
 SLOTS = 64  # of the timing wheel, so that one word can tell which are in use
 FIELD_PRICE = 4  # the work of building a field, for each cell of the map, in words swept
+GUIDES_PER_CELL = 8  # for as many ranges
 NEVER = 2**30  # later than any order ends
 IDLE_TICKS = 10
 
@@ -114,8 +115,9 @@ SLOPE = np.dtype([("right", np.uint64), ("down", np.uint64)])
 FIELD = np.dtype([("slopes", np.int32), ("distances", np.int32), ("wasted", np.int64)])
 MAKESHIFT = 0  # the first of `slopes`
 
-# The goal that a place in `guide_costs` is for, and the work done for want of one for another.
-GUIDE = np.dtype([("key", np.int64), ("wasted", np.int64)])
+# A goal, where its costs end in `guide_costs` (0 if it has no room there), and the work done for
+# want of a guide by the goals that share this entry.
+GUIDE = np.dtype([("key", np.int64), ("end", np.int32), ("wasted", np.int32)])
 
 STATE = np.dtype(
     [
@@ -226,6 +228,7 @@ STATE = np.dtype(
         ("slopes", array_of(SLOPE)),
         ("distances", array_of(np.int32)),
         ("guide_count", np.int64),
+        ("most_guides", np.int64),
         ("guides", array_of(GUIDE)),
         ("guide_costs", array_of(np.int32)),
         # Room to work in

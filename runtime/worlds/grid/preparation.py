@@ -15,6 +15,7 @@ from warlang.runtime.worlds.grid.layout import (
     DELIVERING,
     EMPTY,
     FIELD_PRICE,
+    GUIDES_PER_CELL,
     HARVESTING,
     MAKING,
     NEVER,
@@ -56,7 +57,6 @@ from warlang.runtime.worlds.setup import (
 from warlang.runtime.worlds.vocabulary import Change
 
 FIELD_CACHE_BYTES = 64 << 20  # for each worker, and as many again for guides
-GUIDES_PER_CELL = 4  # for as many ranges
 
 
 def prepare(setup: Setup) -> Arena:
@@ -128,7 +128,7 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
         "own_stat_count": len(setup.own_stats),
         "variable_count": len(setup.variables),
         "has_slow_ground": is_slow,
-        "guide_count": min(GUIDES_PER_CELL * cells, FIELD_CACHE_BYTES // (4 * cells)) * is_slow,
+        "most_guides": min(GUIDES_PER_CELL * cells, FIELD_CACHE_BYTES // (4 * cells)) * is_slow,
         "mark": 1,
         "most_fields": most_fields,
         # If most cells can keep a field, building them all takes a tenth of a second.
@@ -159,8 +159,8 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         "types": types,
         "own_stats": types * len(setup.own_stats),
         "first_variables": types * len(setup.variables),
-        "guides": sizes["guide_count"],
-        "guide_costs": sizes["guide_count"] * cells,
+        "guides": GUIDES_PER_CELL * slow_cells,
+        "guide_costs": sizes["most_guides"] * cells,
         "recipes": types * types,
         "skills": len(setup.abilities) * types,
         "chosen": MAX_QUERY_DEPTH * room,

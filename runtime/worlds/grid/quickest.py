@@ -9,10 +9,18 @@ import numpy as np
 
 from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import rarely
-from warlang.runtime.native.jit import callback, inlined, inner
+from warlang.runtime.native.jit import callback, cold, inlined, inner
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, contains, is_hemmed_in
-from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_PATH, NO_REGION, STATE, WALL
+from warlang.runtime.worlds.grid.layout import (
+    EMPTY,
+    GUIDES_PER_CELL,
+    NEVER,
+    NO_PATH,
+    NO_REGION,
+    STATE,
+    WALL,
+)
 from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
 
 # An entry of the search is one number, which sorts by cost, then by first step, then by cell.
@@ -75,6 +83,20 @@ def build_guide(state: np.void, start: int, goal: Goal) -> None:
                 costs[start + beside] = cost
                 sift_up(state, size, cost << CELL_BITS | beside)
                 size += 1
+
+
+@cold
+def room_for(state: np.void, guide: np.void) -> int:
+    """Where its costs start. When there is no room left, every guide must earn its place again."""
+    if not guide["end"]:
+        if state["guide_count"] == state["most_guides"]:
+            state["guide_count"] = 0
+            for index in range(GUIDES_PER_CELL * state["cell_count"]):
+                other = record_in(state, "guides", index)
+                other["key"], other["end"], other["wasted"] = 0, 0, 0
+        state["guide_count"] += 1
+        guide["end"] = state["guide_count"] * state["cell_count"]
+    return guide["end"] - state["cell_count"]
 
 
 @inlined
@@ -163,14 +185,14 @@ def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
         unit["was_cut_off"] = True
         state["mark"] += 1
         return NO_PATH
-    key = cell + state["cell_count"] * (reach if region == NO_REGION else -2 - region)
-    place = key % state["guide_count"]
-    guide, start = record_in(state, "guides", place), place * state["cell_count"]
-    if guide["key"] != key and guide["wasted"] >= state["cell_count"]:
-        build_guide(state, start, goal)
+    extent = reach if region == NO_REGION else -2 - region
+    key = cell + state["cell_count"] * extent
+    guide = record_in(state, "guides", cell * GUIDES_PER_CELL + extent % GUIDES_PER_CELL)
+    if guide["wasted"] >= state["cell_count"] and guide["key"] != key:
+        build_guide(state, room_for(state, guide), goal)
         guide["key"], guide["wasted"] = key, 0
     if guide["key"] == key:
-        direction, _ = search(state, unit["cell"], max(start, 0), goal)
+        direction, _ = search(state, unit["cell"], max(guide["end"] - state["cell_count"], 0), goal)
     else:
         direction, visited = search(state, unit["cell"], NO_GUIDE, goal)
         guide["wasted"] += visited
