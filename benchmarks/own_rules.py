@@ -4,6 +4,7 @@
 """
 
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -76,6 +77,8 @@ def main() -> None:
         slow = ratio(plain, battle(side, units, has_mud=True))
         print(f"{side} x {side} {6 * (units // 3):6} {strike:10.2f} {slow:13.2f}", flush=True)
     river = (files("warlang.examples") / "river.war").read_text("utf-8")
+    level = re.sub(r"slows \d+", "slows 1", river)
+    print(f"river.war {'':15} {ratio(level, river):13.2f}")
     first_game(river)
     # No cache can have seen these numbers.
     edits = (river.replace("each.hp -= 2", f"each.hp -= 2.0{time.time_ns()}") for _ in range(EDITS))

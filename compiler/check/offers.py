@@ -14,7 +14,6 @@ from warlang.compiler.terms import ME, Argument, Ask, Constant, Operation, Read,
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.setup import Setup, UnitType
 from warlang.runtime.worlds.types import Sort
-from warlang.runtime.worlds.vocabulary import Function
 
 LOGIC = ("and", "or", "not", "<", "<=", ">", ">=", "==", "!=")
 
@@ -43,8 +42,6 @@ class Prospect:
             case Read(type, attribute, unit) if unit is ME and attribute.stat:
                 stat = self.type.stats.get(attribute.stat, 0)
                 return Fraction(stat > 0 if type is Sort.BOOL else stat)
-            case Ask(function=Function(name="can"), arguments=(ability,)):
-                return Fraction(self.value(ability) in self.type.abilities)
             case Request():
                 return None if self.can_do(term) else Fraction(0)
             case Ask(_, function, (Constant(value=ability),)) if function.name == "can":
