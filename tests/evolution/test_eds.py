@@ -183,8 +183,10 @@ def test_it_can_start_from_no_rules():
 
 def test_it_evolves_rules_on_the_grid_where_a_tree_was_in_charge():
     text = EXAMPLES.joinpath("skirmish.war").read_text("utf-8")
-    run = warlang.loads(text.replace("learning Ideas", "Rush")).evolve(seed=1, generations=10)
-    assert run.method == "eds" and run.win_ratio > run.history.win_ratio[0] + 0.1
+    run = warlang.loads(text.replace("learning Ideas", "Rush")).evolve(
+        seed=1, generations=10, method="eds"
+    )
+    assert run.win_ratio > run.history.win_ratio[0] + 0.1
 
 
 def test_the_study_runs_on_a_tiny_budget(tmp_path, monkeypatch):
@@ -208,7 +210,7 @@ def test_a_side_of_buildings_has_nothing_to_learn_and_still_runs():
         map 4 x 2
         side blue { place Base at (0, 0) }
         side red { place Light at (3, 0), control Rush }
-        evolve rules for blue
+        evolve rules for blue { method eds }
     """
     run = warlang.loads(text).evolve(seed=1, generations=2, options=SMALL, workers=1)
     assert (run.generations, run.win_ratio, run.loss_ratio) == (2, 0, 1)
