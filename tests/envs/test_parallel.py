@@ -141,6 +141,21 @@ def test_under_fog_nothing_depends_on_hidden_units(against):
     assert seen("place Worker at (2, 0)")[0][0]["observation"].any()
 
 
+def test_a_reset_mends_a_step_that_ctrl_c_broke_off(monkeypatch):
+    def interrupt(side):
+        raise KeyboardInterrupt
+
+    env = envs.parallel(SCENARIOS["fog"](), actions=WORKER_RUSH)
+    expected = list(steps_of(env, seed=1))
+    env.reset()
+    monkeypatch.setattr(env.stepped, "apply", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        env.step(dict.fromkeys(env.agents, 0))
+    with pytest.raises(ResetNeeded):
+        env.step({})
+    np.testing.assert_equal(list(steps_of(env, seed=1)), expected)
+
+
 @pytest.mark.parametrize(
     ("actions", "message"),
     [

@@ -60,7 +60,7 @@ def play_tick(
     boards: Boards, step: int, actions: np.ndarray, rewards: np.ndarray, is_over: np.ndarray
 ) -> None:
     """Play each game that is not over, and note whether it then is. `rewards` must be all 0."""
-    first, seats = record_at(boards.states[0], 0, STATE), len(boards.sides)
+    first, per_game = record_at(boards.states[0], 0, STATE), len(boards.sides)
     commands = np.empty(first["unit_room"], COMMAND)
     taken = np.empty((first["height"] + 2) * first["width"], np.bool_)
     for game in range(len(boards.states)):
@@ -70,17 +70,19 @@ def play_tick(
         for side in range(NEUTRAL):
             # An agent does not know what a controller orders at this tick. In self-play the
             # second side's orders give way to the first's, as in MicroRTS-Py.
-            if side < seats:
-                agent, own = game * seats + side, boards.sides[side]
+            if side < per_game:
+                agent, own = game * per_game + side, boards.sides[side]
                 count = read_orders(
                     state, own, actions[agent], boards.type_of_kind, taken, commands
                 )
-            if seats == 1 and side != boards.sides[0]:
+            if per_game == 1 and side != boards.sides[0]:
                 call(step, state, DECIDE, side, 0)
                 call(step, state, APPLY, side, 0)
                 continue
             for command in commands[:count]:
-                reward(state, command, boards.kind_of_type, rewards[game * seats + side % seats])
+                reward(
+                    state, command, boards.kind_of_type, rewards[game * per_game + side % per_game]
+                )
                 issue(state, command, commands[:count])
         is_over[game] = call(step, state, ADVANCE, state["time"] + 1, 0)
 

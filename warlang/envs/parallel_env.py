@@ -1,7 +1,8 @@
 """A game of either world as a PettingZoo parallel environment, with an agent for each unit."""
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +12,12 @@ from pettingzoo import ParallelEnv
 
 from warlang.compiler.wording import did_you_mean
 from warlang.envs import menu
+from warlang.envs.matchups import Against, Series, Source, matchup_of, model_of
 from warlang.envs.rosters import ROSTERS, most_made
-from warlang.envs.seats import Against, Series, Source, model_of, seats_of
 from warlang.games.seeds import chosen
 from warlang.games.teams import listed
 from warlang.grammar.errors.problems import WarError
-from warlang.runtime.evaluation.stepping import NO_STOP
+from warlang.runtime.evaluation.stepping import NO_STOP, SteppedGame
 from warlang.runtime.native.interrupts import cancelling
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.game import FINISHED
@@ -63,23 +64,24 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
         if len(self.actions) == 1:
             raise WarError(f"{model.name} has no action to pick\nhint: list some with `actions=`")
         leaves = (*self.conditions, *self.actions[1:])
-        seats = seats_of(model, side, rivals, menu.menu_text(leaves))
-        self.setup, self.sides, self.keep_dead = seats.model.setup, seats.sides, keep_dead
+        matchup = matchup_of(model, side, rivals, menu.menu_text(leaves))
+        self.setup, self.sides, self.keep_dead = matchup.model.setup, matchup.sides, keep_dead
         self.metadata, self.render_mode = {"name": "warlang", "render_modes": []}, None
         self.name_agents()
 
-        self.series = Series(seats, 0, chosen(seed), jitter)
+        self.series = Series(matchup, 0, chosen(seed), jitter)
         self.stepped = self.series.stepped
         self.roster = ROSTERS[self.setup.world](self.stepped.arena)
         self.stepped.reset()
-        assignments = seats.evaluator.lineups[0].assignments
+        assignments = matchup.evaluator.lineups[0].assignments
         node = next(each.controller for each in assignments if each.side in self.sides)
         assert isinstance(node, Node)
         kinds = [Kind.CONDITION] * len(self.conditions) + [Kind.ACTION] * (len(self.actions) - 1)
-        self.entries = menu.entries_of(seats.model, node, kinds, self.stepped)
+        self.entries = menu.entries_of(matchup.model, node, kinds, self.stepped)
         self.cursors = [FINISHED, *self.entries.starts[len(self.conditions) :].tolist()]
 
         self.agents: list[str] = []
+        self.was_interrupted = False
         self.units: dict[str, Unit] = {}  # of the agents that live
         # All agents share one pair of spaces, so that a seed also reaches those that come later.
         self.choices = Discrete(len(self.actions))
@@ -113,7 +115,7 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
         self.check_name(agent)
         return self.views
 
-    def action_space(self, agent: str) -> Discrete[np.int64]:
+    def action_space(self, agent: str) -> "Discrete[np.int64]":
         self.check_name(agent)
         return self.choices
 
@@ -122,10 +124,13 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
     ) -> tuple[Observations, Infos]:
         if seed is not None:
             self.series.restart(seed)
-        self.agents, self.names = [], dict(self.placed_names)
+        self.names = dict(self.placed_names)
         self.unused_names = {side: iter(names) for side, names in self.made_names.items()}
         self.types: dict[str, str] = {}
-        with cancelling(self.stepped.worker.games["cancelled"]):
+        if self.was_interrupted:
+            self.stepped = self.series.stepped = SteppedGame(self.stepped.evaluator)
+            self.roster = ROSTERS[self.setup.world](self.stepped.arena)
+        with self.playing():
             is_over = self.series.begin()
             is_over = is_over or (not self.has_free_unit() and self.play_on())
             self.units = {} if is_over else self.living_units()
@@ -139,8 +144,8 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
         """Play on until a unit of an agent is free. The action of a busy one is ignored."""
         for place, choice in self.checked(actions).items():
             self.roster.units["cursor"][place] = self.cursors[choice]
-        before, self.agents = self.agents, []  # Ctrl-C may leave the step half played.
-        with cancelling(self.stepped.worker.games["cancelled"]):
+        before = self.agents
+        with self.playing():
             is_over = self.play_on()
             self.units = self.living_units()
             agents = before if is_over else list(dict.fromkeys([*before, *self.units]))
@@ -156,6 +161,14 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
             truncated[agent] = ran_out and not has_fallen
         self.agents = [each for each in agents if not (terminated[each] or truncated[each])]
         return observations, rewards, terminated, truncated, self.infos(agents)
+
+    @contextmanager
+    def playing(self) -> Iterator[None]:
+        """Ctrl-C may leave a tick half played, and the board unfit even for another game."""
+        self.agents, self.was_interrupted = [], True
+        with cancelling(self.stepped.worker.games["cancelled"]):
+            yield
+        self.was_interrupted = False
 
     def has_free_unit(self) -> bool:
         return any(self.roster.are_free(self.roster.living(side)).any() for side in self.sides)

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from warlang.envs import acting, layout, observing
 from warlang.envs.layout import MASK_SIZE, PART_SIZES, PART_STARTS, PARTS, RESULT, REWARDS
-from warlang.envs.seats import Against, Series, Source, model_of, seats_of
+from warlang.envs.matchups import Against, Series, Source, matchup_of, model_of
 from warlang.games.seeds import chosen
 from warlang.runtime.native.interrupts import cancelling
 from warlang.runtime.native.memory import address_of
@@ -41,10 +41,10 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         reward_weight: Sequence[float] = (1, 0, 0, 0, 0, 0),
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
-        seats = seats_of(model_of(scenario), side, against, None)
-        layout.check_fits(seats.model)
-        self.num_envs, self.sides = operator.index(count), seats.sides
-        self.empty_board = layout.empty_board(seats.model.setup)
+        matchup = matchup_of(model_of(scenario), side, against, None)
+        layout.check_fits(matchup.model)
+        self.num_envs, self.sides = operator.index(count), matchup.sides
+        self.empty_board = layout.empty_board(matchup.model.setup)
         self.height, self.width, _ = self.empty_board.shape
         self.check_count()
         self.reward_weight = np.array(reward_weight, float)
@@ -59,9 +59,9 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-        first, opponents = chosen(seed), len(seats.evaluator.lineups)
+        first, opponents = chosen(seed), len(matchup.evaluator.lineups)
         games = range(self.num_envs // len(self.sides))
-        self.games = [Series(seats, n % opponents, first + n, jitter) for n in games]
+        self.games = [Series(matchup, n % opponents, first + n, jitter) for n in games]
         super().reset(seed=first)
         arenas = [each.stepped.arena for each in self.games]
         maps_each = MOST_DISTANCES // (len(arenas) * self.height * self.width)
@@ -69,7 +69,7 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             for name in ("most_fields", "guide_count"):
                 state[name] = min(state[name], maps_each)
         states = [address_of(arena.state) for arena in arenas]
-        self.boards = layout.boards_of(seats.model.setup, states, self.sides)
+        self.boards = layout.boards_of(matchup.model.setup, states, self.sides)
         self.engine_step = self.games[0].stepped.step_address
         self.cancel_flags = [arena.game["cancelled"] for arena in arenas]
         self.is_over = np.ones(len(self.games), bool)
@@ -86,7 +86,7 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[np.ndarray, Info]:
         """Game `n` gets `seed + n`. `options["reset_mask"]` can pick the agents to reset."""
-        seats, wanted = len(self.sides), np.ones(self.num_envs, bool)
+        per_game, wanted = len(self.sides), np.ones(self.num_envs, bool)
         if options and "reset_mask" in options:
             self.check_is_ready()
             wanted = np.asarray(options["reset_mask"])
@@ -95,10 +95,10 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         if seed is None or isinstance(seed, int | np.integer):
             seeds = [None if seed is None else int(seed) + n for n in range(len(self.games))]
         elif len(seed) == self.num_envs:
-            seeds = list(seed[::seats])
+            seeds = list(seed[::per_game])
         else:
             raise ValueError(f"`seed` must be one number, or {self.num_envs} of them")
-        for game in np.flatnonzero(wanted.reshape(-1, seats).any(axis=1)):
+        for game in np.flatnonzero(wanted.reshape(-1, per_game).any(axis=1)):
             if (given := seeds[game]) is not None:
                 self.games[game].restart(given)
             self.is_over[game] = self.games[game].begin()
@@ -144,7 +144,9 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         actions, free = np.zeros((*masks.shape[:2], len(PARTS)), np.int64), masks[..., 0].nonzero()
         draws = masks[free] * (1 - self.np_random.random((len(free[0]), MASK_SIZE)))
         for part in range(len(PARTS) if draws.size else 0):
-            actions[*free, part] = draws[:, PART_STARTS[part] : PART_STARTS[part + 1]].argmax(1)
+            actions[free[0], free[1], part] = draws[
+                :, PART_STARTS[part] : PART_STARTS[part + 1]
+            ].argmax(1)
         return actions
 
     def agents_of(self, game: int) -> range:

@@ -29,13 +29,13 @@ def model_of(scenario: Source) -> Model:
 
 
 @frozen
-class Seats:
+class Matchup:
     model: Model  # which declares every controller
     sides: tuple[int, ...]  # those that are played from outside
     evaluator: Evaluator  # with a lineup for each opponent
 
 
-def seats_of(model: Model, side: str | None, against: Against, stand_in: str | None) -> Seats:
+def matchup_of(model: Model, side: str | None, against: Against, stand_in: str | None) -> Matchup:
     """`stand_in` is the text of a controller for the sides that are played from outside."""
     own, rivals = side_index(model, side), listed(against)
     sides = (0, 1) if SELF in rivals else (own,)
@@ -48,16 +48,16 @@ def seats_of(model: Model, side: str | None, against: Against, stand_in: str | N
     for index in sides if stand_in else ():
         node = teams[0].members[0].controller.node
         found = [lineups.with_side(model, lineup, index, node) for lineup in found]
-    return Seats(model, sides, Evaluator(model.setup, model.code, found, workers=1))
+    return Matchup(model, sides, Evaluator(model.setup, model.code, found, workers=1))
 
 
 class Series:
     """The games of one seed, one after another. The first is that of `play(seed=seed)`."""
 
-    def __init__(self, seats: Seats, lineup: int, seed: int, jitter: int) -> None:
-        self.model, self.upcoming = seats.model, Game(0, jitter=operator.index(jitter))
+    def __init__(self, matchup: Matchup, lineup: int, seed: int, jitter: int) -> None:
+        self.model, self.upcoming = matchup.model, Game(0, jitter=operator.index(jitter))
         self.restart(seed)
-        self.stepped = SteppedGame(seats.evaluator, lineup=lineup)
+        self.stepped = SteppedGame(matchup.evaluator, lineup=lineup)
 
     def restart(self, seed: int) -> None:
         first = Game(operator.index(seed), jitter=self.upcoming.jitter)
