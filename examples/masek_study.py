@@ -58,8 +58,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.scenarios:
         scenario = warlang.load(str(VARIANTS[arguments.variant] / f"{name}.war"))
-        # A sweep would give every setting one seed, and runs that share their first generation
-        # tend to end in the same local optimum.
+        # The runs must be independent, and a sweep would give every setting the same seed.
         settings = enumerate(product(MUTATION_RATES, CROSSOVER_RATES), arguments.seed)
         runs = [
             scenario.evolve(
