@@ -11,6 +11,8 @@ import pytest
 
 import warlang
 from warlang.runs.folder import Folder
+from warlang.runs.request import Request, reloader
+from warlang.sweeps.jobs import jobs_of
 
 RELEASED = Path(__file__).parents[1] / "released"
 RUNS = sorted(path.parent for path in (RELEASED / "runs").rglob("run.json"))
@@ -103,3 +105,10 @@ def test_a_released_sweep_goes_on_with_the_method_and_options_that_it_had(warc, 
     last = max(Path("sweep").glob("002-*"))
     done = warc(f"evolve plain.war --resume --out {last} --no-report --generations 4 --json")
     assert json.loads(done.stdout)["generations"] == 4
+
+
+def test_a_released_sweep_keeps_the_default_budget_that_it_had():
+    scenario = warlang.load(RELEASED / "examples" / "plain.war")
+    request = Request(seed=1, first_defaults=True)
+    (job,) = jobs_of([reloader(scenario.model)], request, {}, 1, same_seeds=False)
+    assert (job.request.budget.evaluations, job.request.budget.work) == (500_000, 6 * 10**9)

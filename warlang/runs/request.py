@@ -13,7 +13,7 @@ from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model, Overrides
 from warlang.evolution.budget import Budget
-from warlang.evolution.first_format import first_method
+from warlang.evolution.first_format import first_method, with_first_defaults
 from warlang.games.opponents import facing, is_reference
 from warlang.games.values import as_texts, split_list
 from warlang.runtime.evaluation.seeds import MAX_SEED
@@ -76,6 +76,10 @@ class Request:
 
     def method_for(self, model: Model) -> str:
         return first_method(model) if self.first_defaults else plan_of(model).method
+
+    def played(self, model: Model) -> Model:
+        """The scenario as the search is to see it."""
+        return with_first_defaults(model) if self.first_defaults else model
 
     def loaded(self, load: Loader, overrides: Overrides) -> Model:
         """The scenario with these overrides, which mean what they did when the run began."""

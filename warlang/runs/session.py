@@ -12,7 +12,6 @@ from warlang.compiler.genetics.writer import scenario_text, team_text
 from warlang.compiler.model import Model
 from warlang.evolution.checkpoint import CheckpointError, Identity, checkpoint_bytes, restore
 from warlang.evolution.driver import Driver, Ending, Progress
-from warlang.evolution.first_format import with_first_defaults
 from warlang.evolution.registry import search_for
 from warlang.evolution.search import Search
 from warlang.evolution.tally import Tally
@@ -53,7 +52,7 @@ def run_search(
     """With no destination, nothing is written."""
     request, seed = completed(request, destination)
     written = written_model(load, request, destination)
-    model = with_first_defaults(written) if request.first_defaults else written
+    model = request.played(written)
     identity = identity_of(written, request)
     request = evolve(request, budget=request.budget.or_default(plan_of(model)))
     task = Task.of(model, seed, options.workers)

@@ -45,16 +45,12 @@ def jobs_of(
     if "generations" in vary and request.budget.is_stated:
         raise WarError("a budget would override the `generations` that are varied; give only one")
     settings = [each for load in loaders for each in settings_of(load, request, vary)]
+    budgets = [request.budget.or_default(plan_of(request.played(each.model))) for each in settings]
     jobs: list[Job] = []
     for repeat, (number, setting) in product(range(runs), enumerate(settings)):
         seed = (request.seed + (repeat if same_seeds else len(jobs))) & MAX_SEED
         words = [Path(setting.model.name).stem, *map("=".join, setting.values.items())]
         name = f"{len(jobs) + 1:03}-{safe_name('-'.join(words))}"
-        asked = Request(
-            seed,
-            request.budget.or_default(plan_of(setting.model)),
-            setting.overrides,
-            request.first_defaults,
-        )
+        asked = Request(seed, budgets[number], setting.overrides, request.first_defaults)
         jobs.append(Job(name, number, repeat + 1, setting.values, setting.model, asked))
     return jobs
