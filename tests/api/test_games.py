@@ -294,3 +294,13 @@ def test_self_play_claims_no_interval_for_a_game_that_is_always_the_same():
     block = BLOCK.replace("Shy, Rush", "self\njitter 0")
     run = warlang.loads(FIELD + block).evolve(seed=1, evaluations=10)
     assert run.test.is_exact and "the only game" in run.findings[0]
+
+
+@pytest.mark.parametrize("against", ["Rush", "field.war:Shy"])
+def test_a_file_for_self_play_takes_any_method_with_other_opponents(warc, against):
+    Path("self.war").write_text(FIELD + BLOCK.replace("Shy, Rush", "self\ntest 10"))
+    line = "--out run --no-report --json --generations"
+    warc(f"evolve self.war --against {against} --method gp --option population=4 {line} 1")
+    for count, file in ((2, "self.war"), (3, "run/resolved.war")):
+        (run,) = warc(f"evolve {file} --resume {line} {count}")
+        assert (run["method"], run["generations"]) == ("gp", count)

@@ -35,12 +35,14 @@ def with_any_opponents(load: Loader) -> Loader:
     """A loader whose `against` may also name other files and runs."""
 
     def load_facing(overrides: Overrides) -> Model:
-        model = load(evolve(overrides, against=None))
-        opponents = split_list(overrides.against or "")
+        if not (opponents := split_list(overrides.against or "")):
+            return load(evolve(overrides, against=None))
+        # The method may not suit the file's own opponents, so it comes in with the new ones.
+        model = load(Overrides(overrides.constants))
         if all(is_reference(model, each) for each in opponents):
-            return load(overrides) if opponents else model
+            return load(overrides)
         model, against = facing(model, opponents)
-        return reloaded(model, Overrides(against=against))
+        return reloaded(model, evolve(overrides, constants={}, against=against))
 
     return load_facing
 

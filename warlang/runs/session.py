@@ -1,6 +1,7 @@
 """Starts or resumes a run, from a request to the files in its folder."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from os.path import lexists
 from threading import Event
@@ -16,6 +17,7 @@ from warlang.evolution.registry import search_for
 from warlang.evolution.search import Search
 from warlang.evolution.tally import Tally
 from warlang.evolution.task import Task
+from warlang.grammar.errors.problems import WarError
 from warlang.runs import names, results
 from warlang.runs.destination import Destination, completed
 from warlang.runs.folder import CannotSave, Folder, FolderError
@@ -67,15 +69,14 @@ def run_search(
 def written_model(load: Loader, request: Request, destination: Destination | None) -> Model:
     """A run's `resolved.war` has its opponents written in, and must not take them in again."""
     load = partial(request.loaded, load)
-    if destination and request.overrides.against:
+    if destination and (against := request.overrides.against):
         with destination.reading_earlier() as record:
-            is_same = record and record["overrides"]["against"] == request.overrides.against
+            is_same = record and record["overrides"]["against"] == against
             digest = is_same and record["scenario"]
-        if (
-            digest
-            and scenario_digest(model := load(evolve(request.overrides, against=None))) == digest
-        ):
-            return model
+        with suppress(WarError):  # Then it is not that file.
+            model = load(evolve(request.overrides, against=None)) if digest else None
+            if model and scenario_digest(model) == digest:
+                return model
     return load(request.overrides)
 
 
