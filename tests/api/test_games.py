@@ -304,3 +304,13 @@ def test_a_file_for_self_play_takes_any_method_with_other_opponents(warc, agains
     for count, file in ((2, "self.war"), (3, "run/resolved.war")):
         (run,) = warc(f"evolve {file} --resume {line} {count}")
         assert (run["method"], run["generations"]) == ("gp", count)
+
+
+def test_the_json_of_a_run_says_how_to_replay_its_training_games(warc):
+    (run,) = warc("evolve field.war --seed 4 --evaluations 40 --out run --no-report --json")
+    (again,) = warc(
+        f"run run/best.war --games {run['training_games'] // 2} --training --seed 4 --json"
+    )
+    assert (again["fitness"], again["win_ratio"]) == pytest.approx(
+        (run["fitness"], run["win_ratio"])
+    )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from attrs import asdict, field, frozen
 
+from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text, team_text
 from warlang.evolution.archive import Archive
 from warlang.evolution.driver import Ending
@@ -94,6 +95,8 @@ class Run(Figures, ShownAsHtml):
             "first_win": self.first_win,
             "ending": self.ending.value,
         }
+        if self.method != "eds":  # Its training figures are from episodes of learning.
+            summary["training_games"] = len(self.seeds) * len(plan_of(self.model).lineups)
         if self.fittest_winner:
             summary["winner_fitness"] = self.fittest_winner.fitness
         if self.rules:
