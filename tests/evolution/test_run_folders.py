@@ -353,6 +353,17 @@ def test_a_longer_run_takes_best_war_unless_it_is_worse(here, wins, ending, best
     assert kept["evaluations"] == (10 if best == "first" else 20)
 
 
+def test_a_finished_result_replaces_an_interrupted_one_that_was_only_luckier(here):
+    folder = Folder(here, "run.json")
+    for ending, wins, interval in (
+        ("interrupted", 0.92, [0.85, 0.96]),
+        ("budget", 0.9, [0.87, 0.92]),
+    ):
+        figures = {"evaluations": 10, "fitness": 1, "ending": ending, "test_win_ratio": wins}
+        save_result(folder, {"best.war": ending}, {**figures, "test_win_interval": interval})
+    assert Path("best.war").read_text() == "budget"
+
+
 def test_a_result_replaces_its_own_hasty_copy(here):
     folder = Folder(here, "run.json")
     folder.publish({"best.war": "hasty"}, result={"fitness": 9, "evaluations": 10})

@@ -100,9 +100,12 @@ def is_worse(result: Summary, earlier: Summary) -> bool:
 
 
 def may_be_as_good(result: Summary, earlier: Summary) -> bool:
-    """Whether it is of a longer run, and only chance may have put it below the earlier one."""
-    is_longer = result["ending"] != "interrupted" and result["evaluations"] > earlier["evaluations"]
-    return bool(is_longer and win_interval(result)[1] >= win_interval(earlier)[0])
+    """Whether its run went further, and only chance may have put it below the earlier one."""
+    reached, before = (
+        (each["evaluations"], each.get("ending") != "interrupted") for each in (result, earlier)
+    )
+    is_further = result["ending"] != "interrupted" and reached > before
+    return bool(is_further and win_interval(result)[1] >= win_interval(earlier)[0])
 
 
 def save_result(folder: Folder, files: Mapping[str, str | bytes], result: Summary) -> None:
