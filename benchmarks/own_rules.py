@@ -15,7 +15,7 @@ from resource import RUSAGE_CHILDREN, getrusage
 
 import warlang
 
-ROUNDS, SECONDS = 7, 0.1
+ROUNDS, SECONDS = 5, 0.1
 STRIKE = "on strike(who) { who.hp -= me.damage }"
 SLOW = 'terrain Mud on "m" { slows 3 }'
 SIZES = {16: 6, 32: 16, 64: 60}  # of the map, and units a side
