@@ -16,7 +16,7 @@ from warlang.api.importer import import_map
 
 ROOT, RECORDED = Path(__file__).parents[2], Path(__file__).with_name("recorded")
 PEER = runpy.run_path(ROOT / "benchmarks" / "microrts_py.py")
-OWNER, KIND, ORDER, SEEN = slice(10, 13), slice(13, 21), slice(21, 27), 28
+OWNER, ORDER, SEEN = slice(10, 13), slice(21, 27), 28
 WAIT, STEP, STRIKE, RIGHT, LEFT = 0, 1, 5, 1, 3
 
 
@@ -179,6 +179,25 @@ def test_an_illegal_order_is_a_wait_of_the_same_length():
     assert free == [0] * 7 + [1]
 
 
+def test_as_in_microrts_py_a_harvest_removes_a_unit_in_the_resources_place():
+    scenario = warlang.loads("""
+        use economy
+        map 8 x 1
+        side blue { place Worker at (0, 0), place Worker at (2, 0), control WorkerRush }
+        side red { place Base at (7, 0), control WorkerRush }
+        resources { place Resource at (1, 0) load 1 }
+    """)
+    env, harvest = envs.vector(scenario), 2
+    orders = {0: (0, harvest, RIGHT), 15: (2, harvest, LEFT), 20: (0, STEP, RIGHT)}
+    env.reset()
+    owners = []
+    for tick in range(35):
+        actions, (cell, order, direction) = waits(env), orders.get(tick, (0, WAIT, 0))
+        actions[0, cell, [0, order]] = order, direction
+        owners.append(env.step(actions)[0][0, 0, 1, OWNER].argmax())
+    assert owners[-2:] == [1, 0]
+
+
 def test_nothing_that_was_returned_is_written_to_again():
     env = envs.vector(yard(), 2, 1, against="self", autoreset_mode="SameStep")
     env.reset()
@@ -240,4 +259,4 @@ def test_wrong_options_are_refused(options, message):
 def test_a_missing_extra_is_named():
     code = "import sys; sys.modules['pettingzoo'] = None; from warlang import envs"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "pip install 'warlang[rl]'" in done.stderr
+    assert "pip install '.[rl]'" in done.stderr

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 if not (find_spec("gymnasium") and find_spec("pettingzoo")):
     raise ModuleNotFoundError(
         "`warlang.envs` needs Gymnasium and PettingZoo\n"
-        "hint: install them with `pip install 'warlang[rl]'`"
+        "hint: install warlang with the extra `[rl]`: in its folder, `pip install '.[rl]'`"
     )
 
 from warlang.envs.parallel_env import UnitsEnv

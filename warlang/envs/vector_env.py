@@ -66,6 +66,7 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         arenas = [each.stepped.arena for each in self.games]
         maps_each = MOST_DISTANCES // (len(arenas) * self.height * self.width)
         for state in (arena.state[0] for arena in arenas):
+            state["has_older_rules"] = True  # as the MicroRTS within MicroRTS-Py has
             for name in ("most_fields", "guide_count"):
                 state[name] = min(state[name], maps_each)
         states = [address_of(arena.state) for arena in arenas]

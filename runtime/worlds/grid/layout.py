@@ -188,7 +188,7 @@ STATE = np.dtype(
         ("first_stock", np.int64, (2,)),
         ("clash", np.int64),
         ("has_fog", np.int64),
-        ("has_older_rules", np.int64),  # only for replays; `economy` has the two differences
+        ("has_older_rules", np.int64),  # for replays and `envs`; `economy` has the differences
         ("has_cover", np.int64),  # some terrain hides units under fog
         ("has_slow_ground", np.int64),
         ("own_stat_count", np.int64),
