@@ -35,11 +35,11 @@ evolve reactive tree for blue {
   from Train, Build, Expand, Gather, Assault, Repel, Defend, Muster, Scout,
     Foe, Fighter, Enemy, Am, Have, Facing, Rich, Past, Stronger, Raided
   start Swarm, Militia, LightArmy, HeavyArmy, RangedArmy, CombinedArms, Fortress
-  against self, WorkerRush, LightRush, Swarm, Militia, LightArmy, HeavyArmy, RangedArmy,
+  against self, WorkerRush, LightRush, Horde, Phalanx, Militia, LightArmy, HeavyArmy, RangedArmy,
     CombinedArms, Fortress
   fitness (won(blue) - won(red)) * (1 - elapsed / limit / 4) +
     (sum(blue, cost) - sum(red, cost)) / (sum(blue, cost) + sum(red, cost) + 1) / 4
-  test 40
+  test 20
   method racing { batch 64, parents 6, max_nodes 60 }
 }
 """
