@@ -33,12 +33,13 @@ evolve tree for blue {
 SELF_PLAY = """\
 evolve reactive tree for blue {
   from Train, Build, Expand, Gather, Assault, Repel, Defend, Muster, Scout,
-    Foe, Fighter, Enemy, Am, Have, Facing, Rich, Past, Stronger, Raided
+    Foe, Fighter, Building, Am, Have, Facing, Rich, Past, Stronger, Raided
   start Swarm, Militia, LightArmy, HeavyArmy, RangedArmy, CombinedArms, Fortress
-  against self, WorkerRush, LightRush, Horde, Phalanx, Militia, LightArmy, HeavyArmy, RangedArmy,
-    CombinedArms, Fortress
-  fitness (won(blue) - won(red)) * (1 - elapsed / limit / 4) +
-    (sum(blue, cost) - sum(red, cost)) / (sum(blue, cost) + sum(red, cost) + 1) / 4
+  against self, WorkerRush, LightRush, Horde, HeavyColumn, RangedColumn, Siege, Militia,
+    RangedArmy, CombinedArms, Fortress
+  # A win counts most, and then a margin, which is what holds up against other opponents.
+  fitness (won(blue) - won(red)) * (1 - elapsed / limit / 8) +
+    (sum(blue, cost) - sum(red, cost)) / (sum(blue, cost) + sum(red, cost) + 40) / 2
   test 20
   method racing { batch 64, parents 6, max_nodes 60 }
 }

@@ -24,7 +24,8 @@ reactive tree Crosser { selector { sequence { Senses, Strike }, Cross } }
 reactive tree Duellist { Assault(Foe, 1) }
 reactive tree Builder { Build(Barracks, 1, 0) }
 """
-TREES = ["WorkerRush", "LightRush", "HeavyRush", "RangedRush", "Miner", "Crosser", "Duellist"]
+TREES = ["WorkerRush", "LightRush", "HeavyRush", "RangedRush", "Miner", "Crosser"]
+TREES += ["Duellist", "Swarm", "Militia", "Horde", "Fortress"]
 
 
 def economy_model(text):

@@ -133,6 +133,27 @@ def test_engaging_kills_an_equal_that_charges_and_attacking_dies_with_it(distanc
         assert outcome_of(text)[0]["winner"] == winner
 
 
+def test_an_engaging_harvester_digs_through_resources_that_bar_the_way():
+    sides = "side blue { place Worker at (0, 0), control Duellist }\n"
+    sides += "side red { place Barracks at (6, 0), control Still }"
+    assert outcome_of(f"map 7 x 1\n{sides}\n{seam(1, x=3)}")[0]["winner"] == 0
+
+
+def test_jitter_starts_a_building_that_makes_units_late():
+    model = economy_model(game("place Base at (1, 1), stock 1, control Maker(Worker)", limit=60))
+    played = evaluator_of(model).play(NOBODY, range(200), jitter=1)
+    # It has paid by tick 60 only if it waited at most 10 of the 20 ticks that it may.
+    assert 80 < (played.outcomes["stock"][..., 0] == 0).sum() < 130
+
+
+def test_the_module_can_be_used_with_tactics():
+    mixed = "use tactics\nreactive tree Mixed { selector { Attack(Weakest), WorkerRush } }"
+    assert (
+        "Mixed"
+        in economy_model(game("place Base at (1, 1), stock 1, control Mixed", mixed)).controllers
+    )
+
+
 def test_under_fog_a_unit_is_seen_from_its_sight_on_and_through_walls():
     def first_strike(fog):
         sides = "side blue { place Ranged at (0, 0), control Striker }\n"
