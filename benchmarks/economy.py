@@ -21,6 +21,8 @@ from warlang.api.importer import import_map
 from warlang.cli.output import print_table
 from warlang.compiler.frontend import model_from_text
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
 
 SPEED_MAPS = ("8x8/basesWorkers8x8A", "16x16/basesWorkers16x16A", "BWDistantResources32x32")
@@ -31,7 +33,7 @@ ENDLESS = """
 use economy
 unit Cell {{ hp 1, move 2 ticks, cost 1, made_in 4 ticks, makes Cell }}
 unit Turret {{ hp 10000000, damage 1, range 512, attack 1 tick }}
-reactive tree Spread {{ selector {{ make(Cell, (99, 99)), retreat(closest(allies)) }} }}
+reactive tree Spread {{ selector {{ make(Cell, (99, 99)), wait(20 ticks) }} }}
 map 100 x 100
 side blue {{ place 200 Cell in Field, stock 1000000000, control Spread }}
 side red {{ place Turret at (0, 0), control Rush }}
@@ -81,18 +83,25 @@ def maps(arena: ModuleType, options: argparse.Namespace) -> None:
             print(f"{name} is refused: {error.problems[0].message}")
             continue
         played += 1
-        for rush in RUSHES:
-            evaluator = evaluator_for(with_controllers(imported, rush, "Passive"))
-            has_won = evaluator.play(NOBODY, [0]).outcomes[0, 0, 0]["winner"] == 0
-            wins[rush] += has_won
-            if not has_won:
+        scenario = with_controllers(imported, "Passive", "Passive")
+        model = model_from_text(
+            f"{scenario}\nevolve tree for red {{ from Idle, against {', '.join(RUSHES)} }}"
+        )
+        assert model.plan is not None
+        evaluator = Evaluator(model.setup, model.code, model.plan.lineups, workers=1)
+        passive = Genomes.of([encode(Node(Kind.TEAM, children=(model.controllers["Passive"],)))])
+        for rush, winner in zip(
+            RUSHES, evaluator.play(passive, [0]).outcomes["winner"].flat, strict=True
+        ):
+            wins[rush] += winner == 0
+            if winner != 0:
                 print(f"{name}: {rush} does not win", flush=True)
     print_table(["rush", "wins", "maps"], [[each, str(wins[each]), str(played)] for each in RUSHES])
 
 
 def memory() -> None:
     rows = []
-    for limit in (1_000, 10_000, 100_000):
+    for limit in (500, 5_000, 50_000):
         played = evaluator_for(ENDLESS.format(limit=limit)).play(NOBODY, [0], survivors=True)
         units = played.survivors[0, 0, 0]
         living = np.count_nonzero((units["hp"] > 0) & (units["side"] == 0))

@@ -1,6 +1,7 @@
 """Turns a MicroRTS map into a scenario."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from attrs import frozen
@@ -52,7 +53,8 @@ class Imported:
     changes: tuple[str, ...]  # where the scenario differs from the map
 
 
-def standard_types(table: int) -> dict[str, UnitType]:
+@cache
+def standard_types(table: int) -> Mapping[str, UnitType]:
     sides = "".join(
         f"side {side} {{ place Base at ({x}, 0), stock 1, control Rush }}\n"
         for x, side in enumerate(SIDES)
