@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--test", type=int, default=250, help="fresh games from each side")
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
-    source = options.file or files("warlang.examples") / "economy.war"
+    source = options.file or files("warlang.examples") / "bases.war"
     scenario = warlang.loads(source.read_text("utf-8"))
     limits = {"games": options.budget, "workers": options.workers}
     print("| evolved against | the counter's wins less losses | in each run |")

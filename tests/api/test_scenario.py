@@ -122,13 +122,11 @@ def test_a_new_number_in_the_fitness_needs_no_new_code():
 
 
 def test_a_team_plays_where_evolution_put_it():
-    text = (EXAMPLES / "kiting.war").read_text("utf-8")
-    kiting = warlang.loads(text.replace("  against", "  jitter 0\n  against"))
+    kiting = warlang.load(EXAMPLES / "kiting.war")
     run = kiting.evolve(seed=1, evaluations=300)
-    assert kiting.play_games(1, controller=run.controllers).mean_fitness == pytest.approx(
-        run.fitness
-    )
-    assert kiting.evaluate([run.controllers])[0] == warlang.loads(run.source).play()
+    training = kiting.play_games(len(run.seeds), controller=run.controllers, seed=1, training=True)
+    assert training.mean_fitness == pytest.approx(run.fitness)
+    assert kiting.evaluate([run.controllers], seed=1)[0] == warlang.loads(run.source).play(seed=1)
     with pytest.raises(warlang.WarError, match="did you mean `Archer`"):
         kiting.evaluate([{"Archr": "Kite"}])
 

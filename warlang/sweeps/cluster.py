@@ -33,7 +33,7 @@ def connect(scheduler: str) -> "Client":
     try:
         from distributed import Client
     except ImportError:
-        hint = 'hint: install it with `pip install "warlang[dask]"`'
+        hint = "hint: in warlang's folder, `pip install '.[dask]'`"
         raise WarError(f"`--scheduler` needs Dask\n{hint}") from None
     try:
         return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
