@@ -6,20 +6,21 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import microrts_peer
 
 import warlang
-from warlang.runtime.evaluation import evaluator
 
 GP_BUDGETS = {"plain": 2_000_000, "urban": 1_000_000}  # the paper's
-ELITES_BUDGETS = {"plain": 200_000, "urban": 30_000}
+WORKER_BUDGETS = {
+    "racing": ("warlang.examples", {"hold": 15_000, "urban": 2_000}),
+    "elites": ("warlang.examples.masek", {"plain": 100_000, "urban": 15_000}),
+    "gp": ("warlang.examples.masek", {"plain": 300_000, "urban": 60_000}),
+}
 
 
 class Timed(NamedTuple):
@@ -60,33 +61,15 @@ def gp_speed(folder: Path) -> None:
         )
 
 
-def share_in_games() -> None:
-    play_batch = evaluator.play_batch
-
-    def timed(*arguments: Any) -> Any:
-        began = time.thread_time()
-        result = play_batch(*arguments)
-        spent.append(time.thread_time() - began)
-        return result
-
-    for name, budget in ELITES_BUDGETS.items():
-        scenario, spent = warlang.load(example(name)), list[float]()
-        scenario.evolve(seed=1, evaluations=1000, workers=1)
-        with patch.object(evaluator, "play_batch", timed):
-            began = time.process_time()
-            run = scenario.evolve(seed=1, evaluations=budget, workers=1)
-            whole = time.process_time() - began
-        print(
-            f"elites, {name}: {budget / whole:,.0f} evaluations/s ({run.simulated:,} of "
-            f"{budget:,} simulated), {sum(spent) / whole:.0%} of the time in games"
-        )
-
-
 def two_workers() -> None:
-    for method, scale in (("elites", 1), ("gp", 3)):
-        for name, budget in ELITES_BUDGETS.items():
-            runs = [evolve(name, method, budget * scale, workers) for workers in (1, 2)]
-            one, two = (run.summary["seconds"] for run in runs)
+    for method, (package, budgets) in WORKER_BUDGETS.items():
+        for name, budget in budgets.items():
+            scenario = warlang.load(str(files(package) / f"{name}.war"))
+            scenario.evolve(seed=1, method=method, generations=2)
+            one, two = (
+                scenario.evolve(seed=1, method=method, evaluations=budget, workers=workers).seconds
+                for workers in (1, 2)
+            )
             print(f"{method}, {name}: two workers search {one / two:.2f} times as fast as one")
 
 
@@ -97,7 +80,7 @@ def memory() -> None:
             print(f"{method}, plain: at most {peak:.0f} MB over {budget:,} evaluations")
 
 
-OWN_PARTS = {"games": share_in_games, "workers": two_workers, "memory": memory}
+OWN_PARTS = {"workers": two_workers, "memory": memory}
 PARTS = ["gp", *OWN_PARTS]
 
 

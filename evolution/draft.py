@@ -234,3 +234,15 @@ def splice(draft: np.void, start: int, stop: int, witness: int) -> None:
     draft["length"] += added - (stop - start)
     draft["graft_length"], draft["is_surveyed"] = 0, False
     draft["is_neutral"] &= not is_live
+
+
+@inner
+def drop(draft: np.void, at: int) -> bool:
+    """Take an item out of its list, unless the list is as short as it may be."""
+    site = site_at(draft, at)
+    owner = node_at(draft, site["parent"])
+    if not site["traits"] & ITEM or owner["children"] <= shape_of(draft, owner)["fewest"]:
+        return False
+    owner["children"] -= 1
+    splice(draft, at, site["end"], at)
+    return True

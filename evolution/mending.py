@@ -3,14 +3,13 @@
 import numpy as np
 
 from warlang.evolution.draft import (
-    ITEM,
     MOVABLE,
     NOWHERE,
+    drop,
     emit,
     node_at,
     shape_of,
     site_at,
-    splice,
     survey,
 )
 from warlang.evolution.subtrees import regrow
@@ -69,10 +68,4 @@ def drop_alternative(draft: np.void, at: int) -> bool:
         at = site_at(draft, parent)["parent"]
     elif node_at(draft, parent)["production"] != Kind.SELECTOR.value:
         return False
-    site = site_at(draft, at)
-    owner = node_at(draft, site["parent"])
-    if not site["traits"] & ITEM or owner["children"] <= shape_of(draft, owner)["fewest"]:
-        return False
-    owner["children"] -= 1
-    splice(draft, at, site["end"], at)
-    return True
+    return drop(draft, at)

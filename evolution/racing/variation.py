@@ -6,9 +6,9 @@ import numpy as np
 
 from warlang.compiler.genetics.productions import PRIORITY
 from warlang.evolution.draft import (
-    ITEM,
     NOWHERE,
     borrow,
+    drop,
     load,
     node_at,
     shape_of,
@@ -121,17 +121,6 @@ def add(draft: np.void, kind: int) -> bool:
         draft["graft_length"] = length
         put(draft, owner, share)
     return length > 0
-
-
-@inner
-def drop(draft: np.void, at: int) -> bool:
-    site = site_at(draft, at)
-    owner = node_at(draft, site["parent"])
-    if not site["traits"] & ITEM or owner["children"] <= shape_of(draft, owner)["fewest"]:
-        return False
-    owner["children"] -= 1
-    splice(draft, at, site["end"], at)
-    return True
 
 
 @inner

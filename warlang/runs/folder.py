@@ -173,7 +173,7 @@ class Folder:
                 hint = "wait for it to end, or choose another folder with `--out`"
                 raise FolderError(self.path, "another run is using this folder", hint) from None
             except NotImplementedError:
-                pass  # Some versions of `filelock` say this for ENOSYS.
+                pass  # This system has no `fcntl`.
             except OSError as error:
                 if error.errno not in NO_LOCKS:
                     message = f"cannot use this folder: {error.strerror}"
