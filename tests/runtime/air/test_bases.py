@@ -45,8 +45,10 @@ def test_bases_from_different_scenarios_combine_by_their_text(air):
     assert other.model.productions != air.model.productions
     bases = [air.controller("First"), other.controller("Second")]
     assert str(warlang.combine(bases, weights=True)).strip() == COMBINED
-    with pytest.raises(warlang.WarError, match="Early"):
-        warlang.combine([air.controller("First"), other.controller("Other")])
+    # A primitive that only the other scenario declares comes along with its rule.
+    mixed = warlang.combine([air.controller("First"), other.controller("Other")], keep=99)
+    assert "Early" in str(mixed)
+    assert air.play(seed=1, controller=mixed).ticks > 0
 
 
 def test_weakening_stretches_distances_within_their_range_and_nothing_else(air):
