@@ -1,8 +1,6 @@
-"""The cost of a report, of recording, and of pages at the limits. Times are CPU times."""
+"""The cost of a report, and of pages at the limits. Times are CPU times."""
 
 import argparse
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,13 +23,6 @@ began = time.process_time()
 from warlang.report import write_run_report
 write_run_report(run, sys.argv[3])
 print(time.process_time() - began)
-"""
-PLAYING = """
-import sys, time, timeit, warlang
-scenario = warlang.load(sys.argv[1])
-controllers = [next(iter(scenario.controllers.values()))] * 200
-play = lambda: scenario.evaluate(controllers, workers=1, seed=1)
-print(min(timeit.repeat(play, timer=time.process_time, repeat=20, number=1)))
 """
 ARMIES = """
 use microrts
@@ -90,29 +81,6 @@ def extreme_games(page: Path) -> None:
         show(name, least_seconds(partial(write_game_report, recording, page), 2), page)
 
 
-def without_recording(folder: Path) -> None:
-    """Copy the package, with the engines' tests for a recording made constant, and so dropped."""
-    ignored = shutil.ignore_patterns("__pycache__")
-    for name in ("", "compiler", "evolution", "examples", "grammar", "runtime", "stdlib"):
-        source = str(files(f"warlang.{name}".rstrip(".")))
-        shutil.copytree(source, folder / "warlang" / name, ignore=ignored, dirs_exist_ok=True)
-    for path in (folder / "warlang" / "runtime").rglob("*.py"):
-        path.write_text(path.read_text("utf-8").replace('state["event_capacity"]', "0"), "utf-8")
-
-
-def recording_cost(scratch: Path) -> None:
-    without_recording(scratch)
-    for name in ("urban", "air"):
-        command = [sys.executable, "-P", "-c", PLAYING, example(name)]
-        environments = (os.environ, os.environ | {"PYTHONPATH": str(scratch)})
-        rounds = [
-            [float(subprocess.check_output(command, env=each)) for each in environments]
-            for _ in range(3)
-        ]
-        as_shipped, stripped = map(min, zip(*rounds, strict=True))
-        print(f"{name}, not recording: {as_shipped / stripped:.3f} of the time without that code")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--evaluations", type=int, nargs="+", default=[2_000])
@@ -120,7 +88,6 @@ def main() -> None:
         page = Path(scratch) / "report.html"
         run_reports(parser.parse_args().evaluations, page)
         extreme_games(page)
-        recording_cost(Path(scratch))
 
 
 if __name__ == "__main__":
