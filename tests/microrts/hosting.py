@@ -24,9 +24,13 @@ class Match(NamedTuple):
 
 
 def arena():
-    if not ARENA.exists() or not shutil.which("java"):
+    return peer_script(ARENA)
+
+
+def peer_script(path):
+    if not path.exists() or not shutil.which("java"):
         pytest.skip("this needs ../shared/peer and Java")
-    spec = importlib.util.spec_from_file_location("arena", ARENA)
+    spec = importlib.util.spec_from_file_location(path.stem, path)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

@@ -1,11 +1,9 @@
 """Plays and records grid scenarios for tests."""
 
-import importlib.util
 import re
-import shutil
 from pathlib import Path
 
-import pytest
+from hosting import peer_script
 
 from warlang.compiler.frontend import model_from_text
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
@@ -66,9 +64,4 @@ def drawn(rows):
 
 
 def peer():
-    if not PEER.exists() or not shutil.which("java"):
-        pytest.skip("this needs ../shared/peer and Java")
-    spec = importlib.util.spec_from_file_location("microrts_peer", PEER)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return peer_script(PEER)
