@@ -46,6 +46,8 @@ class Prospect:
                 return None if self.can_do(term) else Fraction(0)
             case Ask(_, function, (Constant(value=ability),)) if function.name == "can":
                 return Fraction(ability in self.type.abilities)
+            case Ask(_, function, (product,)) if function.name == "makes":
+                return None if self.may_make(product) else Fraction(0)
             case Operation(operator="bound", operands=operands):
                 return self.value(operands[-1])
             case Operation(operator="fail"):
@@ -68,10 +70,14 @@ class Prospect:
     def can_do(self, request: Request) -> bool:
         action = request.action
         if action.product:
-            product = self.value(request.arguments[list(action.parameters).index(action.product)])
-            if product not in self.type.makes and (product is not None or not self.type.makes):
+            product = request.arguments[list(action.parameters).index(action.product)]
+            if not self.may_make(product):
                 return False
         return all(stat in self.type.stats for stat in action.uses)
+
+    def may_make(self, product: Term) -> bool:
+        known = self.value(product)
+        return bool(self.type.makes) if known is None else known in self.type.makes
 
 
 def offers_of(production: Production) -> Iterator[tuple[int, Mapping[int, int]]]:

@@ -1,14 +1,15 @@
 """Two races take turns, a season each, and each season's leader joins the league.
 
 The first is for the side that evolves. The second is for the other side if the sides differ. If
-they are alike it is a challenger, which looks for the flaws of the first's newest champion. Either
-way it starts afresh now and then, so that the league meets tactics of new kinds.
+they are alike it is a challenger, which hands its best to the first. Either way it starts afresh
+again and again, so that the league meets tactics of new kinds. Seasons grow longer as a run goes
+on, because a race can tell small gains from luck only while its opponents stay the same.
 
 A race believes that it has SLOTS fixed opponents, and that it always plays the evolving side. The
 league puts an entrant and a side in each slot, and turns the outcomes round where it must.
 """
 
-from itertools import count
+from math import isqrt
 
 import numpy as np
 from attrs import evolve
@@ -27,12 +28,12 @@ from warlang.runtime.program.genome import Genomes, decode
 from warlang.runtime.worlds.game import NO_WINNER
 from warlang.runtime.worlds.scores import FITNESS
 
-SLOTS = 24
-SEASON = 6  # generations
-CHALLENGERS_SEASON = 3
-FIRST_LIFE = 4  # seasons before the second race first starts afresh. Each life is one longer
-PAIRING_GAMES = 12  # between a new champion and each entrant
-FINALISTS = 8  # of the league's champions
+SLOTS = 48
+SEASON = 6  # generations of the first year's seasons. Each year adds as many
+RIVALS_LIFE = 3  # years before the other side's race starts afresh. A challenger has one
+NEWEST_SHARE = 0.25  # of the second race's games, that are against the first's newest champion
+PAIRING_GAMES = 24  # between a new champion and each entrant
+BEST = 3  # champions, whose results tell which entrants are a threat. They are the finalists too
 MAIN, SECOND = 0, 1
 
 
@@ -45,7 +46,7 @@ class League(Search):
         model, plan, evaluator = task.model, task.plan, task.evaluator
         self.is_mirror = are_alike(model.setup)
         self.sides = plan.side, plan.side if self.is_mirror else 1 - plan.side
-        self.seasons = SEASON, CHALLENGERS_SEASON if self.is_mirror else SEASON
+        self.life = 1 if self.is_mirror else RIVALS_LIFE
         # [opponent, the team's side]. CHAMPION is the last.
         self.lineups = np.array([[each, each] for each in range(len(plan.lineups) + 1)])
         self.lineups[CHAMPION] = evaluator.add(team_against_team(model, plan))
@@ -62,9 +63,12 @@ class League(Search):
     def playable(self, side: int) -> tuple[bool, bool]:
         return self.is_mirror or side == 0, self.is_mirror or side == 1
 
-    def new_race(self, club: int, life: int) -> Racing:
-        task, plan = self.task, self.task.plan
+    def new_race(self, club: int, year: int) -> Racing:
+        """Challengers take the starts in turn. Together, the best at first would oust the rest."""
+        task, plan, life = self.task, self.task.plan, year // self.life
         starts = plan.starts if self.sides[club] == plan.side else ()
+        if club == SECOND and starts:
+            starts = (starts[life % len(starts)],)
         plan = evolve(plan, lineups=plan.lineups[:1] * SLOTS, starts=starts)
         grammar, model = task.grammar, task.model
         if self.sides[club] != plan.side:
@@ -73,25 +77,22 @@ class League(Search):
             grammar = TypedGrammar(model)
         return Racing(Task(model, plan, task.key(f"club {club}", life), task.evaluator, grammar))
 
-    def calendar(self, generation: int) -> tuple[int, int, int]:
-        """The year, which has a season for each club, the club, and the day of its season."""
-        year, day = divmod(generation, sum(self.seasons))
-        return (year, MAIN, day) if day < SEASON else (year, SECOND, day - SEASON)
-
     def generation(self, number: int) -> Asking[None]:
-        year, club, day = self.calendar(number)
-        life, age = life_at(year)
+        year, club, day = calendar(number)
         race = self.clubs.get(club)
-        if race is None or (club, day, age) == (SECOND, 0, 0):
-            race = self.new_race(club, life)
+        if race is None or (club, day, year % self.life) == (SECOND, 0, 0):
+            race = self.new_race(club, year)
         if self.slots is None or self.slots[0] != number - day:
             self.slots = number - day, self.draw_slots(club, number - day)
-        racing, table = self.in_slots(race.generation(number), self.slots[1]), self.table
+        racing, table = (
+            self.in_slots(self.table, race.generation(number), self.slots[1]),
+            self.table,
+        )
         scored = yield next(racing)
         # No state may change until the last round, so the champion is tried before the race ends.
-        is_last_day = day == self.seasons[club] - 1
+        is_last_day = day == SEASON * (year + 1) - 1
         if is_last_day:
-            table = yield from self.with_champion(club, race.best.genomes[0], number)
+            table = yield from self.with_champion(table, club, race.best.genomes[0], number)
         yield from resumed(racing, scored)
         self.table, self.clubs[club], self.played = table, race, number + 1
         if is_last_day:
@@ -102,30 +103,29 @@ class League(Search):
 
     def draw_slots(self, club: int, generation: int) -> np.ndarray:
         table, side = self.table, self.sides[club]
-        challengers, own = table.entrants["is_challenger"], table.champions(side)
-        latest = max(own[challengers[own] == club], default=None)
-        shares = table.training_shares(side, latest)
+        shares = table.training_shares(side, table.best(side, BEST))
         if club == SECOND:
-            shares[np.flatnonzero(~challengers)[-1]] += 1
-        return self.slots_for(shares / shares.sum(), side, self.task.key("slots", generation))
+            shares *= 1 - NEWEST_SHARE
+            shares[np.flatnonzero(~table.entrants["is_challenger"])[-1]] += NEWEST_SHARE
+        return self.slots_for(table, shares, side, self.task.key("slots", generation))
 
-    def slots_for(self, shares: np.ndarray, side: int, seed: int) -> np.ndarray:
+    def slots_for(self, table: Table, shares: np.ndarray, side: int, seed: int) -> np.ndarray:
         """A MATCH for each slot, with each entrant in about its share of them."""
         random = np.random.default_rng(seed)
         marks = (random.random() + np.arange(SLOTS)) / SLOTS
         entrants = np.searchsorted(shares.cumsum(), marks * shares.sum())
-        return random.permutation(self.matches(entrants, side))
+        return random.permutation(self.matches(table, entrants, side))
 
-    def matches(self, entrants: np.ndarray, side: int) -> np.ndarray:
+    def matches(self, table: Table, entrants: np.ndarray, side: int) -> np.ndarray:
         """A MATCH against each. Where the sides are alike, they are from each side in turn."""
         matches = np.zeros(len(entrants), MATCH)
         matches["side"] = (side + np.arange(len(entrants)) * self.is_mirror) % 2
-        matches["lineup"] = self.lineups[self.table.entrants["opponent"][entrants], matches["side"]]
+        matches["lineup"] = self.lineups[table.entrants["opponent"][entrants], matches["side"]]
         matches["rival"], matches["jitter"] = entrants, self.task.plan.jitter
         return matches
 
-    def in_slots(self, asking: Asking[Answer], slots: np.ndarray) -> Asking[Answer]:
-        rivals, scored = Genomes.of(self.table.genomes), None
+    def in_slots(self, table: Table, asking: Asking[Answer], slots: np.ndarray) -> Asking[Answer]:
+        rivals, scored = Genomes.of(table.genomes), None
         while True:
             try:
                 asked = next(asking) if scored is None else asking.send(scored)
@@ -138,12 +138,14 @@ class League(Search):
             scored = yield evolve(asked, games=games, rivals=rivals)
             turn_round(scored, games["side"] != self.task.plan.side)
 
-    def with_champion(self, club: int, genome: np.ndarray, generation: int) -> Asking[Table]:
-        table, side = self.table, self.sides[club]
+    def with_champion(
+        self, table: Table, club: int, genome: np.ndarray, generation: int
+    ) -> Asking[Table]:
+        side = self.sides[club]
         if any(decode(genome) == decode(table.genomes[each]) for each in table.champions(side)):
             return table
         others = table.opponents(side)
-        games = self.matches(others.repeat(PAIRING_GAMES), side)
+        games = self.matches(table, others.repeat(PAIRING_GAMES), side)
         games["seed"] = self.task.fresh_seeds("pairing", len(games), generation)
         rivals = Genomes.of(table.genomes)
         scored = yield Round(Genomes.of([genome]), games, rivals, wants_outcomes=True)
@@ -158,13 +160,20 @@ class League(Search):
         return self.clubs[MAIN].written(genome)
 
     def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
-        """The race's finals, with the league's best in them, against the whole league."""
+        """The race's finals are between the league's best, once the leaders have joined it."""
         race, table, side = self.clubs[MAIN], self.table, self.task.plan.side
-        ranked = table.ranking(side) if len(table.champions(side)) else []
-        shares = table.training_shares(side, ranked[0] if ranked else None)
-        finalists = [decode(table.genomes[each]) for each in ranked[:FINALISTS]]
-        slots = self.slots_for(shares, side, self.task.key("finals"))
-        champion, bred = yield from self.in_slots(race.conclude(best, is_hurried, finalists), slots)
+        for club, each in () if is_hurried else self.clubs.items():
+            if each.best and self.sides[club] == side:
+                table = yield from self.with_champion(
+                    table, club, each.best.genomes[0], self.played
+                )
+        ranked = table.best(side, BEST)
+        finalists = [decode(table.genomes[each]) for each in ranked]
+        slots = self.slots_for(
+            table, table.training_shares(side, ranked), side, self.task.key("finals")
+        )
+        concluding = race.conclude(best, is_hurried, finalists)
+        champion, bred = yield from self.in_slots(table, concluding, slots)
         self.archive = race.archive
         # Its figures are of games that `warc run` can play again, against the fixed opponents.
         return (yield from self.judge(champion.team)), bred
@@ -188,7 +197,7 @@ class League(Search):
         self.played = int(checked(state["played"], np.dtype(np.int64), 1)[0])
         if not 0 < self.played < 2**40:
             raise ValueError("its league has played an impossible number of generations")
-        self.clubs[SECOND] = self.new_race(SECOND, life_at(self.second_year())[0])
+        self.clubs[SECOND] = self.new_race(SECOND, self.second_year())
         self.table = self.read_table(state)
         if self.played <= SEASON:
             del self.clubs[SECOND]
@@ -200,7 +209,7 @@ class League(Search):
 
     def second_year(self) -> int:
         """The last in which the second race has played."""
-        year, club, _ = self.calendar(self.played - 1)
+        year, club, _ = calendar(self.played - 1)
         return max(year - (club == MAIN), 0)
 
     def read_table(self, state: State) -> Table:
@@ -219,13 +228,10 @@ class League(Search):
         return Table(entrants, genomes, wins.reshape(len(entrants), -1))
 
 
-def life_at(year: int) -> tuple[int, int]:
-    """How often the second race has started afresh, and for how many years it has run since."""
-    for life in count():
-        if year < FIRST_LIFE + life:
-            break
-        year -= FIRST_LIFE + life
-    return life, year
+def calendar(generation: int) -> tuple[int, int, int]:
+    """The year, which has a season for each club, the club, and the day of its season."""
+    year = (isqrt(4 * (generation // SEASON) + 1) - 1) // 2
+    return year, *divmod(generation - SEASON * year * (year + 1), SEASON * (year + 1))
 
 
 def resumed(asking: Asking[None], scored: Scored) -> Asking[None]:

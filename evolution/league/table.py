@@ -1,13 +1,13 @@
 """A league's entrants, how each does against each, and which are worth training against."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from attrs import frozen
 
 CHAMPION = -1  # in place of a fixed opponent's number
 MOST_CHAMPIONS = 40
 EQUILIBRIUM_ROUNDS = 300
+LEAGUE_WORTH = 6  # all champions together get as many games as so many fixed opponents
+WORST_WEIGHT = 0.3
 LEAST_THREAT = 0.01  # so that an entrant that is always beaten is still met now and then
 
 ENTRANT = np.dtype(
@@ -61,30 +61,37 @@ class Table:
         genomes = [self.genomes[each] for each in kept]
         return Table(self.entrants[kept], genomes, self.wins[np.ix_(kept, kept)])
 
-    def training_shares(self, side: int, latest: int | None) -> np.ndarray:
+    def training_shares(self, side: int, own: np.ndarray) -> np.ndarray:
         """For each entrant, the share of games that a race for this side should play against it.
 
-        Answering only the newest champion goes in circles. So a third goes to the mix that no
-        champion so far beats, a third to those that trouble `latest`, and a third to the fixed
-        opponents and the rest.
+        `own` are champions like those that the race will breed. Entrants that trouble them are met
+        most. But answering only those goes in circles, so champions are also met evenly, and in
+        the mix that none so far beats.
         """
         others, shares = self.opponents(side), np.zeros(len(self.entrants))
         is_fixed = self.entrants["opponent"][others] != CHAMPION
-        parts = [normalised(is_fixed) + normalised(np.ones(len(others)))]
-        if latest is not None:
-            threats = (1 - self.margins(np.array([latest]), others)[0]) / 2
-            parts.append(equilibrium(self.margins(self.champions(side), others))[1])
-            parts.append(threats**2 + LEAST_THREAT * (others != latest))
-        shares[others] = np.mean([normalised(each) for each in parts], axis=0)
-        return shares
+        margins = self.margins(own, others).sum(axis=0) / max(len(own), 1)
+        threats = (1 - margins) ** 2 / 4 + LEAST_THREAT
+        fixed = normalised(is_fixed) + normalised(threats * is_fixed)
+        league = normalised(~is_fixed) + normalised(threats * ~is_fixed)
+        if len(own) and not is_fixed.all():
+            league[~is_fixed] += equilibrium(self.margins(self.champions(side), others[~is_fixed]))[
+                1
+            ]
+        shares[others] = is_fixed.sum() * normalised(fixed) + LEAGUE_WORTH * normalised(league)
+        return normalised(shares)
 
-    def ranking(self, side: int) -> Sequence[int]:
-        """The side's champions, best first, by their margins against all and against the best."""
-        own, others = self.champions(side), self.opponents(side)
-        margins = self.margins(own, others)
-        merits = margins.mean(axis=1) + margins @ equilibrium(margins)[1]
-        ranked: list[int] = own[np.lexsort((-own, -merits))].tolist()
-        return ranked
+    def best(self, side: int, count: int) -> np.ndarray:
+        """So many of the side's champions, best first.
+
+        A mean hides a flaw that one opponent finds, so the worst fixed one counts again.
+        """
+        own = self.champions(side)
+        shares = self.training_shares(side, own)
+        margins = self.margins(own, np.arange(len(shares)))
+        worst = margins[:, self.entrants["opponent"] != CHAMPION].min(axis=1, initial=1)
+        merits = margins @ shares + WORST_WEIGHT * worst
+        return own[np.lexsort((-own, -merits))][:count]
 
 
 def normalised(weights: np.ndarray) -> np.ndarray:

@@ -203,15 +203,14 @@ class Racing(Search):
         self.parents += Field([genome.copy() for genome in field.genomes], records)
 
     def conclude(
-        self, best: Champion, is_hurried: bool, guests: Sequence[Node] = ()
+        self, best: Champion, is_hurried: bool, finalists: Sequence[Node] = ()
     ) -> Asking[tuple[Champion, Node]]:
         finals = Finals(self.task, self.stock, int(self.climb["games"][0]), is_hurried)
         self.seeds, self.archive = finals.seeds, self.written_archive()
         if is_hurried or not self.leader:
             return (yield from self.judge(best.team)), best.team
-        field = self.parents + self.veterans
-        entrants = [*map(decode, field.genomes), *guests, *self.stock.starts]
-        return (yield from finals.result(entrants, self.costs))
+        entrants = finalists or map(decode, (self.parents + self.veterans).genomes)
+        return (yield from finals.result([*entrants, *self.stock.starts], self.costs))
 
     def written_archive(self) -> Archive | None:
         if not (count := self.finalists.count):

@@ -33,11 +33,11 @@ evolve tree for blue {
 """
 SELF_PLAY = """\
 evolve reactive tree for blue {
-  from Train, Build, Expand, Gather, Assault, Repel, Defend, Muster, Scout,
+  from Train, Build, Expand, Gather, Assault, Press, Repel, Defend, Muster, Scout,
     Foe, Fighter, Building, Am, Have, Facing, Rich, Past, Stronger, Raided
-  start Swarm, Militia, LightArmy, HeavyArmy, RangedArmy, CombinedArms, Fortress
-  against self, WorkerRush, LightRush, Horde, HeavyColumn, RangedColumn, Siege, Militia,
-    RangedArmy, CombinedArms, Fortress
+  start Fortress, CombinedArms, Swarm, RangedColumn, Horde, HeavyArmy, Militia, LightArmy
+  against self, WorkerRush, LightRush, Horde, Swarm, Garrison, HeavyColumn, RangedColumn, Siege,
+    RangedArmy, HeavyArmy, CombinedArms, Fortress
   # A win counts most, and then a margin, which is what holds up against other opponents.
   fitness (won(blue) - won(red)) * (1 - elapsed / limit / 8) +
     (sum(blue, cost) - sum(red, cost)) / (sum(blue, cost) + sum(red, cost) + 40) / 2

@@ -7,11 +7,11 @@ from warlang.runtime.native.bits import ONE, bit, lowest, size_of, whole
 from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import block, boxes_of, cell_at, makes, release, word_at
-from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_REGION
+from warlang.runtime.worlds.grid.layout import EMPTY, IDLE_TICKS, NEVER, NO_REGION
 from warlang.runtime.worlds.grid.units import place
 from warlang.runtime.worlds.grid.wheel import schedule, unset_free
 
-PLACEMENT_PURPOSE, HEADCOUNT_PURPOSE, DELAY_PURPOSE = 2, 3, 4
+PLACEMENT_PURPOSE, HEADCOUNT_PURPOSE, DELAY_PURPOSE, BEAT_PURPOSE = 2, 3, 4, 5
 DELAY_TICKS = 20  # for each step of jitter
 NO_CELL = -1
 
@@ -53,6 +53,9 @@ def delay_building(state: np.void, arrival: np.void) -> None:
     for product in range(state["type_count"]):
         is_maker |= makes(state, record_in(state, "units", who), product)
     delay = draw_for(state, DELAY_PURPOSE, who, DELAY_TICKS * state["jitter"] + 1)
+    # In a game as stated, both sides act on the same ticks. So they do in half of the others.
+    if draw_for(state, BEAT_PURPOSE, 0, 2):
+        delay -= delay % IDLE_TICKS
     if is_maker and delay and not stats["move"]:
         unset_free(state, who, arrival["side"])
         schedule(state, who, state["time"] + delay)

@@ -51,23 +51,29 @@ def build(state: np.void, who: int, _second: int, _third: int) -> int:
 
 @inner
 def is_site(state: np.void, builder: np.void, cell: int) -> bool:
-    """A free cell beside no building or resource, so that it bars the way to none."""
-    if (
-        numbers_in(state, "cells")[cell] != EMPTY
-        or numbers_in(state, "areas")[cell] != builder["area"]
-    ):
+    """A free cell beside no building or resource, on which a building closes no way."""
+    cells, stride = numbers_in(state, "cells"), state["stride"]
+    if cells[cell] != EMPTY or numbers_in(state, "areas")[cell] != builder["area"]:
         return False
-    walls = 0
-    for direction in range(NO_PATH):
-        content = numbers_in(state, "cells")[
-            cell + record_in(state, "directions", direction)["cell"]
-        ]
-        walls += content == WALL
-        if content >= 0 and not record_in(state, "units", content)["move"]:
+    around = -stride, 1 - stride, 1, 1 + stride, stride, stride - 1, -1, -1 - stride
+    walls, obstacles, was_solid = 0, 0, is_solid(state, cell + around[-1])
+    for index, offset in enumerate(around):
+        is_beside, solid = index % 2 == 0, is_solid(state, cell + offset)
+        if is_beside and solid and cells[cell + offset] != WALL:
             return False
-        if content <= CLAIMED and record_in(state, "units", CLAIMED - content)["order"] == MAKING:
-            return False
-    return walls < 2
+        walls += is_beside and solid
+        obstacles, was_solid = obstacles + (solid and not was_solid), solid
+    # Between two obstacles it would join them into one.
+    return walls < 2 and obstacles < 2
+
+
+@inlined
+def is_solid(state: np.void, cell: int) -> bool:
+    content = numbers_in(state, "cells")[cell]
+    if content > CLAIMED:
+        return is_built_on(state, cell)
+    maker = record_in(state, "units", CLAIMED - content)
+    return maker["order"] == MAKING and not record_in(state, "types", maker["product"])["move"]
 
 
 @callback(callback_signature(STATE))

@@ -182,6 +182,14 @@ FUNCTIONS = (
         "What the type costs to make.",
         Change.NOTHING,
     ),
+    Function(
+        "makes",
+        {"what": Sort.UNIT_TYPE},
+        Sort.BOOL,
+        "senses.makes(state, senses.unit(state, me), {what})",
+        "Whether `me` is of a type that makes it.",
+        Change.NOTHING,
+    ),
 )
 
 MOVES = ("move",)
