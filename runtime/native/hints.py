@@ -27,6 +27,18 @@ def rarely(_typing: Any, condition: Any) -> Any:
 
 
 @intrinsic
+def pick(_typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """One of two integers, with a hint that a branch would often guess wrong."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        choice = builder.select(*arguments)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+@intrinsic
 def prefetch(_typing: Any, pointer: Any, index: Any) -> Any:
     """Begin to load `pointer[index]` into the cache. Any index is safe."""
 

@@ -16,6 +16,7 @@ OWNERS = NEUTRAL + 1  # the two sides, and nobody
 SLOTS = 64  # of the timing wheel, so that one word can tell which are in use
 FIELD_PRICE = 4  # the work of building a field, for each cell of the map, in words swept
 GUIDES_PER_CELL = 8  # for as many ranges
+COST_LISTS = 1024  # more than any cell's slowness
 NEVER = 2**30  # later than any order ends
 IDLE_TICKS = 10
 
@@ -230,11 +231,12 @@ STATE = np.dtype(
         ("guide_count", np.int64),
         ("most_guides", np.int64),
         ("guides", array_of(GUIDE)),
-        ("guide_costs", array_of(np.int32)),
+        ("guide_costs", array_of(np.uint16)),
         # Room to work in
         ("mark", np.int64),  # of the cells that the next search will have visited
         ("marks", array_of(np.int64)),
-        ("heap", array_of(np.int64)),
+        ("waiting", array_of(np.int64)),
+        ("cost_lists", array_of(np.int32)),
         ("stack", array_of(np.int32)),
         ("goal_count", np.int64),
         ("goals", array_of(GOAL)),

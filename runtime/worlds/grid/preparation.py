@@ -12,6 +12,7 @@ from warlang.runtime.worlds.grid.cycles import STATE_WORDS, UNIT_WORDS
 from warlang.runtime.worlds.grid.layout import (
     BLOCKS_LINE,
     BLOCKS_WATCHING,
+    COST_LISTS,
     DELIVERING,
     EMPTY,
     FIELD_PRICE,
@@ -128,7 +129,7 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
         "own_stat_count": len(setup.own_stats),
         "variable_count": len(setup.variables),
         "has_slow_ground": is_slow,
-        "most_guides": min(GUIDES_PER_CELL * cells, FIELD_CACHE_BYTES // (4 * cells)) * is_slow,
+        "most_guides": min(GUIDES_PER_CELL * cells, FIELD_CACHE_BYTES // (2 * cells)) * is_slow,
         "mark": 1,
         "most_fields": most_fields,
         # If most cells can keep a field, building them all takes a tenth of a second.
@@ -147,7 +148,8 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         **dict.fromkeys(("cells", "areas", "area_boxes", "fields", "cover"), cells),
         "slowness": slow_cells,
         "marks": max(slow_cells, cells * setup.fog),
-        **dict.fromkeys(("heap", "stack"), 4 * slow_cells),
+        **dict.fromkeys(("waiting", "stack"), 4 * slow_cells + 1),
+        "cost_lists": COST_LISTS * sizes["has_slow_ground"],
         **dict.fromkeys(("variables", "remembered_variables"), room * len(setup.variables)),
         **dict.fromkeys(("unblocked", "reached", "pocket", "spare"), words),
         "claims": room + 1,
