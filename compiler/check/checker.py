@@ -206,8 +206,10 @@ def code_of(
     largest_side = max(
         Counter(each.side for each in setup.placements if each.side != NEUTRAL).values()
     )
-    answers, effort = modules.answers(world, catalogue.bodies, largest_side, LITTLE_EFFORT)
-    if len(catalogue.bodies) > FEW_PRIMITIVES or effort > LITTLE_EFFORT:
+    are_few = len(catalogue.bodies) <= FEW_PRIMITIVES
+    if are_few:
+        answers, effort = modules.answers(world, catalogue.bodies, largest_side, LITTLE_EFFORT)
+    if not are_few or effort > LITTLE_EFFORT:
         used = {number: catalogue.bodies[number] for number in catalogue.in_use}
         answers, effort = modules.answers(world, used, largest_side, MAX_EFFORT)
     referee, numbers = modules.referee_module(world, points, wins, scores)
@@ -221,7 +223,7 @@ def code_of(
         at = longest(scope, SCORED_PARTS)
         scope.error(at, errors.TooMuchCode("the `win` lines and the scores"))
     else:
-        primitives = modules.primitives_module(world, points, answers)
+        primitives = modules.primitives_modules(world, points, answers)
         return Code(primitives, referee, numbers, kinds_of(catalogue), effects_code)
     return None
 
@@ -243,7 +245,7 @@ def is_own(linked: Linked, names: Names, text: str, source: Source) -> bool:
 
 
 def unused(linked: Linked, names: Names, model: Model, source: Source) -> Iterator[syntax.Name]:
-    used = {name.text for each in names.declarations for name, _ in mentions(each)}
+    used = set[str]()
     for number in model.plan.primitives if model.plan else ():
         production = model.productions[number]
         used.add(production.name)
@@ -252,6 +254,8 @@ def unused(linked: Linked, names: Names, model: Model, source: Source) -> Iterat
     used.update(each.name.text for each in names.all(syntax.Terrain))
     for root in linked.own if model.setup.own_stats or model.setup.variables else ():
         used.update(n.name.text for n in syntax.walk(root) if isinstance(n, syntax.Attribute))
-    for text, symbol in names.symbols.items():
-        if text not in used and is_own(linked, names, text, source):
-            yield symbol.name
+    idle = {text for text in names.symbols.keys() - used if is_own(linked, names, text, source)}
+    for declaration in reversed(names.declarations):  # The long library comes first.
+        if idle:
+            idle -= {name.text for name, _ in mentions(declaration)}
+    yield from (symbol.name for text, symbol in names.symbols.items() if text in idle)

@@ -7,9 +7,9 @@ language would, `:or` and `:and` make a list, and `:place` says where a span is.
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from string import Formatter
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, dataclass_transform
 
-from attrs import asdict, define, field, frozen
+from attrs import define, field, frozen
 
 from warlang.compiler.check.library import library_of, library_paths
 from warlang.compiler.limits import MAX_ERRORS
@@ -53,14 +53,18 @@ class Wording(Formatter):
         return self.STYLES[style](value) if style in self.STYLES else format(value, style)
 
 
-@frozen
+@dataclass_transform(frozen_default=True)
 class Error:
     message: ClassVar[str]
     hint: ClassVar[str | None] = None
     severity: ClassVar[Literal["error", "warning"]] = "error"
 
+    def __init_subclass__(cls) -> None:
+        """Only `__init__` is made, as every command waits for these classes."""
+        frozen(cls, slots=False, eq=False, repr=False)
+
     def worded(self, template: str) -> str:
-        return Wording().format(template, **asdict(self, recurse=False))
+        return Wording().format(template, **vars(self))
 
     def statement(self) -> str:
         return self.worded(self.message)
@@ -110,7 +114,6 @@ class Report:
 # Files and names
 
 
-@frozen
 class NoSuchModule(Error):
     name: str
     message = "the standard library has no `{name}`"
@@ -122,7 +125,6 @@ class NoSuchModule(Error):
         )
 
 
-@frozen
 class NoSuchFile(Error):
     path: str
     keyword: str
@@ -134,23 +136,20 @@ class NoSuchFile(Error):
         return f"the path is relative to the file that says `{self.keyword}`"
 
 
-@frozen
 class TooManyFiles(Error):
     limit: int
     message = "more than {limit} files are imported"
 
     def cause(self) -> Hashable:
-        return self
+        return self.statement()
 
 
-@frozen
 class BorrowingCircle(Error):
     path: str
     message = "`{path}` takes a controller from this file in turn"
     hint = "move the controller to a file of its own"
 
 
-@frozen
 class NoSuchController(Error):
     name: str
     path: str
@@ -162,14 +161,12 @@ class NoSuchController(Error):
         return did_you_mean(self.name, self.known) or choices
 
 
-@frozen
 class MixedTeam(Error):
     name: str
     message = "the controllers of `{name}` are of different kinds, so they cannot be one"
     hint = "use each by its own name, and give each a `control` line"
 
 
-@frozen
 class HidesBorrowedWord(Error):
     name: str
     path: str
@@ -177,7 +174,6 @@ class HidesBorrowedWord(Error):
     hint = "choose another name"
 
 
-@frozen
 class UnknownWorld(Error):
     name: str
     known: Sequence[str]
@@ -187,14 +183,12 @@ class UnknownWorld(Error):
         return did_you_mean(self.name, self.known) or f"there are {listing(self.known, 'and')}"
 
 
-@frozen
 class OtherWorld(Error):
     world: str
     chosen: str
     message = "this is for the {world} world, but the scenario is in the {chosen} world"
 
 
-@frozen
 class NotInWorld(Error):
     world: str
     lacked: str
@@ -205,14 +199,12 @@ class NotInWorld(Error):
         return self.instead
 
 
-@frozen
 class BuiltInName(Error):
     name: str
     message = "`{name}` is built in"
     hint = "choose another name"
 
 
-@frozen
 class DuplicateName(Error):
     name: str
     how: Literal["declared", "imported"]
@@ -222,7 +214,6 @@ class DuplicateName(Error):
     hint = "the first is at {first:place}; choose another name"
 
 
-@frozen
 class GivenTwice(Error):
     what: str
     first: Span | None = None
@@ -232,14 +223,12 @@ class GivenTwice(Error):
         return f"the first is at {self.first}" if self.first else "keep only one"
 
 
-@frozen
 class TwoCalled(Error):
     things: str
     name: str
     message = "there are two {things} called `{name}`"
 
 
-@frozen
 class UnknownName(Error):
     what: str
     name: str
@@ -256,7 +245,6 @@ class UnknownName(Error):
         return self.library
 
 
-@frozen
 class UnknownChoice(Error):
     what: str
     name: str
@@ -268,7 +256,6 @@ class UnknownChoice(Error):
         return did_you_mean(self.name, self.known) or choices
 
 
-@frozen
 class WrongKind(Error):
     name: str
     kind: str
@@ -279,7 +266,6 @@ class WrongKind(Error):
         return "`can` lists what is declared with `ability`" if self.wanted == "ability" else None
 
 
-@frozen
 class Cycle(Error):
     chain: Sequence[str]  # it ends where it begins
     message = "`{chain[0]}` refers to itself"
@@ -291,14 +277,12 @@ class Cycle(Error):
         return f"the chain is {' -> '.join(chain)}"
 
 
-@frozen
 class ReferencesTooDeep(Error):
     name: str
     message = f"`{{name}}` has references more than {MAX_NESTING} deep"
     hint = "that is the limit, so flatten it"
 
 
-@frozen
 class TooMany(Error):
     limit: int
     things: str
@@ -308,7 +292,6 @@ class TooMany(Error):
 # Expressions
 
 
-@frozen
 class WrongType(Error):
     user: str
     wanted: Type
@@ -342,7 +325,6 @@ class WrongType(Error):
         return None
 
 
-@frozen
 class NotASet(Error):
     user: str
     type: Type
@@ -351,35 +333,30 @@ class NotASet(Error):
     hint = "{examples} are sets"
 
 
-@frozen
 class ChangesInGame(Error):
     what: str
     message = "this must be a constant, but {what} changes during a game"
     hint = "use numbers, and names from `let`"
 
 
-@frozen
 class NeedsDecider(Error):
     what: str
     message = "{what} needs a deciding unit, and there is none here"
     hint = "`fitness`, `reward` and `win` see the whole game: name a side or a role"
 
 
-@frozen
 class NeedsReferee(Error):
     what: str
     message = "{what} is only for `fitness`, `reward` and `win`"
     hint = "a deciding unit sees `me`, `allies` and `enemies`"
 
 
-@frozen
 class Secret(Error):
     attribute: str
     message = "an enemy's `{attribute}` cannot be sensed"
     hint = "it is known only of `me` and of an `ally`"
 
 
-@frozen
 class Ownerless(Error):
     attribute: str
     example: str
@@ -387,35 +364,30 @@ class Ownerless(Error):
     hint = "write `{example}`; it stands alone only in a query"
 
 
-@frozen
 class Subjectless(Error):
     word: str
     message = "which unit is this about?"
     hint = "name one, as in `me {word} ...`"
 
 
-@frozen
 class UncalledFunction(Error):
     name: str
     message = "`{name}` is a function"
     hint = "write `{name}(...)`"
 
 
-@frozen
 class NotCallable(Error):
     name: str
     kind: str
     message = "`{name}` is {kind:a}, so it cannot be called here"
 
 
-@frozen
 class NoValue(Error):
     name: str
     kind: str
     message = "`{name}` is {kind:a}, which has no value"
 
 
-@frozen
 class ArgumentCount(Error):
     name: str
     counts: range
@@ -430,7 +402,6 @@ class ArgumentCount(Error):
         return f"`{self.name}` takes {bound}{wanted}, but has {self.given}"
 
 
-@frozen
 class OutsideDomain(Error):
     parameter: str
     domain: str
@@ -439,20 +410,17 @@ class OutsideDomain(Error):
     hint = "choose one of those, or widen the type in the declaration of `{owner}`"
 
 
-@frozen
 class NotPositive(Error):
     what: str
     message = "{what} must be more than 0"
 
 
-@frozen
 class Needs(Error):
     user: str
     what: str
     message = "`{user}` needs {what}"
 
 
-@frozen
 class OnlyInPlace(Error):
     name: str
     has_map: bool
@@ -463,7 +431,6 @@ class OnlyInPlace(Error):
         return hint if self.has_map else None
 
 
-@frozen
 class ExpandsTooFar(Error):
     name: str
     message = (
@@ -472,14 +439,12 @@ class ExpandsTooFar(Error):
     hint = "that is the limit, so shorten it"
 
 
-@frozen
 class QueriesTooDeep(Error):
     limit: int
     message = "more than {limit} set queries are inside one another"
     hint = "each multiplies the cost of a decision; move one into a primitive without parameters"
 
 
-@frozen
 class NumberTooLarge(Error):
     limit: int
     message = "this number is too large"
@@ -508,13 +473,11 @@ class NotConstant(Error):
     hint = "use numbers, and names from `let`"
 
 
-@frozen
 class NotWhole(Error):
     name: str
     message = "`{name}` must be a whole number"
 
 
-@frozen
 class OutOfBounds(Error):
     name: str
     end: Literal["least", "most"]
@@ -522,7 +485,6 @@ class OutOfBounds(Error):
     message = "`{name}` must be at {end} {bound}"
 
 
-@frozen
 class NotARange(Error):
     user: str
     message = "{user} needs a range"
@@ -534,7 +496,6 @@ class EmptyRange(Error):
     hint = "put the lower end first"
 
 
-@frozen
 class TakesNoStep(Error):
     what: str
     message = "{what} takes no `step`"
@@ -544,13 +505,11 @@ class StepsTooFine(Error):
     message = "the steps of this range are too fine to tell apart"
 
 
-@frozen
 class UnfitParameter(Error):
     type: Type
     message = "a parameter cannot be {type:type}"
 
 
-@frozen
 class NotAType(Error):
     text: str
     known: Sequence[str]
@@ -574,7 +533,6 @@ class NoMap(Error):
     hint = "`map 16 x 16` is open ground"
 
 
-@frozen
 class MapTooLarge(Error):
     width: int
     height: int
@@ -587,7 +545,6 @@ class FractionalCell(Error):
     message = "a cell's coordinates are whole numbers"
 
 
-@frozen
 class OffTheMap(Error):
     x: Fraction
     y: Fraction
@@ -596,13 +553,11 @@ class OffTheMap(Error):
     hint = "its cells go from (0, 0) to {last}"
 
 
-@frozen
 class Wall(Error):
     cell: tuple[int, int]
     message = "{cell} is a wall"
 
 
-@frozen
 class Occupied(Error):
     cell: tuple[int, int]
     other: Span
@@ -614,7 +569,6 @@ class NotALetter(Error):
     message = "`on` needs one character, other than `#` and `.`"
 
 
-@frozen
 class ClaimedTwice(Error):
     letter: str
     first: Span
@@ -622,7 +576,6 @@ class ClaimedTwice(Error):
     hint = "the first claim is at {first}"
 
 
-@frozen
 class AbsentLetter(Error):
     letter: str
     has_other_case: bool
@@ -633,27 +586,23 @@ class AbsentLetter(Error):
         return hint if self.has_other_case else None
 
 
-@frozen
 class UnclaimedLetter(Error):
     letter: str
     message = "nothing claims the letter `{letter}`"
     hint = 'write `place Type on "{letter}"` in a side, or `region Name on "{letter}"`'
 
 
-@frozen
 class AllWall(Error):
     region: str
     message = "the region `{region}` is all wall"
 
 
-@frozen
 class IncompleteType(Error):
     name: str
     reason: str
     message = "`{name}` is not a whole unit type: {reason}"
 
 
-@frozen
 class Unmakeable(Error):
     name: str
     missing: Sequence[str]
@@ -661,48 +610,41 @@ class Unmakeable(Error):
     hint = "for example: `cost 2, made_in 80 ticks`"
 
 
-@frozen
 class NothingToSpend(Error):
     message = "nothing can be made, as there is nothing to spend"
     hint = "give a side a `stock`, or add a `resources` block"
     severity = "warning"
 
 
-@frozen
 class ActiveResource(Error):
     name: str
     message = "`{name}` can act, so it cannot be a resource"
     hint = "place a type that has only `hp`, such as `Resource` of `use economy`"
 
 
-@frozen
 class EmptyResource(Error):
     message = "a resource needs an amount"
     hint = "end the line with `load 20`, say"
 
 
-@frozen
 class CannotCarry(Error):
     name: str
     message = "`{name}` cannot harvest, so it can have no `load`"
     hint = "a resource is nobody's: place it in a `resources` block"
 
 
-@frozen
 class Unplaceable(Error):
     name: str
     reason: str
     message = "`{name}` cannot be placed: {reason}"
 
 
-@frozen
 class NoUnits(Error):
     side: str
     message = "`{side}` has no units"
     hint = "add a `place` line"
 
 
-@frozen
 class TooManyUnits(Error):
     limit: int
     message = "this makes more than {limit:,} units"
@@ -714,7 +656,6 @@ class HalfAWave(Error):
     hint = "write, for example, `every 100 ticks times 3`"
 
 
-@frozen
 class LateWave(Error):
     limit: int
     message = "the last wave arrives after the limit of {limit:,}"
@@ -729,7 +670,6 @@ class ThirdSide(Error):
     message = "a scenario has two sides, and this is a third"
 
 
-@frozen
 class TooFewSides(Error):
     count: Literal["only one", "none"]
     message = "a scenario needs two sides, but this has {count}"
@@ -746,7 +686,6 @@ class DrawnCountNeedsRegion(Error):
     hint = "write, for example, `place random(1..4) Light in Gate`"
 
 
-@frozen
 class NowhereToStand(Error):
     region: str
     message = "no unit can stand in `{region}`, as all of it blocks movement"
@@ -756,7 +695,6 @@ class NowhereToStand(Error):
 # Rules of combat
 
 
-@frozen
 class UnfitStat(Error):
     kind: str
     type: Type
@@ -764,7 +702,6 @@ class UnfitStat(Error):
     hint = "it is a number, such as `0` or `0 ticks`, or else `true` or `false`"
 
 
-@frozen
 class TerrainsOverlap(Error):
     other: str
     cell: tuple[int, int]
@@ -772,7 +709,6 @@ class TerrainsOverlap(Error):
     hint = "a cell has one terrain; a `region` may overlap any"
 
 
-@frozen
 class BadSlowness(Error):
     most: int
     message = "`slows` is from 1 to {most}, with at most one decimal place"
@@ -794,14 +730,12 @@ class AbilityParameter(Error):
     hint = "write `(who: enemy)`, `(who: ally)` or `(who: unit)`, or nothing for one on `me`"
 
 
-@frozen
 class IncompleteAbility(Error):
     name: str
     message = "`{name}` must say how long it `takes` and, if it aims at a unit, its `range`"
     hint = "for example: `range 1, takes 10 ticks`"
 
 
-@frozen
 class BadAmount(Error):
     name: str
     most: int
@@ -809,17 +743,15 @@ class BadAmount(Error):
     hint = "`range 1` reaches the four neighbouring cells, and `takes 1 tick` is the quickest"
 
 
-@frozen
 class TooManyAbilities(Error):
     limit: int
     message = "there are more than {limit} abilities"
     hint = "that is the limit; let similar ones read a `stat` instead"
 
     def cause(self) -> Hashable:
-        return self
+        return self.statement()
 
 
-@frozen
 class EffectTooLarge(Error):
     depth: int
     message = f"this effect has more than {MAX_EXPRESSION_NODES:,} parts or {{depth}} levels"
@@ -831,7 +763,6 @@ class NotAssignable(Error):
     hint = "write, for example, `who.hp -= 1` or `me.ammo = 0`"
 
 
-@frozen
 class Unchangeable(Error):
     name: str
     is_stat: bool
@@ -843,14 +774,12 @@ class Unchangeable(Error):
         return "it can change `hp`, and whatever is declared with `var`"
 
 
-@frozen
 class LocalTaken(Error):
     name: str
     message = "`{name}` already has a meaning in this effect"
     hint = "choose another name"
 
 
-@frozen
 class UnfitLocal(Error):
     type: Type
     message = "in an effect, `let` cannot name {type:type}"
@@ -860,7 +789,6 @@ class UnfitLocal(Error):
 # Controllers
 
 
-@frozen
 class EmptyTree(Error):
     name: str
     message = "the tree `{name}` is empty"
@@ -872,14 +800,12 @@ class SecondRoot(Error):
     hint = "put them in a `sequence {{ ... }}` or a `selector {{ ... }}`"
 
 
-@frozen
 class EmptyNode(Error):
     word: str
     message = "this `{word}` is empty"
     hint = "give it a child, or remove it"
 
 
-@frozen
 class NotALeaf(Error):
     type: Type
     message = "a leaf is a condition, an action or a tree, but this is {type:type}"
@@ -888,14 +814,12 @@ class NotALeaf(Error):
         return "pass it to an action that takes a target" if self.type in UNIT_SORTS else None
 
 
-@frozen
 class ParameterAsLeaf(Error):
     name: str
     message = "a parameter cannot be a leaf by itself"
     hint = "declare `condition Is(it: bool) = it`, and write `Is({name})`"
 
 
-@frozen
 class ControllerTooLarge(Error):
     subject: str
     limit: int
@@ -904,20 +828,17 @@ class ControllerTooLarge(Error):
     hint = "that is the limit, so lower its `repeat` counts"
 
 
-@frozen
 class ControllerTooDeep(Error):
     name: str
     message = f"`{{name}}` is nested more than {MAX_NESTING} levels deep when written out"
     hint = "that is the limit, so flatten it"
 
 
-@frozen
 class TooManyCopies(Error):
     limit: int
     message = "controllers get more than {limit:,} sets of arguments"
 
 
-@frozen
 class CopyTooLarge(Error):
     name: str
     problem: Problem
@@ -925,14 +846,12 @@ class CopyTooLarge(Error):
     hint = "{problem.hint}"
 
 
-@frozen
 class TooManyRules(Error):
     name: str
     limit: int
     message = "`{name}` has more than {limit:,} rules"
 
 
-@frozen
 class TooManyActions(Error):
     world: str
     limit: int
@@ -947,34 +866,29 @@ class WeightedFallback(Error):
     hint = "it is in every script"
 
 
-@frozen
 class TooManyPrimitives(Error):
     limit: int
     message = "more than {limit} primitives are in use"
     hint = "that is the limit; give similar ones a parameter instead"
 
 
-@frozen
 class TooMuchCode(Error):
     what: str
     message = "{what} would take too long to compile"
     hint = "set queries cost the most; write fewer, or share one through a parameter"
 
 
-@frozen
 class SecondControl(Error):
     group: str
     message = "`{group}` already has a `control` line"
 
 
-@frozen
 class Uncontrolled(Error):
     side: str
     message = "nothing controls these units of `{side}`"
     hint = "add a line such as `control Rush` to the side"
 
 
-@frozen
 class AbsentGroup(Error):
     side: str
     kind: str
@@ -982,7 +896,6 @@ class AbsentGroup(Error):
     message = "no unit of `{side}` that decides has the {kind} `{group}`"
 
 
-@frozen
 class WeightOutsideClip(Error):
     weight: float
     message = "`weight` is {weight:g}, which is outside `clip`"
@@ -991,14 +904,12 @@ class WeightOutsideClip(Error):
 # The `evolve` block
 
 
-@frozen
 class NotAWord(Error):
     option: str
     words: Sequence[str]
     message = "`{option}` is {words:or}"
 
 
-@frozen
 class UnfitMethod(Error):
     method: str
     evolves: str
@@ -1007,28 +918,24 @@ class UnfitMethod(Error):
     hint = "use {others:or}"
 
 
-@frozen
 class NoLeague(Error):
     method: str
     message = "`{method}` cannot evolve against `self`"
     hint = "use `racing`, which is the default, or name fixed opponents"
 
 
-@frozen
 class IgnoredOption(Error):
     option: str
     reason: str
     message = "`{option}` would be ignored {reason}"
 
 
-@frozen
 class NoUsableAction(Error):
     reason: str
     message = "evolution has no usable action"
     hint = "{reason}"
 
 
-@frozen
 class PerWithinGroup(Error):
     group: str
     message = "`per` divides a whole side, not only `{group}`"
@@ -1038,7 +945,6 @@ class GroupIsTaken(Error):
     message = "every one of these has a role with a controller of its own"
 
 
-@frozen
 class SeenOpponent(Error):
     name: str
     message = "the search meets `{name}`, so it is no test"
@@ -1052,14 +958,12 @@ class Caution(Error):
     severity = "warning"
 
 
-@frozen
 class Unused(Caution):
     kind: str
     name: str
     message = "the {kind} `{name}` is never used"
 
 
-@frozen
 class HidesBuiltIn(Caution):
     name: str
     kind: str
@@ -1067,24 +971,21 @@ class HidesBuiltIn(Caution):
     hint = "to use the built-in one, give the {kind} another name"
 
     def cause(self) -> Hashable:
-        return self
+        return self.statement()
 
 
-@frozen
 class Ignored(Caution):
     what: str
     reason: str
     message = "`{what}` is ignored {reason}"
 
 
-@frozen
 class NobodyCan(Caution):
     name: str
     message = "no unit type can `{name}`, so it always fails"
     hint = "add `can {name}` to a `unit` block"
 
 
-@frozen
 class NothingToEvolve(Caution):
     side: str
     message = "no unit of `{side}` can move or attack, so evolution can change nothing"

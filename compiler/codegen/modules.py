@@ -10,6 +10,7 @@ from warlang.compiler.codegen.effects import write_effect
 from warlang.compiler.codegen.emitter import INDENT, Emitter, all_of
 from warlang.compiler.statements import Effect
 from warlang.compiler.terms import Term
+from warlang.runtime.native.generated import name_of
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.types import UNIT_SORTS
 from warlang.runtime.worlds.vocabulary import Vocabulary
@@ -28,7 +29,8 @@ from warlang.runtime.native.threads import is_cancelled
 CALLBACK = "@callback(callback_signature(senses.STATE))"
 PRIMITIVE = "(state, me, production, operands)"
 # Numba's time grows faster than a function's length, so long code is split.
-LINES_PER_FUNCTION = 250
+LINES_PER_MODULE = 120
+LINES_PER_FUNCTION = 250  # past which a version without branches may be shorter
 LINES_AT_DOUBLE_COST = 2_000
 
 Points = Sequence[tuple[float, float]]
@@ -85,26 +87,30 @@ def answers(
     return found, spent
 
 
-def primitives_module(world: Vocabulary, points: Points, bodies: Mapping[int, list[str]]) -> str:
-    """Each function answers for some productions, and passes the rest to the one before it."""
-    lines: list[str] = []
-    cases: list[str] = []
-    otherwise = f"np.int64(production == {Kind.ALWAYS.value})"
-    numbers = sorted(bodies)
-    for number in [*numbers, None]:
-        if number is None or len(cases) > LINES_PER_FUNCTION:
-            name = "primitive" if number is None else f"primitive_before_{number}"
-            lines += [
-                "@inlined",
-                f"def {name}{PRIMITIVE}:",
-                *indented([*cases, f"return {otherwise}"]),
-            ]
-            cases, otherwise = [], name + PRIMITIVE
-        if number is not None:
-            cases += [f"if production == {number}:", *indented(bodies[number])]
+def primitives_modules(
+    world: Vocabulary, points: Points, bodies: Mapping[int, list[str]]
+) -> tuple[str, ...]:
+    """The last has `decide`, and passes early productions to the others.
+
+    Each is cached by itself, so an edit to a file's own primitives leaves the library's compiled.
+    """
+    sources, imports, passes, cases = list[str](), list[str](), list[str](), list[str]()
+    for number in sorted(bodies):
+        if len(cases) > LINES_PER_MODULE:
+            sources.append(module(world, points, primitive_function(cases)))
+            imports.append(f"from {name_of(sources[-1])} import primitive as before_{number}")
+            passes.append(f"if production < {number}: return before_{number}{PRIMITIVE}")
+            cases = []
+        cases += [f"if production == {number}:", *indented(bodies[number])]
+    lines = [*imports, *primitive_function([*passes, *cases])]
     lines += [CALLBACK, "def decide(state, me, entry, cursor):"]
     lines += indented(["return interpret(primitive, state, me, entry, cursor)"])
-    return module(world, points, lines)
+    return *sources, module(world, points, lines)
+
+
+def primitive_function(cases: Sequence[str]) -> list[str]:
+    otherwise = f"return np.int64(production == {Kind.ALWAYS.value})"
+    return ["@inlined", f"def primitive{PRIMITIVE}:", *indented([*cases, otherwise])]
 
 
 def referee_module(

@@ -57,7 +57,7 @@ class Lineup:
 class Code:
     """Generated Python modules. They hold numbers and names of our own, never a user's text."""
 
-    primitives: str  # defines the callback `decide`
+    primitives: tuple[str, ...]  # the last imports the others, and defines `decide`
     referee: str  # defines the callback `referee`
     score_numbers: tuple[float, ...]  # which the referee reads from the state
     kinds: tuple[int, ...]  # the `Kind` of each production

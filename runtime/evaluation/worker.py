@@ -25,8 +25,8 @@ class Worker:
         engine = engine_of(setup.world)
         self.kinds = np.array(code.kinds, np.int8)
         self.entries = np.zeros(len(setup.squads), np.int32)
-        self.primitives = generated.load(setup.world, code.primitives)
-        self.referee = generated.load(setup.world, code.referee)
+        *_, self.primitives = map(generated.load, code.primitives)
+        self.referee = generated.load(code.referee)
         # These are compiled first, while a helper may be at work on what `prepare` needs.
         callbacks = (
             engine.play.address,
@@ -39,7 +39,7 @@ class Worker:
         game = self.games[0]
         game["play"], game["decide"], game["referee"] = callbacks
         if code.effects:
-            self.effects = generated.load(setup.world, code.effects)
+            self.effects = generated.load(code.effects)
             game["effects"] = self.effects.effects.address
         game["entries"] = address_of(self.entries)
         game["limit"], game["shortcuts"] = setup.limit, shortcuts

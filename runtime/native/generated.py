@@ -20,9 +20,13 @@ class TextLoader(SourceLoader):
         return self.source.encode()
 
 
+def name_of(source: str) -> str:
+    return f"warlang_generated_{key_of(source)}"
+
+
 @lru_cache(maxsize=256)
-def load(world: str, source: str) -> ModuleType:
-    name = f"warlang_generated_{world}_{key_of(source)}"
+def load(source: str) -> ModuleType:
+    name = name_of(source)
     spec = spec_from_loader(name, TextLoader(source))
     assert spec is not None and spec.loader is not None
     # Numba finds a cached kernel's module by name.

@@ -223,4 +223,4 @@ def test_branches_that_share_a_query_do_not_multiply_the_code():
     either = " or ".join(f"(me.hp > {n} and it)" for n in range(5))
     nested = "Either(" * 10 + "any(enemies)" + ")" * 10
     scenario = warlang.loads(DUEL + f"condition Either(it: bool) = {either}\ntree T {{ {nested} }}")
-    assert scenario.model.code.primitives.count("\n") < 1_000
+    assert "".join(scenario.model.code.primitives).count("\n") < 1_000
