@@ -1,7 +1,7 @@
 """The buffers that growth and variation work in, and the children that come out."""
 
-from collections.abc import Callable, Sequence
-from typing import cast
+from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
 from attrs import frozen
@@ -14,12 +14,19 @@ from warlang.evolution.mending import emit_mended
 from warlang.evolution.rounds import UNKNOWN
 from warlang.evolution.tables import tabulate
 from warlang.runtime.chance import subkey
+from warlang.runtime.native.crew import Crew
 from warlang.runtime.native.jit import kernel
 from warlang.runtime.native.memory import address_of
 from warlang.runtime.program.controller import Node, expanded_size
 from warlang.runtime.program.genome import NODE, Genomes, decode
 
 NURSERY_NODES = 1 << 21
+CHILDREN_PER_THREAD = 48  # with fewer to make, waking it costs more than it saves
+
+# A kernel and its own arguments. It also takes a nursery's drafts before them, and after them the
+# number of its first child and the arrays to fill: nodes, starts and fingerprints.
+Making = tuple[Any, ...]
+Litter = tuple[bytes, np.ndarray]  # nodes and starts
 
 
 @frozen(eq=False)
@@ -32,16 +39,34 @@ class Brood(Genomes):
         return Brood(self.nodes, self.starts[: count + 1], self.fingerprints[:count])
 
 
-# Fills (nodes, starts, fingerprints) with the children from a given number on.
-Fill = Callable[[int, np.ndarray, np.ndarray, np.ndarray], None]
+class Nursery:
+    """One thread's room to make children in."""
+
+    def __init__(self, blank: np.ndarray, capacity: int, litter: int) -> None:
+        self.drafts = blank.repeat(2)  # a child and its mate
+        self.buffers = {
+            name: [np.zeros(capacity, dtype) for _ in self.drafts]
+            for name, dtype in {"nodes": NODE, "sites": SITE, "graft": NODE, "buds": BUD}.items()
+        }
+        for name, buffers in self.buffers.items():
+            self.drafts[name] = [address_of(each) for each in buffers]
+        self.nodes = np.empty(litter * capacity, NODE)
+
+    def fill(self, making: Making, first: int, fingerprints: np.ndarray) -> Litter:
+        kernel, *arguments = making
+        starts = np.zeros(len(fingerprints) + 1, np.int64)
+        kernel(self.drafts, *arguments, first, self.nodes, starts, fingerprints)
+        return bytes(self.nodes.view(np.uint8)[: starts[-1] * NODE.itemsize].data), starts
 
 
 class Breeder:
     """Each controller that it makes is within the method's `max_size` and `max_depth`."""
 
-    def __init__(self, grammar: TypedGrammar, starts: Sequence[Node] = ()) -> None:
+    def __init__(
+        self, grammar: TypedGrammar, starts: Sequence[Node] = (), crew: Crew | None = None
+    ) -> None:
         """`starts` are teams that it must have room for, whatever their size."""
-        plan = grammar.plan
+        plan, self.crew = grammar.plan, crew or Crew(1)
         max_size, max_depth = (cast(int, plan.options.get(o.name, o.default)) for o in LIMITS)
         self.tables = tabulate(grammar, max_depth)
         self.max_size = max(max_size, grammar.least_of_symbol[Symbol.CONTROLLER].size)
@@ -50,43 +75,47 @@ class Breeder:
         ]
         self.largest = max([self.max_size, *started])
         self.capacity = 1 + self.largest * len(plan.members)
-        self.drafts = np.zeros(2, DRAFT)  # a child and its mate
+        self.blank = blank = np.zeros(1, DRAFT)
         for table in ("shapes", "symbols", "slots", "choices", "values", "accepts"):
-            self.drafts[table] = address_of(getattr(self.tables, table))
+            blank[table] = address_of(getattr(self.tables, table))
         if self.tables.barred.any():
-            self.drafts["barred"] = address_of(self.tables.barred)
-        self.drafts["type_count"] = self.tables.barred.shape[-1]
-        self.drafts["production_count"] = len(grammar.productions)
-        self.drafts["members"], self.drafts["max_size"] = len(plan.members), self.max_size
-        self.buffers = {
-            name: [np.zeros(self.capacity, dtype) for _ in self.drafts]
-            for name, dtype in {"nodes": NODE, "sites": SITE, "graft": NODE, "buds": BUD}.items()
-        }
-        for name, buffers in self.buffers.items():
-            self.drafts[name] = [address_of(each) for each in buffers]
+            blank["barred"] = address_of(self.tables.barred)
+        blank["type_count"] = self.tables.barred.shape[-1]
+        blank["production_count"] = len(grammar.productions)
+        blank["members"], blank["max_size"] = len(plan.members), self.max_size
         self.litter = max(2, NURSERY_NODES // self.capacity // 2 * 2)  # even, for pairs
-        self.nursery = np.empty(self.litter * self.capacity, NODE)
+        self.nurseries = [Nursery(blank, self.capacity, self.litter)]
+        self.drafts = self.nurseries[0].drafts
 
-    def breed(self, count: int, fill: Fill) -> Brood:
-        """Make children a litter at a time, so that memory follows their real sizes."""
+    def breed(self, count: int, *making: Any) -> Brood:
+        """Make children a litter at a time, so that memory follows their real sizes.
+
+        A child depends only on its number, so it does not matter which thread makes it.
+        """
+        hands = min(self.crew.size, max(count // CHILDREN_PER_THREAD, 1))
+        size = min(self.litter, 2 * (count // (2 * hands) + 1))
+        while len(self.nurseries) < hands:
+            self.nurseries.append(Nursery(self.blank, self.capacity, self.litter))
+        fingerprints, litters = np.full(count, UNKNOWN, np.uint64), dict[int, Litter]()
+        unclaimed = iter(range(0, count, size))
+
+        def work(nursery: Nursery) -> None:
+            for first in unclaimed:
+                litters[first] = nursery.fill(making, first, fingerprints[first : first + size])
+
+        # After Ctrl-C a helper may go on working in its nursery, which must then not be used again.
+        nurseries, self.nurseries = self.nurseries, self.nurseries[:1]
+        self.crew.share(work, nurseries[:hands])
+        self.nurseries = nurseries
         nodes, starts = bytearray(), np.zeros(count + 1, np.int64)
-        fingerprints = np.full(count, UNKNOWN, np.uint64)
-        for first in range(0, count, self.litter):
-            stop = min(first + self.litter, count)
-            bounds, offset = starts[first : stop + 1], starts[first]
-            bounds[0] = 0
-            fill(first, self.nursery, bounds, fingerprints[first:stop])
-            nodes += self.nursery.view(np.uint8)[: bounds[-1] * NODE.itemsize].data
-            bounds += offset
+        for first, (made, bounds) in sorted(litters.items()):
+            starts[first : first + size + 1] = starts[first] + bounds
+            nodes += made
         return Brood(np.frombuffer(nodes, NODE), starts, fingerprints)
 
     def sample(self, count: int, seed: int, depths: tuple[int, int] = (2, 6)) -> Brood:
         """New teams, ramped half-and-half."""
-
-        def fill(first: int, nodes: np.ndarray, starts: np.ndarray, _: np.ndarray) -> None:
-            sample_teams(self.drafts, seed, *depths, first, nodes, starts)
-
-        return self.breed(count, fill)
+        return self.breed(count, sample_teams, seed, *depths)
 
     def grow(self, symbol: int, seed: int, depth: int = 3) -> Node:
         """A new subtree of at most `depth` levels, or of as few as the symbol allows."""
@@ -95,7 +124,7 @@ class Breeder:
         length = grow_graft(self.drafts, seed, int(symbol), depth)
         if not length:
             raise ValueError(f"nothing can be grown for symbol {symbol}")
-        return decode(self.buffers["graft"][0][:length])
+        return decode(self.nurseries[0].buffers["graft"][0][:length])
 
 
 @kernel
@@ -115,6 +144,7 @@ def sample_teams(
     first: int,
     nodes: np.ndarray,
     starts: np.ndarray,
+    _fingerprints: np.ndarray,
 ) -> None:
     draft = drafts[0]
     for index in range(len(starts) - 1):

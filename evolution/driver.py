@@ -1,6 +1,5 @@
 """Runs any search: budgets, champions, history, checkpoints and Ctrl-C."""
 
-import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from warlang.evolution.scoring import Scorer
 from warlang.evolution.search import Champion, Search
 from warlang.evolution.tally import Figures, Tally
 from warlang.runtime.evaluation.evaluator import decision_effort
+from warlang.runtime.native.interrupts import handling_ctrl_c
 from warlang.runtime.native.stopwatch import Stopwatch
 
 PROGRESS_SECONDS = 0.1
@@ -76,7 +76,7 @@ class Driver:
         return self.earlier_seconds + self.watch.read()
 
     def run(self) -> Ending:
-        with self.hearing_interrupts(), self.watch:
+        with handling_ctrl_c(self.hear_interrupt), self.watch:
             while not (self.is_cut_short or self.ending()):
                 self.step()
             if not self.is_cut_short:
@@ -251,23 +251,9 @@ class Driver:
         except KeyboardInterrupt:
             self.is_interrupted = self.is_committing = True
 
-    @contextmanager
-    def hearing_interrupts(self) -> Iterator[None]:
+    def hear_interrupt(self, *_: object) -> None:
         """Ctrl-C abandons the games in hand, but waits while the state is being changed."""
-
-        def hear(*_: object) -> None:
-            self.is_interrupted = True
-            if not self.is_committing:
-                self.is_committing = True
-                raise KeyboardInterrupt
-
-        is_ours = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        is_ours &= threading.current_thread() is threading.main_thread()
-        self.is_committing = True
-        if is_ours:
-            signal.signal(signal.SIGINT, hear)
-        try:
-            yield
-        finally:
-            if is_ours:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.is_interrupted = True
+        if not self.is_committing:
+            self.is_committing = True
+            raise KeyboardInterrupt

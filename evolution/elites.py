@@ -1,7 +1,5 @@
 """`method elites`: MAP-Elites (Mouret and Clune, 2015) with small edits, and restarts."""
 
-from functools import partial
-
 import numpy as np
 
 from warlang.evolution.archive import ELITE, Archive
@@ -67,8 +65,7 @@ class Elites(Breeding):
         if not current.count:
             return self.founders(self.batch, FOUNDER_DEPTHS, seed)
         archived = current.elites[: current.count], current.scores, current.pool
-        fill = partial(breed, self.breeder.drafts, seed, *archived, self.parents)
-        return self.breeder.breed(self.batch, fill)
+        return self.breeder.breed(self.batch, breed, seed, *archived, self.parents)
 
     def tell(self, genomes: Genomes, scores: np.ndarray) -> None:
         if self.current.count:
@@ -168,6 +165,4 @@ def children_of(breeder: Breeder, parents: Genomes, count: int, seed: int) -> Ge
     elites["start"], elites["stop"] = parents.starts[:-1], parents.starts[1:]
     scores["fitness"] = -np.arange(len(parents))
     drawn = np.zeros(count, np.int64)
-    return breeder.breed(
-        count, partial(breed, breeder.drafts, seed, elites, scores, parents.nodes, drawn)
-    )
+    return breeder.breed(count, breed, seed, elites, scores, parents.nodes, drawn)

@@ -1,7 +1,5 @@
 """`method gp`: generational genetic programming, as in section 2.2 of Masek et al. (2019)."""
 
-from functools import partial
-
 import numpy as np
 
 from warlang.evolution.breeder import Breeder
@@ -60,8 +58,8 @@ class Gp(Breeding):
         if self.elite:
             fittest = np.argsort(-self.scores["fitness"], kind="stable")
             parents[: self.elite] = fittest[: self.elite]
-        fill = partial(breed, drafts, seed, self.rates, old.nodes, old.starts, self.scores, parents)
-        return self.breeder.breed(self.size, fill)
+        bred_from = old.nodes, old.starts, self.scores, parents
+        return self.breeder.breed(self.size, breed, seed, self.rates, *bred_from)
 
     def tell(self, genomes: Genomes, scores: np.ndarray) -> None:
         self.population, self.scores = genomes, scores
@@ -169,5 +167,4 @@ def crossed(breeder: Breeder, parents: Genomes, seed: int) -> Genomes:
     rates = np.zeros(1, RATES)
     rates["crossover"] = 1
     old = parents.nodes, parents.starts, np.zeros(2, SCORE)
-    fill = partial(breed, breeder.drafts, seed, rates, *old, np.arange(2))
-    return breeder.breed(2, fill)
+    return breeder.breed(2, breed, seed, rates, *old, np.arange(2))

@@ -25,7 +25,7 @@ MOST_GROWTH = 4  # of one slice over the last
 class Scorer:
     def __init__(self, task: Task, cache: ScoreCache | None = None) -> None:
         self.task, self.cache = task, cache or ScoreCache()
-        self.pace = task.evaluator.workers  # games a slice
+        self.pace = task.evaluator.crew.size  # games a slice
 
     def answer(self, asking: Asking[Answer]) -> Answer:
         try:
@@ -66,7 +66,7 @@ class Scorer:
             outcomes = evaluator.play_matches(everyone, matches, trace=True).outcomes
             if len(chosen) == width:
                 hurry = SLICE_SECONDS / max(time.perf_counter() - began, 1e-6)
-                self.pace = max(int(matches.size * min(hurry, MOST_GROWTH)), evaluator.workers)
+                self.pace = max(int(matches.size * min(hurry, MOST_GROWTH)), evaluator.crew.size)
             if everyone is not teams:
                 # The games left their notes on a copy.
                 size = teams.starts[-1] * teams.nodes.itemsize

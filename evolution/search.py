@@ -114,7 +114,7 @@ class Breeding(Search):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self.breeder = Breeder(task.grammar)
+        self.breeder = Breeder(task.grammar, crew=task.evaluator.crew)
         self.games = task.games(self.seeds)
 
     @abstractmethod

@@ -1,7 +1,6 @@
 """What racing breeds: teams in the guarded shape, or else in any shape that the block allows."""
 
 from abc import ABC, abstractmethod
-from functools import partial
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from warlang.evolution.racing import variation
 from warlang.evolution.racing.shape import GuardedGrammar
 from warlang.evolution.task import Task
 from warlang.evolution.tidying import flattened
+from warlang.runtime.native.crew import Crew
 from warlang.runtime.program.controller import Kind, Node, expanded_size
 from warlang.runtime.program.genome import Genomes, decode, encode, prefix_order
 
@@ -20,10 +20,12 @@ FOUNDERS = 2  # times a generation's children
 
 
 class Stock(ABC):
-    def __init__(self, grammar: TypedGrammar, starts: list[Node], models: list[Node]) -> None:
+    def __init__(
+        self, grammar: TypedGrammar, starts: list[Node], models: list[Node], crew: Crew
+    ) -> None:
         """`starts` and `models` are among the founders. Only `starts` are in the finals too."""
         self.grammar, self.starts = grammar, starts
-        self.breeder = Breeder(grammar, [*starts, *models])
+        self.breeder = Breeder(grammar, [*starts, *models], crew)
         self.given = [encode(each) for each in dict.fromkeys((*starts, *models))]
 
     def breed(self, parents: Genomes, count: int, seed: int) -> Genomes:
@@ -55,8 +57,10 @@ class Stock(ABC):
 class GuardedStock(Stock):
     grammar: GuardedGrammar
 
-    def __init__(self, grammar: GuardedGrammar, starts: list[Node], models: list[Node]) -> None:
-        super().__init__(grammar, starts, models)
+    def __init__(
+        self, grammar: GuardedGrammar, starts: list[Node], models: list[Node], crew: Crew
+    ) -> None:
+        super().__init__(grammar, starts, models, crew)
         # [production, children up to 2]: what such a node adds to the written team.
         self.counted = np.zeros((len(grammar.productions), 3))
         kinds = np.array([each.kind for each in grammar.productions])
@@ -70,8 +74,7 @@ class GuardedStock(Stock):
             self.counted[Kind.AND], self.counted[[Kind.SELECTOR, Kind.SEQUENCE], 2] = (0, 1, 1), 1
 
     def children(self, parents: Genomes, count: int, seed: int) -> Genomes:
-        fill = partial(variation.breed, self.breeder.drafts, seed, parents.nodes, parents.starts)
-        return self.breeder.breed(count, fill)
+        return self.breeder.breed(count, variation.breed, seed, parents.nodes, parents.starts)
 
     def sizes(self, teams: Genomes) -> np.ndarray:
         nodes = teams.nodes[: teams.starts[-1]]
@@ -101,14 +104,14 @@ class FreeStock(Stock):
 
 def stock_for(task: Task) -> Stock:
     """The guarded shape, unless `nodes`, `max_depth` or a `start` rules it out."""
-    plan = task.plan
+    plan, crew = task.plan, task.evaluator.crew
     has_nodes = plan.kind is Kind.RULES or {Kind.SELECTOR, Kind.SEQUENCE} <= set(plan.nodes)
     if plan.options["shape"] == "guarded" and has_nodes and task.number("max_depth") >= LEVELS:
         grammar = GuardedGrammar(task.model)
         starts = [grammar.shaped(team) for team in plan.starts]
         if None not in starts:
-            return GuardedStock(grammar, list(filter(None, starts)), own_team(grammar))
-    return FreeStock(task.grammar, list(plan.starts), [])
+            return GuardedStock(grammar, list(filter(None, starts)), own_team(grammar), crew)
+    return FreeStock(task.grammar, list(plan.starts), [], crew)
 
 
 def own_team(grammar: GuardedGrammar) -> list[Node]:

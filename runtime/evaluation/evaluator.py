@@ -2,9 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
-from functools import cached_property
+from contextlib import nullcontext
 from threading import RLock
 from typing import Self
 
@@ -16,9 +14,9 @@ from warlang.runtime.evaluation.lineup import Code, Lineup
 from warlang.runtime.evaluation.loading import packed
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
 from warlang.runtime.evaluation.worker import Worker
-from warlang.runtime.native.interrupts import cancelling, may_play_here, wait_for
+from warlang.runtime.native.crew import Crew
+from warlang.runtime.native.interrupts import cancelling, may_play_here
 from warlang.runtime.native.memory import address_of
-from warlang.runtime.native.threads import available_cores
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.game import EVENT, SURVIVOR
@@ -40,8 +38,7 @@ def decision_effort(setup: Setup) -> int:
 class Evaluator:
     """Plays teams, which are TEAM genomes, in lineups of one scenario.
 
-    Workers and threads are made when first needed. The threads end with `close`, or with the
-    evaluator itself.
+    Workers are made when first needed.
     """
 
     def __init__(
@@ -53,15 +50,13 @@ class Evaluator:
         workers: int | None = None,
         shortcuts: bool = True,
     ) -> None:
-        if workers is not None and workers < 1:
-            raise ValueError(f"`workers` must be at least 1, not {workers}")
         self.setup, self.code, self.shortcuts = setup, code, shortcuts
-        self.wanted_workers = workers
+        self.crew = Crew(workers)
         self.take_lineups(lineups)
         self.game_seconds = 1.0  # as last measured
         self.made: list[Worker] = []
         self.turn = RLock()  # callers on several threads take turns
-        if is_uncompiled(setup.world) and self.workers > 1:
+        if is_uncompiled(setup.world) and self.crew.size > 1:
             start_helper(setup.world)
 
     def __enter__(self) -> Self:
@@ -71,16 +66,7 @@ class Evaluator:
         self.close()
 
     def close(self) -> None:
-        if pool := vars(self).pop("pool", None):
-            pool.shutdown(wait=False)
-
-    @cached_property
-    def workers(self) -> int:
-        return self.wanted_workers or available_cores()
-
-    @cached_property
-    def pool(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(self.workers, "warlang")
+        self.crew.close()
 
     def take_lineups(self, lineups: Sequence[Lineup]) -> None:
         self.lineups, self.packed = tuple(lineups), packed(lineups)
@@ -102,36 +88,26 @@ class Evaluator:
 
     def share(self, work: Callable[[Worker], None], games: int, jobs: int | None = None) -> None:
         """Call `work` on each worker, to claim and do jobs that come to about `games` games."""
+        if not games:
+            return
         with self.turn:
             worthwhile = max(1, int(games * self.game_seconds / SECONDS_PER_WORKER))
-            count = min(worthwhile, games if jobs is None else jobs, self.workers)
+            count = min(worthwhile, games if jobs is None else jobs, self.crew.size)
             workers = [self.worker(number) for number in range(count)]
-            own = workers[:1] if may_play_here() else []
-            helpers: list[Future[None]] = []
-            began = time.perf_counter()
+            takes_part, began = may_play_here(), time.perf_counter()
             try:
-                for worker in workers[len(own) :]:
-                    helpers.append(self.pool.submit(copy_context().run, work, worker))
-                for worker in own:
-                    with cancelling(worker.games["cancelled"]):
-                        work(worker)
-                for helper in helpers:
-                    # Once the caller has run out of jobs, a helper that is yet to wake has none.
-                    if not (own and helper.cancel()):
-                        wait_for(helper)
+                with cancelling(workers[0].games["cancelled"]) if takes_part else nullcontext():
+                    self.crew.share(work, workers, takes_part=takes_part)
             except BaseException:
-                self.abandon(helpers)
+                self.abandon()
                 raise
-            if games:
-                self.game_seconds = (time.perf_counter() - began) * count / games
+            self.game_seconds = (time.perf_counter() - began) * count / games
 
-    def abandon(self, helpers: Sequence[Future[None]]) -> None:
+    def abandon(self) -> None:
         # The helpers keep these workers alive for as long as they take to notice.
         abandoned, self.made = self.made, []
         for worker in abandoned:
             worker.games["cancelled"] = 1
-        for helper in helpers:
-            helper.cancel()
 
     def play_matches(
         self, teams: Genomes, matches: np.ndarray, *, survivors: bool = False, trace: bool = False

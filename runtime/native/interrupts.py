@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 WAKE_SECONDS = 0.1
 NO_FILE = -1
 REASONS_TO_STOP: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("reasons", default=())
+HANDLER_RAISES = ContextVar("handler_raises", default=False)
 
 
 @contextmanager
@@ -58,8 +59,26 @@ def may_play_here() -> bool:
     """Whether `cancelling` can stop this thread's games whenever it should, and only then."""
     if REASONS_TO_STOP.get():
         return False
-    is_ordinary = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    return is_ordinary or current_thread() is not main_thread()
+    return HANDLER_RAISES.get() or current_thread() is not main_thread() or has_default_handler()
+
+
+def has_default_handler() -> bool:
+    return signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@contextmanager
+def handling_ctrl_c(handler: Callable[..., None]) -> Iterator[None]:
+    """Unless the program has its own handler. During a game this one must raise."""
+    if current_thread() is not main_thread() or not has_default_handler():
+        yield
+        return
+    token = HANDLER_RAISES.set(True)
+    try:
+        signal.signal(signal.SIGINT, handler)
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        HANDLER_RAISES.reset(token)
 
 
 class Listener:
