@@ -32,7 +32,7 @@ from warlang.runtime.worlds.grid.search import search
 def first_step(state: np.void, who: int, x: int, y: int, reach: int) -> int:
     """Towards any cell within `reach` of (x, y)."""
     unit = record_in(state, "units", who)
-    if reach == unit["direct_reach"] and x ^ unit["x"] < 64:
+    if reach == unit["direct_reach"] and x ^ unit["x"] < 64 and not unit["was_cut_off"]:
         steps = direct_steps(state, unit, x, y, 1)
         if steps:
             return lowest(steps)
@@ -127,5 +127,4 @@ def find_path(state: np.void, who: int, reach: int, region: int) -> int:
         fetch_distances(
             state, unit["cell"] + record_in(state, "directions", direction)["cell"], target
         )
-    unit["was_cut_off"] = direction == NO_PATH
     return direction

@@ -61,7 +61,8 @@ def run_rounds(
     patience = NEVER if bound != NEVER else 0 if unit["was_cut_off"] else PATIENCE * state["height"]
     while length < bound:
         if patience <= 0:
-            if not is_connected(state, unit):
+            unit["was_cut_off"] = not is_connected(state, unit)
+            if unit["was_cut_off"]:
                 break
             patience = NEVER
         pending, step = NO_SPAN, step_towards(mine, grown)
@@ -105,7 +106,7 @@ def sow(state: np.void, length: int, takes_both_parities: bool) -> tuple[Span, i
     return sown, next_length
 
 
-@cold
+@inlined
 def is_connected(state: np.void, unit: np.void) -> bool:
     """Whether the unit has a path to any goal."""
     pocket, mine = numbers_in(state, "pocket"), whole(unit["word"])
