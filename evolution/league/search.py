@@ -84,15 +84,12 @@ class League(Search):
             race = self.new_race(club, year)
         if self.slots is None or self.slots[0] != number - day:
             self.slots = number - day, self.draw_slots(club, number - day)
-        racing, table = (
-            self.in_slots(self.table, race.generation(number), self.slots[1]),
-            self.table,
-        )
+        racing, table = self.in_slots(race.generation(number), self.slots[1]), self.table
         scored = yield next(racing)
         # No state may change until the last round, so the champion is tried before the race ends.
         is_last_day = day == SEASON * (year + 1) - 1
         if is_last_day:
-            table = yield from self.with_champion(table, club, race.best.genomes[0], number)
+            table = yield from self.with_champion(club, race.best.genomes[0], number + 1)
         yield from resumed(racing, scored)
         self.table, self.clubs[club], self.played = table, race, number + 1
         if is_last_day:
@@ -107,25 +104,25 @@ class League(Search):
         if club == SECOND:
             shares *= 1 - NEWEST_SHARE
             shares[np.flatnonzero(~table.entrants["is_challenger"])[-1]] += NEWEST_SHARE
-        return self.slots_for(table, shares, side, self.task.key("slots", generation))
+        return self.slots_for(shares, side, self.task.key("slots", generation))
 
-    def slots_for(self, table: Table, shares: np.ndarray, side: int, seed: int) -> np.ndarray:
+    def slots_for(self, shares: np.ndarray, side: int, seed: int) -> np.ndarray:
         """A MATCH for each slot, with each entrant in about its share of them."""
         random = np.random.default_rng(seed)
         marks = (random.random() + np.arange(SLOTS)) / SLOTS
         entrants = np.searchsorted(shares.cumsum(), marks * shares.sum())
-        return random.permutation(self.matches(table, entrants, side))
+        return random.permutation(self.matches(entrants, side))
 
-    def matches(self, table: Table, entrants: np.ndarray, side: int) -> np.ndarray:
+    def matches(self, entrants: np.ndarray, side: int) -> np.ndarray:
         """A MATCH against each. Where the sides are alike, they are from each side in turn."""
         matches = np.zeros(len(entrants), MATCH)
         matches["side"] = (side + np.arange(len(entrants)) * self.is_mirror) % 2
-        matches["lineup"] = self.lineups[table.entrants["opponent"][entrants], matches["side"]]
+        matches["lineup"] = self.lineups[self.table.entrants["opponent"][entrants], matches["side"]]
         matches["rival"], matches["jitter"] = entrants, self.task.plan.jitter
         return matches
 
-    def in_slots(self, table: Table, asking: Asking[Answer], slots: np.ndarray) -> Asking[Answer]:
-        rivals, scored = Genomes.of(table.genomes), None
+    def in_slots(self, asking: Asking[Answer], slots: np.ndarray) -> Asking[Answer]:
+        rivals, scored = Genomes.of(self.table.genomes), None
         while True:
             try:
                 asked = next(asking) if scored is None else asking.send(scored)
@@ -138,14 +135,12 @@ class League(Search):
             scored = yield evolve(asked, games=games, rivals=rivals)
             turn_round(scored, games["side"] != self.task.plan.side)
 
-    def with_champion(
-        self, table: Table, club: int, genome: np.ndarray, generation: int
-    ) -> Asking[Table]:
-        side = self.sides[club]
+    def with_champion(self, club: int, genome: np.ndarray, generation: int) -> Asking[Table]:
+        table, side = self.table, self.sides[club]
         if any(decode(genome) == decode(table.genomes[each]) for each in table.champions(side)):
             return table
         others = table.opponents(side)
-        games = self.matches(table, others.repeat(PAIRING_GAMES), side)
+        games = self.matches(others.repeat(PAIRING_GAMES), side)
         games["seed"] = self.task.fresh_seeds("pairing", len(games), generation)
         rivals = Genomes.of(table.genomes)
         scored = yield Round(Genomes.of([genome]), games, rivals, wants_outcomes=True)
@@ -153,7 +148,7 @@ class League(Search):
         for shares, winner in ((wins, games["side"]), (losses, 1 - games["side"])):
             has_won = scored.outcomes[0]["winner"] == winner
             shares[others] = has_won.reshape(-1, PAIRING_GAMES).mean(axis=1)
-        entrant = np.array([(CHAMPION, club, self.playable(side), generation + 1)], ENTRANT)
+        entrant = np.array([(CHAMPION, club, self.playable(side), generation)], ENTRANT)
         return table.joined_by(entrant, genome.copy(), wins, losses)
 
     def written(self, genome: np.ndarray) -> Node:
@@ -161,19 +156,15 @@ class League(Search):
 
     def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
         """The race's finals are between the league's best, once the leaders have joined it."""
-        race, table, side = self.clubs[MAIN], self.table, self.task.plan.side
+        race, side = self.clubs[MAIN], self.task.plan.side
         for club, each in () if is_hurried else self.clubs.items():
             if each.best and self.sides[club] == side:
-                table = yield from self.with_champion(
-                    table, club, each.best.genomes[0], self.played
-                )
-        ranked = table.best(side, BEST)
-        finalists = [decode(table.genomes[each]) for each in ranked]
-        slots = self.slots_for(
-            table, table.training_shares(side, ranked), side, self.task.key("finals")
-        )
-        concluding = race.conclude(best, is_hurried, finalists)
-        champion, bred = yield from self.in_slots(table, concluding, slots)
+                self.table = yield from self.with_champion(club, each.best.genomes[0], self.played)
+        ranked = self.table.best(side, BEST)
+        finalists = [decode(self.table.genomes[each]) for each in ranked]
+        shares = self.table.training_shares(side, ranked)
+        slots = self.slots_for(shares, side, self.task.key("finals"))
+        champion, bred = yield from self.in_slots(race.conclude(best, is_hurried, finalists), slots)
         self.archive = race.archive
         # Its figures are of games that `warc run` can play again, against the fixed opponents.
         return (yield from self.judge(champion.team)), bred

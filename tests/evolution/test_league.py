@@ -91,7 +91,7 @@ def test_a_circle_of_counters_is_answered_as_a_whole():
     table = table_of([[np.nan, 0, 1], [1, np.nan, 0], [0, 1, np.nan]])
     everyone = np.arange(3)
     assert equilibrium(table.margins(everyone, everyone))[1] == pytest.approx([1 / 3] * 3, abs=0.01)
-    shares = table.training_shares(0, latest=2)
+    shares = table.training_shares(0, own=np.array([2]))
     assert shares.argmax() == 0 and shares.min() > 0.2
 
 

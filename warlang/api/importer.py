@@ -37,7 +37,7 @@ evolve reactive tree for blue {
     Foe, Fighter, Building, Am, Have, Facing, Rich, Past, Stronger, Raided
   start Fortress, CombinedArms, Swarm, RangedColumn, Horde, HeavyArmy, Militia, LightArmy
   against self, WorkerRush, LightRush, Horde, Swarm, Garrison, HeavyColumn, RangedColumn, Siege,
-    RangedArmy, HeavyArmy, CombinedArms, Fortress
+    Vanguard, RangedArmy, CombinedArms, Fortress
   # A win counts most, and then a margin, which is what holds up against other opponents.
   fitness (won(blue) - won(red)) * (1 - elapsed / limit / 8) +
     (sum(blue, cost) - sum(red, cost)) / (sum(blue, cost) + sum(red, cost) + 40) / 2
