@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 
 import warlang
+from warlang.compiler.genetics.typed_grammar import TypedGrammar
+from warlang.evolution.breeder import Breeder
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Assignment, Lineup
 from warlang.runtime.evaluation.matches import MATCH
+from warlang.runtime.native.crew import Crew
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 
@@ -89,3 +92,11 @@ def test_ctrl_c_abandons_long_games_and_leaves_the_evaluator_usable(example):
         with pytest.raises(KeyboardInterrupt):
             evaluator.play(dozing, range(100_000))
         assert evaluator.play(rush(scenario), [0]).outcomes == expected
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_children_are_the_same_on_any_number_of_threads(plain, threads):
+    grammar = TypedGrammar(plain.model)
+    alone, shared = (Breeder(grammar, crew=Crew(size)).sample(301, seed=1) for size in (1, threads))
+    assert alone.nodes.tobytes() == shared.nodes.tobytes()
+    assert alone.starts.tolist() == shared.starts.tolist()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import warlang
+from warlang.evolution.league.search import SEASON, calendar
 from warlang.evolution.league.table import CHAMPION, ENTRANT, MOST_CHAMPIONS, Table, equilibrium
 
 DUEL = """
@@ -33,7 +34,7 @@ def duel(red="Light", kind="reactive tree", side="blue"):
 def test_a_league_gives_one_result_on_any_workers_and_across_resumes(tmp_path, red, kind, side):
     scenario = duel(red, kind, side)
     whole = scenario.evolve(seed=3, generations=40, workers=1)
-    for generations in (4, 6, 8, 37, 40):
+    for generations in (4, 6, 8, 30, 37, 40):
         resumed = scenario.evolve(
             seed=3,
             generations=generations,
@@ -81,8 +82,19 @@ def test_only_racing_can_keep_a_league():
         duel().evolve(method="gp", generations=1)
 
 
-def table_of(wins):
-    entrants = np.array([(CHAMPION, False, (True, True), n) for n in range(len(wins))], ENTRANT)
+def test_each_year_has_two_seasons_and_they_grow():
+    days = [
+        (year, club, day)
+        for year in range(30)
+        for club in range(2)
+        for day in range(SEASON * (year + 1))
+    ]
+    assert list(map(calendar, range(len(days)))) == days
+
+
+def table_of(wins, fixed=0):
+    numbers = [n if n < fixed else CHAMPION for n in range(len(wins))]
+    entrants = np.array([(n, False, (True, True), 0) for n in numbers], ENTRANT)
     return Table(entrants, [np.zeros(n) for n in range(len(wins))], np.array(wins, float))
 
 
@@ -93,6 +105,21 @@ def test_a_circle_of_counters_is_answered_as_a_whole():
     assert equilibrium(table.margins(everyone, everyone))[1] == pytest.approx([1 / 3] * 3, abs=0.01)
     shares = table.training_shares(0, own=np.array([2]))
     assert shares.argmax() == 0 and shares.min() > 0.2
+
+
+def test_the_fixed_opponent_that_troubles_the_champions_is_met_most():
+    unmet = [np.nan] * 2
+    table = table_of([[*unmet, 0], [*unmet, 0.5], [1, 0.5, np.nan]], fixed=2)
+    beaten, troubling, _ = table.training_shares(0, own=np.array([2]))
+    assert troubling > 2 * beaten > 0.1
+
+
+def test_a_champion_with_one_bad_opponent_ranks_below_a_steady_one():
+    wins = np.full((6, 6), np.nan)
+    wins[4, :4], wins[5, :4], wins[4, 5], wins[5, 4] = 0.85, (1, 1, 1, 0.55), 0.5, 0.5
+    wins[:4, 4:] = 1 - wins[4:, :4].T
+    assert wins[5, :4].mean() > wins[4, :4].mean()
+    assert table_of(wins, fixed=4).best(0, 2).tolist() == [4, 5]
 
 
 def test_a_full_league_drops_a_champion_that_a_later_one_plays_like():

@@ -1,5 +1,8 @@
 """What the helper compiles is what the first run goes on to ask for."""
 
+from importlib.resources import files
+
+import warlang
 from warlang.runtime.evaluation import first_run
 from warlang.runtime.native.jit import Callback
 from warlang.runtime.worlds.grid.engine import SERVICES
@@ -13,3 +16,10 @@ def test_the_helper_fills_the_cache(tmp_path, monkeypatch):
     first_run.start_helper("grid")
     first_run.await_helper("grid")
     assert all(each.is_cached for each in SERVICES)
+
+
+def test_an_edit_to_a_files_primitive_leaves_most_generated_modules_as_they_were():
+    urban = files("warlang.examples").joinpath("urban.war").read_text("utf-8")
+    edits = (f"{urban}condition Edited = me.hp < {hp}" for hp in (2, 3))
+    before, after = (warlang.loads(text).model.code.primitives for text in edits)
+    assert len(before) > 2 and before[:-1] == after[:-1] and before[-1] != after[-1]

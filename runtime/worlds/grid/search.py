@@ -9,7 +9,7 @@ first round to come beside the unit shows every step that begins a shortest path
 import numpy as np
 
 from warlang.runtime.native.bits import NONE, ONE, bit, lowest, whole
-from warlang.runtime.native.jit import cold, inlined, inner
+from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.fields import charge
 from warlang.runtime.worlds.grid.floods import (

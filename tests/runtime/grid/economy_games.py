@@ -23,6 +23,9 @@ reactive tree Miner { selector { Bring, Reap } }
 reactive tree Crosser { selector { sequence { Senses, Strike }, Cross } }
 reactive tree Duellist { Assault(Foe, 1) }
 reactive tree Builder { Build(Barracks, 1, 0) }
+reactive tree Saver { selector { Gather(1), Train(Heavy, 1), Train(Ranged, 1) } }
+reactive tree Presser { Press(Foe, 12) }
+reactive tree Forager { selector { Gather(1), Assault(Foe, 1) } }
 """
 TREES = ["WorkerRush", "LightRush", "HeavyRush", "RangedRush", "Miner", "Crosser"]
 TREES += ["Duellist", "Swarm", "Militia", "Horde", "Fortress"]

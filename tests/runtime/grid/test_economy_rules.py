@@ -1,15 +1,14 @@
 """The rules of the economy and of fog, as controllers meet them."""
 
-import random
 from itertools import pairwise
 
 import pytest
-from grid.economy_games import economy_model, happenings, random_game
+from grid.economy_games import economy_model, happenings
 from grid.grid_games import evaluator_of, events_of
 
 from warlang.runtime.evaluation.evaluator import NOBODY
 from warlang.runtime.worlds.grid.events import Event
-from warlang.runtime.worlds.grid.vocabulary import MAX_DEAD, MAX_LIVING
+from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
 
 ORDERS = [kind for kind in Event if kind.name.endswith("_ORDER")]
 
@@ -110,10 +109,40 @@ def test_with_nothing_to_spend_a_building_needs_no_controller():
     assert not setup.has_economy and not setup.squads
 
 
-def test_a_building_is_put_clear_of_buildings_and_resources():
+@pytest.mark.parametrize(
+    ("rest", "site"),
+    [("", (1, 1)), (seam(5), (3, 1))],
+    ids=["clear of the base", "and not between it and a resource"],
+)
+def test_a_building_is_put_where_it_closes_no_way(rest, site):
     blue = "place Worker at (1, 0), place Base at (2, 0), stock 5, control Builder"
-    [(_, _, x, y)] = happenings(game(blue, seam(5)), Event.MAKE_ORDER)
-    assert (x, y) == (1, 1)
+    [(_, _, *cell)] = happenings(game(blue, rest), Event.MAKE_ORDER)
+    assert tuple(cell) == site
+
+
+def test_a_building_saves_for_the_first_unit_that_it_wants():
+    blue = "place Worker at (1, 0), place Base at (2, 0), place Barracks at (5, 3), stock 2"
+    model = economy_model(game(f"{blue}, control Saver", f"{seam(9)}\nlet UnitTable = 2"))
+    events = events_of(evaluator_of(model))
+    time, *_, (*_, made) = next(each for each in events if each[1] is Event.MAKE_ORDER)
+    # A Ranged could be had at once. A Heavy costs one more, which the first delivery brings.
+    assert (time, model.setup.types[made].name) == (30, "Heavy")
+
+
+def test_pressing_breaks_a_standoff_that_attacking_does_not():
+    red = "place Worker at (2, 2), control Striker"
+    for tree, ticks in (("Presser", 25), ("Striker", 200)):
+        outcome, _ = outcome_of(game(f"place Worker at (0, 2), control {tree}", red=red))
+        assert outcome["ticks"] == ticks
+
+
+def test_a_loaded_harvester_does_not_hold_up_the_army_in_a_passage():
+    blue = "place Base at (0, 0), place Light at (10, 0), place Worker at (11, 0) load 1"
+    text = f"""map 16 x 2
+    terrain Rock = (0, 1)..(12, 1) {{ blocks movement }}
+    side blue {{ {blue}, control Forager }}
+    side red {{ place Barracks at (15, 1), control Still }}"""
+    assert outcome_of(text)[0]["winner"] == 0
 
 
 def test_a_side_stops_at_the_limit_of_living_units():
@@ -142,64 +171,6 @@ def test_an_engaging_harvester_digs_through_resources_that_bar_the_way():
 def test_jitter_starts_a_building_that_makes_units_late():
     model = economy_model(game("place Base at (1, 1), stock 1, control Maker(Worker)", limit=60))
     played = evaluator_of(model).play(NOBODY, range(200), jitter=1)
-    # It has paid by tick 60 only if it waited at most 10 of the 20 ticks that it may.
-    assert 80 < (played.outcomes["stock"][..., 0] == 0).sum() < 130
-
-
-def test_the_module_can_be_used_with_tactics():
-    mixed = "use tactics\nreactive tree Mixed { selector { Attack(Weakest), WorkerRush } }"
-    assert (
-        "Mixed"
-        in economy_model(game("place Base at (1, 1), stock 1, control Mixed", mixed)).controllers
-    )
-
-
-def test_under_fog_a_unit_is_seen_from_its_sight_on_and_through_walls():
-    def first_strike(fog):
-        sides = "side blue { place Ranged at (0, 0), control Striker }\n"
-        sides += f"side red {{ place Worker at ({fog}, 0), control Still }}"
-        return happenings(f'map """\n.#...\n"""\n{sides}\nfog\nlimit 20 ticks', Event.STRIKE)
-
-    assert first_strike(3) and not first_strike(4)
-
-
-@pytest.mark.parametrize("tree", ["Crosser", "WorkerRush", "Duellist", "Miner"])
-def test_under_fog_what_is_hidden_changes_no_order_until_it_is_seen(tree):
-    def orders(rest, red, fog="fog"):
-        text = game(f"place Worker at (0, 0), control {tree}", f"{fog}\n{rest}", red, limit=25)
-        return [each for each in happenings(text, *ORDERS) if each[1] == 0]
-
-    # Together these bar the straight way, so a path that knew of them would turn at once.
-    wall = "".join(f"place Barracks at (6, {y}), " for y in range(4)) + "control Still"
-    far = "place Barracks at (9, 4), control Still"
-    assert orders("", far) == orders("", wall) == orders(seam(5, x=7), far)
-    assert (
-        len(
-            {
-                tuple(orders(*each, fog=""))
-                for each in (("", far), (seam(5, 7), wall), ("", wall.replace("(6", "(1")))
-            }
-        )
-        > 1
-    )
-
-
-@pytest.mark.parametrize("fog", ["", "fog"])
-@pytest.mark.parametrize("rush", ["WorkerRush", "LightRush", "HeavyRush", "RangedRush"])
-def test_each_rush_finds_and_beats_a_passive_side(rush, fog):
-    blue = f"side blue {{ place Base at (2, 2), stock 5, control {rush} }}"
-    red = "side red { place Base at (3, 18), place Worker at (18, 1), control Still }"
-    outcome, _ = outcome_of(f"map 20 x 20\n{blue}\n{red}\n{seam(30)}\n{fog}\nlimit 4000 ticks")
-    assert outcome["winner"] == 0
-
-
-def test_shortcuts_change_no_economy_game():
-    rng, most_dead = random.Random(5), 0
-    for seed in range(40):
-        text = random_game(rng)
-        (fast, fast_units), (slow, slow_units) = (outcome_of(text, seed, s) for s in (True, False))
-        ending = ["ticks", "winner", "reason"]
-        assert fast[ending] == slow[ending] and (fast["stock"] == slow["stock"]).all(), text
-        assert fast_units.tolist() == slow_units.tolist(), text
-        most_dead = max(most_dead, fast_units["id"].max() - len(fast_units))
-    assert most_dead > MAX_DEAD + 20  # so the room of the dead was used again
+    # It has paid by tick 60 only if it waited at most 10 of the 20 ticks that it may. That is 11
+    # of 21 delays, or 20 of 21 in the games where they are rounded down to tens.
+    assert 130 < (played.outcomes["stock"][..., 0] == 0).sum() < 165

@@ -8,7 +8,7 @@ from math import ceil
 
 import pytest
 from attrs import evolve
-from grid.grid_games import DIRECTIONS, drawn, evaluator_of, events_of, model_of
+from grid.grid_games import DIRECTIONS, drawn, evaluator_of, events_of, model_of, orders_of
 from grid.test_grid_paths import random_chase
 
 from warlang.runtime.worlds.grid.events import Event
@@ -58,6 +58,18 @@ def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape):
                 free.remove((x, y))
         assert events_of(evaluator) == events, "with the guides of the first game"
     assert steps > 20
+
+
+def test_a_path_may_cost_more_than_a_guide_can_hold():
+    bog = "terrain Bog = (1, 0)..(89, 1) { slows 100 }\nterrain Ford = (0, 2)..(79, 2) { slows 70 }"
+    model = model_of(f"""map 90 x 3\n{bog}\nterrain Mire = (80, 2)..(89, 2) {{ slows 100 }}
+    side blue {{ place Light at (0, 0), control Rush }}
+    side red {{ place Base at (89, 0) }}
+    limit 3000 ticks""")
+    evaluator = evaluator_of(model)
+    for _ in range(3):  # A guide is built after the first searches.
+        steps = [words for _, _, words in orders_of(events_of(evaluator))]
+        assert steps[:4] == ["down", "down", "right", "right"]
 
 
 def is_in_sight(one, other, walls):
