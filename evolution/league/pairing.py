@@ -1,15 +1,12 @@
 """The lineups in which a team meets another team, or a fixed opponent from either side."""
 
 from collections import Counter
-from collections.abc import Mapping
 
 from attrs import evolve
 
 from warlang.compiler.model import Member, Model, Plan
-from warlang.runtime.evaluation.lineup import Assignment, Lineup
+from warlang.runtime.evaluation.lineup import Assignment, Lineup, by_squad, lineup_of, with_side_of
 from warlang.runtime.worlds.setup import Setup
-
-BySquad = Mapping[int, Assignment]
 
 
 def are_alike(setup: Setup) -> bool:
@@ -19,16 +16,6 @@ def are_alike(setup: Setup) -> bool:
         for side in range(2)
     ]
     return forces[0] == forces[1] and setup.stocks[0] == setup.stocks[1] and not setup.wins
-
-
-def by_squad(lineup: Lineup) -> dict[int, Assignment]:
-    return dict(enumerate(lineup.assignments[each] for each in lineup.assignment_of_squad))
-
-
-def lineup_of(assignments: BySquad) -> Lineup:
-    listed = [assignments[squad] for squad in sorted(assignments)]
-    distinct = tuple(dict.fromkeys(listed))
-    return Lineup(distinct, tuple(map(distinct.index, listed)))
 
 
 def with_sides_swapped(setup: Setup, lineup: Lineup) -> Lineup:
@@ -54,7 +41,4 @@ def team_against_team(model: Model, plan: Plan) -> Lineup:
     own = plan.lineups[0]
     if not are_alike(model.setup):
         return with_members(own, 1 - plan.side, plan.rival_members)
-    swapped = by_squad(with_sides_swapped(model.setup, own))
-    return lineup_of(
-        by_squad(own) | {n: each for n, each in swapped.items() if each.side != plan.side}
-    )
+    return with_side_of(model.setup, own, with_sides_swapped(model.setup, own), 1 - plan.side)

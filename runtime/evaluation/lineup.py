@@ -1,8 +1,11 @@
 """Who controls whom in a game, and the compiled code that the game calls."""
 
+from collections.abc import Hashable, Mapping, Sequence
+
 from attrs import frozen
 
 from warlang.runtime.program.controller import Node
+from warlang.runtime.worlds.setup import Setup
 
 
 @frozen
@@ -51,6 +54,36 @@ class Lineup:
     def team_learns(self) -> bool:
         """Whether a member of a team has its script drawn by dynamic scripting."""
         return any(each.learning for each in self.assignments if isinstance(each.controller, int))
+
+
+def by_squad(lineup: Lineup) -> dict[int, Assignment]:
+    return dict(enumerate(lineup.assignments[each] for each in lineup.assignment_of_squad))
+
+
+def lineup_of(assignments: Mapping[int, Assignment], keys: Sequence[Hashable] = ()) -> Lineup:
+    """From each squad's assignment. They are listed in the order of their first squads.
+
+    Squads share one if their `keys` are equal, or by default if their assignments are.
+    """
+    listed = [assignments[squad] for squad in sorted(assignments)]
+    keys = keys or listed
+    firsts: dict[Hashable, Assignment] = {}
+    for key, assignment in zip(keys, listed, strict=True):
+        firsts.setdefault(key, assignment)
+    places = {key: place for place, key in enumerate(firsts)}
+    return Lineup(tuple(firsts.values()), tuple(places[key] for key in keys))
+
+
+def with_side_of(setup: Setup, lineup: Lineup, other: Lineup, side: int) -> Lineup:
+    """The lineup with one side controlled as it is in `other`."""
+    # Equal assignments that were apart stay apart, since each may learn for itself.
+    assignments, keys = {}, []
+    for number, squad in enumerate(setup.squads):
+        source = other if squad.side == side else lineup
+        place = source.assignment_of_squad[number]
+        assignments[number] = source.assignments[place]
+        keys.append((squad.side == side, place))
+    return lineup_of(assignments, keys)
 
 
 @frozen

@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from warlang.compiler.model import Model
-from warlang.runtime.evaluation.lineup import Assignment, Lineup
+from warlang.runtime.evaluation.lineup import Assignment, Lineup, with_side_of
 from warlang.runtime.program.controller import Kind, Node
 
 
@@ -14,18 +14,7 @@ def with_side(model: Model, lineup: Lineup, side: int, controller: Node | int) -
 
 
 def mixed(model: Model, lineup: Lineup, other: Lineup, side: int) -> Lineup:
-    """The lineup with one side controlled as it is in `other`."""
-    keys = [
-        (True, other.assignment_of_squad[number])
-        if squad.side == side
-        else (False, lineup.assignment_of_squad[number])
-        for number, squad in enumerate(model.setup.squads)
-    ]
-    places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
-    assignments = tuple(
-        (other if is_other else lineup).assignments[assignment] for is_other, assignment in places
-    )
-    return Lineup(assignments, tuple(places[key] for key in keys))
+    return with_side_of(model.setup, lineup, other, side)
 
 
 def with_team(lineup: Lineup, team: Node) -> Lineup:

@@ -217,8 +217,7 @@ def default_opponents(model: Model, side: int, first: Game, *, is_series: bool) 
     found = file_opponents(model, side, tested=first.is_held_out or not is_series)
     if is_series:
         is_stated = len(found) == 1 and (
-            lineups.mixed(model, model.lineup, found[0].lineup, 1 - side)
-            == lineups.mixed(model, model.lineup, model.lineup, 1 - side)
+            lineups.mixed(model, model.lineup, found[0].lineup, 1 - side) == model.lineup
         )
         return found if found and not is_stated else [stated]
     if first.opponent > len(found):

@@ -14,7 +14,7 @@ from warlang.compiler.wording import did_you_mean, listing
 from warlang.games.controllers import Controller, assigned_controller
 from warlang.games.foreign import Borrowed, Given, adopt
 from warlang.grammar.errors.problems import WarError
-from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting
+from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting, by_squad, lineup_of
 from warlang.runtime.worlds.setup import NO_ROLE, Setup, Squad
 
 Entrant = Given | PathLike[str] | Mapping[str, Controller | str]
@@ -182,21 +182,18 @@ def assigned(model: Model, lineup: Lineup, side: int, team: Team, *, fixed: bool
     Unless `fixed`, its places are left for a genome to fill.
     """
     setup, scripting = model.setup, model.scripting.get(side, Scripting())
-    chosen = []
-    for squad, number in zip(setup.squads, lineup.assignment_of_squad, strict=True):
-        assignment = lineup.assignments[number]
+    check_coverage(model, side, team)
+    assignments = by_squad(lineup)
+    for number, squad in enumerate(setup.squads):
         if squad.side == side and (index := team.member_for(setup, squad)) is not None:
             member = team.members[index]
-            assignment = Assignment(
+            assignments[number] = Assignment(
                 side,
                 member.group or setup.sides[side],
                 member.controller.node if fixed else index,
                 scripting if member.learns else None,
             )
-        chosen.append(assignment)
-    check_coverage(model, side, team)
-    places = {each: place for place, each in enumerate(dict.fromkeys(chosen))}
-    return Lineup(tuple(places), tuple(places[each] for each in chosen))
+    return lineup_of(assignments)
 
 
 def check_coverage(model: Model, side: int, team: Team) -> None:
