@@ -22,7 +22,7 @@ class Meter:
 
     def __init__(self) -> None:
         self.began = time.monotonic()
-        self.resumed_runs: int | None = None  # of a sweep: those that took none of our time
+        self.resumed_runs: int | None = None  # of a sweep: those that had ended before we began
 
     def __enter__(self) -> Self:
         return self
@@ -51,9 +51,10 @@ class Meter:
         self.show(progress.done, progress.seconds, "  ".join(facts))
 
     def show_sweep(self, ended: SweepRun, done: int, total: int) -> None:
-        earlier = self.resumed_runs = done - 1 if self.resumed_runs is None else self.resumed_runs
+        if self.resumed_runs is None:
+            self.resumed_runs = done - 1
         last = f"the last with a {ended.judged_on} win ratio of {ended.win_ratio:.2f}"
-        share = (done - earlier) / (total - earlier)
+        share = (done - self.resumed_runs) / (total - self.resumed_runs)
         self.show(share, time.monotonic() - self.began, f"{done} of {total} runs, {last}")
 
 

@@ -1,7 +1,7 @@
 """A game's events with names in place of numbers."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,12 @@ NO_ORDER = -1
 OPTIONAL = ("target", "victim", "lock", "shooter", "enemy", "due")
 
 Row = dict[str, Any]
+
+
+class KnownUnit(NamedTuple):
+    side: str
+    type: str
+    squad: int
 
 
 def order_givers(model: Model, root: Node) -> dict[int, str]:
@@ -58,7 +64,7 @@ class Labeller:
         self.words |= {"message": list(setup.messages), "type": [t.name for t in setup.types]}
         # The ability numbered -1 is `on strike`.
         self.words |= {"ability": [*setup.abilities, "strike"], "variable": list(setup.variables)}
-        self.units: dict[int, tuple[str, str, int]] = {}  # the side, type and squad of each id
+        self.units: dict[int, KnownUnit] = {}  # by id
 
     def rows(self, events: np.ndarray) -> Iterator[Row]:
         columns = (events[name].tolist() for name in ("time", "kind", "unit", "values"))
@@ -67,7 +73,7 @@ class Labeller:
             values = dict(zip(names, map(tidy, numbers), strict=False))
             if "squad" in values:
                 type = self.words["type"][int(values.pop("type"))]
-                self.units[unit] = (
+                self.units[unit] = KnownUnit(
                     self.sides[int(values.pop("side"))],
                     type,
                     int(values.pop("squad")),
@@ -80,6 +86,9 @@ class Labeller:
             for name, value in values.items():
                 row |= self.labelled(event, name, value)
             yield row
+
+    def assignment_of(self, unit: int) -> int:
+        return self.lineup.assignment_of_squad[self.units[unit].squad]
 
     def labelled(self, event: str, name: str, value: float) -> Row:
         if name == "side":

@@ -10,7 +10,7 @@ from warlang.compiler.limits import MAX_ALL_ENCOUNTERS, MAX_ENCOUNTERS, MAX_EPIS
 from warlang.compiler.model import Model
 from warlang.compiler.wording import listing
 from warlang.games.controllers import Controller
-from warlang.games.playing import in_charge
+from warlang.games.playing import names_in_charge
 from warlang.games.seeds import chosen
 from warlang.games.teams import Entrant, Team, assigned, only, teams_of
 from warlang.grammar.errors.problems import WarError
@@ -148,7 +148,7 @@ def learn(
     check_budget(episodes, encounters)
     side, seed, controllers = learning_side(model), chosen(seed), controllers or {}
     given = [only(model, each) for each in controllers.values()]
-    model, teams = teams_of(model, [*given, *([against] if against else [])])
+    model, teams = teams_of(model, [*given, against] if against else given)
     opponent = teams.pop() if against else None
     bases = {
         name: team.members[0].controller for name, team in zip(controllers, teams, strict=True)
@@ -177,7 +177,7 @@ def learn(
         # The types of one role may learn from different bases.
         name = next(fresh_names(name, rules))
         rules[name] = learned_rules(model, assignment.controller, tallies, encounters)
-    faced = opponent.name if opponent else in_charge(model, lineup, 1 - side)
+    faced = opponent.name if opponent else names_in_charge(model, lineup, 1 - side)
     wins, losses = played.winners == side, played.winners == 1 - side
     return Learning(
         model.name, model.setup.sides[side], faced, seed, watch.read(), wins, losses, rules

@@ -43,7 +43,7 @@ def facing(model: Model, opponents: Sequence[Entrant]) -> tuple[Model, str | Non
         first = team.members[0]
         if len(team.members) > 1 or first.group != WHOLE_SIDE or first.learns:
             if len(opponents) == 1:
-                return in_charge(model, team, names), None
+                return with_team_opposing(model, team, names), None
             raise WarError(
                 f"`{team.name}` is a team or it learns, so a search can meet no other opponent"
             )
@@ -52,7 +52,8 @@ def facing(model: Model, opponents: Sequence[Entrant]) -> tuple[Model, str | Non
     return model, ", ".join(dict.fromkeys(listed)) or None
 
 
-def in_charge(model: Model, team: Team, names: dict[Node, str]) -> Model:
+def with_team_opposing(model: Model, team: Team, names: dict[Node, str]) -> Model:
+    """The team takes over the `control` lines of the side that does not evolve."""
     setup, side = model.setup, 1 - plan_of(model).side
     check_coverage(model, side, team)
     squads = [squad for squad in setup.squads if squad.side == side]

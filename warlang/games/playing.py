@@ -21,7 +21,7 @@ from warlang.runtime.evaluation.seeds import game_seed
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 
-KEPT_PAIRINGS = 4  # Their evaluators hold arenas.
+KEPT_PAIRINGS = 4  # few, since each has an evaluator with the memory for its games
 
 
 @frozen(eq=False)
@@ -94,8 +94,13 @@ class Schedule:
         learns = any(lineup.learns for lineup in self.pairings.lineups)
         return self.model.setup.is_random or learns or self.first.jitter > 0
 
+    def position(self, place: int) -> tuple[int, int, int]:
+        """The numbers of the opponent, the team and the game at this place."""
+        pairing, index = divmod(place, self.count)
+        return *divmod(pairing, len(self.entries.names)), index
+
     def game(self, place: int) -> Game:
-        opponent, index = place // (len(self.entries.names) * self.count), place % self.count
+        opponent, _, index = self.position(place)
         number = self.pairings.opponents[opponent].number
         return evolve(self.first, index=self.first.index + index, opponent=number)
 
@@ -107,7 +112,8 @@ class Schedule:
     def matches(self, places: np.ndarray) -> np.ndarray:
         matches, pairings = np.zeros(len(places), MATCH), self.pairings
         if len(pairings.lineups) == self.count == 1:
-            teams, seeds = places, self.engine_seeds  # Short calls would notice the arithmetic.
+            # Unravelling would take a noticeable share of a call that plays one short game.
+            teams, seeds = places, self.engine_seeds
         else:
             opponents, teams, indexes = np.unravel_index(places, self.shape)
             matches["lineup"] = opponents * len(pairings.own) + self.entries.lineup_numbers[teams]
@@ -149,6 +155,7 @@ class Scheduler:
         """
         model, own = self.model, None if entrants is None else list(entrants)
         check_game(model, first, 1 if count is None else count)
+        # A plain call needs nothing that the model lacks, so its pairings can serve again.
         is_plain = all(type(each) is Controller and each.model is model for each in own or ())
         is_plain &= all(isinstance(each, str) and each in self.own_names for each in against)
         key = side, own is None, workers, count is None, first.is_held_out, first.opponent, *against
@@ -184,7 +191,7 @@ def meeting(
     model, teams = teams_of(model, [*entrants, *(each for each in against if each not in listed)])
     rivals, known = iter(teams[len(entrants) :]), file_opponents(model, side, tested=True)
     opponents = [
-        known[listed.index(str(each))] if each in listed else given(model, side, next(rivals))
+        known[listed.index(str(each))] if each in listed else opponent_of(model, side, next(rivals))
         for each in against
     ]
     return model, teams[: len(entrants)], opponents
@@ -213,7 +220,7 @@ def file_opponents(model: Model, side: int, *, tested: bool) -> list[Opponent]:
 
 
 def default_opponents(model: Model, side: int, first: Game, *, is_series: bool) -> list[Opponent]:
-    stated = Opponent(in_charge(model, model.lineup, 1 - side), AS_STATED, model.lineup)
+    stated = Opponent(names_in_charge(model, model.lineup, 1 - side), AS_STATED, model.lineup)
     found = file_opponents(model, side, tested=first.is_held_out or not is_series)
     if is_series:
         is_stated = len(found) == 1 and (
@@ -225,19 +232,19 @@ def default_opponents(model: Model, side: int, first: Game, *, is_series: bool) 
     return [[stated, *found][first.opponent]]
 
 
-def given(model: Model, side: int, rival: Team) -> Opponent:
+def opponent_of(model: Model, side: int, rival: Team) -> Opponent:
     lineup = assigned(model, model.lineup, 1 - side, rival, fixed=True)
     return Opponent(rival.name, AS_STATED, lineup)
 
 
-def in_charge(model: Model, lineup: Lineup, side: int) -> str:
+def names_in_charge(model: Model, lineup: Lineup, side: int) -> str:
     return " and ".join(dict.fromkeys(each.name for each in team_of(model, side, lineup).values()))
 
 
 def stated_entries(model: Model, side: int) -> Entries:
     reads_size = model.plan and model.plan.reads_size
     genome = encode(lineups.incumbents(model) if reads_size else Node(Kind.TEAM))
-    name = in_charge(model, model.lineup, side)
+    name = names_in_charge(model, model.lineup, side)
     return Entries([name], Genomes.of([genome]), [model.lineup], np.zeros(1, np.int64))
 
 

@@ -63,7 +63,7 @@ class Recording(ShownAsHtml):
         labeller = Labeller(self.model, self.lineup)
         for row in labeller.rows(self.events):
             if row["event"] == "decision":
-                assignment = self.lineup.assignment_of_squad[labeller.units[row["unit"]][2]]
+                assignment = labeller.assignment_of(row["unit"])
                 node = NO_ORDER if row["node"] is None else row["node"]
                 yield Decision(row["time"], row["unit"], assignment, node, row["order"])
 

@@ -54,16 +54,15 @@ class Result:
 
     @property
     def controller(self) -> str:
-        return self._results.schedule.entries.names[self._place[1]]
+        return self._results.schedule.entries.names[self._position[1]]
 
     @property
     def against(self) -> str:
-        return self._results.schedule.pairings.opponents[self._place[0]].name
+        return self._results.schedule.pairings.opponents[self._position[0]].name
 
     @property
-    def _place(self) -> tuple[int, int]:
-        _, teams, count = self._results.schedule.shape
-        return divmod(int(self._results.places[self._index]) // count, teams)
+    def _position(self) -> tuple[int, int, int]:
+        return self._results.schedule.position(int(self._results.places[self._index]))
 
     @property
     def explanation(self) -> str:

@@ -86,19 +86,7 @@ def members_of(model: Model, given: Entrant) -> Found:
     ):
         return "", [(WHOLE_SIDE, given, False)]
     if isinstance(given, Mapping) and given:
-        setup = model.setup
-        groups = [*setup.sides, *setup.roles, *(each.name for each in setup.types)]
-        for group in given.keys() - groups:
-            hint = did_you_mean(str(group), groups) or f"there are {listing(groups, 'and')}"
-            raise WarError(f"a team is by role, unit type or side, but `{group}` is none; {hint}")
-        plan = model.plan  # Its team learns if evolution's does.
-        is_evolved = plan is not None and set(given) == {each.name for each in plan.members}
-        learns = bool(plan and is_evolved and plan.lineups[0].team_learns)
-        members = [
-            (WHOLE_SIDE if group in model.setup.sides else group, only(model, each), learns)
-            for group, each in given.items()
-        ]
-        return " + ".join(getattr(each, "name", "team") for _, each, _ in members), members
+        return members_by_group(model, given)
     if is_elsewhere(model, given):
         assert isinstance(given, str | PathLike)
         return members_elsewhere(fspath(given))
@@ -107,6 +95,23 @@ def members_of(model: Model, given: Entrant) -> Found:
     if given in model.setup.sides:
         return given, side_members(model, model.setup.sides.index(given))
     return given, [(WHOLE_SIDE, named(model, given), False)]
+
+
+def members_by_group(model: Model, team: Mapping[str, Controller | str]) -> Found:
+    setup, plan = model.setup, model.plan
+    groups = [*setup.sides, *setup.roles, *(each.name for each in setup.types)]
+    for group in team:
+        if group not in groups:
+            hint = did_you_mean(str(group), groups) or f"there are {listing(groups, 'and')}"
+            raise WarError(f"a team is by role, unit type or side, but `{group}` is none; {hint}")
+    # A team with the same members as evolution's learns if that one does.
+    is_evolved = plan is not None and set(team) == {each.name for each in plan.members}
+    learns = bool(plan and is_evolved and plan.lineups[0].team_learns)
+    members = [
+        (WHOLE_SIDE if group in setup.sides else group, only(model, each), learns)
+        for group, each in team.items()
+    ]
+    return " + ".join(getattr(each, "name", "team") for _, each, _ in members), members
 
 
 def only(model: Model, given: Entrant) -> Given:

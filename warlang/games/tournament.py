@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from attrs import frozen
+from attrs import asdict, fields_dict, frozen
 
 from warlang.compiler.model import Model
-from warlang.games.playing import Pairings, Schedule, check_game, entries_of, given
-from warlang.games.results import REASONS, Results
+from warlang.games.playing import Pairings, Schedule, check_game, entries_of, opponent_of
+from warlang.games.results import Results
 from warlang.games.seeds import series_of
 from warlang.games.statistics import wilson_interval
 from warlang.games.teams import Entrant, teams_of
@@ -45,9 +45,7 @@ class Tournament:
     def score(self, name: str, against: str | None = None) -> Score:
         """From both sides, against one opponent or all."""
         own = [r for r in self.pairings if r["name"] == name and against in (None, r["against"])]
-        return Score(
-            *(sum(row[key] for row in own) for key in ("games", "wins", "draws", "losses"))
-        )
+        return Score(*(sum(row[count] for row in own) for count in fields_dict(Score)))
 
     def standings(self) -> list[dict[str, Any]]:
         """A row for each controller, best first. Equal scores share a rank."""
@@ -57,9 +55,8 @@ class Tournament:
             if self.seed is not None:
                 low, high = wilson_interval(score.share * score.games, score.games)
             rank = 1 + sum(other.share > score.share for other in scores.values())
-            counts = {key: getattr(score, key) for key in ("games", "wins", "draws", "losses")}
             figures = {"score": score.share, "score_low": low, "score_high": high}
-            rows.append({"rank": rank, "name": name, **figures, **counts})
+            rows.append({"rank": rank, "name": name, **figures, **asdict(score)})
         return rows
 
     def __repr__(self) -> str:
@@ -87,7 +84,7 @@ def play_tournament(
     learns = model.lineup.learns or any(each.learns for team in teams for each in team.members)
     is_random = model.setup.is_random or jitter > 0 or learns
     count = games or (GAMES if is_random else 1)
-    opponents = [given(model, 0, team) for team in teams]
+    opponents = [opponent_of(model, 0, team) for team in teams]
     entries = entries_of(model, 0, teams)
     all_games = Schedule(
         Pairings(model, 0, entries.lineups, opponents, workers), entries, first, count
@@ -98,24 +95,23 @@ def play_tournament(
             if own != second:
                 start = (second * len(names) + own) * count
                 results = Results.of(all_games, range(start, start + count), survivors=False)
-                counts = [results.wins, results.draws, results.losses]
-                pairings.append(pairing(name, against, sides[0], counts, results))
-                pairings.append(pairing(against, name, sides[1], counts[::-1], results))
+                pairings += [pairing(name, against, 0, results), pairing(against, name, 1, results)]
     pairings.sort(key=lambda row: (names.index(row["name"]), names.index(row["against"])))
     return Tournament(tuple(names), sides, seed if is_random else None, jitter, tuple(pairings))
 
 
-def pairing(
-    name: str, against: str, side: str, counts: list[int], results: Results
-) -> dict[str, Any]:
-    row: dict[str, Any] = {"name": name, "against": against, "side": side, "games": len(results)}
-    row |= zip(("wins", "draws", "losses"), counts, strict=True)
-    row["score"] = Score(len(results), *counts).share
-    return row | {reason: results.reasons[reason] for reason in REASONS}
+def pairing(name: str, against: str, side: int, results: Results) -> dict[str, Any]:
+    """The row of the controller that played `side`."""
+    won, lost = results.wins, results.losses
+    if side != results.side:
+        won, lost = lost, won
+    score = Score(len(results), won, results.draws, lost)
+    about = {"name": name, "against": against, "side": results.model.setup.sides[side]}
+    return {**about, **asdict(score), "score": score.share, **results.reasons}
 
 
 def distinct(names: Sequence[str]) -> list[str]:
-    """Results of different runs all have one name."""
+    """A name that repeats is numbered, since every run calls its result the same."""
     return [
         f"{name} {1 + names[:place].count(name)}" if names.count(name) > 1 else name
         for place, name in enumerate(names)

@@ -75,14 +75,14 @@ class Trace:
 
     def begin(self, row: Row) -> Row:
         unit = row["unit"]
-        self.fired[self.lineup.assignment_of_squad[self.labeller.units[unit][2]], row["node"]] += 1
+        self.fired[self.labeller.assignment_of(unit), row["node"]] += 1
         x, y = self.positions[unit]
         names = ("time", "unit", "side", "type", "order", "from", "target", "aim")
         entry = {name: row.get(name) for name in names} | {"x": x, "y": y}
         if self.setup.variables:
-            type = self.setup.types[self.setup.squads[self.labeller.units[unit][2]].type]
-            firsts = zip(self.setup.variables, map(tidy, type.variables), strict=True)
-            entry["variables"] = dict(firsts) | self.variables[unit]
+            type = self.setup.types[self.setup.squads[self.labeller.units[unit].squad].type]
+            initial = zip(self.setup.variables, map(tidy, type.variables), strict=True)
+            entry["variables"] = dict(initial) | self.variables[unit]
         return entry | {"does": None, "to_x": None, "to_y": None, "until": None, "clash": False}
 
     def counts(self) -> Iterator[Row]:
@@ -109,9 +109,8 @@ class Trace:
             who, at = f"{each['side']} {each['type']}", f"({each['x']:.0f}, {each['y']:.0f})"
             target = each["aim"] or "-"
             if each["target"] is not None:
-                target = "{} {} {id}".format(
-                    *self.labeller.units[each["target"]], id=each["target"]
-                )
+                aimed_at = self.labeller.units[each["target"]]
+                target = f"{aimed_at.side} {aimed_at.type} {each['target']}"
             order, cause = each["order"] or "-", each["from"] or NOTHING
             cause += "".join(f"; {name} {n:g}" for name, n in each.get("variables", {}).items())
             yield form.format(each["time"], each["unit"], who, at, order, target, deed(each), cause)

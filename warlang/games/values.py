@@ -1,6 +1,8 @@
-"""Python values as `.war` text, for constants and options."""
+"""Python values as text: `.war` text for constants and options, and CSV for tables."""
 
-from collections.abc import Mapping
+import csv
+import io
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 
@@ -17,6 +19,11 @@ def as_text(value: object) -> str:
 
 def as_texts(values: Mapping[str, object] | None) -> dict[str, str]:
     return {name: as_text(value) for name, value in (values or {}).items()}
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    return text.getvalue()
 
 
 def split_list(text: str) -> list[str]:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from warlang.games.seeds import chosen
 from warlang.runs import names
 from warlang.runs.folder import LOCK, Folder, FolderError, Record
 from warlang.runs.request import Request
-from warlang.runtime.evaluation.seeds import fresh_seed
 
 DEFAULT_PARENT = Path("runs")
 ANOTHER_FOLDER = "choose another folder with `--out`"
@@ -61,7 +61,7 @@ class Destination:
         """The folder, locked. A new one must have no file with a name that is `needed`."""
         folder = Folder(self.path or fresh_folder(f"{self.stem}-{seed}"), self.record)
         noun = Path(self.record).stem
-        lock = folder.path / LOCK  # Locking can empty it.
+        lock = folder.path / LOCK  # Taking the lock would empty a user's file of this name.
         if lock.is_file() and lock.stat().st_size and not lexists(folder.path / self.record):
             raise FolderError(
                 folder.path, f"a {noun} here would overwrite `{LOCK}`", ANOTHER_FOLDER
@@ -83,7 +83,7 @@ def completed(request: Request, destination: Destination | None) -> tuple[Reques
     if destination:
         with destination.reading_earlier() as record:
             request = request.continuing(Request.from_json(record)) if record else request
-    seed = fresh_seed() if request.seed is None else request.seed
+    seed = chosen(request.seed)
     return evolve(request, seed=seed), seed
 
 

@@ -59,11 +59,14 @@ class Folder:
         """The record, or {} if there is none. What the block fails to find counts as damage."""
         path = self.path / self.record
         try:
-            record = {**json.loads(path.read_bytes())} if lexists(path) else {"format": None}
-            if lexists(path) and record["format"] not in range(1, FORMAT + 1):
-                message = f"this has format {record['format']!r}, but this version reads {FORMAT}"
-                raise FolderError(path, message, "use the version of warlang that wrote it")
-            yield record if record["format"] else {}
+            record = {}
+            if lexists(path):
+                record = {**json.loads(path.read_bytes())}
+                if record["format"] not in range(1, FORMAT + 1):
+                    found = record["format"]
+                    message = f"this has format {found!r}, but this version reads {FORMAT}"
+                    raise FolderError(path, message, "use the version of warlang that wrote it")
+            yield record
         except (
             OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError,
             RecursionError,
@@ -97,7 +100,7 @@ class Folder:
         if record.get("format") == 1:
             for name, content in first_format.copies(self.path, [*upgrade["files"], self.record]):
                 self.write(name, content)
-        updated = {"format": FORMAT} | record | {"format": FORMAT} | upgrade | changes
+        updated = record | {"format": FORMAT} | upgrade | changes
         self.write(self.record, json.dumps(updated, indent=2) + "\n")
 
     def publish(
@@ -110,7 +113,7 @@ class Folder:
         own, kept = self.own_files(), set(keep) - set(files)
         contents = {self.free_name(name, own): as_bytes(each) for name, each in files.items()}
         digests = {name: [digest_of(content)] for name, content in contents.items()}
-        # If we are killed among the files, either content of each is still known for ours.
+        # Record the old digests with the new, so that a kill between writes leaves all files ours.
         self.update_record(files=own | {n: own.get(n, []) + new for n, new in digests.items()})
         for name, content in contents.items():
             if own.get(name) != digests[name]:
@@ -139,13 +142,14 @@ class Folder:
         )
 
     def links_to(self, name: str) -> list[Path]:
+        """The symbolic links on the way to a file, outermost first."""
         parts = reversed([PurePosixPath(name), *PurePosixPath(name).parents[:-1]])
         return [self.path / part for part in parts if (self.path / part).is_symlink()]
 
     def drop_link(self, name: str) -> None:
         """In a folder from a stranger, a link could lead a write to anywhere."""
-        for outermost in self.links_to(name)[:1]:
-            outermost.unlink()
+        if links := self.links_to(name):
+            links[0].unlink()
 
     @contextmanager
     def saving(self, name: str) -> Iterator[Path]:

@@ -1,7 +1,5 @@
 """Turns a search that has ended into a `Run`, and into the files that a reader wants from it."""
 
-import csv
-import io
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +15,7 @@ from warlang.evolution.scoring import Scorer
 from warlang.evolution.search import Champion, Search
 from warlang.evolution.tally import Tally
 from warlang.evolution.tidying import flattened
+from warlang.games.values import csv_text
 from warlang.runs.assessment import Assessor, pooled
 from warlang.runs.names import BEST, BRED, SCRIPT, WINNER
 from warlang.runs.rule_report import rule_report, script_source
@@ -95,7 +94,7 @@ def assessed(run: Run, search: Search, tally: Tally) -> Run:
     comparisons = assessor.comparisons(best.team) if tests else ()
     history = run.history.copy()
     if run.ending is not Ending.WIN:
-        history.best_fitness[-1] = best.fitness  # Confirming and simplifying are training too.
+        history.best_fitness[-1] = best.fitness  # The last row has the result's own fitness.
     stated = stated_game(search, best.team)
     return evolve(
         run,
@@ -113,7 +112,7 @@ def assessed(run: Run, search: Search, tally: Tally) -> Run:
         worths=assessor.worths(best.team, run.simulated) if tests and not is_hurried else (),
         rules=rule_report(best, assessor) if isinstance(best, Revision) else None,
         history=history,
-        archive=search.archive,  # A race writes its own out only as it concludes.
+        archive=search.archive,  # A race fills its archive only as it concludes.
         details=search.details(),
     )
 
@@ -128,9 +127,7 @@ def stated_game(search: Search, team: Node) -> np.void:
 
 
 def history_text(history: np.ndarray) -> str:
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerows([history.dtype.names or (), *history.tolist()])
-    return text.getvalue()
+    return csv_text([history.dtype.names or (), *history.tolist()])
 
 
 def controller_files(run: Run) -> dict[str, str]:

@@ -25,14 +25,14 @@ class Run(Figures, ShownAsHtml):
     seed: int
     method: str
     bred: Node = field(repr=False)  # the team before it was simplified
-    reason: str | None  # why that game ended, unless Ctrl-C left no time to play it
+    reason: str | None  # why the game as stated ended, unless Ctrl-C left no time to play it
     evaluations: int
     simulated: int
     generations: int
     seconds: float
     ending: Ending
     first_win: int | None  # the number of the first candidate that won every game
-    fittest_winner: Champion | None = field(repr=False)  # if the result itself does not win them
+    fittest_winner: Champion | None = field(repr=False)  # if the result does not win every game
     history: np.recarray = field(repr=False)
     archive: Archive | None = field(repr=False)
     details: dict[str, np.ndarray] = field(repr=False)

@@ -1,6 +1,5 @@
 """What a run's folder must hold for the run to go on, and which result it keeps."""
 
-import hashlib
 from collections.abc import Mapping
 from math import inf
 from typing import Any
@@ -10,7 +9,7 @@ from warlang.evolution.budget import Budget
 from warlang.evolution.checkpoint import ENGINE, Identity
 from warlang.grammar.errors.characters import visible
 from warlang.grammar.printer import print_declaration
-from warlang.ownership import as_bytes
+from warlang.ownership import as_bytes, digest_of
 from warlang.runs import names
 from warlang.runs.destination import ANOTHER_FOLDER
 from warlang.runs.folder import Folder, FolderError, Record, log
@@ -30,7 +29,7 @@ Summary = Mapping[str, Any]  # as `Run.summary` gives it
 def scenario_digest(model: Model) -> str:
     """Comments and layout are no part of it."""
     printed = "\n".join(map(print_declaration, model.standalone.declarations))
-    return hashlib.sha256(printed.encode()).hexdigest()
+    return digest_of(as_bytes(printed))
 
 
 def identity_of(model: Model, request: Request) -> Identity:
@@ -67,7 +66,8 @@ def check_resumable(folder: Folder, identity: Identity, budget: Budget) -> None:
                     f"this run has already had {spent:,.0f} {name}, which is more than {asked:,}",
                     "a budget is a total, so give a larger one, or none",
                 )
-        if result := record.get("result"):  # A key that it lacks is to be reported as damage now.
+        if result := record.get("result"):
+            # Read it as `save_result` will, so that damage is reported before the search.
             standing(result)
             if "ending" in result:
                 win_interval(result)
@@ -94,7 +94,7 @@ def win_interval(result: Summary) -> tuple[float, float]:
 def is_worse(result: Summary, earlier: Summary) -> bool:
     if "ending" in earlier:
         return standing(result) < standing(earlier)
-    # It was saved untested, and after as many evaluations it is this same result.
+    # The earlier one was saved before its tests. With as many evaluations, it is this very result.
     is_behind = result["ending"] == "interrupted" and result["evaluations"] < earlier["evaluations"]
     return bool(is_behind and result["fitness"] < earlier["fitness"])
 

@@ -18,6 +18,7 @@ from warlang.evolution.search import Search
 from warlang.evolution.tally import Tally
 from warlang.evolution.task import Task
 from warlang.grammar.errors.problems import WarError
+from warlang.ownership import as_bytes
 from warlang.runs import names, results
 from warlang.runs.destination import Destination, completed
 from warlang.runs.folder import CannotSave, Folder, FolderError
@@ -71,12 +72,13 @@ def written_model(load: Loader, request: Request, destination: Destination | Non
     load = partial(request.loaded, load)
     if destination and (against := request.overrides.against):
         with destination.reading_earlier() as record:
-            is_same = record and record["overrides"]["against"] == against
-            digest = is_same and record["scenario"]
-        with suppress(WarError):  # Then it is not that file.
-            model = load(evolve(request.overrides, against=None)) if digest else None
-            if model and scenario_digest(model) == digest:
-                return model
+            has_same_opponents = record and record["overrides"]["against"] == against
+            digest = record["scenario"] if has_same_opponents else None
+        if digest:
+            with suppress(WarError):  # A file that needs the override is not `resolved.war`.
+                model = load(evolve(request.overrides, against=None))
+                if scenario_digest(model) == digest:
+                    return model
     return load(request.overrides)
 
 
@@ -153,7 +155,7 @@ class Session:
         save_result(folder, files, run.summary())
         # The page takes seconds, so neither saving the result nor Ctrl-C waits for it.
         report = None if run.ending is Ending.INTERRUPTED else self.options.report
-        if report and folder.read_own(names.BEST) == files[names.BEST].encode():
+        if report and folder.read_own(names.BEST) == as_bytes(files[names.BEST]):
             try:
                 folder.publish({names.REPORT: report(run)}, keep=folder.published())
             except KeyboardInterrupt:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from warlang.games.statistics import wilson_interval
+
 CONFIDENCE = 0.95
 SIGNIFICANCE = 0.05
 
@@ -19,11 +21,9 @@ def mean_interval(ratios: Sequence[float]) -> tuple[float, float]:
     from scipy import stats
 
     if set(ratios) <= {0, 1}:
-        trials = stats.binomtest(int(sum(ratios)), len(ratios))
-        low, high = trials.proportion_ci(CONFIDENCE, method="wilson")
-    else:
-        margin = stats.t.ppf((1 + CONFIDENCE) / 2, len(ratios) - 1) * stats.sem(ratios)
-        low, high = np.mean(ratios) - margin, np.mean(ratios) + margin
+        return wilson_interval(sum(ratios), len(ratios))
+    margin = stats.t.ppf((1 + CONFIDENCE) / 2, len(ratios) - 1) * stats.sem(ratios)
+    low, high = np.mean(ratios) - margin, np.mean(ratios) + margin
     return max(0.0, float(low)), min(1.0, float(high))
 
 

@@ -1,6 +1,5 @@
 """The result of a sweep, as read back from the folders of its runs."""
 
-import csv
 import io
 import json
 from collections.abc import Mapping, Sequence
@@ -15,7 +14,7 @@ import numpy as np
 from attrs import field, frozen
 
 from warlang.compiler.genetics.typed_grammar import plan_of
-from warlang.games.values import as_texts
+from warlang.games.values import as_texts, csv_text
 from warlang.runs import names
 from warlang.runs.folder import Folder
 from warlang.runs.request import Request
@@ -44,7 +43,7 @@ class SweepRun:
     win_interval: tuple[float, float] | None  # of held-out games
     judged_fitness: float  # in the same games
     fitness: float  # in training
-    winner: str | None  # of the first training game
+    winner: str | None  # of the game as stated
     first_win: int | None
     summary: Mapping[str, Any] = field(repr=False)  # as for `warc evolve --json`
     source: str = field(repr=False)  # its `best.war`
@@ -67,18 +66,22 @@ class SweepRun:
             for name, value in self.summary.items()
             if name not in (*own, *OTHER_COUNTS) and not isinstance(value, list | dict)
         }
-        # A varied `method` has its options too. A constant gives way to a figure of its name.
+        # A constant with the name of a figure is renamed. A varied `method` replaces the
+        # summary's, since it states its options too.
         varied = {
             f"varied_{name}" if name in (*own, "file") and name != "method" else name: value
             for name, value in self.typed_values().items()
         }
-        return {"file": self.file} | varied | own | varied
+        figures = {name: value for name, value in own.items() if name not in varied}
+        return {"file": self.file} | varied | figures
 
     def typed_values(self) -> dict[str, object]:
         return {name: number_or_text(value) for name, value in self.values.items()}
 
     def to_json(self) -> dict[str, Any]:
-        return self.row() | dict(self.summary) | self.row() | {"values": self.typed_values()}
+        row = self.row()
+        rest = {name: value for name, value in self.summary.items() if name not in row}
+        return row | rest | {"values": self.typed_values()}
 
 
 @frozen
@@ -166,9 +169,7 @@ class Sweep(ShownAsHtml, Sequence[SweepRun]):
 
     def to_csv(self) -> str:
         rows = self.rows()
-        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-        writer.writerows([*rows[:1], *(map(as_cell, row.values()) for row in rows)])
-        return text.getvalue()
+        return csv_text([*rows[:1], *(map(as_cell, row.values()) for row in rows)])
 
 
 def means(runs: Sequence[SweepRun]) -> tuple[float, float]:
