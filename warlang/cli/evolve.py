@@ -49,25 +49,26 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def print_code(text: str) -> None:
+    if not sys.stdout.isatty():
+        print(text)
+        return
     from rich.console import Console
     from rich.syntax import Syntax
 
     from warlang.highlight import WarLexer
 
-    if sys.stdout.isatty():
-        coloured = Syntax("", WarLexer(), theme="ansi_dark").highlight(text)
-        Console().print(coloured, soft_wrap=True, end="")
-    else:
-        print(text)
+    coloured = Syntax("", WarLexer(), theme="ansi_dark").highlight(text)
+    Console().print(coloured, soft_wrap=True, end="")
 
 
 def account(run: "Run") -> list[str]:
     """What a person should know of a run. It is printed as comments, so it all stays `.war`."""
     from warlang.evolution.driver import Ending
+    from warlang.runs.names import WINNER
 
     lines = [*run.rule_table, *run.findings]
     if winner := run.fittest_winner:
-        lines.append(f"A less fit one wins, with fitness {winner.fitness:.6g}: see winner.war.")
+        lines.append(f"A less fit one wins, with fitness {winner.fitness:.6g}: see {WINNER}.")
     lines.append(
         f"Method {run.method}, seed {run.seed}: {run.evaluations:,} evaluations and "
         f"{run.simulated:,} games in {run.seconds:.1f} s."

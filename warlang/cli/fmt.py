@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from warlang.cli import options
-from warlang.cli.output import DONE, FAILED, complain, print_json
+from warlang.cli.output import DONE, FAILED, for_each_file, print_json
 from warlang.grammar.errors.characters import visible
 from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import read_source, rewrite
@@ -21,21 +21,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    status = DONE
-    for name in arguments.files:
-        try:
-            differs = format_file(name, write=not arguments.check)
-        except WarError as error:
-            complain(error)
-            status = FAILED
-            continue
-        if arguments.json:
-            print_json({"file": name, "changed": differs})
-        elif differs:
-            print(f"{visible(name)}: {'would be reformatted' if arguments.check else 'formatted'}")
-        if differs and arguments.check:
-            status = FAILED
-    return status
+    return for_each_file(arguments.files, lambda name: run_on(name, arguments))
+
+
+def run_on(name: str, arguments: Namespace) -> int:
+    differs = format_file(name, write=not arguments.check)
+    if arguments.json:
+        print_json({"file": name, "changed": differs})
+    elif differs:
+        print(f"{visible(name)}: {'would be reformatted' if arguments.check else 'formatted'}")
+    return FAILED if differs and arguments.check else DONE
 
 
 def format_file(name: str, *, write: bool) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from warlang.cli import options
@@ -80,7 +81,7 @@ def record_of(learning: Learning) -> dict[str, Any]:
 
 def curve_lines(learning: Learning) -> list[str]:
     curve = learning.curve
-    shown = sorted({1, *(-(-len(curve) * row // CURVE_ROWS) for row in range(1, CURVE_ROWS + 1))})
+    shown = sorted({1, *(ceil(len(curve) * row / CURVE_ROWS) for row in range(1, CURVE_ROWS + 1))})
     return [
         f"encounter  win ratio over the last {learning.window}",
         *(

@@ -83,20 +83,24 @@ def constants(arguments: Namespace) -> dict[str, str]:
 
 
 def loader(file: str, arguments: Namespace) -> Callable[["Overrides"], "Model"]:
-    """It shows each of the file's warnings once, but for those of names that the command uses.
+    """It shows each of the file's warnings once.
 
-    A run's files get none: they keep the controllers that its result has replaced.
+    A controller that the command names is not unused, so it gets none. Nor do a run's files, which
+    keep the controllers that its result has replaced.
     """
     from warlang.compiler.frontend import load_model
 
-    shown, words = set(), set(re.findall(r"\w+", repr(vars(arguments).values())))
+    shown: set[str] = set()
+    command_words = set(re.findall(r"\w+", repr(vars(arguments).values())))
 
     def load(overrides: "Overrides") -> "Model":
         model = load_model(file, overrides)
-        for warning in () if model.warnings and is_run_file(Path(file)) else model.warnings:
-            if str(warning) not in shown and warning.span.text not in words & {*model.controllers}:
-                shown.add(str(warning))
-                note(f"{warning}\n")
+        if model.warnings and not is_run_file(Path(file)):
+            named = command_words & {*model.controllers}
+            for warning in model.warnings:
+                if str(warning) not in shown and warning.span.text not in named:
+                    shown.add(str(warning))
+                    note(f"{warning}\n")
         return model
 
     return load

@@ -4,7 +4,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
@@ -94,8 +94,22 @@ def note(text: str) -> None:
 
 
 def complain(error: WarError) -> None:
-    lines = str(error) if error.problems else "\n".join(map(visible, str(error).split("\n")))
-    note(lines if error.problems else f"error: {lines}")
+    if error.problems:
+        note(str(error))
+    else:
+        note("error: " + "\n".join(map(visible, str(error).split("\n"))))
+
+
+def for_each_file(names: Iterable[str], work: Callable[[str], int]) -> int:
+    """The worst status of any. An error in one file does not stop the others."""
+    status = DONE
+    for name in names:
+        try:
+            status = max(status, work(name))
+        except WarError as error:
+            complain(error)
+            status = FAILED
+    return status
 
 
 def print_json(record: Mapping[str, object]) -> None:

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 from attrs import asdict
 
 from warlang.cli import options, watching
-from warlang.cli.output import DONE, FAILED, complain, print_json
+from warlang.cli.output import DONE, FAILED, for_each_file, print_json
 from warlang.compiler.wording import plural
 from warlang.grammar.errors.characters import visible
-from warlang.grammar.errors.problems import WarError
 
 if TYPE_CHECKING:
     from warlang.microrts.replays import Replay
@@ -25,25 +24,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    watching.check_arguments(arguments)
+    return for_each_file(arguments.files, lambda name: run_on(name, arguments))
+
+
+def run_on(name: str, arguments: Namespace) -> int:
     from warlang.microrts.replays import replay
 
-    watching.check_arguments(arguments)
-    status, is_shown = DONE, bool(arguments.html or arguments.watch)
-    for name in arguments.files:
-        try:
-            game = replay(name, record=is_shown, fog=arguments.fog)
-        except WarError as error:
-            complain(error)
-            status = FAILED
-            continue
-        if is_shown:
-            watching.show(game.recording, arguments)
-        if arguments.json:
-            print_json({"file": name, **record_of(game)})
-        else:
-            print(visible(f"{name}: {summary(game)}"))
-        status = status if game.differs_at is None else FAILED
-    return status
+    is_shown = bool(arguments.html or arguments.watch)
+    game = replay(name, record=is_shown, fog=arguments.fog)
+    if is_shown:
+        watching.show(game.recording, arguments)
+    if arguments.json:
+        print_json({"file": name, **record_of(game)})
+    else:
+        print(visible(f"{name}: {summary(game)}"))
+    return DONE if game.differs_at is None else FAILED
 
 
 def record_of(game: Replay) -> dict[str, object]:

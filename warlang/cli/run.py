@@ -11,13 +11,12 @@ from attrs import asdict
 
 from warlang.api.scenario import Scenario
 from warlang.cli import options, watching
-from warlang.cli.output import DONE, FAILED, complain, print_all, print_json, print_table
+from warlang.cli.output import DONE, for_each_file, print_all, print_json, print_table
 from warlang.compiler.limits import MAX_GAMES
 from warlang.compiler.wording import base_unit, plural
 from warlang.games.seeds import chosen
 from warlang.games.values import split_list
 from warlang.grammar.errors.characters import visible
-from warlang.grammar.errors.problems import WarError
 from warlang.runtime.worlds.registry import vocabulary_of
 
 if TYPE_CHECKING:
@@ -66,15 +65,13 @@ def run(arguments: Namespace) -> int:
             "--trace, --watch and --html show one game, so they cannot go with --games"
         )
     watching.check_arguments(arguments)
-    status = DONE
-    for name in arguments.files:
-        try:
-            scenario = options.scenario_of(arguments, name)
-            (play_series if is_series else play_one)(name, scenario, arguments)
-        except WarError as error:
-            complain(error)
-            status = FAILED
-    return status
+    play = play_series if is_series else play_one
+
+    def run_on(name: str) -> int:
+        play(name, options.scenario_of(arguments, name), arguments)
+        return DONE
+
+    return for_each_file(arguments.files, run_on)
 
 
 def game_options(arguments: Namespace) -> dict[str, Any]:
@@ -169,9 +166,17 @@ def play_series(name: str, scenario: Scenario, arguments: Namespace) -> None:
     side, opponents = scenario.sides[results.side], results.by_opponent()
     if arguments.json:
         rows = [{"against": opponent, **each.summary()} for opponent, each in opponents.items()]
-        rest = {"fitness_side": results.fitness_side, "seed": results.seed, "opponents": rows}
-        rest["jitter"] = results.jitter
-        print_json({"file": name, "side": side, **results.summary(), **rest})
+        print_json(
+            {
+                "file": name,
+                "side": side,
+                **results.summary(),
+                "fitness_side": results.fitness_side,
+                "seed": results.seed,
+                "opponents": rows,
+                "jitter": results.jitter,
+            }
+        )
         return
     print(f"{visible(name)}: {'; '.join(series_summary(results, side))}")
     if len(opponents) > 1:

@@ -3,13 +3,15 @@
 import json
 from argparse import ArgumentParser, Namespace
 from itertools import count, islice
+from math import ceil
 
 from warlang.cli import options, output
 from warlang.compiler.frontend import load_model
 from warlang.compiler.genetics.typed_grammar import TypedGrammar
 from warlang.compiler.genetics.writer import controller_text
 from warlang.compiler.model import Overrides
-from warlang.runtime.evaluation.seeds import derived_seed, fresh_seed
+from warlang.games.seeds import chosen
+from warlang.runtime.evaluation.seeds import derived_seed
 
 MOST_SAMPLES = 100_000
 DEPTHS = (2, 4)  # deeper ones are too long to read
@@ -31,10 +33,10 @@ def run(arguments: Namespace) -> int:
     from warlang.evolution.breeder import Breeder
     from warlang.runtime.program.genome import decode
 
-    seed = fresh_seed() if arguments.seed is None else arguments.seed
+    seed = chosen(arguments.seed)
     if arguments.seed is None:
         output.note(f"seed {seed}")
-    wanted = -(-arguments.count // len(grammar.plan.members))
+    wanted = ceil(arguments.count / len(grammar.plan.members))
     teams = Breeder(grammar).sample(wanted, derived_seed(seed, "sample"), DEPTHS)
     nodes = (node for team in teams for node in decode(team).children)
     names = (name for number in count(1) if (name := f"Sample{number}") not in model.names)

@@ -1,6 +1,7 @@
 """What `warc evolve` and `warc sweep` have in common."""
 
 import argparse
+from contextlib import suppress
 from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,11 +49,9 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def seconds(text: str) -> float:
-    try:
-        if 0 < (value := float(text)) < float("inf"):
+    with suppress(ValueError):
+        if (value := finite(text)) > 0:
             return value
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"expected a number above 0, not {text!r}")
 
 
@@ -66,15 +65,19 @@ def request_of(arguments: argparse.Namespace) -> "Request":
     from warlang.evolution.budget import Budget
     from warlang.runs.request import Request
 
-    limits = (arguments.evaluations, arguments.generations, arguments.seconds)
     overrides = Overrides(
-        constants=dict(arguments.set),
+        constants=options.constants(arguments),
         method=arguments.method,
         options=dict(arguments.option),
         against=arguments.against,
     )
     budget = Budget(
-        *limits, until_win=arguments.until_win, games=arguments.games, target=arguments.target
+        evaluations=arguments.evaluations,
+        generations=arguments.generations,
+        games=arguments.games,
+        seconds=arguments.seconds,
+        until_win=arguments.until_win,
+        target=arguments.target,
     )
     return Request(arguments.seed, budget, overrides)
 

@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from warlang.cli import options
 from warlang.cli.output import DONE, deliver, note
 from warlang.compiler.wording import plural
+from warlang.games.seeds import chosen
 from warlang.games.values import split_list
-from warlang.runtime.evaluation.seeds import fresh_seed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     scenario = options.scenario_of(arguments)
-    seed = fresh_seed() if arguments.seed is None else arguments.seed
+    seed = chosen(arguments.seed)
     before = scenario.controller(arguments.name)
     after = scenario.simplify(
         before,

@@ -44,13 +44,14 @@ def run(arguments: argparse.Namespace) -> int:
     vary: dict[str, list[str]] = {}
     for name, values in arguments.vary:
         vary[name] = list(dict.fromkeys([*vary.get(name, ()), *values]))
+    # The stem is cut short so that `safe_name` leaves room for the suffix.
     out = destination(arguments, f"{Path(arguments.files[0]).stem[:54]}-sweep", SWEEP_RECORD)
     loaders = [loader(file, arguments) for file in arguments.files]
     page = None if arguments.no_report else RENDERERS["page"]
     try:
         with command_meter() as meter:
-            where = SweepOptions(arguments.workers, arguments.scheduler, meter.show_sweep, page)
-            sweep = run_sweep(loaders, request_of(arguments), vary, arguments.runs, out, where)
+            how = SweepOptions(arguments.workers, arguments.scheduler, meter.show_sweep, page)
+            sweep = run_sweep(loaders, request_of(arguments), vary, arguments.runs, out, how)
     except KeyboardInterrupt:
         output.note("The runs so far are saved, and `--resume` goes on.")
         raise
