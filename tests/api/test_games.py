@@ -245,6 +245,18 @@ def test_evaluating_and_simplifying_take_an_opponent(field):
     assert field.simplify(wary, against="Still").size < field.simplify(wary, against="Shy").size
 
 
+def test_simplifying_reports_the_seed_of_jittered_games(warc):
+    assert "in the games of seed 7" in warc("simplify field.war Shy --seed 7")
+    Path("exact.war").write_text(FIELD)
+    assert "seed" not in warc("simplify exact.war Shy --seed 7")
+
+
+@pytest.mark.parametrize("names", [["Rsh"], ["Rush", "Rsh"], ["Rush", "Rush"]])
+def test_a_tournament_has_no_score_for_games_that_it_did_not_play(field, names):
+    with pytest.raises(ValueError, match="no games of `R"):
+        field.tournament(["Still", "Rush"], games=1).score(*names)
+
+
 def test_a_tournament_plays_each_pair_from_both_sides(warc, field):
     tournament = field.tournament(["Still", "Rush", "Shy"], games=10, seed=1)
     assert len(tournament.rows()) == 12

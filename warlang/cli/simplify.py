@@ -26,6 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     scenario = options.scenario_of(arguments)
+    from warlang.games.simplifying import seed_matters
+
     seed = chosen(arguments.seed)
     before = scenario.controller(arguments.name)
     after = scenario.simplify(
@@ -40,7 +42,7 @@ def run(arguments: Namespace) -> int:
         record = {"name": after.name, "text": str(after), **sizes, "seed": seed}
         deliver(json.dumps(record), arguments.out)
     else:
-        games = f" in the games of seed {seed}" * scenario.model.setup.is_random
+        games = f" in the games of seed {seed}" * seed_matters(scenario.model)
         note(f"From {plural(before.size, 'node')} to {after.size:,}, with the same outcome{games}.")
         deliver(str(after), arguments.out)
     return DONE

@@ -38,6 +38,15 @@ def lineups_with(
     return list(dict.fromkeys([own, *faced]))
 
 
+def is_random(model: Model) -> bool:
+    return model.setup.is_random or model.lineup.learns
+
+
+def seed_matters(model: Model) -> bool:
+    """Whether fresh games check the result, so that another seed may give another."""
+    return is_random(model) or bool(model.plan and model.plan.jitter)
+
+
 def simplified(
     controller: Controller,
     side: int,
@@ -49,10 +58,9 @@ def simplified(
     model = controller.model
     played_in = lineups_with(model, controller.node, side, is_side_given, opponents)
     jitter, numbers = model.plan.jitter if model.plan else 0, range(len(played_in))
-    is_random = model.setup.is_random or model.lineup.learns
-    seeds = training_seeds(seed, model.plan.games if model.plan and is_random else 1)
+    seeds = training_seeds(seed, model.plan.games if model.plan and is_random(model) else 1)
     games = every_match(numbers, 1, seeds).ravel()
-    more = held_out_seeds(seed, CHECKING_GAMES if is_random or jitter else 0)
+    more = held_out_seeds(seed, CHECKING_GAMES if seed_matters(model) else 0)
     checks = every_match(numbers, 1, more, jitter).ravel()
     with Evaluator(model.setup, model.code, played_in, workers=workers) as evaluator:
         team = simplify(evaluator, Node(Kind.TEAM, 0.0, (controller.node,)), games, checks)

@@ -45,6 +45,9 @@ class Tournament:
     def score(self, name: str, against: str | None = None) -> Score:
         """From both sides, against one opponent or all."""
         own = [r for r in self.pairings if r["name"] == name and against in (None, r["against"])]
+        if not own:
+            asked = f"`{name}`" + f" against `{against}`" * (against is not None)
+            raise ValueError(f"there are no games of {asked}; the names are {list(self.names)}")
         return Score(*(sum(row[count] for row in own) for count in fields_dict(Score)))
 
     def standings(self) -> list[dict[str, Any]]:
