@@ -38,7 +38,8 @@ def with_members(lineup: Lineup, side: int, members: tuple[Member, ...]) -> Line
 
 
 def team_against_team(model: Model, plan: Plan) -> Lineup:
-    own = plan.lineups[0]
+    # Equal assignments are merged, as they are on the side that is swapped.
+    own = lineup_of(by_squad(plan.lineups[0]))
     if not are_alike(model.setup):
         return with_members(own, 1 - plan.side, plan.rival_members)
     return with_side_of(model.setup, own, with_sides_swapped(model.setup, own), 1 - plan.side)
