@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from warlang.cli import options
 from warlang.cli.output import DONE, deliver, note
 from warlang.compiler.wording import plural
+from warlang.games.seeds import chosen
 from warlang.games.values import split_list
-from warlang.runtime.evaluation.seeds import fresh_seed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     scenario = options.scenario_of(arguments)
-    seed = fresh_seed() if arguments.seed is None else arguments.seed
+    from warlang.games.simplifying import seed_matters
+
+    seed = chosen(arguments.seed)
     before = scenario.controller(arguments.name)
     after = scenario.simplify(
         before,
@@ -40,7 +42,7 @@ def run(arguments: Namespace) -> int:
         record = {"name": after.name, "text": str(after), **sizes, "seed": seed}
         deliver(json.dumps(record), arguments.out)
     else:
-        games = f" in the games of seed {seed}" * scenario.model.setup.is_random
+        games = f" in the games of seed {seed}" * seed_matters(scenario.model)
         note(f"From {plural(before.size, 'node')} to {after.size:,}, with the same outcome{games}.")
         deliver(str(after), arguments.out)
     return DONE

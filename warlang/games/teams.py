@@ -14,7 +14,7 @@ from warlang.compiler.wording import did_you_mean, listing
 from warlang.games.controllers import Controller, assigned_controller
 from warlang.games.foreign import Borrowed, Given, adopt
 from warlang.grammar.errors.problems import WarError
-from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting
+from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting, by_squad, lineup_of
 from warlang.runtime.worlds.setup import NO_ROLE, Setup, Squad
 
 Entrant = Given | PathLike[str] | Mapping[str, Controller | str]
@@ -86,19 +86,7 @@ def members_of(model: Model, given: Entrant) -> Found:
     ):
         return "", [(WHOLE_SIDE, given, False)]
     if isinstance(given, Mapping) and given:
-        setup = model.setup
-        groups = [*setup.sides, *setup.roles, *(each.name for each in setup.types)]
-        for group in given.keys() - groups:
-            hint = did_you_mean(str(group), groups) or f"there are {listing(groups, 'and')}"
-            raise WarError(f"a team is by role, unit type or side, but `{group}` is none; {hint}")
-        plan = model.plan  # Its team learns if evolution's does.
-        is_evolved = plan is not None and set(given) == {each.name for each in plan.members}
-        learns = bool(plan and is_evolved and plan.lineups[0].team_learns)
-        members = [
-            (WHOLE_SIDE if group in model.setup.sides else group, only(model, each), learns)
-            for group, each in given.items()
-        ]
-        return " + ".join(getattr(each, "name", "team") for _, each, _ in members), members
+        return members_by_group(model, given)
     if is_elsewhere(model, given):
         assert isinstance(given, str | PathLike)
         return members_elsewhere(fspath(given))
@@ -107,6 +95,23 @@ def members_of(model: Model, given: Entrant) -> Found:
     if given in model.setup.sides:
         return given, side_members(model, model.setup.sides.index(given))
     return given, [(WHOLE_SIDE, named(model, given), False)]
+
+
+def members_by_group(model: Model, team: Mapping[str, Controller | str]) -> Found:
+    setup, plan = model.setup, model.plan
+    groups = [*setup.sides, *setup.roles, *(each.name for each in setup.types)]
+    for group in team:
+        if group not in groups:
+            hint = did_you_mean(str(group), groups) or f"there are {listing(groups, 'and')}"
+            raise WarError(f"a team is by role, unit type or side, but `{group}` is none; {hint}")
+    # A team with the same members as evolution's learns if that one does.
+    is_evolved = plan is not None and set(team) == {each.name for each in plan.members}
+    learns = bool(plan and is_evolved and plan.lineups[0].team_learns)
+    members = [
+        (WHOLE_SIDE if group in setup.sides else group, only(model, each), learns)
+        for group, each in team.items()
+    ]
+    return " + ".join(getattr(each, "name", "team") for _, each, _ in members), members
 
 
 def only(model: Model, given: Entrant) -> Given:
@@ -182,21 +187,18 @@ def assigned(model: Model, lineup: Lineup, side: int, team: Team, *, fixed: bool
     Unless `fixed`, its places are left for a genome to fill.
     """
     setup, scripting = model.setup, model.scripting.get(side, Scripting())
-    chosen = []
-    for squad, number in zip(setup.squads, lineup.assignment_of_squad, strict=True):
-        assignment = lineup.assignments[number]
+    check_coverage(model, side, team)
+    assignments = by_squad(lineup)
+    for number, squad in enumerate(setup.squads):
         if squad.side == side and (index := team.member_for(setup, squad)) is not None:
             member = team.members[index]
-            assignment = Assignment(
+            assignments[number] = Assignment(
                 side,
                 member.group or setup.sides[side],
                 member.controller.node if fixed else index,
                 scripting if member.learns else None,
             )
-        chosen.append(assignment)
-    check_coverage(model, side, team)
-    places = {each: place for place, each in enumerate(dict.fromkeys(chosen))}
-    return Lineup(tuple(places), tuple(places[each] for each in chosen))
+    return lineup_of(assignments)
 
 
 def check_coverage(model: Model, side: int, team: Team) -> None:
