@@ -8,7 +8,8 @@ from attrs import evolve, field, frozen
 from warlang.compiler.genetics.methods import OptionValue
 from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.eds.operators import Operators
-from warlang.runtime.program.controller import Kind, Node
+from warlang.evolution.eds.scripts import Script, fallbacks, ordinary
+from warlang.runtime.program.controller import Node
 
 MEMORY = 32  # subtracted subtrees that a base remembers
 FADING = 0.6  # how much the evidence about a rule still counts, a generation later
@@ -32,15 +33,11 @@ class Base:
     @classmethod
     def of(cls, controller: Node) -> "Base":
         """A tree has no rules."""
-        rules, fallbacks = (
-            tuple(child for child in controller.children if child.production == kind)
-            for kind in (Kind.RULE, Kind.FALLBACK)
-        )
-        return cls(rules, fallbacks)
+        return cls(ordinary(controller.children), fallbacks(controller.children))
 
     @property
-    def node(self) -> Node:
-        return Node(Kind.RULES, children=self.rules + self.fallbacks)
+    def all_rules(self) -> Script:
+        return self.rules + self.fallbacks
 
     def evidence_for(self, rule: Node) -> Evidence:
         return self.evidence.get(rule.children, NO_EVIDENCE)

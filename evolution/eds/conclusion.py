@@ -47,7 +47,7 @@ class Conclusion:
     def __init__(self, task: Task, starts: Sequence[Base]) -> None:
         self.task, self.meanings, self.scripting = task, Meanings(task.model), scripting_of(task)
         self.lineages = tuple(
-            Lineage(self.meanings, [tidied_rule(self.meanings, r) for r in each.node.children])
+            Lineage(self.meanings, [tidied_rule(self.meanings, r) for r in each.all_rules])
             for each in starts
         )
         self.start = self.tidied(team_of([each.originals for each in self.lineages]))

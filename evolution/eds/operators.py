@@ -8,14 +8,14 @@ from attrs import evolve, frozen
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.evolution.branches import Path, node_at, replaced
 from warlang.evolution.breeder import Breeder
+from warlang.evolution.rules.parts import CONNECTIVES, JOINERS, NO_TEST, actions_of, with_actions
 from warlang.evolution.tidying import flattened
 from warlang.runtime.program.controller import Kind, Node
 
 MAX_EXPRESSIONS = 60  # a rule that has this many gets no larger
 GROWN_DEPTH = 3
-NOTHING = Node(Kind.ALWAYS)  # the test of a rule without `when`, and what a removed part leaves
-JOINERS = (Kind.AND, Kind.OR)
-CONNECTIVES = (*JOINERS, Kind.NEGATE)
+MOST_DRAWS = 8  # for an expression that differs, as a type may have only one value
+GAP = NO_TEST  # what a removed part leaves
 
 
 @frozen
@@ -31,9 +31,9 @@ def mended(node: Node) -> Node:
     """Without the gaps that removed parts leave."""
     children = [mended(child) for child in node.children]
     if node.production in (*CONNECTIVES, Kind.THEN):
-        children = [child for child in children if child != NOTHING]
+        children = [child for child in children if child != GAP]
         if not children:
-            return NOTHING
+            return GAP
     return Node(node.production, node.value, tuple(children))
 
 
@@ -107,8 +107,7 @@ class Operators:
     def grown_unlike(self, node: Node, symbol: int) -> Node:
         if not self.grammar.choices[symbol]:
             return node
-        # A type may have only one value, so the draws are few.
-        for _ in range(8):
+        for _ in range(MOST_DRAWS):
             other = self.breeder.grow(symbol, self.chance.getrandbits(63), depth=1)
             if other.production != node.production:
                 return self.with_arguments_of(node, other)
@@ -127,11 +126,11 @@ class Operators:
 
     def parts(self, rule: Node) -> list[Site]:
         """The subtrees that a rule can do without: any test, and any action but the only one."""
-        has_spare_action = len(rule.children[2].children) > 1
+        has_spare_action = len(actions_of(rule)) > 1
         return [
             site
             for site in self.sites(rule)
-            if (site.symbol == Symbol.TEST and site.node != NOTHING)
+            if (site.symbol == Symbol.TEST and site.node != NO_TEST)
             or (site.symbol == Symbol.ACTION and has_spare_action)
         ]
 
@@ -141,7 +140,7 @@ class Operators:
         if not parts:
             return self.child_of(rule, rule), None
         index = self.chance.randrange(len(parts))
-        return self.child_of(rule, replaced(rule, parts[index].path, NOTHING)), index
+        return self.child_of(rule, replaced(rule, parts[index].path, GAP)), index
 
     def addition(self, rule: Node, remembered: Site | None) -> Node:
         """Add a test or an action: the one given, or else a new one."""
@@ -156,12 +155,12 @@ class Operators:
 
     def with_action(self, rule: Node, action: Node) -> Node:
         """A rule that has no room for another action gives one up."""
-        actions = list(rule.children[2].children)
+        actions = list(actions_of(rule))
         if len(actions) < self.grammar.shapes[Kind.THEN].most:
             actions.insert(self.chance.randint(0, len(actions)), action)
         else:
             actions[self.chance.randrange(len(actions))] = action
-        return replaced(rule, (2,), Node(Kind.THEN, children=tuple(actions)))
+        return with_actions(rule, *actions)
 
     def with_test(self, rule: Node, test: Node) -> Node:
         site = self.chance.choice([each for each in self.sites(rule) if each.symbol == Symbol.TEST])

@@ -16,14 +16,13 @@ from warlang.evolution.eds.scripts import (
     in_order,
     nudged,
     ordinary,
-    priority_of,
-    ranked,
     unweighted,
     without,
 )
 from warlang.evolution.eds.trials import Gain, Trials
 from warlang.evolution.rounds import Asking
 from warlang.evolution.rules.lineage import Lineage, acts_alike
+from warlang.evolution.rules.parts import priority_of, with_priority
 from warlang.evolution.rules.tidying import shorter_rules
 from warlang.runtime.evaluation.lineup import Scripting
 from warlang.runtime.program.controller import Kind, Node
@@ -136,7 +135,7 @@ class Editor:
         for rest in (without(script, each) for each in rivals):
             is_tied = priority in map(priority_of, ordinary(rest))
             for each in (priority + 1, priority - 1) if is_tied else (priority,):
-                yield self.with_script(member, [*rest, ranked(rule, each)])
+                yield self.with_script(member, [*rest, with_priority(rule, each)])
 
     def ways_to_tune(self, member: int, rule: Node) -> Iterator[Scripts]:
         script, meanings = self.scripts[member], self.lineages[member].meanings
@@ -176,7 +175,7 @@ class Editor:
         if not (relatives and lineage.meanings.are_alike(rule, relatives[0])):
             yield from shorter_rules(rule)
             if relatives and priority_of(relatives[0]) != priority_of(rule):
-                yield ranked(rule, priority_of(relatives[0]))
+                yield with_priority(rule, priority_of(relatives[0]))
 
     def worths(self, member: int) -> Asking[dict[Node, float]]:
         """The fitness that is lost without each rule."""
@@ -199,16 +198,16 @@ class Editor:
                 gain.changed < LEAST_CHANGED
                 or gain.harms
                 or (yield from self.trials.least_gain(self.scripts, self.best)).harms
-                or (yield from self.idle(member, script))
+                or (yield from self.has_idle(member, script))
             ):
                 self.scripts, refused[member, rule] = before, gain
         # A later rule may have taken over from an earlier one.
         for rule in ordinary(self.scripts[member]):
-            if rule not in script and (yield from self.idle(member, [rule])):
+            if rule not in script and (yield from self.has_idle(member, [rule])):
                 self.scripts = self.with_script(member, without(self.scripts[member], rule))
         return refused
 
-    def idle(self, member: int, rules: Sequence[Node]) -> Asking[bool]:
+    def has_idle(self, member: int, rules: Sequence[Node]) -> Asking[bool]:
         """Whether one of the rules makes no difference to any game."""
         for rule in rules:
             rest = self.with_script(member, without(self.scripts[member], rule))

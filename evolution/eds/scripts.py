@@ -7,13 +7,14 @@ from attrs import evolve
 
 from warlang.compiler.genetics.productions import PRIORITY, Production, Steps
 from warlang.evolution.branches import replaced
+from warlang.evolution.rules.parts import priority_of, with_priority
 from warlang.runtime.evaluation.lineup import Scripting
 from warlang.runtime.program.controller import Kind, Node
 
 Script = tuple[Node, ...]  # rules, and then fallbacks
 Scripts = tuple[Script, ...]  # one for each member of a team
 
-NUDGES = (2, -2, 1, -1)
+NUDGES = (2, -2, 1, -1)  # steps of a parameter's range
 
 
 def team_of(scripts: Sequence[Script]) -> Node:
@@ -28,10 +29,6 @@ def fallbacks(rules: Iterable[Node]) -> Script:
     return tuple(rule for rule in rules if rule.production == Kind.FALLBACK)
 
 
-def priority_of(rule: Node) -> float:
-    return rule.children[0].value
-
-
 def in_order(rules: Iterable[Node]) -> Script:
     """As they are tried, but for weights. Of equals, the earlier stays first."""
     return tuple(sorted(rules, key=lambda r: (r.production == Kind.FALLBACK, -priority_of(r))))
@@ -43,10 +40,6 @@ def unweighted(rules: Iterable[Node]) -> Script:
 
 def without(script: Script, rule: Node | None) -> Script:
     return tuple(each for each in script if each != rule)
-
-
-def ranked(rule: Node, priority: float) -> Node:
-    return evolve(rule, children=(evolve(rule.children[0], value=priority), *rule.children[1:]))
 
 
 def heaviest_first(rules: Iterable[Node]) -> list[Node]:
@@ -64,7 +57,7 @@ def untied(rules: Script) -> Script:
     upwards: list[Node] = []
     for rule in reversed(in_order(rules)):
         is_tied = upwards and priority_of(rule) <= priority_of(upwards[-1])
-        upwards.append(ranked(rule, priority_of(upwards[-1]) + 1) if is_tied else rule)
+        upwards.append(with_priority(rule, priority_of(upwards[-1]) + 1) if is_tied else rule)
     return tuple(reversed(upwards))
 
 

@@ -12,8 +12,10 @@ from warlang.evolution.breeder import Breeder
 from warlang.evolution.eds.bases import Base, judged, next_base
 from warlang.evolution.eds.conclusion import Conclusion
 from warlang.evolution.eds.episodes import episode_round, tallies_by_member
-from warlang.evolution.eds.operators import JOINERS, Operators
+from warlang.evolution.eds.operators import Operators
+from warlang.evolution.eds.scripts import team_of
 from warlang.evolution.rounds import Asking
+from warlang.evolution.rules.parts import JOINERS
 from warlang.evolution.search import Champion, Search, State, checked
 from warlang.evolution.task import Task
 from warlang.runtime.program.controller import Kind, Node
@@ -24,8 +26,8 @@ UNCOUNTED_GAMES = 10**9
 FINALISTS = 3  # the best generations, which meet the start again on fresh seeds
 
 
-def team_of(bases: Sequence[Base]) -> Node:
-    return Node(Kind.TEAM, children=tuple(base.node for base in bases))
+def as_team(bases: Sequence[Base]) -> Node:
+    return team_of([base.all_rules for base in bases])
 
 
 def bases_of(team: Node) -> list[Base]:
@@ -50,9 +52,8 @@ class Eds(Search):
         starts = [bases_of(team) for team in plan.starts or (incumbents,)]
         self.start = [merged(bases) for bases in zip(*starts, strict=True)]
         self.bases = [self.filled(base, member) for member, base in enumerate(self.start)]
-        self.finalists: list[
-            tuple[float, Node]
-        ] = []  # best first, with each rule's fitness as its weight
+        # Best first, with each rule's fitness as its weight.
+        self.finalists: list[tuple[float, Node]] = []
         self.games = 0
 
     def operators(self, purpose: str, index: int) -> Operators:
@@ -64,24 +65,23 @@ class Eds(Search):
         wanted = int(self.task.number("rules")) or len(base.rules) or RULES_FROM_NOTHING
         missing = min(wanted, MAX_RULES - len(base.fallbacks)) - len(base.rules)
         operators = self.operators("first rules", member)
-        return evolve(
-            base, rules=(*base.rules, *(operators.grown(Symbol.RULE) for _ in range(missing)))
-        )
+        grown = [operators.grown(Symbol.RULE) for _ in range(missing)]
+        return evolve(base, rules=(*base.rules, *grown))
 
     def generation(self, number: int) -> Asking[None]:
         seeds = self.task.fresh_seeds("eds", int(self.task.number("episodes")), number)
-        scored = yield episode_round(self.task, [team_of(self.bases)], seeds)
+        scored = yield episode_round(self.task, [as_team(self.bases)], seeds)
         fitness = float(scored.scores["fitness"][0])
         tallies = tallies_by_member(self.task, scored.episodes[0])
         self.games = (number + 1) * int(scored.scores["games"][0])
         if not tallies:  # The side has only buildings, so no rule was tried.
-            self.finalists = [(fitness, team_of(self.bases))]
+            self.finalists = [(fitness, as_team(self.bases))]
             return
         options = self.task.plan.options
         pairs = zip(self.bases, tallies, strict=True)
         parents = [judged(base, own, options) for base, own in pairs]
         if len(self.finalists) < FINALISTS or fitness >= self.finalists[-1][0]:
-            team = team_of([each.base.weighted(each.weights) for each in parents])
+            team = as_team([each.base.weighted(each.weights) for each in parents])
             entrants = [(fitness, team), *self.finalists]
             self.finalists = sorted(entrants, key=lambda each: -each[0])[:FINALISTS]
         operators = self.operators("children", number)
@@ -99,7 +99,7 @@ class Eds(Search):
 
     def state(self) -> dict[str, np.ndarray]:
         donors = [Base(tuple(rule for rule, _ in base.memory), ()) for base in self.bases]
-        teams = [team_of(self.bases), team_of(donors), *(team for _, team in self.finalists)]
+        teams = [as_team(self.bases), as_team(donors), *(team for _, team in self.finalists)]
         genomes = Genomes.of([encode(team) for team in teams])
         evidence = [base.evidence_for(rule) for base in self.bases for rule in base.rules]
         return {

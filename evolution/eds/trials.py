@@ -36,9 +36,8 @@ class Gain:
     def of(cls, differences: np.ndarray, changed: float = 1.0) -> "Gain":
         differences = np.nan_to_num(differences, posinf=1e100, neginf=-1e100)
         error = differences.std() / sqrt(differences.size)
-        return cls(
-            float(differences.mean()), max(error, LEAST_ERROR * abs(differences).max()), changed
-        )
+        least_error = LEAST_ERROR * abs(differences).max()
+        return cls(float(differences.mean()), max(error, least_error), changed)
 
     @property
     def helps(self) -> bool:
@@ -101,7 +100,8 @@ class Trials:
             gain, is_early = Gain.of(differences, (new != old).mean()), stage == 0
             if gain.is_far_worse or not (gain.changed or is_early):
                 break
-            if must_help and (gain.harms or not gain.changed if is_early else gain.mean <= 0):
+            is_unpromising = (gain.harms or not gain.changed) if is_early else gain.mean <= 0
+            if must_help and is_unpromising:
                 break
         return gain
 
@@ -109,12 +109,16 @@ class Trials:
         self, scripts: Scripts, other: Scripts, *, must_help: bool = False
     ) -> Asking[Gain]:
         """Learning reorders rules of one priority, so a script must be good in either order."""
+
+        def falls_short(gain: Gain) -> bool:
+            return not gain.helps if must_help else gain.harms
+
         gain = yield from self.gain(scripts, other, must_help=must_help)
         turned = tuple(in_order(reversed(ordinary(each))) + fallbacks(each) for each in scripts)
-        if turned == scripts or (not gain.helps if must_help else gain.harms):
+        if turned == scripts or falls_short(gain):
             return gain
         second = yield from self.gain(turned, other, must_help=must_help)
-        return second if (not second.helps if must_help else second.harms) else gain
+        return second if falls_short(second) else gain
 
 
 def without_learning(lineup: Lineup) -> Lineup:

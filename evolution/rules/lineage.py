@@ -8,6 +8,7 @@ from attrs import evolve
 
 from warlang.compiler.genetics.writer import branch_text
 from warlang.evolution.rules.meanings import Meanings
+from warlang.evolution.rules.parts import actions_of, priority_of
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import prefix_order
 
@@ -70,11 +71,11 @@ def names_after(ancestor: Node | None) -> Iterator[str]:
 
 
 def same_priority(one: Node, other: Node) -> bool:
-    return one.children[0] == other.children[0]
+    return priority_of(one) == priority_of(other)
 
 
 def acts_alike(one: Node, other: Node) -> bool:
-    actions = [{action.production for action in each.children[2].children} for each in (one, other)]
+    actions = [{action.production for action in actions_of(each)} for each in (one, other)]
     return overlap(*actions) >= SHARED_ACTIONS
 
 

@@ -86,6 +86,7 @@ class Meanings:
         return rule.children[1:] == other.children[1:] or self.of(rule).is_like(self.of(other))
 
     def meaning_of(self, rule: Node) -> Meaning | None:
+        """None for a rule that draws."""
         if self.draws(rule):
             return None
         _, test, then = rule.children

@@ -118,9 +118,8 @@ def can_hold(claims: Sequence[Claim], steps: Iterator[int]) -> bool:
 
 def contradicts_itself(facts: Mapping[Proposition, bool], steps: Iterator[int]) -> bool:
     """Whether a fact that holds implies one that does not."""
-    holding, failing = (
-        [f for f, truth in facts.items() if truth is each] for each in (True, False)
-    )
+    holding = [fact for fact, truth in facts.items() if truth]
+    failing = [fact for fact, truth in facts.items() if not truth]
     for pair in product(holding, failing):
         match pair:
             case Below() as one, Below() as other if one.number == other.number:

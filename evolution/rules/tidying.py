@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
+from warlang.evolution.branches import replaced, without
 from warlang.evolution.rules.meanings import Meanings
+from warlang.evolution.rules.parts import CONNECTIVES, JOINERS, NO_TEST, priority_of
 from warlang.evolution.rules.propositions import any_of, implies
 from warlang.evolution.tidying import flattened
 from warlang.runtime.program.controller import Kind, Node
-
-ALWAYS = Node(Kind.ALWAYS)
 
 
 def tidied_rule(meanings: Meanings, rule: Node) -> Node:
@@ -66,30 +66,27 @@ def comes_first(rule: Node, other: Node, is_written_first: bool) -> bool:
     """Whether it is tried before the other, whatever their weights."""
     if rule.production != other.production:
         return rule.production == Kind.RULE
-    if rule.children[0] != other.children[0]:
-        return rule.children[0].value > other.children[0].value
+    if priority_of(rule) != priority_of(other):
+        return priority_of(rule) > priority_of(other)
     return is_written_first and rule.production == Kind.FALLBACK
 
 
 def shorter_rules(rule: Node) -> Iterator[Node]:
     """The rule with one test or one action fewer, in each way."""
     priority, test, then = rule.children
-    for shorter in [ALWAYS] * (test != ALWAYS) + list(shorter_tests(test)):
+    for shorter in [NO_TEST] * (test != NO_TEST) + list(shorter_tests(test)):
         yield flattened(evolve(rule, children=(priority, shorter, then)))
     for actions in without_one(then) if len(then.children) > 1 else ():
         yield evolve(rule, children=(priority, test, actions))
 
 
 def shorter_tests(test: Node) -> Iterator[Node]:
-    if test.production in (Kind.AND, Kind.OR):
+    if test.production in JOINERS:
         yield from without_one(test)
-    if test.production in (Kind.AND, Kind.OR, Kind.NEGATE):
+    if test.production in CONNECTIVES:
         for index, child in enumerate(test.children):
-            for shorter in shorter_tests(child):
-                before, after = test.children[:index], test.children[index + 1 :]
-                yield evolve(test, children=(*before, shorter, *after))
+            yield from (replaced(test, (index,), each) for each in shorter_tests(child))
 
 
 def without_one(node: Node) -> Iterator[Node]:
-    for index in reversed(range(len(node.children))):
-        yield evolve(node, children=node.children[:index] + node.children[index + 1 :])
+    return (without(node, (index,)) for index in reversed(range(len(node.children))))
