@@ -1,6 +1,7 @@
 """A controller as a reader sees it, which is what every picture and export is made from."""
 
 from collections.abc import Iterator
+from functools import cache
 from textwrap import wrap
 
 from attrs import frozen
@@ -67,16 +68,12 @@ class _Reader:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.next_number = 1
-        self.texts: dict[Node, str] = {}
+        self.text = cache(lambda node: print_expression(expression(model, node)))
 
     def take(self, nodes: int) -> int:
+        """The number of the first of the next so many nodes."""
         self.next_number += nodes
         return self.next_number - nodes
-
-    def text(self, node: Node) -> str:
-        if node not in self.texts:
-            self.texts[node] = print_expression(expression(self.model, node))
-        return self.texts[node]
 
     def branch(self, node: Node) -> Part:
         kind = self.model.productions[node.production].kind
@@ -88,9 +85,8 @@ class _Reader:
             number, line = self.take(1 + node_count(test)), f"until {self.text(test)}"
             part = Part(kind, node, number, (line,), (self.branch(child),))
         else:
-            part = Part(
-                kind, node, self.take(node_count(node)), (self.text(node),), (), self.text(node)
-            )
+            number, line = self.take(node_count(node)), self.text(node)
+            part = Part(kind, node, number, (line,), summary=line)
         return Part(Kind.TREE, node, NO_NODE, (node.label,), (part,)) if node.label else part
 
     def rule(self, node: Node, name: str) -> Part:
@@ -105,7 +101,7 @@ class _Reader:
         clauses.append(f"then {actions}")
         lines = [line for clause in clauses for line in wrapped(clause)]
         number, summary = self.take(node_count(node)), f"rule {name}: {actions}"
-        return Part(kind, node, number, (" · ".join(facts), *lines), (), summary)
+        return Part(kind, node, number, (" · ".join(facts), *lines), summary=summary)
 
 
 def wrapped(clause: str) -> list[str]:

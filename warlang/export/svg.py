@@ -16,9 +16,7 @@ FONT_SIZE, COLUMN, LINE, BASELINE = 12, 7.25, 16, 12
 PADDING_ACROSS, PADDING_DOWN = 8, 3
 GAP_ACROSS, GAP_DOWN, MARGIN = 16, 5, 8
 # What stands for each kind in the key.
-SAMPLES = {**SYMBOLS, Kind.REPEAT: "×n"} | dict.fromkeys(
-    (Kind.CONDITION, Kind.ACTION, Kind.TREE), "  "
-)
+SAMPLES = {**SYMBOLS, Kind.REPEAT: "×n", Kind.CONDITION: "  ", Kind.ACTION: "  ", Kind.TREE: "  "}
 LEAST_KEY_WIDTH = 260
 # A taller branch has its node at the top, where a reader starts, and not far down in the middle.
 TALLEST_CENTRED = 280
@@ -63,8 +61,12 @@ def text_width(text: str) -> int:
     return round(COLUMN * (len(text) if text.isascii() else width(visible(text))))
 
 
-def size_of(lines: tuple[str, ...]) -> tuple[int, int]:
-    return max(map(text_width, lines)) + 2 * PADDING_ACROSS, LINE * len(lines) + 2 * PADDING_DOWN
+def box_width(lines: tuple[str, ...]) -> int:
+    return max(map(text_width, lines)) + 2 * PADDING_ACROSS
+
+
+def box_height(lines: tuple[str, ...]) -> int:
+    return LINE * len(lines) + 2 * PADDING_DOWN
 
 
 def text_at(x: float, y: float, text: str, style: str = "") -> str:
@@ -72,7 +74,7 @@ def text_at(x: float, y: float, text: str, style: str = "") -> str:
 
 
 def box(kind: Kind, lines: tuple[str, ...], x: int, top: float, across: int) -> str:
-    look, down = look_of(kind), LINE * len(lines) + 2 * PADDING_DOWN
+    look, down = look_of(kind), box_height(lines)
     dashes = ' stroke-dasharray="4 2"' * look.is_dashed
     marks = [
         f'<rect class="{kind.name.lower()}" x="{x}" y="{top:g}" width="{across}" height="{down}" '
@@ -102,7 +104,7 @@ class _Sheet:
         self.bottom = top + LINE + MARGIN
 
     def write_rules(self, base: Part) -> None:
-        across = max((size_of(rule.lines)[0] for rule in base.children), default=0)
+        across = max((box_width(rule.lines) for rule in base.children), default=0)
         for rule in by_priority(base.children):
             self.marks.append(f"<g>{self.leaf(rule, MARGIN, across)[0]}</g>")
 
@@ -110,7 +112,7 @@ class _Sheet:
         x, top, room = MARGIN, self.bottom + MARGIN, max(self.right, LEAST_KEY_WIDTH)
         for kind in (kind for kind in SAMPLES if kind in kinds):
             sample, meaning = (SAMPLES[kind],), look_of(kind).meaning
-            across, down = size_of(sample)
+            across, down = box_width(sample), box_height(sample)
             length = across + GAP_DOWN + text_width(meaning)
             if x + length > room:
                 x, top = MARGIN, top + down + GAP_DOWN
@@ -122,8 +124,8 @@ class _Sheet:
             x += length + GAP_ACROSS
 
     def leaf(self, part: Part, x: int, across: int) -> tuple[str, float]:
-        """Its marks, and the height of its middle."""
-        top, down, end = self.bottom, size_of(part.lines)[1], x + across
+        """Its marks, and the y of its middle."""
+        top, down, end = self.bottom, box_height(part.lines), x + across
         marks = box(part.kind, part.lines, x, top, across)
         if remark := self.remarks.get(part.number):
             style = f' class="remark" fill="{FAINT_INK}"'
@@ -135,7 +137,7 @@ class _Sheet:
         return marks, top + down / 2
 
     def branch(self, part: Part, x: int) -> tuple[str, float]:
-        across, down = size_of(part.lines)
+        across, down = box_width(part.lines), box_height(part.lines)
         if not part.children:
             return self.leaf(part, x, across)
         children = [self.branch(child, x + across + GAP_ACROSS) for child in part.children]
