@@ -1,6 +1,8 @@
 """The replay of one game, driven in a real browser."""
 
 import json
+import re
+import zipfile
 from collections import Counter
 from math import dist
 from pathlib import Path
@@ -20,6 +22,7 @@ from warlang.runtime.worlds.grid.events import Event
 
 EXAMPLES = Path(__file__).parents[1] / "released" / "examples"
 CONTROLLERS = Path(__file__).parents[1] / "export" / "cases" / "controllers.war"
+TRACE = Path(__file__).parents[1] / "microrts" / "traces" / "rushes.zip"
 HOSTILE = "<img src=x onerror=alert(1)> \"'&amp; [red] $x^$ {{7*7}} <!--"
 # The walker is on the hill from tick 16, and two posts arrive at each of ticks 30 and 60.
 HILL = """
@@ -133,6 +136,16 @@ def test_a_unit_without_a_controller_shows_none(watch):
     assert not page.is_visible("#panes")
     assert page.inner_text("#note") == "This unit has no controller."
     assert not page.locator("#controllers [aria-pressed=true]").count()
+
+
+def test_a_trace_without_units_has_a_page(watch, tmp_path):
+    with zipfile.ZipFile(TRACE) as archive:
+        text = archive.read("game.xml").decode()
+    empty = re.sub(r"<(units|actions)>.*?</\1>", r"<\1/>", text, flags=re.S)
+    (tmp_path / "empty.xml").write_text(empty, "utf-8")
+    page = watch(warlang.replay(tmp_path / "empty.xml").recording)
+    page.keyboard.press("]")
+    assert page.texts("#status .side")[0].startswith("blue: 0 units")
 
 
 def test_after_picking_a_unit_the_arrows_move_time(watch):

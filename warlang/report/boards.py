@@ -47,6 +47,10 @@ class Board:
         if 0 <= column < self.width and 0 <= row < self.height:
             self.marks[row][column] = mark
 
+    def cover(self, square: tuple[int, int], mark: Mark) -> None:
+        for half in range(SQUARE):
+            self.put(square, mark, half)
+
     def text(self) -> Text:
         return Text("\n").join(Text.assemble(*row) for row in self.marks)
 
@@ -58,10 +62,12 @@ class Board:
 
 
 class GridBoard(Board):
+    """A square is `scale` cells across."""
+
     def __init__(self, timeline: Timeline, terrain: Terrain, across: int, down: int) -> None:
         setup, self.tables, grounds = timeline.setup, timeline.tables, list(grounds_of(terrain))
-        self.side = side = max(ceil(terrain.width / across), ceil(terrain.height / down))
-        across, down = ceil(terrain.width / side), ceil(terrain.height / side)
+        self.scale = scale = max(ceil(terrain.width / across), ceil(terrain.height / down))
+        across, down = ceil(terrain.width / scale), ceil(terrain.height / scale)
         plain = [each for each in setup.regions if each.name not in {g.name for g in grounds}]
         kinds = np.frombuffer(terrain.ground_of_cell or bytes(len(terrain.walls)), np.uint8)
         kinds = kinds.reshape(terrain.height, terrain.width)
@@ -69,33 +75,31 @@ class GridBoard(Board):
         key = ["* hit", *["! ability"] * bool(setup.abilities), *["# wall"] * int(cells.any())]
         key += [f"{GROUNDS[each.look][0]} {each.name}" for each in grounds]
         key += [": region"] * bool(plain)
-        super().__init__(across, down, key + [f"{side} × {side} cells to a mark"] * (side > 1))
-        walls = np.zeros((down * side, across * side))
+        super().__init__(across, down, key + [f"{scale} × {scale} cells to a mark"] * (scale > 1))
+        walls = np.zeros((down * scale, across * scale))
         walls[: terrain.height, : terrain.width] = cells
         regions = np.zeros_like(walls)
         for left, top, right, bottom in (box for each in plain for box in each.rectangles):
             regions[top : bottom + 1, left : right + 1] = 1
         walls, regions = (
-            each.reshape(down, side, across, side).mean((1, 3)) for each in (walls, regions)
+            each.reshape(down, scale, across, scale).mean((1, 3)) for each in (walls, regions)
         )
         for (row, column), share in np.ndenumerate(walls):
-            self.put(
-                (column, row), WALL if share >= 0.5 else REGION if regions[row, column] else FLOOR
-            )
-            self.put((column, row), WALL if share >= 0.5 else BLANK, half=1)
-            if kind := kinds[row * side, column * side]:
-                for half in range(SQUARE):
-                    self.put((column, row), GROUNDS[grounds[kind - 1].look], half)
+            if kind := kinds[row * scale, column * scale]:
+                self.cover((column, row), GROUNDS[grounds[kind - 1].look])
+            elif share >= 0.5:
+                self.cover((column, row), WALL)
+            else:
+                self.put((column, row), REGION if regions[row, column] else FLOOR)
 
     def square(self, x: float, y: float) -> tuple[int, int]:
-        return int(x) // self.side, int(y) // self.side
+        return int(x) // self.scale, int(y) // self.scale
 
     def hide(self, unseen: np.ndarray) -> None:
         self.key = [*self.key, f"{UNSEEN[0]} unseen"]
-        for row, column in np.argwhere(unseen[:: self.side, :: self.side]).tolist():
+        for row, column in np.argwhere(unseen[:: self.scale, :: self.scale]).tolist():
             if self.marks[row][SQUARE * column] != WALL:
-                self.put((column, row), UNSEEN)
-                self.put((column, row), UNSEEN, half=1)
+                self.cover((column, row), UNSEEN)
 
     def draw(self, moment: int, pieces: Sequence[Piece]) -> Text:
         for blows, mark in ((self.tables["strikes"], HIT), (self.tables["abilities"], ABILITY)):
@@ -111,24 +115,26 @@ class GridBoard(Board):
 
 
 class AirBoard(Board):
+    """A square is `scale` metres across."""
+
     def __init__(self, places: Table, missiles: Table, across: int, down: int) -> None:
         self.places, self.missiles = places, missiles
-        x, y = (np.append(places[axis], places[axis][:1].sum()) for axis in "xy")
+        x, y = (places[axis] if places[axis].size else np.zeros(1) for axis in "xy")
         self.left, self.top = x.min(), y.max()
         extents = max(np.ptp(x), LEAST_EXTENT), max(np.ptp(y), LEAST_EXTENT)
         squares = max(min(across, AIR_SQUARES) - 1, 1), min(down, AIR_SQUARES) - 1
-        self.side = max(extent / count for extent, count in zip(extents, squares, strict=True))
-        across, down = (round(extent / self.side) + 1 for extent in extents)
-        key = ["! missile", "· track", f"{self.side / 1000:.2g} km to a line"]
+        self.scale = max(extent / count for extent, count in zip(extents, squares, strict=True))
+        across, down = (round(extent / self.scale) + 1 for extent in extents)
+        key = ["! missile", "· track", f"{self.scale / 1000:.2g} km to a line"]
         super().__init__(across, max(down, squares[1] // 3), key)
 
     def square(self, x: float, y: float) -> tuple[int, int]:
-        return round((x - self.left) / self.side), round((self.top - y) / self.side)
+        return round((x - self.left) / self.scale), round((self.top - y) / self.scale)
 
     def draw(self, moment: int, pieces: Sequence[Piece]) -> Text:
         past = rows(self.places, self.places["time"] <= moment)
         squares = np.zeros((self.height, self.width // SQUARE), bool)
-        columns, lines = (past["x"] - self.left) / self.side, (self.top - past["y"]) / self.side
+        columns, lines = (past["x"] - self.left) / self.scale, (self.top - past["y"]) / self.scale
         squares[np.rint(lines).astype(int), np.rint(columns).astype(int)] = True
         for row, column in np.argwhere(squares).tolist():
             self.put((column, row), TRACK)

@@ -158,27 +158,21 @@ def hold_status(timeline: Timeline) -> Iterator[list[Status]]:
     for line, (win, node) in enumerate(zip(timeline.setup.wins, written, strict=False)):
         if win.hold:
             text = f"{timeline.setup.sides[win.side]} must hold {print_expression(node.condition)}"
-            own = [
-                (0, False),
-                *((time, holding) for time, each, holding in changed if each == line),
-            ]
+            own = [(time, is_holding) for time, each, is_holding in changed if each == line]
             yield [
                 Status(time, text, win.side, win.hold, time if is_holding else None)
-                for time, is_holding in own
+                for time, is_holding in [(0, False), *own]
             ]
 
 
 def wave_status(timeline: Timeline, side: int) -> list[Status]:
     setup = timeline.setup
-    waves = Counter(each.arrival for each in setup.placements if each.side == side and each.arrival)
-    is_drawn = any(
-        each.headcount for each in setup.placements if each.side == side and each.arrival
-    )
+    late = [each for each in setup.placements if each.side == side and each.arrival]
+    waves = Counter(each.arrival for each in late)
+    up_to = "up to " * any(each.headcount for each in late)
     lines, left, now = [], waves.total(), 0
     for due, count in sorted(waves.items()):
-        text = (
-            f"{'up to ' * is_drawn}{left:,} more to come, {count:,} at {names.moment(setup, due)}"
-        )
+        text = f"{up_to}{left:,} more to come, {count:,} at {names.moment(setup, due)}"
         lines.append(Status(now, f"{setup.sides[side]} has {text}", side))
         left, now = left - count, due
     return lines and [*lines, Status(now, f"{setup.sides[side]} has no more to come", side)]

@@ -59,10 +59,7 @@ def marked(text: str, root: Part, remarks: Mapping[int, Remark]) -> str:
         if remark := remarks.get(part.number):
             greyed = ' class="greyed"' * remark.is_greyed
             mark = f'<span data-node="{part.number}" data-remark="{remark.text}"{greyed}>'
-            before, within = (
-                _highlighted_piece(text[done:start]),
-                _highlighted_piece(text[start:end]),
-            )
+            before, within = map(_highlighted_piece, (text[done:start], text[start:end]))
             pieces += [before, mark, within, "</span>"]
             done = end
     return "".join(pieces) + _highlighted_piece(text[done:])

@@ -18,7 +18,7 @@ from warlang.sweeps.outcome import Sweep
 FRAME_HEIGHT = 720
 
 
-def scenario_html(scenario: Scenario) -> str:
+def styled_source(scenario: Scenario) -> str:
     """Its text, so that showing a scenario never has to compile or play it."""
     formatter = HtmlFormatter(noclasses=True, cssstyles="color: #1c2430; padding: 0.5em")
     return highlight(scenario_excerpt(scenario.model), WarLexer(), formatter)
@@ -32,4 +32,4 @@ def framed(page: Page) -> str:
 
 
 def notebook_html(shown: Scenario | Recording | Run | Sweep | Learning) -> str:
-    return scenario_html(shown) if isinstance(shown, Scenario) else framed(page_of(shown))
+    return styled_source(shown) if isinstance(shown, Scenario) else framed(page_of(shown))

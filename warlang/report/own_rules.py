@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warlang.report.tables import Table, changes, of_kinds, rows, table
+from warlang.report.tables import Table, changes, of_kinds, table
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.setup import NORMAL_SLOWNESS, Setup, Terrain
 
@@ -30,9 +30,8 @@ def grounds_of(terrain: Terrain) -> Iterator[GroundView]:
     for number, ground in enumerate(terrain.grounds, 1):
         is_closed = terrain.walls[terrain.ground_of_cell.find(number)]
         blocked = ["movement"] * is_closed + ["sight"] * ground.blocks_sight
-        words = [f"slows {ground.slowness / NORMAL_SLOWNESS:g}"] * (
-            ground.slowness > NORMAL_SLOWNESS
-        )
+        slowness = ground.slowness / NORMAL_SLOWNESS
+        words = [f"slows {slowness:g}"] * (slowness > 1)
         words += [f"blocks {' and '.join(blocked)}"] * bool(blocked)
         look = Look.WATER if is_closed else Look.WOODS if ground.blocks_sight else Look.ROUGH
         yield GroundView(ground.name, look, ", ".join(words), ground.blocks_sight)
@@ -51,6 +50,7 @@ def variable_tables(setup: Setup, events: np.ndarray, phrases: list[str]) -> Ite
         is_about = is_arrival | (variable == index)
         is_about &= np.isin(found["unit"], found["unit"][is_about & (values != 0)])
         distinct, phrase = np.unique(values * is_about, return_inverse=True)
-        every = table(found["unit"], found["time"], phrase=phrase + len(phrases), kept=is_about)
+        own = table(found["unit"][is_about], found["time"][is_about], phrase=phrase[is_about])
+        own["phrase"] += len(phrases)
         phrases += [f"{name} {value + 0.0:,.6g}" for value in distinct]
-        yield changes(rows(every, every.pop("kept") != 0), "phrase")
+        yield changes(own, "phrase")

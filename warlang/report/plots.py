@@ -39,8 +39,8 @@ def means(values: np.ndarray, stops: np.ndarray) -> np.ndarray:
     return np.add.reduceat(values, starts) / (stops - starts) if len(stops) else values
 
 
-def unseen(run: Run) -> HeldOut | None:
-    """Where nothing is random, the held-out games are the training games again."""
+def held_out_of(run: Run) -> HeldOut | None:
+    """None where nothing is random, as the held-out games are then the training games again."""
     return None if run.test is None or run.test.is_exact else run.test
 
 
@@ -73,7 +73,8 @@ def history_figure(run: Run) -> Figure:
         "best so far" if only_rises else "the leader": history["best_fitness"][stops - 1],
         "mean of the generation": means(history["mean_fitness"], stops),
     }
-    return progress_chart(run, "fitness", lines, test.fitness if (test := unseen(run)) else None)[0]
+    test = held_out_of(run)
+    return progress_chart(run, "fitness", lines, test.fitness if test else None)[0]
 
 
 @styled
@@ -83,9 +84,8 @@ def win_ratio_figure(run: Run) -> Figure:
     lines = {"mean of the generation": means(history["win_ratio"], stops)}
     if run.evaluations > run.generations:
         lines = {"fittest of the generation": means(history["top_win_ratio"], stops), **lines}
-    figure, axes = progress_chart(
-        run, "win ratio", lines, test.win_ratio if (test := unseen(run)) else None
-    )
+    test = held_out_of(run)
+    figure, axes = progress_chart(run, "win ratio", lines, test.win_ratio if test else None)
     axes.set_ylim(-0.02, 1.02)
     return figure
 

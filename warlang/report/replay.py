@@ -21,7 +21,7 @@ from warlang.report import commentary, names
 from warlang.report.listing import marked
 from warlang.report.own_rules import grounds_of
 from warlang.report.tables import Table, by_unit, records
-from warlang.report.timeline import NO_CONTROLLER, Timeline, timeline_of
+from warlang.report.timeline import NO_CONTROLLER, Timeline, sight_of, timeline_of
 from warlang.runtime.evaluation.lineup import Assignment
 from warlang.runtime.worlds.game import DECISION
 from warlang.runtime.worlds.setup import Setup, Terrain, UnitType
@@ -49,7 +49,7 @@ class Origin:
 
 
 def packed(data: object) -> str:
-    """As compressed JSON in base 64, which no character of can end the element that holds it."""
+    """As compressed JSON in base 64, so that nothing in it can end the element that holds it."""
     text = json.dumps(data, separators=(",", ":"))
     return base64.b64encode(zlib.compress(text.encode(), QUICK_COMPRESSION)).decode()
 
@@ -89,7 +89,7 @@ def type_data(type: UnitType, letter: str) -> dict[str, Any]:
         "letter": letter,
         "isBuilding": not stats.get("move") and not stats.get("damage") and not type.abilities,
         "isRanged": stats.get("range", 0) > 1,
-        "sight": max(stats.get("sight", 0), 1),
+        "sight": sight_of(type),
     }
 
 

@@ -34,7 +34,7 @@ def run_page(run: Run) -> Page:
 
 def run_facts(run: Run) -> list[Fact]:
     facts = []
-    if (test := run.test) and not test.is_exact:
+    if test := plots.held_out_of(run):
         remark = f"{names.interval(test.interval)}, in {plural(test.games, 'game')}"
         facts.append(Fact("Held-out win ratio", f"{test.win_ratio:.2f}", remark))
         facts.append(Fact("Held-out fitness", names.number(test.fitness)))

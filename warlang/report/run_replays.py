@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from attrs import field, frozen
+from attrs import frozen
 
 from warlang.api.scenario import Scenario
 from warlang.compiler.genetics.typed_grammar import plan_of
@@ -33,7 +33,7 @@ class Offer:
     group: str
     title: str
     file: str  # in the run's folder
-    team: Node = field(eq=False)
+    team: Node
     seed: int
     jitter: int | None = None
     against: str | None = None

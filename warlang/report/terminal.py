@@ -20,7 +20,7 @@ from warlang.grammar.errors.problems import WarError
 from warlang.report import commentary, names
 from warlang.report.boards import Board, Mark, Piece, board_for, seen_cells
 from warlang.report.tables import latest
-from warlang.report.timeline import NO_CONTROLLER, Unit, timeline_of
+from warlang.report.timeline import NO_CONTROLLER, Unit, sight_of, timeline_of
 from warlang.runtime.worlds.setup import NEUTRAL
 
 FRAMES_A_SECOND = 15
@@ -103,8 +103,8 @@ class Show:
         if self.viewer is None:
             return pieces, None
         own = [each for each in pieces if self.units[each.id].side == self.viewer]
-        sights = [self.setup.types[self.units[each.id].type].stats.get("sight", 0) for each in own]
-        seen = seen_cells(self.setup, own, [max(each, 1) for each in sights])
+        sights = [sight_of(self.setup.types[self.units[each.id].type]) for each in own]
+        seen = seen_cells(self.setup, own, sights)
         return [each for each in pieces if seen[int(each.y), int(each.x)]], seen
 
     def mark(self, unit: Unit) -> Mark:
@@ -152,14 +152,14 @@ class Show:
             status = next(each for each in reversed(lines) if each.time <= moment)
             done = 0 if status.since is None else moment - status.since
             progress = f": {done:,} of {names.duration(self.setup, status.length)}"
-            yield Text(
-                visible(status.text) + progress * bool(status.length), self.styles[status.side]
-            )
+            words = visible(status.text) + progress * bool(status.length)
+            yield Text(words, self.styles[status.side])
 
     def last_event(self, moment: int) -> Text:
         past = [each for each in self.events if each.time <= self.clock(moment)]
-        words = past and f"{names.moment(self.setup, past[-1].time)}: {past[-1].text}"
-        return Text(visible(words or ""))
+        if not past:
+            return Text()
+        return Text(visible(f"{names.moment(self.setup, past[-1].time)}: {past[-1].text}"))
 
     def roster(self, moment: int, pieces: Sequence[Piece], rows: int) -> Text:
         """Those that are doing or holding something. Resources come last."""
@@ -168,7 +168,7 @@ class Show:
             name: latest(each, "value", moment) for name, each in self.timeline.values.items()
         }
         variables = [latest(each, "phrase", moment) for each in self.timeline.variables]
-        digits, lines = len(str(max(self.units))), []
+        digits, lines = len(str(max(self.units, default=0))), []
         for piece in sorted(pieces, key=lambda each: self.units[each.id].side == NEUTRAL):
             unit = self.units[piece.id]
             facts = [

@@ -18,7 +18,7 @@ from warlang.report.tables import MISSING, Table, by_unit, changes, of_kinds, re
 from warlang.runtime.worlds.air import events as air
 from warlang.runtime.worlds.game import DECISION
 from warlang.runtime.worlds.grid import events as grid
-from warlang.runtime.worlds.setup import NEUTRAL, NO_ROLE, NO_SQUAD, Setup
+from warlang.runtime.worlds.setup import NEUTRAL, NO_ROLE, NO_SQUAD, Setup, UnitType
 
 NO_CONTROLLER = -1
 TASKS = {
@@ -111,6 +111,11 @@ def unit_of(recording: Recording, id: int, side: int, type: int, squad: int, hp:
     return Unit(id, name, side, type, role, full_hp, controller)
 
 
+def sight_of(type: UnitType) -> float:
+    """Even a unit that states no sight sees the cells beside it."""
+    return max(type.stats.get("sight", 0), 1)
+
+
 def grid_tables(setup: Setup, events: np.ndarray) -> WorldTables:
     kind = grid.Event
     places = completed(events, kind.STEP_ORDER, kind.MOVE, kind.ARRIVAL)
@@ -151,9 +156,8 @@ def grid_strikes(setup: Setup, events: np.ndarray) -> Table:
     strikes = completed(events, grid.Event.STRIKE_ORDER, grid.Event.STRIKE)
     if setup.has_own_strike:
         hurt = set(records(by_unit(events, grid.Event.HIT_POINTS), "time", "id"))
-        strikes["victim"][[each not in hurt for each in records(strikes, "time", "victim")]] = (
-            MISSING
-        )
+        is_miss = [each not in hurt for each in records(strikes, "time", "victim")]
+        strikes["victim"][is_miss] = MISSING
     return strikes
 
 

@@ -189,8 +189,7 @@ class AirWorld {
       const nearest = marks.reduce((best, each) => (gap(each) < gap(best) ? each : best));
       const direction = nearest.place[1] < y ? 1 : -1;
       for (const text of this.labelsOf(game, time, unit)) {
-        const across = Math.min(3 * text.length, view.width / 2);
-        const middle = x > 0 && x < view.width ? clamp(x, across, view.width - across) : x;
+        const [middle, across] = fitCaption(view, text, x);
         const box = { x: middle, y: y + LABEL_GAP * direction, across, down: LABEL_HEIGHT / 2 };
         const covers = (other) => Math.abs(other.x - box.x) < other.across + across && Math.abs(other.y - box.y) < other.down + box.down;
         while (taken.some(covers)) box.y += direction;

@@ -85,6 +85,12 @@ function caption(pen, text, [x, y], { hue = "faint", align = "center", size = 11
   pen.fillText(text, x, y);
 }
 
+// The middle and half the width of a caption at `x`. If that is in view, so is all of the caption.
+function fitCaption(view, text, x) {
+  const half = Math.min(3 * text.length, view.width / 2);
+  return [x > 0 && x < view.width ? clamp(x, half, view.width - half) : x, half];
+}
+
 // The first side is solid and the second hollow, so that they differ without colour.
 // This returns the hue for what is written on it.
 function paintAsSide(pen, scene, side, edge) {

@@ -2,8 +2,8 @@
 
 const NEUTRAL = 2; // The side of a resource.
 
-async function unpack(element) {
-  const bytes = Uint8Array.from(atob(element.textContent), (each) => each.charCodeAt(0));
+async function unpack(script) {
+  const bytes = Uint8Array.from(atob(script.textContent), (each) => each.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   return new Response(stream).json();
 }
@@ -45,6 +45,13 @@ class Table {
     return this[column][this.latest(id, time)];
   }
 
+  // The rows of the acts in view at `time`. Each `took` a while, and lingers after its own time.
+  *underWay(time, linger) {
+    for (const [id, [, stop]] of this.spans) {
+      for (let row = this.after(id, time - linger); row < stop && this.time[row] - this.took[row] <= time; row++) yield row;
+    }
+  }
+
   // The row after `row`, if it is about the same thing, or -1.
   next(row) {
     return this.id[row + 1] === this.id[row] ? row + 1 : -1;
@@ -74,6 +81,12 @@ class Game {
     return this.units.get(id).side;
   }
 
+  // Where a unit is, or was last.
+  placeAt(id, time) {
+    const row = this.places.latest(id, time);
+    return { x: this.places.x[row], y: this.places.y[row] };
+  }
+
   // The units in play, each with its place, its hit points and its `row` of `places`.
   unitsAt(time) {
     const placed = (id, x, y, hp, row) => ({ ...this.units.get(id), x, y, hp, row });
@@ -92,8 +105,7 @@ class Game {
     const losses = [];
     for (const id of this.health.spans.keys()) {
       if (this.health.valueAt("hp", id, time) !== 0 || this.sideOf(id) === NEUTRAL) continue;
-      const row = this.places.latest(id, time);
-      losses.push({ id, x: this.places.x[row], y: this.places.y[row] });
+      losses.push({ id, ...this.placeAt(id, time) });
     }
     return losses;
   }

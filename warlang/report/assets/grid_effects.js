@@ -14,19 +14,15 @@ class EffectLayer {
     if (frame.radius >= SMALLEST_LABELLED) this.drawChanges(pen, view, frame);
   }
 
-  drawAbilities(pen, view, { game: { abilities, places }, time, radius, fog }) {
-    for (const [id, [, stop]] of abilities.spans) {
-      for (let row = abilities.after(id, time - HIT_TICKS); row < stop; row++) {
-        const [ends, took] = [abilities.time[row], abilities.took[row]];
-        if (ends - took > time) break;
-        const cellOf = (who) => ({ x: places.valueAt("x", who, time), y: places.valueAt("y", who, time) });
-        const cells = [cellOf(id), cellOf(abilities.victim[row])];
-        if (fog && !cells.every((cell) => fog.shows(cell))) continue;
-        const [from, to] = cells.map(({ x, y }) => view.toScreen(x, y));
-        this.drawUse(pen, from, to, radius, Math.min(1 - (ends - time) / took, 1));
-        const name = this.scene.abilities[abilities.ability[row]];
-        if (radius >= SMALLEST_LABELLED) caption(pen, name, [from[0], from[1] - radius - 7], { hue: "purple" });
-      }
+  drawAbilities(pen, view, { game, time, radius, fog }) {
+    const { abilities } = game;
+    for (const row of abilities.underWay(time, HIT_TICKS)) {
+      const cells = [abilities.id[row], abilities.victim[row]].map((id) => game.placeAt(id, time));
+      if (fog && !cells.every((cell) => fog.shows(cell))) continue;
+      const [from, to] = cells.map(({ x, y }) => view.toScreen(x, y));
+      this.drawUse(pen, from, to, radius, Math.min(1 - (abilities.time[row] - time) / abilities.took[row], 1));
+      const name = this.scene.abilities[abilities.ability[row]];
+      if (radius >= SMALLEST_LABELLED) caption(pen, name, [from[0], from[1] - radius - 7], { hue: "purple" });
     }
   }
 
@@ -39,11 +35,12 @@ class EffectLayer {
     stroke(pen, "purple", 1.5 * width);
   }
 
-  drawChanges(pen, view, { game: { health, places }, time, radius, fog }) {
+  drawChanges(pen, view, { game, time, radius, fog }) {
+    const { health } = game;
     for (const [id, [first]] of health.spans) {
       const [before, now] = [Math.max(health.latest(id, time - CHANGE_TICKS), first), health.latest(id, time)];
       if (now <= before || health.hp[now] === health.hp[before]) continue;
-      const cell = { x: places.valueAt("x", id, time), y: places.valueAt("y", id, time) };
+      const cell = game.placeAt(id, time);
       if (fog && !fog.shows(cell)) continue;
       const change = health.hp[now] - health.hp[before];
       const [x, y] = view.toScreen(cell.x, cell.y);

@@ -25,7 +25,10 @@ function drawCellImage(pen, view, image, opacity = 1) {
   pen.globalAlpha = 1;
 }
 
-const swatch = (hue, opacity) => (pen) => (polygon(pen, [10, 10], 4, 9, Math.PI / 4), fill(pen, hue, opacity));
+const swatch = (hue, opacity) => (pen) => {
+  polygon(pen, [10, 10], 4, 9, Math.PI / 4);
+  fill(pen, hue, opacity);
+};
 
 const groundAt = ({ grounds, groundOfCell }, cell) => grounds[groundOfCell.charCodeAt(cell) - 1];
 
@@ -76,9 +79,8 @@ class GroundLayer {
     const patches = early.filter((one) => !early.some((other) => isBelow(one, other)));
     for (const [left, top, right] of patches.slice(0, MOST_PATCH_NAMES)) {
       const [x, y] = view.toScreen((left + right) / 2, top - 0.5);
-      const half = Math.min(3 * name.length, view.width / 2);
-      const across = x > 0 && x < view.width ? clamp(x, half, view.width - half) : x;
-      caption(pen, name, [across, isGround || top * view.scale < 14 ? y + 8 : y - 7], { hue });
+      const [middle] = fitCaption(view, name, x);
+      caption(pen, name, [middle, isGround || top * view.scale < 14 ? y + 8 : y - 7], { hue });
     }
   }
 

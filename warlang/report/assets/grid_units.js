@@ -89,18 +89,14 @@ class UnitLayer {
 class StrikeLayer {
   draw(pen, view, { game, time, radius, fog }) {
     if (game.isSkipped(time)) return;
-    const { places, strikes } = game;
-    for (const [id, [, stop]] of strikes.spans) {
-      for (let row = strikes.after(id, time - HIT_TICKS); row < stop; row++) {
-        const [lands, took] = [strikes.time[row], strikes.took[row]];
-        if (lands - took > time) break;
-        const place = places.latest(id, lands - took);
-        const [striker, target] = [{ x: places.x[place], y: places.y[place] }, { x: strikes.x[row], y: strikes.y[row] }];
-        if (fog && !fog.shows(time < lands ? striker : target)) continue;
-        const [from, to] = [striker, target].map(({ x, y }) => view.toScreen(x, y));
-        if (time < lands) this.drawBlow(pen, from, to, radius, 1 - (lands - time) / took);
-        else if (strikes.victim[row] >= 0) burst(pen, to, radius * (0.75 - (0.3 * (time - lands)) / HIT_TICKS));
-      }
+    const { strikes } = game;
+    for (const row of strikes.underWay(time, HIT_TICKS)) {
+      const [lands, took] = [strikes.time[row], strikes.took[row]];
+      const [striker, target] = [game.placeAt(strikes.id[row], lands - took), { x: strikes.x[row], y: strikes.y[row] }];
+      if (fog && !fog.shows(time < lands ? striker : target)) continue;
+      const [from, to] = [striker, target].map(({ x, y }) => view.toScreen(x, y));
+      if (time < lands) this.drawBlow(pen, from, to, radius, 1 - (lands - time) / took);
+      else if (strikes.victim[row] >= 0) burst(pen, to, radius * (0.75 - (0.3 * (time - lands)) / HIT_TICKS));
     }
   }
 

@@ -87,7 +87,7 @@ class Player {
     this.selected = id;
     this.stage.follows = true;
     byId("unit").value = id;
-    this.panel.show(this.game.units.get(id).controller);
+    this.panel.show(this.game.units.get(id)?.controller);
     this.draw();
   }
 
@@ -101,7 +101,7 @@ class Player {
     const ofSides = [...units.values()].filter((unit) => unit.side !== NEUTRAL);
     const own = ofSides.filter((unit) => unit.controller === index);
     const ids = (own.length ? own : ofSides).map((unit) => unit.id);
-    this.select(ids.reduce((best, id) => (lifetime(id) > lifetime(best) ? id : best)));
+    this.select(ids.reduce((best, id) => (lifetime(id) > lifetime(best) ? id : best), ids[0]));
     this.panel.show(index);
   }
 

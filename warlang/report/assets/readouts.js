@@ -44,7 +44,7 @@ class Legend {
     };
     const sides = game.scene.sides.map(({ name }, side) => [name, (pen) => this.world.drawSample(pen, side)]);
     const strength = ["hp over time", (pen) => line(pen, [[1, 5], [8, 5], [8, 14], [19, 14]], "faint", 1.5)];
-    byId("legend").replaceChildren(...[...sides, ...this.world.legend(game), strength].map(entry));
+    byId("legend").replaceChildren(...[...sides, ...this.world.legend(), strength].map(entry));
   }
 
   draw() {}

@@ -3,9 +3,7 @@
 const PRINT_SCALE = 4; // Of a PNG, which gives a plot 384 dots an inch.
 
 function download(blob, name) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(blob);
-  link.download = name;
+  const link = element("a", { href: URL.createObjectURL(blob), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
@@ -26,9 +24,7 @@ async function savePng(svg, name) {
   const image = new Image();
   image.src = URL.createObjectURL(svgBlob(svg));
   await image.decode();
-  const canvas = document.createElement("canvas");
-  canvas.width = image.width * PRINT_SCALE;
-  canvas.height = image.height * PRINT_SCALE;
+  const canvas = element("canvas", { width: image.width * PRINT_SCALE, height: image.height * PRINT_SCALE });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   URL.revokeObjectURL(image.src);
   saveCanvas(canvas, name);
