@@ -1,6 +1,8 @@
 """`warc replay` on good traces, changed ones and hostile ones."""
 
 import json
+import re
+import struct
 import tracemalloc
 import zipfile
 
@@ -85,6 +87,13 @@ def test_a_game_can_be_watched_and_types_stay_text(warc, tmp_path):
     assert "</script>[red]" not in (tmp_path / "game.html").read_text("utf-8")
 
 
+def test_a_trace_without_units_can_be_watched(warc, tmp_path):
+    empty = re.sub(r"<(units|actions)>.*?</\1>", r"<\1/>", ENTRY, flags=re.S)
+    path = zipped(tmp_path / "empty.zip", HEAD + empty + "</entries></rts.Trace>")
+    status, out, _ = warc(path, "--watch")
+    assert status == 0 and "blue: 0 units" in out
+
+
 def test_a_recording_that_is_cut_has_the_whole_result(monkeypatch):
     monkeypatch.setattr(replays, "MOST_EVENTS_SHOWN", 30)
     game = warlang.replay(GOOD, record=True)
@@ -153,3 +162,11 @@ def test_a_bad_zip_is_refused(warc, tmp_path, monkeypatch):
     assert "packed in a way" in refusal(warc, zipped(path, TEXT, packing=zipfile.ZIP_BZIP2))
     monkeypatch.setattr(traces, "MAX_TRACE_BYTES", 2 << 20)
     assert "it holds 3 MB, and a trace may hold 2" in refusal(warc, zipped(path, " " * (3 << 20)))
+
+
+def test_a_zip_that_is_shorter_than_it_says_has_a_reason(warc, tmp_path):
+    path = zipped(tmp_path / "short.zip", TEXT, packing=zipfile.ZIP_STORED)
+    size = len(TEXT.encode())
+    stated, larger = (struct.pack("<II", each, each) for each in (size, 100 * size))
+    path.write_bytes(path.read_bytes().replace(stated, larger))
+    assert not refusal(warc, path).endswith("damaged: \n")

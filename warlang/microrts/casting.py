@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from warlang.runtime.worlds.setup import NO_ROLE, NO_SQUAD, Setup, Spot, UnitType
 
-ABILITIES = ("move", "damage", "harvest")
+SKILLS = ("move", "damage", "harvest")
 
 
 def roles_of(setup: Setup, units: Sequence[tuple[int, int, int, int]]) -> list[int]:
@@ -28,8 +28,9 @@ def roles_of(setup: Setup, units: Sequence[tuple[int, int, int, int]]) -> list[i
     ]
 
 
-def abilities_of(kind: UnitType) -> tuple[bool, ...]:
-    return *(name in kind.stats for name in ABILITIES), bool(kind.makes)
+def skills_of(kind: UnitType) -> tuple[bool, ...]:
+    """Whether it has each of `SKILLS`, and whether it makes units."""
+    return *(name in kind.stats for name in SKILLS), bool(kind.makes)
 
 
 def squad_for(setup: Setup, types: Sequence[UnitType], side: int, role: int, kind: int) -> int:
@@ -42,10 +43,10 @@ def squad_for(setup: Setup, types: Sequence[UnitType], side: int, role: int, kin
     def unlikeness(number: int) -> tuple[float, ...]:
         squad = setup.squads[number]
         other = types[squad.type]
-        abilities = zip(abilities_of(wanted), abilities_of(other), strict=True)
+        skills = zip(skills_of(wanted), skills_of(other), strict=True)
         return (
             squad.type != kind,
-            sum(own != theirs for own, theirs in abilities),
+            sum(own != theirs for own, theirs in skills),
             abs(wanted.stats.get("range", 0) - other.stats.get("range", 0)),
             squad.role != role,
             squad.role != NO_ROLE,

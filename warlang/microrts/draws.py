@@ -12,7 +12,7 @@ from warlang.runtime.worlds.grid.layout import MAKING, NEVER, STEPPING, STRIKING
 # What became of a step or a production. Of two that clash, the lower was cancelled. An order that
 # is FOLLOWED by another before it is due was cancelled, or else replaced.
 NOT_DONE, FOLLOWED, UNKNOWN, DONE = 1, 2, 3, 4
-TIE_BREAKS = 50
+TIE_BREAKS = 50  # An order's luck is one byte: its fate times this, plus a draw below this.
 FRESH_STARTS = 24  # of a search that is stuck
 
 
@@ -54,7 +54,8 @@ def follow_clashes(
     Fates settle nearly every clash. Ties are drawn again for the orders shortly before that tick.
     """
     times, fates = fates_of(entries, catalogue)
-    luck, chance = fates * np.uint8(TIE_BREAKS), np.random.default_rng(0)
+    luck = fated = fates * np.uint8(TIE_BREAKS)
+    chance = np.random.default_rng(0)
     lengths = {each.stats.get(name, 1) for each in catalogue.types for name in ("move", "made_in")}
     stuck_at, failures = attempt(luck.tobytes()), 0
     while stuck_at != NEVER and failures < FRESH_STARTS:
@@ -62,7 +63,7 @@ def follow_clashes(
         doubtful = np.isin(stuck_at - times, list(lengths))
         if failures % 2:
             doubtful = (times < stuck_at) & (times >= stuck_at - 2 * max(lengths))
-        drawn = fates * np.uint8(TIE_BREAKS) + chance.integers(0, TIE_BREAKS, len(fates), np.uint8)
+        drawn = fated + chance.integers(0, TIE_BREAKS, len(fates), np.uint8)
         trial = np.where(doubtful, drawn, luck)
         reached, failures = attempt(trial.tobytes()), failures + 1
         if reached > stuck_at:

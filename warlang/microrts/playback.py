@@ -71,14 +71,13 @@ class Playback:
         self.columns = self.units[["side", "type", "x", "y", "hp", "load"]]
         self.players = {side: player for player, side in SIDES.items()}
         self.names = [each.name for each in self.catalogue.types]
-        self.events = np.zeros(
-            most_events and most_events + EVENTS_PER_UNIT * len(self.units), EVENT
-        )
-        self.game["events"], self.game["event_capacity"] = address_of(self.events), len(self.events)
+        room = most_events + EVENTS_PER_UNIT * len(self.units) if most_events else 0
+        self.events = np.zeros(room, EVENT)
+        self.game["events"], self.game["event_capacity"] = address_of(self.events), room
         self.game["limit"], self.game["shortcuts"] = self.setup.limit, True
         # No unit decides, but each looks up its squad's controller as it arrives.
-        self.entries = np.zeros(len(self.setup.squads), np.int32)
-        self.game["entries"] = address_of(self.entries)
+        self.first_rows = np.zeros(len(self.setup.squads), np.int32)
+        self.game["entries"] = address_of(self.first_rows)
         take_step(self.arena.game, engine.step.address, RESET, 0)
         self.is_over = False
         self.differs_at: int | None = None

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from warlang.microrts.bot import Bot
-from warlang.microrts.casting import abilities_of, roles_of, squad_for
+from warlang.microrts.casting import roles_of, skills_of, squad_for
 from warlang.microrts.messages import NO_PLAYER, Board, Order, State, Unit
 from warlang.microrts.translation import Catalogue, map_of, sides_of, terrain_of
 from warlang.microrts.viewpoint import Viewpoint, best_viewpoint
@@ -94,12 +94,9 @@ class Game:
         return None if (across**2 + down**2 <= sight**2).any(axis=1).all() else False
 
     def find_squad(self, player: int, role: int, name: str) -> int:
-        setup, types, kind = (
-            self.bot.model.setup,
-            self.catalogue.types,
-            self.catalogue.numbers[name],
-        )
-        if player == NO_PLAYER or not any(abilities_of(types[kind])):
+        setup, types = self.bot.model.setup, self.catalogue.types
+        kind = self.catalogue.numbers[name]
+        if player == NO_PLAYER or not any(skills_of(types[kind])):
             return NO_SQUAD
         if player != self.player:
             return 0  # It never decides here, so any will do.
@@ -107,7 +104,7 @@ class Game:
         if (other := setup.squads[squad].type) != kind:
             if (default := self.bot.default_squad(self.side)) is not None:
                 return default
-            if abilities_of(types[kind])[0] != abilities_of(types[other])[0]:
+            if ("move" in types[kind].stats) != ("move" in types[other].stats):
                 self.say(f"the file has no controller for a {name}, so it waits")
                 return NO_SQUAD
             self.say(f"the file has no controller for a {name}, so it plays as {types[other].name}")

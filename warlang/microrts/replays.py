@@ -43,9 +43,8 @@ class Replay(Result):
         # The first tick at which our state is not the recorded one, and what differs then.
         self.differs_at, self.difference = playback.differs_at, playback.difference
         self._model, self._stocks = without_controllers(file.name, setup), game["stock"].tolist()
-        self._living = playback.units[playback.living()][
-            ["id", "side", "type", "x", "y", "hp", "load"]
-        ]
+        living = playback.units[playback.living()]
+        self._living = living[["id", "side", "type", "x", "y", "hp", "load"]]
         self._events = playback.events[: game["event_count"]] if record else None
         self._is_whole = bool(game["event_capacity"])
 

@@ -92,11 +92,12 @@ class Connection(StreamRequestHandler):
         try:
             self.send(f"warlang {VERSION}".encode())
             while True:
-                request = b""
+                request = b""  # so that a failure to read is not put down to the last request
                 request = self.next_line()
                 self.send(conversation.answer(request))
         except WarError as error:
-            self.refuse(client, f"`{request[:40].decode(errors='replace')}`: {error}")
+            asked = request[:40].decode(errors="replace")
+            self.refuse(client, f"`{asked}`: {error}" if request else str(error))
         except (EOFError, OSError):
             if request or conversation.games:
                 server.say(f"{client} hung up in the middle of a game")
@@ -117,7 +118,7 @@ class Connection(StreamRequestHandler):
 
     def refuse(self, client: str, reason: str) -> None:
         """What follows a bad message cannot be trusted, so the connection ends."""
-        reason = visible(reason.removeprefix("``: "))
+        reason = visible(reason)
         self.server.say(f"error: {client}: {reason}")
         with suppress(OSError):
             self.send(f"error: {reason}".encode(errors="replace"))

@@ -63,7 +63,7 @@ def chunks_of(path: Path) -> Iterator[bytes]:
             while chunk := stream.read(CHUNK_BYTES):
                 yield chunk
     except ZIP_ERRORS as error:
-        raise WarError(f"the zip is damaged: {error or 'it ends too soon'}") from None
+        raise WarError(f"the zip is damaged: {str(error) or 'it ends too soon'}") from None
     except OSError as error:
         raise WarError(f"it cannot be read: {error.strerror}") from None
 

@@ -47,7 +47,7 @@ class Catalogue:
     """A unit table as the engine's types. Those that are `known` keep their numbers."""
 
     def __init__(self, table: Table, known: Sequence[UnitType] = ()) -> None:
-        self.table, self.clash = table, CLASHES[table.clash]
+        self.clash = CLASHES[table.clash]
         self.stated = {kind.name: kind for kind in table.unit_types}
         if len(self.stated) < len(table.unit_types):
             raise WarError("the unit table has two types of one name")
@@ -62,10 +62,9 @@ class Catalogue:
                 raise WarError(f"the least damage of `{name}` is more than its greatest")
             if any(self.kind(made).is_resource for made in kind.produces):
                 raise WarError(f"`{name}` makes a resource, which no unit here can")
-            made = tuple(self.numbers[made] for made in kind.produces)
-            types[name] = evolve(
-                types.get(name, blank), name=name, stats=stats_of(kind), makes=made
-            )
+            makes = tuple(self.numbers[made] for made in kind.produces)
+            template = types.get(name, blank)
+            types[name] = evolve(template, name=name, stats=stats_of(kind), makes=makes)
         self.types = tuple(types.values())
 
     def kind(self, name: str | None) -> messages.UnitType:
