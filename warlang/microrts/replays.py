@@ -103,7 +103,7 @@ def without_controllers(name: str, setup: Setup) -> Model:
         lineup=NO_CONTROLLERS,
         scripting={},
         plan=None,
-        code=Code("", "", (), ()),
+        code=Code((), "", (), ()),
         standalone=syntax.Module(Source(name, ""), ()),
         names=frozenset(),
     )
