@@ -34,9 +34,7 @@ class EpisodeBatch(NamedTuple):
 
     nodes: np.ndarray  # NODE: one team
     starts: np.ndarray
-    matches: (
-        np.ndarray
-    )  # MATCH[episode]: its first encounter, from whose seed the others' are drawn
+    matches: np.ndarray  # MATCH[episode]: its first encounter, whose seed gives the others'
     learners: np.ndarray  # LEARNER
     winners: np.ndarray  # [episode, encounter]
     fitness: np.ndarray  # [episode]: the sum over its encounters

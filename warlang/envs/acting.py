@@ -68,21 +68,18 @@ def play_tick(
             continue
         state, count = record_at(boards.states[game], 0, STATE), 0
         for side in range(NEUTRAL):
+            agent = game * per_game + side % per_game
             # An agent does not know what a controller orders at this tick. In self-play the
             # second side's orders give way to the first's, as in MicroRTS-Py.
             if side < per_game:
-                agent, own = game * per_game + side, boards.sides[side]
-                count = read_orders(
-                    state, own, actions[agent], boards.type_of_kind, taken, commands
-                )
+                own, action = boards.sides[side], actions[agent]
+                count = read_orders(state, own, action, boards.type_of_kind, taken, commands)
             if per_game == 1 and side != boards.sides[0]:
                 call(step, state, DECIDE, side, 0)
                 call(step, state, APPLY, side, 0)
                 continue
             for command in commands[:count]:
-                reward(
-                    state, command, boards.kind_of_type, rewards[game * per_game + side % per_game]
-                )
+                reward(state, command, boards.kind_of_type, rewards[agent])
                 issue(state, command, commands[:count])
         is_over[game] = call(step, state, ADVANCE, state["time"] + 1, 0)
 
@@ -128,9 +125,8 @@ def read_orders(
             if unit["side"] != side or not is_free(state, unit):
                 continue
             count += 1
-            order, cost = translate(
-                state, who, action[y * state["width"] + x], type_of_kind, command
-            )
+            parts = action[y * state["width"] + x]
+            order, cost = translate(state, who, parts, type_of_kind, command)
             claims, place = order in (STEPPING, MAKING), place_of(state, command["x"], command["y"])
             if (claims and taken[place]) or (spent > 0 and spent + cost > stock):
                 command["order"], command["amount"] = WAITING, 1
@@ -173,6 +169,5 @@ def reward(state: np.void, command: np.void, kind_of_type: np.ndarray, counts: n
         counts[STRIKE] += 1
     elif order == MAKING:
         kind = kind_of_type[amount]
-        counts[
-            MAKE_BUILDING if kind < WORKER else MAKE_SOLDIER if kind > WORKER else MAKE_WORKER
-        ] += 1
+        column = MAKE_BUILDING if kind < WORKER else MAKE_SOLDIER if kind > WORKER else MAKE_WORKER
+        counts[column] += 1

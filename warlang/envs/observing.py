@@ -76,9 +76,8 @@ def observe(boards: Boards, observations: np.ndarray) -> None:
                     show_unit(boards, unit, side, observations[agent, unit["y"], unit["x"]])
         for y in range(state["height"] * state["has_fog"]):
             for x in range(state["width"]):
-                show(
-                    observations[agent, y, x], SIGHT_PLANE, sees(state, side, cell_at(state, x, y))
-                )
+                is_seen = sees(state, side, cell_at(state, x, y))
+                show(observations[agent, y, x], SIGHT_PLANE, is_seen)
 
 
 @inlined
@@ -129,8 +128,7 @@ def allow_strikes(state: np.void, who: int, mask: np.ndarray) -> None:
     for down in range(-unit["range"], unit["range"] + 1):
         for across in range(-unit["range"], unit["range"] + 1):
             x, y = unit["x"] + across, unit["y"] + down
-            if is_legal(state, who, STRIKING, x, y, 0) and sees(
-                state, unit["side"], cell_at(state, x, y)
-            ):
+            can_strike = is_legal(state, who, STRIKING, x, y, 0)
+            if can_strike and sees(state, unit["side"], cell_at(state, x, y)):
                 offset = (down + REACH) * SQUARE + across + REACH
                 mask[STRIKING] = mask[PART_STARTS[STRIKE_PART] + offset] = 1

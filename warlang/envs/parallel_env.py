@@ -170,6 +170,9 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
             yield
         self.was_interrupted = False
 
+    def has_unit(self) -> bool:
+        return any(self.roster.living(side).size for side in self.sides)
+
     def has_free_unit(self) -> bool:
         return any(self.roster.are_free(self.roster.living(side)).any() for side in self.sides)
 
@@ -184,9 +187,7 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
                 stepped.apply(side)
             if stepped.advance(0 if every_tick else NO_STOP):
                 return True
-            if self.has_free_unit() or (
-                every_tick and any(self.roster.living(side).size for side in self.sides)
-            ):
+            if self.has_unit() if every_tick else self.has_free_unit():
                 return False
 
     def living_units(self) -> dict[str, Unit]:

@@ -35,11 +35,8 @@ class AirRoster:
 
 class GridRoster:
     def __init__(self, arena: Arena) -> None:
-        self.states, self.state, self.units = (
-            arena.state,
-            arena.state[0],
-            arena.block.array("units"),
-        )
+        self.states, self.state = arena.state, arena.state[0]
+        self.units = arena.block.array("units")
         self.members = arena.block.array("roster").reshape(-1, len(self.units))
         self.counts = self.state["living"]
         self.squad_of, self.id_of, self.due_of = (self.units[n] for n in ("squad", "id", "due"))

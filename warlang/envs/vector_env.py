@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -144,10 +145,8 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         masks = self.get_action_mask()
         actions, free = np.zeros((*masks.shape[:2], len(PARTS)), np.int64), masks[..., 0].nonzero()
         draws = masks[free] * (1 - self.np_random.random((len(free[0]), MASK_SIZE)))
-        for part in range(len(PARTS) if draws.size else 0):
-            actions[free[0], free[1], part] = draws[
-                :, PART_STARTS[part] : PART_STARTS[part + 1]
-            ].argmax(1)
+        for part, (start, stop) in enumerate(pairwise(PART_STARTS)):
+            actions[free[0], free[1], part] = draws[:, start:stop].argmax(1)
         return actions
 
     def agents_of(self, game: int) -> range:

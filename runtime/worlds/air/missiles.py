@@ -32,10 +32,8 @@ def launch(state: np.void, shooter: int) -> None:
 @inlined
 def pursue(state: np.void, missile: np.void) -> int:
     """Fly for the step in which the target has just moved. Return the missile's fate, if any."""
-    target, weapon = (
-        aircraft(state, missile["target"]),
-        aircraft(state, missile["shooter"])["weapon"],
-    )
+    target = aircraft(state, missile["target"])
+    weapon = aircraft(state, missile["shooter"])["weapon"]
     if target["hp"] == 0:
         return Fate.SPENT.value
     flown_x, flown_y = target["speed"] * target["nose_x"], target["speed"] * target["nose_y"]
