@@ -72,7 +72,7 @@ class Builder:
         assert match is not None
         whole, decimals, unit = match.groups()
         if len(whole) + len(decimals) > MAX_DIGITS:
-            raise Mistake(token.span, f"this number has more than {MAX_DIGITS} digits")
+            raise Mistake(token.span, f"this number has more than {MAX_DIGITS} digits", "round it")
         if len(whole) == 3 and whole[0] == "0" and follows_digit_and_comma(token.span):
             # Within brackets, `1,000` would pass as two numbers.
             raise comma_in_number(token.span)

@@ -48,7 +48,8 @@ def built_in_call(scope: Scope, node: syntax.Call) -> Term:
         return scope.invalid(node.function, errors.NotCallable(name, "parameter"))
     primitives = (s.name.text for kind in PRIMITIVE_KINDS for s in scope.names.by_kind[kind])
     known = chain(function_names(world), primitives)
-    scope.unknown(node.function, "name", known)
+    hint = "declare it with `condition`, `target`, `action` or `ability`"
+    scope.unknown(node.function, "name", known, hint)
     return INVALID
 
 

@@ -12,10 +12,11 @@ from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.limits import MAX_EFFECT_DEPTH
 from warlang.compiler.statements import Assign, Bind, Branch, Effect, Loop, Statement
 from warlang.compiler.terms import INVALID, Constant, Local, Operation, Read, Term
+from warlang.compiler.wording import base_unit
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
 from warlang.runtime.worlds.setup import STRIKE_EFFECT
-from warlang.runtime.worlds.types import Group, Sort
+from warlang.runtime.worlds.types import PLAIN, Group, Sort
 
 EVENTS = ["strike"]
 VICTIMS = [Sort.UNIT.value, Sort.ENEMY.value]
@@ -128,12 +129,16 @@ def assignment(scope: Scope, node: syntax.Assignment) -> Assign | None:
         return None
     name = node.subject.name
     stat = scope.stats.get(name.text)
-    if stat.variable is None if stat else name.text != "hp":
+    variable = stat.variable if stat else None
+    if variable is None and (stat or name.text != "hp"):
         scope.error(name, errors.Unchangeable(name.text, is_stat=stat is not None))
         return None
-    user, new = f"`{name.text}`", given
+    if stat and old.type == PLAIN and node.operator != "*=" and (unit := base_unit(given.type)):
+        scope.error(node.value, errors.PlainVariable(name.text, given.type, unit))
+        return None
+    new = given
     if node.operator != "=":
         change = syntax.Binary(node.operator[0], node.subject, node.value, span=node.span)
         new = operators.binary(scope, change, old, given)
-    new = operators.expect(scope, node.value, new, old.type, user)
-    return None if new is INVALID else Assign(old.unit, stat.variable if stat else None, new)
+    new = operators.expect(scope, node.value, new, old.type, f"`{name.text}`")
+    return None if new is INVALID else Assign(old.unit, variable, new)

@@ -30,6 +30,15 @@ from warlang.grammar.source import Span
 from warlang.runtime.worlds.types import LENGTH, PLAIN, UNIT_SORTS, Group, Number, Sort, Type
 
 LONGEST_CHAIN_SHOWN = 12
+HOW_TO_GET: dict[Type, str] = {
+    Sort.BOOL: "write a comparison, `true`, `false` or the name of a `condition`",
+    Sort.ACTION: "name an `action` or an `ability`, or call one of the world's actions",
+    Sort.POINT: "write `(x, y)`, or the name of a `point`",
+    Sort.UNIT: "write a parameter that is a unit, or pick one from a set with `lowest`",
+    Sort.ENEMY: "pick one from `enemies`, as in `closest(enemies)`",
+    Sort.ALLY: "write `me`, or pick one from `allies`, as in `closest(allies)`",
+    Sort.RESOURCE: "pick one from `resources`, as in `closest(resources)`",
+}
 
 
 def place_in_words(span: Span) -> str:
@@ -219,7 +228,7 @@ class GivenTwice(Error):
     first: Span | None = None
     message = "{what} is given twice"
 
-    def advice(self) -> str | None:
+    def advice(self) -> str:
         return f"the first is at {self.first}" if self.first else "keep only one"
 
 
@@ -227,6 +236,7 @@ class TwoCalled(Error):
     things: str
     name: str
     message = "there are two {things} called `{name}`"
+    hint = "give one of them another name"
 
 
 class UnknownName(Error):
@@ -234,12 +244,13 @@ class UnknownName(Error):
     name: str
     known: Sequence[str]
     library: str | None  # that declares it
+    otherwise: str  # the hint if no known name is like it
     message = "unknown {what} `{name}`"
 
-    def advice(self) -> str | None:
+    def advice(self) -> str:
         if self.library:
             return f"add `use {self.library}`, which declares it"
-        return did_you_mean(self.name, self.known)
+        return did_you_mean(self.name, self.known) or self.otherwise
 
     def cause(self) -> Hashable:
         return self.library
@@ -260,10 +271,9 @@ class WrongKind(Error):
     name: str
     kind: str
     wanted: str
+    instead: str
     message = "`{name}` is {kind:a}, not {wanted:a}"
-
-    def advice(self) -> str | None:
-        return "`can` lists what is declared with `ability`" if self.wanted == "ability" else None
+    hint = "{instead}"
 
 
 class Cycle(Error):
@@ -287,6 +297,7 @@ class TooMany(Error):
     limit: int
     things: str
     message = "there are more than {limit} {things}"
+    hint = "that is the limit, so remove or merge some"
 
 
 # Expressions
@@ -298,7 +309,7 @@ class WrongType(Error):
     term: Term
     message = "{user} needs {wanted:type}, but this is {term.type:type}"
 
-    def advice(self) -> str | None:
+    def advice(self) -> str:
         term, actual, wanted = self.term, self.term.type, self.wanted
         if isinstance(term, Constant) and actual == PLAIN and (unit := base_unit(wanted)):
             return f"give the unit, as in `{show(term.value)} {'km' if wanted == LENGTH else unit}`"
@@ -319,10 +330,16 @@ class WrongType(Error):
         if wanted is Sort.BOOL and actual in UNIT_SORTS:
             return "`exists(...)` tells whether there is one"
         if wanted is Sort.BOOL and isinstance(actual, Number):
+            if isinstance(term, Constant):
+                return "write `true` or `false`, or a comparison"
             return "compare it with something, as in `... > 0`"
         if isinstance(actual, Number) and isinstance(wanted, Number):
             return "only `*` and `/` turn one dimension into another"
-        return None
+        if actual in UNIT_SORTS and isinstance(wanted, Number):
+            return "read one of its attributes, as in `.hp`"
+        if isinstance(wanted, Number):
+            return f"write a number, such as `{show(1, base_unit(wanted))}`, or an attribute"
+        return HOW_TO_GET.get(wanted) or f"write the name of {describe(wanted)}"
 
 
 class NotASet(Error):
@@ -380,12 +397,14 @@ class NotCallable(Error):
     name: str
     kind: str
     message = "`{name}` is {kind:a}, so it cannot be called here"
+    hint = "write it without brackets; functions, primitives and abilities can be called"
 
 
 class NoValue(Error):
     name: str
     kind: str
     message = "`{name}` is {kind:a}, which has no value"
+    hint = "an expression can use constants, parameters, attributes and primitives"
 
 
 class ArgumentCount(Error):
@@ -413,6 +432,7 @@ class OutsideDomain(Error):
 class NotPositive(Error):
     what: str
     message = "{what} must be more than 0"
+    hint = "raise it, or the constant that it comes from"
 
 
 class Needs(Error):
@@ -426,9 +446,10 @@ class OnlyInPlace(Error):
     has_map: bool
     message = "`{name}` cannot be used here"
 
-    def advice(self) -> str | None:
-        hint = "`place random(1..4) Light in Region` draws count and cells; elsewhere use `chance`"
-        return hint if self.has_map else None
+    def advice(self) -> str:
+        if not self.has_map:
+            return "it belongs in a `place` line, as a position or as the value of an option"
+        return "`place random(1..4) Light in Region` draws count and cells; elsewhere use `chance`"
 
 
 class ExpandsTooFar(Error):
@@ -453,6 +474,7 @@ class NumberTooLarge(Error):
 
 class ZeroDivisor(Error):
     message = "this divides by zero"
+    hint = "change the divisor, or the constant that it comes from"
 
 
 class SeveralValues(Error):
@@ -476,6 +498,7 @@ class NotConstant(Error):
 class NotWhole(Error):
     name: str
     message = "`{name}` must be a whole number"
+    hint = "round it up or down"
 
 
 class OutOfBounds(Error):
@@ -483,6 +506,9 @@ class OutOfBounds(Error):
     end: Literal["least", "most"]
     bound: str
     message = "`{name}` must be at {end} {bound}"
+
+    def advice(self) -> str:
+        return f"write {self.bound} or {'more' if self.end == 'least' else 'less'}"
 
 
 class NotARange(Error):
@@ -499,15 +525,18 @@ class EmptyRange(Error):
 class TakesNoStep(Error):
     what: str
     message = "{what} takes no `step`"
+    hint = "write only its two ends"
 
 
 class StepsTooFine(Error):
     message = "the steps of this range are too fine to tell apart"
+    hint = "give it a larger `step`, or smaller ends"
 
 
 class UnfitParameter(Error):
     type: Type
     message = "a parameter cannot be {type:type}"
+    hint = "its values are plain numbers, or numbers in a unit such as `ticks` or `km`"
 
 
 class NotAType(Error):
@@ -543,6 +572,7 @@ class MapTooLarge(Error):
 
 class FractionalCell(Error):
     message = "a cell's coordinates are whole numbers"
+    hint = "they count columns and rows, from (0, 0) at the top left"
 
 
 class OffTheMap(Error):
@@ -556,6 +586,7 @@ class OffTheMap(Error):
 class Wall(Error):
     cell: tuple[int, int]
     message = "{cell} is a wall"
+    hint = "choose an open cell: one that is neither `#` nor in a terrain that blocks movement"
 
 
 class Occupied(Error):
@@ -567,6 +598,7 @@ class Occupied(Error):
 
 class NotALetter(Error):
     message = "`on` needs one character, other than `#` and `.`"
+    hint = "draw the cells with a letter of their own, and name that letter"
 
 
 class ClaimedTwice(Error):
@@ -581,9 +613,10 @@ class AbsentLetter(Error):
     has_other_case: bool
     message = "the map has no `{letter}`"
 
-    def advice(self) -> str | None:
-        hint = f"it has `{self.letter.swapcase()}`, and letters are case-sensitive"
-        return hint if self.has_other_case else None
+    def advice(self) -> str:
+        if self.has_other_case:
+            return f"it has `{self.letter.swapcase()}`, and letters are case-sensitive"
+        return 'draw it between the `"""` of the map, or give the cells by their coordinates'
 
 
 class UnclaimedLetter(Error):
@@ -595,12 +628,14 @@ class UnclaimedLetter(Error):
 class AllWall(Error):
     region: str
     message = "the region `{region}` is all wall"
+    hint = "move its corners so that it has an open cell"
 
 
 class IncompleteType(Error):
     name: str
     reason: str
     message = "`{name}` is not a whole unit type: {reason}"
+    hint = "add to its `unit` block what it lacks, or remove the stat that asks for it"
 
 
 class Unmakeable(Error):
@@ -659,6 +694,7 @@ class HalfAWave(Error):
 class LateWave(Error):
     limit: int
     message = "the last wave arrives after the limit of {limit:,}"
+    hint = "lower `after`, `every` or `times`"
 
 
 class CountMismatch(Error):
@@ -774,6 +810,14 @@ class Unchangeable(Error):
         return "it can change `hp`, and whatever is declared with `var`"
 
 
+class PlainVariable(Error):
+    name: str
+    type: Type
+    unit: str
+    message = "`{name}` needs a plain number, but this is {type:type}"
+    hint = "a variable keeps the type that it is declared with, so write `var {name} = 0 {unit}`"
+
+
 class LocalTaken(Error):
     name: str
     message = "`{name}` already has a meaning in this effect"
@@ -810,8 +854,10 @@ class NotALeaf(Error):
     type: Type
     message = "a leaf is a condition, an action or a tree, but this is {type:type}"
 
-    def advice(self) -> str | None:
-        return "pass it to an action that takes a target" if self.type in UNIT_SORTS else None
+    def advice(self) -> str:
+        if self.type in UNIT_SORTS:
+            return "pass it to an action that takes a target"
+        return "use it in a condition, or pass it to an action"
 
 
 class ParameterAsLeaf(Error):
@@ -963,6 +1009,11 @@ class Unused(Caution):
     name: str
     message = "the {kind} `{name}` is never used"
 
+    def advice(self) -> str:
+        if self.kind in ("stat", "variable"):
+            return f"read it in an effect or a primitive, as in `me.{self.name}`, or delete it"
+        return "use it, or delete it"
+
 
 class HidesBuiltIn(Caution):
     name: str
@@ -978,6 +1029,7 @@ class Ignored(Caution):
     what: str
     reason: str
     message = "`{what}` is ignored {reason}"
+    hint = "leave it out"
 
 
 class NobodyCan(Caution):

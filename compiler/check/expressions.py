@@ -123,7 +123,9 @@ def unknown(scope: Scope, node: syntax.Name) -> Term:
         return scope.invalid(node, errors.UncalledFunction(text))
     attributes = [each.name for each in scope.world.attributes if scope.candidate]
     words = [*VALUE_WORDS, "true", "false"]
-    scope.unknown(node, "name", chain(scope.parameters, attributes, words, scope.names.symbols))
+    known = chain(scope.parameters, attributes, words, scope.names.symbols)
+    hint = "declare it, as with `let`; a parameter, or a name in an effect, ends with its block"
+    scope.unknown(node, "name", known, hint)
     return INVALID
 
 

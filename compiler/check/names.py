@@ -35,7 +35,19 @@ class NameKind(StrEnum):
     ROLE = "role"
     BROKEN = "broken"  # its declaration has a syntax error
 
+    @property
+    def keyword(self) -> str:
+        """The word that declares a name of this kind."""
+        return KEYWORDS.get(self, self.value)
 
+
+KEYWORDS = {
+    NameKind.CONSTANT: "let",
+    NameKind.UNIT_TYPE: "unit",
+    NameKind.VARIABLE: "var",
+    NameKind.RULE_BASE: "rules",
+    NameKind.ROLE: "as",
+}
 CONTROLLER_KINDS = (NameKind.TREE, NameKind.RULE_BASE)
 PRIMITIVE_KINDS = (NameKind.CONDITION, NameKind.TARGET, NameKind.ACTION, NameKind.ABILITY)
 STAT_KINDS = (NameKind.STAT, NameKind.VARIABLE)

@@ -11,6 +11,7 @@ from warlang.compiler.check.library import is_users
 from warlang.compiler.check.names import STAT_KINDS, Item, NameKind, Names, Symbol, library_names
 from warlang.compiler.genetics.productions import Parameter
 from warlang.compiler.terms import INVALID, Candidate, Term
+from warlang.compiler.wording import listing
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
 from warlang.runtime.worlds.setup import Placement, Terrain
@@ -153,21 +154,24 @@ class Scope:
     def find(self, name: syntax.Name, *kinds: NameKind) -> Symbol | None:
         """The symbol of this name, if it is of one of `kinds`."""
         symbol, wanted = self.names.symbols.get(name.text), " or ".join(kinds)
-        if symbol is None:
-            self.unknown(name, wanted, (s.name.text for k in kinds for s in self.names.by_kind[k]))
-        elif symbol.kind in kinds:
+        if symbol and symbol.kind in kinds:
             return symbol
+        hint = f"name one that is declared with {listing(kind.keyword for kind in kinds)}"
+        if symbol is None:
+            known = (each.name.text for kind in kinds for each in self.names.by_kind[kind])
+            self.unknown(name, wanted, known, hint)
         elif symbol.kind is not NameKind.BROKEN:
-            self.error(name, errors.WrongKind(name.text, symbol.kind, wanted))
+            self.error(name, errors.WrongKind(name.text, symbol.kind, wanted, hint))
         return None
 
-    def unknown(self, name: syntax.Name, what: str, known: Iterable[str]) -> None:
+    def unknown(self, name: syntax.Name, what: str, known: Iterable[str], hint: str) -> None:
+        """`hint` is for a name that is like none of those `known`."""
         if self.report is None or self.report.is_full:
             return
         # A side that could not be read may have given out roles.
         if not self.names.may_be_lost("side" if name.text[:1].islower() else "use"):
             library = library_names(self.world.name).get(name.text)
-            self.error(name, errors.UnknownName(what, name.text, list(known), library))
+            self.error(name, errors.UnknownName(what, name.text, list(known), library, hint))
 
     def choose(self, name: syntax.Name, what: str, known: Sequence[str]) -> bool:
         """Whether the name is one of a fixed few."""

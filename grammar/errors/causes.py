@@ -95,7 +95,7 @@ def stray_character(span: Span) -> Problem:
     """Explain a character that begins no token, or a word that is too long to be one."""
     source, character = span.source, span.text
     if len(character) > 1:
-        return Problem(span, f"this name has more than {MAX_NAME_LENGTH} characters")
+        return Problem(span, f"this name has more than {MAX_NAME_LENGTH} characters", "shorten it")
     if known := foreign_symbol(source, span.start, span.start):
         return known
     if text := _UNCLOSED_TEXT.match(source.text, span.start):
@@ -108,12 +108,12 @@ def stray_character(span: Span) -> Problem:
     if is_invisible(character):
         return Problem(span, f"here is an invisible character, {describe(character)}", "delete it")
     if character.isascii():
-        return Problem(span, f"`{character}` has no meaning in a `.war` file")
+        return Problem(span, f"`{character}` has no meaning in a `.war` file", "delete it")
     plain = unicodedata.normalize("NFKC", character)
     return Problem(
         span,
         f"`{character}` ({describe(character)}) has no meaning in a `.war` file",
-        f"write the plain `{plain}`" if plain.isascii() and plain.strip() else None,
+        f"write the plain `{plain}`" if plain.isascii() and plain.strip() else "delete it",
     )
 
 

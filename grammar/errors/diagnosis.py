@@ -1,6 +1,7 @@
 """Words a syntax error: its likely cause if one is known, and otherwise what was expected."""
 
 import re
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice, pairwise, takewhile
 
 from attrs import frozen
@@ -56,6 +57,7 @@ _EXAMPLES = {
     "var": "var ammo = 0",
     "terrain": 'terrain Forest on "f" { slows 2, blocks sight }',
     "blocks": "blocks movement, sight",
+    "on": "on strike(who) { who.hp -= me.damage }",
     "ability": "ability Heal(who: ally) { range 1, takes 10 ticks, who.hp += 1 }",
     "stock": "stock 5",
     "win": "win blue when count(red) == 0",
@@ -77,6 +79,16 @@ _EXAMPLES = {
     "measure": "measure survivors = count(blue) in 0..4",
     "method": "method gp { population 100 }",
 }
+# Within `on strike` and `ability`.
+_EFFECT_EXAMPLES = {
+    "range": "range 4",
+    "takes": "takes 10 ticks",
+    "needs": "needs me.ammo > 0",
+    "let": "let harm = me.damage - who.armour",
+    "if": "if who.hp > 1 then who.hp -= 1",
+    "for": "for each in enemies { each.hp -= 1 }",
+}
+_EFFECT_HINT = "an effect changes something, as in `who.hp -= 1`, or is an `if`, `for` or `let`"
 
 
 @frozen
@@ -154,7 +166,7 @@ def _malformed_number(scene: _Scene) -> Problem | None:
         if token.type == "NAME" and "NAME" not in scene.accepted:
             return _unknown_unit(scene)
     if token.type == "NUMBER" and _only_names(scene) and _is_at(token, r"[0-9]+[^\W\d]"):
-        return Problem(token.span, "a name cannot begin with a digit")
+        return Problem(token.span, "a name cannot begin with a digit", "begin it with a letter")
     if token.text == "." and _is_at(token, r"\.[0-9]") and "NUMBER" in scene.accepted:
         return Problem(token.span, "a number needs a digit before its point", "write `0.5`, say")
     if previous.text == "." and len(scene.taken) > 1 and scene.taken[-2].type == "NUMBER":
@@ -341,6 +353,8 @@ def _describe(scene: _Scene) -> str:
         return "a kind of node" if "and" in accepted else "a node of the tree"
     if {"NUMBER", "-", "true"} <= accepted:
         return "a value"
+    if {"for", "true"} <= accepted:
+        return "an effect"
     if accepted & {"$END", "NEWLINE"} and "{" not in accepted:
         return "the end of the value" if scene.start == "expression" else "a line break or a comma"
     if "measure" in accepted:
@@ -361,24 +375,33 @@ def _hint(scene: _Scene) -> str | None:
         return f'put it in quotes: `"{token.text[:20]}"`'
     if token.text == "-" and scene.touches_previous and scene.previous.type == "NAME":
         return "a name cannot hold `-`, so write `_`"
-    if "selector" in accepted or (token.text in ("and", "or") and "NEWLINE" in accepted):
+    if token.text in ("and", "or") and "LIST_COMMA" in accepted:
+        return "put a comma between the items of a list"
+    if "selector" in accepted or not scene.taken:
         return None
     if token.text in DECLARING and "}" in accepted:
         return "a declaration cannot stand inside a block"
     if "+=" in accepted:
-        return "an effect changes something, as in `who.hp -= 1`, or is an `if`, `for` or `let`"
-    if {"then", "{"} <= accepted:
-        return "for example: `if who.hp > 1 then who.hp -= 1`"
-    if accepted == {"in"}:
-        return "for example: `for each in enemies { each.hp -= 1 }`"
-    if scene.taken and scene.taken[0].text == "on" and all(t.text != "{" for t in scene.taken):
-        return "for example: `on strike(who) { who.hp -= me.damage }`"
-    for word in reversed(scene.taken):
-        if word.type != "NAME" and word.text in _EXAMPLES:
-            return f"for example: `{_EXAMPLES[word.text]}`"
-        if word.type == "NEWLINE":
-            break
-    return None
+        return _EFFECT_HINT
+    declaring = scene.taken[0]
+    if declaring.text in ("on", "ability") and any(each.text == "{" for each in scene.taken):
+        return _example(_last_line(scene), _EFFECT_EXAMPLES) or _EFFECT_HINT
+    # Within a declaration, `on` names a letter of the map and is no `on strike`.
+    keywords = [each for each in _last_line(scene) if each.text != "on"]
+    return _example([*keywords, declaring], _EXAMPLES)
+
+
+def _last_line(scene: _Scene) -> Iterator[Token]:
+    """The tokens of the line so far, backwards."""
+    return takewhile(lambda each: each.type != "NEWLINE", reversed(scene.taken))
+
+
+def _example(tokens: Iterable[Token], examples: Mapping[str, str]) -> str | None:
+    """That of the first keyword to have one."""
+    found = (
+        examples[each.text] for each in tokens if each.type != "NAME" and each.text in examples
+    )
+    return next((f"for example: `{example}`" for example in found), None)
 
 
 def _is_at(token: Token, pattern: str) -> bool:
