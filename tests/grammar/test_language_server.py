@@ -111,6 +111,12 @@ async def test_completion_knows_the_types_in_a_half_typed_file(editor):
     assert "fewest hit points" in items[0].documentation.value
 
 
+async def test_an_ability_is_offered_as_a_function(editor):
+    await editor.open("ability Rest { takes 1 tick }\nunit Monk { hp 1, can ")
+    offers = {item.label: item.kind for item in await editor.ask("completion", 1, 22)}
+    assert offers["Rest"] == types.CompletionItemKind.Function
+
+
 async def test_hover_shows_the_declaration_and_its_comment(editor):
     await editor.open(TARGETS + "tree Plan { Attack(Weakest) }")
     hover = await editor.ask("hover", 5, 21)

@@ -26,10 +26,10 @@ SETTLING_SECONDS = 0.01
 START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 ITEM_KINDS = {
-    **dict.fromkeys(("condition", "target", "action", "function"), ItemKind.Function),
+    **dict.fromkeys(("condition", "target", "action", "ability", "function"), ItemKind.Function),
     **dict.fromkeys(("constant", "point", "region", "message"), ItemKind.Constant),
     **dict.fromkeys(("tree", "rule base"), ItemKind.Class),
-    **dict.fromkeys(("attribute", "setting"), ItemKind.Property),
+    **dict.fromkeys(("attribute", "stat", "setting"), ItemKind.Property),
     **dict.fromkeys(("unit type", "type"), ItemKind.Struct),
     "module": ItemKind.Module,
     "keyword": ItemKind.Keyword,
