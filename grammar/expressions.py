@@ -8,6 +8,7 @@ from typing import assert_never
 
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_DIGITS
+from warlang.grammar.words import COMPARISONS
 
 
 class Level(IntEnum):
@@ -29,7 +30,7 @@ class Level(IntEnum):
 _OPERATORS = {
     "or": Level.DISJUNCTION,
     "and": Level.CONJUNCTION,
-    **dict.fromkeys(("<", "<=", ">", ">=", "==", "!="), Level.COMPARISON),
+    **dict.fromkeys(COMPARISONS, Level.COMPARISON),
     **dict.fromkeys("+-", Level.SUM),
     **dict.fromkeys("*/", Level.PRODUCT),
 }

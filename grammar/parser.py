@@ -9,9 +9,6 @@ from warlang.grammar.reader import Reader, Unexpected
 from warlang.grammar.source import Source, Span
 from warlang.grammar.syntax import Broken, Comment, Declaration, Expr, Module
 from warlang.grammar.tokens import tokenize
-from warlang.grammar.words import RESERVED
-
-__all__ = ["RESERVED", "parse", "parse_expression"]
 
 
 def parse(source: Source) -> tuple[Module, list[Problem]]:

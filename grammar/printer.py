@@ -7,11 +7,11 @@ from typing import assert_never
 from attrs import evolve
 
 from warlang.grammar import syntax
-from warlang.grammar.expressions import Level, print_expression, print_number
+from warlang.grammar.expressions import Level, print_expression
 from warlang.grammar.layout import INDENT, LINE_WIDTH, Statement, lay_out, one_line
 from warlang.grammar.source import NOWHERE
 
-__all__ = ["print_declaration", "print_expression", "print_module", "print_number"]
+__all__ = ["print_declaration", "print_expression", "print_module", "print_part"]
 
 _Item = (
     syntax.Property | syntax.Place | syntax.Control | syntax.From | syntax.Listing
@@ -187,10 +187,8 @@ def _is_simple(body: syntax.Effects) -> bool:
 
 def _branching(node: syntax.If, before: str = "") -> Statement:
     """It has braces unless each branch is one assignment, and all fits on a line."""
-    heading, (first, second) = (
-        _part(f"{before}if ", node.condition),
-        (node.when_true, node.when_false),
-    )
+    heading = _part(f"{before}if ", node.condition)
+    first, second = node.when_true, node.when_false
     if not before and _is_simple(first) and (second is None or _is_simple(second)):
         texts = [_item(body.items[0]).text for body in (first, second) if body]
         line = f"{heading} then {' else '.join(texts)}"

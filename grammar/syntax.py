@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, TypeVar
 
 from attrs import field, frozen
 
@@ -536,6 +536,13 @@ class Module:
     source: Source = field(eq=False)
     declarations: tuple[Declaration, ...]
     comments: tuple[Comment, ...] = ()
+
+
+Item = TypeVar("Item", bound=Syntax)
+
+
+def of_type(nodes: Iterable[object], type: type[Item]) -> list[Item]:
+    return [node for node in nodes if isinstance(node, type)]
 
 
 def children(node: Syntax) -> Iterator[Syntax]:

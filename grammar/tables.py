@@ -13,6 +13,7 @@ from lark.exceptions import UnexpectedToken
 
 import warlang.cache as store
 from warlang.grammar.builder import Builder
+from warlang.grammar.tokens import Token
 
 OPTIONS: dict[str, Any] = {
     "parser": "lalr",
@@ -55,10 +56,10 @@ class Trial:
         self._parse = load_parser(builds=False).parse_interactive(start=start)
 
     @classmethod
-    def after(cls, start: str, taken: Iterable[str]) -> "Trial":
+    def after(cls, start: str, taken: Iterable[Token]) -> "Trial":
         trial = cls(start)
-        for terminal in taken:
-            trial.take(terminal)
+        for token in taken:
+            trial.take(token.type)
         return trial
 
     def copy(self) -> "Trial":

@@ -22,6 +22,8 @@ KEYWORDS = RESERVED | DECLARING | {
 # Keywords that can stand where a name can. Each is a name unless something follows it.
 AMBIGUOUS = frozenset({"against", "until"})
 
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+
 # What may follow a number. A unit comes before any other that it begins with.
 UNITS = ("ticks", "tick", "km", "m/s", "m", "s", "deg/s", "deg")
 

@@ -49,7 +49,7 @@ def define_ability(scope: Scope, node: syntax.Ability) -> Definition | None:
 def action_of(node: syntax.Ability, scope: Scope) -> Term:
     rules = scope.world.own_rules
     assert rules is not None
-    properties = [each for each in node.items if isinstance(each, syntax.Property)]
+    properties = syntax.of_type(node.items, syntax.Property)
     number = Constant(PLAIN, Fraction(scope.names.symbols[node.name.text].index))
     test: Term = Ask(Sort.BOOL, rules.can, (number,))
     for each in properties:
@@ -73,7 +73,7 @@ def action_of(node: syntax.Ability, scope: Scope) -> Term:
 
 
 def amount(scope: Scope, node: syntax.Ability, setting: Setting, given: syntax.Expr | None) -> Term:
-    """It may be worked out in the game, which then rounds it and keeps it within bounds."""
+    """The `range` or `takes`. If it is no constant, the game rounds it and keeps it in bounds."""
     if given is None:
         return scope.invalid(node.name, errors.IncompleteAbility(node.name.text))
     term = typed(scope, given, setting.type, f"`{setting.name}`")

@@ -14,7 +14,8 @@ from warlang.runtime.worlds.vocabulary import Attribute
 Cell = tuple[int, int]
 Point = tuple[Fraction, Fraction]
 
-CHOICES = ("if", "bound")
+# The operators of a coordinate that may hold a draw.
+MAY_DRAW = ("if", "bound")
 
 
 def read(scope: Scope, at: syntax.Syntax, attribute: Attribute, unit: Term) -> Term:
@@ -51,7 +52,9 @@ def coordinates(scope: Scope, at: syntax.Syntax, place: Term) -> tuple[Term, Ter
             x, y = coordinates(scope, at, first)
             other_x, other_y = coordinates(scope, at, second)
             # A draw within a branch must give the same to both coordinates.
-            shared = [e for e in (x, other_x) if isinstance(e, Operation) and e.operator in CHOICES]
+            shared = [
+                e for e in (x, other_x) if isinstance(e, Operation) and e.operator in MAY_DRAW
+            ]
             across = bound(shared, choice(length, condition, x, other_x))
             return across, bound(shared, choice(length, condition, y, other_y))
         case _:
@@ -65,7 +68,7 @@ def fixed_point(scope: Scope, at: syntax.Syntax, point: Term) -> Point | None:
 
 
 def cell_at(scope: Scope, at: syntax.Syntax, point: Point) -> Cell | None:
-    """None without a map, too."""
+    """None after a mistake, or without a map."""
     if scope.terrain is None:
         return None
     (x, y), width, height = point, scope.terrain.width, scope.terrain.height

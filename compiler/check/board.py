@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
@@ -96,14 +96,14 @@ def imported(scope: Scope, written: syntax.Text, folder: Path) -> Terrain | None
         return None
 
 
-def claims(scope: Scope) -> Iterator[syntax.Text]:
+def claims(scope: Scope) -> list[syntax.Text]:
     """Each `on "letter"` of the file."""
     regions = scope.names.declared(NameKind.REGION, syntax.Region)
     sides = scope.names.declared(NameKind.SIDE, syntax.Side)
-    places = [item for side in sides for item in side.items if isinstance(item, syntax.Place)]
+    places = [line for side in sides for line in syntax.of_type(side.items, syntax.Place)]
     places += [line for block in scope.names.all(syntax.Resources) for line in block.places]
     wheres = [*(region.cells for region in regions), *(place.where for place in places)]
-    return (each for each in wheres if isinstance(each, syntax.Text))
+    return syntax.of_type(wheres, syntax.Text)
 
 
 def claim_letters(scope: Scope, picture: syntax.MapPicture | None) -> dict[Span, list[Cell]]:
@@ -115,7 +115,7 @@ def claim_letters(scope: Scope, picture: syntax.MapPicture | None) -> dict[Span,
     claimants: dict[str, syntax.Text] = {}
     # A letter that is left may have been meant by a claim that is wrong, or that was not read.
     is_sure = len(names.all(syntax.Side)) == len(names.by_kind[NameKind.SIDE]) == 2
-    is_sure &= not (any(map(names.may_be_lost, ("side", "region", "terrain", "resources"))))
+    is_sure &= not any(map(names.may_be_lost, ("side", "region", "terrain", "resources")))
     for node in claims(scope):
         letter = node.value
         if len(letter) != 1 or letter in (WALL, OPEN):

@@ -22,9 +22,9 @@ from warlang.compiler.genetics.writer import EVOLVED, fresh_names
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_NESTING
 
-# These are parts of a scenario, so a controller means those of the scenario that it plays in.
+# For these, a controller uses the borrower's declaration of that name, if there is one.
 SCENERY = (NameKind.UNIT_TYPE, NameKind.POINT, NameKind.REGION, NameKind.MESSAGE)
-# These cannot be copied, so that scenario must have its own.
+# These cannot be copied, so the borrower must declare its own.
 FIXTURES = (NameKind.SIDE, NameKind.ROLE, NameKind.ABILITY, *STAT_KINDS)
 
 
@@ -53,7 +53,7 @@ def borrow(
 def team_lines(lender: Names, name: str) -> list[syntax.Control]:
     """The `control` lines of the side of this name, or of one whose controllers all begin so."""
     for side in lender.declared(NameKind.SIDE, syntax.Side):
-        lines = [item for item in side.items if isinstance(item, syntax.Control)]
+        lines = syntax.of_type(side.items, syntax.Control)
         pattern = rf"{re.escape(name)}(?![a-z]).+"
         called = [getattr(line.controller, "text", "") for line in lines]
         if side.name.text == name or all(re.fullmatch(pattern, each) for each in called or [""]):
@@ -110,7 +110,7 @@ def all_of(tests: Sequence[syntax.Expr | None]) -> syntax.Expr | None:
 
 
 def aliases(names: Names, reference: syntax.Name | syntax.Call) -> list[syntax.Declaration]:
-    """The declaration that it refers to, and each that that is another name for."""
+    """The declaration that it refers to and, if that is an alias, each one down the chain."""
     chain: list[syntax.Declaration] = []
     while len(chain) <= MAX_NESTING:
         name = reference if isinstance(reference, syntax.Name) else reference.function
@@ -161,7 +161,7 @@ class Copier:
             if meanings[id(name)] is None:
                 self.check_built_in(name.text, is_called)
 
-        def new_text(name: syntax.Name, _: bool) -> str | None:
+        def new_text(name: syntax.Name) -> str | None:
             symbol = meanings.get(id(name))
             return self.text_of(symbol, depth + 1) if symbol else None
 
@@ -171,8 +171,11 @@ class Copier:
         hider = self.borrower.symbols.get(text)
         if hider is None or hider.kind in FIXTURES:
             return
-        is_function = text in self.borrower.functions and hider.kind in CALLABLE_KINDS
-        if is_function if is_called else text in self.borrower.attributes:
+        if is_called:
+            is_hidden = text in self.borrower.functions and hider.kind in CALLABLE_KINDS
+        else:
+            is_hidden = text in self.borrower.attributes
+        if is_hidden:
             self.report.add(hider.name, errors.HidesBorrowedWord(text, self.node.path.value))
 
     def text_of(self, symbol: Symbol, depth: int) -> str:
@@ -198,7 +201,7 @@ class Copier:
         if own and own.declaration == copy and symbol.kind is not NameKind.CONSTANT:
             self.texts[symbol] = text
         else:
-            self.needed.append(renamed(copy, lambda n, _: fresh if n is symbol.name else None))
+            self.needed.append(renamed(copy, lambda n: fresh if n is symbol.name else None))
         return self.texts[symbol]
 
     def fresh(self, symbol: Symbol) -> str:

@@ -23,7 +23,7 @@ class Builtin:
     usage: str
     counts: range  # of arguments
     doc: str
-    # No primitive may take its name. A new function must not be, or it would break users' files.
+    # Whether no primitive may take its name. Reserving a new name would break users' files.
     is_reserved: bool = False
 
 

@@ -67,7 +67,7 @@ def has_parameters(scope: Scope, node: syntax.Call, names: Iterable[str], bare: 
 
 
 def ask_world(scope: Scope, node: syntax.Call, overloads: Sequence[Action | Function]) -> Term:
-    """Of those that share a name, it is the first that fits the arguments in number and type."""
+    """Calls the first of the overloads that fits the arguments in number and type."""
     name = node.function.text
     if not scope.needs_me(node.function, f"`{name}`"):
         return INVALID
@@ -95,7 +95,7 @@ def ask_world(scope: Scope, node: syntax.Call, overloads: Sequence[Action | Func
 
 
 def takes(parameters: Mapping[str, Type], terms: Sequence[Term]) -> bool:
-    """Numbers are left out of it, as a bare 0 fits any dimension."""
+    """Whether the terms fit. Numbers are not compared, as a bare 0 fits any dimension."""
     pairs = zip(parameters.values(), terms, strict=True)
     return all(fits(term.type, type) for type, term in pairs if isinstance(type, Sort))
 
@@ -136,7 +136,7 @@ def expand(scope: Scope, node: syntax.Call, definition: Definition) -> Term:
         return definition.body
     if not is_shared or values not in definition.expansions:
         given = {each.name: value for each, value in zip(parameters, values, strict=True)}
-        # The body has passed with any arguments. That these make a divisor 0 is no mistake.
+        # The body is checked already. It stays quiet, as an argument may make a divisor 0.
         body = definition.infer(scope.seen_by(scope.viewer, given).quiet())
         definition.expansions[values] = declared_as(definition.body.type, body)
     drawn = [

@@ -185,7 +185,7 @@ def setup_of(
 
 
 def mentions_chance(names: Names) -> bool:
-    """The plan depends on it, and must be made before it is known which primitives are in use."""
+    """Whether the user's files call `chance`. The plan needs this before it picks primitives."""
     return any(
         is_called and name.text == "chance" and names.callee(name) is None
         for each in names.declarations

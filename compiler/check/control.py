@@ -105,7 +105,7 @@ def lines_of(
     """A side's lines by their groups, and whether each is surely for the group that it names."""
     lines: dict[str | None, Charge] = {}
     is_sound = True
-    for line in (item for item in node.items if isinstance(item, syntax.Control)):
+    for line in syntax.of_type(node.items, syntax.Control):
         group = line.group.text if line.group else None
         if group in lines:
             scope.error(line, errors.SecondControl(group or node.name.text))

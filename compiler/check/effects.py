@@ -40,7 +40,7 @@ def check_effects(scope: Scope) -> Mapping[int, Effect]:
 
 
 def strike_of(scope: Scope, node: syntax.Trigger) -> Effect | None:
-    """A strike lands on whoever is in its cell by then, so it must look before it says `enemy`."""
+    """A strike hits whoever is in its cell by then, so `(who: enemy)` adds a test of the side."""
     victim = node.parameters[0]
     assert isinstance(victim.type, syntax.Name)
     if not (is_free(scope, victim.name) and scope.choose(victim.type, "victim", VICTIMS)):

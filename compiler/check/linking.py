@@ -144,4 +144,4 @@ def uncovered(
 
 
 def under(texts: Mapping[str, str], node: syntax.Declaration) -> syntax.Declaration:
-    return renamed(node, lambda name, _: texts.get(name.text))
+    return renamed(node, lambda name: texts.get(name.text))

@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cache
-from typing import TypeVar
 
 from attrs import frozen
 
 from warlang.compiler.check.library import is_users, library_module, library_paths, world_of_library
 from warlang.grammar import syntax
-
-Item = TypeVar("Item", bound=syntax.Syntax)
+from warlang.grammar.syntax import Item
 
 VALUE_WORDS = ("me", "enemies", "allies", "elapsed", "limit")
 
@@ -73,11 +71,11 @@ class Names:
     is_complete: bool  # False if a missing name may be in some text that could not be read
 
     def all(self, type: type[Item]) -> list[Item]:
-        return [each for each in self.declarations if isinstance(each, type)]
+        return syntax.of_type(self.declarations, type)
 
     def declared(self, kind: NameKind, type: type[Item]) -> list[Item]:
         """The declarations that own their names, and so not the duplicates."""
-        return [s.declaration for s in self.by_kind[kind] if isinstance(s.declaration, type)]
+        return syntax.of_type((symbol.declaration for symbol in self.by_kind[kind]), type)
 
     def texts(self, *kinds: NameKind) -> tuple[str, ...]:
         return tuple(symbol.name.text for kind in kinds for symbol in self.by_kind[kind])
@@ -133,7 +131,7 @@ def declared_names(declaration: syntax.Declaration) -> Iterator[tuple[syntax.Nam
             yield name, NameKind.TREE
         case syntax.Side(name, items):
             yield name, NameKind.SIDE
-            roles = [item.role for item in items if isinstance(item, syntax.Place)]
+            roles = [place.role for place in syntax.of_type(items, syntax.Place)]
             yield from ((role, NameKind.ROLE) for role in roles if role)
         case syntax.Borrow():
             # Linking puts the controller in its place, so one that is left has failed.

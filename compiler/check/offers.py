@@ -11,11 +11,12 @@ from warlang.compiler.check.operators import FOLDS
 from warlang.compiler.genetics.productions import Production
 from warlang.compiler.model import Member
 from warlang.compiler.terms import ME, Argument, Ask, Constant, Operation, Read, Request, Term
+from warlang.grammar.words import COMPARISONS
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.setup import Setup, UnitType
 from warlang.runtime.worlds.types import Sort
 
-LOGIC = ("and", "or", "not", "<", "<=", ">", ">=", "==", "!=")
+LOGIC = ("and", "or", "not", *COMPARISONS)
 
 
 @define

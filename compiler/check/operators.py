@@ -12,6 +12,7 @@ from warlang.compiler.check.scope import Scope
 from warlang.compiler.limits import MAX_NUMBER, MAX_PRODUCT
 from warlang.compiler.terms import INVALID, Constant, Operation, Term
 from warlang.grammar import syntax
+from warlang.grammar.words import COMPARISONS
 from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Number, Sort, Type, fits
 
 FOLDS: dict[str, Callable[..., Any]] = {
@@ -20,7 +21,6 @@ FOLDS: dict[str, Callable[..., Any]] = {
     "==": operator.eq, "!=": operator.ne, "and": min, "or": max, "not": operator.not_,
     "negate": operator.neg, "min": min, "max": max, "abs": abs, "number": operator.pos,
 }  # fmt: skip
-COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 COMPARABLE = (Sort.BOOL, Sort.MESSAGE, Sort.REGION, Sort.UNIT_TYPE, *UNIT_SORTS)
 # Exact fractions would double their digits with each squaring.
 MAX_DENOMINATOR = 10**60
@@ -40,7 +40,7 @@ def operation(type: Type, name: str, *operands: Term) -> Term:
 def bounded(scope: Scope, at: syntax.Syntax, term: Term) -> Term:
     if not isinstance(term, Constant) or abs(term.value) <= MAX_NUMBER:
         return term
-    # The product is left to the game, so that it is no constant.
+    # Written as a product, so that no later operation folds it into a yet larger constant.
     capped = evolve(term, value=max(-Fraction(MAX_PRODUCT), min(term.value, Fraction(MAX_PRODUCT))))
     computed = Operation(term.type, "*", (evolve(term, value=Fraction(1)), capped))
     return scope.refuse(at, errors.NumberTooLarge(MAX_NUMBER), computed)

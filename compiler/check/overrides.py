@@ -117,9 +117,9 @@ def sources(scope: Scope, text: str) -> syntax.From:
         case _:
             everything = False
     items = listed(scope, "from", text, "a primitive")
-    for each in (each for each in items if isinstance(each, syntax.Call)):
+    for each in syntax.of_type(items, syntax.Call):
         scope.error(each, errors.Needs("from", "a primitive's name, without arguments"))
-    names = tuple(each for each in items if isinstance(each, syntax.Name))
+    names = tuple(syntax.of_type(items, syntax.Name))
     return syntax.From(everything or not names, names, span=word("from", text).span)
 
 

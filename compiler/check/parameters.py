@@ -85,7 +85,7 @@ def every(scope: Scope, sort: Sort) -> Domain:
 def numbers(
     scope: Scope, at: syntax.Expr, model: Constant, values: Steps | tuple[Fraction, ...]
 ) -> Domain | None:
-    """They print in the unit of `model`, so it must have one that can be written."""
+    """The values print in the unit of `model`, so its dimension must have a unit."""
     unit = model.unit or base_unit(model.type)
     if not isinstance(model.type, Number) or (unit is None and model.type != PLAIN):
         scope.error(at, errors.UnfitParameter(model.type))

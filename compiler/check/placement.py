@@ -77,8 +77,7 @@ def place_units(scope: Scope, board: Board, types: Types) -> Forces:
     doubtful, is_full = set(), False
     sides = scope.names.declared(NameKind.SIDE, syntax.Side)
     owners = [
-        (side, [item for item in declared.items if isinstance(item, syntax.Place)])
-        for side, declared in enumerate(sides)
+        (side, syntax.of_type(declared.items, syntax.Place)) for side, declared in enumerate(sides)
     ]
     for empty in (sides[side] for side, nodes in owners if not nodes):
         scope.error(empty.name, errors.NoUnits(empty.name.text))
@@ -139,7 +138,7 @@ def has_economy(scope: Scope, at: syntax.Syntax) -> bool:
 
 
 def stock_of(scope: Scope, side: syntax.Side) -> int:
-    node = scope.only([each for each in side.items if isinstance(each, syntax.Property)], "`stock`")
+    node = scope.only(syntax.of_type(side.items, syntax.Property), "`stock`")
     if node is None or not has_economy(scope, node):
         return 0
     return constants.whole(scope, node.value, "stock", 0, MAX_STOCK) or 0
@@ -170,7 +169,7 @@ def is_fit_for(
 def has_free_cells(
     scope: Scope, node: syntax.Place, line: Line, taken: dict[Cell, syntax.Place]
 ) -> bool:
-    """It adds the line's cells to `taken`. A unit that arrives later can wait for its cell."""
+    """Also adds the line's cells to `taken`. A unit that arrives later can wait for its cell."""
     spots = line.places if scope.world.has_map and line.arrivals[0] == 0 else ()
     for cell in ((int(at.x.low), int(at.y.low)) for at in spots if isinstance(at, Spot)):
         if taken.setdefault(cell, node) is not node:

@@ -9,7 +9,7 @@ from warlang.compiler.check.catalogue import Catalogue
 from warlang.compiler.check.control import NOBODY, Charge, Control, has_group, role_name, type_name
 from warlang.compiler.check.controllers import ROOT_KINDS, Controllers
 from warlang.compiler.check.defaults import default_fitness, default_measures
-from warlang.compiler.check.names import PRIMITIVE_KINDS, Item, NameKind
+from warlang.compiler.check.names import PRIMITIVE_KINDS, NameKind
 from warlang.compiler.check.offers import with_bars
 from warlang.compiler.check.operators import expect
 from warlang.compiler.check.overrides import new_block, with_method
@@ -51,6 +51,7 @@ DEFAULT_RULE_NODES = ("and", "not")
 ITEMS = [
     "fitness", "games", "test", "jitter", "from", "nodes", "start", "against", "measure", "method",
 ]  # fmt: skip
+GROUPINGS = ("type", "role")
 SELF = syntax.Name("self")
 DEFAULT_TEST_GAMES = 500  # where the seed matters
 
@@ -75,7 +76,7 @@ def check_plan(
 ) -> Planned:
     """Without a `setup`, only the block itself is checked. `from all` leaves out the `internal`."""
     block = new_block(scope, block, overrides)
-    stated = scope.properties(items(block, syntax.Property), "setting", ITEMS)
+    stated = scope.properties(syntax.of_type(block.items, syntax.Property), "setting", ITEMS)
     side = scope.find(block.side, NameKind.SIDE)
     against, unseen = listed(scope, block, "against"), listed(scope, block, "test against")
     against_self = SELF in against and SELF.text not in scope.names.symbols
@@ -110,7 +111,7 @@ def check_plan(
     fitness = stated.get("fitness")
     if side and setup:
         fitness = fitness or default_fitness(setup, side.index, method is EDS, against_self)
-        if method.needs_measures and not items(block, syntax.Measure):
+        if method.needs_measures and not syntax.of_type(block.items, syntax.Measure):
             defaults = default_measures(setup, side.index, scope.names.all(syntax.Win))
             measures = {axis: measured(scope, value) for axis, value in defaults}
     scores = dict(enumerate(measures.values(), FIRST_MEASURE))
@@ -162,12 +163,10 @@ def evolves(block: syntax.Evolve) -> str:
     return "rules" if block.kind == "rules" else "tree"
 
 
-def items(block: syntax.Evolve, type: type[Item]) -> list[Item]:
-    return [each for each in block.items if isinstance(each, type)]
-
-
 def listed(scope: Scope, block: syntax.Evolve, keyword: str) -> References:
-    lists = [each for each in items(block, syntax.Listing) if each.keyword == keyword]
+    lists = [
+        each for each in syntax.of_type(block.items, syntax.Listing) if each.keyword == keyword
+    ]
     found = scope.only(lists, f"`{keyword}`")
     return found.items if found else ()
 
@@ -197,7 +196,7 @@ def method_of(
 ) -> tuple[Method, dict[str, OptionValue]]:
     """An option that has no effect is refused if it is `commanded`. A file's gets a warning, as a
     command may have changed another option, and a run folder must open whatever it was given."""
-    node = scope.only(items(block, syntax.Method), "`method`")
+    node = scope.only(syntax.of_type(block.items, syntax.Method), "`method`")
     if node is None or not scope.choose(node.name, "method", list(METHODS)):
         return default, default.defaults()
     method, kind = METHODS[node.name.text], evolves(block)
@@ -234,7 +233,7 @@ def option_value(scope: Scope, node: syntax.Expr, option: Option) -> OptionValue
 def primitives_of(
     scope: Scope, block: syntax.Evolve, catalogue: Catalogue, internal: Container[str]
 ) -> tuple[int, ...]:
-    node = scope.only(items(block, syntax.From), "`from`")
+    node = scope.only(syntax.of_type(block.items, syntax.From), "`from`")
     symbols = [scope.find(name, *PRIMITIVE_KINDS) for name in (node.names if node else ())]
     named = {symbol.name.text for symbol in symbols if symbol}
     names = list(named)
@@ -291,7 +290,7 @@ def nodes_of(scope: Scope, block: syntax.Evolve, method: Method) -> tuple[Kind, 
             TREE_NODES,
             [n for n in method.tree_nodes if n != "until" or block.kind == "tree"],
         )
-    names = [each for each in listed(scope, block, "nodes") if isinstance(each, syntax.Name)]
+    names = syntax.of_type(listed(scope, block, "nodes"), syntax.Name)
     words = [name.text for name in names if scope.choose(name, "node", list(kinds))]
     return tuple(kinds[word] for word in kinds if word in (words or default))
 
@@ -301,7 +300,7 @@ def measured(scope: Scope, node: syntax.Expr) -> Term:
 
 
 def measures_of(scope: Scope, block: syntax.Evolve) -> dict[Axis, Term]:
-    nodes, measures = items(block, syntax.Measure), {}
+    nodes, measures = syntax.of_type(block.items, syntax.Measure), {}
     if len(nodes) > MAX_MEASURES:
         scope.error(nodes[MAX_MEASURES], errors.TooMany(MAX_MEASURES, "measures"))
     for index, node in enumerate(nodes[:MAX_MEASURES]):
@@ -322,7 +321,7 @@ def members_of(
     scope: Scope, block: syntax.Evolve, control: Control, side: int
 ) -> tuple[Member, ...]:
     per, group = block.per, block.group
-    if per and not scope.choose(per, "grouping", ["type", "role"]):
+    if per and not scope.choose(per, "grouping", GROUPINGS):
         return ()
     if per and group:
         scope.error(per, errors.PerWithinGroup(group.text))

@@ -12,6 +12,8 @@ from warlang.grammar import syntax
 from warlang.runtime.worlds.setup import MAX_WIN_LINES, Clash, WinLine
 from warlang.runtime.worlds.types import Sort
 
+POLICIES = {policy.name.lower(): policy for policy in Clash}
+
 
 @frozen
 class Referee:
@@ -49,11 +51,10 @@ def time_limit(scope: Scope) -> int:
 
 def clash_policy(scope: Scope) -> Clash:
     node = scope.only(scope.names.all(syntax.Clash), "`clash`")
-    policies = {policy.name.lower(): policy for policy in Clash}
     if node and not scope.world.has_map:
         scope.error(node, errors.NotInWorld(scope.world.name, "cells to clash over"))
-    elif node and scope.choose(node.policy, "policy", list(policies)):
-        return policies[node.policy.text]
+    elif node and scope.choose(node.policy, "policy", list(POLICIES)):
+        return POLICIES[node.policy.text]
     return Clash.BOTH
 
 

@@ -48,11 +48,11 @@ def anchored(node: syntax.Expr) -> syntax.Expr:
 
 
 def renamed(
-    root: syntax.Declaration, new_text: Callable[[syntax.Name, bool], str | None]
+    root: syntax.Declaration, new_text: Callable[[syntax.Name], str | None]
 ) -> syntax.Declaration:
-    """`new_text` is asked about each name that it declares or mentions, and if it is called."""
-    found = [*((name, False) for name, _ in declared_names(root)), *mentions(root)]
-    texts = {id(name): text for name, is_called in found if (text := new_text(name, is_called))}
+    """`new_text` is asked about each name that it declares or mentions. None keeps the name."""
+    found = [name for name, _ in (*declared_names(root), *mentions(root))]
+    texts = {id(name): text for name in found if (text := new_text(name))}
 
     def rewrite(node: Any) -> Any:
         if not isinstance(node, syntax.Name):

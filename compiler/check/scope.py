@@ -8,12 +8,13 @@ from attrs import define, evolve, field, frozen
 from warlang.compiler.check import errors
 from warlang.compiler.check.errors import Error, Report
 from warlang.compiler.check.library import is_users
-from warlang.compiler.check.names import STAT_KINDS, Item, NameKind, Names, Symbol, library_names
+from warlang.compiler.check.names import STAT_KINDS, NameKind, Names, Symbol, library_names
 from warlang.compiler.genetics.productions import Parameter
 from warlang.compiler.terms import INVALID, Candidate, Term
 from warlang.compiler.wording import listing
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
+from warlang.grammar.syntax import Item
 from warlang.runtime.worlds.setup import Placement, Terrain
 from warlang.runtime.worlds.vocabulary import Attribute, OwnRules, Vocabulary
 

@@ -57,10 +57,10 @@ def with_grounds(
 
 def ground_of(scope: Scope, node: syntax.Terrain) -> tuple[Ground, bool]:
     """The ground, and whether it blocks movement."""
-    lists = [each for each in node.items if isinstance(each, syntax.Listing)]
+    lists = syntax.of_type(node.items, syntax.Listing)
     words = [word for each in lists for word in each.items if isinstance(word, syntax.Name)]
     blocked = {word.text for word in words if scope.choose(word, "thing to block", OBSTACLES)}
-    properties = [each for each in node.items if isinstance(each, syntax.Property)]
+    properties = syntax.of_type(node.items, syntax.Property)
     given = scope.properties(properties, "property", [SLOWS.name, "blocks"]).get(SLOWS.name)
     slowness = slowness_of(scope, given) if given else NORMAL_SLOWNESS
     if given and MOVEMENT in blocked:

@@ -38,7 +38,7 @@ def check_types(scope: Scope) -> Types:
 
 
 def listed(scope: Scope, node: syntax.Unit, keyword: str) -> syntax.Listing | None:
-    lists = [each for each in node.stats if isinstance(each, syntax.Listing)]
+    lists = syntax.of_type(node.stats, syntax.Listing)
     return scope.only([each for each in lists if each.keyword == keyword], f"`{keyword}`")
 
 
@@ -57,7 +57,7 @@ def has_means_of_paying(names: Names) -> bool:
 
 def unit_type(scope: Scope, node: syntax.Unit) -> UnitType | None:
     settings = {each.name: each for each in scope.world.stats}
-    properties = [each for each in node.stats if isinstance(each, syntax.Property)]
+    properties = syntax.of_type(node.stats, syntax.Property)
     own = own_values(scope, [each for each in properties if scope.is_own_stat(each.name)])
     abilities = abilities_of(scope, listed(scope, node, "can"))
     properties = [each for each in properties if not scope.is_own_stat(each.name)]
@@ -86,7 +86,7 @@ def own_values(scope: Scope, properties: Sequence[syntax.Property]) -> dict[str,
 
 
 def abilities_of(scope: Scope, listing: syntax.Listing | None) -> tuple[int, ...] | None:
-    names = [each for each in listing.items if isinstance(each, syntax.Name)] if listing else []
+    names = syntax.of_type(listing.items, syntax.Name) if listing else []
     found: dict[int, None] = {}
     for name in names:
         if (symbol := scope.find(name, NameKind.ABILITY)) and symbol.index in found:
@@ -112,7 +112,7 @@ def products_of(scope: Scope, listing: syntax.Listing, types: Types) -> tuple[in
         scope.error(listing, errors.NotInWorld(scope.world.name, "economy"))
         return ()
     products: list[int] = []
-    for name in (each for each in listing.items if isinstance(each, syntax.Name)):
+    for name in syntax.of_type(listing.items, syntax.Name):
         symbol = scope.find(name, NameKind.UNIT_TYPE)
         if symbol is None or (product := types[symbol.index]) is None:
             continue

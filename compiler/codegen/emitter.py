@@ -20,7 +20,7 @@ HUGE = f"{MAX_PRODUCT:.0e}"
 TINY = f"{0.1 / MAX_NUMBER:.0e}"
 # Python refuses deep nesting. Past this, both sides of an `and` or an `if` are worked out.
 MAX_BRANCHES = 12
-# So they are past this many lines, as each branch repeats what it shares with the others.
+# The same holds past this many lines, as each branch repeats what it shares with the others.
 MAX_BRANCHED_LINES = 2_000
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")

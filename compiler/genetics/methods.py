@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 OptionValue = float | str | tuple[int, int]
 Options = Mapping[str, OptionValue]
@@ -141,7 +141,7 @@ EDS = Method(
     "eds",
     ("rules",),
     (
-        Option("generations", 30, "the budget, unless a command gives one", 1, 10**9),
+        evolve(GENERATIONS, default=30),
         Option("episodes", 10, "learning episodes in each generation", 1, 1_000),
         Option("encounters", 50, "encounters in each episode", 1, 10_000),
         Option("cycles", 3, "pairs of children in each generation", 1, 1_000),

@@ -13,15 +13,14 @@ from warlang.grammar.reader import CLOSERS, Reader
 from warlang.grammar.source import Span
 from warlang.grammar.tables import Trial, terminals
 from warlang.grammar.tokens import Token, tokenize
-from warlang.grammar.words import BORROWED, DECLARING, KEYWORDS, RESERVED, UNITS
+from warlang.grammar.words import BORROWED, COMPARISONS, DECLARING, KEYWORDS, RESERVED, UNITS
 
 # How many tokens before an error may hold its cause, and how many after it a missing bracket.
 _LOOK_BACK = 12
 _LOOK_AHEAD = 50_000
 
-_COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 # These may follow nearly any value, so to list them as expected would say nothing.
-_OPERATORS = _COMPARISONS | {*"+-*/.(", "..", "and", "or", "not", "is", "in", "where", "step"}
+_OPERATORS = {*COMPARISONS, *"+-*/.(", "..", "and", "or", "not", "is", "in", "where", "step"}
 _SPECIAL = {",": "LIST_COMMA", "in": "BOUNDS_IN"}
 _HOMES = {
     **dict.fromkeys(("place", "control", "stock"), "a `side` block"),
@@ -136,13 +135,9 @@ def explain(reader: Reader, token: Token, end: int) -> Problem:
     )
 
 
-def _trial(start: str, taken: list[Token]) -> Trial:
-    return Trial.after(start, (token.type for token in taken))
-
-
 def _accepted(start: str, taken: list[Token]) -> frozenset[str]:
     spelling = {name: text for text, name in terminals().items()}
-    return frozenset(spelling.get(name, name) for name in _trial(start, taken).accepted())
+    return frozenset(spelling.get(name, name) for name in Trial.after(start, taken).accepted())
 
 
 def _foreign_symbol(scene: _Scene) -> Problem | None:
@@ -190,7 +185,7 @@ def _misspelled_keyword(scene: _Scene) -> Problem | None:
     """Find a word, at the error or just before it, such that a keyword like it mends the error."""
     first = max(0, len(scene.taken) - _LOOK_BACK)
     recent = [*scene.taken[first:], scene.token]
-    trial = _trial(scene.start, scene.taken[:first])
+    trial = Trial.after(scene.start, scene.taken[:first])
     for index, word in enumerate(recent):
         if word.type == "NAME" or (word is scene.token and word.text.isalpha()):
             for keyword in _keywords_like(word.text):
@@ -282,7 +277,7 @@ def _wrong_sign(scene: _Scene) -> Problem | None:
             return Problem(token.span, message, "write the value straight after it")
         if token.text == ":" and "{" in accepted:
             return Problem(token.span, "a block does not begin with `:`", "put it in `{` and `}`")
-    if token.text in _COMPARISONS and {"and", "+"} <= accepted:
+    if token.text in COMPARISONS and {"and", "+"} <= accepted:
         hint = "join them with `and`, as in `1 < hp and hp < 3`"
         return Problem(token.span, "comparisons cannot be chained", hint)
     if token.text in ("if", "not") and {"NUMBER", "-"} <= accepted:

@@ -65,10 +65,10 @@ def opening_at(module: syntax.Module, offset: int) -> Opening:
     if before is None:
         # After an earlier mistake, any name is a better offer than none.
         return Opening([], [syntax.Broken(None, None), syntax.Name(_HOLE)])
-    trials = [_trial(before)]
+    trials = [Trial.after("declaration", before)]
     if before and before[-1].type == "LIST_COMMA":
         # The list may as well end here.
-        trials.append(_trial(before[:-1]))
+        trials.append(Trial.after("declaration", before[:-1]))
         if not trials[-1].take(terminals()[","]):
             trials[-1] = Trial("declaration")
     accepted = {name for trial in trials for name in trial.accepted()}
@@ -102,10 +102,6 @@ def _tokens_before_hole(source: Source) -> list[Token] | None:
             if error.token.start < hole:
                 return None
         return [each for each in reader.taken if each.start < hole]
-
-
-def _trial(tokens: list[Token]) -> Trial:
-    return Trial.after("declaration", (token.type for token in tokens))
 
 
 def _ending(trial: Trial) -> str:

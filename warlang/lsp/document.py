@@ -13,8 +13,8 @@ from warlang.lsp.entries import Entry
 from warlang.lsp.places import named_only
 from warlang.runtime.worlds.types import Sort
 
-# Keywords that begin a condition, and so no value of another type.
-_CONDITION_WORDS = ("not", "is", "in", "true", "false")
+# Keywords that are not offered where a condition cannot stand.
+_CONDITION_WORDS = ("not", "is", "in", "true", "false", "if")
 
 
 @frozen
@@ -41,9 +41,9 @@ class Document:
             names = [e for e in values.in_scope(scope, path) if values.suits(scope, e, wanted)]
             begins_effect = "for" in keywords and "let" in keywords
             if wanted and Sort.BOOL not in wanted and not begins_effect:
-                keywords = [word for word in keywords if word not in (*_CONDITION_WORDS, "if")]
+                keywords = [word for word in keywords if word not in _CONDITION_WORDS]
         elif path and isinstance(path[-2], syntax.Parameter | syntax.Property):
-            keywords = [word for word in keywords if word not in (*_CONDITION_WORDS, "if")]
+            keywords = [word for word in keywords if word not in _CONDITION_WORDS]
         elif path and isinstance(path[-2], syntax.Listing) and path[-2].keyword == "nodes":
             keywords = []
         unique: dict[str, Entry] = {}

@@ -6,7 +6,8 @@ from warlang.compiler.check.effects import EVENTS, VICTIMS
 from warlang.compiler.check.library import library_paths
 from warlang.compiler.check.names import CONTROLLER_KINDS, PRIMITIVE_KINDS, STAT_KINDS, NameKind
 from warlang.compiler.check.parameters import type_words
-from warlang.compiler.check.planning import ITEMS, RULE_NODES, TREE_NODES
+from warlang.compiler.check.planning import GROUPINGS, ITEMS, RULE_NODES, TREE_NODES, evolves
+from warlang.compiler.check.referee import POLICIES
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.terrains import OBSTACLES, SLOWS
 from warlang.compiler.genetics.methods import METHODS
@@ -16,7 +17,6 @@ from warlang.lsp import entries
 from warlang.lsp.cursor import Path
 from warlang.lsp.entries import Entry, of_kinds, words
 from warlang.runtime.worlds.registry import WORLDS
-from warlang.runtime.worlds.setup import Clash
 from warlang.runtime.worlds.types import UNIT_SORTS
 
 
@@ -37,7 +37,7 @@ def named_only(scope: Scope, path: Path) -> list[Entry] | None:
         case syntax.World():
             return words("module", WORLDS)
         case syntax.Clash():
-            return words("setting", (policy.name.lower() for policy in Clash))
+            return words("setting", POLICIES)
         case syntax.Attribute() if parent.name is name:
             return entries.attributes(scope)
         case syntax.Is() if parent.type is name:
@@ -130,8 +130,8 @@ def _in_evolve(
         case syntax.Listing():
             return of_kinds(scope, *CONTROLLER_KINDS)
         case syntax.Method():
-            kind = "rules" if is_rules else "tree"
+            kind = evolves(block)
             return words("setting", (word for word in METHODS if kind in METHODS[word].evolves))
     if block.per is name:
-        return words("keyword", ("type", "role"))
+        return words("keyword", GROUPINGS)
     return of_kinds(scope, NameKind.ROLE, NameKind.UNIT_TYPE)
