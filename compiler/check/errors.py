@@ -9,7 +9,7 @@ from fractions import Fraction
 from string import Formatter
 from typing import Any, ClassVar, Literal, dataclass_transform
 
-from attrs import define, field, frozen
+from attrs import define, field
 
 from warlang.compiler.check.library import library_of, library_paths
 from warlang.compiler.limits import MAX_ERRORS
@@ -68,9 +68,9 @@ class Error:
     hint: ClassVar[str | None] = None
     severity: ClassVar[Literal["error", "warning"]] = "error"
 
-    def __init_subclass__(cls) -> None:
-        """Only `__init__` is made, as every command waits for these classes."""
-        frozen(cls, slots=False, eq=False, repr=False)
+    def __init__(self, *values: object, **named: object) -> None:
+        """Sets a subclass's fields. Having attrs write this for each would slow every start."""
+        vars(self).update(zip(type(self).__annotations__, values, strict=False), **named)
 
     def worded(self, template: str) -> str:
         return Wording().format(template, **vars(self))
