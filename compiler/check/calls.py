@@ -48,7 +48,8 @@ def built_in_call(scope: Scope, node: syntax.Call) -> Term:
         return scope.invalid(node.function, errors.NotCallable(name, "parameter"))
     primitives = (s.name.text for kind in PRIMITIVE_KINDS for s in scope.names.by_kind[kind])
     known = chain(function_names(world), primitives)
-    scope.unknown(node.function, "name", known)
+    hint = "declare it with `condition`, `target`, `action` or `ability`"
+    scope.unknown(node.function, "name", known, hint)
     return INVALID
 
 
@@ -66,7 +67,7 @@ def has_parameters(scope: Scope, node: syntax.Call, names: Iterable[str], bare: 
 
 
 def ask_world(scope: Scope, node: syntax.Call, overloads: Sequence[Action | Function]) -> Term:
-    """Of those that share a name, it is the first that fits the arguments in number and type."""
+    """Calls the first of the overloads that fits the arguments in number and type."""
     name = node.function.text
     if not scope.needs_me(node.function, f"`{name}`"):
         return INVALID
@@ -94,7 +95,7 @@ def ask_world(scope: Scope, node: syntax.Call, overloads: Sequence[Action | Func
 
 
 def takes(parameters: Mapping[str, Type], terms: Sequence[Term]) -> bool:
-    """Numbers are left out of it, as a bare 0 fits any dimension."""
+    """Whether the terms fit. Numbers are not compared, as a bare 0 fits any dimension."""
     pairs = zip(parameters.values(), terms, strict=True)
     return all(fits(term.type, type) for type, term in pairs if isinstance(type, Sort))
 
@@ -135,7 +136,7 @@ def expand(scope: Scope, node: syntax.Call, definition: Definition) -> Term:
         return definition.body
     if not is_shared or values not in definition.expansions:
         given = {each.name: value for each, value in zip(parameters, values, strict=True)}
-        # The body has passed with any arguments. That these make a divisor 0 is no mistake.
+        # The body is checked already. It stays quiet, as an argument may make a divisor 0.
         body = definition.infer(scope.seen_by(scope.viewer, given).quiet())
         definition.expansions[values] = declared_as(definition.body.type, body)
     drawn = [
