@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from attrs import field, frozen
 
-from warlang.compiler.genetics.methods import OptionValue
-from warlang.compiler.genetics.productions import Production
+from warlang.compiler.methods import OptionValue
+from warlang.compiler.productions import Production
 from warlang.compiler.terms import Term
 from warlang.grammar import syntax
 from warlang.grammar.errors.problems import Problem

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from warlang.compiler.genetics.productions import PRIORITY
+from warlang.compiler.productions import PRIORITY
 from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
 from warlang.runtime.program.genome import prefix_order
 

@@ -6,8 +6,8 @@ from typing import Any, cast
 import numpy as np
 from attrs import frozen
 
-from warlang.compiler.genetics.methods import LIMITS
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
+from warlang.compiler.methods import LIMITS
 from warlang.evolution.draft import DRAFT, SITE
 from warlang.evolution.growth import BUD, grow, grow_team
 from warlang.evolution.mending import emit_mended

@@ -10,7 +10,7 @@ from warlang.compiler.model import Plan
 
 DEFAULT_EVALUATIONS = 500_000
 # In the units of `work_per_decision`. Unlike a time limit, it ends at the same candidate on every
-# machine. Racing's takes about a minute on two cores, and the others' a fifth of that.
+# machine. Racing's takes about a minute on two cores, and the others' a sixth of that.
 DEFAULT_WORK, RACING_WORK = 6 * 10**9, 36 * 10**9
 
 

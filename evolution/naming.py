@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from warlang.compiler.genetics.productions import PRIORITY, Production
 from warlang.compiler.model import Model
+from warlang.compiler.productions import PRIORITY, Production
 from warlang.runtime.program.controller import Kind, Trait, kinds_with
 
 # Which literal it is follows from its place: it is an argument, or a rule's priority.

@@ -9,7 +9,7 @@ from attrs import frozen
 from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.archive import Archive
 from warlang.evolution.breeder import Breeder
-from warlang.evolution.league.table import Table
+from warlang.evolution.league_table import Table
 from warlang.evolution.rounds import SCORE, Asking, Round
 from warlang.evolution.simplify import CHECKING_GAMES, simplify
 from warlang.evolution.task import Task

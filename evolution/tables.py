@@ -6,7 +6,6 @@ from math import lcm
 import numpy as np
 from attrs import evolve, frozen
 
-from warlang.compiler.genetics.productions import Cells, Domain, Steps
 from warlang.compiler.genetics.typed_grammar import (
     NESTING,
     TEST_SYMBOLS,
@@ -14,6 +13,7 @@ from warlang.compiler.genetics.typed_grammar import (
     Symbol,
     TypedGrammar,
 )
+from warlang.compiler.productions import Cells, Domain, Steps
 from warlang.runtime.worlds.types import TICKS, Sort
 
 # The most levels of a rule's test, and of targets inside one another. The second is enough for the

@@ -10,7 +10,7 @@ from warlang.compiler.check.builtins import BUILTINS, function_names
 from warlang.compiler.check.names import PRIMITIVE_KINDS, NameKind
 from warlang.compiler.check.operators import expect, typed
 from warlang.compiler.check.scope import Definition, Scope
-from warlang.compiler.genetics.productions import Cells, Domain, Parameter, cell_number
+from warlang.compiler.productions import Cells, Domain, Parameter, cell_number
 from warlang.compiler.terms import INVALID, Ask, Constant, Operation, Request, Term, bound, draws
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES

@@ -4,7 +4,7 @@ from attrs import define, evolve, field
 
 from warlang.compiler.check.calls import as_call, literal_value
 from warlang.compiler.check.scope import Definition, Scope, Viewer
-from warlang.compiler.genetics.productions import BUILT_IN, Domain, Production
+from warlang.compiler.productions import BUILT_IN, Domain, Production
 from warlang.compiler.terms import Term
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression

@@ -14,7 +14,7 @@ from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.limits import MAX_NUMBER, MAX_RULES
 from warlang.compiler.terms import Term
 from warlang.grammar import syntax
-from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting
+from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting, lineup_of
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.setup import NO_ROLE, Squad
 from warlang.runtime.worlds.types import PLAIN
@@ -58,18 +58,15 @@ class Control:
 
     def lineup(self, changes: Mapping[int, Charge]) -> Lineup:
         """As the file has it, with the charges of some squads changed."""
-        assignments: dict[tuple[int, str, bool, str], Assignment] = {}
-        keys = []
+        assignments, keys = {}, []
         for number, squad in enumerate(self.squads):
             charge = changes.get(number, self.charges[number])
             # Each role learns for itself.
             name = (charge.learns and role_name(self.names, squad)) or charge.name
             scripting = self.scripting.get(squad.side, Scripting()) if charge.learns else None
             keys.append((squad.side, charge.name, isinstance(charge.controller, int), name))
-            assignment = Assignment(squad.side, name, charge.controller, scripting)
-            assignments.setdefault(keys[-1], assignment)
-        places = {key: place for place, key in enumerate(assignments)}
-        return Lineup(tuple(assignments.values()), tuple(places[key] for key in keys))
+            assignments[number] = Assignment(squad.side, name, charge.controller, scripting)
+        return lineup_of(assignments, keys)
 
 
 def role_name(names: Names, squad: Squad) -> str | None:

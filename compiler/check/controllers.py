@@ -11,8 +11,8 @@ from warlang.compiler.check.operators import expect, typed
 from warlang.compiler.check.parameters import signature_of
 from warlang.compiler.check.rewriting import anchored, substitute
 from warlang.compiler.check.scope import Scope, Viewer
-from warlang.compiler.genetics.productions import PRIORITY, Parameter
 from warlang.compiler.limits import MAX_COPIES, MAX_LEAVES, MAX_NUMBER, MAX_RULES, MAX_TARGETS
+from warlang.compiler.productions import PRIORITY, Parameter
 from warlang.compiler.terms import INVALID, Argument, Constant, Term
 from warlang.grammar import syntax
 from warlang.grammar.errors.problems import Mistake

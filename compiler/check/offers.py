@@ -8,8 +8,8 @@ from attrs import define, evolve, field
 
 from warlang.compiler.check.catalogue import Catalogue
 from warlang.compiler.check.operators import FOLDS
-from warlang.compiler.genetics.productions import Production
 from warlang.compiler.model import Member
+from warlang.compiler.productions import Production
 from warlang.compiler.terms import ME, Argument, Ask, Constant, Operation, Read, Request, Term
 from warlang.grammar.words import COMPARISONS
 from warlang.runtime.program.controller import Kind

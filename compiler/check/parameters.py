@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 from warlang.compiler.check import constants, errors
 from warlang.compiler.check.names import VALUE_WORDS, NameKind
 from warlang.compiler.check.scope import Scope
-from warlang.compiler.genetics.productions import Cells, Domain, Parameter, Steps
 from warlang.compiler.limits import MAX_NUMBER, MAX_PARAMETERS
+from warlang.compiler.productions import Cells, Domain, Parameter, Steps
 from warlang.compiler.terms import INVALID, Argument, Constant, Operation, Term
 from warlang.compiler.wording import UNITS, base_unit
 from warlang.grammar import syntax

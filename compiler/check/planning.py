@@ -16,7 +16,8 @@ from warlang.compiler.check.overrides import new_block, with_method
 from warlang.compiler.check.placement import is_drawn
 from warlang.compiler.check.referee import score
 from warlang.compiler.check.scope import Scope, Viewer
-from warlang.compiler.genetics.methods import (
+from warlang.compiler.limits import MAX_GAMES, MAX_JITTER, MAX_START_NODES
+from warlang.compiler.methods import (
     EDS,
     METHODS,
     RACING,
@@ -25,9 +26,8 @@ from warlang.compiler.genetics.methods import (
     OptionValue,
     default_method,
 )
-from warlang.compiler.genetics.productions import Parameter, Production
-from warlang.compiler.limits import MAX_GAMES, MAX_JITTER, MAX_START_NODES
 from warlang.compiler.model import Axis, Member, Overrides, Plan
+from warlang.compiler.productions import Parameter, Production
 from warlang.compiler.terms import INVALID, Term, reads
 from warlang.compiler.wording import describe
 from warlang.grammar import syntax

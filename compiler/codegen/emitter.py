@@ -9,6 +9,7 @@ from attrs import define, evolve, field, frozen
 from warlang.compiler import terms
 from warlang.compiler.limits import MAX_NUMBER, MAX_PRODUCT
 from warlang.compiler.terms import Candidate, Constant, Operation, Query, Term, Units
+from warlang.grammar.words import COMPARISONS
 from warlang.runtime.program.controller import CELL_STRIDE
 from warlang.runtime.worlds.scores import SCORE_NUMBERS
 from warlang.runtime.worlds.types import UNIT_SORTS, Number, Sort
@@ -23,7 +24,6 @@ MAX_BRANCHES = 12
 # The same holds past this many lines, as each branch repeats what it shares with the others.
 MAX_BRANCHED_LINES = 2_000
 
-COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 # Arithmetic is in floats, which cannot wrap round. `&` and `|` compile faster than branches.
 TEMPLATES = {
     "+": "float({0}) + {1}",

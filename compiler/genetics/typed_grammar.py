@@ -6,9 +6,9 @@ from math import isfinite
 
 from attrs import frozen
 
-from warlang.compiler.genetics.productions import PRIORITY, Parameter
 from warlang.compiler.limits import MAX_LEAVES, MAX_RULES
 from warlang.compiler.model import Model, Plan
+from warlang.compiler.productions import PRIORITY, Parameter
 from warlang.grammar.errors.problems import WarError
 from warlang.grammar.limits import MAX_NESTING
 from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from attrs import evolve, field, frozen
 
-from warlang.compiler.genetics.methods import OptionValue
 from warlang.compiler.genetics.typed_grammar import Symbol
+from warlang.compiler.methods import OptionValue
 from warlang.evolution.eds.operators import Operators
 from warlang.evolution.eds.scripts import Script, fallbacks, ordinary
 from warlang.runtime.program.controller import Node

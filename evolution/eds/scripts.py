@@ -5,7 +5,7 @@ from random import Random
 
 from attrs import evolve
 
-from warlang.compiler.genetics.productions import PRIORITY, Production, Steps
+from warlang.compiler.productions import PRIORITY, Production, Steps
 from warlang.evolution.branches import replaced
 from warlang.evolution.rules.parts import priority_of, with_priority
 from warlang.runtime.evaluation.lineup import Scripting

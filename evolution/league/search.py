@@ -16,7 +16,7 @@ from attrs import evolve
 
 from warlang.compiler.genetics.typed_grammar import TypedGrammar
 from warlang.evolution.league.pairing import are_alike, team_against_team, with_sides_swapped
-from warlang.evolution.league.table import CHAMPION, ENTRANT, Table
+from warlang.evolution.league_table import CHAMPION, ENTRANT, Table
 from warlang.evolution.racing.search import Racing
 from warlang.evolution.rounds import Answer, Asking, Round, Scored
 from warlang.evolution.search import Champion, Search, State, checked

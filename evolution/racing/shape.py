@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from warlang.compiler.genetics.productions import PRIORITY
 from warlang.compiler.genetics.typed_grammar import MOST_TERMS, Shape, Symbol, TypedGrammar
 from warlang.compiler.model import Model
+from warlang.compiler.productions import PRIORITY
 from warlang.evolution.tidying import NEGATIONS, flattened
 from warlang.grammar import syntax
 from warlang.runtime.program.controller import Kind, Node

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from warlang.compiler.genetics.productions import PRIORITY
+from warlang.compiler.productions import PRIORITY
 from warlang.evolution.draft import (
     NOWHERE,
     borrow,

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import warlang
-from warlang.compiler.genetics.methods import EDS
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
+from warlang.compiler.methods import EDS
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.eds.bases import Base, Judged, judged, mutated, next_base
 from warlang.evolution.eds.operators import JOINERS, MAX_EXPRESSIONS, Operators

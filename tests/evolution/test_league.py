@@ -5,7 +5,7 @@ import pytest
 
 import warlang
 from warlang.evolution.league.search import SEASON, calendar
-from warlang.evolution.league.table import CHAMPION, ENTRANT, MOST_CHAMPIONS, Table, equilibrium
+from warlang.evolution.league_table import CHAMPION, ENTRANT, MOST_CHAMPIONS, Table, equilibrium
 
 DUEL = """
 use tactics

@@ -5,9 +5,9 @@ from math import isfinite
 
 from attrs import evolve
 
-from warlang.compiler.genetics.productions import Domain, Steps
 from warlang.compiler.limits import MAX_RULES
 from warlang.compiler.model import Model
+from warlang.compiler.productions import Domain, Steps
 from warlang.games.controllers import Controller
 from warlang.games.foreign import adopt
 from warlang.grammar.errors.problems import WarError

@@ -128,7 +128,10 @@ class Scenario(ShownAsHtml):
         """Play one game for each controller, which takes charge of `side`."""
         from warlang.games.results import Results
 
-        if isinstance(controllers, str | Controller):
+        # A mapping stands for its keys, and those of a team are no controllers' names.
+        pairs = controllers.items() if isinstance(controllers, Mapping) else ()
+        is_team = any(key != getattr(each, "name", key) for key, each in pairs)
+        if is_team or isinstance(controllers, str | Controller):
             raise TypeError("`controllers` must be a list, even of one")
         first = game_of(seed, jitter)
         return Results.of(self._schedule(side, controllers, listed(against), first, None, workers))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warlang.cli import options
-from warlang.compiler.genetics.methods import METHODS
+from warlang.compiler.methods import METHODS
 from warlang.compiler.model import Overrides
 
 if TYPE_CHECKING:

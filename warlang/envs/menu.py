@@ -11,9 +11,9 @@ from math import isqrt
 import numpy as np
 from attrs import frozen
 
-from warlang.compiler.genetics.productions import Cells, Domain, Parameter, cell_number
 from warlang.compiler.genetics.writer import branch_text, expression
 from warlang.compiler.model import Model
+from warlang.compiler.productions import Cells, Domain, Parameter, cell_number
 from warlang.evolution.tables import searched
 from warlang.grammar.errors.problems import WarError
 from warlang.grammar.printer import print_expression

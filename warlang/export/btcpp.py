@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
-from warlang.compiler.genetics.productions import Parameter, Production
 from warlang.compiler.genetics.writer import expression, fresh_names
+from warlang.compiler.productions import Parameter, Production
 from warlang.compiler.wording import base_unit, describe, show
 from warlang.export.outline import Part, outline
 from warlang.export.teams import Exported, Member, members_of

@@ -9,7 +9,7 @@ from warlang.compiler.check.builtins import BUILTINS
 from warlang.compiler.check.imports import File
 from warlang.compiler.check.names import STAT_KINDS, NameKind, Symbol
 from warlang.compiler.check.scope import Scope
-from warlang.compiler.genetics.methods import Option
+from warlang.compiler.methods import Option
 from warlang.compiler.wording import describe
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_declaration, print_expression

@@ -10,7 +10,7 @@ from warlang.compiler.check.planning import GROUPINGS, ITEMS, RULE_NODES, TREE_N
 from warlang.compiler.check.referee import POLICIES
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.terrains import OBSTACLES, SLOWS
-from warlang.compiler.genetics.methods import METHODS
+from warlang.compiler.methods import METHODS
 from warlang.grammar import syntax
 from warlang.grammar.words import KEYWORDS
 from warlang.lsp import entries

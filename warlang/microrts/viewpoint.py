@@ -8,9 +8,9 @@ import numpy as np
 from attrs import frozen
 
 from warlang.compiler import terms
-from warlang.compiler.codegen.emitter import COMPARISONS
 from warlang.compiler.model import Model
 from warlang.compiler.terms import Argument, Constant, Operation, Read, Term
+from warlang.grammar.words import COMPARISONS
 from warlang.microrts.translation import walls_of
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import prefix_order

@@ -6,8 +6,8 @@ from itertools import product
 
 from attrs import evolve, frozen
 
-from warlang.compiler.genetics.methods import METHODS, Method
 from warlang.compiler.genetics.typed_grammar import plan_of
+from warlang.compiler.methods import METHODS, Method
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.wording import did_you_mean, listing
 from warlang.games.values import split_list
