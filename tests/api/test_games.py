@@ -326,3 +326,13 @@ def test_the_json_of_a_run_says_how_to_replay_its_training_games(warc):
     assert (again["fitness"], again["win_ratio"]) == pytest.approx(
         (run["fitness"], run["win_ratio"])
     )
+
+
+def test_a_lone_team_is_not_taken_for_a_list_of_names():
+    scenario = warlang.loads(
+        "use microrts\nmap 4 x 1\n"
+        "side blue { place Light at (0, 0), control Rush }\nside red { place Base at (3, 0) }"
+    )
+    assert len(scenario.evaluate(scenario.trees, side="blue")) == len(scenario.trees)
+    with pytest.raises(TypeError, match="must be a list"):
+        scenario.evaluate({"blue": scenario.trees["Rush"]}, side="blue")
