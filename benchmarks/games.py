@@ -9,6 +9,7 @@ import random
 import re
 import time
 from collections.abc import Iterator
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -42,15 +43,16 @@ def scenarios(folder: Path) -> Iterator[tuple[str, warlang.Scenario]]:
             yield name, warlang.loads("\n".join([text, *trees]))
 
 
-def rates(scenario: warlang.Scenario, seconds: float) -> tuple[float, float]:
+def rates(scenario: warlang.Scenario, seconds: float, jitter: int = 0) -> tuple[float, float]:
     """Games and decisions a second, after a call to warm up. Like MicroRTS's, it is wall time."""
     trees = [tree for name, tree in scenario.trees.items() if re.fullmatch(r"T\d+", name)]
-    decisions = scenario.evaluate(trees, side="blue", workers=1).outcomes["decisions"].sum()
-    began, calls = time.perf_counter(), 0
+    play = partial(scenario.evaluate, trees, side="blue", workers=1, jitter=jitter or None)
+    play()
+    began, played = time.perf_counter(), []
     while (spent := time.perf_counter() - began) < seconds:
-        scenario.evaluate(trees, side="blue", workers=1)
-        calls += 1
-    return calls * len(trees) / spent, calls * decisions / spent
+        played.append(play(seed=len(played)).outcomes)
+    decisions = sum(each["decisions"].sum() for each in played)
+    return len(played) * len(trees) / spent, decisions / spent
 
 
 def main() -> None:
@@ -59,10 +61,11 @@ def main() -> None:
     microrts_peer.add_option(parser)
     options = parser.parse_args()
     microrts, folder = microrts_peer.load(options.peer), options.peer / "workloads"
-    print("workload     games/s  ns/decision" + "  MicroRTS  ratio" * bool(microrts))
+    print("workload     games/s  ns/decision  with moved starts" + "  MicroRTS  ratio" * bool(microrts))
     for name, scenario in scenarios(folder):
         games, decisions = rates(scenario, options.seconds)
-        line = f"{name:10} {games:9,.0f} {1e9 / decisions:12.0f}"
+        _, moved = rates(scenario, options.seconds, jitter=2)
+        line = f"{name:10} {games:9,.0f} {1e9 / decisions:12.0f} {1e9 / moved:18.0f}"
         if microrts:
             theirs = microrts.games_per_second(folder / f"{name}.cases", options.seconds)
             line += f" {theirs:9.1f} {games / theirs:6.0f}"
