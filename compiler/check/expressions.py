@@ -124,7 +124,7 @@ def unknown(scope: Scope, node: syntax.Name) -> Term:
     attributes = [each.name for each in scope.world.attributes if scope.candidate]
     words = [*VALUE_WORDS, "true", "false"]
     known = chain(scope.parameters, attributes, words, scope.names.symbols)
-    hint = "declare it, as with `let`; a parameter, or a name in an effect, ends with its block"
+    hint = "check its spelling or declare it; a local name is known only inside its own block"
     scope.unknown(node, "name", known, hint)
     return INVALID
 

@@ -39,7 +39,7 @@ def test_neovim(tmp_path):
     (tmp_path / "init.lua").write_text(f"if vim.lsp.enable then\n{newer}else\n{older}end")
     (tmp_path / "await.lua").write_text(AWAIT_DIAGNOSTICS)
     found = found_by("nvim", ["--headless", "-u", "init.lua", "-c", "luafile await.lua"], tmp_path)
-    assert found == ["2", "unknown name `Missing`"]
+    assert found[0] == "2" and found[1].startswith("unknown name `Missing`")
 
 
 def test_vim(tmp_path):

@@ -181,7 +181,7 @@ def test_py_trees_visits_the_same_leaves_in_the_same_order(heading):
     model = scenario.model
     action = [each.name for each in model.productions].index("Act")
     leaves = TOSSING_LEAVES.format(visit=VISIT, action=action, jump=Kind.NEVER.value)
-    code = evolve(model.code, primitives=leaves)
+    code = evolve(model.code, primitives=(leaves,))
     evaluator = Evaluator(model.setup, code, [lineups.with_side(model, model.lineup, 0, 0)])
     seen = Counter()
     for number in range(TREES):
