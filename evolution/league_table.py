@@ -7,7 +7,7 @@ CHAMPION = -1  # in place of a fixed opponent's number
 MOST_CHAMPIONS = 40
 EQUILIBRIUM_ROUNDS = 300
 LEAGUE_WORTH = 6  # all champions together get as many games as so many fixed opponents
-WORST_WEIGHT = 0.3
+WORST_WEIGHT = 0.3  # of a champion's margin against its worst fixed opponent, beside its mean
 LEAST_THREAT = 0.01  # so that an entrant that is always beaten is still met now and then
 
 ENTRANT = np.dtype(
@@ -75,9 +75,8 @@ class Table:
         fixed = normalised(is_fixed) + normalised(threats * is_fixed)
         league = normalised(~is_fixed) + normalised(threats * ~is_fixed)
         if len(own) and not is_fixed.all():
-            league[~is_fixed] += equilibrium(self.margins(self.champions(side), others[~is_fixed]))[
-                1
-            ]
+            _, unbeaten = equilibrium(self.margins(self.champions(side), others[~is_fixed]))
+            league[~is_fixed] += unbeaten
         shares[others] = is_fixed.sum() * normalised(fixed) + LEAGUE_WORTH * normalised(league)
         return normalised(shares)
 

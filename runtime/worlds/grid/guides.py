@@ -1,4 +1,4 @@
-"""Guides, which tell a search over slow terrain what each cell is from its goal.
+"""Guides, which tell a search over slow terrain how far each cell is from its goal.
 
 A guide has the cost of entering each cell and going on to the goal, if no unit is in the way. As
 with `fields`, a goal gets one once searches without it have cost as much as building it.
@@ -116,9 +116,8 @@ def room_for(state: np.void, guide: np.void) -> int:
 def cost_through(state: np.void, start: int, cell: int, goal: Goal) -> int:
     """No more than the cost of entering the cell and going on to the goal."""
     if start == NO_GUIDE:
-        return numbers_in(state, "slowness")[cell] + NORMAL_SLOWNESS * steps_short(
-            state, cell, goal
-        )
+        onward = NORMAL_SLOWNESS * steps_short(state, cell, goal)
+        return numbers_in(state, "slowness")[cell] + onward
     return whole(numbers_in(state, "guide_costs")[start + cell])
 
 

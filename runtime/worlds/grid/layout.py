@@ -73,7 +73,7 @@ UNIT = np.dtype(
         ("issued", np.int32),
         ("ticket", np.int64),  # lower for an older order
         ("next", np.int32),  # the unit after it in its slot of the wheel
-        ("was_cut_off", np.int16),  # its last search found no path; a hint that changes no result
+        ("was_cut_off", np.int16),  # it lately had no path; a hint that changes no result
         # Fixed when it arrives
         ("direct_reach", np.int16),  # 1 if it may try `direct_steps`, and otherwise no reach at all
         ("entry", np.int32),  # the first row of its controller

@@ -53,9 +53,8 @@ def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
 @inlined
 def entry_for(state: np.void, start: int, goal: Goal, cell: int, before: int) -> int:
     """For a step into the cell, where `before` has the cost so far and the first step."""
-    is_open = (numbers_in(state, "cells")[cell] == EMPTY) & (
-        numbers_in(state, "marks")[cell] != state["mark"]
-    )
+    is_open = numbers_in(state, "cells")[cell] == EMPTY
+    is_open &= numbers_in(state, "marks")[cell] != state["mark"]
     entry = before + (cost_through(state, start, cell, goal) << COST_SHIFT) + cell
     return pick(is_open, entry, NO_ENTRY)
 
