@@ -61,7 +61,10 @@ def main() -> None:
     microrts_peer.add_option(parser)
     options = parser.parse_args()
     microrts, folder = microrts_peer.load(options.peer), options.peer / "workloads"
-    print("workload     games/s  ns/decision  with moved starts" + "  MicroRTS  ratio" * bool(microrts))
+    print(
+        "workload     games/s  ns/decision  with moved starts"
+        + "  MicroRTS  ratio" * bool(microrts)
+    )
     for name, scenario in scenarios(folder):
         games, decisions = rates(scenario, options.seconds)
         _, moved = rates(scenario, options.seconds, jitter=2)
