@@ -39,7 +39,8 @@ def test_neovim(tmp_path):
     (tmp_path / "init.lua").write_text(f"if vim.lsp.enable then\n{newer}else\n{older}end")
     (tmp_path / "await.lua").write_text(AWAIT_DIAGNOSTICS)
     found = found_by("nvim", ["--headless", "-u", "init.lua", "-c", "luafile await.lua"], tmp_path)
-    assert found[0] == "2" and found[1].startswith("unknown name `Missing`")
+    hint = "check its spelling or declare it; a local name is known only inside its own block"
+    assert found == ["2", f"unknown name `Missing`\0hint: {hint}"]  # Vim writes a newline as NUL.
 
 
 def test_vim(tmp_path):

@@ -62,7 +62,7 @@ def test_a_game_through_microrts_is_the_engines_game(tmp_path, fog):
     for number, match in enumerate(matches):
         ours, theirs = scenarios[number // 2].record(), warlang.replay(match.trace, record=True)
         assert theirs.differs_at is None
-        assert story(theirs.recording) == story(ours) and len(story(ours)) > 50
+        assert story(theirs.recording) == story(ours) and len(story(ours)) >= 100
         assert (theirs.ticks, theirs.winner) == (ours.result.ticks, ours.result.winner)
 
 
