@@ -108,7 +108,8 @@ class Breeder:
         self.crew.share(work, nurseries[:hands])
         self.nurseries = nurseries
         nodes, starts = bytearray(), np.zeros(count + 1, np.int64)
-        for first, (made, bounds) in sorted(litters.items()):
+        for first in range(0, count, size):
+            made, bounds = litters.pop(first)
             starts[first : first + size + 1] = starts[first] + bounds
             nodes += made
         return Brood(np.frombuffer(nodes, NODE), starts, fingerprints)
