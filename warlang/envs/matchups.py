@@ -13,6 +13,7 @@ from warlang.games.playing import check_game, meeting
 from warlang.games.seeds import Game
 from warlang.games.teams import Entrant, listed, side_index
 from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.lineup import with_side_of
 from warlang.runtime.evaluation.stepping import SteppedGame
 from warlang.runtime.worlds.game import NO_WINNER
 from warlang.runtime.worlds.setup import Reason
@@ -43,7 +44,7 @@ def matchup_of(model: Model, side: str | None, against: Against, stand_in: str |
         raise ValueError('`against="self"` cannot be mixed with other opponents')
     entrants = [stand_in] if stand_in else []
     model, teams, opponents = meeting(model, own, entrants, [] if SELF in rivals else rivals)
-    found = [lineups.mixed(model, model.lineup, each.lineup, 1 - own) for each in opponents]
+    found = [with_side_of(model.setup, model.lineup, each.lineup, 1 - own) for each in opponents]
     found = found or [model.lineup]
     for index in sides if stand_in else ():
         node = teams[0].members[0].controller.node

@@ -10,11 +10,9 @@ from warlang.runtime.program.controller import Kind, Node
 def with_side(model: Model, lineup: Lineup, side: int, controller: Node | int) -> Lineup:
     """The lineup with all of one side under one controller."""
     newcomer = Assignment(side, model.setup.sides[side], controller)
-    return mixed(model, lineup, Lineup((newcomer,), (0,) * len(model.setup.squads)), side)
-
-
-def mixed(model: Model, lineup: Lineup, other: Lineup, side: int) -> Lineup:
-    return with_side_of(model.setup, lineup, other, side)
+    return with_side_of(
+        model.setup, lineup, Lineup((newcomer,), (0,) * len(model.setup.squads)), side
+    )
 
 
 def with_team(lineup: Lineup, team: Node) -> Lineup:

@@ -15,7 +15,7 @@ from warlang.games.seeds import AS_STATED, MOST_GAMES, Game
 from warlang.games.teams import Entrant, Team, assigned, teams_of
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.evaluator import Evaluator
-from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.lineup import Lineup, with_side_of
 from warlang.runtime.evaluation.matches import MATCH, Played
 from warlang.runtime.evaluation.seeds import game_seed
 from warlang.runtime.program.controller import Kind, Node
@@ -55,7 +55,7 @@ class Pairings:
         self.model, self.side, self.opponents, self.workers = model, side, opponents, workers
         self.own = own or [model.lineup]
         self.lineups = [
-            lineups.mixed(model, lineup, each.lineup, 1 - side)
+            with_side_of(model.setup, lineup, each.lineup, 1 - side)
             for each in opponents
             for lineup in self.own
         ]
@@ -224,7 +224,7 @@ def default_opponents(model: Model, side: int, first: Game, *, is_series: bool) 
     found = file_opponents(model, side, tested=first.is_held_out or not is_series)
     if is_series:
         is_stated = len(found) == 1 and (
-            lineups.mixed(model, model.lineup, found[0].lineup, 1 - side) == model.lineup
+            with_side_of(model.setup, model.lineup, found[0].lineup, 1 - side) == model.lineup
         )
         return found if found and not is_stated else [stated]
     if first.opponent > len(found):

@@ -10,7 +10,7 @@ from warlang.games import lineups
 from warlang.games.controllers import Controller
 from warlang.games.teams import Team, assigned
 from warlang.runtime.evaluation.evaluator import Evaluator
-from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.lineup import Lineup, with_side_of
 from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.evaluation.seeds import held_out_seeds, training_seeds
 from warlang.runtime.program.controller import Kind, Node
@@ -34,7 +34,9 @@ def lineups_with(
         return [assigned(model, own, other, team, fixed=True) for team in opponents]
     if model.plan is None:
         return [own]
-    faced = [lineups.mixed(model, own, each, 1 - model.plan.side) for each in model.plan.lineups]
+    faced = [
+        with_side_of(model.setup, own, each, 1 - model.plan.side) for each in model.plan.lineups
+    ]
     return list(dict.fromkeys([own, *faced]))
 
 

@@ -10,9 +10,9 @@ from warlang.evolution.branches import LAST_RESORT, Path, branches, node_at, pos
 from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.task import Task
-from warlang.games.lineups import incumbents, mixed
+from warlang.games.lineups import incumbents
 from warlang.games.statistics import wilson_interval
-from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.lineup import Lineup, with_side_of
 from warlang.runtime.evaluation.seeds import held_out_seeds
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import Genomes, encode
@@ -82,7 +82,9 @@ class Assessor:
                 name in plan.opponents,
                 *self.play([team], [lineup], games),
                 *self.play(
-                    [incumbents(model)], [mixed(model, lineup, model.lineup, plan.side)], games
+                    [incumbents(model)],
+                    [with_side_of(model.setup, lineup, model.lineup, plan.side)],
+                    games,
                 ),
             )
             for name, lineup in opponents
