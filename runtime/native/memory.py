@@ -163,3 +163,14 @@ def words_of(_typing: Any, record: Any) -> Any:
         return pointer_value(context, builder, types.uint64, arguments[0], WORD(record.size // 8))
 
     return pointer_type(types.uint64, "a record")(record), generate
+
+
+@intrinsic(prefer_literal=True)
+def local_words(_typing: Any, count: Any) -> Any:
+    """A pointer to a constant number of words. If each index is known, they become registers."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        start = cgutils.alloca_once(builder, ir.ArrayType(WORD, count.literal_value))
+        return pointer_value(context, builder, types.uint64, start, arguments[0])
+
+    return pointer_type(types.uint64, "local words")(count), generate

@@ -32,7 +32,7 @@ def admit(state: np.void) -> None:
             if x == NO_CELL:
                 full_region = whole(arrival["region"])
         elif cells[cell_at(state, x, y)] == arrival["unit"]:
-            release(state, cell_at(state, x, y), word_at(state, x, y), x)
+            release(state, cell_at(state, x, y), word_at(state, x, y), x, y)
             if record_in(state, "types", arrival["type"])["move"]:
                 x, y = draw_nearby(state, arrival)
         if x != NO_CELL and cells[cell_at(state, x, y)] == EMPTY:
@@ -84,7 +84,7 @@ def reserve_stated_cells(state: np.void, count: int) -> None:
         x, y = arrival["x"], arrival["y"]
         cell = cell_at(state, x, y)
         if arrival["region"] == NO_REGION and numbers_in(state, "cells")[cell] == EMPTY:
-            block(state, cell, word_at(state, x, y), x, arrival["unit"])
+            block(state, cell, word_at(state, x, y), x, y, arrival["unit"])
 
 
 @inner

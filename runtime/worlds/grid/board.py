@@ -6,6 +6,7 @@ from warlang.runtime.native.bits import bit, whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
+from warlang.runtime.worlds.grid.diagonals import UNBLOCKED, mark_diagonals
 from warlang.runtime.worlds.grid.layout import CLAIMED, EMPTY, MAKING, STEPPING
 from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
 
@@ -33,15 +34,19 @@ def half_width(reach: int, down: int) -> int:
 
 
 @inlined
-def block(state: np.void, cell: int, word: int, x: int, content: int) -> None:
+def block(state: np.void, cell: int, word: int, x: int, y: int, content: int) -> None:
     numbers_in(state, "cells")[cell] = content
     numbers_in(state, "unblocked")[word] &= ~bit(x)
+    if rarely(state["diagonal_count"] != 0):
+        mark_diagonals(state, UNBLOCKED, x, y, False)
 
 
 @inlined
-def release(state: np.void, cell: int, word: int, x: int) -> None:
+def release(state: np.void, cell: int, word: int, x: int, y: int) -> None:
     numbers_in(state, "cells")[cell] = EMPTY
     numbers_in(state, "unblocked")[word] |= bit(x)
+    if rarely(state["diagonal_count"] != 0):
+        mark_diagonals(state, UNBLOCKED, x, y, True)
 
 
 @inlined
@@ -64,12 +69,12 @@ def has_claim(unit: np.void) -> bool:
 
 @inlined
 def mark_claim(state: np.void, who: int, unit: np.void) -> None:
-    block(state, unit["aim"], unit["aim_word"], unit["aim_x"], CLAIMED - who)
+    block(state, unit["aim"], unit["aim_word"], unit["aim_x"], unit["aim_y"], CLAIMED - who)
 
 
 @inlined
 def unmark_claim(state: np.void, unit: np.void) -> None:
-    release(state, unit["aim"], unit["aim_word"], unit["aim_x"])
+    release(state, unit["aim"], unit["aim_word"], unit["aim_x"], unit["aim_y"])
 
 
 @inlined

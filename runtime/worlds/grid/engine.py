@@ -8,7 +8,7 @@ from warlang.runtime.worlds.game import ABSENT, ADVANCE, APPLY, DECIDE, RESET, S
 from warlang.runtime.worlds.grid.cycles import looks_familiar
 from warlang.runtime.worlds.grid.layout import NEVER, STATE
 from warlang.runtime.worlds.grid.manoeuvres import manoeuvre
-from warlang.runtime.worlds.grid.paths import find_path
+from warlang.runtime.worlds.grid.paths import find_shortest
 from warlang.runtime.worlds.grid.preparation import prepare
 from warlang.runtime.worlds.grid.resolving import resolve
 from warlang.runtime.worlds.grid.turns import apply, decide, has_free_units
@@ -17,7 +17,7 @@ from warlang.runtime.worlds.grid.wheel import next_due
 
 __all__ = ["SERVICES", "play", "prepare", "step"]
 
-SERVICES = (find_path, attend, manoeuvre)
+SERVICES = (find_shortest, attend, manoeuvre)
 
 
 @inlined

@@ -41,6 +41,16 @@ def charge(state: np.void, unit: np.void, words: int) -> bool:
     return field["wasted"] > state["field_price"]
 
 
+@inlined
+def known_length(state: np.void, unit: np.void, x: int, y: int, words: int) -> int:
+    """The steps round the walls to (x, y), or 0 if even this work has not earned a field."""
+    has_field = record_in(state, "fields", unit["cell"])["slopes"] != MAKESHIFT
+    if not has_field and not charge(state, unit, words):
+        return 0
+    start = distances_from(state, unit["cell"])
+    return whole(numbers_in(state, "distances")[start + cell_at(state, x, y)])
+
+
 @cold
 def make_field(state: np.void, unit: np.void) -> int:
     # Laying a word of the makeshift costs about an eighth as much as sweeping one.

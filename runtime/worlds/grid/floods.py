@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from warlang.runtime.native.bits import ALL, NONE, ONE, bit, mirrored
+from warlang.runtime.native.bits import ALL, LAST_BIT, NONE, ONE, bit, mirrored
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
@@ -16,7 +16,7 @@ from warlang.runtime.worlds.grid.layout import DOWN, LEFT, NEVER, RIGHT, UP
 Span = tuple[int, int]
 NO_SPAN = (NEVER, 0)
 NO_FIELD = -1
-LAST_BIT, EDGES = np.uint64(63), np.uint64(1 << 63 | 1)
+EDGES = np.uint64(1 << 63 | 1)
 
 # The steps that a sweep takes: those that lead down a field, those and one in any direction from
 # each cell known before, or all. Callers pass a constant, so each gets a loop with only its own.

@@ -7,7 +7,7 @@ from warlang.runtime.native.hints import prefetch, rarely
 from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import boxes_of, cell_at, half_width, word_at
-from warlang.runtime.worlds.grid.layout import EMPTY, MAKESHIFT, NEVER
+from warlang.runtime.worlds.grid.layout import EMPTY, MAKESHIFT, NEVER, NO_REGION
 
 
 @inlined
@@ -61,6 +61,12 @@ def list_region(state: np.void, region: int) -> int:
             for x in range(box["left"], box["right"] + 1, skip):
                 count = add_if_free(state, count, x, y)
     return count
+
+
+@inlined
+def list_goals(state: np.void, x: int, y: int, reach: int, region: int) -> None:
+    is_disc = region == NO_REGION
+    state["goal_count"] = list_disc(state, x, y, reach) if is_disc else list_region(state, region)
 
 
 @inlined

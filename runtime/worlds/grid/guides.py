@@ -33,6 +33,16 @@ def guide_for(state: np.void, goal: Goal) -> int:
 
 
 @inlined
+def known_length(state: np.void, unit: np.void, goal: Goal, visits: int) -> int:
+    """The cost to the goal in level steps, or 0 if even this work has not earned a guide."""
+    start = guide_for(state, goal)
+    if start < 0:
+        record_of(state, goal)["wasted"] += visits
+        return 0
+    return cost_left(state, start, unit["cell"], goal) // NORMAL_SLOWNESS
+
+
+@inlined
 def key_of(state: np.void, goal: Goal) -> int:
     return cell_at(state, goal[0], goal[1]) + state["cell_count"] * extent_of(goal)
 

@@ -17,6 +17,7 @@ SLOTS = 64  # of the timing wheel, so that one word can tell which are in use
 FIELD_PRICE = 4  # the work of building a field, for each cell of the map, in words swept
 GUIDES_PER_CELL = 8  # for as many ranges
 COST_LISTS = 1024  # more than any cell's slowness
+MOST_GROUNDS = 4  # kinds of ground, by slowness, that `waves` can cross
 NEVER = 2**30  # later than any order ends
 IDLE_TICKS = 10
 
@@ -73,7 +74,9 @@ UNIT = np.dtype(
         ("issued", np.int32),
         ("ticket", np.int64),  # lower for an older order
         ("next", np.int32),  # the unit after it in its slot of the wheel
-        ("was_cut_off", np.int16),  # it lately had no path; a hint that changes no result
+        # Hints for its next search, which change no result
+        ("was_cut_off", np.int8),  # it lately had no path
+        ("guided_turns", np.int8),  # how many more searches do without `waves`
         # Fixed when it arrives
         ("direct_reach", np.int16),  # 1 if it may try `direct_steps`, and otherwise no reach at all
         ("entry", np.int32),  # the first row of its controller
@@ -169,6 +172,7 @@ STATE = np.dtype(
         # A bitmap cuts the map into strips 64 cells wide, with a word for each row of each strip.
         # Empty words lie above and below each strip, and an empty strip on either side.
         ("unblocked", array_of(np.uint64)),
+        ("diagonals", array_of(np.uint64)),  # only if the scenario is searched by `waves`
         # The search for a cycle
         ("remembered_at", np.int64),
         ("remember_next", np.int64),
@@ -183,6 +187,10 @@ STATE = np.dtype(
         ("strip", np.int64),  # words in a strip of a bitmap
         ("word_count", np.int64),
         ("cell_count", np.int64),
+        ("diagonal_count", np.int64),  # in either slant, or 0 if `diagonals` is not kept
+        ("diagonal_words", np.int64),  # in a bitmap of them
+        ("ground_count", np.int64),  # of `delays` in use, of which the first is 0
+        ("has_odd_delay", np.int64),
         ("type_count", np.int64),
         ("placed_count", np.int64),
         ("unit_room", np.int64),  # the length of `units`, and of each owner's part of an array
@@ -204,6 +212,7 @@ STATE = np.dtype(
         ("first_variables", array_of(np.float64)),  # for each type
         ("cover", array_of(np.uint8)),  # for each cell
         ("slowness", array_of(np.int16)),  # for each cell, if any ground is slow
+        ("delays", np.int64, (MOST_GROUNDS,)),  # the steps that each kind of ground adds
         ("recipes", array_of(np.uint8)),  # for each pair of types, whether one makes the other
         ("skills", array_of(np.uint8)),  # for each ability and type, whether the type has it
         ("squads", array_of(np.int32)),  # for each side and type, that of a unit that is made
@@ -213,7 +222,8 @@ STATE = np.dtype(
         # Addresses of callbacks. Each is compiled once, and only if a scenario needs it.
         ("begin", np.int64, (USE_ABILITY + 1,)),  # for each action that `obey` does not know
         ("finish", np.int64, (USING + 1,)),  # for each order that `resolve` does not know
-        *((name, np.int64) for name in ("attend", "find_path", "find_shortest", "close_ranks")),
+        *((name, np.int64) for name in ("attend", "close_ranks")),
+        *((name, np.int64) for name in ("find_path", "find_guided", "is_cut_off")),
         *((name, np.int64) for name in ("watch", "hide_unseen", "reveal_unseen")),
         # What is worked out from the walls when it is first needed
         ("is_surveyed", np.int64),
@@ -246,6 +256,11 @@ STATE = np.dtype(
         ("reached", array_of(np.uint64)),
         ("pocket", array_of(np.uint64)),
         ("spare", array_of(np.uint64)),
+        ("checked_loss", np.int64),  # up to which this search has been found worth going on with
+        ("most_windows", np.int64),
+        ("wave_pitch", np.int64),  # LLVM pairs more loads and stores if this is no constant
+        ("waves", array_of(np.uint64)),
+        ("masks", array_of(np.uint64)),
     ],
     align=True,
 )

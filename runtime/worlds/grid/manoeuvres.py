@@ -4,9 +4,10 @@ import numpy as np
 
 from warlang.runtime.native.bits import ONE, bit, whole
 from warlang.runtime.native.jit import callback, inlined
-from warlang.runtime.native.memory import callback_signature, numbers_in, record_in
+from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, half_width, inside, squared_distance, word_at
 from warlang.runtime.worlds.grid.fields import distances_from
+from warlang.runtime.worlds.grid.goals import put_goal
 from warlang.runtime.worlds.grid.layout import (
     CLAIMED,
     EMPTY,
@@ -102,7 +103,9 @@ def way_round_fire(state: np.void, who: int, x: int, y: int) -> int:
         enemy = record_in(state, "units", member(state, 1 - state["turn"], index))
         if squared_distance(enemy, x, y):
             block_range(state, enemy)
-    direction = searched_step(state, who, x, y, 1, NO_REGION)
+    put_goal(state, 0, x, y)
+    # Waves would read the diagonals, on which nothing has been blocked.
+    direction = call(state["find_guided"], state, who, 1, NO_REGION)
     for word in range(state["word_count"]):
         unblocked[word] = spare[word]
     return direction

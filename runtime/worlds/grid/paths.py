@@ -10,8 +10,7 @@ from warlang.runtime.worlds.grid.fields import field_for
 from warlang.runtime.worlds.grid.floods import run_on
 from warlang.runtime.worlds.grid.goals import (
     fetch_distances,
-    list_disc,
-    list_region,
+    list_goals,
     measure_goals,
     put_goal,
 )
@@ -25,7 +24,7 @@ from warlang.runtime.worlds.grid.layout import (
     UNKNOWN,
     UP,
 )
-from warlang.runtime.worlds.grid.search import search
+from warlang.runtime.worlds.grid.search import is_connected, search
 
 
 @inlined
@@ -95,32 +94,41 @@ def steps_across(
     return (bit(across) if cells << ONE & mine else NONE) | (vertical if before & mine else NONE)
 
 
-@callback(callback_signature(STATE))
-def find_path(state: np.void, who: int, reach: int, region: int) -> int:
-    """Towards the region, or else any cell within `reach` of the first goal."""
-    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
+@inlined
+def is_beside_goal(state: np.void, unit: np.void, reach: int, target: int) -> bool:
+    """To come beside a cell is to reach it, less the last step. So it can be the only goal."""
+    return reach == 1 and numbers_in(state, "areas")[target] == unit["area"]
+
+
+@inlined
+def obvious_step(state: np.void, unit: np.void, reach: int) -> int:
+    """Towards the first goal, if that takes no search. Otherwise UNKNOWN."""
+    centre = record_in(state, "goals", 0)
     x, y = whole(centre["x"]), whole(centre["y"])
     if is_hemmed_in(state, unit["cell"]):
         return NO_PATH
+    if reach == 1:
+        return NO_PATH if is_hemmed_in(state, cell_at(state, x, y)) else UNKNOWN
     may_go_direct = reach > 1 and unit["direct_reach"] > 0 and x ^ unit["x"] < 64
     steps = direct_steps(state, unit, x, y, reach) if may_go_direct else NONE
-    if steps:
-        return lowest(steps)
-    target = cell_at(state, x, y)
-    # To come beside a cell is to reach it, less the last step. So it can be the only goal.
-    is_beside = reach == 1 and numbers_in(state, "areas")[target] == unit["area"]
-    if is_beside and is_hemmed_in(state, target):
-        return NO_PATH
-    direction = UNKNOWN
+    return lowest(steps) if steps else UNKNOWN
+
+
+@callback(callback_signature(STATE))
+def find_shortest(state: np.void, who: int, reach: int, region: int) -> int:
+    """Towards the region, or else any cell within `reach` of the first goal."""
+    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
+    x, y = whole(centre["x"]), whole(centre["y"])
+    direction, target = obvious_step(state, unit, reach), cell_at(state, x, y)
+    if direction != UNKNOWN:
+        return direction
+    is_beside = is_beside_goal(state, unit, reach, target)
     while direction == UNKNOWN:
         field, nearest = field_for(state, unit), 0
         if is_beside:
             state["goal_count"] = 1
         else:
-            is_disc = region == NO_REGION
-            state["goal_count"] = (
-                list_disc(state, x, y, reach) if is_disc else list_region(state, region)
-            )
+            list_goals(state, x, y, reach, region)
             nearest = measure_goals(state, unit, field)
         direction = search(state, unit, field, nearest)
     if not is_beside and direction != NO_PATH:
@@ -128,3 +136,16 @@ def find_path(state: np.void, who: int, reach: int, region: int) -> int:
             state, unit["cell"] + record_in(state, "directions", direction)["cell"], target
         )
     return direction
+
+
+@callback(callback_signature(STATE))
+def is_cut_off(state: np.void, who: int, reach: int, region: int) -> int:
+    """Whether there is no such path at all, which a flood tells much sooner than a search."""
+    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
+    x, y = whole(centre["x"]), whole(centre["y"])
+    state["goal_count"] = 1
+    if not is_beside_goal(state, unit, reach, cell_at(state, x, y)):
+        list_goals(state, x, y, reach, region)
+    unit["was_cut_off"] = not is_connected(state, unit)
+    put_goal(state, 0, x, y)
+    return unit["was_cut_off"]

@@ -9,6 +9,12 @@ from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.game import Arena
 from warlang.runtime.worlds.grid import economy, effects, engaging, errands, fog
 from warlang.runtime.worlds.grid.cycles import STATE_WORDS, UNIT_WORDS
+from warlang.runtime.worlds.grid.finders import (
+    delays_for_waves,
+    wave_lengths,
+    wave_sizes,
+    wire_finders,
+)
 from warlang.runtime.worlds.grid.layout import (
     BLOCKS_LINE,
     BLOCKS_WATCHING,
@@ -31,8 +37,6 @@ from warlang.runtime.worlds.grid.layout import (
 )
 from warlang.runtime.worlds.grid.manoeuvres import manoeuvre
 from warlang.runtime.worlds.grid.nearest import FAR_AWAY, INDEX_BITS, LANES
-from warlang.runtime.worlds.grid.paths import find_path
-from warlang.runtime.worlds.grid.quickest import find_quickest
 from warlang.runtime.worlds.grid.upkeep import attend
 from warlang.runtime.worlds.grid.vocabulary import (
     BUILD,
@@ -63,8 +67,10 @@ FIELD_CACHE_BYTES = 64 << 20  # for each worker, and as many again for guides
 def prepare(setup: Setup) -> Arena:
     terrain = setup.terrain
     assert terrain is not None
-    sizes = sizes_of(setup, terrain)
-    block = Block(STATE, lengths_of(setup, sizes))
+    delays = delays_for_waves(terrain, len(setup.placements))
+    sizes = sizes_of(setup, terrain) | wave_sizes(terrain, delays)
+    block = Block(STATE, lengths_of(setup, sizes) | wave_lengths(sizes))
+    block.header["delays"][0, : len(delays)] = delays
     state = block.header[0]
     for name, size in sizes.items():
         state[name] = size
@@ -83,8 +89,8 @@ def prepare(setup: Setup) -> Arena:
 
 def wire_callbacks(state: np.void, setup: Setup) -> None:
     """Asking for an address compiles the callback, so none is asked for without need."""
-    state["attend"], state["find_shortest"] = attend.address, find_path.address
-    state["find_path"] = (find_quickest if state["has_slow_ground"] else find_path).address
+    state["attend"] = attend.address
+    wire_finders(state)
     begin, finish = state["begin"], state["finish"]
     begin[:] = manoeuvre.address
     if "engage" in setup.actions:

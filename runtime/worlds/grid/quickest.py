@@ -11,7 +11,6 @@ from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import pick, rarely
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.board import cell_at, is_hemmed_in
 from warlang.runtime.worlds.grid.guides import (
     NO_GUIDE,
     Goal,
@@ -22,7 +21,8 @@ from warlang.runtime.worlds.grid.guides import (
     record_of,
     steps_short,
 )
-from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_PATH, STATE
+from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_PATH, STATE, UNKNOWN
+from warlang.runtime.worlds.grid.paths import obvious_step
 
 # An entry of the search is one number: its rank, which is a cost and a first step, and its cell.
 CELL_BITS, STEP_BITS = 20, 2
@@ -38,13 +38,15 @@ def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
     goal = whole(centre["x"]), whole(centre["y"]), reach, region
-    start = guide_for(state, goal)
-    if start >= 0:
-        fetch_guide(state, start, unit, goal[0], goal[1])
-        direction, _ = search(state, who, start, goal)
-    else:
-        direction, visited = search(state, who, NO_GUIDE, goal)
-        record_of(state, goal)["wasted"] += visited + steps_short(state, unit["cell"], goal)
+    direction = obvious_step(state, unit, reach)
+    if direction == UNKNOWN:
+        start = guide_for(state, goal)
+        if start >= 0:
+            fetch_guide(state, start, unit, goal[0], goal[1])
+            direction, _ = search(state, who, start, goal)
+        else:
+            direction, visited = search(state, who, NO_GUIDE, goal)
+            record_of(state, goal)["wasted"] += visited + steps_short(state, unit["cell"], goal)
     state["mark"] += 1
     unit["was_cut_off"] = direction == NO_PATH
     return direction
@@ -116,11 +118,10 @@ def search(state: np.void, who: int, start: int, goal: Goal) -> tuple[int, int]:
         cell = unit["cell"] + record_in(state, "directions", direction)["cell"]
         entry = waiting[size] = entry_for(state, start, goal, cell, direction << CELL_BITS)
         least, size = min(least, entry), size + (entry != NO_ENTRY)
-    patience = 0 if is_in_doubt(state, unit, goal) else PATIENCE * (stride + state["height"])
+    patience = 0 if unit["was_cut_off"] else PATIENCE * (stride + state["height"])
     while size:
         if rarely(visited >= patience):
-            # Bitmaps tell much sooner that there is no path at all.
-            if call(state["find_shortest"], state, who, goal[2], goal[3]) == NO_PATH:
+            if call(state["is_cut_off"], state, who, goal[2], goal[3]):
                 break
             patience = NEVER
         rank = least & ~CELL_MASK
@@ -136,9 +137,3 @@ def search(state: np.void, who: int, start: int, goal: Goal) -> tuple[int, int]:
                 entry = waiting[size] = entry_for(state, start, goal, beside, before)
                 least, size = min(least, entry), size + (entry != NO_ENTRY)
     return NO_PATH, visited
-
-
-@inlined
-def is_in_doubt(state: np.void, unit: np.void, goal: Goal) -> bool:
-    x, y, reach, _ = goal
-    return unit["was_cut_off"] != 0 or (reach == 1 and is_hemmed_in(state, cell_at(state, x, y)))

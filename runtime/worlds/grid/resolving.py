@@ -42,7 +42,7 @@ def resolve(state: np.void) -> None:
 def finish_step(state: np.void, who: int, unit: np.void) -> None:
     if rarely(state["has_fog"] != 0):
         call(state["watch"], state, who, -1, True)
-    release(state, unit["cell"], unit["word"], unit["x"])
+    release(state, unit["cell"], unit["word"], unit["x"], unit["y"])
     x, y, cell, word = unit["aim_x"], unit["aim_y"], unit["aim"], unit["aim_word"]
     unit["x"], unit["y"], unit["cell"], unit["word"], unit["order"] = x, y, cell, word, WAITING
     numbers_in(state, "cells")[cell] = who

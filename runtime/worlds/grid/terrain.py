@@ -5,7 +5,9 @@ import numpy as np
 from warlang.runtime.native.jit import cold
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, release, word_at
+from warlang.runtime.worlds.grid.diagonals import mark_diagonals
 from warlang.runtime.worlds.grid.layout import WALL
+from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
 
 
 @cold
@@ -17,7 +19,10 @@ def survey(state: np.void) -> None:
             cell = cell_at(state, x, y)
             if cells[cell] == WALL:
                 continue
-            release(state, cell, word_at(state, x, y), x)
+            release(state, cell, word_at(state, x, y), x, y)
+            for ground in range(state["ground_count"] if state["has_slow_ground"] else 0):
+                slowness = NORMAL_SLOWNESS * (1 + numbers_in(state, "delays")[ground])
+                mark_diagonals(state, ground, x, y, numbers_in(state, "slowness")[cell] == slowness)
             if not areas[cell]:
                 count += 1
                 fill_area(state, cell, count)

@@ -64,7 +64,7 @@ def place(state: np.void, arrival: np.void, unit_id: int, x: int, y: int) -> Non
 def show(state: np.void, who: int, unit: np.void) -> None:
     """Enter a unit wherever the engine or a primitive looks for one."""
     roster, side = numbers_in(state, "roster"), unit["side"]
-    block(state, unit["cell"], unit["word"], unit["x"], who)
+    block(state, unit["cell"], unit["word"], unit["x"], unit["y"], who)
     if has_claim(unit):
         mark_claim(state, who, unit)
     plot(state, who, side, unit["x"], unit["y"])
@@ -81,7 +81,7 @@ def show(state: np.void, who: int, unit: np.void) -> None:
 def conceal(state: np.void, who: int, unit: np.void) -> None:
     """Undo `show`, but leave the unit's claim. It is quickest for a side's last unit."""
     roster, side = numbers_in(state, "roster"), unit["side"]
-    release(state, unit["cell"], unit["word"], unit["x"])
+    release(state, unit["cell"], unit["word"], unit["x"], unit["y"])
     plot(state, who, side, FAR_AWAY, FAR_AWAY)
     numbers_in(state, "living")[side] -= 1
     at = side * state["unit_room"] + numbers_in(state, "living")[side]

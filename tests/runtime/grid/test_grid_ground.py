@@ -11,10 +11,9 @@ from attrs import evolve
 from grid.grid_games import DIRECTIONS, drawn, evaluator_of, events_of, model_of, orders_of
 from grid.test_grid_paths import random_chase
 
+from warlang.runtime.worlds.grid import finders
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.setup import Ground
-
-GROUNDS = (Ground("Mud", 15), Ground("Forest", 20), Ground("Marsh", 70))
 
 
 def quickest_step(start, goals, free, slowness):
@@ -30,18 +29,31 @@ def quickest_step(start, goals, free, slowness):
     return min((step for step in steps if step in costs), key=costs.get, default=None)
 
 
+def on_random_ground(rng, model, slowness):
+    """The model with these kinds of ground strewn over its map, and each cell's slowness."""
+    terrain, kinds = model.setup.terrain, (10, *slowness)
+    cells = [(x, y) for y in range(terrain.height) for x in range(terrain.width)]
+    strewn = bytes(rng.choices(range(len(kinds)), [6, 1, 2, 1][: len(kinds)], k=len(cells)))
+    grounds = tuple(Ground(f"Slows{each}", each) for each in slowness)
+    setup = evolve(model.setup, terrain=evolve(terrain, grounds=grounds, ground_of_cell=strewn))
+    return evolve(model, setup=setup), {
+        cell: kinds[kind] for cell, kind in zip(cells, strewn, strict=True)
+    }
+
+
+@pytest.mark.parametrize("tenths", [(15, 20, 70), (30,), (20, 100), (20, 30, 70)], ids=str)
 @pytest.mark.parametrize("shape", [(2, 30), (12, 12), (70, 6)], ids=str)
-def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape):
+def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape, tenths, monkeypatch):
+    monkeypatch.setattr(finders, "waves_pay", lambda *_: True)
     rng, steps = random.Random(str(shape)), 0
     for _ in range(8):
         text, free, goals_of = random_chase(rng, *shape)
         model = model_of(text.replace("limit 100", "limit 250"))
-        kinds = bytes(rng.choices(range(4), [6, 1, 2, 1], k=shape[0] * shape[1]))
-        terrain = evolve(model.setup.terrain, grounds=GROUNDS, ground_of_cell=kinds)
-        setup = evolve(model.setup, terrain=terrain)
-        slowness = {(x, y): (10, 15, 20, 70)[kinds[y * shape[0] + x]] for x, y in free}
-        evaluator, cells = evaluator_of(evolve(model, setup=setup)), {}
+        model, slowness = on_random_ground(rng, model, tenths)
+        evaluator, cells, setup = evaluator_of(model), {}, model.setup
         events = events_of(evaluator)
+        has_waves = evaluator.worker().arena.state["diagonal_count"] > 0
+        assert has_waves == (15 not in tenths)
         for time, kind, who, (x, y, due, _) in events:
             if kind in (Event.STEP_ORDER, Event.WAIT_ORDER) and cells[who] not in goals_of[who]:
                 step = (x, y) if kind is Event.STEP_ORDER else None
@@ -57,6 +69,7 @@ def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape):
             if kind in (Event.ARRIVAL, Event.STEP_ORDER):
                 free.remove((x, y))
         assert events_of(evaluator) == events, "with the guides of the first game"
+        assert events_of(evaluator_of(model, shortcuts=False)) == events, "with no waves"
     assert steps > 20
 
 

@@ -105,9 +105,9 @@ def test_each_step_is_the_first_of_the_best_shortest_path(shape):
         model = model_of(text)
         events = events_of(evaluator_of(model))
         check_steps(events, free, goals_of, seen)
-        assert events_of(evaluator_of(model, shortcuts=False)) == events, "with no direct pass"
+        assert events_of(evaluator_of(model, shortcuts=False)) == events, "with no shortcut"
         for name, fields in GUIDES.items():
-            evaluator = evaluator_of(model)
+            evaluator = evaluator_of(model, shortcuts=False)
             for field, value in fields.items():
                 evaluator.worker().arena.state[field] = value
             assert events_of(evaluator) == events, name

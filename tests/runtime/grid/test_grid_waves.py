@@ -1,0 +1,74 @@
+"""Waves give the steps that a guided search does, which other tests hold to the rules."""
+
+import random
+
+import pytest
+from grid.grid_games import drawn, evaluator_of, events_of, model_of
+from grid.test_grid_ground import on_random_ground
+from grid.test_grid_paths import SHAPES, random_chase
+
+from warlang.runtime.worlds.grid import finders
+from warlang.runtime.worlds.grid.events import Event
+
+FENCES = (1, 0), (0, 1), (1, 1), (-1, 1)
+
+
+def check_against_guided(model):
+    """Return the number of steps, and how many windows waves have used."""
+    evaluator, guided = evaluator_of(model), evaluator_of(model, shortcuts=False)
+    arena = evaluator.worker().arena
+    # With no field or guide, waves cannot tell that walls are to blame, and do not give way.
+    arena.state["field_price"] = 2**60
+    arena.block.array("guides")["wasted"] = -(2**30)
+    events = events_of(evaluator)
+    assert events == events_of(guided)
+    windows = arena.block.array("waves").reshape(arena.state["most_windows"][0], -1)
+    return sum(kind is Event.STEP_ORDER for _, kind, *_ in events), windows.any(axis=1).sum()
+
+
+@pytest.mark.parametrize("shape", [*SHAPES, (64, 64), (63, 64)], ids=str)
+def test_in_one_window(shape, monkeypatch):
+    monkeypatch.setattr(finders, "waves_pay", lambda *_: True)
+    rng = random.Random(str(shape))
+    seen = [check_against_guided(model_of(random_chase(rng, *shape)[0])) for _ in range(8)]
+    assert sum(steps for steps, _ in seen) > 20 and any(windows for _, windows in seen)
+
+
+def fenced_field(rng, width, height):
+    """Two armies far apart, with long fences between them."""
+    rows = [["."] * width for _ in range(height)]
+    for _ in range(12):
+        x, y, (across, down) = rng.randrange(width), rng.randrange(height), rng.choice(FENCES)
+        for _ in range(rng.randrange(width // 2)):
+            if 0 <= x < width and y < height:
+                rows[y][x], x, y = "#", x + across, y + down
+    free = [(x, y) for y in range(height) for x in range(width) if rows[y][x] == "."]
+    corners = {(x, y) for x in (0, width - 1) for y in (0, height - 1)} & set(free)
+    cells = list(dict.fromkeys([*sorted(corners), *rng.sample(free, 24)]))
+    places = [f"place {rng.choice(['Light', 'Ranged', 'Gun'])} at {cell}" for cell in cells]
+    return f"""{drawn(rows)}
+    unit Gun {{ hp 1, damage 1, range {rng.choice([2, 9, 30])}, move 9 ticks, attack 9 ticks }}
+    side blue {{ {", ".join(places[1:])}, control Rush }}
+    side red {{ {places[0]}, control Rush }}
+    limit 60 ticks"""
+
+
+@pytest.mark.parametrize("tenths", [(), (30,), (20, 100)], ids=str)
+@pytest.mark.parametrize("shape", [(130, 127), (200, 90)], ids=str)
+def test_in_several_windows(shape, tenths):
+    rng, most = random.Random(str(shape)), 0
+    for _ in range(4):
+        model, _ = on_random_ground(rng, model_of(fenced_field(rng, *shape)), tenths)
+        most = max(most, check_against_guided(model)[1])
+    assert most >= 3
+
+
+def test_waves_give_way_to_a_guided_search_in_a_maze():
+    rows = ["." * 70, "#" * 69 + ".", "." * 70]
+    model = model_of(f"""{drawn(rows)}
+    side blue {{ place Light at (0, 0), control Rush }}
+    side red {{ place Post at (0, 2) }}
+    limit 20 ticks""")
+    evaluator = evaluator_of(model)
+    assert events_of(evaluator) == events_of(evaluator_of(model, shortcuts=False))
+    assert evaluator.worker().arena.block.array("units")["guided_turns"][0] > 0
