@@ -6,7 +6,7 @@ import numpy as np
 
 from warlang.runtime.evaluation.loading import FITS, FIXED, Lineups, Workspace, deal, load
 from warlang.runtime.native.copying import start_of
-from warlang.runtime.native.jit import inlined, kernel
+from warlang.runtime.native.jit import inlined, lean_kernel
 from warlang.runtime.native.memory import call
 from warlang.runtime.native.threads import claim, is_cancelled
 from warlang.runtime.worlds.game import FAILED, REACHED
@@ -57,7 +57,7 @@ def take_notes(nodes: np.ndarray, program: np.void, rows: np.ndarray) -> None:
                 node["unfailing"] = 0
 
 
-@kernel
+@lean_kernel
 def play_batch(space: Workspace, lineups: Lineups, batch: Batch, job: int) -> tuple[int, int]:
     """Play match `job`, unless that is NO_JOB, and then those that no other worker has claimed.
 

@@ -15,7 +15,7 @@ from warlang.runtime.evaluation.loading import packed
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
 from warlang.runtime.evaluation.worker import Worker
 from warlang.runtime.native.crew import Crew
-from warlang.runtime.native.interrupts import cancelling, may_play_here
+from warlang.runtime.native.interrupts import Cancelling, may_play_here
 from warlang.runtime.native.memory import address_of
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
@@ -96,7 +96,7 @@ class Evaluator:
             workers = [self.worker(number) for number in range(count)]
             takes_part, began = may_play_here(), time.perf_counter()
             try:
-                with cancelling(workers[0].games["cancelled"]) if takes_part else nullcontext():
+                with Cancelling(workers[0].games["cancelled"]) if takes_part else nullcontext():
                     self.crew.share(work, workers, takes_part=takes_part)
             except BaseException:
                 self.abandon()

@@ -1,19 +1,20 @@
 """How Ctrl-C reaches machine code.
 
 Python hears it only on the main thread, and only between calls to machine code. So that thread
-either waits for others, and abandons them when it is interrupted, or plays under `cancelling`.
+either waits for others, and abandons them when it is interrupted, or plays under `Cancelling`.
 """
 
 import os
 import select
 import signal
 import socket
+from _signal import SIGINT, getsignal  # `signal`'s own raises and catches an error at each call
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
-from threading import Lock, Thread, current_thread, main_thread
+from threading import Lock, Thread, get_ident, main_thread
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,6 +24,10 @@ WAKE_SECONDS = 0.1
 NO_FILE = -1
 REASONS_TO_STOP: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("reasons", default=())
 HANDLER_RAISES = ContextVar("handler_raises", default=False)
+
+
+def is_main_thread() -> bool:
+    return get_ident() == main_thread().ident
 
 
 @contextmanager
@@ -46,7 +51,7 @@ def wait_for(future: Future[Result]) -> Result:
 
 def off_main_thread(function: Callable[..., Result], *arguments: Any) -> Result:
     """Call it where Ctrl-C cannot break into it. If the caller is interrupted, it runs on."""
-    if current_thread() is not main_thread():
+    if not is_main_thread():
         return function(*arguments)
     pool = ThreadPoolExecutor(1, "warlang")
     try:
@@ -56,20 +61,20 @@ def off_main_thread(function: Callable[..., Result], *arguments: Any) -> Result:
 
 
 def may_play_here() -> bool:
-    """Whether `cancelling` can stop this thread's games whenever it should, and only then."""
+    """Whether `Cancelling` can stop this thread's games whenever it should, and only then."""
     if REASONS_TO_STOP.get():
         return False
-    return HANDLER_RAISES.get() or current_thread() is not main_thread() or has_default_handler()
+    return HANDLER_RAISES.get() or not is_main_thread() or has_default_handler()
 
 
 def has_default_handler() -> bool:
-    return signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    return getsignal(SIGINT) is signal.default_int_handler
 
 
 @contextmanager
 def handling_ctrl_c(handler: Callable[..., None]) -> Iterator[None]:
     """Unless the program has its own handler. During a game this one must raise."""
-    if current_thread() is not main_thread() or not has_default_handler():
+    if not is_main_thread() or not has_default_handler():
         yield
         return
     token = HANDLER_RAISES.set(True)
@@ -110,26 +115,29 @@ def listener_of(_process: int) -> Listener:
     return Listener()
 
 
-@contextmanager
-def cancelling(*flags: np.ndarray) -> Iterator[None]:
-    """Ctrl-C sets the flags at once, so that a kernel returns and Python can raise.
+class Cancelling:
+    """In this block Ctrl-C sets the flags at once, so that a kernel returns and Python can raise.
 
-    This costs a tenth of handing the work to another thread.
+    That costs a tenth of handing the work to another thread, and half of what a generator would.
     """
-    if current_thread() is not main_thread():
-        yield
-        return
-    listener, earlier = listener_of(os.getpid()), NO_FILE
-    try:
-        listener.flags, listener.received = flags, b""
-        earlier = signal.set_wakeup_fd(listener.outbox.fileno())
-        yield
-    finally:
-        signal.set_wakeup_fd(earlier)
+
+    def __init__(self, *flags: np.ndarray) -> None:
+        self.flags, self.listener = flags, listener_of(os.getpid()) if is_main_thread() else None
+
+    def __enter__(self) -> None:
+        if listener := self.listener:
+            listener.flags, listener.received = self.flags, b""
+            self.earlier = signal.set_wakeup_fd(listener.outbox.fileno())
+
+    def __exit__(self, error: object, *_: object) -> None:
+        if not (listener := self.listener):
+            return
+        signal.set_wakeup_fd(self.earlier)
         listener.flags = ()
-        listener.read()
-        if listener.received and earlier != NO_FILE:
+        if error or self.earlier != NO_FILE:
+            listener.read()
+        if listener.received and self.earlier != NO_FILE:
             with suppress(OSError):
-                os.write(earlier, listener.received)  # An event loop may be waiting for them.
-    if signal.SIGINT in listener.received:
-        raise KeyboardInterrupt  # Python has nearly always done so, but no cut game may count.
+                os.write(self.earlier, listener.received)  # An event loop may be waiting for them.
+        if not error and SIGINT in listener.received:
+            raise KeyboardInterrupt  # Python has nearly always done so, but no cut game may count.

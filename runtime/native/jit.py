@@ -66,6 +66,11 @@ def kernel(function: Callable[..., Any]) -> Any:
     return jit(function, OuterDispatcher, nogil=True, no_cfunc_wrapper=True)
 
 
+def lean_kernel(function: Callable[..., Any]) -> Any:
+    """A `kernel` that cannot allocate, so that each array costs less to hand to it."""
+    return jit(function, OuterDispatcher, nogil=True, no_cfunc_wrapper=True, **NO_ALLOCATION)
+
+
 def inner(function: Callable[..., Any]) -> Any:
     """A kernel that only other kernels call. It cannot allocate or return an array."""
     return jit(function, InnerDispatcher, **NO_ALLOCATION, **NO_WRAPPERS)

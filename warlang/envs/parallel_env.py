@@ -18,7 +18,7 @@ from warlang.games.seeds import chosen
 from warlang.games.teams import listed
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.stepping import NO_STOP, SteppedGame
-from warlang.runtime.native.interrupts import cancelling
+from warlang.runtime.native.interrupts import Cancelling
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.game import FINISHED
 from warlang.runtime.worlds.setup import NO_SQUAD
@@ -166,7 +166,7 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
     def playing(self) -> Iterator[None]:
         """Ctrl-C may leave a tick half played, and the board unfit even for another game."""
         self.agents, self.was_interrupted = [], True
-        with cancelling(self.stepped.worker.games["cancelled"]):
+        with Cancelling(self.stepped.worker.games["cancelled"]):
             yield
         self.was_interrupted = False
 

@@ -15,7 +15,7 @@ from warlang.envs import acting, layout, observing
 from warlang.envs.layout import MASK_SIZE, PART_SIZES, PART_STARTS, PARTS, RESULT, REWARDS
 from warlang.envs.matchups import Against, Series, Source, matchup_of, model_of
 from warlang.games.seeds import chosen
-from warlang.runtime.native.interrupts import cancelling
+from warlang.runtime.native.interrupts import Cancelling
 from warlang.runtime.native.memory import address_of
 
 MOST_CELLS = 2**21  # of all agents together; the spaces and a step take 400 bytes for each
@@ -117,7 +117,7 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         if was_over and self.autoreset_mode is AutoresetMode.DISABLED:
             raise ResetNeeded(f"the game of agent {was_over[0] * len(self.sides)} is over")
         self.needs_reset = True  # Ctrl-C may leave the tick half played.
-        with cancelling(*self.cancel_flags):
+        with Cancelling(*self.cancel_flags):
             acting.play_tick(self.boards, self.engine_step, actions, counts, self.is_over)
         for game in was_over:
             self.is_over[game] = self.games[game].begin()

@@ -11,7 +11,7 @@ from warlang.games.recording import fixed_lineup
 from warlang.games.results import tidy
 from warlang.grammar.errors.problems import WarError
 from warlang.runtime.evaluation.stepping import SteppedGame
-from warlang.runtime.native.interrupts import cancelling
+from warlang.runtime.native.interrupts import Cancelling
 from warlang.runtime.native.memory import address_of
 from warlang.runtime.worlds.game import EVENT
 
@@ -28,10 +28,10 @@ def whole_ticks(game: Schedule) -> Iterator[np.ndarray]:
     state, events = stepped.game, np.zeros(EVENTS_OF_A_TICK, EVENT)
     state["events"], state["event_capacity"] = address_of(events), len(events)
 
-    with cancelling(stepped.worker.games["cancelled"]):
+    with Cancelling(stepped.worker.games["cancelled"]):
         is_over = stepped.reset(game.first.engine_seed, game.first.jitter)
     while True:
-        with cancelling(stepped.worker.games["cancelled"]):
+        with Cancelling(stepped.worker.games["cancelled"]):
             while not is_over and state["event_count"] < EVENTS_AT_A_TIME:
                 is_over = stepped.play_tick()
         if state["event_count"] > len(events):

@@ -47,7 +47,8 @@ from warlang.runtime.worlds.grid.waves import (
 MOST_LANES = 240
 MOST_REACH = 64  # a wider goal would take up most of them
 TOO_NARROW = -2  # in place of a direction: the path may leave the windows
-WINDING_LOSS = 24  # from so much that is due to the map alone, a guided search is quicker
+# From so much loss that is due to the map alone, a guided search is quicker.
+WINDING_LOSS, WINDING_SLOW_LOSS = 24, 72
 DOUBTFUL_LOSS = 48  # at which a flood looks for any path at all
 GUIDED_TURNS = 16  # searches that a unit leaves to the guided search, once waves have given way
 ROWS_PER_WORD, ROWS_PER_VISIT = 4, 32  # what a field or a guide is charged for a band
@@ -134,7 +135,7 @@ def search(state: np.void, who: int, reach: int, windows: int, grounds: int, spa
             return TOO_NARROW
         if rarely(loss >= WINDING_LOSS) and loss > state["checked_loss"]:
             state["checked_loss"] = loss
-            if free_length(state, unit, reach, grounds, end * windows) >= gap + WINDING_LOSS:
+            if is_winding(state, unit, reach, grounds, gap, end * windows):
                 return UNKNOWN
             if loss == DOUBTFUL_LOSS and call(state["is_cut_off"], state, who, reach, NO_REGION):
                 return NO_PATH
@@ -158,13 +159,17 @@ def place_windows(state: np.void, middle: int, windows: int, radius: int) -> tup
 
 
 @inlined
-def free_length(state: np.void, unit: np.void, reach: int, grounds: int, rows: int) -> int:
-    """About how long the path would be with no unit in the way, or less if that is not known."""
+def is_winding(
+    state: np.void, unit: np.void, reach: int, grounds: int, gap: int, rows: int
+) -> bool:
+    """Whether the path is known to lose much, even with no unit in the way."""
     centre = record_in(state, "goals", 0)
     x, y = whole(centre["x"]), whole(centre["y"])
     if grounds > 1:
-        return guides.known_length(state, unit, (x, y, reach, NO_REGION), rows // ROWS_PER_VISIT)
-    return fields.known_length(state, unit, x, y, rows // ROWS_PER_WORD) - diagonals_within(reach)
+        length = guides.known_length(state, unit, (x, y, reach, NO_REGION), rows // ROWS_PER_VISIT)
+        return length >= gap + WINDING_SLOW_LOSS
+    length = fields.known_length(state, unit, x, y, rows // ROWS_PER_WORD)
+    return length - diagonals_within(reach) >= gap + WINDING_LOSS
 
 
 @inlined
