@@ -70,9 +70,6 @@ class Evaluator:
 
     def take_lineups(self, lineups: Sequence[Lineup]) -> None:
         self.lineups, self.packed = tuple(lineups), packed(lineups)
-        # [lineup, side]: the members that a team needs there.
-        self.members = np.array([[each.members(0), each.members(1)] for each in lineups])
-        self.most_members = int(self.members.max(initial=0))
 
     def add(self, lineup: Lineup) -> int:
         """The lineup's number, for a MATCH. It is added if it is new."""
@@ -96,7 +93,7 @@ class Evaluator:
             workers = [self.worker(number) for number in range(count)]
             takes_part, began = may_play_here(), time.perf_counter()
             try:
-                with Cancelling(workers[0].games["cancelled"]) if takes_part else nullcontext():
+                with Cancelling(workers[0].cancelled) if takes_part else nullcontext():
                     self.crew.share(work, workers, takes_part=takes_part)
             except BaseException:
                 self.abandon()
@@ -107,7 +104,7 @@ class Evaluator:
         # The helpers keep these workers alive for as long as they take to notice.
         abandoned, self.made = self.made, []
         for worker in abandoned:
-            worker.games["cancelled"] = 1
+            worker.cancelled.fill(1)
 
     def play_matches(
         self, teams: Genomes, matches: np.ndarray, *, survivors: bool = False, trace: bool = False
@@ -138,8 +135,7 @@ class Evaluator:
         return self.play_matches(teams, matches, survivors=survivors, trace=trace)
 
     def batch_of(self, teams: Genomes, matches: np.ndarray, survivors: bool, trace: bool) -> Batch:
-        self.check_teams(teams, matches)
-        units = int(self.worker().games["survivor_room"][0]) if survivors else 0
+        units = self.worker().survivor_room if survivors else 0
         return Batch(
             nodes=teams.nodes,
             starts=teams.starts,
@@ -149,16 +145,6 @@ class Evaluator:
             claimed=np.zeros(1, np.int64),
             takes_notes=trace,
         )
-
-    def check_teams(self, teams: Genomes, matches: np.ndarray) -> None:
-        """Kernels check no bounds, so each team must have every member that its lineup names."""
-        sizes, lineup = teams.nodes["children"][teams.starts[:-1]], matches["lineup"]
-        if len(sizes) and sizes.min() >= self.most_members:
-            return
-        for name, side in (("team", matches["side"]), ("rival", 1 - matches["side"])):
-            needed = self.members[lineup, side]
-            if np.count_nonzero(sizes[matches[name]] < needed):
-                raise ValueError(f"each candidate must be a team of {needed.max()}")
 
     def record(
         self,

@@ -41,11 +41,6 @@ class Lineup:
     assignments: tuple[Assignment, ...]
     assignment_of_squad: tuple[int, ...]
 
-    def members(self, side: int) -> int:
-        """How many controllers it takes from this side's team."""
-        own = [each.controller for each in self.assignments if each.side == side]
-        return 1 + max((each for each in own if isinstance(each, int)), default=-1)
-
     @property
     def learns(self) -> bool:
         return any(each.learning for each in self.assignments)

@@ -97,7 +97,8 @@ def load(
 ) -> int:
     """Lower each controller that does not learn. Return FITS, or the room that this needs.
 
-    `nodes` and `starts` are the genomes that the match numbers.
+    `nodes` and `starts` are the genomes that the match numbers. If a team lacks a member, the
+    answer is minus the size that would have it.
     """
     lineup, team, rival = match["lineup"], match["team"], match["rival"]
     team_length = starts[team + 1] - starts[team]
@@ -116,6 +117,8 @@ def load(
         assignment, program = lineups.assignments[lineup, index], space.programs[index]
         is_rival = assignment["side"] != match["side"] and rival != team
         first = fixed_at if assignment["side"] == FIXED else team_length * is_rival
+        if assignment["member"] >= space.nodes[first]["children"]:
+            return -1 - assignment["member"]
         root = first + 1
         for _ in range(assignment["member"]):
             root = space.extents[root]["end"]

@@ -47,6 +47,7 @@ class Worker:
         game["win_count"] = len(setup.wins)
         for line, win in enumerate(setup.wins):
             game["win_side"][line], game["win_hold"][line] = win.side, win.hold
+        self.survivor_room, self.cancelled = int(game["survivor_room"]), self.games["cancelled"]
         self.space = self.allocate(FIRST_ROOM)
 
     def allocate(self, room: int) -> Workspace:
@@ -71,5 +72,7 @@ class Worker:
         """Call `kernel(workspace, *arguments, job)`, with more room whenever it asks for that."""
         job, needed = kernel(self.space, *arguments, NO_JOB)
         while needed != FITS:
+            if needed < 0:
+                raise ValueError(f"each candidate must be a team of {-needed} or more")
             self.space = self.allocate(max(needed, 2 * len(self.space.nodes)))
             job, needed = kernel(self.space, *arguments, job)

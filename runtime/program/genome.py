@@ -52,9 +52,13 @@ class Genomes:
 
     @classmethod
     def of(cls, genomes: Sequence[np.ndarray]) -> "Genomes":
-        starts = np.array([0, *accumulate(map(len, genomes))], np.int64)
         # Joining bytes avoids NumPy's slow comparison of structured dtypes.
-        return cls(np.frombuffer(bytearray().join(map(np.ndarray.tobytes, genomes)), NODE), starts)
+        return cls.of_bytes([each.tobytes() for each in genomes])
+
+    @classmethod
+    def of_bytes(cls, genomes: Sequence[bytes]) -> "Genomes":
+        starts = np.fromiter(accumulate(map(len, genomes), initial=0), np.int64, len(genomes) + 1)
+        return cls(np.frombuffer(bytearray().join(genomes), NODE), starts // NODE.itemsize)
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -57,7 +57,6 @@ def learn_episodes(
     """
     teams, matches = Genomes.of([team]), every_match([lineup], 1, seeds, jitter).ravel()
     episodes = len(matches)
-    evaluator.check_teams(teams, matches)
     learners = learners_in(evaluator.lineups[lineup], decode(team))
     batch = EpisodeBatch(
         nodes=teams.nodes,

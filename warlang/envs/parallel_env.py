@@ -166,7 +166,7 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
     def playing(self) -> Iterator[None]:
         """Ctrl-C may leave a tick half played, and the board unfit even for another game."""
         self.agents, self.was_interrupted = [], True
-        with Cancelling(self.stepped.worker.games["cancelled"]):
+        with Cancelling(self.stepped.worker.cancelled):
             yield
         self.was_interrupted = False
 

@@ -41,6 +41,10 @@ class Controller:
 
         return encode(Node(Kind.TEAM, 0.0, (self.node,)))
 
+    @cached_property
+    def candidate_bytes(self) -> bytes:
+        return self.candidate.tobytes()
+
     def _repr_svg_(self) -> str:
         return RENDERERS["svg"](self)
 

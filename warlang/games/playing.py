@@ -67,10 +67,6 @@ class Pairings:
     def evaluator(self) -> Evaluator:
         return Evaluator(self.model.setup, self.model.code, self.lineups, workers=self.workers)
 
-    @cached_property
-    def survivor_room(self) -> int:
-        return int(self.evaluator.worker().games["survivor_room"][0])
-
 
 @frozen(eq=False)
 class Schedule:
@@ -178,7 +174,7 @@ class Scheduler:
         """The side as stated, or the model's own controllers, which may be many thousands."""
         if controllers is None:
             return self.stated[side]
-        genomes = Genomes.of([each.candidate for each in controllers])
+        genomes = Genomes.of_bytes([each.candidate_bytes for each in controllers])
         names, numbers = [each.name for each in controllers], np.zeros(len(controllers), np.int64)
         return Entries(names, genomes, [self.vacant[side]], numbers)
 

@@ -134,8 +134,8 @@ class Results(Sequence[Result]):
     ) -> "Results":
         """Play the schedule, or a part of it."""
         places = np.arange(part.start, part.stop) if part else np.arange(prod(schedule.shape))
-        keeps = survivors and len(places) * schedule.pairings.survivor_room <= MOST_SURVIVORS_KEPT
-        played = schedule.play(places, survivors=keeps)
+        room = len(places) * schedule.pairings.evaluator.worker().survivor_room
+        played = schedule.play(places, survivors=survivors and room <= MOST_SURVIVORS_KEPT)
         return cls(schedule, places, played.outcomes, played.survivors)
 
     @property

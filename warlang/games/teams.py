@@ -58,9 +58,11 @@ def side_index(model: Model, side: str | None) -> int:
 
 
 def listed(entrants: Entrant | Iterable[Entrant] | None) -> list[Entrant]:
+    if entrants is None:
+        return []
     if isinstance(entrants, Controller | Borrowed | str | PathLike | Mapping):
         return [entrants]
-    return list(entrants or ())
+    return list(entrants)
 
 
 def teams_of(

@@ -28,10 +28,10 @@ def whole_ticks(game: Schedule) -> Iterator[np.ndarray]:
     state, events = stepped.game, np.zeros(EVENTS_OF_A_TICK, EVENT)
     state["events"], state["event_capacity"] = address_of(events), len(events)
 
-    with Cancelling(stepped.worker.games["cancelled"]):
+    with Cancelling(stepped.worker.cancelled):
         is_over = stepped.reset(game.first.engine_seed, game.first.jitter)
     while True:
-        with Cancelling(stepped.worker.games["cancelled"]):
+        with Cancelling(stepped.worker.cancelled):
             while not is_over and state["event_count"] < EVENTS_AT_A_TIME:
                 is_over = stepped.play_tick()
         if state["event_count"] > len(events):
