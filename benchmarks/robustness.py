@@ -6,7 +6,7 @@ spent outside the workers' kernels, conclusion included.
 
 import argparse
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -14,6 +14,7 @@ from statistics import mean
 from unittest.mock import patch
 
 import warlang
+from warlang.evolution.breeder import Nursery
 from warlang.runtime.evaluation.worker import Worker
 
 EXAMPLES = ("urban", "hold", "escort", "kiting", "chokepoint", "plain")
@@ -25,15 +26,21 @@ def scenario_of(name: str) -> warlang.Scenario:
 
 @contextmanager
 def timing_workers() -> Iterator[list[float]]:
-    """The processor time of each call that a worker makes to a kernel."""
-    spent, run = [], Worker.run
+    """The processor time of each call that a worker makes to a kernel, to play or to breed."""
+    spent: list[float] = []
 
-    def timed(*arguments: object) -> None:
-        began = time.thread_time()
-        run(*arguments)
-        spent.append(time.thread_time() - began)
+    def timed(method: Callable[..., object]) -> Callable[..., object]:
+        def call(*arguments: object) -> object:
+            began, answer = time.thread_time(), method(*arguments)
+            spent.append(time.thread_time() - began)
+            return answer
 
-    with patch.object(Worker, "run", timed):
+        return call
+
+    with (
+        patch.object(Worker, "run", timed(Worker.run)),
+        patch.object(Nursery, "fill", timed(Nursery.fill)),
+    ):
         yield spent
 
 

@@ -1,7 +1,7 @@
 """Who plays a side: one controller, or one for each role or type, from this file or another."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -190,17 +190,18 @@ def assigned(model: Model, lineup: Lineup, side: int, team: Team, *, fixed: bool
     """
     setup, scripting = model.setup, model.scripting.get(side, Scripting())
     check_coverage(model, side, team)
-    assignments = by_squad(lineup)
+    # Equal assignments that were apart stay apart, since each may learn for itself.
+    assignments, keys = by_squad(lineup), list[Hashable](lineup.assignment_of_squad)
     for number, squad in enumerate(setup.squads):
         if squad.side == side and (index := team.member_for(setup, squad)) is not None:
             member = team.members[index]
-            assignments[number] = Assignment(
+            assignments[number] = keys[number] = Assignment(
                 side,
                 member.group or setup.sides[side],
                 member.controller.node if fixed else index,
                 scripting if member.learns else None,
             )
-    return lineup_of(assignments)
+    return lineup_of(assignments, keys)
 
 
 def check_coverage(model: Model, side: int, team: Team) -> None:

@@ -52,11 +52,13 @@ def delay_building(state: np.void, arrival: np.void) -> None:
     is_maker = False
     for product in range(state["type_count"]):
         is_maker |= makes(state, record_in(state, "units", who), product)
+    if stats["move"] or not is_maker:
+        return
     delay = draw_for(state, DELAY_PURPOSE, who, DELAY_TICKS * state["jitter"] + 1)
     # In a game as stated, both sides act on the same ticks. So they do in half of the others.
     if draw_for(state, BEAT_PURPOSE, 0, 2):
         delay -= delay % IDLE_TICKS
-    if is_maker and delay and not stats["move"]:
+    if delay:
         unset_free(state, who, arrival["side"])
         schedule(state, who, state["time"] + delay)
 

@@ -202,3 +202,23 @@ def test_a_role_that_learns_from_two_bases_reports_both():
     """
     learning = warlang.loads(text).learn(episodes=1, encounters=1, seed=1, workers=1)
     assert learning.weights == {"lead": {"a": 100}, "lead2": {"b": 100}}
+
+
+def test_naming_the_stated_opponent_changes_nothing_that_is_learned():
+    scenario = warlang.loads("""use microrts
+    map 8 x 8
+    rules Mixed {
+      rule strike { then AttackClosestEnemy }
+      rule rest { then Idle }
+      rule gather { then MoveToClosestAllies }
+    }
+    learn blue { size 1 }
+    side blue {
+      place Light at (0, 0) as guard, place Heavy at (1, 0) as guard
+      control Light with learning Mixed, control Heavy with learning Mixed
+    }
+    side red { place Heavy at (7, 7), place Worker at (6, 7), control Rush }""")
+    stated, named = (
+        scenario.learn(episodes=3, encounters=40, seed=1, against=each) for each in (None, "Rush")
+    )
+    assert (stated.wins == named.wins).all() and stated.rules == named.rules
