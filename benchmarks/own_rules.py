@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from importlib.resources import files
+from itertools import cycle
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
@@ -17,21 +18,24 @@ import warlang
 
 ROUNDS, SECONDS = 5, 0.1
 STRIKE = "on strike(who) { who.hp -= me.damage }"
-SLOW = 'terrain Mud on "m" { slows 3 }'
+GROUNDS = ((2,), (3,), (2, 3), (1.5,))  # what each kind of mud on a map `slows` by
 SIZES = {16: 6, 32: 16, 64: 60}  # of the map, and units a side
 TYPES = ("Light", "Heavy", "Ranged")
 EDITS = 3
 
 
-def battle(side: int, units: int, has_mud: bool) -> str:
+def battle(side: int, units: int, slows: tuple[float, ...] = ()) -> str:
     """Patches of wall and of mud lie between two camps. About a fifth of the map is mud."""
     rng, rows = random.Random(side), [["."] * side for _ in range(side)]
-    for letter in "mmm#" * (side * side // 100):
+    muds = dict(zip("mn", slows, strict=False))
+    letters = cycle(muds or ".")
+    for patch in "mmm#" * (side * side // 100):
         left, top = rng.randrange(side - 4), rng.randrange(3, side - 5)
-        width = rng.randint(2, 5) if letter == "m" else 2
+        letter, width = ("#", 2) if patch == "#" else (next(letters), rng.randint(2, 5))
         for row in rows[top : top + rng.randint(2, 3)]:
-            row[left : left + width] = (letter if has_mud or letter == "#" else ".") * width
-    lines = ["use microrts", 'map """', *map("".join, rows), '"""', *[SLOW] * has_mud]
+            row[left : left + width] = letter * width
+    lines = ["use microrts", 'map """', *map("".join, rows), '"""']
+    lines += [f'terrain Mud{key} on "{key}" {{ slows {factor} }}' for key, factor in muds.items()]
     for name, top in (("blue", 0), ("red", side - 3)):
         places = [f"place {units // 3} {each} in {name}_camp" for each in TYPES]
         lines.append(f"region {name}_camp = (0, {top})..({side - 1}, {top + 2})")
@@ -70,15 +74,16 @@ def first_game(text: str) -> float:
 
 
 def main() -> None:
-    print("map      units  on strike  slow terrain")
+    titles = (f"slows {' and '.join(map(str, each))}" for each in GROUNDS)
+    print("map      units  on strike", *(f"{title:>14}" for title in titles))
     for side, units in SIZES.items():
-        plain = battle(side, units, has_mud=False)
+        plain = battle(side, units)
         strike = ratio(plain, f"{plain}\n{STRIKE}")
-        slow = ratio(plain, battle(side, units, has_mud=True))
-        print(f"{side} x {side} {6 * (units // 3):6} {strike:10.2f} {slow:13.2f}", flush=True)
+        slow = (f"{ratio(plain, battle(side, units, each)):14.2f}" for each in GROUNDS)
+        print(f"{side} x {side} {6 * (units // 3):6} {strike:10.2f}", *slow, flush=True)
     river = (files("warlang.examples") / "river.war").read_text("utf-8")
     level = re.sub(r"slows \d+", "slows 1", river)
-    print(f"river.war {'':15} {ratio(level, river):13.2f}")
+    print(f"river.war {'':15} {ratio(level, river):14.2f}")
     first_game(river)
     # No cache can have seen these numbers.
     edits = (river.replace("each.hp -= 2", f"each.hp -= 2.0{time.time_ns()}") for _ in range(EDITS))
