@@ -6,11 +6,12 @@ from warlang.runtime.worlds.grid.layout import MOST_GROUNDS
 from warlang.runtime.worlds.grid.paths import find_shortest, is_cut_off
 from warlang.runtime.worlds.grid.quickest import find_quickest
 from warlang.runtime.worlds.grid.wave_search import FINDERS, MOST_LANES
-from warlang.runtime.worlds.grid.waves import (
+from warlang.runtime.worlds.grid.wave_table import (
     EMPTY_LANES,
     LONGEST_WAVE,
     MOST_DELAY,
     STEP_BACK,
+    TABLE_ROWS,
     WINDOW_OVERLAP,
     WINDOW_STEP,
 )
@@ -53,16 +54,14 @@ def wave_lengths(sizes: dict[str, int]) -> dict[str, int]:
     grounds, windows = sizes["ground_count"], sizes["most_windows"]
     return {
         "diagonals": sizes["diagonal_words"] * (1 + grounds),
-        "waves": windows * (MOST_DELAY + LONGEST_WAVE) * PITCH,
+        **dict.fromkeys(("waves", "hems"), windows * TABLE_ROWS * PITCH),
         "masks": windows * grounds * (STEP_BACK * PITCH + LONGEST_WAVE),
     }
 
 
 def wire_finders(state: np.void) -> None:
-    guided, grounds = (
-        find_quickest if state["has_slow_ground"] else find_shortest,
-        state["ground_count"],
-    )
+    guided = find_quickest if state["has_slow_ground"] else find_shortest
+    grounds = state["ground_count"]
     state["find_guided"] = guided.address
     state["find_path"] = (FINDERS[grounds - 1] if grounds else guided).address
     if grounds or state["has_slow_ground"]:

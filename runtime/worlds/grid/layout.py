@@ -260,6 +260,7 @@ STATE = np.dtype(
         ("most_windows", np.int64),
         ("wave_pitch", np.int64),  # LLVM pairs more loads and stores if this is no constant
         ("waves", array_of(np.uint64)),
+        ("hems", array_of(np.uint64)),
         ("masks", array_of(np.uint64)),
     ],
     align=True,

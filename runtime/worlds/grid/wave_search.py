@@ -9,13 +9,7 @@ import numpy as np
 from warlang.runtime.native.bits import NONE, ONE, bit, lowest, whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import callback, inlined
-from warlang.runtime.native.memory import (
-    call,
-    callback_signature,
-    local_words,
-    numbers_in,
-    record_in,
-)
+from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid import fields, guides
 from warlang.runtime.worlds.grid.diagonals import FALLING, RISING, turned
 from warlang.runtime.worlds.grid.layout import (
@@ -29,22 +23,18 @@ from warlang.runtime.worlds.grid.layout import (
     UP,
 )
 from warlang.runtime.worlds.grid.paths import obvious_step
-from warlang.runtime.worlds.grid.waves import (
+from warlang.runtime.worlds.grid.wave_table import (
     LEVEL_BAND,
     LONGEST_WAVE,
     SLOW_BAND,
-    STEP_BACK,
     WINDOW_OVERLAP,
     WINDOW_STEP,
     Frame,
-    add_band,
-    diagonals_within,
-    enter,
-    mask_of,
     word_of,
 )
+from warlang.runtime.worlds.grid.waves import add_band, diagonals_within, last_entered
 
-MOST_LANES = 240
+MOST_LANES = 240  # a whole number of bands
 MOST_REACH = 64  # a wider goal would take up most of them
 TOO_NARROW = -2  # in place of a direction: the path may leave the windows
 # From so much loss that is due to the map alone, a guided search is quicker.
@@ -141,11 +131,12 @@ def search(state: np.void, who: int, reach: int, windows: int, grounds: int, spa
                 return NO_PATH
         add_band(state, frame, lane, filled, end, goal_along, reach)
         filled = end
-        for each in range(lane, lane + band):
-            length = gap + each * spacing
-            at = word_of(frame, window, length, each)
+        for each in range(band):
+            length = gap + loss + each * spacing
+            at = word_of(frame, window, length, lane) + each
             if length > 0 and numbers_in(state, "waves")[at] & here:
-                return best_step(state, frame, at, mask_of(frame, window, gap + 1), here, along)
+                before, beyond = last_entered(state, frame, window, length, lane, each)
+                return best_step(frame, before, beyond, here, along)
     return UNKNOWN
 
 
@@ -173,14 +164,11 @@ def is_winding(
 
 
 @inlined
-def best_step(state: np.void, frame: Frame, at: int, mask: int, here: np.uint64, along: int) -> int:
-    """Into a cell from which the wave came to the unit, which is the bit `here` of word `at`."""
-    back = STEP_BACK // frame.spacing
-    before, front, cells = at - frame.pitch - back, local_words(3), local_words(3)
-    for each in range(back + 1):
-        front[each] = numbers_in(state, "waves")[before + each]
-    enter(state, frame, before, mask, front, cells, back + 1)
-    lower, higher = (cells[back], cells[0]) if frame.sign > 0 else (cells[0], cells[back])
+def best_step(
+    frame: Frame, before: np.uint64, beyond: np.uint64, here: np.uint64, along: int
+) -> int:
+    """From the bit `here`, into one of these cells of the diagonals on either side of it."""
+    lower, higher = (before, beyond) if frame.sign > 0 else (beyond, before)
     less, more = (here, here << ONE) if along & 1 else (here >> ONE, here)
     up, down = lower & more, higher & less
     if frame.slant == FALLING:

@@ -7,6 +7,7 @@ from grid.grid_games import drawn, evaluator_of, events_of, model_of
 from grid.test_grid_ground import on_random_ground
 from grid.test_grid_paths import SHAPES, random_chase
 
+from warlang.compiler.frontend import model_from_text
 from warlang.runtime.worlds.grid import finders
 from warlang.runtime.worlds.grid.events import Event
 
@@ -72,3 +73,20 @@ def test_waves_give_way_to_a_guided_search_in_a_maze():
     evaluator = evaluator_of(model)
     assert events_of(evaluator) == events_of(evaluator_of(model, shortcuts=False))
     assert evaluator.worker().arena.block.array("units")["guided_turns"][0] > 0
+
+
+@pytest.mark.parametrize("fog", ["", "fog"], ids=["clear", "fog"])
+def test_diagonals_follow_units_that_are_made_hidden_and_killed(fog):
+    model = model_from_text(f"""use economy
+    map 66 x 5
+    side blue {{ place Base at (1, 2), place Worker at (1, 1), stock 9, control WorkerRush }}
+    side red {{ place Base at (64, 2), place Worker at (64, 3), stock 9, control RangedRush }}
+    resources {{ place Resource at (0, 0) load 20, place Resource at (65, 4) load 20 }}
+    clash random
+    {fog}""")
+    quick, guided = evaluator_of(model), evaluator_of(model, shortcuts=False)
+    for seed in range(3):
+        events = events_of(quick, seed)
+        assert events == events_of(guided, seed)
+        assert any(kind is Event.DEATH for _, kind, *_ in events)
+    assert quick.worker().arena.block.array("waves").any()
