@@ -5,7 +5,8 @@ if no unit is in the way. Each cell's distance is kept apart from it, as few sea
 
 Fields depend on the walls alone, so they outlive a game. A search from a cell without one uses a
 makeshift, which ignores walls too. The cell gets its own once such searches have cost as much as
-building it, so a large map is not paid for by the cell.
+building it, so a large map is not paid for by the cell. On a winding way a makeshift is of little
+use, so there a cell borrows the field of the one before it.
 """
 
 import numpy as np
@@ -14,7 +15,14 @@ from warlang.runtime.native.bits import ALL, NONE, ONE, bit, whole
 from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, word_at
-from warlang.runtime.worlds.grid.layout import FIELD_PRICE, MAKESHIFT, NEVER, WALL
+from warlang.runtime.worlds.grid.layout import (
+    FIELD_PRICE,
+    MAKESHIFT,
+    NEVER,
+    NO_PATH,
+    WALL,
+    WINDING_LOSS,
+)
 
 
 @inlined
@@ -28,7 +36,7 @@ def field_for(state: np.void, unit: np.void) -> int:
 def distances_from(state: np.void, cell: int) -> int:
     """Where in `distances` those from the cell start. They are NEVER where walls cut it off."""
     field = record_in(state, "fields", cell)
-    if field["slopes"] == MAKESHIFT:
+    if field["slopes"] == MAKESHIFT or field["is_borrowed"]:
         build_field(state, cell)
     return whole(field["distances"])
 
@@ -38,17 +46,53 @@ def charge(state: np.void, unit: np.void, words: int) -> bool:
     """Count work that was done for want of a field. Return whether one is now worth building."""
     field = record_in(state, "fields", unit["cell"])
     field["wasted"] += words
-    return field["wasted"] > state["field_price"]
+    if field["wasted"] <= state["field_price"]:
+        return False
+    field["slopes"], field["is_borrowed"] = MAKESHIFT, False
+    return True
+
+
+@inlined
+def lend_field(state: np.void, unit: np.void, cell: int) -> None:
+    """To the cell that the unit steps into, if its way to the first goal is winding."""
+    own, other = record_in(state, "fields", unit["cell"]), record_in(state, "fields", cell)
+    if own["slopes"] != MAKESHIFT and (other["slopes"] == MAKESHIFT or other["is_borrowed"]):
+        goal = record_in(state, "goals", 0)
+        straight = abs(goal["x"] - unit["x"]) + abs(goal["y"] - unit["y"])
+        if least_length(state, unit, goal["x"], goal["y"]) >= straight + WINDING_LOSS:
+            other["slopes"], other["distances"] = own["slopes"], own["distances"]
+            other["is_borrowed"] = True
+
+
+@inlined
+def least_length(state: np.void, unit: np.void, x: int, y: int) -> int:
+    """By the field of the unit's cell. If that is its own, this is the length round the walls."""
+    distances, start = (
+        numbers_in(state, "distances"),
+        record_in(state, "fields", unit["cell"])["distances"],
+    )
+    return distances[start + cell_at(state, x, y)] - distances[start + unit["cell"]]
+
+
+@cold
+def steps_uphill(state: np.void, unit: np.void) -> np.uint64:
+    """The directions, as a set, that lead away from the cell whose field the unit has."""
+    distances, steps = numbers_in(state, "distances"), NONE
+    here = record_in(state, "fields", unit["cell"])["distances"] + unit["cell"]
+    for direction in range(NO_PATH):
+        beside = here + record_in(state, "directions", direction)["cell"]
+        steps |= bit(direction) if distances[beside] > distances[here] else NONE
+    return steps
 
 
 @inlined
 def known_length(state: np.void, unit: np.void, x: int, y: int, words: int) -> int:
-    """The steps round the walls to (x, y), or 0 if even this work has not earned a field."""
-    has_field = record_in(state, "fields", unit["cell"])["slopes"] != MAKESHIFT
-    if not has_field and not charge(state, unit, words):
-        return 0
-    start = distances_from(state, unit["cell"])
-    return whole(numbers_in(state, "distances")[start + cell_at(state, x, y)])
+    """`least_length`, or 0 if the cell has no field and even this work has not earned one."""
+    if record_in(state, "fields", unit["cell"])["slopes"] == MAKESHIFT:
+        if not charge(state, unit, words):
+            return 0
+        build_field(state, unit["cell"])
+    return least_length(state, unit, x, y)
 
 
 @cold
@@ -68,7 +112,7 @@ def build_field(state: np.void, cell: int) -> int:
     state["field_count"] += 1
     # Nothing is stored in a field's empty strips, so they can overlap its neighbours.
     field["slopes"] = state["word_count"] + number * (state["word_count"] - 2 * state["strip"])
-    field["distances"] = number * state["cell_count"]
+    field["distances"], field["is_borrowed"] = number * state["cell_count"], False
     measure_distances(state, field["distances"], cell)
     lay_slopes(state, field["distances"], field["slopes"])
     return whole(field["slopes"])
@@ -90,7 +134,7 @@ def drop_fields(state: np.void) -> None:
     state["field_count"], state["field_price"] = 0, FIELD_PRICE * state["cell_count"]
     for cell in range(state["cell_count"]):
         field = record_in(state, "fields", cell)
-        field["slopes"], field["wasted"] = MAKESHIFT, 0
+        field["slopes"], field["is_borrowed"], field["wasted"] = MAKESHIFT, False, 0
 
 
 @inlined

@@ -18,6 +18,7 @@ FIELD_PRICE = 4  # the work of building a field, for each cell of the map, in wo
 GUIDES_PER_CELL = 8  # for as many ranges
 COST_LISTS = 1024  # more than any cell's slowness
 MOST_GROUNDS = 4  # kinds of ground, by slowness, that `waves` can cross
+WINDING_LOSS = 24  # steps that walls add to a path, from which only a field guides a search well
 NEVER = 2**30  # later than any order ends
 IDLE_TICKS = 10
 
@@ -115,8 +116,9 @@ RIM = np.dtype(whole_fields("start", "end"))
 # A word of a field. These are the cells that are closer than the one to their left, or above.
 SLOPE = np.dtype([("right", np.uint64), ("down", np.uint64)])
 
-# Where a cell's field starts in `slopes` and in `distances`, and the work done for want of one.
-FIELD = np.dtype([("slopes", np.int32), ("distances", np.int32), ("wasted", np.int64)])
+# Where a cell's field starts in `slopes` and in `distances`, whether it is really another cell's,
+# and the work done for want of its own.
+FIELD = np.dtype(whole_fields("slopes", "distances", "is_borrowed", "wasted"))
 MAKESHIFT = 0  # the first of `slopes`
 
 # A goal, where its costs end in `guide_costs` (0 if it has no room there), and the work done for

@@ -6,7 +6,7 @@ from warlang.runtime.native.bits import NONE, ONE, bit, lowest, mirrored, whole
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, half_width, is_hemmed_in
-from warlang.runtime.worlds.grid.fields import field_for
+from warlang.runtime.worlds.grid.fields import field_for, lend_field
 from warlang.runtime.worlds.grid.floods import run_on
 from warlang.runtime.worlds.grid.goals import (
     fetch_distances,
@@ -131,10 +131,12 @@ def find_shortest(state: np.void, who: int, reach: int, region: int) -> int:
             list_goals(state, x, y, reach, region)
             nearest = measure_goals(state, unit, field)
         direction = search(state, unit, field, nearest)
-    if not is_beside and direction != NO_PATH:
-        fetch_distances(
-            state, unit["cell"] + record_in(state, "directions", direction)["cell"], target
-        )
+    if direction != NO_PATH and (state["field_price"] or not is_beside):
+        following = unit["cell"] + record_in(state, "directions", direction)["cell"]
+        if state["field_price"]:
+            lend_field(state, unit, following)
+        if not is_beside:
+            fetch_distances(state, following, target)
     return direction
 
 

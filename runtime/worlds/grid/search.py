@@ -3,15 +3,17 @@
 A step either leads down the unit's field, which is free, or up it, which makes the path two cells
 longer. So one flood finds every path without a detour, and each further round, of a step in any
 direction and a flood, allows two cells more. A goal joins in the round for its own distance. The
-first round to come beside the unit shows every step that begins a shortest path.
+first round to come beside the unit shows every step that begins a shortest path. In a borrowed
+field, a neighbour that is downhill of the unit is found a round too soon, and must wait.
 """
 
 import numpy as np
 
 from warlang.runtime.native.bits import NONE, ONE, bit, lowest, whole
+from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.fields import charge
+from warlang.runtime.worlds.grid.fields import charge, steps_uphill
 from warlang.runtime.worlds.grid.floods import (
     ANY_WAY,
     DESCENDING,
@@ -59,6 +61,8 @@ def run_rounds(
     reached, mine = numbers_in(state, "reached"), whole(unit["word"])
     grown, touched, next_sowing, steps = NO_SPAN, NO_SPAN, length, NONE
     patience = NEVER if bound != NEVER else 0 if unit["was_cut_off"] else PATIENCE * state["height"]
+    is_borrowed = record_in(state, "fields", unit["cell"])["is_borrowed"] != 0
+    is_charged, waiting = (field == MAKESHIFT) | is_borrowed, NONE
     while length < bound:
         if patience <= 0:
             unit["was_cut_off"] = not is_connected(state, unit)
@@ -74,13 +78,16 @@ def run_rounds(
             pending = joined(pending, sown)
         grown = flood(state, reached, field, grown, pending, step, DESCENDING)
         touched, steps = joined(touched, grown), steps_into(state, reached, mine, unit["x"])
+        if steps and rarely(is_borrowed):
+            steps, waiting = steps & steps_uphill(state, unit) | waiting, steps
         if steps:
             break
         work = max(grown[1] - grown[0], 0) + ROUND_COST
-        if field == MAKESHIFT and charge(state, unit, work):
+        if is_charged and charge(state, unit, work):
             length = UNKNOWN
             break
-        length, patience = length + 2 if grown[0] <= grown[1] else next_sowing, patience - work
+        length = length + 2 if grown[0] <= grown[1] or waiting else next_sowing
+        patience -= work
     clear(reached, touched)
     return steps, length
 

@@ -21,6 +21,7 @@ from warlang.runtime.worlds.grid.layout import (
     STATE,
     UNKNOWN,
     UP,
+    WINDING_LOSS,
 )
 from warlang.runtime.worlds.grid.paths import obvious_step
 from warlang.runtime.worlds.grid.wave_table import (
@@ -37,8 +38,7 @@ from warlang.runtime.worlds.grid.waves import add_band, diagonals_within, last_e
 MOST_LANES = 240  # a whole number of bands
 MOST_REACH = 64  # a wider goal would take up most of them
 TOO_NARROW = -2  # in place of a direction: the path may leave the windows
-# From so much loss that is due to the map alone, a guided search is quicker.
-WINDING_LOSS, WINDING_SLOW_LOSS = 24, 72
+WINDING_SLOW_LOSS = 72  # more than WINDING_LOSS, as a search cell by cell is slower
 DOUBTFUL_LOSS = 48  # at which a flood looks for any path at all
 GUIDED_TURNS = 16  # searches that a unit leaves to the guided search, once waves have given way
 ROWS_PER_WORD, ROWS_PER_VISIT = 4, 32  # what a field or a guide is charged for a band

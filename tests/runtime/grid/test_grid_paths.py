@@ -33,11 +33,13 @@ def rule_step(start, goals, free):
     return None
 
 
-def random_chase(rng, width, height):
+def random_chase(rng, width, height, fences=()):
     """Blue units of several kinds make for a target or a region, past walls and each other."""
-    cells = [(x, y) for y in range(height) for x in range(width)]
+    cells = [(x, y) for y in range(height) for x in range(width) if (x, y) not in fences]
     rng.shuffle(cells)
     rows, walls = [["."] * width for _ in range(height)], rng.choice([0, 0.05, 0.15, 0.25])
+    for x, y in fences:
+        rows[y][x] = "#"
     zone = {cells.pop() for _ in range(3)}
     left, top = rng.randrange(width), rng.randrange(height)
     right, bottom = min(left + 5, width - 1), min(top + 3, height - 1)
@@ -112,3 +114,18 @@ def test_each_step_is_the_first_of_the_best_shortest_path(shape):
                 evaluator.worker().arena.state[field] = value
             assert events_of(evaluator) == events, name
     assert seen[Event.STEP_ORDER] > 20 and seen[Event.WAIT_ORDER] > 0
+
+
+@pytest.mark.parametrize("width", [30, 70])
+def test_a_borrowed_field_gives_the_same_steps(width):
+    rng, borrowed = random.Random(width), 0
+    fences = {(x, 4) for x in range(width - 3)} | {(x, 9) for x in range(3, width)}
+    for _ in range(12):
+        text, free, goals_of = random_chase(rng, width, 14, fences)
+        evaluator = evaluator_of(model_of(text), shortcuts=False)
+        arena = evaluator.worker().arena
+        arena.state["field_price"] = 300
+        for _ in range(2):  # The second game meets fields that were lent to other units.
+            check_steps(events_of(evaluator), set(free), goals_of, Counter())
+        borrowed += arena.block.array("fields")["is_borrowed"].sum()
+    assert borrowed > 50
