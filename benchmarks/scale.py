@@ -1,7 +1,7 @@
 """The time and memory of one game on a 128 x 128 map, with 200 units and with ten times as many.
 
 Two armies start on opposite edges and rush at each other. Each game is the first of a new process,
-so nothing about its map is cached.
+so nothing about its map is cached. It is then played again, as setting up is much of a short game.
 """
 
 import multiprocessing
@@ -12,13 +12,17 @@ import time
 import warlang
 
 SIDE, CAMP_ROWS = 128, 25
-UNITS = (200, 2000)
-BLOCKS = {"open": 0, "walled": 100}
+CASES = (("open", 200), ("open", 2000), ("walled", 200), ("walled", 2000), ("maze", 200))
+BLOCKS, CORRIDOR = 100, 6
 
 
-def picture(blocks: int) -> str:
+def picture(kind: str) -> str:
     rng, rows = random.Random(1), [["."] * SIDE for _ in range(SIDE)]
-    for _ in range(blocks):
+    for turn, y in enumerate(
+        range(CAMP_ROWS, SIDE - CAMP_ROWS, CORRIDOR) if kind == "maze" else ()
+    ):
+        rows[y] = list("...".ljust(SIDE, "#") if turn % 2 else "...".rjust(SIDE, "#"))
+    for _ in range(BLOCKS if kind == "walled" else 0):
         left, top = rng.randrange(SIDE - 8), rng.randrange(CAMP_ROWS, SIDE - CAMP_ROWS - 6)
         width = rng.randint(2, 8)
         for row in rows[top : top + rng.randint(2, 6)]:
@@ -34,9 +38,9 @@ def army(side: str, top: int, units: int) -> str:
     return f"{region}\nside {side} {{ {places}, control Rush }}"
 
 
-def battle(blocks: int, units: int, limit: int) -> warlang.Scenario:
+def battle(kind: str, units: int, limit: int) -> warlang.Scenario:
     sides = army("blue", SIDE - CAMP_ROWS, units // 2), army("red", 0, units // 2)
-    terrain = f'map """\n{picture(blocks)}\n"""'
+    terrain = f'map """\n{picture(kind)}\n"""'
     return warlang.loads("\n".join(["use microrts", terrain, *sides, f"limit {limit} ticks"]))
 
 
@@ -44,24 +48,28 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def measure(blocks: int, units: int) -> tuple[int, float, float, float]:
-    """The decisions, the seconds, the peak memory, and how much of that the game added."""
-    battle(0, UNITS[0], 1).play(seed=1)  # loads the kernels
-    scenario, before, began = battle(blocks, units, 3000), peak_megabytes(), time.process_time()
+def play(scenario: warlang.Scenario) -> tuple[int, float]:
+    """The decisions and the seconds."""
+    began = time.process_time()
     results = scenario.evaluate(["Rush"], side="blue", workers=1, seed=1)
-    seconds, peak = time.process_time() - began, peak_megabytes()
-    return int(results.outcomes["decisions"][0]), seconds, peak, peak - before
+    return int(results.outcomes["decisions"][0]), time.process_time() - began
+
+
+def measure(kind: str, units: int) -> str:
+    battle(*CASES[0], 1).play(seed=1)  # loads the kernels
+    scenario, before = battle(kind, units, 3000), peak_megabytes()
+    (decisions, first), peak = play(scenario), peak_megabytes()
+    again = min(play(scenario)[1] for _ in range(3))
+    pace = f"{first:8.3f} {again:7.4f} {again / decisions * 1e6:12.2f}"
+    return f"{decisions:10,} {pace} {peak:8.0f} {peak - before:18.0f}"
 
 
 def main() -> None:
-    print("map     units  decisions  seconds  us/decision  peak MB  of which the game")
+    print("map     units  decisions  seconds   again  us/decision  peak MB  of which the game")
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        pool.apply(measure, (0, UNITS[0]))  # compiling must not count
-        for name, blocks in BLOCKS.items():
-            for units in UNITS:
-                decisions, seconds, peak, added = pool.apply(measure, (blocks, units))
-                pace = f"{seconds:8.3f} {seconds / decisions * 1e6:12.2f}"
-                print(f"{name:7} {units:5} {decisions:10,} {pace} {peak:8.0f} {added:18.0f}")
+        pool.apply(measure, CASES[0])  # compiling must not count
+        for kind, units in CASES:
+            print(f"{kind:7} {units:5} {pool.apply(measure, (kind, units))}")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import sys
 from contextlib import suppress
 
 import warlang.cache as store
+from warlang.runtime.native.stopwatch import as_compiling
 from warlang.runtime.worlds.registry import engine_of
 
 HELPERS: dict[str, subprocess.Popen[bytes]] = {}  # by world
@@ -33,7 +34,8 @@ def start_helper(world: str) -> None:
 
 def await_helper(world: str) -> None:
     if helper := HELPERS.get(world):
-        helper.wait()
+        with as_compiling():
+            helper.wait()
 
 
 if __name__ == "__main__":

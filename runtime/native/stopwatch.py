@@ -1,11 +1,17 @@
 """Times work without the compiling that it happens to set off."""
 
 import time
+from contextlib import AbstractContextManager
 from typing import Self
 
 from numba.core import event
 
 COMPILER_LOCK = "numba:compiler_lock"
+
+
+def as_compiling() -> AbstractContextManager[None]:
+    """No stopwatch counts this block."""
+    return event.trigger_event(COMPILER_LOCK)
 
 
 class Stopwatch(event.TimingListener):  # type: ignore[misc]

@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import warlang
 from warlang.runtime.evaluation import first_run
+from warlang.runtime.native.stopwatch import Stopwatch
 from warlang.runtime.native.jit import Callback
 from warlang.runtime.worlds.grid.engine import SERVICES
 
@@ -14,7 +15,9 @@ def test_the_helper_fills_the_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(Callback, "is_ready", Callback.is_cached)
     assert first_run.is_uncompiled("grid") and not first_run.is_uncompiled("air")
     first_run.start_helper("grid")
-    first_run.await_helper("grid")
+    with Stopwatch() as watch:
+        first_run.await_helper("grid")
+    assert watch.compiling > 0, "the wait must not use up a budget of seconds"
     assert all(each.is_cached for each in SERVICES)
 
 
