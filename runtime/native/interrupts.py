@@ -118,7 +118,7 @@ def listener_of(_process: int) -> Listener:
 class Cancelling:
     """In this block Ctrl-C sets the flags at once, so that a kernel returns and Python can raise.
 
-    That costs a tenth of handing the work to another thread, and half of what a generator would.
+    That costs a tenth of handing the work to another thread.
     """
 
     def __init__(self, *flags: np.ndarray) -> None:
@@ -126,8 +126,12 @@ class Cancelling:
 
     def __enter__(self) -> None:
         if listener := self.listener:
-            listener.flags, listener.received = self.flags, b""
-            self.earlier = signal.set_wakeup_fd(listener.outbox.fileno())
+            listener.flags, listener.received, self.earlier = self.flags, b"", NO_FILE
+            try:
+                self.earlier = signal.set_wakeup_fd(listener.outbox.fileno())
+            except KeyboardInterrupt as error:
+                self.__exit__(error)
+                raise
 
     def __exit__(self, error: object, *_: object) -> None:
         if not (listener := self.listener):

@@ -4,8 +4,8 @@ from importlib.resources import files
 
 import warlang
 from warlang.runtime.evaluation import first_run
-from warlang.runtime.native.stopwatch import Stopwatch
 from warlang.runtime.native.jit import Callback
+from warlang.runtime.native.stopwatch import Stopwatch
 from warlang.runtime.worlds.grid.engine import SERVICES
 
 

@@ -11,6 +11,7 @@ from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid import fields, guides
+from warlang.runtime.worlds.grid.board import squared_distance
 from warlang.runtime.worlds.grid.diagonals import FALLING, RISING, turned
 from warlang.runtime.worlds.grid.layout import (
     DOWN,
@@ -71,10 +72,11 @@ FINDERS = find_on_one_ground, find_on_two_grounds, find_on_three_grounds, find_o
 @inlined
 def find(state: np.void, who: int, reach: int, region: int, grounds: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
-    unit = record_in(state, "units", who)
+    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
+    is_outside = squared_distance(unit, centre["x"], centre["y"]) > reach * reach
     if unit["guided_turns"]:
         unit["guided_turns"] -= 1
-    elif region == NO_REGION and reach <= MOST_REACH and state["shortcuts"]:
+    elif region == NO_REGION and is_outside and reach <= MOST_REACH and state["shortcuts"]:
         direction = obvious_step(state, unit, reach)
         if direction == UNKNOWN:
             direction = search_in_windows(state, who, reach, grounds)
