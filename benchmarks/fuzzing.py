@@ -22,10 +22,10 @@ from warlang.compiler.check.checker import is_library
 from warlang.compiler.frontend import check
 from warlang.compiler.model import Model
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import render
 from warlang.grammar.files import source_from_text
 from warlang.grammar.parser import parse
 from warlang.grammar.printer import print_expression, print_module
+from warlang.grammar.problems import render
 from warlang.grammar.source import Source
 from warlang.grammar.words import KEYWORDS, UNITS
 from warlang.lsp.document import Document

@@ -12,8 +12,8 @@ from warlang.compiler.check.imports import File
 from warlang.compiler.check.linking import link
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.model import Model, Overrides
-from warlang.grammar.errors.problems import Problem, WarError
 from warlang.grammar.files import read_source, source_from_text
+from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source, Span
 
 # The passes recurse over expressions, whose size the parser and the checker limit.

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from warlang.compiler.limits import MAX_TIME
-from warlang.grammar.errors.problems import Problem, WarError
 from warlang.grammar.files import read_source
+from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source, Span
 from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE, MAX_UNITS
 from warlang.runtime.worlds.setup import Terrain

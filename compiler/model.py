@@ -8,7 +8,7 @@ from warlang.compiler.methods import OptionValue
 from warlang.compiler.productions import Production
 from warlang.compiler.terms import Term
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import Problem
+from warlang.grammar.problems import Problem
 from warlang.runtime.evaluation.lineup import Code, Lineup, Scripting
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.setup import Setup

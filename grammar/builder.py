@@ -7,11 +7,11 @@ from typing import Any
 from attrs import evolve, frozen
 
 from warlang.grammar import syntax
-from warlang.grammar.errors.causes import comma_in_number, follows_digit_and_comma, refuse_invisible
-from warlang.grammar.errors.characters import composed
-from warlang.grammar.errors.problems import Mistake
+from warlang.grammar.causes import comma_in_number, follows_digit_and_comma, refuse_invisible
+from warlang.grammar.characters import composed
 from warlang.grammar.limits import MAX_DIGITS
 from warlang.grammar.pictures import read_picture
+from warlang.grammar.problems import Mistake
 from warlang.grammar.source import Span
 from warlang.grammar.tokens import Token
 

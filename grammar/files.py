@@ -5,8 +5,8 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from warlang.grammar.errors.problems import Problem, WarError
 from warlang.grammar.limits import MAX_FILE_BYTES
+from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source, Span
 
 

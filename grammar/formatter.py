@@ -1,8 +1,8 @@
 """Puts a file into the canonical form."""
 
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.parser import parse
 from warlang.grammar.printer import print_module
+from warlang.grammar.problems import WarError
 from warlang.grammar.source import Source
 
 

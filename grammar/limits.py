@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import Mistake
+from warlang.grammar.problems import Mistake
 from warlang.grammar.source import Span
 
 MAX_FILE_BYTES = 16 * 1024 * 1024

@@ -1,10 +1,10 @@
 """From text to syntax. After a mistake, reading goes on at the next declaration."""
 
-from warlang.grammar.errors import causes
+from warlang.grammar import causes
 from warlang.grammar.errors.diagnosis import explain
-from warlang.grammar.errors.problems import Mistake, Problem
 from warlang.grammar.errors.recovery import broken, next_declaration
 from warlang.grammar.limits import MAX_LINES, MAX_SYNTAX_ERRORS
+from warlang.grammar.problems import Mistake, Problem
 from warlang.grammar.reader import Reader, Unexpected
 from warlang.grammar.source import Source, Span
 from warlang.grammar.syntax import Broken, Comment, Declaration, Expr, Module

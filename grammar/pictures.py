@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from warlang.grammar.errors.causes import refuse_invisible
-from warlang.grammar.errors.characters import composed
-from warlang.grammar.errors.problems import Mistake
+from warlang.grammar.causes import refuse_invisible
+from warlang.grammar.characters import composed
+from warlang.grammar.problems import Mistake
 from warlang.grammar.source import Span
 from warlang.grammar.syntax import MapPicture
 from warlang.grammar.tokens import SPACE

@@ -8,7 +8,7 @@ from typing import Any
 from lark.exceptions import UnexpectedToken
 
 from warlang.grammar import limits
-from warlang.grammar.errors.causes import comma_in_number, follows_digit_and_comma
+from warlang.grammar.causes import comma_in_number, follows_digit_and_comma
 from warlang.grammar.source import Span
 from warlang.grammar.tables import Trial, new_parse, terminals
 from warlang.grammar.tokens import SPACE, WORD, Token, tokenize

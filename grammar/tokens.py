@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from warlang.grammar.errors.characters import composed, is_invisible
+from warlang.grammar.characters import composed, is_invisible
 from warlang.grammar.limits import MAX_NAME_LENGTH
 from warlang.grammar.source import Source, Span
 from warlang.grammar.syntax import Comment

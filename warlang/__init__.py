@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from warlang.games.learning import Learning
     from warlang.games.results import Result, Results
     from warlang.games.tournament import Tournament
-    from warlang.grammar.errors.problems import WarError
+    from warlang.grammar.problems import WarError
     from warlang.microrts.replays import Replay, replay
     from warlang.runs import Run
 
@@ -28,7 +28,7 @@ _HOMES = {
     "Run": "runs",
     "Scenario": "api.scenario",
     "Tournament": "games.tournament",
-    "WarError": "grammar.errors.problems",
+    "WarError": "grammar.problems",
     "combine": "api.bases",
     "load": "api.scenario",
     "loads": "api.scenario",

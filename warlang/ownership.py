@@ -11,8 +11,8 @@ from os import PathLike
 from pathlib import Path
 
 from warlang import cache
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import write_atomically
+from warlang.grammar.problems import WarError
 
 
 def as_bytes(content: str | bytes) -> bytes:

@@ -16,7 +16,7 @@ from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.terrains import is_all_wall, with_grounds
 from warlang.compiler.microrts_map import read_map
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.grammar.source import Source, Span
 from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE
 from warlang.runtime.worlds.setup import Region, Terrain

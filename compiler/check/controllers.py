@@ -15,10 +15,10 @@ from warlang.compiler.limits import MAX_COPIES, MAX_LEAVES, MAX_NUMBER, MAX_RULE
 from warlang.compiler.productions import PRIORITY, Parameter
 from warlang.compiler.terms import INVALID, Argument, Constant, Term
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import Mistake
 from warlang.grammar.layout import comment_on
 from warlang.grammar.limits import MAX_NESTING, check_size
 from warlang.grammar.printer import print_expression
+from warlang.grammar.problems import Mistake
 from warlang.grammar.source import NOWHERE
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.types import PLAIN, Sort

@@ -24,8 +24,8 @@ from warlang.compiler.wording import (
     with_article,
 )
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import Problem
 from warlang.grammar.limits import MAX_EXPRESSION_NODES, MAX_NESTING
+from warlang.grammar.problems import Problem
 from warlang.grammar.source import Span
 from warlang.runtime.worlds.types import LENGTH, PLAIN, UNIT_SORTS, Group, Number, Sort, Type
 

@@ -11,9 +11,9 @@ from warlang.compiler.check.errors import Report
 from warlang.compiler.check.library import library_module, library_paths, world_of_library
 from warlang.compiler.limits import MAX_IMPORTS
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import read_source
 from warlang.grammar.parser import parse
+from warlang.grammar.problems import WarError
 from warlang.grammar.source import Source
 from warlang.runtime.worlds.registry import DEFAULT_WORLD, WORLDS
 

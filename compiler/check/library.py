@@ -5,9 +5,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import read_source
 from warlang.grammar.parser import parse
+from warlang.grammar.problems import WarError
 from warlang.grammar.source import NOWHERE, Source
 from warlang.runtime.worlds.registry import DEFAULT_WORLD
 

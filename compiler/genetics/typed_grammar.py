@@ -9,8 +9,8 @@ from attrs import frozen
 from warlang.compiler.limits import MAX_LEAVES, MAX_RULES
 from warlang.compiler.model import Model, Plan
 from warlang.compiler.productions import PRIORITY, Parameter
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.limits import MAX_NESTING
+from warlang.grammar.problems import WarError
 from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
 from warlang.runtime.worlds.registry import vocabulary_of
 from warlang.runtime.worlds.types import Sort

@@ -1,1 +1,1 @@
-"""Mistakes in a file: finding their causes, going on after them, and showing them."""
+"""Explains a syntax error, and finds where to go on after it."""

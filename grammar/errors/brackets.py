@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from warlang.grammar.errors.problems import Problem
 from warlang.grammar.errors.recovery import indent_at
+from warlang.grammar.problems import Problem
 from warlang.grammar.reader import CLOSERS, OPENERS
 from warlang.grammar.tokens import Token
 

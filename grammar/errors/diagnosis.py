@@ -6,9 +6,9 @@ from itertools import islice, pairwise, takewhile
 
 from attrs import frozen
 
-from warlang.grammar.errors import causes
+from warlang.grammar import causes
 from warlang.grammar.errors.brackets import unclosed_bracket
-from warlang.grammar.errors.problems import Problem
+from warlang.grammar.problems import Problem
 from warlang.grammar.reader import CLOSERS, Reader
 from warlang.grammar.source import Span
 from warlang.grammar.tables import Trial, terminals

@@ -3,8 +3,8 @@
 import re
 from itertools import islice, takewhile
 
-from warlang.grammar.errors.causes import close_words
-from warlang.grammar.errors.characters import composed, is_invisible
+from warlang.grammar.causes import close_words
+from warlang.grammar.characters import composed, is_invisible
 from warlang.grammar.limits import MAX_NAME_LENGTH
 from warlang.grammar.source import Source, Span
 from warlang.grammar.syntax import Broken, Name

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import Problem, render
 from warlang.grammar.files import read_source
 from warlang.grammar.parser import parse, parse_expression
+from warlang.grammar.problems import Problem, render
 from warlang.grammar.source import Source, Span
 
 CASES = sorted(Path(__file__).with_name("errors").glob("*.war"))

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import read_source, write_atomically
+from warlang.grammar.problems import WarError
 
 NOT_UTF8 = "error: the file is not UTF-8 text"
 

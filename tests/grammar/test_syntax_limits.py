@@ -1,6 +1,5 @@
 import pytest
 
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import read_source, source_from_text
 from warlang.grammar.limits import (
     MAX_DIGITS,
@@ -12,6 +11,7 @@ from warlang.grammar.limits import (
 )
 from warlang.grammar.parser import parse
 from warlang.grammar.printer import print_module
+from warlang.grammar.problems import WarError
 from warlang.grammar.source import Source
 
 NESTINGS = {

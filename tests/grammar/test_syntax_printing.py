@@ -9,11 +9,11 @@ import pytest
 from attrs import evolve
 
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.expressions import print_number
 from warlang.grammar.formatter import format_source
 from warlang.grammar.parser import parse, parse_expression
 from warlang.grammar.printer import print_expression, print_module
+from warlang.grammar.problems import WarError
 from warlang.grammar.source import Source
 from warlang.grammar.tokens import tokenize
 

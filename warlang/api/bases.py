@@ -10,7 +10,7 @@ from warlang.compiler.model import Model
 from warlang.compiler.productions import Domain, Steps
 from warlang.games.controllers import Controller
 from warlang.games.foreign import adopt
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.lineup import Scripting
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.types import LENGTH

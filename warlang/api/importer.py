@@ -10,9 +10,9 @@ from warlang.compiler.check.board import picture_of
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.microrts_map import RESOURCE, MapUnit, MicroRtsMap, read_map
 from warlang.compiler.wording import listing, plural
-from warlang.grammar.errors.characters import visible
-from warlang.grammar.errors.problems import Problem, WarError
+from warlang.grammar.characters import visible
 from warlang.grammar.formatter import format_source
+from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source, Span
 from warlang.runtime.worlds.setup import UnitType
 

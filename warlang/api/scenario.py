@@ -21,7 +21,7 @@ from warlang.games.opponents import facing
 from warlang.games.seeds import AS_STATED, Game, chosen, series_of
 from warlang.games.teams import Entrant, listed
 from warlang.games.values import as_texts
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.progress import notebook_meter
 from warlang.runtime.program.controller import Node
 from warlang.views import RENDERERS, ShownAsHtml

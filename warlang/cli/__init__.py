@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from warlang.cli.commands import make_parser
 from warlang.cli.output import FAILED, INTERRUPTED, announce_compiling, complain, standard_streams
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 
 # Syntax and Numba's types are millions of objects that all live on, so collecting often is waste.
 ALLOCATIONS_PER_COLLECTION = 200_000

@@ -9,9 +9,9 @@ from warlang.cli.output import DONE, FAILED, note, print_json
 from warlang.compiler.frontend import check
 from warlang.compiler.model import Overrides
 from warlang.compiler.wording import plural
-from warlang.grammar.errors.characters import visible
-from warlang.grammar.errors.problems import Problem, WarError, render
+from warlang.grammar.characters import visible
 from warlang.grammar.files import read_source
+from warlang.grammar.problems import Problem, WarError, render
 
 
 def add_arguments(parser: ArgumentParser) -> None:

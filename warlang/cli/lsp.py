@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
 from warlang.cli.output import DONE
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 
 
 def add_arguments(parser: ArgumentParser) -> None:

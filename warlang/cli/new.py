@@ -7,8 +7,8 @@ from pathlib import Path
 
 from warlang.cli.output import DONE
 from warlang.compiler.wording import did_you_mean, listing
-from warlang.grammar.errors.characters import visible
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.characters import visible
+from warlang.grammar.problems import WarError
 from warlang.ownership import write_output
 
 

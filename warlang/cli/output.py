@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from warlang.cache import ON_COMPILING
-from warlang.grammar.errors.characters import visible, width
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.characters import visible, width
+from warlang.grammar.problems import WarError
 from warlang.ownership import write_output
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130

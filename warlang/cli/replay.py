@@ -10,7 +10,7 @@ from attrs import asdict
 from warlang.cli import options, watching
 from warlang.cli.output import DONE, FAILED, for_each_file, print_json
 from warlang.compiler.wording import plural
-from warlang.grammar.errors.characters import visible
+from warlang.grammar.characters import visible
 
 if TYPE_CHECKING:
     from warlang.microrts.replays import Replay

@@ -16,7 +16,7 @@ from warlang.compiler.limits import MAX_GAMES
 from warlang.compiler.wording import base_unit, plural
 from warlang.games.seeds import chosen
 from warlang.games.values import split_list
-from warlang.grammar.errors.characters import visible
+from warlang.grammar.characters import visible
 from warlang.runtime.worlds.registry import vocabulary_of
 
 if TYPE_CHECKING:

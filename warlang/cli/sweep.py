@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from warlang.cli import options, output
 from warlang.cli.searching import COUNT, add_search_arguments, destination, loader, request_of
 from warlang.games.values import split_list
-from warlang.grammar.errors.characters import visible
+from warlang.grammar.characters import visible
 from warlang.progress import command_meter
 from warlang.views import RENDERERS
 

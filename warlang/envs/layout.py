@@ -7,7 +7,7 @@ import numpy as np
 
 from warlang.compiler.model import Model
 from warlang.compiler.wording import listing
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runtime.worlds.setup import NEUTRAL, Setup
 
 # A unit's kind is its type's place here. Any unit of neither side is a resource.

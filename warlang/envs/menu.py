@@ -15,8 +15,8 @@ from warlang.compiler.genetics.writer import branch_text, expression
 from warlang.compiler.model import Model
 from warlang.compiler.productions import Cells, Domain, Parameter, cell_number
 from warlang.evolution.tables import searched
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.printer import print_expression
+from warlang.grammar.problems import WarError
 from warlang.runtime.chance import subkey
 from warlang.runtime.evaluation.stepping import SteppedGame
 from warlang.runtime.native.jit import kernel

@@ -16,7 +16,7 @@ from warlang.envs.matchups import Against, Series, Source, matchup_of, model_of
 from warlang.envs.rosters import ROSTERS, most_made
 from warlang.games.seeds import chosen
 from warlang.games.teams import listed
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.stepping import NO_STOP, SteppedGame
 from warlang.runtime.native.interrupts import Cancelling
 from warlang.runtime.program.controller import Kind, Node

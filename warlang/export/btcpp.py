@@ -10,9 +10,9 @@ from warlang.compiler.productions import Parameter, Production
 from warlang.compiler.wording import base_unit, describe, show
 from warlang.export.outline import Part, outline
 from warlang.export.teams import Exported, Member, members_of
-from warlang.grammar.errors.characters import visible
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.characters import visible
 from warlang.grammar.printer import print_expression
+from warlang.grammar.problems import WarError
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.types import Number, Sort
 

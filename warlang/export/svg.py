@@ -7,7 +7,7 @@ from typing import NamedTuple
 from warlang.export.looks import EDGE, FAINT_INK, INK, look_of
 from warlang.export.outline import RULE_KINDS, SYMBOLS, Part, by_priority, outline
 from warlang.export.teams import Exported, members_of
-from warlang.grammar.errors.characters import visible, width
+from warlang.grammar.characters import visible, width
 from warlang.runtime.program.controller import Kind
 
 # With a fixed-width font, the size of a text is known without measuring it.

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from attrs import frozen
 
 from warlang.games.controllers import Controller
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runtime.program.controller import Kind
 
 # A mapping's keys say whom each is in charge of, as in `run.controllers`.

@@ -11,10 +11,10 @@ from warlang.compiler.genetics.writer import EVOLVED, declaration, fresh_names
 from warlang.compiler.model import Model
 from warlang.games.controllers import Controller
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import source_from_text
 from warlang.grammar.parser import parse
 from warlang.grammar.printer import print_declaration, print_module
+from warlang.grammar.problems import WarError
 from warlang.grammar.source import NOWHERE
 
 Declaration = syntax.Tree | syntax.Rules | syntax.Alias | syntax.Borrow

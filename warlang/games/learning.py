@@ -13,7 +13,7 @@ from warlang.games.controllers import Controller
 from warlang.games.playing import names_in_charge
 from warlang.games.seeds import chosen
 from warlang.games.teams import Entrant, Team, assigned, only, teams_of
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.evaluation.seeds import derived_seed

@@ -18,8 +18,8 @@ from warlang.games.teams import (
     teams_of,
 )
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.printer import print_module
+from warlang.grammar.problems import WarError
 from warlang.runtime.program.controller import Node
 
 

@@ -13,7 +13,7 @@ from warlang.games import lineups
 from warlang.games.controllers import Controller, team_of
 from warlang.games.seeds import AS_STATED, MOST_GAMES, Game
 from warlang.games.teams import Entrant, Team, assigned, teams_of
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Lineup, with_side_of
 from warlang.runtime.evaluation.matches import MATCH, Played

@@ -13,7 +13,7 @@ from warlang.compiler.model import Model, Overrides
 from warlang.compiler.wording import did_you_mean, listing
 from warlang.games.controllers import Controller, assigned_controller
 from warlang.games.foreign import Borrowed, Given, adopt
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting, by_squad, lineup_of
 from warlang.runtime.worlds.setup import NO_ROLE, Setup, Squad
 

@@ -11,7 +11,7 @@ from warlang.games.results import Results
 from warlang.games.seeds import series_of
 from warlang.games.statistics import wilson_interval
 from warlang.games.teams import Entrant, teams_of
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 
 GAMES = 100
 MOST_ENTRANTS = 100

@@ -9,7 +9,7 @@ from warlang.games.events import Labeller, Row
 from warlang.games.playing import Schedule
 from warlang.games.recording import fixed_lineup
 from warlang.games.results import tidy
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.stepping import SteppedGame
 from warlang.runtime.native.interrupts import Cancelling
 from warlang.runtime.native.memory import address_of

@@ -6,9 +6,9 @@ from contextlib import suppress
 from attrs import frozen
 
 from warlang.grammar import syntax
-from warlang.grammar.errors.characters import composed
-from warlang.grammar.errors.problems import Mistake
+from warlang.grammar.characters import composed
 from warlang.grammar.parser import parse
+from warlang.grammar.problems import Mistake
 from warlang.grammar.reader import Reader, Unexpected
 from warlang.grammar.source import Source, Span
 from warlang.grammar.tables import Trial, terminals

@@ -10,9 +10,9 @@ from pygls.uris import to_fs_path
 
 from warlang.compiler.check.library import library_paths
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import Problem, WarError
 from warlang.grammar.files import source_from_text
 from warlang.grammar.formatter import format_source
+from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source, Span
 from warlang.lsp.colours import LEGEND, colours
 from warlang.lsp.cursor import word_at

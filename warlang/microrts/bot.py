@@ -9,7 +9,7 @@ from attrs import frozen
 from warlang.compiler.model import Model
 from warlang.evolution.league.pairing import are_alike
 from warlang.games.teams import assigned, side_index, teams_of
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.microrts.translation import Catalogue
 from warlang.microrts.viewpoint import names_places
 from warlang.runtime.evaluation.lineup import Lineup

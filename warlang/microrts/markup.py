@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 import msgspec
 
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.microrts.messages import MAX_BYTES, Entry, Order, State, Table, from_attributes
 
 TRACE, TABLE, ENTRY = "rts.Trace", "rts.units.UnitTypeTable", "rts.TraceEntry"

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from warlang.compiler.limits import MAX_TIME
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE, MAX_UNITS
 
 MAX_TYPES = 256

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.microrts.draws import follow_clashes, follow_damage
 from warlang.microrts.messages import NO_PLAYER, Board, Entry, Table
 from warlang.microrts.traces import read_trace

@@ -10,7 +10,7 @@ from warlang.compiler.model import Model
 from warlang.games.recording import MOST_EVENTS_SHOWN, Recording
 from warlang.games.results import Result, Unit, explanation
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.grammar.source import Source
 from warlang.microrts.playback import play_back
 from warlang.runtime.evaluation.lineup import Code, Lineup

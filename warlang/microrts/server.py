@@ -8,8 +8,8 @@ from socketserver import StreamRequestHandler, ThreadingTCPServer
 from threading import BoundedSemaphore
 from typing import Any
 
-from warlang.grammar.errors.characters import visible
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.characters import visible
+from warlang.grammar.problems import WarError
 from warlang.microrts import markup, messages
 from warlang.microrts.bot import Bot
 from warlang.microrts.messages import MAX_BYTES, Board, Message, Player, State, Table, Unit

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.microrts import markup
 from warlang.microrts.messages import Entry, Table
 

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import evolve
 
 from warlang.compiler.microrts_map import read_terrain
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.grammar.source import Source, Span
 from warlang.microrts import messages
 from warlang.microrts.messages import NO_PLAYER, Action, Board, Table, Unit

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from warlang.grammar.errors.characters import visible
+from warlang.grammar.characters import visible
 from warlang.report.page import Plot
 
 Arguments = ParamSpec("Arguments")

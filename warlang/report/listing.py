@@ -11,7 +11,7 @@ from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model
 from warlang.export.outline import Part
 from warlang.export.svg import Remark
-from warlang.grammar.errors.characters import visible
+from warlang.grammar.characters import visible
 from warlang.highlight import WarLexer
 from warlang.runtime.program.controller import Kind
 

@@ -10,7 +10,7 @@ from typing import Any
 from attrs import frozen
 from jinja2 import Environment, StrictUndefined, Template
 
-from warlang.grammar.errors.characters import visible
+from warlang.grammar.characters import visible
 from warlang.runtime.worlds.setup import Setup
 from warlang.version import VERSION
 

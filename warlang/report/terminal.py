@@ -15,8 +15,8 @@ from warlang.export.outline import outline
 from warlang.games.controllers import assigned_controller
 from warlang.games.recording import Recording
 from warlang.games.teams import side_index
-from warlang.grammar.errors.characters import visible
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.characters import visible
+from warlang.grammar.problems import WarError
 from warlang.report import commentary, names
 from warlang.report.boards import Board, Mark, Piece, board_for, seen_cells
 from warlang.report.tables import latest

@@ -12,9 +12,9 @@ from typing import Any
 from attrs import evolve
 
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import WarError
 from warlang.grammar.files import read_source
 from warlang.grammar.parser import parse
+from warlang.grammar.problems import WarError
 from warlang.ownership import digest_of
 from warlang.runs import names
 

@@ -13,9 +13,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from warlang.grammar.errors.characters import visible
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.characters import visible
 from warlang.grammar.files import write_atomically
+from warlang.grammar.problems import WarError
 from warlang.ownership import as_bytes, digest_of, holds_one_of
 from warlang.runs import first_format
 

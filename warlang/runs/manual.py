@@ -19,7 +19,7 @@ from warlang.games.controllers import Controller, controllers_of
 from warlang.games.results import Result
 from warlang.games.seeds import chosen
 from warlang.games.values import as_texts
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runs.request import reloader
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode

@@ -7,7 +7,7 @@ from typing import Any
 from warlang.compiler.model import Model
 from warlang.evolution.budget import Budget
 from warlang.evolution.checkpoint import ENGINE, Identity
-from warlang.grammar.errors.characters import visible
+from warlang.grammar.characters import visible
 from warlang.grammar.printer import print_declaration
 from warlang.ownership import as_bytes, digest_of
 from warlang.runs import names

@@ -17,7 +17,7 @@ from warlang.evolution.registry import search_for
 from warlang.evolution.search import Search
 from warlang.evolution.tally import Tally
 from warlang.evolution.task import Task
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.ownership import as_bytes
 from warlang.runs import names, results
 from warlang.runs.destination import Destination, completed

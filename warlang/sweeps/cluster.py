@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.writer import scenario_text
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runs import names
 from warlang.runs.destination import Destination
 from warlang.runs.folder import Folder, log

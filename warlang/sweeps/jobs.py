@@ -9,7 +9,7 @@ from attrs import frozen
 
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runs.destination import safe_name
 from warlang.runs.request import Loader, Request
 from warlang.runtime.evaluation.seeds import MAX_SEED

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from threading import Event, Lock, Thread
 
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runs import names
 from warlang.runs.destination import Destination
 from warlang.runs.session import RunOptions, run_search

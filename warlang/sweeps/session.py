@@ -8,7 +8,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from warlang.compiler.wording import plural
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.ownership import as_bytes
 from warlang.runs import names
 from warlang.runs.destination import ANOTHER_FOLDER, Destination, completed

@@ -12,7 +12,7 @@ from warlang.compiler.model import Model, Overrides
 from warlang.compiler.wording import did_you_mean, listing
 from warlang.games.values import split_list
 from warlang.grammar import syntax
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runs.request import Loader, Request
 
 KEYWORDS = ("against", "from", "method")

@@ -5,7 +5,7 @@ import pytest
 from air.air_games import DART, JET, Flight, evaluator_of, scenario_text
 
 from warlang.compiler.frontend import model_from_text
-from warlang.grammar.errors.problems import WarError
+from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.evaluator import NOBODY
 from warlang.runtime.worlds.air.events import Event, Fate, Radar
 from warlang.runtime.worlds.game import NO_WINNER

@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from warlang.grammar.errors.characters import visible, width
+from warlang.grammar.characters import visible, width
 from warlang.grammar.source import Span
 
 # The most characters of a line that a message shows.

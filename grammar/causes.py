@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
 
-from warlang.grammar.errors.characters import describe, is_invisible
-from warlang.grammar.errors.problems import Mistake, Problem
+from warlang.grammar.characters import describe, is_invisible
 from warlang.grammar.limits import MAX_NAME_LENGTH, MAX_SYNTAX_ERRORS
+from warlang.grammar.problems import Mistake, Problem
 from warlang.grammar.source import Source, Span
 
 _SMART_QUOTES = "“”„‟‘’‚‛«»″′"
