@@ -91,6 +91,11 @@ def test_a_random_clash_cancels_one_order(replayed):
     assert len(winners(replayed("clash_random"))) == 12
 
 
+def test_a_random_clash_that_shows_only_in_a_later_order_is_followed():
+    # About one game of wild players in a hundred has one, so this trace is never recorded again.
+    assert warlang.replay(TRACES / "clash_shows_late.zip").difference is None
+
+
 def test_a_random_clash_that_cancels_neither_or_both_is_a_difference(tmp_path):
     def edit(text):
         head, last = text.split('time = "12"')

@@ -1,7 +1,7 @@
 """Finds what chance did in a recorded game. A trace shows its effects, but not its draws."""
 
 from array import array
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -9,11 +9,12 @@ from warlang.microrts.messages import Entry, Unit
 from warlang.microrts.translation import Catalogue
 from warlang.runtime.worlds.grid.layout import MAKING, NEVER, STEPPING, STRIKING
 
-# What became of a step or a production. Of two that clash, the lower was cancelled. An order that
-# is FOLLOWED by another before it is due was cancelled, or else replaced.
+# What became of an order. Only a step or a production can fail. Of two that clash, the lower was
+# cancelled. One that is FOLLOWED by another before it is due was cancelled, or else replaced.
 NOT_DONE, FOLLOWED, UNKNOWN, DONE = 1, 2, 3, 4
 TIE_BREAKS = 50  # An order's luck is one byte: its fate times this, plus a draw below this.
 FRESH_STARTS = 24  # of a search that is stuck
+SUSPECT_TICKS, TRIES_PER_TICK = 16, 16
 
 
 def fates_of(entries: Iterable[Entry], catalogue: Catalogue) -> tuple[np.ndarray, np.ndarray]:
@@ -42,7 +43,7 @@ def fates_of(entries: Iterable[Entry], catalogue: Catalogue) -> tuple[np.ndarray
                 what = unit.id if is_step else (kind.name, unit.player)
                 latest[unit.id] = due, len(fates), (x, y, what)
             times.append(entry.time)
-            fates.append(UNKNOWN)
+            fates.append(UNKNOWN if order.id in latest else DONE)
     return np.frombuffer(times, np.intc), np.frombuffer(fates, np.uint8)
 
 
@@ -51,24 +52,44 @@ def follow_clashes(
 ) -> bytes:
     """Search for each order's luck. `attempt` tells the first tick that differs, or NEVER.
 
-    Fates settle nearly every clash. Ties are drawn again for the orders shortly before that tick.
+    Fates settle nearly every clash. Ties are drawn again for orders before that tick.
     """
     times, fates = fates_of(entries, catalogue)
-    luck = fated = fates * np.uint8(TIE_BREAKS)
-    chance = np.random.default_rng(0)
     lengths = {each.stats.get(name, 1) for each in catalogue.types for name in ("move", "made_in")}
-    stuck_at, failures = attempt(luck.tobytes()), 0
-    while stuck_at != NEVER and failures < FRESH_STARTS:
-        # A clash shows when the winner's order ends, or else at the next entry.
-        doubtful = np.isin(stuck_at - times, list(lengths))
-        if failures % 2:
-            doubtful = (times < stuck_at) & (times >= stuck_at - 2 * max(lengths))
-        drawn = fated + chance.integers(0, TIE_BREAKS, len(fates), np.uint8)
-        trial = np.where(doubtful, drawn, luck)
-        reached, failures = attempt(trial.tobytes()), failures + 1
-        if reached > stuck_at:
-            luck, stuck_at, failures = trial, reached, 0
+    luck, chance = fates * np.uint8(TIE_BREAKS), np.random.default_rng(0)
+    stuck_at = attempt(luck.tobytes())
+    while stuck_at != NEVER:
+        for doubtful, drawn in redraws(times, fates, stuck_at, lengths, chance):
+            trial = np.where(doubtful, drawn, luck)
+            if (reached := attempt(trial.tobytes())) > stuck_at:
+                luck, stuck_at = trial, reached
+                break
+        else:
+            break
     return luck.tobytes()
+
+
+def redraws(
+    times: np.ndarray,
+    fates: np.ndarray,
+    stuck_at: int,
+    lengths: set[float],
+    chance: np.random.Generator,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Orders that may have led to a difference, likeliest first, and other luck for them."""
+    # A clash shows when the winner's order ends, or else at the next entry.
+    is_due = np.isin(stuck_at - times, list(lengths))
+    is_recent = (times < stuck_at) & (times >= stuck_at - 2 * max(lengths))
+    for doubtful in (is_due, is_recent) * (FRESH_STARTS // 2):
+        tie_breaks = chance.integers(0, TIE_BREAKS, len(fates), np.uint8)
+        yield doubtful, fates * np.uint8(TIE_BREAKS) + tie_breaks
+    # An order that should have been cancelled may show only by getting in the way of a later one.
+    # Redrawing a single tick's ties leaves the others, which are mostly right, as they are.
+    is_open = is_recent & (fates != DONE)
+    ticks, counts = np.unique(times[is_open], return_counts=True)
+    suspects = np.intersect1d(ticks[counts > 1], times[is_open & (fates != FOLLOWED)])
+    for tick in suspects[::-1][:SUSPECT_TICKS].tolist() * TRIES_PER_TICK:
+        yield is_open & (times == tick), chance.integers(1, DONE * TIE_BREAKS, len(fates), np.uint8)
 
 
 def follow_damage(
