@@ -34,6 +34,12 @@ def half_width(reach: int, down: int) -> int:
 
 
 @inlined
+def diagonals_within(reach: int) -> int:
+    """No cell in range is more steps than this from the centre."""
+    return int(np.sqrt(2 * reach * reach))
+
+
+@inlined
 def block(state: np.void, cell: int, word: int, x: int, y: int, content: int) -> None:
     numbers_in(state, "cells")[cell] = content
     numbers_in(state, "unblocked")[word] &= ~bit(x)

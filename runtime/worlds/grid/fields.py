@@ -67,10 +67,8 @@ def lend_field(state: np.void, unit: np.void, cell: int) -> None:
 @inlined
 def least_length(state: np.void, unit: np.void, x: int, y: int) -> int:
     """By the field of the unit's cell. If that is its own, this is the length round the walls."""
-    distances, start = (
-        numbers_in(state, "distances"),
-        record_in(state, "fields", unit["cell"])["distances"],
-    )
+    distances = numbers_in(state, "distances")
+    start = record_in(state, "fields", unit["cell"])["distances"]
     return distances[start + cell_at(state, x, y)] - distances[start + unit["cell"]]
 
 

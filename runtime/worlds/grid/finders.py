@@ -53,7 +53,7 @@ def wave_sizes(terrain: Terrain, delays: list[int]) -> dict[str, int]:
 def wave_lengths(sizes: dict[str, int]) -> dict[str, int]:
     grounds, windows = sizes["ground_count"], sizes["most_windows"]
     return {
-        "diagonals": sizes["diagonal_words"] * (1 + grounds),
+        "diagonals": sizes["diagonal_words"] * (1 + grounds if grounds > 1 else 1),
         **dict.fromkeys(("waves", "hems"), windows * TABLE_ROWS * PITCH),
         "masks": windows * grounds * (STEP_BACK * PITCH + LONGEST_WAVE),
     }

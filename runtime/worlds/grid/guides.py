@@ -10,7 +10,7 @@ from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import prefetch
 from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.board import cell_at, contains
+from warlang.runtime.worlds.grid.board import cell_at, contains, diagonals_within
 from warlang.runtime.worlds.grid.layout import COST_LISTS, GUIDES_PER_CELL, NO_REGION
 from warlang.runtime.worlds.setup import MAX_SLOWNESS, NORMAL_SLOWNESS
 
@@ -68,7 +68,7 @@ def steps_short(state: np.void, cell: int, goal: Goal) -> int:
     across, down = abs(column - 1 - x), abs(row - 1 - y)
     if across * across + down * down <= reach * reach:
         return 0
-    return max(across + down - int(np.sqrt(2 * reach * reach)), 1)
+    return max(across + down - diagonals_within(reach), 1)
 
 
 @inner

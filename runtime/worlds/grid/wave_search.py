@@ -11,7 +11,7 @@ from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid import fields, guides
-from warlang.runtime.worlds.grid.board import squared_distance
+from warlang.runtime.worlds.grid.board import diagonals_within, squared_distance
 from warlang.runtime.worlds.grid.diagonals import FALLING, RISING, turned
 from warlang.runtime.worlds.grid.layout import (
     DOWN,
@@ -34,7 +34,7 @@ from warlang.runtime.worlds.grid.wave_table import (
     Frame,
     word_of,
 )
-from warlang.runtime.worlds.grid.waves import add_band, diagonals_within, last_entered
+from warlang.runtime.worlds.grid.waves import add_band, last_entered
 
 MOST_LANES = 240  # a whole number of bands
 MOST_REACH = 64  # a wider goal would take up most of them

@@ -13,6 +13,7 @@ import numpy as np
 from warlang.runtime.native.bits import LAST_BIT, NONE, ONE, bit, whole
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import local_words, numbers_in
+from warlang.runtime.worlds.grid.board import diagonals_within
 from warlang.runtime.worlds.grid.diagonals import UNBLOCKED, strip_start
 from warlang.runtime.worlds.grid.wave_table import (
     LEVEL_BAND,
@@ -62,8 +63,9 @@ def cut_masks(state: np.void, frame: Frame, start: int, end: int) -> None:
                 at = first + whole(min(np.uint64(frame.origin + frame.sign * ahead), beyond))
                 free, mask = window_on(state, at, next_strip, left), mask_of(frame, window, ahead)
                 for ground in range(frame.grounds):
-                    cells = window_on(state, at + (ground + 1) * next_ground, next_strip, left)
-                    cells = free if frame.grounds == 1 else free & cells
+                    cells = free
+                    if frame.grounds > 1:
+                        cells &= window_on(state, at + (ground + 1) * next_ground, next_strip, left)
                     masks[mask + ground * masks_apart(frame)] = cells
 
 
@@ -90,11 +92,6 @@ def sow(state: np.void, frame: Frame, lane: int, length: int, along: int, reach:
             half -= (half ^ out) & 1
             low, high = max((along - half >> 1) - left, 0), min((along + half >> 1) - left, 63)
             waves[at + each] = (bit(high) << ONE) - bit(low) if low <= high else NONE
-
-
-@inlined
-def diagonals_within(reach: int) -> int:
-    return int(np.sqrt(2 * reach * reach))
 
 
 @inlined
