@@ -112,13 +112,6 @@ def load(draft: np.void, nodes: np.ndarray, start: int, stop: int) -> None:
     draft["is_surveyed"], draft["is_neutral"] = False, True
 
 
-@inner
-def emit(draft: np.void, nodes: np.ndarray, starts: np.ndarray, index: int) -> None:
-    """Make the draft genome number `index`, after those before it."""
-    copy_nodes(draft["nodes"], 0, start_of(nodes), starts[index], draft["length"])
-    starts[index + 1] = starts[index] + draft["length"]
-
-
 @inlined
 def survey_upwards(draft: np.void) -> None:
     for index in range(draft["length"] - 1, -1, -1):

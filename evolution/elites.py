@@ -6,13 +6,14 @@ from warlang.evolution.archive import ELITE, Archive
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.draft import load
 from warlang.evolution.edits import Edit, apply
-from warlang.evolution.mending import emit_mended
+from warlang.evolution.litters import Litter, deliver, drafts_at
 from warlang.evolution.pruning import prune
 from warlang.evolution.rounds import SCORE
 from warlang.evolution.search import Breeding, State, checked
 from warlang.evolution.task import Task
 from warlang.runtime.chance import below, subkey, uniform
-from warlang.runtime.native.jit import inner, kernel
+from warlang.runtime.native.jit import inner
+from warlang.runtime.native.jobs import shared
 from warlang.runtime.program.genome import Genomes
 
 FOUNDER_DEPTHS = (2, 4)
@@ -124,39 +125,34 @@ def draw_edit(draft: np.void) -> int:
     return edit
 
 
-@kernel
+@shared
 def breed(
-    drafts: np.ndarray,
+    nursery: int,
+    number: int,
+    _previous: int,
+    litter: Litter,
     seed: int,
     elites: np.ndarray,
     scores: np.ndarray,
     pool: np.ndarray,
     parents: np.ndarray,
-    first: int,
-    nodes: np.ndarray,
-    starts: np.ndarray,
-    fingerprints: np.ndarray,
-) -> None:
-    """Make children from number `first` on. Note the parent of child n in `parents[n]`."""
-    child, mate = drafts[0], drafts[1]
-    for index in range(len(fingerprints)):
-        number = first + index
-        child["stream"] = subkey(seed, number)
-        parents[number] = draw_parent(child, elites, scores)
-        parent = elites[parents[number]]
-        load(child, pool, parent["start"], parent["stop"])
-        prune(child)
-        for _ in range(MOST_ATTEMPTS):
-            edit = draw_edit(child)
-            if edit == Edit.CROSS.value:
-                other = elites[draw_parent(child, elites, scores)]
-                load(mate, pool, other["start"], other["stop"])
-            is_made = apply(child, edit, mate)
-            if is_made and uniform(child) >= ANOTHER_EDIT:
-                break
-        emit_mended(child, nodes, starts, index)
-        if child["is_neutral"]:
-            fingerprints[index] = scores[parents[number]]["fingerprint"]
+) -> bool:
+    """Make a child, and note its parent in `parents`."""
+    child, mate = drafts_at(nursery)
+    child["stream"] = subkey(seed, number)
+    parent = parents[number] = draw_parent(child, elites, scores)
+    load(child, pool, elites[parent]["start"], elites[parent]["stop"])
+    prune(child)
+    for _ in range(MOST_ATTEMPTS):
+        edit = draw_edit(child)
+        if edit == Edit.CROSS.value:
+            other = elites[draw_parent(child, elites, scores)]
+            load(mate, pool, other["start"], other["stop"])
+        is_made = apply(child, edit, mate)
+        if is_made and uniform(child) >= ANOTHER_EDIT:
+            break
+    deliver(child, litter, number, scores[parent]["fingerprint"])
+    return True
 
 
 def children_of(breeder: Breeder, parents: Genomes, count: int, seed: int) -> Genomes:

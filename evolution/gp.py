@@ -4,13 +4,14 @@ import numpy as np
 
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.draft import INNER, MOVABLE, NOWHERE, load, pick
-from warlang.evolution.mending import emit_mended
+from warlang.evolution.litters import Litter, deliver, drafts_at
 from warlang.evolution.rounds import SCORE
 from warlang.evolution.search import Breeding, State, checked
 from warlang.evolution.subtrees import cross, regrow
 from warlang.evolution.task import Task
 from warlang.runtime.chance import below, subkey, uniform
 from warlang.runtime.native.jit import inner, kernel
+from warlang.runtime.native.jobs import shared
 from warlang.runtime.program.genome import Genomes
 
 INNER_CUTS = 0.9  # their share under `cut inner`, which is Koza's
@@ -119,48 +120,42 @@ def cut_traits(draft: np.void, rates: np.void) -> int:
     return MOVABLE | INNER if wants_inner and pick(draft, INNER) != NOWHERE else MOVABLE
 
 
-@kernel
+@shared
 def breed(
-    drafts: np.ndarray,
+    nursery: int,
+    first: int,
+    _previous: int,
+    litter: Litter,
     seed: int,
     settings: np.ndarray,
     old_nodes: np.ndarray,
     old_starts: np.ndarray,
     scores: np.ndarray,
     parents: np.ndarray,
-    first: int,
-    nodes: np.ndarray,
-    starts: np.ndarray,
-    fingerprints: np.ndarray,
-) -> None:
-    """Make children from number `first` on, a pair from each pair of parents."""
-    rates = settings[0]
+) -> bool:
+    """A pair of parents has a pair of children, which the job of the even one makes."""
+    if first % 2:
+        return True
+    rates, drafts = settings[0], drafts_at(nursery)
     crossover, mutation = rates["crossover"], rates["mutation"]
     if rates["is_exclusive"]:
         crossover /= crossover + mutation + COPY_WEIGHT
         mutation /= mutation + COPY_WEIGHT
-    for pair in range(0, len(fingerprints), 2):
-        for side in range(2):
-            number = first + pair + side
-            drafts[side]["stream"] = subkey(seed, number)
-            load(
-                drafts[side],
-                old_nodes,
-                old_starts[parents[number]],
-                old_starts[parents[number] + 1],
-            )
-        one, other = drafts[0], drafts[1]
-        is_crossed = uniform(one) < crossover and first + pair >= rates["elite"]
-        if is_crossed:
-            cross(one, pick(one, cut_traits(one, rates)), other, cut_traits(other, rates))
-        for index in range(pair, min(pair + 2, len(fingerprints))):
-            child = drafts[index - pair]
-            is_spared = first + index < rates["elite"] or (is_crossed and rates["is_exclusive"])
-            if not is_spared and uniform(child) < mutation:
-                regrow(child, pick(child, cut_traits(child, rates)), 1, rates["mutation_depth"])
-            emit_mended(child, nodes, starts, index)
-            if child["is_neutral"]:
-                fingerprints[index] = scores[parents[first + index]]["fingerprint"]
+    for number in range(first, first + 2):
+        child, parent = drafts[number - first], parents[number]
+        child["stream"] = subkey(seed, number)
+        load(child, old_nodes, old_starts[parent], old_starts[parent + 1])
+    one, other = drafts
+    is_crossed = uniform(one) < crossover and first >= rates["elite"]
+    if is_crossed:
+        cross(one, pick(one, cut_traits(one, rates)), other, cut_traits(other, rates))
+    for number in range(first, min(first + 2, litter.first + len(litter.births))):
+        child = drafts[number - first]
+        is_spared = number < rates["elite"] or (is_crossed and rates["is_exclusive"])
+        if not is_spared and uniform(child) < mutation:
+            regrow(child, pick(child, cut_traits(child, rates)), 1, rates["mutation_depth"])
+        deliver(child, litter, number, scores[parents[number]]["fingerprint"])
+    return True
 
 
 def crossed(breeder: Breeder, parents: Genomes, seed: int) -> Genomes:

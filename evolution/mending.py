@@ -6,7 +6,6 @@ from warlang.evolution.draft import (
     MOVABLE,
     NOWHERE,
     drop,
-    emit,
     node_at,
     shape_of,
     site_at,
@@ -22,7 +21,7 @@ MOST_ATTEMPTS = 10_000  # for a child, in case the actions that would do are too
 
 
 @inner
-def emit_mended(draft: np.void, nodes: np.ndarray, starts: np.ndarray, index: int) -> None:
+def mend(draft: np.void) -> None:
     """An alternative that suits another member is dropped, and any other action is grown anew."""
     for _ in range(MOST_ATTEMPTS * (draft["barred"] != 0)):
         at = first_barred(draft)
@@ -33,7 +32,6 @@ def emit_mended(draft: np.void, nodes: np.ndarray, starts: np.ndarray, index: in
             suits_another |= not is_barred(draft, member, at)
         if not (suits_another and drop_alternative(draft, at)):
             regrow(draft, at, 1, 1)
-    emit(draft, nodes, starts, index)
 
 
 @inner

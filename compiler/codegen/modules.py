@@ -24,7 +24,7 @@ from warlang.runtime.program.interpreter import request
 from warlang.runtime.native.jit import callback
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import callback_signature
-from warlang.runtime.native.threads import is_cancelled
+from warlang.runtime.worlds.referee import is_cancelled
 """
 CALLBACK = "@callback(callback_signature(senses.STATE))"
 PRIMITIVE = "(state, me, production, operands)"

@@ -20,10 +20,12 @@ from warlang.evolution.draft import (
 )
 from warlang.evolution.edits import change, pick_child, transplant, vacancies
 from warlang.evolution.growth import grow, grow_team
-from warlang.evolution.mending import emit_mended
+from warlang.evolution.litters import Litter, deliver, drafts_at
+from warlang.evolution.rounds import UNKNOWN
 from warlang.evolution.subtrees import regrow
 from warlang.runtime.chance import below, subkey, uniform
-from warlang.runtime.native.jit import inner, kernel
+from warlang.runtime.native.jit import inner
+from warlang.runtime.native.jobs import shared
 from warlang.runtime.program.controller import Kind
 
 DEPTH = 8  # enough for the whole shape
@@ -219,31 +221,30 @@ def found(draft: np.void) -> None:
             transplant(draft, member_root(draft, member) + 1, draft, 2)
 
 
-@kernel
+@shared
 def breed(
-    drafts: np.ndarray,
+    nursery: int,
+    number: int,
+    _previous: int,
+    litter: Litter,
     seed: int,
     old_nodes: np.ndarray,
     old_starts: np.ndarray,
-    first: int,
-    nodes: np.ndarray,
-    starts: np.ndarray,
-    _fingerprints: np.ndarray,
-) -> None:
-    """Make children from number `first` on, or new teams if there are no parents."""
-    child, mate, parents = drafts[0], drafts[1], len(old_starts) - 1
-    for index in range(len(starts) - 1):
-        child["stream"] = subkey(seed, first + index)
-        mate["stream"] = subkey(child["stream"], 1)
-        if parents:
-            parent, other = draw_parent(child, parents), below(child, parents)
-            load(child, old_nodes, old_starts[parent], old_starts[parent + 1])
-            load(mate, old_nodes, old_starts[other], old_starts[other + 1])
-            drop_idle(child)
-            for _ in range(MOST_ATTEMPTS):
-                is_made = apply(child, EDITS[below(child, len(EDITS))], mate)
-                if is_made and uniform(child) >= ANOTHER_EDIT:
-                    break
-        else:
-            found(child)
-        emit_mended(child, nodes, starts, index)
+) -> bool:
+    """Make a child, or a new team if there are no parents."""
+    (child, mate), parents = drafts_at(nursery), len(old_starts) - 1
+    child["stream"] = subkey(seed, number)
+    mate["stream"] = subkey(child["stream"], 1)
+    if parents:
+        parent, other = draw_parent(child, parents), below(child, parents)
+        load(child, old_nodes, old_starts[parent], old_starts[parent + 1])
+        load(mate, old_nodes, old_starts[other], old_starts[other + 1])
+        drop_idle(child)
+        for _ in range(MOST_ATTEMPTS):
+            is_made = apply(child, EDITS[below(child, len(EDITS))], mate)
+            if is_made and uniform(child) >= ANOTHER_EDIT:
+                break
+    else:
+        found(child)
+    deliver(child, litter, number, np.uint64(UNKNOWN))
+    return True

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warlang.runtime.evaluation.loading import FITS, FIXED, Lineups, Workspace, deal, load
+from warlang.runtime.evaluation.loading import FIXED, WORKSPACE, Lineups, deal, game_of, load
 from warlang.runtime.native.copying import start_of
-from warlang.runtime.native.jit import inlined, lean_kernel
-from warlang.runtime.native.memory import call
-from warlang.runtime.native.threads import claim, is_cancelled
+from warlang.runtime.native.jit import inlined
+from warlang.runtime.native.jobs import NO_JOB, shared
+from warlang.runtime.native.memory import call, record_at, record_in
 from warlang.runtime.worlds.game import FAILED, REACHED
+from warlang.runtime.worlds.referee import is_cancelled
 from warlang.runtime.worlds.scores import SCORES
 
 SCORE = -1  # the question that makes the referee fill in `scores`
-NO_JOB = -1
 
 
 class Batch(NamedTuple):
@@ -24,7 +24,6 @@ class Batch(NamedTuple):
     matches: np.ndarray  # MATCH
     outcomes: np.ndarray  # OUTCOME[match]
     survivors: np.ndarray  # SURVIVOR[match, unit], with no units unless they are wanted
-    claimed: np.ndarray  # one number: how many matches workers have taken
     takes_notes: bool
 
 
@@ -46,40 +45,38 @@ def score(game: np.void, outcome: np.void) -> None:
 
 
 @inlined
-def take_notes(nodes: np.ndarray, program: np.void, rows: np.ndarray) -> None:
+def take_notes(nodes: np.ndarray, space: np.void, program: np.void) -> None:
     """Clear the notes on a program's leaves or rules that the game has shown to be untrue."""
     for at in range(program["first_row"], program["end_row"]):
-        if rows[at]["node"] >= 0:
-            node = nodes[program["origin"] + rows[at]["node"]]
-            if rows[at]["visited"] & REACHED:
+        row = record_in(space, "rows", at)
+        if row["node"] >= 0:
+            node = nodes[program["origin"] + row["node"]]
+            # Needless writes would take the genome from the caches of the workers that share it.
+            if row["visited"] & REACHED and node["dormant"]:
                 node["dormant"] = 0
-            if rows[at]["visited"] & FAILED:
+            if row["visited"] & FAILED and node["unfailing"]:
                 node["unfailing"] = 0
 
 
-@lean_kernel
-def play_batch(space: Workspace, lineups: Lineups, batch: Batch, job: int) -> tuple[int, int]:
-    """Play match `job`, unless that is NO_JOB, and then those that no other worker has claimed.
+@inlined
+def controllers_of(match: np.void) -> tuple[int, int, int, int]:
+    return match["lineup"], match["side"], match["team"], match["rival"]
 
-    If the workspace is too small, this returns the job to go on from and the room that it needs.
-    """
-    game, unset = space.games[0], np.int64(-1)
-    loaded = unset, unset, unset, unset
-    job = claim(batch.claimed) if job == NO_JOB else job
-    while job < len(batch.matches) and not is_cancelled(game):
-        match = batch.matches[job]
-        lineup, side = np.int64(match["lineup"]), np.int64(match["side"])
-        wanted = lineup, side, np.int64(match["team"]), np.int64(match["rival"])
-        if wanted != loaded:
-            needed = load(space, lineups, batch.nodes, batch.starts, match)
-            if needed != FITS:
-                return job, needed
-            loaded = wanted
-        deal(space, lineups.counts[lineup], match["seed"], match["jitter"])
-        game["survivors"] = start_of(batch.survivors[job]) if batch.survivors.size else 0
-        play_and_score(game, batch.outcomes[job])
-        for index in range(lineups.counts[lineup] if batch.takes_notes else 0):
-            if space.programs[index]["origin"] != FIXED:
-                take_notes(batch.nodes, space.programs[index], space.rows)
-        job = claim(batch.claimed)
-    return NO_JOB, FITS
+
+@shared
+def play_match(place: int, number: int, previous: int, lineups: Lineups, batch: Batch) -> bool:
+    space, match = record_at(place, 0, WORKSPACE), batch.matches[number]
+    game, programs = game_of(space), lineups.counts[match["lineup"]]
+    is_loaded = previous != NO_JOB and (
+        controllers_of(batch.matches[previous]) == controllers_of(match)
+    )
+    if not (is_loaded or load(space, lineups, batch.nodes, batch.starts, match)):
+        return False
+    deal(space, programs, match["seed"], match["jitter"])
+    game["survivors"] = start_of(batch.survivors[number]) if batch.survivors.size else 0
+    play_and_score(game, batch.outcomes[number])
+    for index in range(programs if batch.takes_notes else 0):
+        program = record_in(space, "programs", index)
+        if program["origin"] != FIXED:
+            take_notes(batch.nodes, space, program)
+    return not is_cancelled(game)

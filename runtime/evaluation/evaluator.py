@@ -1,22 +1,21 @@
 """Matches in, outcomes out, in order, on any number of threads."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from threading import RLock
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from warlang.runtime.evaluation.batch import Batch, play_batch
+from warlang.runtime.evaluation.batch import Batch, play_match
 from warlang.runtime.evaluation.first_run import is_uncompiled, start_helper
 from warlang.runtime.evaluation.lineup import Code, Lineup
 from warlang.runtime.evaluation.loading import packed
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
-from warlang.runtime.evaluation.worker import Worker
-from warlang.runtime.native.crew import Crew
+from warlang.runtime.evaluation.worker import FIRST_ROOM, Worker, more_room
+from warlang.runtime.native.crew import Crew, Places
 from warlang.runtime.native.interrupts import Cancelling, may_play_here
-from warlang.runtime.native.memory import address_of
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.game import EVENT, SURVIVOR
@@ -26,7 +25,7 @@ from warlang.runtime.worlds.setup import Setup
 NOBODY = Genomes.of([encode(Node(Kind.TEAM))])
 FIRST_EVENTS = 1 << 20
 CELLS_PER_WORD = 64
-SECONDS_PER_WORKER = 150e-6  # with less to do, waking it costs more than it saves
+SECONDS_PER_WORKER = 10e-6  # with less to do, calling on it costs more than it saves
 
 
 def decision_effort(setup: Setup) -> int:
@@ -54,7 +53,7 @@ class Evaluator:
         self.crew = Crew(workers)
         self.take_lineups(lineups)
         self.game_seconds = 1.0  # as last measured
-        self.made: list[Worker] = []
+        self.places, self.room = Places([]), FIRST_ROOM
         self.turn = RLock()  # callers on several threads take turns
         if is_uncompiled(setup.world) and self.crew.size > 1:
             start_helper(setup.world)
@@ -80,29 +79,48 @@ class Evaluator:
 
     def worker(self, number: int = 0) -> Worker:
         while len(self.made) <= number:
-            self.made.append(Worker(self.setup, self.code, self.shortcuts))
+            made = Worker(self.setup, self.code, self.shortcuts, self.room)
+            self.places = Places([*self.made, made])
         return self.made[number]
 
-    def share(self, work: Callable[[Worker], None], games: int, jobs: int | None = None) -> None:
-        """Call `work` on each worker, to claim and do jobs that come to about `games` games."""
+    @property
+    def made(self) -> list[Worker]:
+        return self.places.owners
+
+    def share(self, job: Any, batch: Any, jobs: int, games: int) -> None:
+        """Do a `shared` job that takes lineups and a batch, for jobs that come to so many games."""
         if not games:
             return
         with self.turn:
             worthwhile = max(1, int(games * self.game_seconds / SECONDS_PER_WORKER))
-            count = min(worthwhile, games if jobs is None else jobs, self.crew.size)
-            workers = [self.worker(number) for number in range(count)]
+            threads = min(worthwhile, jobs, self.crew.size)
+            self.worker(threads - 1)
+            leader, arguments, done = self.made[0], (self.packed, batch), 0
             takes_part, began = may_play_here(), time.perf_counter()
             try:
-                with Cancelling(workers[0].cancelled) if takes_part else nullcontext():
-                    self.crew.share(work, workers, takes_part=takes_part)
+                while True:
+                    with Cancelling(leader.cancelled) if takes_part else nullcontext():
+                        done = self.crew.share(
+                            job, range(done, jobs), arguments, self.places, threads, takes_part
+                        )
+                    if done == jobs or leader.cancelled[0]:
+                        break
+                    self.make_room()
             except BaseException:
                 self.abandon()
                 raise
-            self.game_seconds = (time.perf_counter() - began) * count / games
+            self.game_seconds = (time.perf_counter() - began) * threads / games
+
+    def make_room(self) -> None:
+        """All get the same, so that a job which one can do, all can."""
+        self.room = more_room(self.made)
+        for worker in self.made:
+            worker.make_room(self.room)
+        self.places = Places(self.made)
 
     def abandon(self) -> None:
         # The helpers keep these workers alive for as long as they take to notice.
-        abandoned, self.made = self.made, []
+        abandoned, self.places = self.made, Places([])
         for worker in abandoned:
             worker.cancelled.fill(1)
 
@@ -115,7 +133,7 @@ class Evaluator:
         `unfailing` on each that fails.
         """
         batch = self.batch_of(teams, matches.ravel(), survivors, trace)
-        self.share(lambda worker: worker.run(play_batch, self.packed, batch), matches.size)
+        self.share(play_match, batch, matches.size, matches.size)
         units = batch.survivors.shape[1]
         return Played(
             batch.outcomes.reshape(matches.shape), batch.survivors.reshape(*matches.shape, units)
@@ -142,7 +160,6 @@ class Evaluator:
             matches=matches,
             outcomes=np.zeros(len(matches), OUTCOME),
             survivors=np.zeros((len(matches), units), SURVIVOR),
-            claimed=np.zeros(1, np.int64),
             takes_notes=trace,
         )
 
@@ -164,19 +181,14 @@ class Evaluator:
     ) -> tuple[np.ndarray, Played | None]:
         """The EVENTs of one MATCH, and how it ended. After `most` it is abandoned, with no end."""
         # Memory is taken only as it is written to, so ample room costs nothing.
-        events, count = np.zeros(FIRST_EVENTS if most is None else most + 1, EVENT), 0
-
-        def work(worker: Worker) -> None:
-            nonlocal count
-            games = worker.games
-            games["events"], games["event_capacity"] = address_of(events), len(events)
-            worker.run(play_batch, self.packed, batch)
-            games["event_capacity"], games["cancelled"] = 0, 0
-            count = int(games["event_count"][0])
-
+        events = np.zeros(FIRST_EVENTS if most is None else most + 1, EVENT)
         while True:
             batch = self.batch_of(teams, match, True, False)
-            self.share(work, 1)
+            with self.turn:
+                worker = self.worker()
+                worker.record_into(events)
+                self.share(play_match, batch, 1, 1)
+                count = worker.stop_recording()
             if most is not None and count > most:
                 return events[:most], None
             if count <= len(events):
@@ -186,16 +198,15 @@ class Evaluator:
     def drawn_scripts(self, teams: Genomes, match: np.ndarray) -> dict[int, frozenset[int]]:
         """For each assignment that learns, the nodes of the rules in its script for one MATCH."""
         assignments, scripts = self.lineups[match["lineup"][0]].assignments, {}
-
-        def work(worker: Worker) -> None:
+        if not any(each.learning for each in assignments):
+            return {}
+        with self.turn:
+            worker = self.worker()
             worker.games["limit"] = 1  # The scripts are drawn before the game begins.
-            worker.run(play_batch, self.packed, self.batch_of(teams, match, False, False))
+            self.share(play_match, self.batch_of(teams, match, False, False), 1, 1)
             worker.games["limit"] = self.setup.limit
             for index in (n for n, each in enumerate(assignments) if each.learning):
-                program = worker.space.programs[index]
-                nodes = worker.space.rows["node"][program["first_row"] : program["end_row"]]
+                program, rows = worker.space.array("programs")[index], worker.space.array("rows")
+                nodes = rows["node"][program["first_row"] : program["end_row"]]
                 scripts[index] = frozenset(nodes[nodes >= 0].tolist())
-
-        if any(each.learning for each in assignments):
-            self.share(work, 1)
         return scripts

@@ -7,16 +7,18 @@ import numpy as np
 
 from warlang.runtime.chance import subkey
 from warlang.runtime.evaluation.lineup import Lineup, Scripting
+from warlang.runtime.native.block import array_of
 from warlang.runtime.native.copying import move_bytes, start_of
 from warlang.runtime.native.jit import inlined, inner
+from warlang.runtime.native.memory import array_in, record_at, record_in
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import NODE, Genomes, encode
-from warlang.runtime.program.lowering import lower, measure
+from warlang.runtime.program.lowering import EXTENT, TASK, lower, measure
 from warlang.runtime.program.scripts import WHOLE_BASE, draw_script
+from warlang.runtime.worlds.game import GAME, ROW
 
 SCRIPT_PURPOSE = 1
 FIXED = -1
-FITS = 0
 NODE_BYTES = NODE.itemsize
 
 ASSIGNMENT = np.dtype(
@@ -51,19 +53,24 @@ class Lineups(NamedTuple):
     assignment_of_squad: np.ndarray  # [lineup, squad]
 
 
-class Workspace(NamedTuple):
-    """One worker's memory. The arrays from `nodes` on are all of one length."""
-
-    games: np.ndarray  # one GAME
-    kinds: np.ndarray  # the `Kind` of each production
-    entries: np.ndarray  # the first row of each squad's program
-    programs: np.ndarray  # PROGRAM, for each assignment
-    nodes: np.ndarray  # NODE: the match's team, its rival and the fixed controllers
-    extents: np.ndarray  # EXTENT
-    rows: np.ndarray  # ROW
-    operands: np.ndarray
-    tasks: np.ndarray  # TASK
-    script: np.ndarray  # the nodes of the rules that are being lowered
+# One worker's memory. The arrays from `nodes` on are all of one length, which is its *room*.
+WORKSPACE = np.dtype(
+    [
+        ("game", np.int64),  # the address of a GAME
+        ("needed", np.int64),  # the room that `load` last lacked, or 0
+        ("kinds", array_of(np.int8)),  # the `Kind` of each production
+        ("entries", array_of(np.int32)),  # the first row of each squad's program
+        ("programs", array_of(PROGRAM)),  # for each assignment
+        ("nodes", array_of(NODE)),  # the match's team, its rival and the fixed controllers
+        ("extents", array_of(EXTENT)),
+        ("rows", array_of(ROW)),
+        ("operands", array_of(np.float64)),
+        ("tasks", array_of(TASK)),
+        ("script", array_of(np.int64)),  # the nodes of the rules that are being lowered
+        ("tally_of_node", array_of(np.int64)),  # in learning episodes
+        ("node_of_tally", array_of(np.int64)),
+    ]
+)
 
 
 def packed(lineups: Sequence[Lineup]) -> Lineups:
@@ -86,78 +93,90 @@ def packed(lineups: Sequence[Lineup]) -> Lineups:
 
 
 @inlined
-def copy_in(space: Workspace, place: int, nodes: np.ndarray, first: int, count: int) -> None:
-    target = start_of(space.nodes) + place * NODE_BYTES
+def game_of(space: np.void) -> np.void:
+    return record_at(space["game"], 0, GAME)
+
+
+@inlined
+def copy_in(space: np.void, place: int, nodes: np.ndarray, first: int, count: int) -> None:
+    target = start_of(array_in(space, "nodes")) + place * NODE_BYTES
     move_bytes(target, start_of(nodes) + first * NODE_BYTES, count * NODE_BYTES)
 
 
 @inner
 def load(
-    space: Workspace, lineups: Lineups, nodes: np.ndarray, starts: np.ndarray, match: np.void
-) -> int:
-    """Lower each controller that does not learn. Return FITS, or the room that this needs.
+    space: np.void, lineups: Lineups, teams: np.ndarray, starts: np.ndarray, match: np.void
+) -> bool:
+    """Lower each controller that does not learn, or else note the room that this has `needed`.
 
-    `nodes` and `starts` are the genomes that the match numbers. If a team lacks a member, the
-    answer is minus the size that would have it.
+    `teams` and `starts` are the genomes that the match numbers. If a team lacks a member, what is
+    needed is minus the size that would have it.
     """
     lineup, team, rival = match["lineup"], match["team"], match["rival"]
+    nodes, extents = array_in(space, "nodes"), array_in(space, "extents")
     team_length = starts[team + 1] - starts[team]
     rival_length = starts[rival + 1] - starts[rival] if rival != team else 0
     fixed_at = team_length + rival_length
     length = fixed_at + lineups.starts[lineup + 1] - lineups.starts[lineup]
-    if length > len(space.nodes):
-        return length
-    copy_in(space, 0, nodes, starts[team], team_length)
-    copy_in(space, team_length, nodes, starts[rival], rival_length)
+    if length > len(nodes):
+        space["needed"] = length
+        return False
+    copy_in(space, 0, teams, starts[team], team_length)
+    copy_in(space, team_length, teams, starts[rival], rival_length)
     copy_in(space, fixed_at, lineups.nodes, lineups.starts[lineup], length - fixed_at)
-    measure(space.nodes[:length], space.kinds, space.extents)
+    measure(nodes[:length], array_in(space, "kinds"), extents)
 
     free_row = 0
     for index in range(lineups.counts[lineup]):
-        assignment, program = lineups.assignments[lineup, index], space.programs[index]
+        assignment = lineups.assignments[lineup, index]
         is_rival = assignment["side"] != match["side"] and rival != team
         first = fixed_at if assignment["side"] == FIXED else team_length * is_rival
-        if assignment["member"] >= space.nodes[first]["children"]:
-            return -1 - assignment["member"]
+        if assignment["member"] >= nodes[first]["children"]:
+            space["needed"] = -1 - assignment["member"]
+            return False
         root = first + 1
         for _ in range(assignment["member"]):
-            root = space.extents[root]["end"]
+            root = extents[root]["end"]
         origin = starts[rival if is_rival else team] + root - first
+        program = record_in(space, "programs", index)
         program["root"], program["origin"] = root, FIXED if first == fixed_at else origin
         program["first_row"] = free_row
-        free_row += space.extents[root]["rows"]
+        free_row += extents[root]["rows"]
         program["end_row"], program["script_size"] = free_row, assignment["script_size"]
         program["default_weight"] = assignment["default_weight"]
-    if free_row > len(space.rows):
-        return free_row
+    if free_row > len(nodes):
+        space["needed"] = free_row
+        return False
 
-    space.games[0]["size"] = space.extents[0]["size"]
-    for squad in range(len(space.entries)):
-        program = space.programs[lineups.assignment_of_squad[lineup, squad]]
-        space.entries[squad] = program["first_row"]
+    game_of(space)["size"], entries = extents[0]["size"], array_in(space, "entries")
+    for squad in range(len(entries)):
+        program = record_in(space, "programs", lineups.assignment_of_squad[lineup, squad])
+        entries[squad] = program["first_row"]
     for index in range(lineups.counts[lineup]):
-        if space.programs[index]["script_size"] == WHOLE_BASE:
-            lower_program(space, space.programs[index])
-    return FITS
+        if record_in(space, "programs", index)["script_size"] == WHOLE_BASE:
+            lower_program(space, index)
+    return True
 
 
 @inlined
-def deal(space: Workspace, program_count: int, seed: np.uint64, jitter: int) -> None:
+def deal(space: np.void, program_count: int, seed: np.uint64, jitter: int) -> None:
     """Give the next game its seed, and each learner a script that is drawn from it."""
-    game = space.games[0]
+    game = game_of(space)
     game["seed"], game["jitter"], game["stream"] = seed, jitter, subkey(seed, SCRIPT_PURPOSE)
     for index in range(program_count):
-        if space.programs[index]["script_size"] != WHOLE_BASE:
-            lower_program(space, space.programs[index])
+        if record_in(space, "programs", index)["script_size"] != WHOLE_BASE:
+            lower_program(space, index)
 
 
 @inner
-def lower_program(space: Workspace, program: np.void) -> None:
-    nodes, extents, root, length = space.nodes, space.extents, program["root"], 0
+def lower_program(space: np.void, index: int) -> None:
+    program, script = record_in(space, "programs", index), array_in(space, "script")
+    nodes, extents = array_in(space, "nodes"), array_in(space, "extents")
+    root, length = program["root"], 0
     if nodes[root]["production"] == Kind.RULES.value:
         size, weight = program["script_size"], program["default_weight"]
-        length = draw_script(space.games[0], nodes, extents, root, size, weight, space.script)
+        length = draw_script(game_of(space), nodes, extents, root, size, weight, script)
     program["end_row"] = lower(
-        nodes, space.kinds, extents, root, space.script[:length], space.tasks,
-        space.rows, program["first_row"], space.operands, 0,
+        nodes, array_in(space, "kinds"), extents, root, script[:length], array_in(space, "tasks"),
+        array_in(space, "rows"), program["first_row"], array_in(space, "operands"), 0,
     )  # fmt: skip

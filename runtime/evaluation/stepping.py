@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from warlang.runtime.evaluation.batch import NO_JOB, Batch, score
+from warlang.runtime.evaluation.batch import Batch, score
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
-from warlang.runtime.evaluation.loading import FITS, Lineups, Workspace, deal, load
+from warlang.runtime.evaluation.loading import WORKSPACE, Lineups, deal, load
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
-from warlang.runtime.evaluation.worker import Worker
+from warlang.runtime.evaluation.worker import Worker, more_room
 from warlang.runtime.native.jit import kernel
-from warlang.runtime.native.memory import address_of, call
+from warlang.runtime.native.memory import address_of, call, record_at
 from warlang.runtime.program.genome import Genomes
 from warlang.runtime.worlds.game import ADVANCE, APPLY, DECIDE, LIST_SURVIVORS, RESET, SURVIVOR
 from warlang.runtime.worlds.registry import engine_of
@@ -17,12 +17,12 @@ NO_STOP = 2**62
 
 
 @kernel
-def load_match(space: Workspace, lineups: Lineups, batch: Batch, job: int) -> tuple[int, int]:
-    match = batch.matches[0]
-    needed = load(space, lineups, batch.nodes, batch.starts, match)
-    if needed == FITS:
+def load_match(place: int, lineups: Lineups, batch: Batch) -> bool:
+    space, match = record_at(place, 0, WORKSPACE), batch.matches[0]
+    fits = load(space, lineups, batch.nodes, batch.starts, match)
+    if fits:
         deal(space, lineups.counts[match["lineup"]], match["seed"], match["jitter"])
-    return NO_JOB, needed
+    return fits
 
 
 @kernel
@@ -63,7 +63,9 @@ class SteppedGame:
         """Begin a game, and return whether it is over already."""
         matches = every_match([self.lineup], 1, [seed], jitter).ravel()
         batch = self.evaluator.batch_of(self.teams, matches, False, False)
-        self.worker.run(load_match, self.evaluator.packed, batch)
+        worker = self.worker
+        while not load_match(worker.address, self.evaluator.packed, batch):
+            worker.make_room(more_room([worker]))
         return self.step(RESET)
 
     def decide(self, side: int) -> None:

@@ -1,15 +1,41 @@
-"""Threads that share the work of kernels."""
+"""Threads that share the jobs of kernels."""
 
-from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
 from functools import cached_property
-from typing import TypeVar
+from typing import Any
+
+import numpy as np
 
 from warlang.runtime.native.interrupts import wait_for
-from warlang.runtime.native.threads import available_cores
+from warlang.runtime.native.jobs import BOARD, UNFINISHED, take_part
+from warlang.runtime.native.memory import address_of
 
-Place = TypeVar("Place")
+
+def available_cores() -> int:
+    """Those that this process may use, which a container's quota or `taskset` can limit."""
+    from loky import cpu_count  # It is slow to import, and a single game does not need it.
+
+    return cpu_count()
+
+
+class Places:
+    """The memory that threads work in, one each. The first is the leader's."""
+
+    def __init__(self, owners: list[Any]) -> None:
+        """Each owner has an `address`, and keeps alive all that a job reaches from there."""
+        self.owners, self.addresses = owners, np.array([each.address for each in owners])
+
+
+class Shift:
+    """A board and its helpers. They keep it alive, and with it all that its last round uses."""
+
+    def __init__(self) -> None:
+        self.board = np.zeros(1, BOARD)
+        self.address, self.in_use = address_of(self.board), tuple[Any, ...]()
+        self.helpers: list[Future[int]] = []
+
+    def take_part(self, is_leader: bool) -> int:
+        return take_part(self.address, is_leader)
 
 
 class Crew:
@@ -33,23 +59,32 @@ class Crew:
             pool.shutdown(wait=False)
 
     def share(
-        self, work: Callable[[Place], None], places: Sequence[Place], *, takes_part: bool = True
-    ) -> None:
-        """Call `work` on a thread for each place, to claim and do jobs until none is left.
+        self,
+        job: Any,
+        jobs: range,
+        arguments: tuple[Any, ...],
+        places: Places,
+        threads: int,
+        takes_part: bool = True,
+    ) -> int:
+        """Do a `shared` job for every number from `jobs.start` to `jobs.stop`.
 
-        If the caller `takes_part`, the first place is its own.
+        Threads take `jobs.step` at a time. Return the first that could not be done, or else
+        `jobs.stop`. After an exception, helpers may still be at work in the places, which must
+        then not be used again.
         """
-        helpers: list[Future[None]] = []
-        try:
-            for place in places[takes_part:]:
-                helpers.append(self.pool.submit(copy_context().run, work, place))
-            if takes_part:
-                work(places[0])
-            for helper in helpers:
-                # Once the caller has run out of jobs, a helper that is yet to wake has none.
-                if not (takes_part and helper.cancel()):
-                    wait_for(helper)
-        except BaseException:
-            for helper in helpers:
-                helper.cancel()
-            raise
+        shift: Shift = vars(self).pop("shift", None) or Shift()
+        shift.in_use, numbers = (places, arguments), (jobs.start, jobs.stop, jobs.step)
+        if asleep := job(shift.address, places.addresses[:threads], numbers, arguments):
+            shift.helpers = [each for each in shift.helpers if not each.done()]
+            shift.helpers += [self.pool.submit(shift.take_part, False) for _ in range(asleep)]
+        if takes_part:
+            end = take_part(shift.address, True)
+        else:
+            end = wait_for(self.pool.submit(shift.take_part, True))
+        if end == UNFINISHED:
+            for helper in shift.helpers:
+                wait_for(helper)
+            end = int(shift.board["end"][0])
+        shift.in_use, self.shift = (), shift
+        return end

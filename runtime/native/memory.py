@@ -142,6 +142,24 @@ def numbers_in(_typing: Any, record: Any, name: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
+def array_in(_typing: Any, record: Any, name: Any) -> Any:
+    """The record's array `name`, for code that wants its length or its slices."""
+    array = types.Array(item_type(record, name.literal_value), 1, "C")
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        start, length = locate(builder, record, arguments[0], name.literal_value)
+        made = context.make_array(array)(context, builder)
+        size = WORD(context.get_abi_sizeof(context.get_data_type(array.dtype)))
+        data = builder.bitcast(start, made.data.type)
+        context.populate_array(
+            made, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None
+        )
+        return made._getvalue()
+
+    return array(record, name), generate
+
+
+@intrinsic(prefer_literal=True)
 def record_in(_typing: Any, record: Any, name: Any, index: Any) -> Any:
     """Record number `index` of the record's array `name`."""
     item = item_type(record, name.literal_value)

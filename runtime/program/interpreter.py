@@ -7,7 +7,6 @@ import numpy as np
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import numbers_at, numbers_in, record_at, record_in
-from warlang.runtime.native.threads import is_cancelled
 from warlang.runtime.worlds.game import (
     FAILED,
     FIND,
@@ -19,6 +18,7 @@ from warlang.runtime.worlds.game import (
     REACHED,
     ROW,
 )
+from warlang.runtime.worlds.referee import is_cancelled
 
 OPERAND_BYTES = 8
 NO_PRODUCTION = -1

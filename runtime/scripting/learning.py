@@ -10,7 +10,7 @@ from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.evaluation.matches import OUTCOME, every_match
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode
-from warlang.runtime.scripting.episodes import LEARNER, EpisodeBatch, play_episodes
+from warlang.runtime.scripting.episodes import LEARNER, EpisodeBatch, play_episode
 from warlang.runtime.scripting.weights import CONSTANTS, TALLY
 
 
@@ -67,13 +67,8 @@ def learn_episodes(
         fitness=np.zeros(episodes),
         tallies=np.zeros((episodes, learners["end_tally"].max(initial=0)), TALLY),
         outcomes=np.zeros(episodes, OUTCOME),
-        claimed=np.zeros(1, np.int64),
     )
-    evaluator.share(
-        lambda worker: worker.run(play_episodes, evaluator.packed, batch),
-        episodes * encounters,
-        jobs=episodes,
-    )
+    evaluator.share(play_episode, batch, episodes, episodes * encounters)
     tallies, fallbacks = {}, {}
     for index, first, first_fallback, end, *_ in learners.tolist():
         tallies[index] = batch.tallies[:, first:first_fallback]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from warlang.runtime.native.atomics import peek
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import call, numbers_at, record_at
@@ -29,6 +30,12 @@ def begin(state: np.void) -> None:
     state["decisions"] = 0
     for line in range(state["win_count"]):
         state["win_due"][line] = NOT_HOLDING
+
+
+@inlined
+def is_cancelled(state: np.void) -> bool:
+    """Whether another thread has asked for the game to be abandoned."""
+    return peek(state, "cancelled") != 0
 
 
 @inlined

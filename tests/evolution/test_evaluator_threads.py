@@ -54,9 +54,10 @@ def test_either_side_may_be_a_genome_in_a_lineup_added_later(example):
     assert outcomes["winner"].tolist() == [0, 1, 1, 0]
 
 
-def test_a_huge_repeat_gets_the_room_that_it_needs(example):
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_huge_repeat_gets_the_room_that_it_needs(example, workers):
     text = example("masek/plain") + "tree Long { repeat 99999 { AttackClosestReachable } }"
-    first, long, last = warlang.loads(text).evaluate(["Rush", "Long", "Rush"], workers=1)
+    first, long, last = warlang.loads(text).evaluate(["Rush", "Long", "Rush"], workers=workers)
     assert first == long == last
 
 

@@ -15,7 +15,7 @@ from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.task import Task
 from warlang.runtime.program.controller import Kind, Trait, expanded_size, kinds_with
-from warlang.runtime.program.genome import Genomes, decode, prefix_order
+from warlang.runtime.program.genome import decode, prefix_order
 
 # Red can neither move nor strike, so blue can only be hurt by its own side.
 WORLD = """
@@ -214,20 +214,21 @@ def test_candidates_that_play_no_game_get_the_score_that_a_game_would_give(examp
 
 
 def test_pruning_changes_no_game(plain):
-    from warlang.evolution.draft import emit, load
+    from warlang.evolution.draft import load
+    from warlang.evolution.litters import deliver, drafts_at
     from warlang.evolution.pruning import prune
-    from warlang.runtime.native.jit import kernel
+    from warlang.runtime.native.jobs import shared
 
-    @kernel
-    def prune_each(drafts, old_nodes, old_starts, nodes, starts):
-        for index in range(len(starts) - 1):
-            load(drafts[0], old_nodes, old_starts[index], old_starts[index + 1])
-            prune(drafts[0])
-            emit(drafts[0], nodes, starts, index)
+    @shared
+    def prune_one(nursery, number, _previous, litter, nodes, starts):
+        draft = drafts_at(nursery)[0]
+        load(draft, nodes, starts[number], starts[number + 1])
+        prune(draft)
+        deliver(draft, litter, number, np.uint64(0))
+        return True
 
     search, genomes, _ = next(islice(generations(plain.model), 8, None))
-    pruned = Genomes(genomes.nodes.copy(), np.zeros_like(genomes.starts))
-    prune_each(search.breeder.drafts, genomes.nodes, genomes.starts, pruned.nodes, pruned.starts)
+    pruned = search.breeder.breed(len(genomes), prune_one, genomes.nodes, genomes.starts)
     before, after = (search.task.evaluator.play(g, [0], survivors=True) for g in (genomes, pruned))
     assert pruned.starts[-1] < 0.95 * genomes.starts[-1]
     assert (before.survivors == after.survivors).all()

@@ -106,9 +106,9 @@ def entries_of(model: Model, menu: Node, kinds: Sequence[Kind], stepped: Stepped
             raise WarError(f"`{branch_text(model, leaf)}` is not a single {kind.name.lower()}")
     assignments = stepped.evaluator.lineups[stepped.lineup].assignments
     space = stepped.worker.space
-    program = space.programs[[each.controller for each in assignments].index(menu)]
+    program = space.array("programs")[[each.controller for each in assignments].index(menu)]
     rows = np.arange(program["first_row"], program["end_row"])
-    stops = rows[space.rows["production"][rows] == Kind.NEVER]
+    stops = rows[space.array("rows")["production"][rows] == Kind.NEVER]
     return Entries(stops[:-1] + 1, stops[1:] - 1)
 
 

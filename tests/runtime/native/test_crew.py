@@ -1,0 +1,57 @@
+"""Every job of a round is done once, whether helpers are watching, asleep or still busy."""
+
+import random
+import time
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from warlang.runtime.native.crew import Crew, Places
+from warlang.runtime.native.jobs import NO_JOB, shared
+from warlang.runtime.native.memory import address_of, numbers_at
+
+
+@shared
+def count(place, number, previous, done, delays, refused):
+    last = numbers_at(place, np.int64)
+    if number == refused or previous not in (NO_JOB, last[0]):
+        return False
+    for _ in range(delays[number]):
+        last[1] = last[1] * last[1] + 1
+    last[0] = number
+    done[number] += 1
+    return True
+
+
+def places_for(threads):
+    rooms = [np.zeros(2, np.int64) for _ in range(threads)]
+    return Places([SimpleNamespace(room=each, address=address_of(each)) for each in rooms])
+
+
+@pytest.mark.parametrize("takes_part", [True, False])
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_each_job_is_done_once(size, takes_part):
+    rng, crew, places = random.Random(size), Crew(size), places_for(size)
+    for _ in range(300):
+        done = np.zeros(rng.randrange(40), np.int64)
+        # A few jobs outlast the patience of the other threads, as do a few pauses.
+        delays = np.array([rng.choice([0] * 99 + [10**4] * 50 + [10**6]) for _ in done], np.int64)
+        jobs, threads = range(0, len(done), rng.randint(1, 4)), rng.randint(1, size)
+        assert crew.share(count, jobs, (done, delays, -1), places, threads, takes_part) == len(done)
+        assert (done == 1).all()
+        time.sleep(rng.choice([0] * 9 + [0.002]))
+    crew.close()
+
+
+def test_a_round_ends_at_a_job_that_cannot_be_done():
+    done, delays = np.zeros(5000, np.int64), np.full(5000, 100)
+    assert Crew(3).share(count, range(10, 5000), (done, delays, 700), places_for(3), 3) == 700
+    assert done[:10].sum() == done[700] == 0
+    assert (done[10:700] == 1).all()
+
+
+def test_helpers_take_part():
+    done, delays, places = np.zeros(2000, np.int64), np.full(2000, 10**5), places_for(2)
+    Crew(2).share(count, range(2000), (done, delays, -1), places, 2)
+    assert all(each.room[0] > 0 for each in places.owners)
