@@ -1,21 +1,16 @@
 """Matches in, outcomes out, in order, on any number of threads."""
 
-import time
 from collections.abc import Sequence
-from contextlib import nullcontext
-from threading import RLock
 from typing import Any, Self
 
 import numpy as np
 
 from warlang.runtime.evaluation.batch import Batch, play_match
-from warlang.runtime.evaluation.first_run import is_uncompiled, start_helper
 from warlang.runtime.evaluation.lineup import Code, Lineup
 from warlang.runtime.evaluation.loading import packed
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
-from warlang.runtime.evaluation.worker import FIRST_ROOM, Worker, more_room
-from warlang.runtime.native.crew import Crew, Places
-from warlang.runtime.native.interrupts import Cancelling, may_play_here
+from warlang.runtime.evaluation.worker import Worker
+from warlang.runtime.evaluation.workforce import Workforce
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.game import EVENT, SURVIVOR
@@ -25,7 +20,6 @@ from warlang.runtime.worlds.setup import Setup
 NOBODY = Genomes.of([encode(Node(Kind.TEAM))])
 FIRST_EVENTS = 1 << 20
 CELLS_PER_WORD = 64
-SECONDS_PER_WORKER = 10e-6  # with less to do, calling on it costs more than it saves
 
 
 def decision_effort(setup: Setup) -> int:
@@ -37,7 +31,7 @@ def decision_effort(setup: Setup) -> int:
 class Evaluator:
     """Plays teams, which are TEAM genomes, in lineups of one scenario.
 
-    Workers are made when first needed.
+    `workers` is their number, or a workforce of this scenario that it is to share.
     """
 
     def __init__(
@@ -46,17 +40,15 @@ class Evaluator:
         code: Code,
         lineups: Sequence[Lineup],
         *,
-        workers: int | None = None,
+        workers: int | Workforce | None = None,
         shortcuts: bool = True,
     ) -> None:
-        self.setup, self.code, self.shortcuts = setup, code, shortcuts
-        self.crew = Crew(workers)
+        if not isinstance(workers, Workforce):
+            workers = Workforce(setup, code, workers, shortcuts)
+        self.setup, self.code, self.shortcuts = setup, code, workers.shortcuts
+        self.workforce, self.crew, self.turn = workers, workers.crew, workers.turn
         self.take_lineups(lineups)
-        self.game_seconds = 1.0  # as last measured
-        self.places, self.room = Places([]), FIRST_ROOM
-        self.turn = RLock()  # callers on several threads take turns
-        if is_uncompiled(setup.world) and self.crew.size > 1:
-            start_helper(setup.world)
+        workers.start_compiling()
 
     def __enter__(self) -> Self:
         return self
@@ -77,52 +69,12 @@ class Evaluator:
                 self.take_lineups([*self.lineups, lineup])
             return self.lineups.index(lineup)
 
-    def worker(self, number: int = 0) -> Worker:
-        while len(self.made) <= number:
-            made = Worker(self.setup, self.code, self.shortcuts, self.room)
-            self.places = Places([*self.made, made])
-        return self.made[number]
-
-    @property
-    def made(self) -> list[Worker]:
-        return self.places.owners
+    def worker(self) -> Worker:
+        return self.workforce.worker()
 
     def share(self, job: Any, batch: Any, jobs: int, games: int) -> None:
-        """Do a `shared` job that takes lineups and a batch, for jobs that come to so many games."""
-        if not games:
-            return
-        with self.turn:
-            worthwhile = max(1, int(games * self.game_seconds / SECONDS_PER_WORKER))
-            threads = min(worthwhile, jobs, self.crew.size)
-            self.worker(threads - 1)
-            leader, arguments, done = self.made[0], (self.packed, batch), 0
-            takes_part, began = may_play_here(), time.perf_counter()
-            try:
-                while True:
-                    with Cancelling(leader.cancelled) if takes_part else nullcontext():
-                        done = self.crew.share(
-                            job, range(done, jobs), arguments, self.places, threads, takes_part
-                        )
-                    if done == jobs or leader.cancelled[0]:
-                        break
-                    self.make_room()
-            except BaseException:
-                self.abandon()
-                raise
-            self.game_seconds = (time.perf_counter() - began) * threads / games
-
-    def make_room(self) -> None:
-        """All get the same, so that a job which one can do, all can."""
-        self.room = more_room(self.made)
-        for worker in self.made:
-            worker.make_room(self.room)
-        self.places = Places(self.made)
-
-    def abandon(self) -> None:
-        # The helpers keep these workers alive for as long as they take to notice.
-        abandoned, self.places = self.made, Places([])
-        for worker in abandoned:
-            worker.cancelled.fill(1)
+        """Do a `shared` job that takes lineups and a batch."""
+        self.workforce.share(job, (self.packed, batch), jobs, games)
 
     def play_matches(
         self, teams: Genomes, matches: np.ndarray, *, survivors: bool = False, trace: bool = False

@@ -18,10 +18,12 @@ from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Lineup, with_side_of
 from warlang.runtime.evaluation.matches import MATCH, Played
 from warlang.runtime.evaluation.seeds import game_seed
+from warlang.runtime.evaluation.workforce import Workforce
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 
-KEPT_PAIRINGS = 4  # few, since each has an evaluator with the memory for its games
+KEPT_PAIRINGS = 64
+KEPT_WORKFORCES = 4  # few, since each has the memory for its games
 
 
 @frozen(eq=False)
@@ -50,7 +52,7 @@ class Pairings:
         side: int,
         own: Sequence[Lineup],
         opponents: Sequence[Opponent],
-        workers: int | None,
+        workers: int | Workforce | None,
     ) -> None:
         self.model, self.side, self.opponents, self.workers = model, side, opponents, workers
         self.own = own or [model.lineup]
@@ -133,6 +135,7 @@ class Scheduler:
         self.stated = [stated_entries(model, side) for side in range(2)]
         self.vacant = [lineups.with_side(model, model.lineup, side, 0) for side in range(2)]
         self.kept: dict[object, Pairings] = {}
+        self.workforces: list[Workforce] = []
 
     def schedule(
         self,
@@ -163,12 +166,23 @@ class Scheduler:
             entries = self.entries(side, own)
         else:
             entries = stated_entries(model, side) if own is None else entries_of(model, side, teams)
-        pairings = Pairings(model, side, entries.lineups, opponents, workers)
+        pairings = Pairings(model, side, entries.lineups, opponents, self.workforce(model, workers))
         if is_plain:
             if len(self.kept) >= KEPT_PAIRINGS:
                 self.kept.clear()
             self.kept[key] = pairings
         return Schedule(pairings, entries, first, count or 1)
+
+    def workforce(self, model: Model, size: int | None) -> Workforce:
+        """One that has played before, if it can. Most controllers need no code of their own."""
+        wanted = size, model.code, model.setup
+        for each in self.workforces:
+            if (each.crew.wanted_size, each.code, each.setup) == wanted:
+                return each
+        if len(self.workforces) >= KEPT_WORKFORCES:
+            self.workforces, self.kept = [], {}
+        self.workforces.append(made := Workforce(model.setup, model.code, size))
+        return made
 
     def entries(self, side: int, controllers: Sequence[Any] | None) -> Entries:
         """The side as stated, or the model's own controllers, which may be many thousands."""

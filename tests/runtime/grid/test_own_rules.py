@@ -65,7 +65,7 @@ def draws_made(model, seed=0):
     """Each draw moves the game's stream on by the same odd number."""
     evaluator = evaluator_of(model)
     evaluator.play(NOBODY, [seed])
-    stream = int(evaluator.made[0].games["stream"][0])
+    stream = int(evaluator.worker().games["stream"][0])
     return (stream - seed) * pow(GOLDEN_GAMMA, -1, 2**64) % 2**64
 
 

@@ -1,0 +1,77 @@
+"""The threads and workers that play one scenario's games, in whatever lineups."""
+
+import time
+from contextlib import nullcontext
+from threading import RLock
+from typing import Any
+
+from warlang.runtime.evaluation.first_run import is_uncompiled, start_helper
+from warlang.runtime.evaluation.lineup import Code
+from warlang.runtime.evaluation.worker import FIRST_ROOM, Worker, more_room
+from warlang.runtime.native.crew import Crew, Places
+from warlang.runtime.native.interrupts import Cancelling, may_play_here
+from warlang.runtime.worlds.setup import Setup
+
+SECONDS_PER_THREAD = 10e-6  # with less to do, calling on it costs more than it saves
+
+
+class Workforce:
+    """Workers are made when first needed. They are worth keeping, for what they learn of the map."""
+
+    def __init__(self, setup: Setup, code: Code, size: int | None, shortcuts: bool = True) -> None:
+        self.setup, self.code, self.shortcuts, self.crew = setup, code, shortcuts, Crew(size)
+        self.places, self.room = Places([]), FIRST_ROOM
+        self.game_seconds = 1.0  # as last measured
+        self.turn = RLock()  # callers on several threads take turns
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Workforce, (self.setup, self.code, self.crew.wanted_size, self.shortcuts)
+
+    def start_compiling(self) -> None:
+        if is_uncompiled(self.setup.world) and self.crew.size > 1:
+            start_helper(self.setup.world)
+
+    def worker(self, number: int = 0) -> Worker:
+        while len(self.places.owners) <= number:
+            made = Worker(self.setup, self.code, self.shortcuts, self.room)
+            self.places = Places([*self.places.owners, made])
+        worker: Worker = self.places.owners[number]
+        return worker
+
+    def share(self, job: Any, arguments: tuple[Any, ...], jobs: int, games: int) -> None:
+        """Do a `shared` job in the workers' workspaces, for jobs that come to so many games."""
+        if not games:
+            return
+        with self.turn:
+            worthwhile = max(1, int(games * self.game_seconds / SECONDS_PER_THREAD))
+            threads, done = min(worthwhile, jobs, self.crew.size), 0
+            self.worker(threads - 1)
+            cancelled, takes_part = self.places.owners[0].cancelled, may_play_here()
+            began = time.perf_counter()
+            try:
+                while True:
+                    with Cancelling(cancelled) if takes_part else nullcontext():
+                        done = self.crew.share(
+                            job, range(done, jobs), arguments, self.places, threads, takes_part
+                        )
+                    if done == jobs or cancelled[0]:
+                        break
+                    self.make_room()
+            except BaseException:
+                self.abandon()
+                raise
+            self.game_seconds = (time.perf_counter() - began) * threads / games
+
+    def make_room(self) -> None:
+        """All get the same, so that a job which one can do, all can."""
+        workers = self.places.owners
+        self.room = more_room(workers)
+        for worker in workers:
+            worker.make_room(self.room)
+        self.places = Places(workers)
+
+    def abandon(self) -> None:
+        # The helpers keep these workers alive for as long as they take to notice.
+        abandoned, self.places = self.places.owners, Places([])
+        for worker in abandoned:
+            worker.cancelled.fill(1)
