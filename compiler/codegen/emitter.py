@@ -368,7 +368,15 @@ class Emitter:
         guess = self.assign(members.nearest.format(side=side))
         with self.loop(term.units, Members("0", f"int({guess} >= 0)", guess), side) as unit:
             self.compete(term, unit, leader, best)
-        rest = evolve(members, stop=f"({members.stop}) if {leader} < 0 else ({members.start})")
+        hopes = [
+            test.attribute.farther.format(unit=guess)
+            for test in conjuncts(term.units.tests)
+            if isinstance(test, terms.Read)
+            and test.attribute.farther
+            and test.unit is term.units.candidate
+        ]
+        goes_on = " and ".join([f"{leader} < 0 <= {guess}", *hopes])
+        rest = evolve(members, stop=f"({members.stop}) if {goes_on} else ({members.start})")
         with self.loop(term.units, rest, side) as unit:
             self.compete(term, unit, leader, best)
 
@@ -408,6 +416,16 @@ class Emitter:
             if units.sides == "allies":
                 self.write(f"if {unit} == me: continue")
             yield unit
+
+
+def conjuncts(tests: Sequence[Term]) -> Iterator[Term]:
+    pending = list(tests)
+    while pending:
+        test = pending.pop()
+        if isinstance(test, Operation) and test.operator == "and":
+            pending += test.operands
+        else:
+            yield test
 
 
 def literal(term: Constant) -> str:

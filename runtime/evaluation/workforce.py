@@ -16,7 +16,7 @@ SECONDS_PER_THREAD = 10e-6  # with less to do, calling on it costs more than it 
 
 
 class Workforce:
-    """Workers are made when first needed. They are worth keeping, for what they learn of the map."""
+    """Workers are made when first needed. They are worth keeping, as they learn the map."""
 
     def __init__(self, setup: Setup, code: Code, size: int | None, shortcuts: bool = True) -> None:
         self.setup, self.code, self.shortcuts, self.crew = setup, code, shortcuts, Crew(size)

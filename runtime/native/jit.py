@@ -114,16 +114,16 @@ class Callback(CFunc):
         return self._library.get_pointer_to_function(self.native_name.removeprefix("cfunc."))
 
 
-def callback(signature: Any) -> Callable[[Callable[..., Any]], Any]:
+def callback(signature: Any, variant: object = None) -> Callable[[Callable[..., Any]], Any]:
     """A kernel that is called by its `.address`, so that its callers stay in the cache.
 
-    It is compiled when that is first asked for.
+    It is compiled when that is first asked for. A closure's `variant` has all that it captures.
     """
 
     def declare(function: Callable[..., Any]) -> Any:
         options = EVERY_KERNEL | NO_ALLOCATION
         declared = Callback(function, normalize_signature(signature), {}, options, Pipeline)
-        declared._cache = cache_for(function)
+        declared._cache = cache_for(function, variant)
         return declared
 
     return declare

@@ -51,20 +51,6 @@ BOARD = np.dtype(
 )
 
 
-@inlined
-def take_jobs(job: Any, board: np.void, place: int, arguments: Any) -> None:
-    previous, grain = NO_JOB, board["grain"]
-    while True:
-        first, end = add(board, "next", grain), peek(board, "end")
-        if first >= end:
-            return
-        for number in range(first, min(first + grain, end)):
-            if not job(place, number, previous, *arguments):
-                lower_to(board, "end", number)
-                return
-            previous = number
-
-
 def pinning(work: Any) -> Any:
     @intrinsic
     def pin(typing: Any, board: Any, arguments: Any) -> Any:
@@ -101,11 +87,20 @@ def shared(function: Callable[..., bool]) -> Any:
     `previous` is the job that this thread last did in this round, or NO_JOB. To return False ends
     the round before this job. Like an `inner` kernel, a job cannot allocate.
     """
-    job = inlined(function)
+    job = inner(function)
 
     @inner
     def work(board: np.void, place: int, arguments: Any) -> None:
-        take_jobs(job, board, place, arguments)
+        previous, grain = NO_JOB, board["grain"]
+        while True:
+            first, end = add(board, "next", grain), peek(board, "end")
+            if first >= end:
+                return
+            for number in range(first, min(first + grain, end)):
+                if not job(place, number, previous, *arguments):
+                    lower_to(board, "end", number)
+                    return
+                previous = number
 
     pin = pinning(work)
 

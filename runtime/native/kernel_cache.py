@@ -95,10 +95,11 @@ def warn_once(cause: str) -> None:
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], variant: object) -> None:
         # Read now, while the files are as they were imported.
         self.source_key = module_key(function.__module__)
-        self.place = function.__module__, function.__qualname__, function.__code__.co_firstlineno
+        line = function.__code__.co_firstlineno
+        self.place = function.__module__, function.__qualname__, line, variant
 
     def key(self, signature: Any, context: Any) -> str | None:
         arguments = getattr(signature, "args", signature)
@@ -126,7 +127,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
             warn_once(f"{store.folder()}: {error.strerror}")
 
 
-def cache_for(function: Callable[..., Any]) -> Any:
-    """No hash covers what a closure holds, or what a module that is not ours imports."""
-    is_covered = function.__module__.startswith("warlang") and not function.__closure__
-    return KernelCache(function) if is_covered else NullCache()
+def cache_for(function: Callable[..., Any], variant: object = None) -> Any:
+    """No hash covers what a module that is not ours imports, or what a closure holds, unless that
+    is given as its `variant`."""
+    is_covered = function.__module__.startswith("warlang") and (variant or not function.__closure__)
+    return KernelCache(function, variant) if is_covered else NullCache()

@@ -18,6 +18,9 @@ from numba.core.environment import lookup_environment
 from numba.core.typed_passes import AnnotateTypes, IRLegalization, NopythonRewrites
 from numba.core.untyped_passes import InlineClosureLikes
 
+# Numba describes a state's whole record in thousands of messages that it then throws away.
+types.Record.__repr__ = cache(types.Record.__repr__)
+
 
 class Library(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:

@@ -41,6 +41,7 @@ class Attribute:
     relative: bool = False  # it depends on `me`, so `fitness` and `win` cannot read it
     costly: bool = False  # worth a branch to avoid reading
     stat: str | None = None  # the stat of its type that it is, or is true for having
+    farther: str | None = None  # code that is false if no unit as far as `{unit}` can have it
 
 
 @frozen

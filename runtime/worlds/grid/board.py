@@ -6,9 +6,10 @@ from warlang.runtime.native.bits import bit, whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.diagonals import UNBLOCKED, mark_diagonals
 from warlang.runtime.worlds.grid.layout import CLAIMED, EMPTY, MAKING, STEPPING
 from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
+
+TURN = 3  # `direction ^ TURN` is the same step when rows and columns change places
 
 
 @inlined
@@ -20,6 +21,12 @@ def cell_at(state: np.void, x: int, y: int) -> int:
 def word_at(state: np.void, x: int, y: int) -> int:
     """Where (x, y) is in a bitmap. The cells just off the map have words too."""
     return ((x >> 6) + 1) * state["strip"] + y + 1
+
+
+@inlined
+def column_at(state: np.void, x: int, y: int) -> int:
+    """The same for the bitmap of columns, which has no empty strip before its first."""
+    return state["word_count"] + (y >> 6) * state["stride"] + x + 1
 
 
 @inlined
@@ -43,16 +50,14 @@ def diagonals_within(reach: int) -> int:
 def block(state: np.void, cell: int, word: int, x: int, y: int, content: int) -> None:
     numbers_in(state, "cells")[cell] = content
     numbers_in(state, "unblocked")[word] &= ~bit(x)
-    if rarely(state["diagonal_count"] != 0):
-        mark_diagonals(state, UNBLOCKED, x, y, False)
+    numbers_in(state, "unblocked")[column_at(state, x, y)] &= ~bit(y)
 
 
 @inlined
 def release(state: np.void, cell: int, word: int, x: int, y: int) -> None:
     numbers_in(state, "cells")[cell] = EMPTY
     numbers_in(state, "unblocked")[word] |= bit(x)
-    if rarely(state["diagonal_count"] != 0):
-        mark_diagonals(state, UNBLOCKED, x, y, True)
+    numbers_in(state, "unblocked")[column_at(state, x, y)] |= bit(y)
 
 
 @inlined

@@ -8,16 +8,17 @@ from warlang.runtime.worlds.game import ABSENT, ADVANCE, APPLY, DECIDE, RESET, S
 from warlang.runtime.worlds.grid.cycles import looks_familiar
 from warlang.runtime.worlds.grid.layout import NEVER, STATE
 from warlang.runtime.worlds.grid.manoeuvres import manoeuvre
-from warlang.runtime.worlds.grid.paths import find_shortest
+from warlang.runtime.worlds.grid.paths import find_shortest, is_cut_off
 from warlang.runtime.worlds.grid.preparation import prepare
 from warlang.runtime.worlds.grid.resolving import resolve
 from warlang.runtime.worlds.grid.turns import apply, decide, has_free_units
 from warlang.runtime.worlds.grid.upkeep import FINISH_TICK, FINISH_TICK_AND_SKIP, START, attend
+from warlang.runtime.worlds.grid.wave_search import finder
 from warlang.runtime.worlds.grid.wheel import next_due
 
 __all__ = ["SERVICES", "play", "prepare", "step"]
 
-SERVICES = (find_shortest, attend, manoeuvre)
+SERVICES = (find_shortest, attend, manoeuvre, finder(1, 1), is_cut_off)
 
 
 @inlined

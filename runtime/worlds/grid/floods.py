@@ -83,9 +83,19 @@ def sweep(
 
 @inlined
 def flood(
-    state: np.void, reached: Any, field: int, grown: Span, pending: Span, step: int, allowed: int
+    state: np.void,
+    reached: Any,
+    field: int,
+    grown: Span,
+    pending: Span,
+    step: int,
+    allowed: int,
+    end: tuple[int, int] = (0, 0),
 ) -> Span:
-    """Sweep to and fro, from `pending` on, until no cell is left to find. Add them to `grown`."""
+    """Sweep to and fro, from `pending` on, until no cell is left to find. Add them to `grown`.
+
+    A flood in any way also stops once it is beside `end`, which is a word and an x.
+    """
     while True:
         if pending[0] > pending[1]:
             crossings = list_crossings(state, reached, field, grown) if state["width"] > 64 else 0
@@ -95,8 +105,7 @@ def flood(
         grown = joined(grown, pending)
         more, pending = sweep(state, reached, field, pending, step, allowed)
         grown, step = joined(grown, more), -step
-        goal = record_in(state, "goals", 0)
-        if allowed == ANY_WAY and steps_into(state, reached, goal["word"], goal["x"]):
+        if allowed == ANY_WAY and steps_into(state, reached, *end):
             return grown
 
 

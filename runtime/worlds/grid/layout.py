@@ -37,6 +37,9 @@ BLOCKS_LINE, BLOCKS_WATCHING = 1, 2
 UP, RIGHT, DOWN, LEFT, NO_PATH = 0, 1, 2, 3, 4
 UNKNOWN = -1
 
+# Which end of a path that does not exist seems to be shut in the smaller pocket.
+BY_OWN_POCKET, BY_GOALS_POCKET = 1, 2
+
 
 def whole_fields(*names: str) -> list[tuple[str, type]]:
     return [(name, np.int32) for name in names]
@@ -76,10 +79,11 @@ UNIT = np.dtype(
         ("ticket", np.int64),  # lower for an older order
         ("next", np.int32),  # the unit after it in its slot of the wheel
         # Hints for its next search, which change no result
-        ("was_cut_off", np.int8),  # it lately had no path
+        ("was_cut_off", np.int8),  # it lately had no path: BY_OWN_POCKET or BY_GOALS_POCKET
         ("guided_turns", np.int8),  # how many more searches do without `waves`
+        ("guided_spell", np.int8),  # how many did, which grows each time that waves give way again
         # Fixed when it arrives
-        ("direct_reach", np.int16),  # 1 if it may try `direct_steps`, and otherwise no reach at all
+        ("direct_reach", np.int8),  # 1 if it may try `direct_steps`, and otherwise no reach at all
         ("entry", np.int32),  # the first row of its controller
         ("area", np.int32),  # the connected open cells that it stands in
         *whole_fields("id", "side", "type", "role", "squad"),
@@ -165,16 +169,16 @@ STATE = np.dtype(
         ("hidden", array_of(np.int16)),  # the units that fog keeps from the deciding side
         ("dying", array_of(np.int16)),  # the units that an effect has killed so far
         ("held", array_of(np.int16)),  # the arrivals that are held back
-        ("plotted_x", array_of(np.int32)),  # for each owner; `nearest` describes them
-        ("plotted_y", array_of(np.int32)),
+        ("plotted_x", array_of(np.uint16)),  # for each owner; `nearest` describes them
+        ("plotted_y", array_of(np.uint16)),
         # A border of walls saves every test for the edge: (x, y) is (y + 1) * stride + x + 1.
         ("cells", array_of(np.int16)),
         ("watchers", array_of(np.int16)),  # under fog, for each side and cell, units that see it
         ("explored", array_of(np.uint8)),  # and whether the side has seen it
         # A bitmap cuts the map into strips 64 cells wide, with a word for each row of each strip.
         # Empty words lie above and below each strip, and an empty strip on either side.
+        # In this one, a bitmap of the columns follows that of the rows.
         ("unblocked", array_of(np.uint64)),
-        ("diagonals", array_of(np.uint64)),  # only if the scenario is searched by `waves`
         # The search for a cycle
         ("remembered_at", np.int64),
         ("remember_next", np.int64),
@@ -189,13 +193,15 @@ STATE = np.dtype(
         ("strip", np.int64),  # words in a strip of a bitmap
         ("word_count", np.int64),
         ("cell_count", np.int64),
-        ("diagonal_count", np.int64),  # in either slant, or 0 if `diagonals` is not kept
-        ("diagonal_words", np.int64),  # in a bitmap of them
+        ("both_ways_count", np.int64),  # words in a bitmap of the rows and one of the columns
         ("ground_count", np.int64),  # of `delays` in use, of which the first is 0
-        ("has_odd_delay", np.int64),
+        ("delay_halvings", np.int64),  # how often they can all be halved, up to twice
+        ("doubtful_steps", np.int64),  # back, at which a flood looks for any path at all
+        ("winding_steps", np.int64),  # back, for walls and slow ground, at which waves give way
         ("type_count", np.int64),
         ("placed_count", np.int64),
         ("unit_room", np.int64),  # the length of `units`, and of each owner's part of an array
+        ("plot_room", np.int64),  # for each owner, so that `nearest` can look at whole runs
         ("first_stock", np.int64, (2,)),
         ("clash", np.int64),
         ("has_fog", np.int64),
@@ -209,12 +215,14 @@ STATE = np.dtype(
         ("judges_every_tick", np.int64),  # a `win` line can change while nothing happens
         ("judges_moves", np.int64),  # a `win` line can change when a unit steps
         ("directions", DIRECTION, (4,)),
+        ("places", array_of(np.uint16)),  # in a run of `nearest`; constants would load more slowly
         ("types", array_of(TYPE)),
         ("own_stats", array_of(np.float64)),  # for each type
         ("first_variables", array_of(np.float64)),  # for each type
         ("cover", array_of(np.uint8)),  # for each cell
         ("slowness", array_of(np.int16)),  # for each cell, if any ground is slow
-        ("delays", np.int64, (MOST_GROUNDS,)),  # the steps that each kind of ground adds
+        ("delays", np.int64, (MOST_GROUNDS,)),  # the half steps that each kind of ground adds
+        ("grounds", array_of(np.uint64)),  # for each, its cells by rows and by columns
         ("recipes", array_of(np.uint8)),  # for each pair of types, whether one makes the other
         ("skills", array_of(np.uint8)),  # for each ability and type, whether the type has it
         ("squads", array_of(np.int32)),  # for each side and type, that of a unit that is made
@@ -226,6 +234,7 @@ STATE = np.dtype(
         ("finish", np.int64, (USING + 1,)),  # for each order that `resolve` does not know
         *((name, np.int64) for name in ("attend", "close_ranks")),
         *((name, np.int64) for name in ("find_path", "find_guided", "is_cut_off")),
+        ("find_wider", np.int64, (3,)),
         *((name, np.int64) for name in ("watch", "hide_unseen", "reveal_unseen")),
         # What is worked out from the walls when it is first needed
         ("is_surveyed", np.int64),
@@ -258,11 +267,11 @@ STATE = np.dtype(
         ("reached", array_of(np.uint64)),
         ("pocket", array_of(np.uint64)),
         ("spare", array_of(np.uint64)),
-        ("checked_loss", np.int64),  # up to which this search has been found worth going on with
-        ("most_windows", np.int64),
-        ("wave_pitch", np.int64),  # LLVM pairs more loads and stores if this is no constant
+        ("checked_steps", np.int64),  # back, up to which this search has been found worth it
+        ("wave_pitch", np.int64),  # from one part of `waves` to the other
+        ("offer_pitch", np.int64),
         ("waves", array_of(np.uint64)),
-        ("hems", array_of(np.uint64)),
+        ("offers", array_of(np.uint64)),
         ("masks", array_of(np.uint64)),
     ],
     align=True,

@@ -104,7 +104,7 @@ def way_round_fire(state: np.void, who: int, x: int, y: int) -> int:
         if squared_distance(enemy, x, y):
             block_range(state, enemy)
     put_goal(state, 0, x, y)
-    # Waves would read the diagonals, on which nothing has been blocked.
+    # Waves might read the columns, on which nothing has been blocked.
     direction = call(state["find_guided"], state, who, 1, NO_REGION)
     for word in range(state["word_count"]):
         unblocked[word] = spare[word]

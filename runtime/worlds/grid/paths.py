@@ -5,7 +5,7 @@ import numpy as np
 from warlang.runtime.native.bits import NONE, ONE, bit, lowest, mirrored, whole
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.board import cell_at, half_width, is_hemmed_in
+from warlang.runtime.worlds.grid.board import TURN, cell_at, column_at, is_hemmed_in
 from warlang.runtime.worlds.grid.fields import field_for, lend_field
 from warlang.runtime.worlds.grid.floods import run_on
 from warlang.runtime.worlds.grid.goals import (
@@ -31,8 +31,8 @@ from warlang.runtime.worlds.grid.search import is_connected, search
 def first_step(state: np.void, who: int, x: int, y: int, reach: int) -> int:
     """Towards any cell within `reach` of (x, y)."""
     unit = record_in(state, "units", who)
-    if reach == unit["direct_reach"] and x ^ unit["x"] < 64 and not unit["was_cut_off"]:
-        steps = direct_steps(state, unit, x, y, 1)
+    if reach == unit["direct_reach"] and not unit["was_cut_off"]:
+        steps = direct_steps(state, unit, x, y)
         if steps:
             return lowest(steps)
     if not unit["move"] or not reach:
@@ -44,54 +44,52 @@ def first_step(state: np.void, who: int, x: int, y: int, reach: int) -> int:
 def searched_step(state: np.void, who: int, x: int, y: int, reach: int, region: int) -> int:
     """The search is called by address, or each kernel above it would compile it again."""
     put_goal(state, 0, x, y)
-    return call(state["find_path"], state, who, reach, region)
+    unit = record_in(state, "units", who)
+    finder = state["find_guided"] if unit["guided_turns"] else state["find_path"]
+    unit["guided_turns"] = max(unit["guided_turns"] - 1, 0)
+    return call(finder, state, who, reach, region)
 
 
 @inlined
-def direct_steps(state: np.void, unit: np.void, x: int, y: int, reach: int) -> np.uint64:
-    """The first steps, as a set, of the paths into `reach` of (x, y) that no detour could shorten.
+def direct_steps(state: np.void, unit: np.void, x: int, y: int) -> np.uint64:
+    """The first steps, as a set, of the paths to (x, y) that no detour could shorten.
 
-    Most paths are like that, and one pass over the rows between finds them with nothing stored.
+    Most paths are like that. One pass over the rows between finds them, or over the columns if
+    those are fewer.
     """
-    if unit["x"] < x:
-        return steps_across(state, unit, x, y, reach, RIGHT)
-    return steps_across(state, unit, x, y, reach, LEFT)
+    end, own, goal, lines, turn = whole(unit["word"]), whole(unit["x"]), x, y - unit["y"], 0
+    if abs(lines) > abs(goal - own):
+        end, own, goal, lines = column_at(state, own, unit["y"]), whole(unit["y"]), y, goal - own
+        turn = TURN
+    if own ^ goal >= 64:
+        return NONE
+    if own < goal:
+        return steps_across(state, end, lines, own, goal, RIGHT, turn)
+    return steps_across(state, end, lines, own, goal, LEFT, turn)
 
 
 @inlined
-def facing(row: np.uint64, across: int) -> np.uint64:
-    """A carry travels only to the right, so rows are mirrored if the unit is left of its target."""
-    return mirrored(row) if across == RIGHT else row
+def facing(line: np.uint64, across: int) -> np.uint64:
+    """A carry travels only to the right, so lines are mirrored if the unit is left of its goal."""
+    return mirrored(line) if across == RIGHT else line
 
 
 @inlined
 def steps_across(
-    state: np.void, unit: np.void, x: int, y: int, reach: int, across: int
+    state: np.void, end: int, lines: int, own: int, goal: int, across: int, turn: int
 ) -> np.uint64:
-    unblocked, end = numbers_in(state, "unblocked"), whole(unit["word"])
-    at, width, height = end + y - unit["y"], abs(x - unit["x"]), abs(y - unit["y"])
-    step, vertical = (1, bit(UP)) if at < end else (-1, bit(DOWN))
-    centre, mine, before = facing(bit(x), across), facing(bit(unit["x"]), across), NONE
-    if reach == 1:
-        cells = centre | run_on(centre, facing(unblocked[at], across))
-    else:
-        # Such paths end on the cells in range that are the most steps out towards the unit.
-        rows, most, cells = min(reach, height) + 1, 0, NONE
-        for down in range(rows):
-            most = max(most, down + min(half_width(reach, down), width))
-        at -= step
-        for down in range(rows):
-            at += step
-            out = most - down
-            is_goal = out <= width and out * out + down * down <= reach * reach
-            row, before = facing(unblocked[at], across), cells
-            cells = (cells | (centre << np.uint64(out) if is_goal else NONE)) & row
-            cells |= run_on(cells, row)
+    """From the bit `goal`, so many lines away, to the bit `own` of the word `end`."""
+    unblocked, at = numbers_in(state, "unblocked"), end + lines
+    step, aside = (1, bit(UP ^ turn)) if at < end else (-1, bit(DOWN ^ turn))
+    centre, mine, before = facing(bit(goal), across), facing(bit(own), across), NONE
+    cells = centre | run_on(centre, facing(unblocked[at], across))
     while at != end:
         at += step
-        row, before = facing(unblocked[at], across), cells
-        cells = cells & row | run_on(cells & row, row)
-    return (bit(across) if cells << ONE & mine else NONE) | (vertical if before & mine else NONE)
+        line, before = facing(unblocked[at], across), cells
+        cells = cells & line | run_on(cells & line, line)
+    return (bit(across ^ turn) if cells << ONE & mine else NONE) | (
+        aside if before & mine else NONE
+    )
 
 
 @inlined
@@ -101,17 +99,12 @@ def is_beside_goal(state: np.void, unit: np.void, reach: int, target: int) -> bo
 
 
 @inlined
-def obvious_step(state: np.void, unit: np.void, reach: int) -> int:
-    """Towards the first goal, if that takes no search. Otherwise UNKNOWN."""
+def is_shut_in(state: np.void, unit: np.void, reach: int) -> bool:
+    """Whether the unit, or the cell that it must come beside, has no free neighbour."""
     centre = record_in(state, "goals", 0)
-    x, y = whole(centre["x"]), whole(centre["y"])
-    if is_hemmed_in(state, unit["cell"]):
-        return NO_PATH
-    if reach == 1:
-        return NO_PATH if is_hemmed_in(state, cell_at(state, x, y)) else UNKNOWN
-    may_go_direct = reach > 1 and unit["direct_reach"] > 0 and x ^ unit["x"] < 64
-    steps = direct_steps(state, unit, x, y, reach) if may_go_direct else NONE
-    return lowest(steps) if steps else UNKNOWN
+    return is_hemmed_in(state, unit["cell"]) or (
+        reach == 1 and is_hemmed_in(state, cell_at(state, centre["x"], centre["y"]))
+    )
 
 
 @callback(callback_signature(STATE))
@@ -119,9 +112,9 @@ def find_shortest(state: np.void, who: int, reach: int, region: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
     x, y = whole(centre["x"]), whole(centre["y"])
-    direction, target = obvious_step(state, unit, reach), cell_at(state, x, y)
-    if direction != UNKNOWN:
-        return direction
+    if is_shut_in(state, unit, reach):
+        return NO_PATH
+    direction, target = UNKNOWN, cell_at(state, x, y)
     is_beside = is_beside_goal(state, unit, reach, target)
     while direction == UNKNOWN:
         field, nearest = field_for(state, unit), 0
@@ -148,6 +141,6 @@ def is_cut_off(state: np.void, who: int, reach: int, region: int) -> int:
     state["goal_count"] = 1
     if not is_beside_goal(state, unit, reach, cell_at(state, x, y)):
         list_goals(state, x, y, reach, region)
-    unit["was_cut_off"] = not is_connected(state, unit)
+    has_path = is_connected(state, unit)
     put_goal(state, 0, x, y)
-    return unit["was_cut_off"]
+    return not has_path

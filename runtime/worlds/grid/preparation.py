@@ -36,7 +36,7 @@ from warlang.runtime.worlds.grid.layout import (
     WALL,
 )
 from warlang.runtime.worlds.grid.manoeuvres import manoeuvre
-from warlang.runtime.worlds.grid.nearest import FAR_AWAY, INDEX_BITS, LANES
+from warlang.runtime.worlds.grid.nearest import FAR_AWAY, PLACES, RUN, RUN_BITS
 from warlang.runtime.worlds.grid.upkeep import attend
 from warlang.runtime.worlds.grid.vocabulary import (
     BUILD,
@@ -68,7 +68,7 @@ def prepare(setup: Setup) -> Arena:
     terrain = setup.terrain
     assert terrain is not None
     delays = delays_for_waves(terrain, len(setup.placements))
-    sizes = sizes_of(setup, terrain) | wave_sizes(terrain, delays)
+    sizes = sizes_of(setup, terrain) | wave_sizes(terrain, len(setup.placements), delays)
     block = Block(STATE, lengths_of(setup, sizes) | wave_lengths(sizes))
     block.header["delays"][0, : len(delays)] = delays
     state = block.header[0]
@@ -119,19 +119,20 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
     is_slow = any(each.slowness != NORMAL_SLOWNESS for each in terrain.grounds)
     can_grow = any(each.makes for each in setup.types)
     most_made = min(2 * MAX_LIVING, terrain.walls.count(0)) if can_grow else 0
-    # `nearest` looks at whole runs of units.
-    room = -(-(len(setup.placements) + most_made + MAX_DEAD * can_grow) // LANES) * LANES
+    room = len(setup.placements) + most_made + MAX_DEAD * can_grow
     return {
         "width": terrain.width,
         "height": terrain.height,
         "stride": stride,
         "strip": strip,
         "word_count": words,
+        "both_ways_count": words + stride * (-(-terrain.height // 64) + 1),
         "cell_count": cells,
         "type_count": len(setup.types),
         "placed_count": len(setup.placements),
         "survivor_room": len(setup.placements) + most_made,
         "unit_room": room,
+        "plot_room": room + RUN,
         "own_stat_count": len(setup.own_stats),
         "variable_count": len(setup.variables),
         "has_slow_ground": is_slow,
@@ -150,20 +151,23 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
     ranges = int(hypot(sizes["width"], sizes["height"])) + 1  # a longer one never needs a path
     return {
         **dict.fromkeys(("units", "hidden", "dying", "foes"), room),
-        **dict.fromkeys(("roster", "plotted_x", "plotted_y"), OWNERS * room),
+        "roster": OWNERS * room,
+        **dict.fromkeys(("plotted_x", "plotted_y"), OWNERS * sizes["plot_room"]),
         **dict.fromkeys(("cells", "areas", "area_boxes", "fields", "cover"), cells),
         "slowness": slow_cells,
         "marks": max(slow_cells, cells * setup.fog),
         **dict.fromkeys(("waiting", "stack"), 4 * slow_cells + 1),
         "cost_lists": COST_LISTS * sizes["has_slow_ground"],
         **dict.fromkeys(("variables", "remembered_variables"), room * len(setup.variables)),
-        **dict.fromkeys(("unblocked", "reached", "pocket", "spare"), words),
+        **dict.fromkeys(("reached", "pocket", "spare"), words),
+        "unblocked": sizes["both_ways_count"],
         "claims": room + 1,
         "free_units": 2 * (room // 64 + 1),
         "owned": OWNERS * types,
         "held": placed,
         **dict.fromkeys(("watchers", "explored"), 2 * cells * setup.fog),
         "memory": STATE_WORDS + room * UNIT_WORDS,
+        "places": RUN,
         "types": types,
         "own_stats": types * len(setup.own_stats),
         "first_variables": types * len(setup.variables),
@@ -205,7 +209,8 @@ def lay_terrain(block: Block, setup: Setup, terrain: Terrain) -> None:
         block.array("slowness")[:] = np.array([each.slowness for each in grounds])[ground_of_cell]
     block.array("boxes")[:] = [box for each in setup.regions for box in each.rectangles]
     block.array("region_starts")[1:] = np.cumsum([len(each.rectangles) for each in setup.regions])
-    block.array("plotted_x")[:] = block.array("plotted_y")[:] = FAR_AWAY << INDEX_BITS
+    block.array("plotted_x")[:] = block.array("plotted_y")[:] = FAR_AWAY << RUN_BITS
+    block.array("places")[:] = PLACES
 
 
 def lay_types(block: Block, setup: Setup) -> None:

@@ -21,8 +21,8 @@ from warlang.runtime.worlds.grid.guides import (
     record_of,
     steps_short,
 )
-from warlang.runtime.worlds.grid.layout import EMPTY, NEVER, NO_PATH, STATE, UNKNOWN
-from warlang.runtime.worlds.grid.paths import obvious_step
+from warlang.runtime.worlds.grid.layout import BY_OWN_POCKET, EMPTY, NEVER, NO_PATH, STATE
+from warlang.runtime.worlds.grid.paths import is_shut_in
 
 # An entry of the search is one number: its rank, which is a cost and a first step, and its cell.
 CELL_BITS, STEP_BITS = 20, 2
@@ -38,8 +38,8 @@ def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
     goal = whole(centre["x"]), whole(centre["y"]), reach, region
-    direction = obvious_step(state, unit, reach)
-    if direction == UNKNOWN:
+    direction = NO_PATH
+    if not is_shut_in(state, unit, reach):
         start = guide_for(state, goal)
         if start >= 0:
             fetch_guide(state, start, unit, goal[0], goal[1])
@@ -48,7 +48,7 @@ def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
             direction, visited = search(state, who, NO_GUIDE, goal)
             record_of(state, goal)["wasted"] += visited + steps_short(state, unit["cell"], goal)
     state["mark"] += 1
-    unit["was_cut_off"] = direction == NO_PATH
+    unit["was_cut_off"] = max(unit["was_cut_off"], BY_OWN_POCKET) * (direction == NO_PATH)
     return direction
 
 

@@ -26,7 +26,14 @@ from warlang.runtime.worlds.grid.floods import (
     steps_into,
     widen,
 )
-from warlang.runtime.worlds.grid.layout import MAKESHIFT, NEVER, NO_PATH, UNKNOWN
+from warlang.runtime.worlds.grid.layout import (
+    BY_GOALS_POCKET,
+    BY_OWN_POCKET,
+    MAKESHIFT,
+    NEVER,
+    NO_PATH,
+    UNKNOWN,
+)
 
 # With no path, rounds go on to the ends of the map, and one flood would tell sooner. It is tried
 # once the rounds have swept this many times the map's height.
@@ -65,8 +72,7 @@ def run_rounds(
     is_charged, waiting = (field == MAKESHIFT) | is_borrowed, NONE
     while length < bound:
         if patience <= 0:
-            unit["was_cut_off"] = not is_connected(state, unit)
-            if unit["was_cut_off"]:
+            if not is_connected(state, unit):
                 break
             patience = NEVER
         pending, step = NO_SPAN, step_towards(mine, grown)
@@ -115,14 +121,29 @@ def sow(state: np.void, length: int, takes_both_parities: bool) -> tuple[Span, i
 
 @inlined
 def is_connected(state: np.void, unit: np.void) -> bool:
-    """Whether the unit has a path to any goal."""
-    pocket, mine = numbers_in(state, "pocket"), whole(unit["word"])
-    pocket[mine] = bit(unit["x"])
-    step = 1 if record_in(state, "goals", 0)["y"] > unit["y"] else -1
-    grown = flood(state, pocket, NO_FIELD, NO_SPAN, (mine, mine), step, ANY_WAY)
-    steps = NONE
-    for index in range(state["goal_count"]):
+    """Whether the unit has a path to any goal. It floods from the end that `was_cut_off` blames."""
+    pocket, first = numbers_in(state, "pocket"), record_in(state, "goals", 0)
+    mine, theirs = (
+        (whole(unit["word"]), whole(unit["x"])),
+        (whole(first["word"]), whole(first["x"])),
+    )
+    blamed, sown, end = max(unit["was_cut_off"], BY_OWN_POCKET), (mine[0], mine[0]), theirs
+    step = 1 if first["y"] > unit["y"] else -1
+    if blamed == BY_OWN_POCKET:
+        pocket[mine[0]] = bit(mine[1])
+    else:
+        sown, end, step = NO_SPAN, mine, -step
+        for index in range(state["goal_count"]):
+            goal = record_in(state, "goals", index)
+            pocket[goal["word"]] |= bit(goal["x"])
+            sown = joined(sown, (whole(goal["word"]), whole(goal["word"])))
+    grown = flood(state, pocket, NO_FIELD, NO_SPAN, sown, step, ANY_WAY, end)
+    steps = NONE if blamed == BY_OWN_POCKET else steps_into(state, pocket, *mine)
+    for index in range(state["goal_count"] if blamed == BY_OWN_POCKET else 0):
         goal = record_in(state, "goals", index)
         steps = steps or steps_into(state, pocket, goal["word"], goal["x"])
     clear(pocket, grown)
+    if 4 * ((grown[1] - grown[0]) % state["strip"]) > 3 * state["height"]:
+        blamed = BY_OWN_POCKET + BY_GOALS_POCKET - blamed
+    unit["was_cut_off"] = 0 if steps else blamed
     return steps != NONE

@@ -152,6 +152,17 @@ def reachable(state: np.void, me: int, who: int) -> bool:
     return True
 
 
+@inlined
+def farthest_in_range(state: np.void, me: int) -> int:
+    return 3 * unit(state, me)["range"] >> 1  # a little over the square root of 2
+
+
+@inlined
+def farthest_reachable(state: np.void, me: int) -> int:
+    box = record_in(state, "area_boxes", unit(state, me)["area"])
+    return box["right"] - box["left"] + box["bottom"] - box["top"] + farthest_in_range(state, me)
+
+
 @inner
 def area_in_range(state: np.void, mine: np.void, x: int, y: int) -> bool:
     """Whether some cell of a unit's area has (x, y) within that unit's range."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from warlang.runtime.native.jit import cold
+from warlang.runtime.native.bits import bit
+from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.board import cell_at, release, word_at
-from warlang.runtime.worlds.grid.diagonals import mark_diagonals
+from warlang.runtime.worlds.grid.board import cell_at, column_at, release, word_at
 from warlang.runtime.worlds.grid.layout import WALL
 from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
 
@@ -20,9 +20,8 @@ def survey(state: np.void) -> None:
             if cells[cell] == WALL:
                 continue
             release(state, cell, word_at(state, x, y), x, y)
-            for ground in range(state["ground_count"] if state["has_slow_ground"] else 0):
-                slowness = NORMAL_SLOWNESS * (1 + numbers_in(state, "delays")[ground])
-                mark_diagonals(state, ground, x, y, numbers_in(state, "slowness")[cell] == slowness)
+            if state["has_slow_ground"]:
+                mark_ground(state, x, y)
             if not areas[cell]:
                 count += 1
                 fill_area(state, cell, count)
@@ -31,6 +30,16 @@ def survey(state: np.void) -> None:
             box = record_in(state, "area_boxes", areas[cell])
             box["left"], box["right"], box["bottom"] = min(box["left"], x), max(box["right"], x), y
     state["is_surveyed"] = True
+
+
+@inlined
+def mark_ground(state: np.void, x: int, y: int) -> None:
+    grounds, slowness = numbers_in(state, "grounds"), numbers_in(state, "slowness")
+    for ground in range(state["ground_count"]):
+        delay, first = numbers_in(state, "delays")[ground], ground * state["both_ways_count"]
+        if 2 * slowness[cell_at(state, x, y)] == NORMAL_SLOWNESS * (2 + delay):
+            grounds[first + word_at(state, x, y)] |= bit(x)
+            grounds[first + column_at(state, x, y)] |= bit(y)
 
 
 @cold

@@ -17,7 +17,7 @@ MAX_SIDE = 512
 MAX_UNITS = 4_096  # that are placed
 MAX_LIVING = 1_000  # a side with so many, living or being made, makes no more
 MAX_DEAD = 64  # units that were made and have died, before their room is used again
-CROWD = 32  # from so many units on a side, `nearest` beats a visit to each
+CROWD = 8  # from so many units on a side, `nearest` beats a visit to each
 MAX_LOAD = 1_000_000_000
 WEAPON = ("damage", "range", "attack")
 
@@ -65,9 +65,15 @@ def fixed(name: str, type: Type, doc: str, stat: str | None = None) -> Attribute
     return Attribute(name, type, code, doc, Change.NOTHING, stat=stat)
 
 
-def relative(name: str, type: Type, doc: str, *, costly: bool = False) -> Attribute:
+def relative(
+    name: str, type: Type, doc: str, *, costly: bool = False, within: str | None = None
+) -> Attribute:
+    """`within` names the sense that gives the greatest `distance` at which it can be true."""
     code = f"senses.{name}(state, me, {{unit}})"
-    return Attribute(name, type, code, doc, Change.STEP, relative=True, costly=costly)
+    farther = within and f"senses.distance(state, me, {{unit}}) <= senses.{within}(state, me)"
+    return Attribute(
+        name, type, code, doc, Change.STEP, relative=True, costly=costly, farther=farther
+    )
 
 
 ATTRIBUTES = (
@@ -110,7 +116,12 @@ ATTRIBUTES = (
         "Steps from `me` round the walls, or the number of cells on the map if there is no way.",
         costly=True,
     ),
-    relative("in_range", Sort.BOOL, "Whether `me` could strike it without moving."),
+    relative(
+        "in_range",
+        Sort.BOOL,
+        "Whether `me` could strike it without moving.",
+        within="farthest_in_range",
+    ),
     relative(
         "in_sight",
         Sort.BOOL,
@@ -122,6 +133,7 @@ ATTRIBUTES = (
         Sort.BOOL,
         "Whether `me` could walk to within range of it, if no unit stood in the way.",
         costly=True,
+        within="farthest_reachable",
     ),
     Attribute(
         "rank",

@@ -1,72 +1,63 @@
-"""Finds a first step by `waves`, band after band, until one comes to the unit.
+"""Finds a first step by `waves`, with more and more loss, until one comes to the unit.
 
 That costs the same whether units, walls or slow ground cause the loss. A guided search pays only
-for the units, but much more. So waves suit a crowd, and give way where the map itself is winding.
+for the units, but much more. So waves give way where the map itself is winding.
 """
+
+from functools import cache
+from typing import Any
 
 import numpy as np
 
-from warlang.runtime.native.bits import NONE, ONE, bit, lowest, whole
+from warlang.runtime.native.bits import lowest, whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import callback, inlined
-from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
+from warlang.runtime.native.memory import (
+    call,
+    callback_signature,
+    local_words,
+    numbers_in,
+    record_in,
+)
 from warlang.runtime.worlds.grid import fields, guides
 from warlang.runtime.worlds.grid.board import diagonals_within, squared_distance
-from warlang.runtime.worlds.grid.diagonals import FALLING, RISING, turned
-from warlang.runtime.worlds.grid.layout import (
-    DOWN,
-    LEFT,
-    NO_PATH,
-    NO_REGION,
-    RIGHT,
-    STATE,
-    UNKNOWN,
-    UP,
-    WINDING_LOSS,
-)
-from warlang.runtime.worlds.grid.paths import obvious_step
+from warlang.runtime.worlds.grid.layout import BY_GOALS_POCKET, NO_PATH, NO_REGION, STATE, UNKNOWN
+from warlang.runtime.worlds.grid.paths import is_shut_in
+from warlang.runtime.worlds.grid.wave_frame import PHASES, Frame, Shape, cut_masks, frame_for
 from warlang.runtime.worlds.grid.wave_table import (
-    LEVEL_BAND,
-    LONGEST_WAVE,
-    SLOW_BAND,
-    WINDOW_OVERLAP,
-    WINDOW_STEP,
-    Frame,
-    word_of,
+    MOST_ROWS,
+    begin,
+    clear_offers,
+    find_offers,
+    has_come_to,
+    sow_centre,
+    sow_range,
 )
-from warlang.runtime.worlds.grid.waves import add_band, last_entered
+from warlang.runtime.worlds.grid.waves import sweep
 
-MOST_LANES = 240  # a whole number of bands
-MOST_REACH = 64  # a wider goal would take up most of them
-TOO_NARROW = -2  # in place of a direction: the path may leave the windows
-WINDING_SLOW_LOSS = 72  # more than WINDING_LOSS, as a search cell by cell is slower
-DOUBTFUL_LOSS = 48  # at which a flood looks for any path at all
-GUIDED_TURNS = 16  # searches that a unit leaves to the guided search, once waves have given way
-ROWS_PER_WORD, ROWS_PER_VISIT = 4, 32  # what a field or a guide is charged for a band
-
-
-@callback(callback_signature(STATE))
-def find_on_one_ground(state: np.void, who: int, reach: int, region: int) -> int:
-    return find(state, who, reach, region, 1)
+# In place of a direction: the path may leave the window, and the search is worth going on with.
+TOO_NARROW, GO_ON = -2, -3
+LEAST_MARGIN = 4  # with less, a window is not worth trying
+MOST_REACH = 64  # a wider goal takes long to sow
+MOST_STEPS_BACK = 160  # after which a guided search takes over
+LOOK_INTERVAL = 8  # steps back, between looks at whether to go on
+MOST_GUIDED_TURNS = 127
+LINES_PER_WORD, LINES_PER_VISIT = 4, 32  # what a field or a guide is charged for sweeps
 
 
-@callback(callback_signature(STATE))
-def find_on_two_grounds(state: np.void, who: int, reach: int, region: int) -> int:
-    return find(state, who, reach, region, 2)
+@cache
+def finder(words: int, grounds: int) -> Any:
+    """The callback for windows of so many words, on so many kinds of ground.
 
+    The narrowest is tried first, and calls the others.
+    """
 
-@callback(callback_signature(STATE))
-def find_on_three_grounds(state: np.void, who: int, reach: int, region: int) -> int:
-    return find(state, who, reach, region, 3)
+    def find_by_waves(state: np.void, who: int, reach: int, region: int) -> int:
+        if words == 1:
+            return find(state, who, reach, region, grounds)
+        return search_in_window(state, who, reach, words, grounds)
 
-
-@callback(callback_signature(STATE))
-def find_on_four_grounds(state: np.void, who: int, reach: int, region: int) -> int:
-    return find(state, who, reach, region, 4)
-
-
-# A loop over the grounds would take half as long again, so each number of them has its own code.
-FINDERS = find_on_one_ground, find_on_two_grounds, find_on_three_grounds, find_on_four_grounds
+    return callback(callback_signature(STATE), variant=(words, grounds))(find_by_waves)
 
 
 @inlined
@@ -74,106 +65,109 @@ def find(state: np.void, who: int, reach: int, region: int, grounds: int) -> int
     """Towards the region, or else any cell within `reach` of the first goal."""
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
     is_outside = squared_distance(unit, centre["x"], centre["y"]) > reach * reach
-    if unit["guided_turns"]:
-        unit["guided_turns"] -= 1
-    elif region == NO_REGION and is_outside and reach <= MOST_REACH and state["shortcuts"]:
-        direction = obvious_step(state, unit, reach)
-        if direction == UNKNOWN:
-            direction = search_in_windows(state, who, reach, grounds)
-        if direction > UNKNOWN:
+    if region == NO_REGION and is_outside and reach <= MOST_REACH and state["shortcuts"]:
+        if is_shut_in(state, unit, reach):
+            return NO_PATH
+        if unit["was_cut_off"] and call(state["is_cut_off"], state, who, reach, NO_REGION):
+            return NO_PATH
+        state["checked_steps"], wider = 0, 0
+        direction = search_in_window(state, who, reach, 1, grounds)
+        while rarely(direction == TOO_NARROW):
+            direction = call(numbers_in(state, "find_wider")[wider], state, who, reach, 0)
+            wider += 1
+        spell = unit["guided_spell"]
+        if direction != UNKNOWN:
+            unit["guided_spell"] = spell >> 1
             return direction
-        unit["guided_turns"] = GUIDED_TURNS
+        unit["guided_turns"] = unit["guided_spell"] = min(2 * spell + 3, MOST_GUIDED_TURNS)
     return call(state["find_guided"], state, who, reach, region)
 
 
 @inlined
-def search_in_windows(state: np.void, who: int, reach: int, grounds: int) -> int:
-    was_cut_off = record_in(state, "units", who)["was_cut_off"]
-    if was_cut_off and call(state["is_cut_off"], state, who, reach, NO_REGION):
-        return NO_PATH
-    direction, windows, state["checked_loss"] = TOO_NARROW, 0, 0
-    while direction == TOO_NARROW and windows < state["most_windows"]:
-        windows += 1
-        # The cells beside a cell are all of one parity.
-        if reach == 1 and (grounds == 1 or not state["has_odd_delay"]):
-            direction = search(state, who, 1, windows, grounds, 2)
-        else:
-            direction = search(state, who, reach, windows, grounds, 1)
-    return direction
-
-
-@inlined
-def search(state: np.void, who: int, reach: int, windows: int, grounds: int, spacing: int) -> int:
+def search_in_window(state: np.void, who: int, reach: int, words: int, grounds: int) -> int:
     """The best direction, NO_PATH, TOO_NARROW, or UNKNOWN if a guided search is better."""
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
-    x, y, radius = whole(centre["x"]), whole(centre["y"]), diagonals_within(reach)
-    slant = RISING if (unit["x"] - x) * (unit["y"] - y) >= 0 else FALLING
-    goal_diagonal, goal_along = turned(state, slant, x, y)
-    diagonal, along = turned(state, slant, unit["x"], unit["y"])
-    sign, gap = 1 if diagonal >= goal_diagonal else -1, abs(diagonal - goal_diagonal) - radius
-    left, longest = place_windows(state, goal_along + along >> 2, windows, radius)
-    band, delays = LEVEL_BAND if grounds == 1 else SLOW_BAND, numbers_in(state, "delays")
-    frame = Frame(
-        slant, sign, goal_diagonal + sign * radius, left, windows, grounds, spacing,
-        state["wave_pitch"], band, (delays[0], delays[1], delays[2], delays[3]),
-    )  # fmt: skip
-    window = min(max((along >> 1) - left - WINDOW_OVERLAP // 2, 0) // WINDOW_STEP, windows - 1)
-    here, filled = bit((along >> 1) - left - window * WINDOW_STEP), 0
-    for lane in range(0, MOST_LANES, band):
-        loss = lane * spacing
-        end = max(gap + loss + (band - 1) * spacing, 0)
-        end += frame.origin + end & 1
-        if end > longest:
-            return TOO_NARROW
-        if rarely(loss >= WINDING_LOSS) and loss > state["checked_loss"]:
-            state["checked_loss"] = loss
-            if is_winding(state, unit, reach, grounds, gap, end * windows):
-                return UNKNOWN
-            if loss == DOUBTFUL_LOSS and call(state["is_cut_off"], state, who, reach, NO_REGION):
-                return NO_PATH
-        add_band(state, frame, lane, filled, end, goal_along, reach)
-        filled = end
-        for each in range(band):
-            length = gap + loss + each * spacing
-            at = word_of(frame, window, length, lane) + each
-            if length > 0 and numbers_in(state, "waves")[at] & here:
-                before, beyond = last_entered(state, frame, window, length, lane, each)
-                return best_step(frame, before, beyond, here, along)
-    return UNKNOWN
+    frame = frame_for(state, unit, whole(centre["x"]), whole(centre["y"]), reach, words)
+    if frame.margin < LEAST_MARGIN:
+        return TOO_NARROW
+    # The cells beside a cell are all of one parity, so on level ground every loss is a step back.
+    if reach == 1 and (grounds == 1 or state["delay_halvings"] == 2):
+        return search(state, who, 1, frame, Shape(words, grounds, 1), 2)
+    halvings = 1 if grounds == 1 else min(state["delay_halvings"], 1)
+    return search(state, who, reach, frame, Shape(words, grounds, 0), halvings)
 
 
 @inlined
-def place_windows(state: np.void, middle: int, windows: int, radius: int) -> tuple[int, int]:
-    """Their first bit, and the greatest length up to which no path can leave them."""
-    bits = WINDOW_OVERLAP + windows * WINDOW_STEP
-    spare = (state["diagonal_count"] + 1 >> 1) - bits
-    longest = 2 * bits - radius - 8 if spare > 0 else LONGEST_WAVE  # with a margin for rounding
-    return max(min(middle - bits // 2, spare), 0), min(longest, LONGEST_WAVE - 1)
+def search(state: np.void, who: int, reach: int, frame: Frame, shape: Shape, halvings: int) -> int:
+    """A unit of loss is half a step, doubled for each of `halvings`.
+
+    With none, a step back is four units, so two sweeps take turns, each in its part of `waves`.
+    """
+    begin(state, frame, shape, halvings)
+    if reach == 1:
+        sow_centre(state, frame, shape)
+    turns, rows, steps_back, loss = 1 if halvings else 2, local_words(MOST_ROWS), 0, 0
+    last_sowing, most = diagonals_within(reach) if reach > 1 else -1, frame.margin - shape.lag
+    look_at = min(state["winding_steps"], state["doubtful_steps"], LOOK_INTERVAL)
+    look_at = min(max(look_at, state["checked_steps"] + 1), most + 1)
+    while True:
+        for turn in range(turns):
+            first, least = turn * state["wave_pitch"], 2 * steps_back + turn
+            if steps_back <= last_sowing:
+                sow_range(state, frame, shape, first, (least, least + PHASES // turns), reach)
+            find_offers(state, shape, loss, halvings, rows)
+            steps = sweep(state, frame, shape, first, frame.goal_out + steps_back, rows)
+            if steps:
+                return lowest(np.uint64(steps))
+            loss += PHASES
+        for _ in range(1 + shape.lag):
+            steps_back += 1
+            cut_masks(state, frame, shape, frame.goal_out + steps_back + shape.lag)
+            clear_offers(state, shape, loss, halvings, frame.goal_out + steps_back + shape.lag)
+        if rarely(steps_back >= look_at):
+            if steps_back > most:
+                return TOO_NARROW
+            is_confined = not has_come_to(state, shape, frame.goal_out + steps_back // 2)
+            lines = (frame.goal_out + steps_back) * shape.words * LOOK_INTERVAL
+            verdict = take_stock(state, who, reach, steps_back, is_confined, lines, shape.grounds)
+            if verdict != GO_ON:
+                return verdict
+            look_at = min(steps_back + LOOK_INTERVAL, most + 1)
 
 
 @inlined
-def is_winding(
-    state: np.void, unit: np.void, reach: int, grounds: int, gap: int, rows: int
-) -> bool:
+def take_stock(
+    state: np.void,
+    who: int,
+    reach: int,
+    steps_back: int,
+    is_confined: bool,
+    lines: int,
+    grounds: int,
+) -> int:
+    """GO_ON, NO_PATH, or UNKNOWN if a guided search is better. It has just swept so many lines."""
+    unit, checked = record_in(state, "units", who), state["checked_steps"]
+    state["checked_steps"] = steps_back
+    if steps_back >= MOST_STEPS_BACK or (
+        steps_back >= state["winding_steps"] and is_winding(state, unit, reach, lines, grounds)
+    ):
+        return UNKNOWN
+    if is_confined and not checked:
+        unit["was_cut_off"] = BY_GOALS_POCKET
+    elif not checked < state["doubtful_steps"] <= steps_back:
+        return GO_ON
+    return NO_PATH if call(state["is_cut_off"], state, who, reach, NO_REGION) else GO_ON
+
+
+@inlined
+def is_winding(state: np.void, unit: np.void, reach: int, lines: int, grounds: int) -> bool:
     """Whether the path is known to lose much, even with no unit in the way."""
     centre = record_in(state, "goals", 0)
     x, y = whole(centre["x"]), whole(centre["y"])
     if grounds > 1:
-        length = guides.known_length(state, unit, (x, y, reach, NO_REGION), rows // ROWS_PER_VISIT)
-        return length >= gap + WINDING_SLOW_LOSS
-    length = fields.known_length(state, unit, x, y, rows // ROWS_PER_WORD)
-    return length - diagonals_within(reach) >= gap + WINDING_LOSS
-
-
-@inlined
-def best_step(
-    frame: Frame, before: np.uint64, beyond: np.uint64, here: np.uint64, along: int
-) -> int:
-    """From the bit `here`, into one of these cells of the diagonals on either side of it."""
-    lower, higher = (before, beyond) if frame.sign > 0 else (beyond, before)
-    less, more = (here, here << ONE) if along & 1 else (here >> ONE, here)
-    up, down = lower & more, higher & less
-    if frame.slant == FALLING:
-        up, down = down, up
-    steps = (up != NONE) << UP | (higher & more != NONE) << RIGHT | (down != NONE) << DOWN
-    return lowest(np.uint64(steps | 1 << LEFT))
+        goal = x, y, reach, NO_REGION
+        length = guides.known_length(state, unit, goal, lines // LINES_PER_VISIT)
+        length += diagonals_within(reach)
+    else:
+        length = fields.known_length(state, unit, x, y, lines // LINES_PER_WORD)
+    return length >= abs(x - unit["x"]) + abs(y - unit["y"]) + 2 * state["winding_steps"]

@@ -1,75 +1,109 @@
-"""Where a search by `waves` keeps its words.
+"""What one sweep of `waves` leaves for later ones, and what the first ones begin from.
 
-`waves` has a row for each length of path, and a *lane* for each loss. A word has the cells that
-such paths can step into next, whatever is there. A *band* of lanes is filled at a time, as that
-many fit in the processor's registers. `hems` has the cells that each band's last lanes did enter,
-which the next band needs. `masks` has the unblocked cells of each kind of ground.
-
-A word shows a *window* of 64 bits on to its diagonal. Long paths on a large map need several, each
-with its own tables. They overlap, so that they need only be joined up now and then.
+`waves` has the cells that are a step back or out from those that a sweep reached. If some ground is
+slow, `offers` has a row for each of the last few losses, with the cells that were a step away in
+any way. A slow one is entered from there when its delay is up.
 """
 
-from typing import NamedTuple
+from typing import Any
 
+import numpy as np
+
+from warlang.runtime.native.bits import NONE, bit
 from warlang.runtime.native.jit import inlined
+from warlang.runtime.native.memory import numbers_in
+from warlang.runtime.worlds.grid.board import diagonals_within
+from warlang.runtime.worlds.grid.layout import MOST_GROUNDS
+from warlang.runtime.worlds.grid.wave_frame import PHASES, SIDES, Frame, Shape, cut_masks, mask_at
 
-LONGEST_WAVE = 512  # rows
-MOST_DELAY = 9  # steps that slow ground may add
-TABLE_ROWS = MOST_DELAY + LONGEST_WAVE
-WINDOW_OVERLAP = 16  # bits
-WINDOW_STEP = 64 - WINDOW_OVERLAP
-EMPTY_LANES = 16  # at least MOST_DELAY, and whole cache lines
-STEP_BACK = 2  # the loss of one
-LEVEL_BAND, SLOW_BAND = 6, 4  # lanes; even, so that every band begins alike
-
-
-class Frame(NamedTuple):
-    """How a search sees the map. Callers fix `grounds`, `spacing` and `band`, so loops unroll."""
-
-    slant: int
-    sign: int  # 1 or -1, from one diagonal's number to that of the next towards the unit
-    origin: int  # the goal's diagonal that is nearest to the unit
-    left: int  # the first bit of the first window
-    windows: int
-    grounds: int  # kinds of ground, of which the first is level
-    spacing: int  # the loss from one lane to the next, which is 2 if no loss can be odd
-    pitch: int  # lanes that there is room for
-    band: int  # lanes that are filled together
-    delays: tuple[int, int, int, int]  # in steps, of each kind of ground
+KEPT_LOSSES = 32  # rows of `offers`; an empty one follows
+MOST_ROWS = MOST_GROUNDS * PHASES  # that one sweep uses
 
 
 @inlined
-def word_of(frame: Frame, window: int, length: int, lane: int) -> int:
-    """Where a band's part of a row begins, given its first lane.
+def chain_of(shape: Shape, phase: int, side: int, word: int) -> int:
+    """Its place among the words that a sweep works out for a pair of lines."""
+    return (phase * shape.words + word) * SIDES + side
 
-    On level ground each band's rows lie together, which suits the cache. Delays read across bands,
-    so with slow ground each row is whole, and empty rows and lanes come before the first.
+
+@inlined
+def pair_width(shape: Shape) -> int:
+    """In `waves`. A phase that lags takes up what the one before has just left, in its place."""
+    return SIDES * shape.words * (1 if shape.lag else PHASES)
+
+
+@inlined
+def wave_at(shape: Shape, first: int, out: int, phase: int, side: int, word: int) -> int:
+    """`first` is where the sweep's part of `waves` begins."""
+    return first + out * pair_width(shape) + chain_of(shape, 0 if shape.lag else phase, side, word)
+
+
+@inlined
+def begin(state: np.void, frame: Frame, shape: Shape, halvings: int) -> None:
+    """Make ready the lines that the first sweep crosses."""
+    waves, width = numbers_in(state, "waves"), pair_width(shape)
+    for out in range(frame.goal_out + shape.lag + 1):
+        cut_masks(state, frame, shape, out)
+        for at in range(out * width, out * width + width):
+            waves[at] = NONE
+            if not halvings:
+                waves[state["wave_pitch"] + at] = NONE
+    if shape.lag:
+        clear_offers(state, shape, 0, halvings, frame.goal_out + 1)
+
+
+@inlined
+def sow_centre(state: np.void, frame: Frame, shape: Shape) -> None:
+    """To come beside a cell is to reach it, less the last step. So it stands for its neighbours."""
+    word = frame.goal_bit >> 6 if shape.words > 1 else 0
+    numbers_in(state, "masks")[mask_at(shape, frame.goal_out, 0, 0, word)] |= bit(frame.goal_bit)
+    numbers_in(state, "waves")[wave_at(shape, 0, frame.goal_out, 0, 0, word)] = bit(frame.goal_bit)
+
+
+@inlined
+def sow_range(
+    state: np.void, frame: Frame, shape: Shape, first: int, losses: tuple[int, int], reach: int
+) -> None:
+    """Add the cells in range whose paths begin with a loss in this range of steps, a phase each.
+
+    No cell in range could be nearer to the unit than one that loses nothing.
     """
-    if frame.grounds == 1:
-        return (window * frame.pitch + lane) * TABLE_ROWS + length * frame.band
-    return (window * TABLE_ROWS + MOST_DELAY + length) * frame.pitch + EMPTY_LANES + lane
+    (least, end), radius = losses, diagonals_within(reach)
+    for out in range(-reach, min(reach, least >> 1) + 1):
+        line, spare = frame.goal_out + out, reach * reach - out * out
+        for phase in range(end - least):
+            along = abs(line) - frame.goal_out + radius - least - phase
+            place = frame.goal_bit + along
+            if along * along <= spare and 0 <= place < 64 * shape.words:
+                word = place >> 6 if shape.words > 1 else 0
+                at = wave_at(shape, first, abs(line), phase, int(line < 0), word)
+                numbers_in(state, "waves")[at] |= bit(place)
 
 
 @inlined
-def row_step(frame: Frame) -> int:
-    return frame.band if frame.grounds == 1 else frame.pitch
+def has_come_to(state: np.void, shape: Shape, out: int) -> bool:
+    cells = NONE
+    for at in range(out * pair_width(shape), (out + 1) * pair_width(shape)):
+        cells |= numbers_in(state, "waves")[at]
+    return cells != NONE
 
 
 @inlined
-def hem_of(frame: Frame, window: int, length: int, lane: int) -> int:
-    """Where `hems` has the cells entered by the lanes that step back into this band."""
-    return (window * frame.pitch + lane) * TABLE_ROWS + length * STEP_BACK
+def find_offers(state: np.void, shape: Shape, loss: int, halvings: int, rows: Any) -> None:
+    """For each phase, where the row begins that it writes, and then those whose delay is up."""
+    for phase in range(PHASES if shape.grounds > 1 else 0):
+        for ground in range(shape.grounds):
+            earlier = loss + phase - (numbers_in(state, "delays")[ground] >> halvings)
+            row = earlier % KEPT_LOSSES if earlier >= 0 else KEPT_LOSSES
+            rows[phase * MOST_GROUNDS + ground] = row * state["offer_pitch"]
 
 
 @inlined
-def masks_apart(frame: Frame) -> int:
-    return STEP_BACK * frame.pitch + LONGEST_WAVE
-
-
-@inlined
-def mask_of(frame: Frame, window: int, ahead: int) -> int:
-    """Where the level cells are, so many diagonals from the origin. The next lane's come before."""
-    first, index = window * frame.grounds * masks_apart(frame), ahead + STEP_BACK * frame.pitch
-    if frame.spacing == 1:
-        return first + index
-    return first + (index >> 1) + (index & 1) * (masks_apart(frame) >> 1)
+def clear_offers(state: np.void, shape: Shape, loss: int, halvings: int, out: int) -> None:
+    """For a pair of lines that no sweep has crossed before the one that begins with this loss."""
+    if shape.grounds > 1:
+        longest = numbers_in(state, "delays")[shape.grounds - 1] >> halvings
+        for earlier in range(loss - longest, loss + shape.lag):
+            first = earlier % KEPT_LOSSES * state["offer_pitch"] + out * SIDES * shape.words
+            for index in range(SIDES * shape.words):
+                numbers_in(state, "offers")[first + index] = NONE

@@ -41,7 +41,9 @@ def on_random_ground(rng, model, slowness):
     }
 
 
-@pytest.mark.parametrize("tenths", [(15, 20, 70), (30,), (20, 100), (20, 30, 70)], ids=str)
+@pytest.mark.parametrize(
+    "tenths", [(12, 20, 70), (15, 20, 160), (30,), (20, 100), (30, 50, 70)], ids=str
+)
 @pytest.mark.parametrize("shape", [(2, 30), (12, 12), (70, 6)], ids=str)
 def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape, tenths, monkeypatch):
     monkeypatch.setattr(finders, "waves_pay", lambda *_: True)
@@ -52,8 +54,8 @@ def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape, t
         model, slowness = on_random_ground(rng, model, tenths)
         evaluator, cells, setup = evaluator_of(model), {}, model.setup
         events = events_of(evaluator)
-        has_waves = evaluator.worker().arena.state["diagonal_count"] > 0
-        assert has_waves == (15 not in tenths)
+        has_waves = evaluator.worker().arena.state["ground_count"] > 0
+        assert has_waves == (12 not in tenths)
         for time, kind, who, (x, y, due, _) in events:
             if kind in (Event.STEP_ORDER, Event.WAIT_ORDER) and cells[who] not in goals_of[who]:
                 step = (x, y) if kind is Event.STEP_ORDER else None

@@ -10,29 +10,28 @@ from grid.test_grid_paths import SHAPES, random_chase
 from warlang.compiler.frontend import model_from_text
 from warlang.runtime.worlds.grid import finders
 from warlang.runtime.worlds.grid.events import Event
+from warlang.runtime.worlds.grid.layout import BY_GOALS_POCKET, BY_OWN_POCKET
 
 FENCES = (1, 0), (0, 1), (1, 1), (-1, 1)
 
 
 def check_against_guided(model):
-    """Return the number of steps, and how many windows waves have used."""
+    """Return the number of steps, and whether waves were used."""
     evaluator, guided = evaluator_of(model), evaluator_of(model, shortcuts=False)
     arena = evaluator.worker().arena
-    # With no field or guide, waves cannot tell that walls are to blame, and do not give way.
-    arena.state["field_price"] = 2**60
-    arena.block.array("guides")["wasted"] = -(2**30)
+    arena.state["winding_steps"] = 2**30  # so that they do not give way
     events = events_of(evaluator)
     assert events == events_of(guided)
-    windows = arena.block.array("waves").reshape(arena.state["most_windows"][0], -1)
-    return sum(kind is Event.STEP_ORDER for _, kind, *_ in events), windows.any(axis=1).sum()
+    steps = sum(kind is Event.STEP_ORDER for _, kind, *_ in events)
+    return steps, arena.block.array("waves").any()
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, (64, 64), (63, 64)], ids=str)
-def test_in_one_window(shape, monkeypatch):
+def test_on_any_shape_of_map(shape, monkeypatch):
     monkeypatch.setattr(finders, "waves_pay", lambda *_: True)
     rng = random.Random(str(shape))
     seen = [check_against_guided(model_of(random_chase(rng, *shape)[0])) for _ in range(8)]
-    assert sum(steps for steps, _ in seen) > 20 and any(windows for _, windows in seen)
+    assert sum(steps for steps, _ in seen) > 20 and any(has_waves for _, has_waves in seen)
 
 
 def fenced_field(rng, width, height):
@@ -54,14 +53,35 @@ def fenced_field(rng, width, height):
     limit 60 ticks"""
 
 
-@pytest.mark.parametrize("tenths", [(), (30,), (20, 100)], ids=str)
-@pytest.mark.parametrize("shape", [(130, 127), (200, 90)], ids=str)
-def test_in_several_windows(shape, tenths):
-    rng, most = random.Random(str(shape)), 0
+@pytest.mark.parametrize("tenths", [(), (30,), (15,)], ids=str)
+@pytest.mark.parametrize("shape", [(130, 127), (90, 200)], ids=str)
+def test_through_wider_windows(shape, tenths):
+    rng = random.Random(str(shape))
     for _ in range(4):
         model, _ = on_random_ground(rng, model_of(fenced_field(rng, *shape)), tenths)
-        most = max(most, check_against_guided(model)[1])
-    assert most >= 3
+        steps, has_waves = check_against_guided(model)
+        assert steps > 20 and has_waves
+
+
+def test_along_the_longest_lines():
+    rng = random.Random(0)
+    steps, has_waves = check_against_guided(model_of(fenced_field(rng, 40, 512)))
+    assert steps > 20 and has_waves
+
+
+@pytest.mark.parametrize("pocket", ["goal", "own"])
+def test_a_pocket_at_either_end_is_found(pocket):
+    ring = [(x, y) for x in range(30, 35) for y in range(30, 35) if {x, y} & {30, 34}]
+    inside, outside = ("(32, 32)", "(5, 9)")[:: 1 if pocket == "goal" else -1]
+    model = model_of(f"""map 60 x 60
+    side blue {{ place Light at {outside}, {", ".join(f"place Post at {at}" for at in ring)}
+      control Rush }}
+    side red {{ place Post at {inside} }}
+    limit 40 ticks""")
+    evaluator = evaluator_of(model)
+    assert Event.STEP_ORDER not in [kind for _, kind, *_ in events_of(evaluator)]
+    blamed = evaluator.worker().arena.block.array("units")["was_cut_off"][0]
+    assert blamed == (BY_GOALS_POCKET if pocket == "goal" else BY_OWN_POCKET)
 
 
 def test_waves_give_way_to_a_guided_search_in_a_maze():
@@ -76,7 +96,7 @@ def test_waves_give_way_to_a_guided_search_in_a_maze():
 
 
 @pytest.mark.parametrize("fog", ["", "fog"], ids=["clear", "fog"])
-def test_diagonals_follow_units_that_are_made_hidden_and_killed(fog):
+def test_columns_follow_units_that_are_made_hidden_and_killed(fog):
     model = model_from_text(f"""use economy
     map 66 x 5
     side blue {{ place Base at (1, 2), place Worker at (1, 1), stock 9, control WorkerRush }}
