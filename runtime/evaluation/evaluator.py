@@ -46,7 +46,7 @@ class Evaluator:
         if not isinstance(workers, Workforce):
             workers = Workforce(setup, code, workers, shortcuts)
         self.setup, self.code, self.shortcuts = setup, code, workers.shortcuts
-        self.workforce, self.crew, self.turn = workers, workers.crew, workers.turn
+        self.workforce, self.crew = workers, workers.crew
         self.take_lineups(lineups)
         workers.start_compiling()
 
@@ -64,7 +64,7 @@ class Evaluator:
 
     def add(self, lineup: Lineup) -> int:
         """The lineup's number, for a MATCH. It is added if it is new."""
-        with self.turn:
+        with self.workforce.turn:
             if lineup not in self.lineups:
                 self.take_lineups([*self.lineups, lineup])
             return self.lineups.index(lineup)
@@ -136,8 +136,7 @@ class Evaluator:
         events = np.zeros(FIRST_EVENTS if most is None else most + 1, EVENT)
         while True:
             batch = self.batch_of(teams, match, True, False)
-            with self.turn:
-                worker = self.worker()
+            with self.workforce.borrowed_worker() as worker:
                 worker.record_into(events)
                 self.share(play_match, batch, 1, 1)
                 count = worker.stop_recording()
@@ -152,8 +151,7 @@ class Evaluator:
         assignments, scripts = self.lineups[match["lineup"][0]].assignments, {}
         if not any(each.learning for each in assignments):
             return {}
-        with self.turn:
-            worker = self.worker()
+        with self.workforce.borrowed_worker() as worker:
             worker.games["limit"] = 1  # The scripts are drawn before the game begins.
             self.share(play_match, self.batch_of(teams, match, False, False), 1, 1)
             worker.games["limit"] = self.setup.limit

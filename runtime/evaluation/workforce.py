@@ -1,7 +1,8 @@
 """The threads and workers that play one scenario's games, in whatever lineups."""
 
 import time
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from threading import RLock
 from typing import Any
 
@@ -16,7 +17,7 @@ SECONDS_PER_THREAD = 10e-6  # with less to do, calling on it costs more than it 
 
 
 class Workforce:
-    """Workers are made when first needed. They are worth keeping, as they learn the map."""
+    """Workers are made when first needed. They are worth keeping for their caches of paths."""
 
     def __init__(self, setup: Setup, code: Code, size: int | None, shortcuts: bool = True) -> None:
         self.setup, self.code, self.shortcuts, self.crew = setup, code, shortcuts, Crew(size)
@@ -32,11 +33,25 @@ class Workforce:
             start_helper(self.setup.world)
 
     def worker(self, number: int = 0) -> Worker:
-        while len(self.places.owners) <= number:
-            made = Worker(self.setup, self.code, self.shortcuts, self.room)
-            self.places = Places([*self.places.owners, made])
-        worker: Worker = self.places.owners[number]
-        return worker
+        with self.turn:
+            while len(self.places.owners) <= number:
+                made = Worker(self.setup, self.code, self.shortcuts, self.room)
+                self.places = Places([*self.places.owners, made])
+            worker: Worker = self.places.owners[number]
+            return worker
+
+    @contextmanager
+    def borrowed_worker(self) -> Iterator[Worker]:
+        """The one that plays a lone job, for a block that changes it and then changes it back.
+
+        If Ctrl-C ends the block halfway, no later game may be played in it.
+        """
+        with self.turn:
+            try:
+                yield self.worker()
+            except BaseException:
+                self.abandon()
+                raise
 
     def share(self, job: Any, arguments: tuple[Any, ...], jobs: int, games: int) -> None:
         """Do a `shared` job in the workers' workspaces, for jobs that come to so many games."""
@@ -45,7 +60,8 @@ class Workforce:
         with self.turn:
             worthwhile = max(1, int(games * self.game_seconds / SECONDS_PER_THREAD))
             threads, done = min(worthwhile, jobs, self.crew.size), 0
-            self.worker(threads - 1)
+            if threads > len(self.places.owners):
+                self.worker(threads - 1)
             cancelled, takes_part = self.places.owners[0].cancelled, may_play_here()
             began = time.perf_counter()
             try:
@@ -63,7 +79,7 @@ class Workforce:
             self.game_seconds = (time.perf_counter() - began) * threads / games
 
     def make_room(self) -> None:
-        """All get the same, so that a job which one can do, all can."""
+        """Every worker gets the same room, so that a job fits in all of them or in none."""
         workers = self.places.owners
         self.room = more_room(workers)
         for worker in workers:

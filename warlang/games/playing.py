@@ -158,8 +158,8 @@ class Scheduler:
         is_plain = all(type(each) is Controller and each.model is model for each in own or ())
         is_plain &= all(isinstance(each, str) and each in self.own_names for each in against)
         key = side, own is None, workers, count is None, first.is_held_out, first.opponent, *against
-        if is_plain and key in self.kept:
-            return Schedule(self.kept[key], self.entries(side, own), first, count or 1)
+        if is_plain and (kept := self.kept.get(key)):
+            return Schedule(kept, self.entries(side, own), first, count or 1)
         model, teams, opponents = meeting(model, side, [] if is_plain else own or [], against)
         opponents = opponents or default_opponents(model, side, first, is_series=count is not None)
         if is_plain:
