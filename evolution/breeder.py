@@ -11,7 +11,7 @@ from warlang.evolution.draft import DRAFT, SITE
 from warlang.evolution.growth import BUD, grow, grow_team
 from warlang.evolution.litters import BIRTH, Brood, Litter, deliver, drafts_at
 from warlang.evolution.rounds import UNKNOWN
-from warlang.evolution.tables import tabulate
+from warlang.evolution.tables import Tables, tabulate
 from warlang.runtime.chance import subkey
 from warlang.runtime.native.block import Block, array_of
 from warlang.runtime.native.crew import Crew, Places
@@ -31,7 +31,8 @@ CHILDREN_PER_THREAD = 16  # with fewer to make, calling on it costs more than it
 class Nursery:
     """One thread's room to make children in."""
 
-    def __init__(self, blank: np.ndarray, capacity: int) -> None:
+    def __init__(self, tables: Tables, blank: np.ndarray, capacity: int) -> None:
+        self.tables = tables  # After Ctrl-C a helper may read them when the breeder is gone.
         self.block = Block(NURSERY, dict.fromkeys(BUFFERS, 2 * capacity) | {"drafts": 2})
         self.drafts = self.block.array("drafts")  # a child and its mate
         self.drafts[:], self.address = blank, address_of(self.drafts)
@@ -64,7 +65,7 @@ class Breeder:
         blank["production_count"] = len(grammar.productions)
         blank["members"], blank["max_size"] = len(plan.members), self.max_size
         self.litter_size = max(2, LITTER_NODES // self.capacity // 2 * 2)  # even, for pairs
-        self.own = Nursery(blank, self.capacity)  # for the calling thread alone
+        self.own = Nursery(self.tables, blank, self.capacity)  # for the calling thread alone
         self.drafts = self.own.drafts
 
     def breed(self, count: int, job: Any, *arguments: Any) -> Brood:
@@ -76,7 +77,7 @@ class Breeder:
         places, room = vars(self).pop("in_store", None) or self.fresh_store()
         threads = min(self.crew.size, max(count // CHILDREN_PER_THREAD, 1))
         while len(places.owners) < threads:
-            places = Places([*places.owners, Nursery(self.blank, self.capacity)])
+            places = Places([*places.owners, Nursery(self.tables, self.blank, self.capacity)])
         broods = []
         for first in range(0, max(count, 1), self.litter_size):
             end = min(first + self.litter_size, count)

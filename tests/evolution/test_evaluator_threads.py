@@ -1,6 +1,7 @@
 import _thread
 import gc
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -101,3 +102,13 @@ def test_children_are_the_same_on_any_number_of_threads(plain, threads):
     alone, shared = (Breeder(grammar, crew=Crew(size)).sample(301, seed=1) for size in (1, threads))
     assert alone.nodes.tobytes() == shared.nodes.tobytes()
     assert alone.starts.tolist() == shared.starts.tolist()
+
+
+def test_a_nursery_keeps_alive_the_tables_that_a_helper_reads(plain):
+    """After Ctrl-C a helper may outlive the breeder."""
+    breeder = Breeder(TypedGrammar(plain.model))
+    nursery, shapes = breeder.own, weakref.ref(breeder.tables.shapes)
+    del breeder
+    gc.collect()
+    assert shapes() is not None
+    assert nursery.drafts["shapes"][0] == shapes().ctypes.data
