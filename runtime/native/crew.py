@@ -1,5 +1,6 @@
 """Threads that share the jobs of kernels."""
 
+import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from warlang.runtime.native.interrupts import wait_for
-from warlang.runtime.native.jobs import BOARD, UNFINISHED, take_part
+from warlang.runtime.native.jobs import BOARD, MOST_SPINS, UNFINISHED, take_part
 from warlang.runtime.native.memory import address_of
 
 
@@ -29,8 +30,9 @@ class Places:
 class Shift:
     """A board and its helpers. They keep it alive, and with it all that its last round uses."""
 
-    def __init__(self) -> None:
+    def __init__(self, helper_spins: int) -> None:
         self.board = np.zeros(1, BOARD)
+        self.board["helper_spins"] = helper_spins
         self.address, self.in_use = address_of(self.board), tuple[Any, ...]()
         self.helpers: list[Future[int]] = []
 
@@ -44,11 +46,16 @@ class Crew:
     def __init__(self, size: int | None) -> None:
         if size is not None and size < 1:
             raise ValueError(f"`workers` must be at least 1, not {size}")
-        self.wanted_size = size
+        self.wanted_size, self.process = size, os.getpid()
 
     @cached_property
     def size(self) -> int:
         return self.wanted_size or available_cores()
+
+    @cached_property
+    def helper_spins(self) -> int:
+        """With too few cores, a helper that spins keeps one from a thread that has work."""
+        return MOST_SPINS if self.size == 1 or self.size <= available_cores() else 0
 
     @cached_property
     def pool(self) -> ThreadPoolExecutor:
@@ -57,6 +64,14 @@ class Crew:
     def close(self) -> None:
         if pool := vars(self).pop("pool", None):
             pool.shutdown(wait=False)
+
+    def take_shift(self) -> Shift:
+        """`share` puts it back only after a whole round, so an interrupted one is never reused."""
+        if self.process != os.getpid():  # A forked process inherits no threads.
+            self.process = os.getpid()
+            vars(self).pop("pool", None)
+            vars(self).pop("shift", None)
+        return vars(self).pop("shift", None) or Shift(self.helper_spins)
 
     def share(
         self,
@@ -73,7 +88,7 @@ class Crew:
         `jobs.stop`. After an exception, helpers may still be at work in the places, which must
         then not be used again.
         """
-        shift: Shift = vars(self).pop("shift", None) or Shift()
+        shift = self.take_shift()
         shift.in_use, numbers = (places, arguments), (jobs.start, jobs.stop, jobs.step)
         if asleep := job(shift.address, places.addresses[:threads], numbers, arguments):
             shift.helpers = [each for each in shift.helpers if not each.done()]

@@ -23,7 +23,7 @@ from warlang.runtime.native.memory import call, numbers_at, record_at
 
 NO_JOB = -1
 UNFINISHED = -1
-PATIENCE = 1_000_000  # looks at the board before a thread sleeps, which is about half a millisecond
+MOST_SPINS = 1_000_000  # before a thread sleeps, which is about half a millisecond
 ONE_ON_DUTY = 1 << 32
 VACANCIES = ONE_ON_DUTY - 1
 
@@ -43,6 +43,7 @@ BOARD = np.dtype(
         ("end", np.int64),  # the job after the last, or the first that could not be done
         ("grain", np.int64),  # how many jobs are taken at a time
         ("wanted", np.int64),  # helpers
+        ("helper_spins", np.int64),  # how often a helper looks for a round before it sleeps
         ("is_dismissed", np.int64),  # helpers are to leave without watching for more
         ("work", np.int64),  # the address of the callback that takes and does the jobs
         ("places", np.int64),  # the address of the addresses that the threads work at
@@ -146,7 +147,7 @@ def lead(board: np.void) -> int:
     work_at(board, 0)
     # Now that no job is left, a helper that is yet to wake is not needed.
     helpers = board["wanted"] - (keep_bits(board, "staff", ~VACANCIES) & VACANCIES)
-    for _ in range(PATIENCE):
+    for _ in range(MOST_SPINS):
         if peek(board, "finished") == helpers and read(board, "finished") == helpers:
             return board["end"]
     add(board, "is_dismissed", 1)
@@ -155,13 +156,13 @@ def lead(board: np.void) -> int:
 
 @inlined
 def serve(board: np.void) -> None:
-    looks = 0
+    spins, most_spins = 0, board["helper_spins"]
     while True:
-        staff, looks = peek(board, "staff"), looks + 1
-        vacancy, is_done = staff & VACANCIES, looks > PATIENCE or peek(board, "is_dismissed") != 0
+        staff, spins = peek(board, "staff"), spins + 1
+        vacancy, is_done = staff & VACANCIES, spins > most_spins or peek(board, "is_dismissed") != 0
         if vacancy and replace(board, "staff", staff, staff - 1):
             work_at(board, vacancy)
             add(board, "finished", 1)
-            looks = 0
+            spins = 0
         elif is_done and not vacancy and replace(board, "staff", staff, staff - ONE_ON_DUTY):
             return

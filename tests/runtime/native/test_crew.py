@@ -1,12 +1,15 @@
 """Every job of a round is done once, whether helpers are watching, asleep or still busy."""
 
+import os
 import random
+import signal
 import time
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from warlang.runtime.native import crew as crew_module
 from warlang.runtime.native.crew import Crew, Places
 from warlang.runtime.native.jobs import NO_JOB, shared
 from warlang.runtime.native.memory import address_of, numbers_at
@@ -30,8 +33,9 @@ def places_for(threads):
 
 
 @pytest.mark.parametrize("takes_part", [True, False])
-@pytest.mark.parametrize("size", [1, 2, 5])
-def test_each_job_is_done_once(size, takes_part):
+@pytest.mark.parametrize(("size", "cores"), [(1, 8), (2, 8), (5, 8), (5, 2)])
+def test_each_job_is_done_once(monkeypatch, size, cores, takes_part):
+    monkeypatch.setattr(crew_module, "available_cores", lambda: cores)
     rng, crew, places = random.Random(size), Crew(size), places_for(size)
     for _ in range(300):
         done = np.zeros(rng.randrange(40), np.int64)
@@ -55,3 +59,34 @@ def test_helpers_take_part():
     done, delays, places = np.zeros(2000, np.int64), np.full(2000, 10**5), places_for(2)
     Crew(2).share(count, range(2000), (done, delays, -1), places, 2)
     assert all(each.room[0] > 0 for each in places.owners)
+
+
+@pytest.mark.parametrize(("cores", "spins"), [(3, True), (2, False)])
+def test_helpers_spin_only_if_each_thread_has_a_core(monkeypatch, cores, spins):
+    monkeypatch.setattr(crew_module, "available_cores", lambda: cores)
+    crew, nothing = Crew(3), np.zeros(0, np.int64)
+    crew.share(count, range(0), (nothing, nothing, -1), places_for(3), 3)
+    assert (crew.shift.board["helper_spins"][0] > 0) == spins
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.parametrize("takes_part", [True, False])
+def test_a_forked_process_gets_threads_of_its_own(takes_part):
+    def is_shared(delay):
+        done, delays, places = np.zeros(2000, np.int64), np.full(2000, delay), places_for(2)
+        crew.share(count, range(2000), (done, delays, -1), places, 2, takes_part)
+        return (done == 1).all() and all(each.room[0] > 0 for each in places.owners)
+
+    crew = Crew(2)
+    for _ in range(10):
+        is_shared(100)
+        time.sleep(0.002)
+    if not (child := os.fork()):
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(20)
+            os._exit(0 if is_shared(10**5) else 1)
+        finally:
+            os._exit(2)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 0
