@@ -1,7 +1,7 @@
 """A league's entrants, how each does against each, and which are worth training against."""
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 CHAMPION = -1  # in place of a fixed opponent's number
 MOST_CHAMPIONS = 40
@@ -25,6 +25,7 @@ class Table:
     entrants: np.ndarray  # ENTRANT, oldest first
     genomes: list[np.ndarray]  # a fixed opponent has a team of nobody
     wins: np.ndarray  # [entrant, other]: the share of their games that it won, or NaN if none
+    solved: dict[int, np.ndarray] = field(factory=dict, init=False)  # `unbeaten_mix`, by side
 
     def champions(self, side: int) -> np.ndarray:
         return np.flatnonzero(self.entrants["sides"][:, side] & (self.entrants["opponent"] < 0))
@@ -75,10 +76,16 @@ class Table:
         fixed = normalised(is_fixed) + normalised(threats * is_fixed)
         league = normalised(~is_fixed) + normalised(threats * ~is_fixed)
         if len(own) and not is_fixed.all():
-            _, unbeaten = equilibrium(self.margins(self.champions(side), others[~is_fixed]))
-            league[~is_fixed] += unbeaten
+            league[~is_fixed] += self.unbeaten_mix(side)
         shares[others] = is_fixed.sum() * normalised(fixed) + LEAGUE_WORTH * normalised(league)
         return normalised(shares)
+
+    def unbeaten_mix(self, side: int) -> np.ndarray:
+        """The mix of the other side's champions that none of this side's beats."""
+        if side not in self.solved:
+            margins = self.margins(self.champions(side), self.champions(1 - side))
+            _, self.solved[side] = equilibrium(margins)
+        return self.solved[side]
 
     def best(self, side: int, count: int) -> np.ndarray:
         """So many of the side's champions, best first.

@@ -1,6 +1,8 @@
 """What a search asks to have played, and what it is told."""
 
+import hashlib
 from collections.abc import Generator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -40,6 +42,15 @@ class Round:
     games: np.ndarray  # MATCH, whose `team` is left open, and whose `rival` numbers `rivals`
     rivals: Genomes | None = None  # if the lineups leave the other side open too
     wants_outcomes: bool = False  # of every game, so that no cache may answer
+
+    @cached_property
+    def key(self) -> np.uint64:
+        """Stands for all but the team that decides a score: seeds, jitter, sides and opponents."""
+        digest = hashlib.blake2b(self.games.tobytes(), digest_size=8)
+        if self.rivals:
+            for name in ("production", "children", "value"):
+                digest.update(self.rivals.nodes[name].tobytes())
+        return np.uint64(int.from_bytes(digest.digest()))
 
     def first(self, count: int) -> "Round":
         return evolve(self, teams=self.teams.first(count))

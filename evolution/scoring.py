@@ -1,6 +1,5 @@
 """Plays the rounds that searches ask for, but for the games whose results are known already."""
 
-import hashlib
 import time
 from collections.abc import Iterator
 
@@ -49,7 +48,7 @@ class Scorer:
 
     def remember(self, asked: Round | EpisodeRound, scored: Scored) -> None:
         if isinstance(asked, Round) and not asked.wants_outcomes:
-            self.cache.store(scored.scores, key_of(asked))
+            self.cache.store(scored.scores, asked.key)
 
     def matches(self, asked: Round) -> Iterator[Scored]:
         teams, games, evaluator = asked.teams, asked.games, self.task.evaluator
@@ -88,7 +87,7 @@ class Scorer:
             return np.arange(len(teams)), np.full(len(teams), NO_ORIGINAL)
         inherits = isinstance(teams, Brood) and not reads_size
         scores["fingerprint"] = teams.fingerprints if inherits else UNKNOWN  # type: ignore[attr-defined]
-        return self.cache.look_up(teams, key_of(asked), reads_size, scores)
+        return self.cache.look_up(teams, asked.key, reads_size, scores)
 
     def episodes(self, asked: EpisodeRound) -> Iterator[Scored]:
         task, scores = self.task, np.zeros(len(asked.teams), SCORE)
@@ -111,15 +110,6 @@ class Scorer:
             score["losses"], score["games"] = (winners == 1 - task.plan.side).mean(), winners.size
             learned.append(played)
             yield Scored(asked.teams, scores, episodes=learned).first(len(learned))
-
-
-def key_of(asked: Round) -> np.uint64:
-    """Stands for all but the team that decides a score: seeds, jitter, sides and opponents."""
-    digest = hashlib.blake2b(asked.games.tobytes(), digest_size=8)
-    for field in ("production", "children", "value") if asked.rivals else ():
-        assert asked.rivals is not None
-        digest.update(asked.rivals.nodes[field].tobytes())
-    return np.uint64(int.from_bytes(digest.digest()))
 
 
 def matches_of(teams: np.ndarray, games: np.ndarray, first_rival: int) -> np.ndarray:
