@@ -7,10 +7,10 @@ import numpy as np
 
 from warlang.compiler.model import Axis
 from warlang.evolution.cache import copy_score
-from warlang.evolution.draft import copy_nodes
 from warlang.evolution.rounds import SCORE
 from warlang.runtime.native.copying import start_of
 from warlang.runtime.native.jit import inner, kernel
+from warlang.runtime.program.copying import copy_nodes
 from warlang.runtime.program.genome import NODE, Genomes
 
 MOST_CELLS = 1 << 17

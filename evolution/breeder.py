@@ -47,7 +47,7 @@ class Breeder:
         self, grammar: TypedGrammar, starts: Sequence[Node] = (), crew: Crew | None = None
     ) -> None:
         """`starts` are teams that it must have room for, whatever their size."""
-        plan, self.crew = grammar.plan, crew or Crew(1)
+        plan, self.grammar, self.crew = grammar.plan, grammar, crew or Crew(1)
         max_size, max_depth = (cast(int, plan.options.get(o.name, o.default)) for o in LIMITS)
         self.tables = tabulate(grammar, max_depth)
         self.max_size = max(max_size, grammar.least_of_symbol[Symbol.CONTROLLER].size)
@@ -67,6 +67,11 @@ class Breeder:
         self.litter_size = max(2, LITTER_NODES // self.capacity // 2 * 2)  # even, for pairs
         self.own = Nursery(self.tables, blank, self.capacity)  # for the calling thread alone
         self.drafts = self.own.drafts
+
+    def admits(self, team: Node) -> bool:
+        """Whether it is well typed, and fits in a nursery."""
+        sizes = map(expanded_size, team.children)
+        return self.grammar.fits(Symbol.TEAM, team) and max(sizes) <= self.largest
 
     def breed(self, count: int, job: Any, *arguments: Any) -> Brood:
         """Run a `shared` job for each child, which takes a `Litter` and then these arguments.

@@ -9,14 +9,14 @@ import numpy as np
 from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.evolution.tables import SHAPE, SYMBOL
 from warlang.runtime.chance import STREAM_FIELD, below
-from warlang.runtime.native.copying import move_bytes, start_of
+from warlang.runtime.native.copying import start_of
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_at, record_at
 from warlang.runtime.program.controller import TRAITS, Kind, Trait
+from warlang.runtime.program.copying import copy_nodes
 from warlang.runtime.program.genome import NODE
 
 NOWHERE = -1
-NODE_BYTES = NODE.itemsize
 NAMED_SYMBOLS = len(Symbol)
 # A hand-written tree may be nested to the compiler's limit, where a leaf with arguments might not
 # fit. Evolution leaves it alone below this level.
@@ -97,12 +97,6 @@ def symbol_at(draft: np.void, symbol: int) -> np.void:
 def slot_of(draft: np.void, shape: np.void, child: int) -> int:
     index = shape["first_slot"] + (0 if shape["is_list"] else child)
     return numbers_at(draft["slots"], np.int64)[index]
-
-
-@inlined
-def copy_nodes(source: int, first: int, target: int, place: int, count: int) -> None:
-    """Copy between the NODE arrays at two addresses, which may be the same."""
-    move_bytes(target + place * NODE_BYTES, source + first * NODE_BYTES, count * NODE_BYTES)
 
 
 @inner

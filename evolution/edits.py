@@ -14,7 +14,6 @@ from warlang.evolution.draft import (
     NOWHERE,
     borrow,
     can_hold,
-    copy_nodes,
     node_at,
     pick,
     shape_of,
@@ -32,6 +31,7 @@ from warlang.runtime.chance import below, uniform
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_at, record_at
 from warlang.runtime.program.controller import CELL_STRIDE, Kind
+from warlang.runtime.program.copying import copy_nodes
 
 REGROWN_DEPTH = 3
 LEAF_DEPTH = 1

@@ -3,12 +3,13 @@
 import numpy as np
 
 from warlang.compiler.genetics.typed_grammar import Symbol
-from warlang.evolution.draft import copy_nodes, node_at, slot_of, symbol_at
+from warlang.evolution.draft import node_at, slot_of, symbol_at
 from warlang.evolution.tables import SHAPE, STEPPED
 from warlang.runtime.chance import below, uniform
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_at, record_at
 from warlang.runtime.program.controller import Kind
+from warlang.runtime.program.copying import copy_nodes
 from warlang.runtime.program.genome import NODE
 
 MOST_ROUNDS = 8  # of a new `repeat`

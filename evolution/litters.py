@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
-from warlang.evolution.draft import DRAFT, copy_nodes
+from warlang.evolution.draft import DRAFT
 from warlang.evolution.mending import mend
 from warlang.runtime.native.copying import start_of
 from warlang.runtime.native.jit import inlined, inner, lean_kernel
 from warlang.runtime.native.memory import record_at
+from warlang.runtime.program.copying import copy_nodes
 from warlang.runtime.program.genome import NODE, Genomes
 
 BIRTH = np.dtype([("length", np.int64), ("fingerprint", np.uint64)])

@@ -5,9 +5,10 @@ Ties drift through the archive, and without this they fill up with such nodes.
 
 import numpy as np
 
-from warlang.evolution.draft import ITEM, LIVE, copy_nodes, node_at, shape_of, site_at, survey
+from warlang.evolution.draft import ITEM, LIVE, node_at, shape_of, site_at, survey
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.program.controller import Kind
+from warlang.runtime.program.copying import copy_nodes
 
 
 @inlined

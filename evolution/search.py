@@ -14,7 +14,7 @@ from warlang.evolution.rounds import SCORE, Asking, Round
 from warlang.evolution.simplify import CHECKING_GAMES, simplify
 from warlang.evolution.task import Task
 from warlang.evolution.tidying import flattened
-from warlang.runtime.program.controller import Node, expanded_size
+from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import NODE, Genomes, decode, encode
 
 State = Mapping[str, np.ndarray]
@@ -149,8 +149,7 @@ class Breeding(Search):
         return Genomes.of([*map(encode, starts), *grown])
 
     def admits(self, team: Node) -> bool:
-        largest = self.breeder.largest
-        return super().admits(team) and all(expanded_size(c) <= largest for c in team.children)
+        return self.breeder.admits(team)
 
 
 def checked(array: np.ndarray, dtype: np.dtype, length: int | None = None) -> np.ndarray:

@@ -1,11 +1,12 @@
 """What a search is given: a scenario's `evolve` block, a seed, and the means to play it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from attrs import frozen
 
 from warlang.compiler.genetics.typed_grammar import TypedGrammar, plan_of
+from warlang.compiler.methods import OptionValue
 from warlang.compiler.model import Model, Plan
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.matches import every_match
@@ -53,10 +54,20 @@ class Task:
         games["side"] = self.plan.side
         return games
 
+    def games_by_seed(
+        self, seeds: Sequence[int] | np.ndarray, lineups: Sequence[int] | None = None
+    ) -> np.ndarray:
+        """The same games a seed at a time, so that even the first few meet every opponent."""
+        return self.games(seeds, lineups).reshape(-1, len(seeds)).T.ravel()
+
     def key(self, purpose: str, index: int = 0) -> int:
         return derived_seed(self.seed, purpose, index)
 
     def number(self, option: str) -> float:
-        value = self.plan.options[option]
-        assert isinstance(value, int | float)
-        return float(value)
+        return number_in(self.plan.options, option)
+
+
+def number_in(options: Mapping[str, OptionValue], name: str) -> float:
+    value = options[name]
+    assert isinstance(value, int | float)
+    return float(value)

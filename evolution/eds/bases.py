@@ -9,6 +9,7 @@ from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.compiler.methods import OptionValue
 from warlang.evolution.eds.operators import Operators
 from warlang.evolution.eds.scripts import Script, fallbacks, ordinary
+from warlang.evolution.task import number_in
 from warlang.runtime.program.controller import Node
 
 MEMORY = 32  # subtracted subtrees that a base remembers
@@ -96,7 +97,7 @@ def next_base(
 ) -> Base:
     """Children replace the least fit rules that were tried, but never more than half the base."""
     base, chance, memory = parent.base, operators.chance, list(parent.base.memory)
-    cycles, crossover, revival = (number(options, n) for n in ("cycles", "crossover", "revival"))
+    cycles, crossover, revival = (number_in(options, n) for n in ("cycles", "crossover", "revival"))
     by_fitness = np.argsort(parent.fitness, kind="stable")
     most = min(2 * int(cycles), max(1, len(base.rules) // 2))
     doomed = set(by_fitness[parent.is_tried[by_fitness]][:most].tolist())
@@ -111,12 +112,6 @@ def next_base(
     survivors = [rule for index, rule in enumerate(base.rules) if index not in doomed]
     rules = (*survivors, *children[: len(doomed)])
     return evolve(base, rules=rules, memory=tuple(memory[-MEMORY:]))
-
-
-def number(options: Mapping[str, OptionValue], name: str) -> float:
-    value = options[name]
-    assert isinstance(value, int | float)
-    return value
 
 
 def revived(base: Base, start: Base, count: int, operators: Operators) -> list[Node]:

@@ -58,8 +58,7 @@ class Trials:
         self.budget = searched_games * TOTAL_SHARE
         lineups = [task.evaluator.add(without_learning(each)) for each in task.plan.lineups]
         seeds = task.fresh_seeds("review", ceil(games / len(lineups)))
-        # A seed at a time, so that even the first few games meet every opponent.
-        self.games = task.games(seeds, lineups).reshape(len(lineups), -1).T.ravel()
+        self.games = task.games_by_seed(seeds, lineups)
         self.side = task.plan.side
         self.played: dict[Scripts, np.ndarray] = {}
 

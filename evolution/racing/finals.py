@@ -44,11 +44,7 @@ class Finals:
         count = min(max(int(searched_games * CONFIRMING_SHARE), FEWEST_GAMES), MOST_GAMES)
         each = (HURRIED_GAMES if is_hurried else count) // len(task.plan.lineups) + 1
         self.seeds = task.training_seeds(each)
-        self.games = self.in_turn(self.seeds)
-
-    def in_turn(self, seeds: Sequence[int] | np.ndarray) -> np.ndarray:
-        """The games by seed and not by opponent, so that the first few are a fair sample."""
-        return self.task.games(seeds).reshape(-1, len(seeds)).T.ravel()
+        self.games = task.games_by_seed(self.seeds)
 
     def play(self, teams: Sequence[Node], games: np.ndarray) -> Asking[np.ndarray]:
         """OUTCOME[team, game] of the teams as they are written."""
@@ -83,7 +79,7 @@ class Finals:
         return teams[int(self.merits(teams, outcomes, costs).argmax())]
 
     def fresh_games(self, purpose: str) -> np.ndarray:
-        return self.in_turn(self.task.fresh_seeds(purpose, len(self.seeds)))
+        return self.task.games_by_seed(self.task.fresh_seeds(purpose, len(self.seeds)))
 
     def trimmed(self, bred: Node, costs: Costs) -> Asking[Node]:
         """Without each part, last first, that it wins as many games and is as fit without."""

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
+from warlang.compiler.genetics.typed_grammar import TypedGrammar
 from warlang.evolution.branches import counted_size
 from warlang.evolution.breeder import Breeder
 from warlang.evolution.racing import variation
@@ -12,7 +12,7 @@ from warlang.evolution.racing.shape import GuardedGrammar
 from warlang.evolution.task import Task
 from warlang.evolution.tidying import flattened
 from warlang.runtime.native.crew import Crew
-from warlang.runtime.program.controller import Kind, Node, expanded_size
+from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode, prefix_order
 
 LEVELS = 6  # of a tree in the guarded shape, at most
@@ -35,8 +35,7 @@ class Stock(ABC):
         return Genomes.of([*self.given, *self.children(parents, FOUNDERS * count, seed)])
 
     def admits(self, team: Node) -> bool:
-        sizes = map(expanded_size, team.children)
-        return self.grammar.fits(Symbol.TEAM, team) and max(sizes) <= self.breeder.largest
+        return self.breeder.admits(team)
 
     @abstractmethod
     def children(self, parents: Genomes, count: int, seed: int) -> Genomes: ...

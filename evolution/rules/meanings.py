@@ -184,7 +184,8 @@ class Meanings:
 
     def has(self, unit: Expression, attribute: str) -> Proposition:
         """The attribute is true, or above 0."""
-        about = next(each for each in self.world.attributes if each.name == attribute)
+        about = self.world.attribute(attribute)
+        assert about is not None
         value = Call(f".{attribute}", (unit,), about.type is Sort.BOOL)
         return holds(value if value.is_test else Call(">", (value, 0.0), True))
 

@@ -8,10 +8,11 @@ import numpy as np
 from warlang.runtime.chance import subkey
 from warlang.runtime.evaluation.lineup import Lineup, Scripting
 from warlang.runtime.native.block import array_of
-from warlang.runtime.native.copying import move_bytes, start_of
+from warlang.runtime.native.copying import start_of
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import array_in, record_at, record_in
 from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.copying import copy_nodes
 from warlang.runtime.program.genome import NODE, Genomes, encode
 from warlang.runtime.program.lowering import EXTENT, TASK, lower, measure
 from warlang.runtime.program.scripts import WHOLE_BASE, draw_script
@@ -19,7 +20,6 @@ from warlang.runtime.worlds.game import GAME, ROW
 
 SCRIPT_PURPOSE = 1
 FIXED = -1
-NODE_BYTES = NODE.itemsize
 
 ASSIGNMENT = np.dtype(
     [
@@ -97,12 +97,6 @@ def game_of(space: np.void) -> np.void:
     return record_at(space["game"], 0, GAME)
 
 
-@inlined
-def copy_in(space: np.void, place: int, nodes: np.ndarray, first: int, count: int) -> None:
-    target = start_of(array_in(space, "nodes")) + place * NODE_BYTES
-    move_bytes(target, start_of(nodes) + first * NODE_BYTES, count * NODE_BYTES)
-
-
 @inner
 def load(
     space: np.void, lineups: Lineups, teams: np.ndarray, starts: np.ndarray, match: np.void
@@ -121,9 +115,10 @@ def load(
     if length > len(nodes):
         space["needed"] = length
         return False
-    copy_in(space, 0, teams, starts[team], team_length)
-    copy_in(space, team_length, teams, starts[rival], rival_length)
-    copy_in(space, fixed_at, lineups.nodes, lineups.starts[lineup], length - fixed_at)
+    source, fixed, target = start_of(teams), start_of(lineups.nodes), start_of(nodes)
+    copy_nodes(source, starts[team], target, 0, team_length)
+    copy_nodes(source, starts[rival], target, team_length, rival_length)
+    copy_nodes(fixed, lineups.starts[lineup], target, fixed_at, length - fixed_at)
     measure(nodes[:length], array_in(space, "kinds"), extents)
 
     free_row = 0
@@ -178,5 +173,5 @@ def lower_program(space: np.void, index: int) -> None:
         length = draw_script(game_of(space), nodes, extents, root, size, weight, script)
     program["end_row"] = lower(
         nodes, array_in(space, "kinds"), extents, root, script[:length], array_in(space, "tasks"),
-        array_in(space, "rows"), program["first_row"], array_in(space, "operands"), 0,
+        array_in(space, "rows"), program["first_row"], array_in(space, "operands"),
     )  # fmt: skip

@@ -12,7 +12,7 @@ EXTENT = np.dtype(
         ("end", np.int64),  # the node after its subtree
         ("rows", np.int64),  # with repeats expanded
         ("size", np.int64),  # nodes that a reader sees, with repeats expanded
-        ("operands", np.int64),  # where its arguments go, counted from the genome's first operand
+        ("operands", np.int64),  # where its arguments go among the operands
     ]
 )
 
@@ -88,7 +88,6 @@ def lower(
     rows: np.ndarray,
     first_row: int,
     operands: np.ndarray,
-    first_operand: int,
 ) -> int:
     """Write the controller at node `root` from `first_row` on, and return the row after it.
 
@@ -118,7 +117,7 @@ def lower(
         end = at + extents[index]["rows"]
         if is_call(kind):
             owner = index if owner < 0 else owner
-            slot, child = first_operand + extents[index]["operands"], index + 1
+            slot, child = extents[index]["operands"], index + 1
             row = rows[end - 1]
             row["production"], row["operands"], row["result"] = node["production"], slot, 0
             row["on_success"], row["on_failure"] = on_success, on_failure

@@ -30,6 +30,7 @@ from warlang.runtime.worlds.referee import (
     begin,
     consult,
     entry_of,
+    is_cancelled,
     judge,
     judge_survival,
 )
@@ -170,7 +171,7 @@ def take_stock(state: np.void) -> bool:
         if is_over(state):
             return True
         state["may_be_over"] = not can_wait_for_a_kill(state)
-    return state["time"] >= state["limit"] or state["cancelled"] != 0
+    return state["time"] >= state["limit"] or is_cancelled(state)
 
 
 @inner
