@@ -17,7 +17,7 @@ Path = tuple[int, ...]  # which child to take, at each step down from the root
 
 
 def walk(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
-    """Every node in prefix order, but for arguments."""
+    """Every node in prefix order, except arguments."""
     yield path, node
     if node.production in BUILT_IN:
         for index, child in enumerate(node.children):

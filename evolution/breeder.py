@@ -25,7 +25,7 @@ BUFFERS = {"nodes": NODE, "sites": SITE, "graft": NODE, "buds": BUD}
 NURSERY = np.dtype([(name, array_of(item)) for name, item in {"drafts": DRAFT, **BUFFERS}.items()])
 LITTER_NODES = 1 << 21
 CHILDREN_AT_A_TIME = 4  # that a thread takes on
-CHILDREN_PER_THREAD = 16  # with fewer to make, calling on it costs more than it saves
+CHILDREN_PER_THREAD = 16  # the fewest for which another thread is worth its overhead
 
 
 class Nursery:
@@ -79,7 +79,7 @@ class Breeder:
         Children are made a litter at a time, so that memory follows their real sizes.
         """
         # After Ctrl-C a helper may go on working in these, which must then not be used again.
-        places, room = vars(self).pop("in_store", None) or self.fresh_store()
+        places, room = vars(self).pop("kept_buffers", None) or self.new_buffers()
         threads = min(self.crew.size, max(count // CHILDREN_PER_THREAD, 1))
         while len(places.owners) < threads:
             places = Places([*places.owners, Nursery(self.tables, self.blank, self.capacity)])
@@ -90,10 +90,10 @@ class Breeder:
             numbers = range(first, end, CHILDREN_AT_A_TIME)
             self.crew.share(job, numbers, (litter, *arguments), places, threads)
             broods.append(Brood.from_litter(litter))
-        self.in_store = places, room
+        self.kept_buffers = places, room
         return broods[0] if len(broods) == 1 else Brood.joined(broods)
 
-    def fresh_store(self) -> tuple[Places, np.ndarray]:
+    def new_buffers(self) -> tuple[Places, np.ndarray]:
         return Places([self.own]), np.empty((self.litter_size, self.capacity), NODE)
 
     def sample(self, count: int, seed: int, depths: tuple[int, int] = (2, 6)) -> Brood:

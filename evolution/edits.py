@@ -75,7 +75,7 @@ def pick_gap(draft: np.void) -> tuple[int, int, int]:
 
 @inner
 def describe_gap(draft: np.void, owner: int) -> np.void:
-    """The SITE that a new child of `owner` would have. The team's own is free to hold it."""
+    """The SITE that a new child of `owner` would have. It is kept in the root's unused one."""
     gap, above = site_at(draft, 0), site_at(draft, owner)
     node = node_at(draft, owner)
     shape = shape_of(draft, node)
@@ -257,7 +257,7 @@ def wrap(draft: np.void, spare: np.void) -> bool:
 
 @inner
 def apply(draft: np.void, edit: int, mate: np.void) -> bool:
-    """Make one edit. The mate is spoilt."""
+    """Make one edit. It may overwrite the mate."""
     if edit == Edit.INSERT.value:
         return insert(draft, run_length(draft, LONGER_RUN))
     if edit == Edit.DELETE.value or edit == Edit.TRUNCATE.value:

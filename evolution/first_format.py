@@ -75,7 +75,7 @@ def block_of(model: Model) -> syntax.Evolve:
 
 
 def first_method(model: Model) -> str:
-    """The method that its `evolve` block then meant."""
+    """The method that its `evolve` block meant in format 1."""
     method, block = plan_of(model).method, block_of(model)
     if any(isinstance(each, syntax.Method) for each in block.items):
         return method
@@ -83,7 +83,7 @@ def first_method(model: Model) -> str:
 
 
 def with_first_defaults(model: Model) -> Model:
-    """The scenario with what its `evolve` block then left unsaid written in."""
+    """The scenario with what its `evolve` block left unsaid in format 1 written in."""
     side, sides, module = plan_of(model).side, model.setup.sides, model.standalone
     fitness = f"hp({sides[side]}) - hp({sides[1 - side]})"
     block, method = block_of(model), first_method(model)

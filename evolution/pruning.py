@@ -15,16 +15,16 @@ from warlang.runtime.program.copying import copy_nodes
 def is_idle(draft: np.void, index: int, owner: np.void) -> bool:
     """It was never reached, or it is a condition that always let its sequence go on."""
     node = node_at(draft, index)
-    is_formality = (
+    always_passes = (
         node["unfailing"] != 0
         and shape_of(draft, node)["kind"] == Kind.CONDITION.value
         and owner["production"] == Kind.SEQUENCE.value
     )
-    return is_formality or not site_at(draft, index)["traits"] & LIVE
+    return always_passes or not site_at(draft, index)["traits"] & LIVE
 
 
 @inlined
-def dissolves(node: np.void, owner: np.void) -> bool:
+def is_needless_composite(node: np.void, owner: np.void) -> bool:
     """Its children would do the same straight under its parent."""
     is_composite = node["production"] in (Kind.SELECTOR.value, Kind.SEQUENCE.value)
     return is_composite and (node["children"] == 1 or node["production"] == owner["production"])
@@ -44,7 +44,7 @@ def prune(draft: np.void) -> None:
                 owner["children"] -= 1
                 index = site["end"]
                 continue
-            if dissolves(node, owner):
+            if is_needless_composite(node, owner):
                 owner["children"] += node["children"] - 1
                 site["end"], index = home, index + 1
                 continue

@@ -1,4 +1,4 @@
-"""Plays the rounds that searches ask for, but for the games whose results are known already."""
+"""Plays the rounds that searches ask for, except for games whose results are known already."""
 
 import time
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ MOST_GROWTH = 4  # of one slice over the last
 class Scorer:
     def __init__(self, task: Task, cache: ScoreCache | None = None) -> None:
         self.task, self.cache = task, cache or ScoreCache()
-        self.pace = task.evaluator.crew.size  # games a slice
+        self.games_per_slice = task.evaluator.crew.size
 
     def answer(self, asking: Asking[Answer]) -> Answer:
         try:
@@ -58,21 +58,25 @@ class Scorer:
         everyone = teams if asked.rivals is None else teams.followed_by(asked.rivals)
         played = done = 0
         while done < count:
-            width = max(min(self.pace, SLICE_GAMES) // len(games), 1)
+            width = max(min(self.games_per_slice, SLICE_GAMES) // len(games), 1)
             chosen = unknown[played : played + width]
             matches = matches_of(chosen, games, 0 if asked.rivals is None else count)
             began = time.perf_counter()
             outcomes = evaluator.play_matches(everyone, matches, trace=True).outcomes
             if len(chosen) == width:
-                hurry = SLICE_SECONDS / max(time.perf_counter() - began, 1e-6)
-                self.pace = max(int(matches.size * min(hurry, MOST_GROWTH)), evaluator.crew.size)
+                growth = SLICE_SECONDS / max(time.perf_counter() - began, 1e-6)
+                self.games_per_slice = max(
+                    int(matches.size * min(growth, MOST_GROWTH)), evaluator.crew.size
+                )
             if everyone is not teams:
                 # The games left their notes on a copy.
                 size = teams.starts[-1] * teams.nodes.itemsize
                 teams.nodes.view(np.uint8)[:size] = everyone.nodes.view(np.uint8)[:size]
             played += len(chosen)
             stop = count if played == len(unknown) else int(unknown[played])
-            settle(matches, outcomes, self.task.plan.side, originals, done, stop, scored.scores)
+            fill_scores(
+                matches, outcomes, self.task.plan.side, originals, done, stop, scored.scores
+            )
             if kept:
                 scored.outcomes.view(np.uint8)[done:stop] = outcomes.view(np.uint8)
             done = stop
@@ -121,7 +125,7 @@ def matches_of(teams: np.ndarray, games: np.ndarray, first_rival: int) -> np.nda
 
 
 @kernel
-def settle(
+def fill_scores(
     matches: np.ndarray,
     outcomes: np.ndarray,
     evolved_side: int,

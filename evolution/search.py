@@ -38,8 +38,8 @@ class Champion:
 class Search(ABC):
     """A search plays no games. It yields rounds, and the driver sends back their results."""
 
-    # If so, one round of games proves nothing, and the search names its own `leader`. If not, the
-    # result is the fittest candidate ever scored.
+    # A search that races names its own `leader`, as one round of games proves nothing. Otherwise
+    # the result is the fittest candidate ever scored.
     races = False
     leader: Champion | None = None
     is_settled = False  # whether more searching is unlikely to improve on the leader

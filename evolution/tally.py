@@ -70,7 +70,7 @@ class Tally:
         return scores.item(top)[:3]
 
     def follow(self, leader: Champion, candidates: int) -> Figures:
-        """Take a racing search's word for its best, after so many more candidates."""
+        """Make a racing search's leader the best, after so many more candidates."""
         self.best = leader
         if leader.wins == 1 and not self.counts.first_win:
             self.counts.first_win = self.counts.evaluations + candidates

@@ -100,17 +100,17 @@ def next_base(
     cycles, crossover, revival = (number_in(options, n) for n in ("cycles", "crossover", "revival"))
     by_fitness = np.argsort(parent.fitness, kind="stable")
     most = min(2 * int(cycles), max(1, len(base.rules) // 2))
-    doomed = set(by_fitness[parent.is_tried[by_fitness]][:most].tolist())
-    children = revived(base, start, round(revival * len(doomed)), operators)
+    unfit = set(by_fitness[parent.is_tried[by_fitness]][:most].tolist())
+    children = revived(base, start, round(revival * len(unfit)), operators)
     odds = parent.fitness.tolist() if parent.fitness.any() else None
-    while len(children) < len(doomed):
+    while len(children) < len(unfit):
         pair = chance.choices(base.rules, odds, k=2)
         if chance.random() < crossover:
             children += operators.crossover(*pair)
         else:
             children += [mutated(rule, operators, memory) for rule in pair]
-    survivors = [rule for index, rule in enumerate(base.rules) if index not in doomed]
-    rules = (*survivors, *children[: len(doomed)])
+    survivors = [rule for index, rule in enumerate(base.rules) if index not in unfit]
+    rules = (*survivors, *children[: len(unfit)])
     return evolve(base, rules=rules, memory=tuple(memory[-MEMORY:]))
 
 

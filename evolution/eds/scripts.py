@@ -30,7 +30,7 @@ def fallbacks(rules: Iterable[Node]) -> Script:
 
 
 def in_order(rules: Iterable[Node]) -> Script:
-    """As they are tried, but for weights. Of equals, the earlier stays first."""
+    """As they are tried, ignoring weights. Of equals, the earlier stays first."""
     return tuple(sorted(rules, key=lambda r: (r.production == Kind.FALLBACK, -priority_of(r))))
 
 
@@ -48,8 +48,8 @@ def heaviest_first(rules: Iterable[Node]) -> list[Node]:
 
 def drawn_script(base: Script, scripting: Scripting, chance: Random) -> Script:
     """Drawn in proportion to weight, and put in an order that no weight can change."""
-    race = sorted(ordinary(base), key=lambda r: chance.expovariate(r.value or scripting.weight))
-    return untied(unweighted(heaviest_first(race[: scripting.size]))) + fallbacks(base)
+    drawn = sorted(ordinary(base), key=lambda r: chance.expovariate(r.value or scripting.weight))
+    return untied(unweighted(heaviest_first(drawn[: scripting.size]))) + fallbacks(base)
 
 
 def untied(rules: Script) -> Script:

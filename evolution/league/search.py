@@ -6,7 +6,7 @@ again and again, so that the league meets tactics of new kinds. Seasons grow lon
 on, because a race can tell small gains from luck only while its opponents stay the same.
 
 A race believes that it has SLOTS fixed opponents, and that it always plays the evolving side. The
-league puts an entrant and a side in each slot, and turns the outcomes round where it must.
+league puts an entrant and a side in each slot, and swaps the sides in the outcomes where it must.
 """
 
 from math import isqrt
@@ -64,7 +64,7 @@ class League(Search):
         return self.is_mirror or side == 0, self.is_mirror or side == 1
 
     def new_race(self, club: int, year: int) -> Racing:
-        """Challengers take the starts in turn. Together, the best at first would oust the rest."""
+        """Each challenger gets one start, in turn, or the early best would crowd out the rest."""
         task, plan, life = self.task, self.task.plan, year // self.life
         starts = plan.starts if self.sides[club] == plan.side else ()
         if club == SECOND and starts:
@@ -133,7 +133,7 @@ class League(Search):
             games = slots[asked.games["lineup"]]
             games["seed"] = asked.games["seed"]
             scored = yield evolve(asked, games=games, rivals=rivals)
-            turn_round(scored, games["side"] != self.task.plan.side)
+            swap_sides(scored, games["side"] != self.task.plan.side)
 
     def with_champion(self, club: int, genome: np.ndarray, generation: int) -> Asking[Table]:
         table, side = self.table, self.sides[club]
@@ -235,7 +235,7 @@ def resumed(asking: Asking[None], scored: Scored) -> Asking[None]:
         scored = yield asked
 
 
-def turn_round(scored: Scored, is_other_side: np.ndarray) -> None:
+def swap_sides(scored: Scored, is_other_side: np.ndarray) -> None:
     """Make the outcomes of games on the other side read as if the sides had been swapped."""
     if scored.outcomes.size:
         winners = scored.outcomes["winner"]

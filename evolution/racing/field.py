@@ -12,7 +12,7 @@ from warlang.runtime.worlds.setup import MAX_MEASURES
 
 NICHE_BINS = 4  # on each measure
 
-# Sums over a team's games, but for those of its first heat, which is only a screen.
+# Sums over a team's games, except those of its first heat, which is only a screen.
 RECORD = np.dtype(
     [
         ("games", np.float64),
@@ -66,7 +66,7 @@ class Field:
 
 
 def niche_scales(axes: Sequence[Axis]) -> tuple[np.ndarray, np.ndarray]:
-    """The low end of each measure, and its bins to the unit."""
+    """The low end of each measure, and its number of bins per unit."""
     lows, scales = np.zeros(MAX_MEASURES), np.zeros(MAX_MEASURES)
     for index, axis in enumerate(axes):
         lows[index], scales[index] = axis.low, NICHE_BINS / ((axis.high - axis.low) or 1)

@@ -33,7 +33,7 @@ CONFIRMING_SHARE, FEWEST_GAMES, MOST_GAMES = 1 / 400, 200, 800
 HURRIED_GAMES = 50
 QUALIFYING_GAMES, QUALIFIERS = 100, 5
 MOST_TRIMS = 100
-SCREENING_GAMES = 40  # which show that most parts are needed
+SCREENING_GAMES = 40  # enough to show, for most parts, that they are needed
 
 Costs = Callable[[np.ndarray], np.ndarray]  # of sizes, in fitness
 
@@ -82,7 +82,7 @@ class Finals:
         return self.task.games_by_seed(self.task.fresh_seeds(purpose, len(self.seeds)))
 
     def trimmed(self, bred: Node, costs: Costs) -> Asking[Node]:
-        """Without each part, last first, that it wins as many games and is as fit without."""
+        """Drop each part, last first, if the team then wins as many games and is as fit."""
         games = self.fresh_games("trimming")
         team, (before,) = bred, (yield from self.play([bred], games))
         for path in list(parts(bred))[::-1][:MOST_TRIMS]:
@@ -99,7 +99,7 @@ class Finals:
                 team, before = lesser, after
         if team == bred:
             return team
-        # The same games chose every cut, so others must bear the cuts out.
+        # The same games chose every cut, so other games must confirm them.
         after, before = self.wins(
             (yield from self.play([team, bred], self.fresh_games("checking")))
         )
@@ -112,7 +112,7 @@ class Finals:
             last = (*path, len(rules.children))
             marker = rule_of((FOREVER,), rules.children[0].children[2].children)
             marked = replaced(team, path, evolve(rules, children=(*rules.children, marker)))
-            genomes = Genomes.of([self.stock.entered(encode(marked))])
+            genomes = Genomes.of([self.stock.marked_idle(encode(marked))])
             before = (yield Round(genomes, self.games, wants_outcomes=True)).outcomes
             if genomes.nodes["dormant"][position_of(marked, (*last, 1, 0))]:
                 continue

@@ -123,7 +123,7 @@ class Racing(Search):
         chosen = shortlist(ranked, niches_of(first.scores, *self.scales), places)
         records = np.zeros(len(chosen), RECORD)
         records["size"], records["born"] = sizes[chosen], number
-        return Field([self.stock.entered(first.teams[child]) for child in chosen], records)
+        return Field([self.stock.marked_idle(first.teams[child]) for child in chosen], records)
 
     def take_in(self, field: Field, final: Scored, games: np.ndarray) -> float:
         """Choose the next parents, and return the merit of the first, which is the best proven.

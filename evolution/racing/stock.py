@@ -16,7 +16,7 @@ from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode, prefix_order
 
 LEVELS = 6  # of a tree in the guarded shape, at most
-FOUNDERS = 2  # times a generation's children
+FOUNDERS = 2  # the first generation has so many times as many teams as a later one
 
 
 class Stock(ABC):
@@ -47,7 +47,7 @@ class Stock(ABC):
     @abstractmethod
     def written(self, team: Node) -> Node: ...
 
-    def entered(self, genome: np.ndarray) -> np.ndarray:
+    def marked_idle(self, genome: np.ndarray) -> np.ndarray:
         """The genome, noted as idle until its games show otherwise."""
         genome["dormant"] = genome["unfailing"] = 1
         return genome

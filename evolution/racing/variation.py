@@ -213,7 +213,7 @@ def draw_parent(draft: np.void, count: int) -> int:
 
 
 @inner
-def found(draft: np.void) -> None:
+def make_founder(draft: np.void) -> None:
     """Make the draft a new team, with one phase."""
     grow_team(draft, 1, DEPTH)
     if uniform(draft) < 2 * FOR_EVERYONE:
@@ -245,6 +245,6 @@ def breed(
             if is_made and uniform(child) >= ANOTHER_EDIT:
                 break
     else:
-        found(child)
+        make_founder(child)
     deliver(child, litter, number, np.uint64(UNKNOWN))
     return True

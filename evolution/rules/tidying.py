@@ -1,4 +1,4 @@
-"""Says rules with fewer parts, and the same meaning in every game."""
+"""Rewrites rules with fewer parts, and the same meaning in every game."""
 
 from collections.abc import Iterator, Sequence
 
@@ -27,8 +27,8 @@ def distinct(meanings: Meanings, rules: Sequence[Node], unstated: float) -> tupl
     tidy = [tidied_rule(meanings, rule) for rule in rules if meanings.of(rule).can_fire]
     groups: list[list[Node]] = []
     for rule in tidy:
-        kin = (each for each in groups if each[0].production == rule.production == Kind.RULE)
-        if group := next((each for each in kin if meanings.are_alike(each[0], rule)), None):
+        mergeable = (each for each in groups if each[0].production == rule.production == Kind.RULE)
+        if group := next((each for each in mergeable if meanings.are_alike(each[0], rule)), None):
             group.append(rule)
         else:
             groups.append([rule])
@@ -41,7 +41,7 @@ def distinct(meanings: Meanings, rules: Sequence[Node], unstated: float) -> tupl
 
 
 def without_dead(meanings: Meanings, rules: Sequence[Node], size: int) -> tuple[Node, ...]:
-    """Without the rules that others forestall in every script of `size` that has them."""
+    """Without the rules that earlier ones block in every script of `size` that has them."""
 
     def is_dead(place: int) -> bool:
         rule, meaning = alive[place], meanings.of(alive[place])

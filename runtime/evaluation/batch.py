@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warlang.runtime.evaluation.loading import FIXED, WORKSPACE, Lineups, deal, game_of, load
+from warlang.runtime.evaluation.loading import FIXED, WORKSPACE, Lineups, game_of, load, seed_game
 from warlang.runtime.native.copying import start_of
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.jobs import NO_JOB, shared
@@ -24,7 +24,7 @@ class Batch(NamedTuple):
     matches: np.ndarray  # MATCH
     outcomes: np.ndarray  # OUTCOME[match]
     survivors: np.ndarray  # SURVIVOR[match, unit], with no units unless they are wanted
-    takes_notes: bool
+    takes_notes: bool  # whether to update the teams' `dormant` and `unfailing`
 
 
 @inlined
@@ -72,7 +72,7 @@ def play_match(place: int, number: int, previous: int, lineups: Lineups, batch: 
     )
     if not (is_loaded or load(space, lineups, batch.nodes, batch.starts, match)):
         return False
-    deal(space, programs, match["seed"], match["jitter"])
+    seed_game(space, programs, match["seed"], match["jitter"])
     game["survivors"] = start_of(batch.survivors[number]) if batch.survivors.size else 0
     play_and_score(game, batch.outcomes[number])
     for index in range(programs if batch.takes_notes else 0):

@@ -57,7 +57,7 @@ class Lineups(NamedTuple):
 WORKSPACE = np.dtype(
     [
         ("game", np.int64),  # the address of a GAME
-        ("needed", np.int64),  # the room that `load` last lacked, or 0
+        ("needed", np.int64),  # the room that `load` needed when it last failed, or 0
         ("kinds", array_of(np.int8)),  # the `Kind` of each production
         ("entries", array_of(np.int32)),  # the first row of each squad's program
         ("programs", array_of(PROGRAM)),  # for each assignment
@@ -103,8 +103,8 @@ def load(
 ) -> bool:
     """Lower each controller that does not learn, or else note the room that this has `needed`.
 
-    `teams` and `starts` are the genomes that the match numbers. If a team lacks a member, what is
-    needed is minus the size that would have it.
+    `teams` and `starts` are the genomes that the match numbers. If a team has too few members,
+    `needed` is minus the number that it should have.
     """
     lineup, team, rival = match["lineup"], match["team"], match["rival"]
     nodes, extents = array_in(space, "nodes"), array_in(space, "extents")
@@ -154,7 +154,7 @@ def load(
 
 
 @inlined
-def deal(space: np.void, program_count: int, seed: np.uint64, jitter: int) -> None:
+def seed_game(space: np.void, program_count: int, seed: np.uint64, jitter: int) -> None:
     """Give the next game its seed, and each learner a script that is drawn from it."""
     game = game_of(space)
     game["seed"], game["jitter"], game["stream"] = seed, jitter, subkey(seed, SCRIPT_PURPOSE)

@@ -4,7 +4,7 @@ import numpy as np
 
 from warlang.runtime.evaluation.batch import Batch, score
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
-from warlang.runtime.evaluation.loading import WORKSPACE, Lineups, deal, load
+from warlang.runtime.evaluation.loading import WORKSPACE, Lineups, load, seed_game
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
 from warlang.runtime.evaluation.worker import Worker, more_room
 from warlang.runtime.native.jit import kernel
@@ -21,7 +21,7 @@ def load_match(place: int, lineups: Lineups, batch: Batch) -> bool:
     space, match = record_at(place, 0, WORKSPACE), batch.matches[0]
     fits = load(space, lineups, batch.nodes, batch.starts, match)
     if fits:
-        deal(space, lineups.counts[match["lineup"]], match["seed"], match["jitter"])
+        seed_game(space, lineups.counts[match["lineup"]], match["seed"], match["jitter"])
     return fits
 
 

@@ -12,7 +12,7 @@ from warlang.runtime.worlds.registry import engine_of
 from warlang.runtime.worlds.setup import Setup
 
 FIRST_ROOM = 1024
-SIDES = 2  # each may have a controller, though no squad
+SIDES = 2  # a side with no squad may still have a controller
 
 
 class Worker:

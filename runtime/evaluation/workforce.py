@@ -13,7 +13,7 @@ from warlang.runtime.native.crew import Crew, Places
 from warlang.runtime.native.interrupts import Cancelling, may_play_here
 from warlang.runtime.worlds.setup import Setup
 
-SECONDS_PER_THREAD = 10e-6  # with less to do, calling on it costs more than it saves
+SECONDS_PER_THREAD = 10e-6  # the least work for which another thread is worth its overhead
 
 
 class Workforce:
@@ -54,7 +54,7 @@ class Workforce:
                 raise
 
     def share(self, job: Any, arguments: tuple[Any, ...], jobs: int, games: int) -> None:
-        """Do a `shared` job in the workers' workspaces, for jobs that come to so many games."""
+        """Do a `shared` job in the workers' workspaces, which play `games` games in all."""
         if not games:
             return
         with self.turn:

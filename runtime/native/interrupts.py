@@ -32,7 +32,7 @@ def is_main_thread() -> bool:
 
 @contextmanager
 def interrupted_when(should_stop: Callable[[], bool]) -> Iterator[None]:
-    """In this block a wait for games or for compiling also ends, as if by Ctrl-C, on a cue."""
+    """In this block a wait for games or for compiling ends, as by Ctrl-C, if `should_stop`."""
     token = REASONS_TO_STOP.set((*REASONS_TO_STOP.get(), should_stop))
     try:
         yield
@@ -73,7 +73,7 @@ def has_default_handler() -> bool:
 
 @contextmanager
 def handling_ctrl_c(handler: Callable[..., None]) -> Iterator[None]:
-    """Unless the program has its own handler. During a game this one must raise."""
+    """Install the handler, unless the program has its own. During a game it must raise."""
     if not is_main_thread() or not has_default_handler():
         yield
         return

@@ -24,37 +24,37 @@ from warlang.runtime.native.memory import call, numbers_at, record_at
 NO_JOB = -1
 UNFINISHED = -1
 MOST_SPINS = 1_000_000  # before a thread sleeps, which is about half a millisecond
-ONE_ON_DUTY = 1 << 32
-VACANCIES = ONE_ON_DUTY - 1
+ONE_AWAKE = 1 << 32
+VACANCIES = ONE_AWAKE - 1
 
 
-def alone_in_line(name: str) -> list[tuple[Any, ...]]:
-    """Threads that write to one line of the cache take turns, whatever fields they use."""
+def padded(name: str) -> list[tuple[Any, ...]]:
+    """A field with a cache line to itself, to avoid false sharing."""
     return [(name, np.int64), (f"after_{name}", np.uint8, (2 * CACHE_LINE - 8,))]
 
 
 BOARD = np.dtype(
     [
-        # The helpers on duty and the round's vacancies. They share a word, so that no helper
-        # leaves just as a round counts on it.
-        *alone_in_line("staff"),
-        *alone_in_line("next"),  # the first job that nobody has taken
-        *alone_in_line("finished"),  # how many helpers have done their part of the round
+        # The high half counts the helpers that are awake, and the low half the round's places
+        # that no helper has taken. As one word, no helper can leave just as a round counts on it.
+        *padded("staff"),
+        *padded("next"),  # the first job that nobody has taken
+        *padded("finished"),  # how many helpers have done their part of the round
         ("end", np.int64),  # the job after the last, or the first that could not be done
         ("grain", np.int64),  # how many jobs are taken at a time
-        ("wanted", np.int64),  # helpers
+        ("wanted", np.int64),  # how many helpers the round has places for
         ("helper_spins", np.int64),  # how often a helper looks for a round before it sleeps
         ("is_dismissed", np.int64),  # helpers are to leave without watching for more
         ("work", np.int64),  # the address of the callback that takes and does the jobs
-        ("places", np.int64),  # the address of the addresses that the threads work at
-        ("arguments", np.int64, (256,)),
+        ("places", np.int64),  # the address of `Places.addresses`
+        ("arguments", np.int64, (256,)),  # those of the job, as Numba lays them out
     ]
 )
 
 
-def pinning(work: Any) -> Any:
+def binder_for(work: Any) -> Any:
     @intrinsic
-    def pin(typing: Any, board: Any, arguments: Any) -> Any:
+    def bind(typing: Any, board: Any, arguments: Any) -> Any:
         """Copy the arguments to the board. Return the address of a callback that gives them to
         `work`, with the board and a place."""
         signature = typing.resolve_function_type(
@@ -62,24 +62,24 @@ def pinning(work: Any) -> Any:
         )
 
         def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-            def copy_on(writer: Any, record: Any) -> Any:
+            def arguments_field(writer: Any, record: Any) -> Any:
                 start = writer.gep(record, [WORD(0), WORD(board.offset("arguments"))], True)
                 return writer.bitcast(start, values[1].type.as_pointer())
 
             assert context.get_abi_sizeof(values[1].type) <= BOARD["arguments"].itemsize
-            builder.store(values[1], copy_on(builder, values[0]))
+            builder.store(values[1], arguments_field(builder, values[0]))
             shape = context.call_conv.get_function_type(types.int64, [board, *[types.int64] * 3])
             callback = ir.Function(builder.module, shape, f"{builder.function.name}.work")
-            callback.linkage, inside = "internal", ir.IRBuilder(callback.append_basic_block())
+            callback.linkage, body = "internal", ir.IRBuilder(callback.append_basic_block())
             record, place, *_ = context.call_conv.get_arguments(callback)
-            copied = inside.load(copy_on(inside, record))
-            context.get_function(types.Dispatcher(work), signature)(inside, [record, place, copied])
-            context.call_conv.return_value(inside, WORD(0))
+            copied = body.load(arguments_field(body, record))
+            context.get_function(types.Dispatcher(work), signature)(body, [record, place, copied])
+            context.call_conv.return_value(body, WORD(0))
             return builder.ptrtoint(callback, WORD)
 
         return types.int64(board, arguments), generate
 
-    return pin
+    return bind
 
 
 def shared(function: Callable[..., bool]) -> Any:
@@ -103,12 +103,12 @@ def shared(function: Callable[..., bool]) -> Any:
                     return
                 previous = number
 
-    pin = pinning(work)
+    bind = binder_for(work)
 
     @lean_kernel
     def post(address: int, places: np.ndarray, jobs: tuple[int, int, int], arguments: Any) -> int:
         board = record_at(address, 0, BOARD)
-        board["work"], board["places"] = pin(board, arguments), start_of(places)
+        board["work"], board["places"] = bind(board, arguments), start_of(places)
         board["next"], board["end"], board["grain"] = jobs
         return call_for_help(board, len(places) - 1)
 
@@ -118,12 +118,12 @@ def shared(function: Callable[..., bool]) -> Any:
 
 @inlined
 def call_for_help(board: np.void, wanted: int) -> int:
-    """Return how many helpers must be woken. They count as on duty from now on."""
+    """Return how many helpers must be woken. They count as awake from now on."""
     board["wanted"], board["finished"], board["is_dismissed"] = wanted, 0, False
     while True:
         staff = read(board, "staff")
-        missing = max(wanted - staff // ONE_ON_DUTY, 0)
-        if replace(board, "staff", staff, staff + missing * ONE_ON_DUTY + wanted):
+        missing = max(wanted - staff // ONE_AWAKE, 0)
+        if replace(board, "staff", staff, staff + missing * ONE_AWAKE + wanted):
             return missing
 
 
@@ -148,6 +148,7 @@ def lead(board: np.void) -> int:
     # Now that no job is left, a helper that is yet to wake is not needed.
     helpers = board["wanted"] - (keep_bits(board, "staff", ~VACANCIES) & VACANCIES)
     for _ in range(MOST_SPINS):
+        # Only the second read makes the helpers' results visible, but it costs more.
         if peek(board, "finished") == helpers and read(board, "finished") == helpers:
             return board["end"]
     add(board, "is_dismissed", 1)
@@ -164,5 +165,5 @@ def serve(board: np.void) -> None:
             work_at(board, vacancy)
             add(board, "finished", 1)
             spins = 0
-        elif is_done and not vacancy and replace(board, "staff", staff, staff - ONE_ON_DUTY):
+        elif is_done and not vacancy and replace(board, "staff", staff, staff - ONE_AWAKE):
             return

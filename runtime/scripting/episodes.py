@@ -6,7 +6,7 @@ import numpy as np
 
 from warlang.runtime.chance import subkey
 from warlang.runtime.evaluation.batch import play_and_score
-from warlang.runtime.evaluation.loading import WORKSPACE, Lineups, deal, game_of, load
+from warlang.runtime.evaluation.loading import WORKSPACE, Lineups, game_of, load, seed_game
 from warlang.runtime.native.jit import inner
 from warlang.runtime.native.jobs import shared
 from warlang.runtime.native.memory import array_in, record_at, record_in
@@ -97,7 +97,7 @@ def play_episode(
         seed = match["seed"]
         if encounter:
             seed = subkey(seed, FIRST_ENCOUNTER_KEY + encounter)
-        deal(space, lineups.counts[match["lineup"]], seed, match["jitter"])
+        seed_game(space, lineups.counts[match["lineup"]], seed, match["jitter"])
         play_and_score(game, outcome)
         if is_cancelled(game):
             return False

@@ -162,7 +162,7 @@ def can_wait_for_a_kill(state: np.void) -> bool:
 
 
 @inlined
-def take_stock(state: np.void) -> bool:
+def sense_and_judge(state: np.void) -> bool:
     """Work out what each aircraft senses, and return whether the game is over."""
     sense(state)
     if state["event_capacity"]:
@@ -181,7 +181,7 @@ def reset(state: np.void) -> bool:
     state["in_flight"], state["launched"], state["may_be_over"] = 0, 0, True
     for unit in range(state["side_starts"][2]):
         take_off(state, aircraft(state, unit))
-    return take_stock(state)
+    return sense_and_judge(state)
 
 
 @inlined
@@ -204,7 +204,7 @@ def advance(state: np.void) -> bool:
     state["time"] += 1
     if state["in_flight"] > 0 and fly_missiles(state):
         state["may_be_over"] = True
-    return take_stock(state)
+    return sense_and_judge(state)
 
 
 @inlined

@@ -69,7 +69,7 @@ AIRCRAFT = np.dtype(
         ("squad", np.int64),
         ("radar_range", np.float64),  # negative without a radar
         ("cone", np.float64),
-        ("cone_edge", np.float64),  # the cosine of half the cone, times its own size
+        ("cone_edge", np.float64),  # the cosine of half the cone, squared but keeping its sign
         ("warning_range", np.float64),
         ("stock", np.int64),
         ("reload", np.int64),
