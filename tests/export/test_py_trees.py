@@ -126,7 +126,7 @@ class Script(py_trees.behaviour.Behaviour):
 
 
 class Host:
-    """Ticks an exported tree in the way that docs/export.md describes."""
+    """Ticks an exported tree in the way that docs/report.md describes."""
 
     def __init__(self, xml, is_reactive, outcomes):
         document = ElementTree.fromstring(xml)
