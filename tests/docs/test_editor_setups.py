@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[2] / "docs" / "editors.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
 MISTAKEN = "use microrts\nlet A = Missing\n"
 AWAIT_DIAGNOSTICS = """
 vim.wait(60000, function() return #vim.diagnostic.get(0) > 0 end)
