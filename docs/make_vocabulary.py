@@ -69,6 +69,11 @@ def world_section(world: Vocabulary) -> list[str]:
     ]
 
 
+def on_one_line(text: str) -> str:
+    """A line break between two statements becomes a comma, so that the text still parses."""
+    return " ".join(re.sub(r"(?<![{,])\n(?!\s*})", ", ", text.strip()).split())
+
+
 def library_section(name: str) -> list[str]:
     module = library_module(name)
     rows = []
@@ -78,7 +83,7 @@ def library_section(name: str) -> list[str]:
         above = module.source.text[: declaration.span.start]
         comment = re.search(r"(?:^# .*\n)*\Z", above, re.MULTILINE)
         doc = " ".join(line[2:] for line in comment[0].splitlines()) if comment else ""
-        text = " ".join(print_declaration(declaration).split())
+        text = on_one_line(print_declaration(declaration))
         if isinstance(declaration, syntax.Tree | syntax.Rules | syntax.Primitive):
             text = re.split(r" [={] ", text)[0]
         rows.append([f"`{text}`", doc])
