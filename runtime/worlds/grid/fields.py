@@ -54,9 +54,17 @@ def charge(state: np.void, unit: np.void, words: int) -> bool:
 
 @inlined
 def lend_field(state: np.void, unit: np.void, cell: int) -> None:
-    """To the cell that the unit steps into, if its way to the first goal is winding."""
+    """To the cell that the unit steps into, if its way to the first goal is winding.
+
+    With no field to lend, a heavy charge moves on instead. Left behind, it would never add up.
+    """
     own, other = record_in(state, "fields", unit["cell"]), record_in(state, "fields", cell)
-    if own["slopes"] != MAKESHIFT and (other["slopes"] == MAKESHIFT or other["is_borrowed"]):
+    if other["slopes"] != MAKESHIFT and not other["is_borrowed"]:
+        return
+    if own["slopes"] == MAKESHIFT:
+        if own["wasted"] > state["word_count"]:
+            other["wasted"], own["wasted"] = other["wasted"] + own["wasted"], 0
+    else:
         goal = record_in(state, "goals", 0)
         straight = abs(goal["x"] - unit["x"]) + abs(goal["y"] - unit["y"])
         if least_length(state, unit, goal["x"], goal["y"]) >= straight + WINDING_LOSS:

@@ -25,11 +25,17 @@ def guide_for(state: np.void, goal: Goal) -> int:
     """Where in `guide_costs` the goal's guide starts, or NO_GUIDE."""
     guide, key = record_of(state, goal), key_of(state, goal)
     if guide["key"] != key:
-        if guide["wasted"] * CELLS_PER_VISIT < state["cell_count"]:
+        if visits_left(state, goal) > 0:
             return NO_GUIDE
         build_guide(state, room_for(state, guide), goal)
         guide["key"], guide["wasted"] = key, 0
     return guide["end"] - state["cell_count"]
+
+
+@inlined
+def visits_left(state: np.void, goal: Goal) -> int:
+    """That searches may make without a guide, before one is worth building."""
+    return state["cell_count"] // CELLS_PER_VISIT - record_of(state, goal)["wasted"]
 
 
 @inlined

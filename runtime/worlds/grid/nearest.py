@@ -28,7 +28,7 @@ def plot(state: np.void, who: int, side: int, x: int, y: int) -> None:
 
 
 @inlined
-def apart(one: np.uint16, other: np.uint16) -> int:
+def apart(one: np.uint16, other: np.uint16) -> np.uint16:
     return max(one, other) - min(one, other)
 
 

@@ -20,8 +20,9 @@ from warlang.runtime.worlds.grid.guides import (
     guide_for,
     record_of,
     steps_short,
+    visits_left,
 )
-from warlang.runtime.worlds.grid.layout import BY_OWN_POCKET, EMPTY, NEVER, NO_PATH, STATE
+from warlang.runtime.worlds.grid.layout import BY_OWN_POCKET, EMPTY, NEVER, NO_PATH, STATE, UNKNOWN
 from warlang.runtime.worlds.grid.paths import is_shut_in
 
 # An entry of the search is one number: its rank, which is a cost and a first step, and its cell.
@@ -38,16 +39,16 @@ def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
     goal = whole(centre["x"]), whole(centre["y"]), reach, region
-    direction = NO_PATH
-    if not is_shut_in(state, unit, reach):
+    direction = NO_PATH if is_shut_in(state, unit, reach) else UNKNOWN
+    while direction == UNKNOWN:
         start = guide_for(state, goal)
         if start >= 0:
             fetch_guide(state, start, unit, goal[0], goal[1])
-            direction, _ = search(state, who, start, goal)
+            direction, _ = search(state, who, start, goal, NEVER)
         else:
-            direction, visited = search(state, who, NO_GUIDE, goal)
+            direction, visited = search(state, who, NO_GUIDE, goal, visits_left(state, goal))
             record_of(state, goal)["wasted"] += visited + steps_short(state, unit["cell"], goal)
-    state["mark"] += 1
+        state["mark"] += 1
     unit["was_cut_off"] = max(unit["was_cut_off"], BY_OWN_POCKET) * (direction == NO_PATH)
     return direction
 
@@ -106,8 +107,8 @@ def descend(state: np.void, start: int, goal: Goal, depth: int) -> int:
 
 
 @inlined
-def search(state: np.void, who: int, start: int, goal: Goal) -> tuple[int, int]:
-    """The best direction, and the number of cells that were visited.
+def search(state: np.void, who: int, start: int, goal: Goal, most: int) -> tuple[int, int]:
+    """The best direction, or UNKNOWN after `most` visits, and the number of cells visited.
 
     Steps that lose something wait in a list. Few ranks are ever tried, so that beats a heap.
     """
@@ -130,6 +131,8 @@ def search(state: np.void, who: int, start: int, goal: Goal) -> tuple[int, int]:
         if count == ARRIVED:
             return rank >> CELL_BITS & STEP_MASK, visited
         visited += count
+        if visited >= most:
+            return UNKNOWN, visited
         for index in range(count):
             cell = whole(numbers_in(state, "queue")[index])
             before = rank - (cost_left(state, start, cell, goal) << COST_SHIFT)
