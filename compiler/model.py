@@ -76,6 +76,11 @@ class Plan:
     method: str
     options: Mapping[str, OptionValue]  # every option of the method
 
+    @property
+    def incumbents(self) -> Node:
+        """The team that the file puts where evolution would put its own. `size` measures it."""
+        return Node(Kind.TEAM, 0.0, tuple(member.incumbent for member in self.members))
+
 
 @frozen(eq=False)
 class Model:

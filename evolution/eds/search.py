@@ -48,8 +48,7 @@ class Eds(Search):
         super().__init__(task)
         plan = task.plan
         self.breeder = Breeder(task.grammar)
-        incumbents = Node(Kind.TEAM, children=tuple(each.incumbent for each in plan.members))
-        starts = [bases_of(team) for team in plan.starts or (incumbents,)]
+        starts = [bases_of(team) for team in plan.starts or (plan.incumbents,)]
         self.start = [merged(bases) for bases in zip(*starts, strict=True)]
         self.bases = [self.filled(base, member) for member, base in enumerate(self.start)]
         # Best first, with each rule's fitness as its weight.

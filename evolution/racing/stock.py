@@ -115,7 +115,6 @@ def stock_for(task: Task) -> Stock:
 
 def own_team(grammar: GuardedGrammar) -> list[Node]:
     """The file's own controllers, if the search could have built them."""
-    incumbents = tuple(member.incumbent for member in grammar.plan.members)
-    team = grammar.shaped(Node(Kind.TEAM, children=incumbents))
+    team = grammar.shaped(grammar.plan.incumbents)
     grown = {number for choices in grammar.choices for number in choices}
     return [team] if team and {node.production for node in prefix_order(team)} <= grown else []

@@ -24,8 +24,8 @@ from warlang.runtime.native.memory import numbers_in, record_at, record_in
 from warlang.runtime.worlds.grid.board import cell_at
 from warlang.runtime.worlds.grid.commands import is_legal
 from warlang.runtime.worlds.grid.layout import (
+    DIRECTION_COUNT,
     MAKING,
-    NO_PATH,
     OWNERS,
     STATE,
     STEPPING,
@@ -110,7 +110,7 @@ def fill_masks(boards: Boards, masks: np.ndarray) -> None:
 @inner
 def allow_neighbours(state: np.void, who: int, type_of_kind: np.ndarray, mask: np.ndarray) -> None:
     unit = record_in(state, "units", who)
-    for direction in range(NO_PATH):
+    for direction in range(DIRECTION_COUNT):
         step = record_in(state, "directions", direction)
         x, y = unit["x"] + step["x"], unit["y"] + step["y"]
         for order in range(STEPPING, MAKING):

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from warlang.compiler.model import Model
 from warlang.runtime.evaluation.lineup import Assignment, Lineup, with_side_of
-from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.controller import Node
 
 
 def with_side(model: Model, lineup: Lineup, side: int, controller: Node | int) -> Lineup:
@@ -24,9 +24,3 @@ def with_team(lineup: Lineup, team: Node) -> Lineup:
         for assignment in lineup.assignments
     )
     return evolve(lineup, assignments=assignments)
-
-
-def incumbents(model: Model) -> Node:
-    """The team that the file puts where evolution would put its own. `size` measures it."""
-    members = model.plan.members if model.plan else ()
-    return Node(Kind.TEAM, 0.0, tuple(member.incumbent for member in members))

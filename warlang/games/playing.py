@@ -252,8 +252,8 @@ def names_in_charge(model: Model, lineup: Lineup, side: int) -> str:
 
 
 def stated_entries(model: Model, side: int) -> Entries:
-    reads_size = model.plan and model.plan.reads_size
-    genome = encode(lineups.incumbents(model) if reads_size else Node(Kind.TEAM))
+    plan = model.plan
+    genome = encode(plan.incumbents if plan and plan.reads_size else Node(Kind.TEAM))
     name = names_in_charge(model, model.lineup, side)
     return Entries([name], Genomes.of([genome]), [model.lineup], np.zeros(1, np.int64))
 

@@ -10,7 +10,6 @@ from warlang.evolution.branches import LAST_RESORT, Path, branches, node_at, pos
 from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.task import Task
-from warlang.games.lineups import incumbents
 from warlang.games.statistics import wilson_interval
 from warlang.runtime.evaluation.lineup import Lineup, with_side_of
 from warlang.runtime.evaluation.seeds import held_out_seeds
@@ -82,7 +81,7 @@ class Assessor:
                 name in plan.opponents,
                 *self.play([team], [lineup], games),
                 *self.play(
-                    [incumbents(model)],
+                    [plan.incumbents],
                     [with_side_of(model.setup, lineup, model.lineup, plan.side)],
                     games,
                 ),

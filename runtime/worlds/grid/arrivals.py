@@ -6,7 +6,15 @@ from warlang.runtime.chance import below, subkey
 from warlang.runtime.native.bits import ONE, bit, lowest, size_of, whole
 from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.board import block, boxes_of, cell_at, makes, release, word_at
+from warlang.runtime.worlds.grid.board import (
+    block,
+    boxes_of,
+    cell_at,
+    makes,
+    position_of,
+    release,
+    word_at,
+)
 from warlang.runtime.worlds.grid.layout import EMPTY, IDLE_TICKS, NEVER, NO_REGION
 from warlang.runtime.worlds.grid.units import place
 from warlang.runtime.worlds.grid.wheel import schedule, unset_free
@@ -129,8 +137,7 @@ def draw_nearby(state: np.void, arrival: np.void) -> tuple[int, int]:
         areas[cell] *= -1
         queue[free] = cell
         free += numbers_in(state, "cells")[cell] == EMPTY
-    cell = queue[draw_for(state, PLACEMENT_PURPOSE, arrival["unit"], free)]
-    return cell % stride - 1, cell // stride - 1
+    return position_of(state, queue[draw_for(state, PLACEMENT_PURPOSE, arrival["unit"], free)])
 
 
 @inlined

@@ -18,6 +18,19 @@ def cell_at(state: np.void, x: int, y: int) -> int:
 
 
 @inlined
+def position_of(state: np.void, cell: int) -> tuple[int, int]:
+    row, column = divmod(cell, state["stride"])
+    return column - 1, row - 1
+
+
+@inlined
+def cell_nearest(state: np.void, x: float, y: float) -> tuple[int, int]:
+    """A point can be any two numbers. It stands for the nearest cell of the map."""
+    column = int(min(max(x + 0.5, 0.0), state["width"] - 1))
+    return column, int(min(max(y + 0.5, 0.0), state["height"] - 1))
+
+
+@inlined
 def word_at(state: np.void, x: int, y: int) -> int:
     """Where (x, y) is in a bitmap. The cells just off the map have words too."""
     return ((x >> 6) + 1) * state["strip"] + y + 1

@@ -19,7 +19,7 @@ FIRST_INTERVAL = 64  # ticks
 NOT_REMEMBERED = -1
 FIRST_WORD = offset_of(STATE, "stock") // 8
 STATE_WORDS = offset_of(STATE, "busy_slots") // 8 - FIRST_WORD
-UNIT_WORDS = offset_of(UNIT, "due") // 8 + 1  # the last is the time that its order has left
+REMEMBERED_WORDS = offset_of(UNIT, "due") // 8 + 1  # the last is the time that its order has left
 
 
 @inlined
@@ -62,10 +62,10 @@ def remember(state: np.void) -> None:
     for word in range(STATE_WORDS):
         memory[word] = words_of(state)[FIRST_WORD + word]
     for who in range(state["unit_count"]):
-        unit, at = record_in(state, "units", who), STATE_WORDS + who * UNIT_WORDS
-        for word in range(UNIT_WORDS - 1):
+        unit, at = record_in(state, "units", who), STATE_WORDS + who * REMEMBERED_WORDS
+        for word in range(REMEMBERED_WORDS - 1):
             memory[at + word] = words_of(unit)[word]
-        memory[at + UNIT_WORDS - 1] = time_left(state, unit)
+        memory[at + REMEMBERED_WORDS - 1] = time_left(state, unit)
     for index in range(state["unit_count"] * state["variable_count"]):
         numbers_in(state, "remembered_variables")[index] = numbers_in(state, "variables")[index]
     for line in range(state["win_count"]):
@@ -76,9 +76,9 @@ def remember(state: np.void) -> None:
 def is_repeat(state: np.void) -> bool:
     memory = numbers_in(state, "memory")
     for who in range(state["unit_count"]):
-        unit, at = record_in(state, "units", who), STATE_WORDS + who * UNIT_WORDS
-        differences = memory[at + UNIT_WORDS - 1] ^ time_left(state, unit)
-        for word in range(UNIT_WORDS - 1):
+        unit, at = record_in(state, "units", who), STATE_WORDS + who * REMEMBERED_WORDS
+        differences = memory[at + REMEMBERED_WORDS - 1] ^ time_left(state, unit)
+        for word in range(REMEMBERED_WORDS - 1):
             differences |= memory[at + word] ^ words_of(unit)[word]
         if differences:
             return False

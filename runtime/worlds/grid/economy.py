@@ -8,10 +8,10 @@ from warlang.runtime.native.memory import callback_signature, numbers_in, record
 from warlang.runtime.worlds.grid.board import aim_at, type_of
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.layout import (
+    DIRECTION_COUNT,
     EMPTY,
     HARVESTING,
     MAKING,
-    NO_PATH,
     NOBODY,
     OWNERS,
     STATE,
@@ -26,17 +26,17 @@ from warlang.runtime.worlds.grid.wheel import schedule, set_free, take_all, unse
 from warlang.runtime.worlds.setup import NEUTRAL, NO_ROLE, NO_SQUAD
 
 UNIT_WORDS = UNIT.itemsize // 8
-FARTHEST = 1e6  # a point is no farther off, so that squares of distances to it stay exact
+MOST_OFFSET = 1e6  # a point is no farther off, so that squares of distances to it stay exact
 
 
 @callback(callback_signature(STATE))
 def begin_making(state: np.void, who: int, _second: int, _third: int) -> int:
     """Claim the free neighbour that is nearest to the point. Return how long the order lasts."""
     unit, wanted = record_in(state, "units", who), record_in(state, "requests", 0)
-    across = min(max(numbers_in(wanted, "arguments")[1] - unit["x"], -FARTHEST), FARTHEST)
-    down = min(max(numbers_in(wanted, "arguments")[2] - unit["y"], -FARTHEST), FARTHEST)
+    across = min(max(numbers_in(wanted, "arguments")[1] - unit["x"], -MOST_OFFSET), MOST_OFFSET)
+    down = min(max(numbers_in(wanted, "arguments")[2] - unit["y"], -MOST_OFFSET), MOST_OFFSET)
     least = np.inf
-    for direction in range(NO_PATH):
+    for direction in range(DIRECTION_COUNT):
         step = record_in(state, "directions", direction)
         square = (across - step["x"]) ** 2 + (down - step["y"]) ** 2
         if numbers_in(state, "cells")[unit["cell"] + step["cell"]] == EMPTY and square < least:
@@ -113,7 +113,7 @@ def finish_making(state: np.void, maker: np.void) -> None:
 
 
 @callback(callback_signature(STATE))
-def close_ranks(state: np.void, _first: int, _second: int, _third: int) -> int:
+def compact_units(state: np.void, _first: int, _second: int, _third: int) -> int:
     """Between ticks, move the units that were made into the places of those that have died."""
     new_index, waiting, count = numbers_in(state, "queue"), numbers_in(state, "claims"), 0
     following = take_all(state)

@@ -12,12 +12,11 @@ from warlang.runtime.native.memory import call, callback_signature, numbers_in, 
 from warlang.runtime.worlds.grid.board import aim_at, squared_distance
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.layout import NOBODY, STATE, USING, WAITING
-from warlang.runtime.worlds.grid.orders import begin_step, whole_ticks
+from warlang.runtime.worlds.grid.orders import begin_step, whole_reach, whole_ticks
 from warlang.runtime.worlds.grid.paths import first_step
 from warlang.runtime.worlds.grid.recording import note
 from warlang.runtime.worlds.grid.resolving import draw_damage
 from warlang.runtime.worlds.grid.units import lift
-from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE
 from warlang.runtime.worlds.setup import STRIKE_EFFECT
 
 
@@ -26,7 +25,7 @@ def begin_ability(state: np.void, who: int, _second: int, _third: int) -> int:
     """Step towards range of the target, or begin. Return how long the order lasts."""
     unit, wanted = record_in(state, "units", who), record_in(state, "requests", 0)
     target, arguments = record_in(state, "units", wanted["target"]), numbers_in(wanted, "arguments")
-    x, y, reach = target["x"], target["y"], int(min(max(arguments[2], 1.0), 2 * MAX_SIDE))
+    x, y, reach = target["x"], target["y"], whole_reach(arguments[2])
     if squared_distance(unit, x, y) > reach * reach:
         return begin_step(state, who, unit, first_step(state, who, x, y, reach))
     aim_at(state, unit, USING, x, y)
@@ -44,7 +43,7 @@ def finish_ability(state: np.void, who: int, _second: int, _third: int) -> int:
             x, y, ability = target["x"], target["y"], unit["product"]
             note(state, Event.ABILITY.value, unit["id"], x, y, target["id"], ability)
         take_effect(state, who, unit["target"], unit["product"])
-        bury(state)
+        remove_dying(state)
     return 0
 
 
@@ -62,7 +61,7 @@ def finish_strike(state: np.void, who: int, _second: int, _third: int) -> int:
         victim_id, left = whole(victim["id"]), whole(victim["hp"])
     if state["event_capacity"]:
         note(state, Event.STRIKE.value, unit["id"], unit["aim_x"], unit["aim_y"], victim_id, left)
-    bury(state)
+    remove_dying(state)
     return 0
 
 
@@ -75,7 +74,7 @@ def take_effect(state: np.void, who: int, target: int, effect: int) -> None:
 
 
 @inlined
-def bury(state: np.void) -> None:
+def remove_dying(state: np.void) -> None:
     for index in range(state["dying_count"]):
         lift(state, numbers_in(state, "dying")[index])
     state["dying_count"] = 0

@@ -14,6 +14,7 @@ from warlang.runtime.native.memory import callback_signature, numbers_in, record
 from warlang.runtime.worlds.grid.board import aim_at, cell_at, squared_distance, type_of
 from warlang.runtime.worlds.grid.fields import distances_from
 from warlang.runtime.worlds.grid.layout import (
+    DIRECTION_COUNT,
     EMPTY,
     HARVESTING,
     IDLE_TICKS,
@@ -41,7 +42,9 @@ LOOKOUT = 4  # cells beyond either's range, within which an enemy matters
 PROGRESS = 0.05  # the worth of a step towards the target
 AMBUSH = 0.8  # of a first strike's worth, for one that is still to be set up
 MAYBE = 0.5  # of a fight that the enemy may or may not begin
-GLANCE = 3  # it waits to see an order that is being chosen, but not at every third tick
+# A unit waits a tick to see an order that is being chosen. At every third tick it does not, or two
+# units could wait on each other for ever.
+GLANCE = 3
 
 
 @callback(callback_signature(STATE))
@@ -98,7 +101,7 @@ def building_in_range(state: np.void, unit: np.void) -> int:
 @inlined
 def is_in_the_way(state: np.void, unit: np.void) -> bool:
     """Whether it stands beside a building of its own side, which needs room to work."""
-    for each in range(NO_PATH):
+    for each in range(DIRECTION_COUNT):
         content = numbers_in(state, "cells")[
             unit["cell"] + record_in(state, "directions", each)["cell"]
         ]
@@ -127,7 +130,7 @@ def way_to(state: np.void, who: int, unit: np.void, target: np.void) -> int:
         room = here - distances[start + resource["cell"]]
         if can_harvest(state, who) and room > 1:
             return first_step(state, who, whole(resource["x"]), whole(resource["y"]), 1)
-    for each in range(NO_PATH):
+    for each in range(DIRECTION_COUNT):
         cell = unit["cell"] + record_in(state, "directions", each)["cell"]
         content, is_closer = numbers_in(state, "cells")[cell], distances[start + cell] < here
         if barrier != NOBODY and content == barrier and can_harvest(state, who):
@@ -143,7 +146,7 @@ def first_barrier(state: np.void, cell: int, start: int) -> int:
     distances, cells = numbers_in(state, "distances"), numbers_in(state, "cells")
     while distances[start + cell] > 0:
         onward, barrier = cell, NOBODY
-        for each in range(NO_PATH):
+        for each in range(DIRECTION_COUNT):
             beside = cell + record_in(state, "directions", each)["cell"]
             if cells[beside] != WALL and distances[start + beside] < distances[start + cell]:
                 if (

@@ -5,9 +5,10 @@ import numpy as np
 from warlang.runtime.native.bits import whole
 from warlang.runtime.native.jit import callback, inlined, inner
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.board import cell_at, squared_distance
+from warlang.runtime.worlds.grid.board import cell_at, cell_nearest, position_of, squared_distance
 from warlang.runtime.worlds.grid.layout import (
     CLAIMED,
+    DIRECTION_COUNT,
     EMPTY,
     IDLE_TICKS,
     MAKING,
@@ -28,8 +29,7 @@ SITE_RADIUS = 4
 def build(state: np.void, who: int, _second: int, _third: int) -> int:
     """Make the unit on the best site near the point, or step towards it. Return the time taken."""
     unit, arguments = record_in(state, "units", who), record_in(state, "requests", 0)["arguments"]
-    centre_x = int(min(max(arguments[1] + 0.5, 0.0), state["width"] - 1))
-    centre_y = int(min(max(arguments[2] + 0.5, 0.0), state["height"] - 1))
+    centre_x, centre_y = cell_nearest(state, arguments[1], arguments[2])
     site_x, site_y, least = whole(unit["x"]), whole(unit["y"]), NEVER
     for y in range(
         max(centre_y - SITE_RADIUS, 0), min(centre_y + SITE_RADIUS + 1, state["height"])
@@ -94,7 +94,8 @@ def explore(state: np.void, who: int, _second: int, _third: int) -> int:
 
 @inlined
 def step_to_cell(state: np.void, who: int, cell: int) -> int:
-    return first_step(state, who, cell % state["stride"] - 1, cell // state["stride"] - 1, 1)
+    x, y = position_of(state, cell)
+    return first_step(state, who, x, y, 1)
 
 
 @inner
@@ -105,9 +106,9 @@ def nearest_unseen(state: np.void, unit: np.void) -> int:
     mark, state["mark"] = state["mark"], state["mark"] + 1
     queue[0], marks[unit["cell"]], done, count = unit["cell"], mark, 0, 1
     while done < count:
-        for turn in range(NO_PATH):
+        for turn in range(DIRECTION_COUNT):
             # Ties go by the cell that it stands on, so that units spread out.
-            step = record_in(state, "directions", (turn + unit["cell"]) % NO_PATH)
+            step = record_in(state, "directions", (turn + unit["cell"]) % DIRECTION_COUNT)
             cell = queue[done] + step["cell"]
             if marks[cell] != mark and not is_built_on(state, cell):
                 if not explored[start + cell]:

@@ -16,10 +16,10 @@ from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.board import cell_at, word_at
 from warlang.runtime.worlds.grid.layout import (
+    DIRECTION_COUNT,
     FIELD_PRICE,
     MAKESHIFT,
     NEVER,
-    NO_PATH,
     WALL,
     WINDING_LOSS,
 )
@@ -85,7 +85,7 @@ def steps_uphill(state: np.void, unit: np.void) -> np.uint64:
     """The directions, as a set, that lead away from the cell whose field the unit has."""
     distances, steps = numbers_in(state, "distances"), NONE
     here = record_in(state, "fields", unit["cell"])["distances"] + unit["cell"]
-    for direction in range(NO_PATH):
+    for direction in range(DIRECTION_COUNT):
         beside = here + record_in(state, "directions", direction)["cell"]
         steps |= bit(direction) if distances[beside] > distances[here] else NONE
     return steps

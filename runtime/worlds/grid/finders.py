@@ -7,18 +7,20 @@ import numpy as np
 from warlang.runtime.worlds.grid.layout import MOST_GROUNDS
 from warlang.runtime.worlds.grid.paths import find_shortest, is_cut_off
 from warlang.runtime.worlds.grid.quickest import find_quickest
-from warlang.runtime.worlds.grid.wave_frame import PHASES, SIDES
+from warlang.runtime.worlds.grid.wave_frame import FLANKS, PHASES
 from warlang.runtime.worlds.grid.wave_search import LOOK_INTERVAL, MOST_STEPS_BACK, finder
 from warlang.runtime.worlds.grid.wave_table import KEPT_LOSSES
 from warlang.runtime.worlds.setup import NORMAL_SLOWNESS, Terrain
 
 HALF_STEP = NORMAL_SLOWNESS // 2
 MOST_DELAY = KEPT_LOSSES - PHASES  # half steps that slow ground may add
+MANY_UNITS, SMALL_SIDE = 12, 32
 
 
 def waves_pay(terrain: Terrain, units: int) -> bool:
     """A few units on a small map are in each other's way less than its walls are."""
-    return units >= 12 or max(terrain.width, terrain.height) > 32 or not any(terrain.walls)
+    is_large = max(terrain.width, terrain.height) > SMALL_SIDE
+    return units >= MANY_UNITS or is_large or not any(terrain.walls)
 
 
 def delays_for_waves(terrain: Terrain, units: int) -> list[int]:
@@ -41,7 +43,7 @@ def wave_sizes(terrain: Terrain, units: int, delays: list[int]) -> dict[str, int
     # A guided search is slower on a large map, in a crowd, and above all cell by cell.
     winding = min(span // 8 + units // 16, 24) * (3 if len(delays) > 1 else 1)
     pairs = min(terrain.width, terrain.height) + MOST_STEPS_BACK + 2 * LOOK_INTERVAL
-    words = pairs * SIDES * window_words(max(terrain.width, terrain.height))[-1] if delays else 0
+    words = pairs * FLANKS * window_words(max(terrain.width, terrain.height))[-1] if delays else 0
     return {
         "ground_count": len(delays),
         "delay_halvings": gcd(4, *delays).bit_length() - 1,

@@ -58,12 +58,12 @@ def hide_unseen(state: np.void, side: int, _second: int, _third: int) -> int:
                     unmark_claim(state, unit)
                 numbers_in(state, "hidden")[state["hidden_count"]] = who
                 state["hidden_count"] += 1
-    take_bearings(state, side)
+    update_explored(state, side)
     return 0
 
 
 @inlined
-def take_bearings(state: np.void, side: int) -> None:
+def update_explored(state: np.void, side: int) -> None:
     """Add what the deciding units see to what `explore` goes by."""
     leads, is_deciding = numbers_in(state, "leads"), False
     for index in range(living(state, side)):

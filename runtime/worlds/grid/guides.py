@@ -10,12 +10,12 @@ from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import prefetch
 from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.board import cell_at, contains, diagonals_within
+from warlang.runtime.worlds.grid.board import cell_at, contains, diagonals_within, position_of
 from warlang.runtime.worlds.grid.layout import COST_LISTS, GUIDES_PER_CELL, NO_REGION
 from warlang.runtime.worlds.setup import MAX_SLOWNESS, NORMAL_SLOWNESS
 
 NO_GUIDE = -1
-FARTHEST = 2**16 - 1 - MAX_SLOWNESS  # a guide has this for any greater cost, so as to be small
+MOST_COST = 2**16 - 1 - MAX_SLOWNESS  # a guide has this for any greater cost, so as to be small
 CELLS_PER_VISIT = 8  # of a guide, that can be built in the time of one visit without it
 Goal = tuple[int, int, int, int]  # x, y and reach, unless the last is a region
 
@@ -68,10 +68,10 @@ def record_of(state: np.void, goal: Goal) -> np.void:
 def steps_short(state: np.void, cell: int, goal: Goal) -> int:
     """No more than the steps from the cell to the goal, and 0 only if it is part of it."""
     x, y, reach, region = goal
-    row, column = divmod(cell, state["stride"])
+    column, row = position_of(state, cell)
     if region != NO_REGION:
-        return int(not contains(state, region, column - 1, row - 1))
-    across, down = abs(column - 1 - x), abs(row - 1 - y)
+        return int(not contains(state, region, column, row))
+    across, down = abs(column - x), abs(row - y)
     if across * across + down * down <= reach * reach:
         return 0
     return max(across + down - diagonals_within(reach), 1)
@@ -84,7 +84,7 @@ def build_guide(state: np.void, start: int, goal: Goal) -> None:
     firsts, following = numbers_in(state, "cost_lists"), numbers_in(state, "queue")
     areas, stride, listed = numbers_in(state, "areas"), state["stride"], 0
     for cell in range(state["cell_count"]):
-        costs[start + cell] = FARTHEST + slowness[cell] if areas[cell] else 0
+        costs[start + cell] = MOST_COST + slowness[cell] if areas[cell] else 0
     for cell in cells_around(state, goal):
         if areas[cell] and not steps_short(state, cell, goal):
             costs[start + cell] = slowness[cell]

@@ -35,6 +35,7 @@ BLOCKS_LINE, BLOCKS_WATCHING = 1, 2
 
 # Directions, best first.
 UP, RIGHT, DOWN, LEFT, NO_PATH = 0, 1, 2, 3, 4
+DIRECTION_COUNT = 4
 UNKNOWN = -1
 
 # Which end of a path that does not exist seems to be shut in the smaller pocket.
@@ -81,9 +82,9 @@ UNIT = np.dtype(
         # Hints for its next search, which change no result
         ("was_cut_off", np.int8),  # it lately had no path: BY_OWN_POCKET or BY_GOALS_POCKET
         ("guided_turns", np.int8),  # how many more searches do without `waves`
-        ("guided_spell", np.int8),  # how many did, which grows each time that waves give way again
+        ("guided_backoff", np.int8),  # how many last did; it grows while waves keep giving way
         # Fixed when it arrives
-        ("direct_reach", np.int8),  # 1 if it may try `direct_steps`, and otherwise no reach at all
+        ("direct_reach", np.int8),  # 1 if it may try `direct_steps`, else -1, which no reach is
         ("entry", np.int32),  # the first row of its controller
         ("area", np.int32),  # the connected open cells that it stands in
         *whole_fields("id", "side", "type", "role", "squad"),
@@ -196,8 +197,8 @@ STATE = np.dtype(
         ("both_ways_count", np.int64),  # words in a bitmap of the rows and one of the columns
         ("ground_count", np.int64),  # of `delays` in use, of which the first is 0
         ("delay_halvings", np.int64),  # how often they can all be halved, up to twice
-        ("doubtful_steps", np.int64),  # back, at which a flood looks for any path at all
-        ("winding_steps", np.int64),  # back, for walls and slow ground, at which waves give way
+        ("doubtful_steps", np.int64),  # the steps back after which a flood looks for any path
+        ("winding_steps", np.int64),  # the steps back on an empty map at which waves give way
         ("type_count", np.int64),
         ("placed_count", np.int64),
         ("unit_room", np.int64),  # the length of `units`, and of each owner's part of an array
@@ -214,7 +215,7 @@ STATE = np.dtype(
         ("has_crowd", np.int64),  # primitives may ask for `nearest`
         ("judges_every_tick", np.int64),  # a `win` line can change while nothing happens
         ("judges_moves", np.int64),  # a `win` line can change when a unit steps
-        ("directions", DIRECTION, (4,)),
+        ("directions", DIRECTION, (DIRECTION_COUNT,)),
         ("places", array_of(np.uint16)),  # in a run of `nearest`; constants would load more slowly
         ("types", array_of(TYPE)),
         ("own_stats", array_of(np.float64)),  # for each type
@@ -232,7 +233,7 @@ STATE = np.dtype(
         # Addresses of callbacks. Each is compiled once, and only if a scenario needs it.
         ("begin", np.int64, (USE_ABILITY + 1,)),  # for each action that `obey` does not know
         ("finish", np.int64, (USING + 1,)),  # for each order that `resolve` does not know
-        *((name, np.int64) for name in ("attend", "close_ranks")),
+        *((name, np.int64) for name in ("attend", "compact_units")),
         *((name, np.int64) for name in ("find_path", "find_guided", "is_cut_off")),
         ("find_wider", np.int64, (3,)),
         *((name, np.int64) for name in ("watch", "hide_unseen", "reveal_unseen")),
@@ -267,7 +268,7 @@ STATE = np.dtype(
         ("reached", array_of(np.uint64)),
         ("pocket", array_of(np.uint64)),
         ("spare", array_of(np.uint64)),
-        ("checked_steps", np.int64),  # back, up to which this search has been found worth it
+        ("checked_steps", np.int64),  # the steps back at which this search was last checked
         ("wave_pitch", np.int64),  # from one part of `waves` to the other
         ("offer_pitch", np.int64),
         ("waves", array_of(np.uint64)),

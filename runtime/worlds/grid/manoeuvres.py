@@ -5,11 +5,19 @@ import numpy as np
 from warlang.runtime.native.bits import ONE, bit, whole
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.board import cell_at, half_width, inside, squared_distance, word_at
+from warlang.runtime.worlds.grid.board import (
+    cell_at,
+    cell_nearest,
+    half_width,
+    inside,
+    squared_distance,
+    word_at,
+)
 from warlang.runtime.worlds.grid.fields import distances_from
 from warlang.runtime.worlds.grid.goals import put_goal
 from warlang.runtime.worlds.grid.layout import (
     CLAIMED,
+    DIRECTION_COUNT,
     EMPTY,
     IDLE_TICKS,
     NEVER,
@@ -18,13 +26,13 @@ from warlang.runtime.worlds.grid.layout import (
     STATE,
     WALL,
 )
-from warlang.runtime.worlds.grid.orders import begin_step
+from warlang.runtime.worlds.grid.orders import begin_step, whole_reach
 from warlang.runtime.worlds.grid.paths import first_step, searched_step
+from warlang.runtime.worlds.grid.quickest import bar
 from warlang.runtime.worlds.grid.senses import busy, living, member
 from warlang.runtime.worlds.grid.vocabulary import (
     APPROACH_WITHIN,
     ENTER,
-    MAX_SIDE,
     QUEUE,
     RETREAT,
     SNEAK,
@@ -44,10 +52,8 @@ def manoeuvre(state: np.void, who: int, _second: int, _third: int) -> int:
         if not inside(state, who, wanted["target"]):
             direction = searched_step(state, who, 0, 0, 0, wanted["target"])
     else:
-        # A point can be any two numbers. It stands for the nearest cell of the map.
-        x = int(min(max(arguments[0] + 0.5, 0.0), state["width"] - 1))
-        y = int(min(max(arguments[1] + 0.5, 0.0), state["height"] - 1))
-        reach = int(min(max(arguments[2], 1.0), 2 * MAX_SIDE)) if action == APPROACH_WITHIN else 1
+        x, y = cell_nearest(state, arguments[0], arguments[1])
+        reach = whole_reach(arguments[2]) if action == APPROACH_WITHIN else 1
         if squared_distance(unit, x, y) <= reach * reach:
             return IDLE_TICKS
         if action == QUEUE:
@@ -65,7 +71,7 @@ def manoeuvre(state: np.void, who: int, _second: int, _third: int) -> int:
 def way_back(state: np.void, unit: np.void, target: np.void) -> int:
     """The direction of the unblocked neighbour that is farthest from the target."""
     best, farthest = NO_PATH, squared_distance(unit, target["x"], target["y"])
-    for direction in range(NO_PATH):
+    for direction in range(DIRECTION_COUNT):
         step = record_in(state, "directions", direction)
         square = squared_distance(target, unit["x"] + step["x"], unit["y"] + step["y"])
         if numbers_in(state, "cells")[unit["cell"] + step["cell"]] == EMPTY and square > farthest:
@@ -80,7 +86,7 @@ def way_in_line(state: np.void, unit: np.void, goal: int) -> tuple[int, int]:
     That time is NEVER if only units that cannot move are in the way.
     """
     distances, start, patience = numbers_in(state, "distances"), distances_from(state, goal), NEVER
-    for direction in range(NO_PATH):
+    for direction in range(DIRECTION_COUNT):
         cell = unit["cell"] + record_in(state, "directions", direction)["cell"]
         content = numbers_in(state, "cells")[cell]
         if content == WALL or distances[start + cell] >= distances[start + unit["cell"]]:
@@ -120,6 +126,5 @@ def block_range(state: np.void, enemy: np.void) -> None:
         for left in range(first & -64, last + 1, 64):
             run = (bit(min(last, left + 63)) << ONE) - bit(max(first, left))
             numbers_in(state, "unblocked")[word_at(state, left, y)] &= ~run
-        # The search for a quickest path passes over cells that it seems to have visited.
         for x in range(first, last + 1 if state["has_slow_ground"] else 0):
-            numbers_in(state, "marks")[cell_at(state, x, y)] = state["mark"]
+            bar(state, cell_at(state, x, y))

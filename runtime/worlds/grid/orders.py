@@ -24,7 +24,14 @@ from warlang.runtime.worlds.grid.layout import (
 )
 from warlang.runtime.worlds.grid.paths import first_step
 from warlang.runtime.worlds.grid.recording import note_order
-from warlang.runtime.worlds.grid.vocabulary import APPROACH, ATTACK, DELIVER, HARVEST, WAIT
+from warlang.runtime.worlds.grid.vocabulary import (
+    APPROACH,
+    ATTACK,
+    DELIVER,
+    HARVEST,
+    MAX_SIDE,
+    WAIT,
+)
 from warlang.runtime.worlds.grid.wheel import schedule
 from warlang.runtime.worlds.referee import consult
 
@@ -47,6 +54,11 @@ def give_order(state: np.void, who: int) -> None:
 @inlined
 def whole_ticks(time: float) -> int:
     return int(np.ceil(min(max(time, 1.0), LONGEST_WAIT)))
+
+
+@inlined
+def whole_reach(cells: float) -> int:
+    return int(min(max(cells, 1.0), 2 * MAX_SIDE))
 
 
 @inlined

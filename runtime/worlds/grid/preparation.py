@@ -8,7 +8,7 @@ from attrs import astuple
 from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.game import Arena
 from warlang.runtime.worlds.grid import economy, effects, engaging, errands, fog
-from warlang.runtime.worlds.grid.cycles import STATE_WORDS, UNIT_WORDS
+from warlang.runtime.worlds.grid.cycles import REMEMBERED_WORDS, STATE_WORDS
 from warlang.runtime.worlds.grid.finders import (
     delays_for_waves,
     wave_lengths,
@@ -103,7 +103,7 @@ def wire_callbacks(state: np.void, setup: Setup) -> None:
     if setup.has_economy:
         begin[MAKE], begin[BUILD] = economy.begin_making.address, errands.build.address
         finish[[HARVESTING, DELIVERING, MAKING]] = economy.finish_work.address
-        state["close_ranks"] = economy.close_ranks.address
+        state["compact_units"] = economy.compact_units.address
     if setup.fog:
         begin[EXPLORE] = errands.explore.address
         state["watch"] = fog.watch.address
@@ -166,7 +166,7 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         "owned": OWNERS * types,
         "held": placed,
         **dict.fromkeys(("watchers", "explored"), 2 * cells * setup.fog),
-        "memory": STATE_WORDS + room * UNIT_WORDS,
+        "memory": STATE_WORDS + room * REMEMBERED_WORDS,
         "places": RUN,
         "types": types,
         "own_stats": types * len(setup.own_stats),

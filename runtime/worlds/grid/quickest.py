@@ -22,7 +22,15 @@ from warlang.runtime.worlds.grid.guides import (
     steps_short,
     visits_left,
 )
-from warlang.runtime.worlds.grid.layout import BY_OWN_POCKET, EMPTY, NEVER, NO_PATH, STATE, UNKNOWN
+from warlang.runtime.worlds.grid.layout import (
+    BY_OWN_POCKET,
+    DIRECTION_COUNT,
+    EMPTY,
+    NEVER,
+    NO_PATH,
+    STATE,
+    UNKNOWN,
+)
 from warlang.runtime.worlds.grid.paths import is_shut_in
 
 # An entry of the search is one number: its rank, which is a cost and a first step, and its cell.
@@ -40,6 +48,7 @@ def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
     goal = whole(centre["x"]), whole(centre["y"]), reach, region
     direction = NO_PATH if is_shut_in(state, unit, reach) else UNKNOWN
+    last_mark = state["mark"] + 1  # A search without a guide may be followed by one with it.
     while direction == UNKNOWN:
         start = guide_for(state, goal)
         if start >= 0:
@@ -49,15 +58,22 @@ def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
             direction, visited = search(state, who, NO_GUIDE, goal, visits_left(state, goal))
             record_of(state, goal)["wasted"] += visited + steps_short(state, unit["cell"], goal)
         state["mark"] += 1
+    state["mark"] = last_mark + 1
     unit["was_cut_off"] = max(unit["was_cut_off"], BY_OWN_POCKET) * (direction == NO_PATH)
     return direction
+
+
+@inlined
+def bar(state: np.void, cell: int) -> None:
+    """Keep the next path out of the cell, which both of its searches will seem to have visited."""
+    numbers_in(state, "marks")[cell] = state["mark"] + 1
 
 
 @inlined
 def entry_for(state: np.void, start: int, goal: Goal, cell: int, before: int) -> int:
     """For a step into the cell, where `before` has the cost so far and the first step."""
     is_open = numbers_in(state, "cells")[cell] == EMPTY
-    is_open &= numbers_in(state, "marks")[cell] != state["mark"]
+    is_open &= numbers_in(state, "marks")[cell] < state["mark"]
     entry = before + (cost_through(state, start, cell, goal) << COST_SHIFT) + cell
     return pick(is_open, entry, NO_ENTRY)
 
@@ -90,7 +106,7 @@ def descend(state: np.void, start: int, goal: Goal, depth: int) -> int:
     while depth:
         depth -= 1
         cell = whole(stack[depth])
-        while marks[cell] != mark:
+        while marks[cell] < mark:
             left = cost_left(state, start, cell, goal)
             if not left:
                 return ARRIVED
@@ -115,7 +131,7 @@ def search(state: np.void, who: int, start: int, goal: Goal, most: int) -> tuple
     waiting = numbers_in(state, "waiting")
     unit, stride = record_in(state, "units", who), state["stride"]
     least, size, visited = NO_ENTRY, 0, 0
-    for direction in range(NO_PATH):
+    for direction in range(DIRECTION_COUNT):
         cell = unit["cell"] + record_in(state, "directions", direction)["cell"]
         entry = waiting[size] = entry_for(state, start, goal, cell, direction << CELL_BITS)
         least, size = min(least, entry), size + (entry != NO_ENTRY)

@@ -66,7 +66,7 @@ def run_rounds(
     With any other they do not, and the search stops short of it.
     """
     reached, mine = numbers_in(state, "reached"), whole(unit["word"])
-    grown, touched, next_sowing, steps = NO_SPAN, NO_SPAN, length, NONE
+    grown, touched, next_seeding, steps = NO_SPAN, NO_SPAN, length, NONE
     patience = NEVER if bound != NEVER else 0 if unit["was_cut_off"] else PATIENCE * state["height"]
     is_borrowed = record_in(state, "fields", unit["cell"])["is_borrowed"] != 0
     is_charged, waiting = (field == MAKESHIFT) | is_borrowed, NONE
@@ -78,10 +78,10 @@ def run_rounds(
         pending, step = NO_SPAN, step_towards(mine, grown)
         if grown[0] <= grown[1]:
             (grown, pending), step = widen(state, reached, field, grown, step), -step
-        if length == next_sowing:
-            sown, next_sowing = sow(state, length, bound == NEVER)
-            step = step if pending[0] <= pending[1] else step_towards(mine, sown)
-            pending = joined(pending, sown)
+        if length == next_seeding:
+            seeded, next_seeding = seed_goals(state, length, bound == NEVER)
+            step = step if pending[0] <= pending[1] else step_towards(mine, seeded)
+            pending = joined(pending, seeded)
         grown = flood(state, reached, field, grown, pending, step, DESCENDING)
         touched, steps = joined(touched, grown), steps_into(state, reached, mine, unit["x"])
         if steps and rarely(is_borrowed):
@@ -92,7 +92,7 @@ def run_rounds(
         if is_charged and charge(state, unit, work):
             length = UNKNOWN
             break
-        length = length + 2 if grown[0] <= grown[1] or waiting else next_sowing
+        length = length + 2 if grown[0] <= grown[1] or waiting else next_seeding
         patience -= work
     clear(reached, touched)
     return steps, length
@@ -104,9 +104,9 @@ def step_towards(word: int, span: Span) -> int:
 
 
 @inlined
-def sow(state: np.void, length: int, takes_both_parities: bool) -> tuple[Span, int]:
+def seed_goals(state: np.void, length: int, takes_both_parities: bool) -> tuple[Span, int]:
     """Add the goals of this round. Return their span, and the next round that has any."""
-    reached, sown, next_length = numbers_in(state, "reached"), NO_SPAN, NEVER
+    reached, seeded, next_length = numbers_in(state, "reached"), NO_SPAN, NEVER
     for index in range(state["goal_count"]):
         goal = record_in(state, "goals", index)
         extra = (goal["distance"] ^ length) & 1
@@ -114,9 +114,9 @@ def sow(state: np.void, length: int, takes_both_parities: bool) -> tuple[Span, i
         if due == length:
             word = whole(goal["word"])
             reached[word] |= bit(goal["x"])
-            sown = joined(sown, (word, word))
+            seeded = joined(seeded, (word, word))
         next_length = min(next_length, due if due > length else NEVER)
-    return sown, next_length
+    return seeded, next_length
 
 
 @inlined
@@ -127,22 +127,23 @@ def is_connected(state: np.void, unit: np.void) -> bool:
         (whole(unit["word"]), whole(unit["x"])),
         (whole(first["word"]), whole(first["x"])),
     )
-    blamed, sown, end = max(unit["was_cut_off"], BY_OWN_POCKET), (mine[0], mine[0]), theirs
+    blamed, seeded, end = max(unit["was_cut_off"], BY_OWN_POCKET), (mine[0], mine[0]), theirs
     step = 1 if first["y"] > unit["y"] else -1
     if blamed == BY_OWN_POCKET:
         pocket[mine[0]] = bit(mine[1])
     else:
-        sown, end, step = NO_SPAN, mine, -step
+        seeded, end, step = NO_SPAN, mine, -step
         for index in range(state["goal_count"]):
             goal = record_in(state, "goals", index)
             pocket[goal["word"]] |= bit(goal["x"])
-            sown = joined(sown, (whole(goal["word"]), whole(goal["word"])))
-    grown = flood(state, pocket, NO_FIELD, NO_SPAN, sown, step, ANY_WAY, end)
+            seeded = joined(seeded, (whole(goal["word"]), whole(goal["word"])))
+    grown = flood(state, pocket, NO_FIELD, NO_SPAN, seeded, step, ANY_WAY, end)
     steps = NONE if blamed == BY_OWN_POCKET else steps_into(state, pocket, *mine)
     for index in range(state["goal_count"] if blamed == BY_OWN_POCKET else 0):
         goal = record_in(state, "goals", index)
         steps = steps or steps_into(state, pocket, goal["word"], goal["x"])
     clear(pocket, grown)
+    # If the pocket spans most rows, the other end may be in a smaller one.
     if 4 * ((grown[1] - grown[0]) % state["strip"]) > 3 * state["height"]:
         blamed = BY_OWN_POCKET + BY_GOALS_POCKET - blamed
     unit["was_cut_off"] = 0 if steps else blamed

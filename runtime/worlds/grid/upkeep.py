@@ -13,10 +13,10 @@ from warlang.runtime.worlds.grid.recording import note
 from warlang.runtime.worlds.grid.terrain import survey
 from warlang.runtime.worlds.grid.units import lift
 from warlang.runtime.worlds.grid.vocabulary import MAX_DEAD
-from warlang.runtime.worlds.referee import NOT_HOLDING, begin, judge, judge_survival
+from warlang.runtime.worlds.referee import NOT_HOLDING, begin, is_cancelled, judge, judge_survival
 from warlang.runtime.worlds.setup import NEUTRAL, Reason
 
-PATROL_TICKS = 256  # the longest that a cancelled game runs on
+CANCEL_CHECK_TICKS = 256  # the longest that a cancelled game runs on
 
 # What `attend` is asked to do.
 CLEAR = 0  # begin a game with an empty board
@@ -77,7 +77,7 @@ def is_over(state: np.void) -> bool:
     if judge_survival(state, living[0] + coming[0] > 0, living[1] + coming[1] > 0):
         return True
     if state["time"] < state["limit"]:
-        return state["cancelled"] != 0
+        return is_cancelled(state)
     for who in range(state["unit_count"]):
         unit = record_in(state, "units", who)
         if unit["hp"] and unit["clashes"] & (unit["clashes"] - 1):
@@ -104,7 +104,10 @@ def set_alarm(state: np.void) -> None:
     # The `win` lines are first tested at tick 1, whether or not anything happens then.
     if time == 0 or state["judges_every_tick"] or not state["shortcuts"]:
         stop = time + 1
-    state["stop"], state["alarm"] = stop, min(stop, state["remember_next"], time + PATROL_TICKS)
+    state["stop"], state["alarm"] = (
+        stop,
+        min(stop, state["remember_next"], time + CANCEL_CHECK_TICKS),
+    )
     # Any step may free a cell for a unit that is held back, or decide a `win` line.
     if state["held_back"] or state["judges_moves"]:
         state["alarm"] = 0
@@ -122,7 +125,7 @@ def attend(state: np.void, task: int, _second: int, _third: int) -> int:
     if task > START and is_over(state):
         return True
     if state["unit_count"] - state["placed_count"] >= MAX_DEAD and count_dead(state) >= MAX_DEAD:
-        call(state["close_ranks"], state, 0, 0, 0)
+        call(state["compact_units"], state, 0, 0, 0)
     # A recording needs every round of a cycle.
     if task == FINISH_TICK or not state["shortcuts"] or state["event_capacity"]:
         forget(state, NEVER)

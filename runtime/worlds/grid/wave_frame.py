@@ -2,7 +2,8 @@
 
 It sees *lines* of bits, which are rows or columns, whichever run more nearly from the goal to the
 unit. They are turned so that the unit has the higher bit, and paired by how far *out* they are from
-the unit's own. The first *side* of a pair is the goal's. A long line is seen through a *window*.
+the unit's own. A pair has a line on each *flank*, and the goal is on the first. A long line is seen
+through a *window*.
 """
 
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from warlang.runtime.native.memory import numbers_in
 from warlang.runtime.worlds.grid.board import TURN, column_at, word_at
 from warlang.runtime.worlds.grid.layout import DOWN, LEFT, NEVER, RIGHT, UP
 
-SIDES = 2
+FLANKS = 2
 PHASES = 2  # a sweep works out two losses together, as one would not keep a processor busy
 
 
@@ -65,16 +66,16 @@ def frame_for(state: np.void, unit: np.void, x: int, y: int, reach: int, words: 
 
 
 @inlined
-def mask_at(shape: Shape, out: int, side: int, ground: int, word: int) -> int:
+def mask_at(shape: Shape, out: int, flank: int, ground: int, word: int) -> int:
     """Where `masks` has the unblocked cells of a kind of ground."""
-    return ((out * shape.grounds + ground) * shape.words + word) * SIDES + side
+    return ((out * shape.grounds + ground) * shape.words + word) * FLANKS + flank
 
 
 @inlined
 def cut_masks(state: np.void, frame: Frame, shape: Shape, out: int) -> None:
     masks, beyond = numbers_in(state, "masks"), np.uint64(frame.line_count + 1)
-    for side in range(SIDES):
-        line = frame.own_line + (-frame.sign if side else frame.sign) * out
+    for flank in range(FLANKS):
+        line = frame.own_line + (-frame.sign if flank else frame.sign) * out
         at = frame.first_line + whole(min(np.uint64(line + 1), beyond))
         for word in range(shape.words):
             left = frame.left + 64 * (shape.words - 1 - word if frame.is_mirrored else word)
@@ -84,7 +85,7 @@ def cut_masks(state: np.void, frame: Frame, shape: Shape, out: int) -> None:
                 if shape.grounds > 1:
                     cells &= window_on(numbers_in(state, "grounds"), frame, own, left)
                 cells = mirrored(cells) if frame.is_mirrored else cells
-                masks[mask_at(shape, out, side, ground, word)] = cells
+                masks[mask_at(shape, out, flank, ground, word)] = cells
 
 
 @inlined
@@ -103,7 +104,7 @@ def window_on(bitmap: np.ndarray, frame: Frame, line: int, left: int) -> np.uint
 
 @inlined
 def steps_on_map(frame: Frame, ahead: bool, back: bool, first: bool, second: bool) -> int:
-    """As a set, given whether to step to the lower bit, the higher, and the line on either side."""
+    """As a set, given whether to step to the lower bit, the higher, and either flank."""
     to_goal, aside = LEFT ^ frame.turn, DOWN ^ frame.turn
     to_goal = RIGHT ^ frame.turn if frame.is_mirrored else to_goal
     aside = aside if frame.sign > 0 else UP ^ frame.turn

@@ -30,15 +30,15 @@ from warlang.runtime.worlds.grid.wave_table import (
     clear_offers,
     find_offers,
     has_come_to,
-    sow_centre,
-    sow_range,
+    seed_centre,
+    seed_range,
 )
 from warlang.runtime.worlds.grid.waves import sweep
 
 # In place of a direction: the path may leave the window, and the search is worth going on with.
 TOO_NARROW, GO_ON = -2, -3
 LEAST_MARGIN = 4  # with less, a window is not worth trying
-MOST_REACH = 64  # a wider goal takes long to sow
+MOST_REACH = 64  # a wider goal takes long to seed
 MOST_STEPS_BACK = 160  # after which a guided search takes over
 LOOK_INTERVAL = 8  # steps back, between looks at whether to go on
 MOST_GUIDED_TURNS = 127
@@ -75,11 +75,11 @@ def find(state: np.void, who: int, reach: int, region: int, grounds: int) -> int
         while rarely(direction == TOO_NARROW):
             direction = call(numbers_in(state, "find_wider")[wider], state, who, reach, 0)
             wider += 1
-        spell = unit["guided_spell"]
+        backoff = unit["guided_backoff"]
         if direction != UNKNOWN:
-            unit["guided_spell"] = spell >> 1
+            unit["guided_backoff"] = backoff >> 1
             return direction
-        unit["guided_turns"] = unit["guided_spell"] = min(2 * spell + 3, MOST_GUIDED_TURNS)
+        unit["guided_turns"] = unit["guided_backoff"] = min(2 * backoff + 3, MOST_GUIDED_TURNS)
     return call(state["find_guided"], state, who, reach, region)
 
 
@@ -105,16 +105,16 @@ def search(state: np.void, who: int, reach: int, frame: Frame, shape: Shape, hal
     """
     begin(state, frame, shape, halvings)
     if reach == 1:
-        sow_centre(state, frame, shape)
+        seed_centre(state, frame, shape)
     turns, rows, steps_back, loss = 1 if halvings else 2, local_words(MOST_ROWS), 0, 0
-    last_sowing, most = diagonals_within(reach) if reach > 1 else -1, frame.margin - shape.lag
+    last_seeding, most = diagonals_within(reach) if reach > 1 else -1, frame.margin - shape.lag
     look_at = min(state["winding_steps"], state["doubtful_steps"], LOOK_INTERVAL)
     look_at = min(max(look_at, state["checked_steps"] + 1), most + 1)
     while True:
         for turn in range(turns):
             first, least = turn * state["wave_pitch"], 2 * steps_back + turn
-            if steps_back <= last_sowing:
-                sow_range(state, frame, shape, first, (least, least + PHASES // turns), reach)
+            if steps_back <= last_seeding:
+                seed_range(state, frame, shape, first, (least, least + PHASES // turns), reach)
             find_offers(state, shape, loss, halvings, rows)
             steps = sweep(state, frame, shape, first, frame.goal_out + steps_back, rows)
             if steps:
@@ -129,14 +129,16 @@ def search(state: np.void, who: int, reach: int, frame: Frame, shape: Shape, hal
                 return TOO_NARROW
             is_confined = not has_come_to(state, shape, frame.goal_out + steps_back // 2)
             lines = (frame.goal_out + steps_back) * shape.words * LOOK_INTERVAL
-            verdict = take_stock(state, who, reach, steps_back, is_confined, lines, shape.grounds)
+            verdict = check_progress(
+                state, who, reach, steps_back, is_confined, lines, shape.grounds
+            )
             if verdict != GO_ON:
                 return verdict
             look_at = min(steps_back + LOOK_INTERVAL, most + 1)
 
 
 @inlined
-def take_stock(
+def check_progress(
     state: np.void,
     who: int,
     reach: int,

@@ -14,28 +14,30 @@ from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import numbers_in
 from warlang.runtime.worlds.grid.board import diagonals_within
 from warlang.runtime.worlds.grid.layout import MOST_GROUNDS
-from warlang.runtime.worlds.grid.wave_frame import PHASES, SIDES, Frame, Shape, cut_masks, mask_at
+from warlang.runtime.worlds.grid.wave_frame import FLANKS, PHASES, Frame, Shape, cut_masks, mask_at
 
 KEPT_LOSSES = 32  # rows of `offers`; an empty one follows
 MOST_ROWS = MOST_GROUNDS * PHASES  # that one sweep uses
 
 
 @inlined
-def chain_of(shape: Shape, phase: int, side: int, word: int) -> int:
+def word_index(shape: Shape, phase: int, flank: int, word: int) -> int:
     """Its place among the words that a sweep works out for a pair of lines."""
-    return (phase * shape.words + word) * SIDES + side
+    return (phase * shape.words + word) * FLANKS + flank
 
 
 @inlined
 def pair_width(shape: Shape) -> int:
     """In `waves`. A phase that lags takes up what the one before has just left, in its place."""
-    return SIDES * shape.words * (1 if shape.lag else PHASES)
+    return FLANKS * shape.words * (1 if shape.lag else PHASES)
 
 
 @inlined
-def wave_at(shape: Shape, first: int, out: int, phase: int, side: int, word: int) -> int:
+def wave_at(shape: Shape, first: int, out: int, phase: int, flank: int, word: int) -> int:
     """`first` is where the sweep's part of `waves` begins."""
-    return first + out * pair_width(shape) + chain_of(shape, 0 if shape.lag else phase, side, word)
+    return (
+        first + out * pair_width(shape) + word_index(shape, 0 if shape.lag else phase, flank, word)
+    )
 
 
 @inlined
@@ -53,7 +55,7 @@ def begin(state: np.void, frame: Frame, shape: Shape, halvings: int) -> None:
 
 
 @inlined
-def sow_centre(state: np.void, frame: Frame, shape: Shape) -> None:
+def seed_centre(state: np.void, frame: Frame, shape: Shape) -> None:
     """To come beside a cell is to reach it, less the last step. So it stands for its neighbours."""
     word = frame.goal_bit >> 6 if shape.words > 1 else 0
     numbers_in(state, "masks")[mask_at(shape, frame.goal_out, 0, 0, word)] |= bit(frame.goal_bit)
@@ -61,7 +63,7 @@ def sow_centre(state: np.void, frame: Frame, shape: Shape) -> None:
 
 
 @inlined
-def sow_range(
+def seed_range(
     state: np.void, frame: Frame, shape: Shape, first: int, losses: tuple[int, int], reach: int
 ) -> None:
     """Add the cells in range whose paths begin with a loss in this range of steps, a phase each.
@@ -104,6 +106,6 @@ def clear_offers(state: np.void, shape: Shape, loss: int, halvings: int, out: in
     if shape.grounds > 1:
         longest = numbers_in(state, "delays")[shape.grounds - 1] >> halvings
         for earlier in range(loss - longest, loss + shape.lag):
-            first = earlier % KEPT_LOSSES * state["offer_pitch"] + out * SIDES * shape.words
-            for index in range(SIDES * shape.words):
+            first = earlier % KEPT_LOSSES * state["offer_pitch"] + out * FLANKS * shape.words
+            for index in range(FLANKS * shape.words):
                 numbers_in(state, "offers")[first + index] = NONE

@@ -4,7 +4,7 @@ import heapq
 import random
 from fractions import Fraction
 from itertools import pairwise
-from math import ceil
+from math import ceil, dist
 
 import pytest
 from attrs import evolve
@@ -73,6 +73,31 @@ def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape, t
         assert events_of(evaluator) == events, "with the guides of the first game"
         assert events_of(evaluator_of(model, shortcuts=False)) == events, "with no waves"
     assert steps > 20
+
+
+@pytest.mark.parametrize("tenths", [(), (30,), (12, 70)], ids=str)
+def test_a_unit_that_sneaks_takes_the_quickest_path_out_of_range(tenths):
+    rng, detours = random.Random(1), 0
+    cells = {(x, y) for x in range(16) for y in range(16)}
+    for _ in range(40):
+        start, other, point, *turrets = rng.sample(sorted(cells), 9)
+        model = model_of(f"""map 16 x 16
+        tree Plan {{ Sneak{point} }}
+        side blue {{ place Walker at {start}, place Walker at {other}, control Plan }}
+        side red {{ {", ".join(f"place Turret at {cell}" for cell in turrets)}, control Stand }}
+        limit 1 tick""")
+        model, slowness = on_random_ground(rng, model, tenths)
+        fire = {cell for cell in cells if any(dist(cell, turret) <= 2 for turret in turrets)}
+        free = cells - {start, other, *turrets}
+        goals = {cell for cell in cells if dist(cell, point) <= 1}
+        events = events_of(evaluator_of(model))
+        steps = {who: tuple(at[:2]) for _, kind, who, at in events if kind is Event.STEP_ORDER}
+        for who, cell in enumerate((start, other)):
+            plain, safe = (quickest_step(cell, goals, way, slowness) for way in (free, free - fire))
+            assert steps.get(who) == (None if cell in goals else safe or plain)
+            detours += safe not in (None, plain)
+            free.discard(steps.get(who))
+    assert detours > 5
 
 
 def test_a_path_may_cost_more_than_a_guide_can_hold():

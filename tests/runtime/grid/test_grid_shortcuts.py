@@ -99,6 +99,23 @@ def test_the_closest_of_a_crowd_is_the_one_that_a_visit_to_each_finds(sizes):
         assert events_of(evaluator_of(crowded), seed) == events_of(evaluator_of(visiting), seed)
 
 
+def test_a_crowd_that_is_out_of_reach_hides_no_enemy_that_is_in_reach():
+    def text(count):
+        return f"""{drawn(["." * 9 + "#" + "." * 9] * 9)}
+        region Left = (0, 0)..(8, 8)
+        region Right = (10, 0)..(18, 8)
+        side blue {{ place {count} Ranged in Left, place {count} Light in Right, control Rush }}
+        side red {{ place 1 Post in Left, place {count} Ranged in Right, control Rush }}
+        limit 300 ticks"""
+
+    crowded, small = model_of(text(9)), model_of(text(1))
+    assert "farthest_reachable" in "".join(crowded.code.primitives)
+    assert "farthest_reachable" not in "".join(small.code.primitives)
+    visiting = evolve(crowded, code=small.code)
+    for seed in range(10):
+        assert events_of(evaluator_of(crowded), seed) == events_of(evaluator_of(visiting), seed)
+
+
 def test_reachable_from_areas_is_reachable_cell_by_cell():
     rng, answers = random.Random(7), set()
     for _ in range(150):
