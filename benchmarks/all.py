@@ -7,6 +7,7 @@ from pathlib import Path
 BENCHMARKS = (
     "games",
     "evolve",
+    "workers",
     "scale",
     "own_rules",
     "economy",

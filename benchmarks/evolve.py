@@ -6,21 +6,13 @@ import os
 import subprocess
 import sys
 import tempfile
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import microrts_peer
 
-import warlang
-
 GP_BUDGETS = {"plain": 2_000_000, "urban": 1_000_000}  # the paper's
-WORKER_BUDGETS = {
-    "racing": ("warlang.examples", {"hold": 15_000, "urban": 2_000}),
-    "elites": ("warlang.examples.masek", {"plain": 100_000, "urban": 15_000}),
-    "gp": ("warlang.examples.masek", {"plain": 300_000, "urban": 60_000}),
-}
 
 
 class Timed(NamedTuple):
@@ -61,18 +53,6 @@ def gp_speed(folder: Path) -> None:
         )
 
 
-def two_workers() -> None:
-    for method, (package, budgets) in WORKER_BUDGETS.items():
-        for name, budget in budgets.items():
-            scenario = warlang.load(str(files(package) / f"{name}.war"))
-            scenario.evolve(seed=1, method=method, generations=2)
-            one, two = (
-                scenario.evolve(seed=1, method=method, evaluations=budget, workers=workers).seconds
-                for workers in (1, 2)
-            )
-            print(f"{method}, {name}: two workers search {one / two:.2f} times as fast as one")
-
-
 def memory() -> None:
     for method in ("elites", "gp"):
         for budget in (200_000, 2_000_000):
@@ -80,21 +60,15 @@ def memory() -> None:
             print(f"{method}, plain: at most {peak:.0f} MB over {budget:,} evaluations")
 
 
-OWN_PARTS = {"workers": two_workers, "memory": memory}
-PARTS = ["gp", *OWN_PARTS]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     microrts_peer.add_option(parser)
     options = parser.parse_args()
     for method in ("gp", "elites"):  # compile first
         for name in GP_BUDGETS:
             evolve(name, method, 1000, 1)
-    parts = {"gp": partial(gp_speed, options.peer), **OWN_PARTS}
-    for part in options.parts:
-        parts[part]()
+    gp_speed(options.peer)
+    memory()
 
 
 if __name__ == "__main__":

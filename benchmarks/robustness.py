@@ -1,47 +1,21 @@
 """How well the default search's results hold up, in games that it never saw.
 
-Give it the names of examples, or files. `serial` is the share of a run's processor time that is
-spent outside the workers' kernels, conclusion included.
+Give it the names of examples, or files.
 """
 
 import argparse
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from statistics import mean
-from unittest.mock import patch
 
 import warlang
-from warlang.evolution.breeder import Nursery
-from warlang.runtime.evaluation.worker import Worker
 
 EXAMPLES = ("urban", "hold", "escort", "kiting", "chokepoint", "plain")
 
 
 def scenario_of(name: str) -> warlang.Scenario:
     return warlang.load(name if Path(name).is_file() else f"{files('warlang.examples')}/{name}.war")
-
-
-@contextmanager
-def timing_workers() -> Iterator[list[float]]:
-    """The processor time of each call that a worker makes to a kernel, to play or to breed."""
-    spent: list[float] = []
-
-    def timed(method: Callable[..., object]) -> Callable[..., object]:
-        def call(*arguments: object) -> object:
-            began, answer = time.thread_time(), method(*arguments)
-            spent.append(time.thread_time() - began)
-            return answer
-
-        return call
-
-    with (
-        patch.object(Worker, "run", timed(Worker.run)),
-        patch.object(Nursery, "fill", timed(Nursery.fill)),
-    ):
-        yield spent
 
 
 def main() -> None:
@@ -52,17 +26,16 @@ def main() -> None:
     parser.add_argument("--workers", type=int)
     parser.add_argument("--texts", type=Path, help="a folder for each result's scenario")
     arguments = parser.parse_args()
-    print("| scenario | held out | each run | file's own | nodes | games | CPU s | serial |")
-    print("| --- " * 8 + "|")
+    print("| scenario | held out | each run | file's own | nodes | games | CPU s |")
+    print("| --- " * 7 + "|")
     for name in arguments.scenarios:
         scenario, runs = scenario_of(name), []
         scenario.evolve(seed=0, generations=2)  # so that no compiling is timed
         began = time.process_time()
-        with timing_workers() as spent:
-            for seed in range(arguments.first_seed, arguments.first_seed + arguments.runs):
-                runs.append(scenario.evolve(seed=seed, workers=arguments.workers))
-                if arguments.texts:
-                    (arguments.texts / f"{Path(name).stem}-{seed}.war").write_text(runs[-1].source)
+        for seed in range(arguments.first_seed, arguments.first_seed + arguments.runs):
+            runs.append(scenario.evolve(seed=seed, workers=arguments.workers))
+            if arguments.texts:
+                (arguments.texts / f"{Path(name).stem}-{seed}.war").write_text(runs[-1].source)
         seconds, ratios = time.process_time() - began, [run.test.win_ratio for run in runs]
         own = mean(each.own.win_ratio for run in runs for each in run.comparisons if each.was_met)
         cells = (
@@ -73,7 +46,6 @@ def main() -> None:
             f"{min(run.nodes for run in runs)} to {max(run.nodes for run in runs)}",
             f"{mean(run.simulated for run in runs):,.0f}",
             f"{seconds / len(runs):.0f}",
-            f"{1 - sum(spent) / seconds:.1%}",
         )
         print("|", " | ".join(cells), "|", flush=True)
 
