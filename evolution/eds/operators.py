@@ -61,7 +61,8 @@ class Operators:
 
     def child_of(self, parent: Node, draft: Node) -> Node:
         """A new rule, which has no name and states no weight."""
-        if len(self.sites(draft)) > max(MAX_EXPRESSIONS, len(self.sites(parent))):
+        size = len(self.sites(draft))
+        if size > MAX_EXPRESSIONS and size > len(self.sites(parent)):
             draft = parent
         return evolve(flattened(mended(draft)), value=0.0)
 

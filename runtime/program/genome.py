@@ -38,7 +38,7 @@ def encode(root: Node) -> np.ndarray:
 def decode(genome: np.ndarray) -> Node:
     built: list[Node] = []
     for production, count, value, _, _ in reversed(genome.tolist()):
-        children = tuple(built.pop() for _ in range(count))
+        children = tuple([built.pop() for _ in range(count)]) if count else ()
         built.append(Node(production, value, children))
     return built[0]
 
