@@ -1,11 +1,10 @@
 """How well each search uses more cores. Run it on an idle machine.
 
-`two` is how much faster two workers search than one. The other columns are from the run with one.
+`two` is how much faster two workers search than one. The other columns are from a run with one.
 `serial` is the share of its time that is spent outside the jobs that workers can share. `32` is
 the most that 32 cores could give, as a round of jobs cannot use more cores than it has jobs.
 """
 
-import argparse
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,15 +16,15 @@ import warlang
 from warlang.runtime.native import crew
 
 MANY_CORES = 32
-CASES = (
-    ("racing", "urban", 2_000),
-    ("racing", "hold", 15_000),
+CASES = (  # with evaluations, or the default budget
+    ("racing", "urban", None),
+    ("racing", "hold", None),
     ("racing", "bases", 500),
-    ("elites", "masek/urban", 15_000),
-    ("elites", "masek/plain", 100_000),
-    ("gp", "masek/urban", 60_000),
-    ("gp", "masek/chokepoint", 100_000),
-    ("gp", "masek/plain", 300_000),
+    ("elites", "masek/urban", 30_000),
+    ("elites", "masek/plain", 300_000),
+    ("gp", "masek/urban", 300_000),
+    ("gp", "masek/chokepoint", 300_000),
+    ("gp", "masek/plain", 1_000_000),
     ("eds", "air", 300),
 )
 
@@ -63,21 +62,18 @@ def measure(method: str, name: str, evaluations: int | None) -> str:
         return time.perf_counter() - began
 
     scenario.evolve(seed=1, method=method, generations=2)  # so that no compiling is timed
+    one, two = seconds(1), seconds(2)
     with timed_rounds() as rounds:
-        one = seconds(1)
-    serial = one - sum(each.seconds for each in rounds)
+        whole = seconds(1)
+    serial = whole - sum(each.seconds for each in rounds)
     spread = sum(each.seconds / min(max(each.jobs, 1), MANY_CORES) for each in rounds)
-    return f"{one:7.1f} {one / seconds(2):5.2f} {serial / one:7.1%} {one / (serial + spread):5.1f}"
+    return f"{one:7.1f} {one / two:5.2f} {serial / whole:7.1%} {whole / (serial + spread):5.1f}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--default-budget", action="store_true", help="instead of a short one")
-    is_default = parser.parse_args().default_budget
     print("method  scenario         seconds   two  serial    32")
     for method, name, evaluations in CASES:
-        figures = measure(method, name, None if is_default else evaluations)
-        print(f"{method:7} {name:16} {figures}", flush=True)
+        print(f"{method:7} {name:16} {measure(method, name, evaluations)}", flush=True)
 
 
 if __name__ == "__main__":
