@@ -14,7 +14,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
-from threading import Lock, Thread, get_ident, main_thread
+from threading import Event, Lock, Thread, get_ident, main_thread
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,7 +22,7 @@ import numpy as np
 Result = TypeVar("Result")
 WAKE_SECONDS = 0.1
 NO_FILE = -1
-REASONS_TO_STOP: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("reasons", default=())
+CUES: ContextVar[tuple["Cue", ...]] = ContextVar("cues", default=())
 HANDLER_RAISES = ContextVar("handler_raises", default=False)
 
 
@@ -30,21 +30,42 @@ def is_main_thread() -> bool:
     return get_ident() == main_thread().ident
 
 
+class Cue:
+    """A reason to stop. Once it holds, it must go on holding."""
+
+    def __init__(self, should_stop: Callable[[], bool]) -> None:
+        self.should_stop, self.is_over = should_stop, Event()
+        self.flags: tuple[np.ndarray, ...] = ()  # of the games in hand
+
+    def watch(self) -> None:
+        while not self.is_over.wait(WAKE_SECONDS):
+            for flag in self.flags if self.should_stop() else ():
+                flag.fill(1)
+
+
 @contextmanager
 def interrupted_when(should_stop: Callable[[], bool]) -> Iterator[None]:
-    """In this block a wait for games or for compiling ends, as by Ctrl-C, if `should_stop`."""
-    token = REASONS_TO_STOP.set((*REASONS_TO_STOP.get(), should_stop))
+    """In this block games and compiling end, as by Ctrl-C, once `should_stop`."""
+    cue = Cue(should_stop)
+    token = CUES.set((*CUES.get(), cue))
     try:
+        Thread(target=cue.watch, name="warlang-cue", daemon=True).start()
         yield
     finally:
-        REASONS_TO_STOP.reset(token)
+        cue.is_over.set()
+        CUES.reset(token)
+
+
+def heed_cues() -> None:
+    for cue in CUES.get():
+        if cue.should_stop():
+            raise KeyboardInterrupt
 
 
 def wait_for(future: Future[Result]) -> Result:
     """A wait without end would not hear Ctrl-C on Windows, or in a notebook."""
     while True:
-        if any(should_stop() for should_stop in REASONS_TO_STOP.get()):
-            raise KeyboardInterrupt
+        heed_cues()
         if wait([future], WAKE_SECONDS).done:
             return future.result()
 
@@ -62,9 +83,9 @@ def off_main_thread(function: Callable[..., Result], *arguments: Any) -> Result:
 
 def may_play_here() -> bool:
     """Whether `Cancelling` can stop this thread's games whenever it should, and only then."""
-    if REASONS_TO_STOP.get():
-        return False
-    return HANDLER_RAISES.get() or not is_main_thread() or has_default_handler()
+    # With no handler, as in a background job, Python never hears of Ctrl-C.
+    is_deaf = not (is_main_thread() and callable(getsignal(SIGINT)))
+    return is_deaf or HANDLER_RAISES.get() or has_default_handler()
 
 
 def has_default_handler() -> bool:
@@ -116,7 +137,7 @@ def listener_of(_process: int) -> Listener:
 
 
 class Cancelling:
-    """In this block Ctrl-C sets the flags at once, so that a kernel returns and Python can raise.
+    """In this block Ctrl-C or a cue sets the flags, so that a kernel returns and Python can raise.
 
     That costs a tenth of handing the work to another thread.
     """
@@ -125,6 +146,8 @@ class Cancelling:
         self.flags, self.listener = flags, listener_of(os.getpid()) if is_main_thread() else None
 
     def __enter__(self) -> None:
+        for cue in CUES.get():
+            cue.flags = self.flags
         if listener := self.listener:
             listener.flags, listener.received, self.earlier = self.flags, b"", NO_FILE
             try:
@@ -134,8 +157,14 @@ class Cancelling:
                 raise
 
     def __exit__(self, error: object, *_: object) -> None:
-        if not (listener := self.listener):
-            return
+        if self.listener:
+            self.stop_listening(self.listener, error)
+        for cue in CUES.get():
+            cue.flags = ()
+        if not error:
+            heed_cues()  # Only now can no flag be set unnoticed.
+
+    def stop_listening(self, listener: Listener, error: object) -> None:
         signal.set_wakeup_fd(self.earlier)
         listener.flags = ()
         if error or self.earlier != NO_FILE:

@@ -6,13 +6,15 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from importlib.resources import files
 
 import pytest
 
 import warlang
 from warlang.runs import results
-from warlang.runtime.native.interrupts import interrupted_when
+from warlang.runtime.native.interrupts import interrupted_when, may_play_here
 from warlang.runtime.native.jit import kernel
 
 # A tick of `Ponder` takes 2000 ** 4 steps.
@@ -52,12 +54,53 @@ def test_ctrl_c_ends_a_decision_and_spoils_no_later_game(endless, workers):
     assert rest(endless) == expected
 
 
-def test_a_cue_ends_a_game_as_ctrl_c_does(endless):
-    rest(endless)
-    cue = threading.Event()
+@contextmanager
+def handled_by(handler):
+    earlier = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+
+
+HANDLERS = {"default": signal.default_int_handler, "ignored": signal.SIG_IGN, "own": print}
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("handler", HANDLERS)
+def test_a_cue_ends_a_game_as_ctrl_c_does(endless, handler, workers):
+    expected, cue = rest(endless), threading.Event()
     threading.Timer(0.1, cue.set).start()
-    with pytest.raises(KeyboardInterrupt), interrupted_when(cue.is_set):
-        endless.play()
+    with (
+        pytest.raises(KeyboardInterrupt),
+        handled_by(HANDLERS[handler]),
+        interrupted_when(cue.is_set),
+    ):
+        endless.evaluate([endless.trees["Pondering"]] * 2, side="blue", workers=workers)
+    assert rest(endless) == expected
+
+
+@pytest.mark.parametrize("handler", HANDLERS)
+def test_only_a_program_with_its_own_handler_pays_for_another_thread(handler):
+    with handled_by(HANDLERS[handler]), interrupted_when(lambda: False):
+        assert may_play_here() == (handler != "own")
+
+
+@needs_signals
+def test_an_ignored_ctrl_c_cuts_no_game_short():
+    plain = warlang.loads(files("warlang.examples").joinpath("plain.war").read_text("utf-8"))
+    expected, is_done = plain.play_games(5000, seed=1).outcomes.tobytes(), threading.Event()
+
+    def pester():
+        while not is_done.wait(0.001):
+            os.kill(os.getpid(), signal.SIGINT)
+
+    with handled_by(signal.SIG_IGN), ThreadPoolExecutor(1) as pool:
+        pool.submit(pester)
+        try:
+            assert plain.play_games(5000, seed=1).outcomes.tobytes() == expected
+        finally:
+            is_done.set()
 
 
 def test_an_interrupted_run_does_not_wait_to_test_its_result(endless, monkeypatch, tmp_path):
