@@ -1,7 +1,7 @@
 """The time and memory of one game on a 128 x 128 map, with 200 units and with ten times as many.
 
 Two armies start on opposite edges and rush at each other. Each game is the first of a new process,
-so nothing about its map is cached. It is then played again, as setting up is much of a short game.
+so it must set up a worker, which is much of a short game. The same worker then plays it again.
 """
 
 import multiprocessing
