@@ -6,10 +6,8 @@ Times are processor time, with the kernels already loaded.
 import time
 from collections.abc import Callable
 from importlib.resources import files
-from unittest.mock import patch
 
 import warlang
-from warlang.runtime.scripting import learning
 
 AIR = "use air_starter\n" + files("warlang.examples").joinpath("air.war").read_text("utf-8")
 CROWDS = (1, 8, 128)  # aircraft a side
@@ -25,17 +23,6 @@ def learning_speed(air: warlang.Scenario, kind: str, tactic: str) -> float:
     bases = {role: air.controller(role.title() + kind) for role in ("lead", "wingman")}
     options = {"controllers": bases, "against": air.controller(tactic), "seed": 1, "workers": 1}
     return 20 * 250 / seconds_of(lambda: air.learn(episodes=20, encounters=250, **options))
-
-
-def evolution_times(air: warlang.Scenario) -> tuple[float, float]:
-    """The seconds of a default run, and those of them in the kernel that plays its episodes."""
-    kernel, inside = learning.play_episodes, []
-
-    def timed(*arguments: object) -> None:
-        inside.append(seconds_of(lambda: kernel(*arguments)))
-
-    with patch.object(learning, "play_episodes", timed):
-        return seconds_of(lambda: air.evolve(seed=1, workers=1)), sum(inside)
 
 
 def decision_time(aircraft: int) -> float:
@@ -59,8 +46,7 @@ def main() -> None:
     for kind in ("Weakened", "Starter"):
         for tactic in ("Default", "Evasive", "CloseRange"):
             print(f"{kind:9} v {tactic:14} {learning_speed(air, kind, tactic):12,.0f}")
-    seconds, inside = evolution_times(air)
-    print(f"\nmethod eds: {seconds:.2f} s a run, {inside / seconds:.0%} of it inside episodes\n")
+    print(f"\nmethod eds: {seconds_of(lambda: air.evolve(seed=1, workers=1)):.2f} s a run\n")
     for aircraft in CROWDS:
         print(f"{aircraft:3} a side: {decision_time(aircraft) * 1e9:.0f} ns an aircraft and step")
 

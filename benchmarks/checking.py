@@ -1,4 +1,4 @@
-"""The processor time and memory of `warc check`, on `urban.war` and on ever larger files."""
+"""The processor time and memory of `warc check`, on `masek/urban.war` and on ever larger files."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-URBAN = files("warlang.examples").joinpath("urban.war").read_text("utf-8")
+URBAN = files("warlang.examples").joinpath("masek/urban.war").read_text("utf-8")
 SIZES = (1, 10, 100)
 
 

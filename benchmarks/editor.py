@@ -1,4 +1,4 @@
-"""How long an editor waits for diagnostics and completions while `urban.war` is edited."""
+"""How long an editor waits for diagnostics and completions while `masek/urban.war` is edited."""
 
 import asyncio
 import statistics
@@ -12,7 +12,7 @@ from pygls.lsp.client import LanguageClient
 
 EDITS = 50
 URI = Path("urban.war").absolute().as_uri()
-URBAN = files("warlang.examples").joinpath("urban.war").read_text("utf-8")
+URBAN = files("warlang.examples").joinpath("masek/urban.war").read_text("utf-8")
 VERSIONS = {
     "diagnostics, no mistake": URBAN,
     "diagnostics, an unknown name": URBAN.replace("place Heavy", "place Haevy"),
@@ -53,7 +53,7 @@ async def main() -> None:
             client.text_document_did_change(types.DidChangeTextDocumentParams(file, [change]))
             answer = await published.get()
             seconds.append(time.perf_counter() - start)
-            assert answer.version == version and bool(answer.diagnostics) == (text != URBAN)
+            assert answer.version == version and bool(answer.diagnostics) != ("no mistake" in what)
         show(what, seconds)
 
     line = next(n for n, text in enumerate(URBAN.split("\n")) if text.startswith("  fitness"))
