@@ -45,8 +45,7 @@ class Evaluator:
     ) -> None:
         if not isinstance(workers, Workforce):
             workers = Workforce(setup, code, workers, shortcuts)
-        self.setup, self.code, self.shortcuts = setup, code, workers.shortcuts
-        self.workforce, self.crew = workers, workers.crew
+        self.setup, self.workforce, self.crew = setup, workers, workers.crew
         self.take_lineups(lineups)
         workers.start_compiling()
 

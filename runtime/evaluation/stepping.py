@@ -6,7 +6,7 @@ from warlang.runtime.evaluation.batch import Batch, score
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
 from warlang.runtime.evaluation.loading import WORKSPACE, Lineups, load, seed_game
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
-from warlang.runtime.evaluation.worker import Worker, more_room
+from warlang.runtime.evaluation.worker import more_room
 from warlang.runtime.native.jit import kernel
 from warlang.runtime.native.memory import address_of, call, record_at
 from warlang.runtime.program.genome import Genomes
@@ -52,7 +52,7 @@ class SteppedGame:
 
     def __init__(self, evaluator: Evaluator, team: np.ndarray = NOBODY[0], lineup: int = 0) -> None:
         self.evaluator, self.teams, self.lineup = evaluator, Genomes.of([team]), lineup
-        self.worker = Worker(evaluator.setup, evaluator.code, evaluator.shortcuts)
+        self.worker = evaluator.workforce.new_worker()
         self.arena, self.game = self.worker.arena, self.worker.games[0]
         self.step_address = engine_of(evaluator.setup.world).step.address
 

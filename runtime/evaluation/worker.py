@@ -11,12 +11,11 @@ from warlang.runtime.native.memory import address_of
 from warlang.runtime.worlds.registry import engine_of
 from warlang.runtime.worlds.setup import Setup
 
-FIRST_ROOM = 1024
 SIDES = 2  # a side with no squad may still have a controller
 
 
 class Worker:
-    def __init__(self, setup: Setup, code: Code, shortcuts: bool, room: int = FIRST_ROOM) -> None:
+    def __init__(self, setup: Setup, code: Code, shortcuts: bool, room: int) -> None:
         engine = engine_of(setup.world)
         self.kinds, squads = code.kinds, len(setup.squads)
         self.fixed_lengths = {

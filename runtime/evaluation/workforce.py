@@ -8,11 +8,12 @@ from typing import Any
 
 from warlang.runtime.evaluation.first_run import is_uncompiled, start_helper
 from warlang.runtime.evaluation.lineup import Code
-from warlang.runtime.evaluation.worker import FIRST_ROOM, Worker, more_room
+from warlang.runtime.evaluation.worker import Worker, more_room
 from warlang.runtime.native.crew import Crew, Places
 from warlang.runtime.native.interrupts import Cancelling, may_play_here
 from warlang.runtime.worlds.setup import Setup
 
+FIRST_ROOM = 1024
 SECONDS_PER_THREAD = 10e-6  # the least work for which another thread is worth its overhead
 
 
@@ -32,11 +33,13 @@ class Workforce:
         if is_uncompiled(self.setup.world) and self.crew.size > 1:
             start_helper(self.setup.world)
 
+    def new_worker(self) -> Worker:
+        return Worker(self.setup, self.code, self.shortcuts, self.room)
+
     def worker(self, number: int = 0) -> Worker:
         with self.turn:
             while len(self.places.owners) <= number:
-                made = Worker(self.setup, self.code, self.shortcuts, self.room)
-                self.places = Places([*self.places.owners, made])
+                self.places = Places([*self.places.owners, self.new_worker()])
             worker: Worker = self.places.owners[number]
             return worker
 

@@ -19,7 +19,7 @@ from warlang.runtime.native.bounds import WORD
 from warlang.runtime.native.copying import start_of
 from warlang.runtime.native.jit import inlined, inner, lean_kernel
 from warlang.runtime.native.kernel_cache import cache_for
-from warlang.runtime.native.memory import call, numbers_at, record_at
+from warlang.runtime.native.memory import call, field_at, numbers_at, record_at
 
 NO_JOB = -1
 UNFINISHED = -1
@@ -62,17 +62,14 @@ def binder_for(work: Any) -> Any:
         )
 
         def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-            def arguments_field(writer: Any, record: Any) -> Any:
-                start = writer.gep(record, [WORD(0), WORD(board.offset("arguments"))], True)
-                return writer.bitcast(start, values[1].type.as_pointer())
-
-            assert context.get_abi_sizeof(values[1].type) <= BOARD["arguments"].itemsize
-            builder.store(values[1], arguments_field(builder, values[0]))
+            packed = values[1].type
+            assert context.get_abi_sizeof(packed) <= BOARD["arguments"].itemsize
+            builder.store(values[1], field_at(builder, board, values[0], "arguments", packed))
             shape = context.call_conv.get_function_type(types.int64, [board, *[types.int64] * 3])
             callback = ir.Function(builder.module, shape, f"{builder.function.name}.work")
             callback.linkage, body = "internal", ir.IRBuilder(callback.append_basic_block())
             record, place, *_ = context.call_conv.get_arguments(callback)
-            copied = body.load(arguments_field(body, record))
+            copied = body.load(field_at(body, board, record, "arguments", packed))
             context.get_function(types.Dispatcher(work), signature)(body, [record, place, copied])
             context.call_conv.return_value(body, WORD(0))
             return builder.ptrtoint(callback, WORD)

@@ -116,13 +116,18 @@ def item_type(record: Any, name: str) -> Any:
     return (field.typeof("item") if isinstance(field, types.Record) else field).dtype
 
 
+def field_at(builder: Any, record: Any, value: Any, name: str, content: Any = WORD) -> Any:
+    """A pointer to the record's field, as one to `content`."""
+    place = builder.gep(value, [WORD(0), WORD(record.offset(name))], inbounds=True)
+    return builder.bitcast(place, content.as_pointer())
+
+
 def locate(builder: Any, record: Any, value: Any, name: str) -> tuple[Any, Any]:
     """The start and the length of an array that is in the record, or after it in its `Block`."""
-    field, base = record.typeof(name), builder.bitcast(value, ir.IntType(8).as_pointer())
-    place = builder.gep(base, [WORD(record.offset(name))], inbounds=True)
+    field, byte = record.typeof(name), ir.IntType(8)
     if not isinstance(field, types.Record):
-        return place, WORD(field.nitems)
-    words = builder.bitcast(place, WORD.as_pointer())
+        return field_at(builder, record, value, name, byte), WORD(field.nitems)
+    words, base = field_at(builder, record, value, name), builder.bitcast(value, byte.as_pointer())
     start, length = (builder.load(builder.gep(words, [WORD(index)])) for index in range(2))
     # Otherwise LLVM would load it again after every store.
     start.set_metadata("invariant.load", builder.module.add_metadata([]))
