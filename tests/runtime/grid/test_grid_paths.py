@@ -116,12 +116,16 @@ def test_each_step_is_the_first_of_the_best_shortest_path(shape):
     assert seen[Event.STEP_ORDER] > 20 and seen[Event.WAIT_ORDER] > 0
 
 
-def test_a_unit_on_a_winding_way_earns_a_field_as_it_walks():
-    rows = ["." * 40, "#" * 39 + ".", "." * 40]
-    model = model_of(f"""{drawn(rows)}
+def round_a_long_wall(width, limit):
+    rows = ["." * width, "#" * (width - 1) + ".", "." * width]
+    return model_of(f"""{drawn(rows)}
     side blue {{ place Light at (0, 0), control Rush }}
     side red {{ place Post at (0, 2) }}
-    limit 160 ticks""")
+    limit {limit} ticks""")
+
+
+def test_a_unit_on_a_winding_way_earns_a_field_as_it_walks():
+    model = round_a_long_wall(width=40, limit=160)
     evaluator = evaluator_of(model, shortcuts=False)
     state = evaluator.worker().arena.state
     state["field_price"] = 1000  # more than any one search costs

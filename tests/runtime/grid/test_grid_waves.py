@@ -5,12 +5,14 @@ import random
 import pytest
 from grid.grid_games import drawn, evaluator_of, events_of, model_of
 from grid.test_grid_ground import on_random_ground
-from grid.test_grid_paths import SHAPES, random_chase
+from grid.test_grid_paths import SHAPES, random_chase, round_a_long_wall
 
 from warlang.compiler.frontend import model_from_text
+from warlang.runtime.native.jit import callback
+from warlang.runtime.native.memory import callback_signature
 from warlang.runtime.worlds.grid import finders
 from warlang.runtime.worlds.grid.events import Event
-from warlang.runtime.worlds.grid.layout import BY_GOALS_POCKET, BY_OWN_POCKET
+from warlang.runtime.worlds.grid.layout import BY_GOALS_POCKET, BY_OWN_POCKET, STATE, UNKNOWN
 
 FENCES = (1, 0), (0, 1), (1, 1), (-1, 1)
 
@@ -53,14 +55,31 @@ def fenced_field(rng, width, height):
     limit 60 ticks"""
 
 
+@callback(callback_signature(STATE))
+def count_and_give_way(state, _who, _reach, _region):
+    state["winding_steps"] += 1
+    return UNKNOWN
+
+
+def searches_too_wide_for(model, windows):
+    """How many outgrow the first so many sizes of window."""
+    evaluator = evaluator_of(model)
+    state = evaluator.worker().arena.state
+    state["winding_steps"], state["find_wider"][0, windows - 1] = 2**30, count_and_give_way.address
+    events_of(evaluator)
+    return state["winding_steps"][0] - 2**30
+
+
 @pytest.mark.parametrize("tenths", [(), (30,), (15,)], ids=str)
 @pytest.mark.parametrize("shape", [(130, 127), (90, 200)], ids=str)
 def test_through_wider_windows(shape, tenths):
-    rng = random.Random(str(shape))
+    rng, widest = random.Random(str(shape)), 0
     for _ in range(4):
         model, _ = on_random_ground(rng, model_of(fenced_field(rng, *shape)), tenths)
         steps, has_waves = check_against_guided(model)
         assert steps > 20 and has_waves
+        widest += searches_too_wide_for(model, windows=2)
+    assert widest > 0
 
 
 def test_along_the_longest_lines():
@@ -85,11 +104,7 @@ def test_a_pocket_at_either_end_is_found(pocket):
 
 
 def test_waves_give_way_to_a_guided_search_in_a_maze():
-    rows = ["." * 70, "#" * 69 + ".", "." * 70]
-    model = model_of(f"""{drawn(rows)}
-    side blue {{ place Light at (0, 0), control Rush }}
-    side red {{ place Post at (0, 2) }}
-    limit 20 ticks""")
+    model = round_a_long_wall(width=70, limit=20)
     evaluator = evaluator_of(model)
     assert events_of(evaluator) == events_of(evaluator_of(model, shortcuts=False))
     assert evaluator.worker().arena.block.array("units")["guided_turns"][0] > 0
