@@ -11,7 +11,7 @@ from attrs import evolve
 
 import warlang
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
-from warlang.evolution.breeder import Breeder
+from warlang.evolution.breeding.breeder import Breeder
 from warlang.runtime.program.controller import Kind
 
 TACTICS = ("Default", "DefaultAlt", "Evasive", "EvasiveAlt", "CloseRange", "CloseRangeAlt")

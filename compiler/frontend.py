@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 
 from warlang.compiler.check.checker import check_linked
 from warlang.compiler.check.errors import Report
-from warlang.compiler.check.imports import File
-from warlang.compiler.check.linking import link
+from warlang.compiler.check.files.imports import File
+from warlang.compiler.check.files.linking import link
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.model import Model, Overrides
 from warlang.grammar.files import read_source, source_from_text

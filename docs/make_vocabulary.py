@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from warlang.compiler.check.builtins import BUILTINS
-from warlang.compiler.check.control import CLIP, LEARN_SETTINGS
-from warlang.compiler.check.library import library_module, library_paths
+from warlang.compiler.check.control.assignments import CLIP, LEARN_SETTINGS
+from warlang.compiler.check.files.library import library_module, library_paths
 from warlang.compiler.check.names import declared_names
+from warlang.compiler.check.terms.builtins import BUILTINS
 from warlang.compiler.wording import base_unit, show
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_declaration

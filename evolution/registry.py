@@ -6,12 +6,12 @@ from warlang.evolution.search import Search
 from warlang.evolution.task import Task
 
 SEARCHES = {
-    "racing": "warlang.evolution.racing.search:Racing",
-    "gp": "warlang.evolution.gp:Gp",
-    "elites": "warlang.evolution.elites:Elites",
-    "eds": "warlang.evolution.eds.search:Eds",
+    "racing": "warlang.evolution.methods.racing.method:Racing",
+    "gp": "warlang.evolution.methods.gp:Gp",
+    "elites": "warlang.evolution.methods.elites:Elites",
+    "eds": "warlang.evolution.methods.eds.method:Eds",
 }
-LEAGUE = "warlang.evolution.league.search:League"  # racing, `against self`
+LEAGUE = "warlang.evolution.methods.league.method:League"  # racing, `against self`
 
 
 def search_for(task: Task) -> Search:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from warlang.evolution.breeding.offspring import Brood
 from warlang.evolution.cache import NO_ORIGINAL, ScoreCache, copy_score
-from warlang.evolution.litters import Brood
 from warlang.evolution.rounds import SCORE, UNKNOWN, Answer, Asking, EpisodeRound, Round, Scored
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.matches import MATCH, OUTCOME

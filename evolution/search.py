@@ -7,13 +7,13 @@ import numpy as np
 from attrs import frozen
 
 from warlang.compiler.genetics.typed_grammar import Symbol
-from warlang.evolution.archive import Archive
-from warlang.evolution.breeder import Breeder
-from warlang.evolution.league_table import Table
+from warlang.evolution.breeding.breeder import Breeder
+from warlang.evolution.methods.archive import Archive
+from warlang.evolution.methods.league.table import Table
 from warlang.evolution.rounds import SCORE, Asking, Round
-from warlang.evolution.simplify import CHECKING_GAMES, simplify
 from warlang.evolution.task import Task
-from warlang.evolution.tidying import flattened
+from warlang.evolution.trimming.simplify import CHECKING_GAMES, simplify
+from warlang.evolution.trimming.tidying import flattened
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import NODE, Genomes, decode, encode
 

@@ -11,7 +11,7 @@ from typing import Any
 import lark
 from lark.exceptions import UnexpectedToken
 
-import warlang.cache as store
+import warlang.storage.cache as store
 from warlang.grammar.builder import Builder
 from warlang.grammar.tokens import Token
 

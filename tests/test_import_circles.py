@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ("warlang", "compiler", "evolution", "grammar", "runtime")
+FOLDERS = ("warlang", "compiler", "evolution", "grammar", "runtime", "storage")
 
 
 def module_name(path):

@@ -42,8 +42,8 @@ __all__ = [
 ]  # fmt: skip
 
 RENDERERS.update(
-    notebook=lambda shown: import_module("warlang.report.notebook").notebook_html(shown),
-    page=lambda shown: import_module("warlang.report.pages").page_of(shown).html(),
+    notebook=lambda shown: import_module("warlang.report.pages.notebook").notebook_html(shown),
+    page=lambda shown: import_module("warlang.report.pages.writing").page_of(shown).html(),
     svg=lambda controller: import_module("warlang.export").to_svg(controller),
 )
 

@@ -10,9 +10,9 @@ from collections.abc import Container
 from os import PathLike
 from pathlib import Path
 
-from warlang import cache
 from warlang.grammar.files import write_atomically
 from warlang.grammar.problems import WarError
+from warlang.storage import cache
 
 
 def as_bytes(content: str | bytes) -> bytes:

@@ -12,32 +12,32 @@ from types import UnionType
 from attrs import evolve
 
 from warlang.compiler.check import errors
-from warlang.compiler.check.board import Board, check_points, read_board
-from warlang.compiler.check.builtins import won
-from warlang.compiler.check.catalogue import Catalogue
-from warlang.compiler.check.control import check_control, check_learning
-from warlang.compiler.check.controllers import Controllers
-from warlang.compiler.check.declarations import in_order
-from warlang.compiler.check.definitions import define_constants, define_primitives
-from warlang.compiler.check.effects import check_effects
+from warlang.compiler.check.control.assignments import check_control, check_learning
+from warlang.compiler.check.control.catalogue import Catalogue
+from warlang.compiler.check.control.controllers import Controllers
+from warlang.compiler.check.control.planning import check_plan
 from warlang.compiler.check.errors import Report
-from warlang.compiler.check.expressions import infer
-from warlang.compiler.check.library import is_users
-from warlang.compiler.check.linking import Linked
+from warlang.compiler.check.files.declarations import in_order
+from warlang.compiler.check.files.library import is_users
+from warlang.compiler.check.files.linking import Linked
+from warlang.compiler.check.files.overrides import new_constants, new_sides
+from warlang.compiler.check.files.standalone import standalone
 from warlang.compiler.check.names import NameKind, Names, mentions
-from warlang.compiler.check.overrides import new_constants, new_sides
-from warlang.compiler.check.placement import (
+from warlang.compiler.check.scope import Scope
+from warlang.compiler.check.terms.builtins import won
+from warlang.compiler.check.terms.definitions import define_constants, define_primitives
+from warlang.compiler.check.terms.expressions import infer
+from warlang.compiler.check.world.board import Board, check_points, read_board
+from warlang.compiler.check.world.effects import check_effects
+from warlang.compiler.check.world.placement import (
     Forces,
     check_side_count,
     is_drawn,
     place_units,
 )
-from warlang.compiler.check.planning import check_plan
-from warlang.compiler.check.referee import Referee, check_referee
-from warlang.compiler.check.scope import Scope
-from warlang.compiler.check.standalone import standalone
-from warlang.compiler.check.stats import check_stats
-from warlang.compiler.check.unit_types import Types, check_types
+from warlang.compiler.check.world.referee import Referee, check_referee
+from warlang.compiler.check.world.stats import check_stats
+from warlang.compiler.check.world.unit_types import Types, check_types
 from warlang.compiler.codegen import modules
 from warlang.compiler.limits import MAX_EFFORT, MAX_PRIMITIVES
 from warlang.compiler.model import Model, Overrides

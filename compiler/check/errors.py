@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal, dataclass_transform
 
 from attrs import define, field
 
-from warlang.compiler.check.library import library_of, library_paths
+from warlang.compiler.check.files.library import library_of, library_paths
 from warlang.compiler.limits import MAX_ERRORS
 from warlang.compiler.terms import Constant, Term, Units
 from warlang.compiler.wording import (

@@ -6,7 +6,12 @@ from functools import cache
 
 from attrs import frozen
 
-from warlang.compiler.check.library import is_users, library_module, library_paths, world_of_library
+from warlang.compiler.check.files.library import (
+    is_users,
+    library_module,
+    library_paths,
+    world_of_library,
+)
 from warlang.grammar import syntax
 from warlang.grammar.syntax import Item
 

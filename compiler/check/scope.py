@@ -7,7 +7,7 @@ from attrs import define, evolve, field, frozen
 
 from warlang.compiler.check import errors
 from warlang.compiler.check.errors import Error, Report
-from warlang.compiler.check.library import is_users
+from warlang.compiler.check.files.library import is_users
 from warlang.compiler.check.names import STAT_KINDS, NameKind, Names, Symbol, library_names
 from warlang.compiler.productions import Parameter
 from warlang.compiler.terms import INVALID, Candidate, Term

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from warlang.evolution.branches import replaced
+from warlang.evolution.trimming.branches import replaced
 from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
 
 JOINERS = (Kind.AND, Kind.OR)

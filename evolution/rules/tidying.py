@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from warlang.evolution.branches import replaced, without
 from warlang.evolution.rules.meanings import Meanings
 from warlang.evolution.rules.parts import CONNECTIVES, JOINERS, NO_TEST, priority_of
 from warlang.evolution.rules.propositions import any_of, implies
-from warlang.evolution.tidying import flattened
+from warlang.evolution.trimming.branches import replaced, without
+from warlang.evolution.trimming.tidying import flattened
 from warlang.runtime.program.controller import Kind, Node
 
 

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-import warlang.cache as store
+import warlang.storage.cache as store
 from warlang.runtime.native.stopwatch import as_compiling
 from warlang.runtime.worlds.registry import engine_of
 

@@ -6,7 +6,7 @@ from importlib.abc import SourceLoader
 from importlib.util import module_from_spec, spec_from_loader
 from types import ModuleType
 
-from warlang.cache import key_of
+from warlang.storage.cache import key_of
 
 
 class TextLoader(SourceLoader):

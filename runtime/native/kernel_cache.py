@@ -23,7 +23,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult, compile_result
 from numba.core.runtime import rtsys
 
-import warlang.cache as store
+import warlang.storage.cache as store
 from warlang.runtime.native.bounds import CHECKS_BOUNDS
 from warlang.runtime.native.pipeline import Fragment
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 
 import warlang
-from warlang.evolution.tidying import flattened, folded
+from warlang.evolution.trimming.tidying import flattened, folded
 from warlang.games.controllers import Controller
 
 PLAIN = (files("warlang.examples") / "masek/plain.war").read_text("utf-8")

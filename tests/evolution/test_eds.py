@@ -12,9 +12,9 @@ import pytest
 import warlang
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.compiler.methods import EDS
-from warlang.evolution.breeder import Breeder
-from warlang.evolution.eds.bases import Base, Judged, judged, mutated, next_base
-from warlang.evolution.eds.operators import JOINERS, MAX_EXPRESSIONS, Operators
+from warlang.evolution.breeding.breeder import Breeder
+from warlang.evolution.methods.eds.bases import Base, Judged, judged, mutated, next_base
+from warlang.evolution.methods.eds.operators import JOINERS, MAX_EXPRESSIONS, Operators
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import prefix_order
 from warlang.runtime.scripting.weights import TALLY

@@ -8,7 +8,7 @@ import pytest
 
 import warlang
 from warlang.compiler.genetics.typed_grammar import TypedGrammar
-from warlang.evolution.breeder import Breeder
+from warlang.evolution.breeding.breeder import Breeder
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Assignment, Lineup
 from warlang.runtime.evaluation.matches import MATCH

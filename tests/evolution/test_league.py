@@ -4,8 +4,14 @@ import numpy as np
 import pytest
 
 import warlang
-from warlang.evolution.league.search import SEASON, calendar
-from warlang.evolution.league_table import CHAMPION, ENTRANT, MOST_CHAMPIONS, Table, equilibrium
+from warlang.evolution.methods.league.method import SEASON, calendar
+from warlang.evolution.methods.league.table import (
+    CHAMPION,
+    ENTRANT,
+    MOST_CHAMPIONS,
+    Table,
+    equilibrium,
+)
 
 DUEL = """
 use tactics

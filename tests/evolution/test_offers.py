@@ -6,8 +6,8 @@ import pytest
 
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.typed_grammar import TypedGrammar
-from warlang.evolution.breeder import Breeder
-from warlang.evolution.elites import children_of
+from warlang.evolution.breeding.breeder import Breeder
+from warlang.evolution.methods.elites import children_of
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.program.genome import decode, prefix_order
 

@@ -8,10 +8,10 @@ import pytest
 
 import warlang
 from warlang.compiler.genetics.writer import team_text
-from warlang.evolution.branches import counted_size
 from warlang.evolution.driver import Ending
-from warlang.evolution.racing.stock import FreeStock, GuardedStock, stock_for
+from warlang.evolution.methods.racing.stock import FreeStock, GuardedStock, stock_for
 from warlang.evolution.task import Task
+from warlang.evolution.trimming.branches import counted_size
 from warlang.runs import Interrupted
 from warlang.runtime.program.genome import Genomes, decode, encode
 

@@ -103,8 +103,8 @@ def test_an_elite_keeps_the_fittest_in_the_population(plain):
 )
 def test_universal_sampling_gives_each_its_share(plain, fitness, copies):
     from warlang.compiler.genetics.typed_grammar import TypedGrammar
-    from warlang.evolution.breeder import Breeder
-    from warlang.evolution.gp import select
+    from warlang.evolution.breeding.breeder import Breeder
+    from warlang.evolution.methods.gp import select
     from warlang.evolution.rounds import SCORE
 
     scores, parents = np.zeros(len(fitness), SCORE), np.empty(8, np.int64)

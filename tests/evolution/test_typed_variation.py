@@ -9,7 +9,7 @@ import pytest
 import warlang
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.compiler.genetics.writer import controller_text
-from warlang.evolution.breeder import Breeder
+from warlang.evolution.breeding.breeder import Breeder
 from warlang.evolution.registry import search_for
 from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
@@ -214,9 +214,9 @@ def test_candidates_that_play_no_game_get_the_score_that_a_game_would_give(examp
 
 
 def test_pruning_changes_no_game(plain):
-    from warlang.evolution.draft import load
-    from warlang.evolution.litters import deliver, drafts_at
-    from warlang.evolution.pruning import prune
+    from warlang.evolution.breeding.draft import load
+    from warlang.evolution.breeding.offspring import deliver, drafts_at
+    from warlang.evolution.trimming.pruning import prune
     from warlang.runtime.native.jobs import shared
 
     @shared

@@ -7,10 +7,11 @@ import numpy as np
 
 import warlang
 from warlang.cli import main
-from warlang.report import commentary, replay
-from warlang.report.boards import Piece, seen_cells
-from warlang.report.terminal import Show
-from warlang.report.timeline import timeline_of
+from warlang.report.replay import commentary
+from warlang.report.replay import data as replay
+from warlang.report.replay.timeline import timeline_of
+from warlang.report.terminal.boards import Piece, seen_cells
+from warlang.report.terminal.player import Show
 
 GRID_TESTS = Path(__file__).parents[1] / "runtime" / "grid"
 SPLASH, AMMUNITION = (GRID_TESTS / "recipes" / f"{name}.war" for name in ("splash", "ammunition"))

@@ -13,7 +13,9 @@ from attrs import asdict, evolve
 
 import warlang
 from warlang.cli import main
-from warlang.report import game_page, terminal, write_report
+from warlang.report import write_report
+from warlang.report.pages import game_page
+from warlang.report.terminal import player as terminal
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.air.events import Event as AirEvent

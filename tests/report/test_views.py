@@ -18,9 +18,10 @@ from warlang.cli import main
 from warlang.evolution.tally import HISTORY, MOST_HISTORY
 from warlang.export.outline import outline
 from warlang.export.svg import Remark
-from warlang.report import plots, terminal
-from warlang.report.listing import marked
-from warlang.report.run_page import run_page
+from warlang.report import plots
+from warlang.report.pages.listing import marked
+from warlang.report.pages.run_page import run_page
+from warlang.report.terminal import player as terminal
 from warlang.runs.tactics import tactics_of
 
 EXAMPLES = Path(__file__).parents[1] / "released" / "examples"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from warlang.compiler.check.board import picture_of
+from warlang.compiler.check.world.board import picture_of
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.microrts_map import RESOURCE, MapUnit, MicroRtsMap, read_map
 from warlang.compiler.wording import listing, plural

@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
 
-from warlang.cache import ON_COMPILING
 from warlang.grammar.characters import visible, width
 from warlang.grammar.problems import WarError
 from warlang.ownership import write_output
+from warlang.storage.cache import ON_COMPILING
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130
 

@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     model = load_model(arguments.file, Overrides(options.constants(arguments)))
     grammar = TypedGrammar(model)
-    from warlang.evolution.breeder import Breeder
+    from warlang.evolution.breeding.breeder import Breeder
     from warlang.runtime.program.genome import decode
 
     seed = chosen(arguments.seed)

@@ -34,6 +34,6 @@ def show(recording: Recording, arguments: Namespace) -> None:
 
         write_game_report(recording, arguments.html)
     if arguments.watch:
-        from warlang.report.terminal import watch
+        from warlang.report.terminal.player import watch
 
         watch(recording, view=arguments.view)

@@ -23,9 +23,10 @@ from warlang.runtime.native.bits import whole
 from warlang.runtime.native.jit import inlined, inner, kernel
 from warlang.runtime.native.memory import call, numbers_in, record_at, record_in
 from warlang.runtime.worlds.game import ADVANCE, APPLY, DECIDE
-from warlang.runtime.worlds.grid.board import cell_at, has_claim
-from warlang.runtime.worlds.grid.commands import COMMAND, is_legal, issue
-from warlang.runtime.worlds.grid.layout import (
+from warlang.runtime.worlds.grid.outside.commands import COMMAND, is_legal, issue
+from warlang.runtime.worlds.grid.senses import living, member
+from warlang.runtime.worlds.grid.state.board import cell_at, has_claim
+from warlang.runtime.worlds.grid.state.layout import (
     DELIVERING,
     HARVESTING,
     IDLE_TICKS,
@@ -35,7 +36,6 @@ from warlang.runtime.worlds.grid.layout import (
     STRIKING,
     WAITING,
 )
-from warlang.runtime.worlds.grid.senses import living, member
 from warlang.runtime.worlds.setup import NEUTRAL
 
 NO_MISTAKE = -1

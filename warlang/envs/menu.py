@@ -14,7 +14,7 @@ from attrs import frozen
 from warlang.compiler.genetics.writer import branch_text, expression
 from warlang.compiler.model import Model
 from warlang.compiler.productions import Cells, Domain, Parameter, cell_number
-from warlang.evolution.tables import searched
+from warlang.evolution.breeding.tables import searched
 from warlang.grammar.printer import print_expression
 from warlang.grammar.problems import WarError
 from warlang.runtime.chance import subkey

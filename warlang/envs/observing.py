@@ -21,9 +21,10 @@ from warlang.envs.layout import (
 )
 from warlang.runtime.native.jit import inlined, inner, kernel
 from warlang.runtime.native.memory import numbers_in, record_at, record_in
-from warlang.runtime.worlds.grid.board import cell_at
-from warlang.runtime.worlds.grid.commands import is_legal
-from warlang.runtime.worlds.grid.layout import (
+from warlang.runtime.worlds.grid.outside.commands import is_legal
+from warlang.runtime.worlds.grid.senses import living, member
+from warlang.runtime.worlds.grid.state.board import cell_at
+from warlang.runtime.worlds.grid.state.layout import (
     DIRECTION_COUNT,
     MAKING,
     OWNERS,
@@ -32,7 +33,6 @@ from warlang.runtime.worlds.grid.layout import (
     STRIKING,
     WAITING,
 )
-from warlang.runtime.worlds.grid.senses import living, member
 from warlang.runtime.worlds.setup import NEUTRAL
 
 

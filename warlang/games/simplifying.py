@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from warlang.compiler.model import Model
-from warlang.evolution.simplify import CHECKING_GAMES, simplify
+from warlang.evolution.trimming.simplify import CHECKING_GAMES, simplify
 from warlang.games import lineups
 from warlang.games.controllers import Controller
 from warlang.games.teams import Team, assigned

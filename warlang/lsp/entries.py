@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import frozen
 
-from warlang.compiler.check.builtins import BUILTINS
-from warlang.compiler.check.imports import File
+from warlang.compiler.check.files.imports import File
 from warlang.compiler.check.names import STAT_KINDS, NameKind, Symbol
 from warlang.compiler.check.scope import Scope
+from warlang.compiler.check.terms.builtins import BUILTINS
 from warlang.compiler.methods import Option
 from warlang.compiler.wording import describe
 from warlang.grammar import syntax

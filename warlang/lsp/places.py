@@ -1,15 +1,21 @@
 """The names that have a meaning at a place in a declaration."""
 
-from warlang.compiler.check.abilities import ABILITY_SETTINGS
-from warlang.compiler.check.control import CLIP, LEARN_SETTINGS
-from warlang.compiler.check.effects import EVENTS, VICTIMS
-from warlang.compiler.check.library import library_paths
+from warlang.compiler.check.control.assignments import CLIP, LEARN_SETTINGS
+from warlang.compiler.check.control.planning import (
+    GROUPINGS,
+    ITEMS,
+    RULE_NODES,
+    TREE_NODES,
+    evolves,
+)
+from warlang.compiler.check.files.library import library_paths
 from warlang.compiler.check.names import CONTROLLER_KINDS, PRIMITIVE_KINDS, STAT_KINDS, NameKind
-from warlang.compiler.check.parameters import type_words
-from warlang.compiler.check.planning import GROUPINGS, ITEMS, RULE_NODES, TREE_NODES, evolves
-from warlang.compiler.check.referee import POLICIES
 from warlang.compiler.check.scope import Scope
-from warlang.compiler.check.terrains import OBSTACLES, SLOWS
+from warlang.compiler.check.terms.parameters import type_words
+from warlang.compiler.check.world.abilities import ABILITY_SETTINGS
+from warlang.compiler.check.world.effects import EVENTS, VICTIMS
+from warlang.compiler.check.world.referee import POLICIES
+from warlang.compiler.check.world.terrains import OBSTACLES, SLOWS
 from warlang.compiler.methods import METHODS
 from warlang.grammar import syntax
 from warlang.grammar.words import KEYWORDS

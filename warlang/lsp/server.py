@@ -8,7 +8,7 @@ from lsprotocol.types import CompletionItemKind as ItemKind
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from warlang.compiler.check.library import library_paths
+from warlang.compiler.check.files.library import library_paths
 from warlang.grammar import syntax
 from warlang.grammar.files import source_from_text
 from warlang.grammar.formatter import format_source

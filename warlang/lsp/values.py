@@ -8,12 +8,12 @@ from operator import is_not
 
 from attrs import evolve
 
-from warlang.compiler.check.builtins import BUILTINS
-from warlang.compiler.check.effects import with_local
+from warlang.compiler.check.files.rewriting import substitute
 from warlang.compiler.check.names import NameKind, local_after
-from warlang.compiler.check.parameters import Signature, signature_of
-from warlang.compiler.check.rewriting import substitute
 from warlang.compiler.check.scope import Scope, Tally, Viewer
+from warlang.compiler.check.terms.builtins import BUILTINS
+from warlang.compiler.check.terms.parameters import Signature, signature_of
+from warlang.compiler.check.world.effects import with_local
 from warlang.compiler.terms import Units
 from warlang.grammar import syntax
 from warlang.grammar.parser import parse_expression

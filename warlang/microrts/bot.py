@@ -7,7 +7,7 @@ from typing import Self
 from attrs import frozen
 
 from warlang.compiler.model import Model
-from warlang.evolution.league.pairing import are_alike
+from warlang.evolution.methods.league.pairing import are_alike
 from warlang.games.teams import assigned, side_index, teams_of
 from warlang.grammar.problems import WarError
 from warlang.microrts.translation import Catalogue

@@ -7,7 +7,7 @@ import numpy as np
 
 from warlang.microrts.messages import Entry, Unit
 from warlang.microrts.translation import Catalogue
-from warlang.runtime.worlds.grid.layout import MAKING, NEVER, STEPPING, STRIKING
+from warlang.runtime.worlds.grid.state.layout import MAKING, NEVER, STEPPING, STRIKING
 
 # What became of an order. Only a step or a production can fail. Of two that clash, the lower was
 # cancelled. One that is FOLLOWED by another before it is due was cancelled, or else replaced.

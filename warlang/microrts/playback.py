@@ -17,8 +17,8 @@ from warlang.runtime.evaluation.stepping import advance_to, take_step
 from warlang.runtime.native.memory import address_of
 from warlang.runtime.worlds.game import EVENT, RESET
 from warlang.runtime.worlds.grid import engine
-from warlang.runtime.worlds.grid.commands import COMMAND, issue_all
-from warlang.runtime.worlds.grid.layout import NEVER
+from warlang.runtime.worlds.grid.outside.commands import COMMAND, issue_all
+from warlang.runtime.worlds.grid.state.layout import NEVER
 from warlang.runtime.worlds.setup import NEUTRAL, NO_ROLE, NO_SQUAD, Clash, Setup, Squad
 from warlang.runtime.worlds.vocabulary import Change
 

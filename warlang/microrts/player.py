@@ -14,8 +14,8 @@ from warlang.microrts.viewpoint import Viewpoint, best_viewpoint
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.stepping import SteppedGame
 from warlang.runtime.worlds.game import FINISHED
-from warlang.runtime.worlds.grid.layout import WAITING
-from warlang.runtime.worlds.grid.positions import POSITION, load_position, read_position
+from warlang.runtime.worlds.grid.outside.positions import POSITION, load_position, read_position
+from warlang.runtime.worlds.grid.state.layout import WAITING
 from warlang.runtime.worlds.setup import NO_ROLE, NO_SQUAD, Region, Spot, Terrain
 
 NO_COMMAND = (0, WAITING, 0, 0, 0, 0)

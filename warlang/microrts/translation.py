@@ -10,7 +10,7 @@ from warlang.grammar.problems import WarError
 from warlang.grammar.source import Source, Span
 from warlang.microrts import messages
 from warlang.microrts.messages import NO_PLAYER, Action, Board, Table, Unit
-from warlang.runtime.worlds.grid.layout import DELIVERING, MAKING, STRIKING, WAITING
+from warlang.runtime.worlds.grid.state.layout import DELIVERING, MAKING, STRIKING, WAITING
 from warlang.runtime.worlds.setup import (
     NEUTRAL,
     NO_ROLE,

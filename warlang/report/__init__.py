@@ -1,6 +1,6 @@
 """What a game, a run or a sweep looks like: as a page, as plots, in a terminal or in a notebook."""
 
-from warlang.report.pages import (
+from warlang.report.pages.writing import (
     write_game_report,
     write_learning_report,
     write_report,

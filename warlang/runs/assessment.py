@@ -6,10 +6,17 @@ import numpy as np
 from attrs import frozen
 
 from warlang.compiler.genetics.writer import branch_text
-from warlang.evolution.branches import LAST_RESORT, Path, branches, node_at, position_of, without
 from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.task import Task
+from warlang.evolution.trimming.branches import (
+    LAST_RESORT,
+    Path,
+    branches,
+    node_at,
+    position_of,
+    without,
+)
 from warlang.games.statistics import wilson_interval
 from warlang.runtime.evaluation.lineup import Lineup, with_side_of
 from warlang.runtime.evaluation.seeds import held_out_seeds

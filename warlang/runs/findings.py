@@ -4,7 +4,7 @@ from attrs import evolve, field, frozen
 
 from warlang.compiler.model import Model
 from warlang.compiler.wording import plural
-from warlang.evolution.branches import counted_size, node_at, replaced
+from warlang.evolution.trimming.branches import counted_size, node_at, replaced
 from warlang.runs.assessment import Comparison, HeldOut, Worth
 from warlang.runs.names import SCRIPT
 from warlang.runs.rule_report import RuleReport

@@ -127,14 +127,14 @@ class ManualSearch:
 
     def mutate(self, candidate: Candidate) -> Candidate:
         """A copy with one of the small edits that `elites` makes."""
-        from warlang.evolution.elites import children_of
+        from warlang.evolution.methods.elites import children_of
 
         parents = Genomes.of([self._genome(candidate)])
         return self._candidates(children_of(self._method.breeder, parents, 1, self._next_key()))[0]
 
     def cross(self, first: Candidate, second: Candidate) -> list[Candidate]:
         """Two children, by swapping a subtree."""
-        from warlang.evolution.gp import crossed
+        from warlang.evolution.methods.gp import crossed
 
         parents = Genomes.of([self._genome(first), self._genome(second)])
         return self._candidates(crossed(self._method.breeder, parents, self._next_key()))

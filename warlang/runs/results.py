@@ -9,12 +9,12 @@ from attrs import evolve
 
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.evolution.driver import Ending
-from warlang.evolution.eds.conclusion import Revision
+from warlang.evolution.methods.eds.conclusion import Revision
 from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.search import Champion, Search
 from warlang.evolution.tally import Tally
-from warlang.evolution.tidying import flattened
+from warlang.evolution.trimming.tidying import flattened
 from warlang.games.values import csv_text
 from warlang.runs.assessment import Assessor, pooled
 from warlang.runs.names import BEST, BRED, SCRIPT, WINNER

@@ -8,8 +8,8 @@ from attrs import asdict, field, frozen
 
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text, team_text
-from warlang.evolution.archive import Archive
 from warlang.evolution.driver import Ending
+from warlang.evolution.methods.archive import Archive
 from warlang.evolution.search import Champion
 from warlang.games.controllers import Controller, controllers_of
 from warlang.games.results import tidy

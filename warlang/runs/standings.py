@@ -7,7 +7,7 @@ from attrs import field, frozen
 
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model
-from warlang.evolution.league_table import CHAMPION, Table
+from warlang.evolution.methods.league.table import CHAMPION, Table
 
 
 @frozen(eq=False)

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model
-from warlang.evolution.archive import Archive
+from warlang.evolution.methods.archive import Archive
 from warlang.runs.names import TACTICS
 from warlang.runs.run import Run
 from warlang.runtime.program.controller import Node

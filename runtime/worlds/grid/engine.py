@@ -5,16 +5,21 @@ import numpy as np
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, record_at, record_in
 from warlang.runtime.worlds.game import ABSENT, ADVANCE, APPLY, DECIDE, RESET, SURVIVOR
-from warlang.runtime.worlds.grid.cycles import looks_familiar
-from warlang.runtime.worlds.grid.layout import NEVER, STATE
-from warlang.runtime.worlds.grid.manoeuvres import manoeuvre
-from warlang.runtime.worlds.grid.paths import find_shortest, is_cut_off
+from warlang.runtime.worlds.grid.actions.manoeuvres import manoeuvre
+from warlang.runtime.worlds.grid.paths.first_step import find_shortest, is_cut_off
+from warlang.runtime.worlds.grid.paths.wave_search import finder
 from warlang.runtime.worlds.grid.preparation import prepare
-from warlang.runtime.worlds.grid.resolving import resolve
-from warlang.runtime.worlds.grid.turns import apply, decide, has_free_units
-from warlang.runtime.worlds.grid.upkeep import FINISH_TICK, FINISH_TICK_AND_SKIP, START, attend
-from warlang.runtime.worlds.grid.wave_search import finder
-from warlang.runtime.worlds.grid.wheel import next_due
+from warlang.runtime.worlds.grid.rules.cycles import looks_familiar
+from warlang.runtime.worlds.grid.rules.resolving import resolve
+from warlang.runtime.worlds.grid.rules.turns import apply, decide, has_free_units
+from warlang.runtime.worlds.grid.rules.upkeep import (
+    FINISH_TICK,
+    FINISH_TICK_AND_SKIP,
+    START,
+    attend,
+)
+from warlang.runtime.worlds.grid.state.layout import NEVER, STATE
+from warlang.runtime.worlds.grid.state.wheel import next_due
 
 __all__ = ["SERVICES", "play", "prepare", "step"]
 

@@ -7,15 +7,18 @@ from attrs import astuple
 
 from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.game import Arena
-from warlang.runtime.worlds.grid import economy, effects, engaging, errands, fog
-from warlang.runtime.worlds.grid.cycles import REMEMBERED_WORDS, STATE_WORDS
-from warlang.runtime.worlds.grid.finders import (
+from warlang.runtime.worlds.grid.actions import engaging, errands
+from warlang.runtime.worlds.grid.actions.manoeuvres import manoeuvre
+from warlang.runtime.worlds.grid.paths.finders import (
     delays_for_waves,
     wave_lengths,
     wave_sizes,
     wire_finders,
 )
-from warlang.runtime.worlds.grid.layout import (
+from warlang.runtime.worlds.grid.rules import economy, effects, fog
+from warlang.runtime.worlds.grid.rules.cycles import REMEMBERED_WORDS, STATE_WORDS
+from warlang.runtime.worlds.grid.rules.upkeep import attend
+from warlang.runtime.worlds.grid.state.layout import (
     BLOCKS_LINE,
     BLOCKS_WATCHING,
     COST_LISTS,
@@ -35,9 +38,7 @@ from warlang.runtime.worlds.grid.layout import (
     USING,
     WALL,
 )
-from warlang.runtime.worlds.grid.manoeuvres import manoeuvre
-from warlang.runtime.worlds.grid.nearest import FAR_AWAY, PLACES, RUN, RUN_BITS
-from warlang.runtime.worlds.grid.upkeep import attend
+from warlang.runtime.worlds.grid.state.nearest import FAR_AWAY, PLACES, RUN, RUN_BITS
 from warlang.runtime.worlds.grid.vocabulary import (
     BUILD,
     CROWD,

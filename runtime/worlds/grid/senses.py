@@ -7,8 +7,10 @@ from warlang.runtime.native.bits import whole
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.arrivals import takes_part
-from warlang.runtime.worlds.grid.board import (
+from warlang.runtime.worlds.grid.paths.fields import distances_from
+from warlang.runtime.worlds.grid.rules.arrivals import takes_part
+from warlang.runtime.worlds.grid.rules.changes import set_hp, set_variable
+from warlang.runtime.worlds.grid.state.board import (
     cell_at,
     half_width,
     inside,
@@ -16,9 +18,7 @@ from warlang.runtime.worlds.grid.board import (
     makes,
     squared_distance,
 )
-from warlang.runtime.worlds.grid.changes import set_hp, set_variable
-from warlang.runtime.worlds.grid.fields import distances_from
-from warlang.runtime.worlds.grid.layout import (
+from warlang.runtime.worlds.grid.state.layout import (
     BLOCKS_LINE,
     MAKING,
     NEVER,
@@ -27,8 +27,8 @@ from warlang.runtime.worlds.grid.layout import (
     STRIKING,
     WAITING,
 )
-from warlang.runtime.worlds.grid.nearest import nearest
-from warlang.runtime.worlds.grid.sight import is_clear
+from warlang.runtime.worlds.grid.state.nearest import nearest
+from warlang.runtime.worlds.grid.state.sight import is_clear
 from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
 from warlang.runtime.worlds.setup import NEUTRAL
 

@@ -11,8 +11,8 @@ from attrs import evolve
 from grid.grid_games import DIRECTIONS, drawn, evaluator_of, events_of, model_of, orders_of
 from grid.test_grid_paths import random_chase
 
-from warlang.runtime.worlds.grid import finders
 from warlang.runtime.worlds.grid.events import Event
+from warlang.runtime.worlds.grid.paths import finders
 from warlang.runtime.worlds.setup import Ground
 
 

@@ -10,9 +10,9 @@ from grid.test_grid_paths import SHAPES, random_chase, round_a_long_wall
 from warlang.compiler.frontend import model_from_text
 from warlang.runtime.native.jit import callback
 from warlang.runtime.native.memory import callback_signature
-from warlang.runtime.worlds.grid import finders
 from warlang.runtime.worlds.grid.events import Event
-from warlang.runtime.worlds.grid.layout import BY_GOALS_POCKET, BY_OWN_POCKET, STATE, UNKNOWN
+from warlang.runtime.worlds.grid.paths import finders
+from warlang.runtime.worlds.grid.state.layout import BY_GOALS_POCKET, BY_OWN_POCKET, STATE, UNKNOWN
 
 FENCES = (1, 0), (0, 1), (1, 1), (-1, 1)
 

@@ -11,7 +11,7 @@ from grid.random_rules import random_rules, random_scenario
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.typed_grammar import TypedGrammar
 from warlang.compiler.genetics.writer import controller_text
-from warlang.evolution.breeder import Breeder
+from warlang.evolution.breeding.breeder import Breeder
 from warlang.grammar.formatter import format_source
 from warlang.grammar.source import Source
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator

@@ -13,11 +13,11 @@ import pytest
 
 import warlang.evolution
 import warlang.runtime
-from warlang import cache
 from warlang.runtime.native.kernel_cache import dependencies
+from warlang.storage import cache
 
 PROGRAM = """
-from warlang.cache import ON_COMPILING
+from warlang.storage.cache import ON_COMPILING
 misses = []
 ON_COMPILING.set(lambda: misses.append(1))
 from warlang_far import far

@@ -1,0 +1,1 @@
+"""Controllers, who commands whom, and what is to evolve."""

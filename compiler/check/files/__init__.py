@@ -1,0 +1,1 @@
+"""From a file and its imports to one list of declarations."""

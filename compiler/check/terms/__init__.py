@@ -1,0 +1,1 @@
+"""From expressions to typed terms."""

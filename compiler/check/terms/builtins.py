@@ -1,0 +1,180 @@
+"""The functions that the language has in every world."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from attrs import frozen
+
+from warlang.compiler.check import errors
+from warlang.compiler.check.names import NameKind
+from warlang.compiler.check.scope import Scope, Viewer
+from warlang.compiler.check.terms.attributes import coordinates, is_place, read_named
+from warlang.compiler.check.terms.operators import alike, expect, number, operation, typed
+from warlang.compiler.terms import INVALID, ME, Ask, Constant, Operation, Query, Term, Units, truth
+from warlang.grammar import syntax
+from warlang.grammar.limits import MAX_EXPRESSION_NODES
+from warlang.runtime.worlds.types import PLAIN, Group, Sort
+from warlang.runtime.worlds.vocabulary import Vocabulary
+
+
+@frozen
+class Builtin:
+    check: Callable[[Scope, syntax.Call], Term]
+    usage: str
+    counts: range  # of arguments
+    doc: str
+    # Whether no primitive may take its name. Reserving a new name would break users' files.
+    is_reserved: bool = False
+
+
+def function_names(world: Vocabulary) -> list[str]:
+    return [*BUILTINS, *(each.name for each in world.functions), *(a.name for a in world.actions)]
+
+
+def units_of(scope: Scope, node: syntax.Expr, user: str) -> Units | None:
+    return as_units(scope, node, scope.infer(node), user)
+
+
+def as_units(scope: Scope, node: syntax.Expr, term: Term, user: str) -> Units | None:
+    if not isinstance(term, Units) and term is not INVALID:
+        examples = "`enemies` and `allies`" if scope.viewer is Viewer.UNIT else "sides and roles"
+        scope.error(node, errors.NotASet(user, term.type, examples))
+    return term if isinstance(term, Units) else None
+
+
+def query(scope: Scope, node: syntax.Call) -> Term:
+    name = node.function.text
+    units = units_of(scope, node.arguments[0], f"`{name}`")
+    if units is None:
+        return INVALID
+    if name == "any":
+        return Query(Sort.BOOL, "any", units, truth(True))
+    value: Term = Constant(PLAIN, Fraction(1))
+    if name in ("closest", "hp"):
+        if name == "closest" and not scope.needs_me(node.function, "`closest`"):
+            return INVALID
+        value = read_named(scope, node, "distance" if name == "closest" else "hp", units.candidate)
+    elif name != "count":
+        value = number(scope.looking_at(units.candidate), node.arguments[1], f"`{name}`")
+    if value is INVALID:
+        return INVALID
+    if name in ("count", "sum", "hp"):
+        return Query(value.type, "sum", units, value)
+    assert isinstance(units.type, Group)
+    return Query(units.type.member, "highest" if name == "highest" else "lowest", units, value)
+
+
+def arithmetic(scope: Scope, node: syntax.Call) -> Term:
+    name = node.function.text
+    result, *others = [number(scope, given, f"`{name}`") for given in node.arguments]
+    for given, other in zip(node.arguments[1:], others, strict=True):
+        result, other = alike(scope, (node.arguments[0], given), result, other, f"`{name}`")
+        result = operation(result.type, name, result, other)
+    return result if others else operation(result.type, name, result)
+
+
+def exists(scope: Scope, node: syntax.Call) -> Term:
+    return operation(Sort.BOOL, "exists", typed(scope, node.arguments[0], Sort.UNIT, "`exists`"))
+
+
+def distance(scope: Scope, node: syntax.Call) -> Term:
+    places = []
+    for given in node.arguments:
+        term = scope.infer(given)
+        places.append(
+            term if is_place(term) else expect(scope, given, term, Sort.UNIT, "`distance`")
+        )
+    if len(places) == 1:
+        has_origin = scope.candidate or scope.needs_me(node, "`distance` with one argument")
+        places.append((scope.candidate or ME) if has_origin else INVALID)
+    if INVALID in places:
+        return INVALID
+    ends = (*coordinates(scope, node, places[0]), *coordinates(scope, node, places[1]))
+    return Operation(scope.world.length, "distance", ends)
+
+
+def about_side(scope: Scope, node: syntax.Call) -> Term:
+    name, given = node.function.text, node.arguments[0]
+    if not scope.needs_referee(node.function, f"`{name}`"):
+        return INVALID
+    if not isinstance(given, syntax.Name):
+        return scope.invalid(given, errors.Needs(name, "the name of a side"))
+    symbol = scope.find(given, NameKind.SIDE, *[NameKind.ROLE] * (name != "won"))
+    if symbol is None:
+        return INVALID
+    if name == "won":
+        return won(symbol.index)
+    if scope.world.own_rules and any(each.headcount for each in scope.placements):
+        indices = [
+            symbol.index if symbol.kind is kind else -1 for kind in (NameKind.SIDE, NameKind.ROLE)
+        ]
+        whose = tuple(Constant(PLAIN, Fraction(index)) for index in indices)
+        return Ask(PLAIN, scope.world.own_rules.start_hp, whose)
+    total = sum(each.hp for each in scope.placements if getattr(each, symbol.kind) == symbol.index)
+    # Placements are missing after a mistake, so this is no constant that could be a zero divisor.
+    return Operation(PLAIN, "same", (Constant(PLAIN, Fraction(total)),))
+
+
+def won(side: int) -> Term:
+    return Operation(Sort.BOOL, "won", (Constant(PLAIN, Fraction(side)),))
+
+
+def chance(scope: Scope, node: syntax.Call) -> Term:
+    given = node.arguments[0]
+    if scope.is_referee:
+        return scope.invalid(node.function, errors.RefereeDraws())
+    if not (scope.own_rules(node, "`chance`") and scope.needs_game(node.function, "`chance`")):
+        return INVALID
+    probability = typed(scope, given, PLAIN, "`chance`")
+    if isinstance(probability, Constant) and not 0 <= probability.value <= 1:
+        probability = scope.refuse(given, errors.NotAProbability(), probability)
+    return operation(Sort.BOOL, "chance", probability)
+
+
+def only_in_place(scope: Scope, node: syntax.Call) -> Term:
+    return scope.invalid(node, errors.OnlyInPlace(node.function.text, scope.world.has_map))
+
+
+ONE, TWO, MANY = range(1, 2), range(2, 3), range(2, MAX_EXPRESSION_NODES)
+
+
+def core(
+    check: Callable[[Scope, syntax.Call], Term], usage: str, counts: range, doc: str
+) -> Builtin:
+    """The compiler writes calls of these itself, so their names are reserved."""
+    return Builtin(check, usage, counts, doc, is_reserved=True)
+
+
+BUILTINS = {
+    "any": core(query, "any(set)", ONE, "whether the set has a unit"),
+    "count": core(query, "count(set)", ONE, "how many units the set has"),
+    "sum": core(query, "sum(set, value)", TWO, "the total of a value over the set"),
+    "hp": core(query, "hp(set)", ONE, "the hit points that the set has left"),
+    "closest": core(query, "closest(set)", ONE, "the unit at the least `distance` from `me`"),
+    "lowest": core(query, "lowest(set, value)", TWO, "the unit with the least value"),
+    "highest": core(query, "highest(set, value)", TWO, "the unit with the greatest value"),
+    "exists": core(exists, "exists(target)", ONE, "whether the target is not absent"),
+    "distance": core(
+        distance,
+        "distance(a, b)",
+        range(1, 3),
+        "between two units or points; with one, from the candidate, or else from `me`",
+    ),
+    "min": core(arithmetic, "min(a, b)", MANY, "the least of two or more numbers"),
+    "max": core(arithmetic, "max(a, b)", MANY, "the greatest of two or more numbers"),
+    "abs": core(arithmetic, "abs(a)", ONE, "the number without its sign"),
+    "start_hp": core(
+        about_side, "start_hp(side)", ONE, "the first hit points of a side or role, with arrivals"
+    ),
+    "won": core(about_side, "won(side)", ONE, "whether the side has won"),
+    "chance": Builtin(
+        chance, "chance(probability)", ONE, "on the grid: true so often, and drawn anew each time"
+    ),
+    "random": core(only_in_place, "random(low..high)", ONE, "in a `place` line: drawn each game"),
+    "polar": core(
+        only_in_place,
+        "polar(point, radius, angle)",
+        range(3, 4),
+        "in a `place` line without a map: a position round a point",
+    ),
+}

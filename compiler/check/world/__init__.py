@@ -1,0 +1,1 @@
+"""The map, the units, their effects and the referee."""

@@ -1,0 +1,145 @@
+"""Checks what abilities and `on strike` do. A statement that has a mistake is left out."""
+
+from collections.abc import Iterable, Mapping
+from typing import assert_never
+
+from attrs import evolve
+
+from warlang.compiler.check import errors
+from warlang.compiler.check.names import VALUE_WORDS, NameKind
+from warlang.compiler.check.scope import Scope, Viewer
+from warlang.compiler.check.terms import operators
+from warlang.compiler.check.terms.builtins import units_of
+from warlang.compiler.limits import MAX_EFFECT_DEPTH
+from warlang.compiler.statements import Assign, Bind, Branch, Effect, Loop, Statement
+from warlang.compiler.terms import INVALID, Constant, Local, Operation, Read, Term
+from warlang.compiler.wording import base_unit
+from warlang.grammar import syntax
+from warlang.grammar.limits import MAX_EXPRESSION_NODES
+from warlang.runtime.worlds.setup import STRIKE_EFFECT
+from warlang.runtime.worlds.types import PLAIN, Group, Sort
+
+EVENTS = ["strike"]
+VICTIMS = [Sort.UNIT.value, Sort.ENEMY.value]
+
+
+def check_effects(scope: Scope) -> Mapping[int, Effect]:
+    """By the number of the ability, or under STRIKE_EFFECT."""
+    effects = {}
+    for number, node in enumerate(scope.names.declared(NameKind.ABILITY, syntax.Ability)):
+        if definition := scope.primitives.get(node.name.text):
+            aims = [each.type for each in definition.parameters]
+            effects[number] = effect_of(scope, node, Local(aims[0] if aims else Sort.ALLY))
+    triggers = [
+        node
+        for node in scope.names.all(syntax.Trigger)
+        if scope.own_rules(node.name, "`on strike`") and scope.choose(node.name, "event", EVENTS)
+    ]
+    if (trigger := scope.only(triggers, "`on strike`")) and (strike := strike_of(scope, trigger)):
+        effects[STRIKE_EFFECT] = strike
+    return effects
+
+
+def strike_of(scope: Scope, node: syntax.Trigger) -> Effect | None:
+    """A strike hits whoever is in its cell by then, so `(who: enemy)` adds a test of the side."""
+    victim = node.parameters[0]
+    assert isinstance(victim.type, syntax.Name)
+    if not (is_free(scope, victim.name) and scope.choose(victim.type, "victim", VICTIMS)):
+        return None
+    effect = effect_of(scope, node, Local(Sort(victim.type.text)))
+    if effect.target.type is Sort.UNIT:
+        return effect
+    is_enemy = Operation(Sort.BOOL, "is_enemy", (effect.target,))
+    return evolve(effect, body=(Branch(is_enemy, effect.body, ()),))
+
+
+def effect_of(scope: Scope, node: syntax.Ability | syntax.Trigger, target: Local) -> Effect:
+    scope = scope.seen_by(Viewer.UNIT, {each.name.text: target for each in node.parameters})
+    items = [each for each in node.items if not isinstance(each, syntax.Property)]
+    return Effect(target, block(scope, items, 0))
+
+
+def block(scope: Scope, nodes: Iterable[syntax.Effect], depth: int) -> tuple[Statement, ...]:
+    statements: list[Statement | None] = []
+    for node in nodes:
+        scope.tally.nodes += 1
+        if scope.tally.nodes > MAX_EXPRESSION_NODES or depth > MAX_EFFECT_DEPTH:
+            if not scope.tally.is_reported:
+                scope.error(node, errors.EffectTooLarge(MAX_EFFECT_DEPTH))
+            scope.tally.is_reported = True
+            break
+        match node:
+            case syntax.Assignment():
+                statements.append(assignment(scope, node))
+            case syntax.If(test, when_true, when_false):
+                condition = operators.typed(scope, test, Sort.BOOL, "`if`")
+                first = block(scope, when_true.items, depth + 1)
+                second = block(scope, when_false.items, depth + 1) if when_false else ()
+                statements.append(Branch(condition, first, second))
+            case syntax.For():
+                statements.append(loop(scope, node, depth))
+            case syntax.Let(name, given):
+                term = local_value(scope, given)
+                if term is not INVALID and not isinstance(term, Constant):
+                    statements.append(bind := Bind(Local(term.type), term))
+                    term = bind.local
+                scope = with_local(scope, name, term)
+            case _:
+                assert_never(node)
+    return tuple(each for each in statements if each)
+
+
+def is_free(scope: Scope, name: syntax.Name) -> bool:
+    if name.text in VALUE_WORDS:
+        scope.error(name, errors.BuiltInName(name.text))
+    elif name.text in scope.parameters:
+        scope.error(name, errors.LocalTaken(name.text))
+    else:
+        return True
+    return False
+
+
+def with_local(scope: Scope, name: syntax.Name, term: Term) -> Scope:
+    parameters = {**scope.parameters, name.text: term}
+    return evolve(scope, parameters=parameters) if is_free(scope, name) else scope
+
+
+def local_value(scope: Scope, node: syntax.Expr) -> Term:
+    term = scope.infer(node)
+    if isinstance(term.type, Group) or term.type in (Sort.ACTION, Sort.POINT):
+        return scope.invalid(node, errors.UnfitLocal(term.type))
+    return term
+
+
+def loop(scope: Scope, node: syntax.For, depth: int) -> Loop | None:
+    units = units_of(scope, node.members, "`for`")
+    local = Local(units.candidate.type) if units else None
+    inside = with_local(
+        evolve(scope, query_depth=scope.query_depth + 1), node.name, local or INVALID
+    )
+    body = block(inside, node.body.items, depth + 1)
+    return Loop(local, units, body) if units and local else None
+
+
+def assignment(scope: Scope, node: syntax.Assignment) -> Assign | None:
+    old, given = scope.infer(node.subject), scope.infer(node.value)
+    if old is INVALID:
+        return None
+    if not (isinstance(old, Read) and isinstance(node.subject, syntax.Attribute)):
+        scope.error(node.subject, errors.NotAssignable())
+        return None
+    name = node.subject.name
+    stat = scope.stats.get(name.text)
+    variable = stat.variable if stat else None
+    if variable is None and (stat or name.text != "hp"):
+        scope.error(name, errors.Unchangeable(name.text, is_stat=stat is not None))
+        return None
+    if stat and old.type == PLAIN and node.operator != "*=" and (unit := base_unit(given.type)):
+        scope.error(node.value, errors.PlainVariable(name.text, given.type, unit))
+        return None
+    new = given
+    if node.operator != "=":
+        change = syntax.Binary(node.operator[0], node.subject, node.value, span=node.span)
+        new = operators.binary(scope, change, old, given)
+    new = operators.expect(scope, node.value, new, old.type, f"`{name.text}`")
+    return None if new is INVALID else Assign(old.unit, variable, new)

@@ -1,0 +1,1 @@
+"""Grows and varies genomes, so that every child is well typed."""

@@ -1,0 +1,1 @@
+"""The searches that an `evolve` block can name."""

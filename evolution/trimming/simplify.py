@@ -1,0 +1,158 @@
+"""Drops the parts of a controller that never affect its games, and replays to be sure."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from attrs import evolve
+
+from warlang.evolution.trimming.tidying import CHAINS, NEGATIONS, flattened, folded
+from warlang.runtime.evaluation.evaluator import Evaluator, decision_effort
+from warlang.runtime.evaluation.matches import Played
+from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
+from warlang.runtime.program.genome import Genomes, encode, prefix_order
+from warlang.runtime.worlds.scores import FITNESS
+
+# Trials stop at this much work, a few seconds' worth, which is counted alike on every machine.
+MOST_EFFORT = 2 * 10**9
+EFFORT_PER_NODE = 400
+# Where the seed matters, a part goes only if it is idle in so many more games in each lineup.
+CHECKING_GAMES = 2_000
+LISTS = (*CHAINS, Kind.REPEAT, Kind.RULES, Kind.THEN)
+INNER = kinds_with(Trait.BUILT_IN) - kinds_with(Trait.LEAF)
+
+Trial = Callable[[Node], bool]
+
+
+class Replay:
+    """Tells whether another team ends each game as the first did, with no less fitness."""
+
+    def __init__(self, evaluator: Evaluator, team: Node) -> None:
+        self.evaluator, self.team, self.effort = evaluator, team, 0
+        self.stages: list[tuple[np.ndarray, Played]] = []
+
+    def add(self, games: np.ndarray) -> None:
+        """Most changes show in the first games, which spares the later ones."""
+        if len(games):
+            self.stages.append((games, self.play(self.team, games)))
+
+    def play(self, team: Node, games: np.ndarray) -> Played:
+        genomes, evaluator = Genomes.of([encode(team)]), self.evaluator
+        played = evaluator.play_matches(genomes, games, survivors=True)
+        self.effort += int(played.outcomes["decisions"].sum()) * decision_effort(evaluator.setup)
+        self.effort += len(genomes.nodes) * EFFORT_PER_NODE
+        return played
+
+    def differences(self, team: Node) -> np.ndarray | None:
+        """Some games that the team ends in another way, if there are any."""
+        for games, before in self.stages:
+            if (differs := ends_differently(self.play(team, games), before)).any():
+                return games[differs]
+        return None
+
+    def confirms(self, team: Node) -> bool:
+        return self.differences(team) is None
+
+    def trial(self, team: Node) -> bool:
+        return self.effort < MOST_EFFORT and self.confirms(team)
+
+
+def ends_differently(after: Played, before: Played) -> np.ndarray:
+    now, then = after.outcomes, before.outcomes
+    return (
+        (after.survivors.view(np.uint8) != before.survivors.view(np.uint8)).any(axis=1)
+        | (now["ticks"] != then["ticks"])
+        | (now["winner"] != then["winner"])
+        | (now["scores"][:, FITNESS] < then["scores"][:, FITNESS])
+    )
+
+
+def simplify(evaluator: Evaluator, team: Node, games: np.ndarray, checks: np.ndarray) -> Node:
+    """A smaller team whose games end on the same tick, with the same winner and survivors.
+
+    Each change is tried on `games`. The result must pass `checks` too, which may be many. Both are
+    arrays of MATCH.
+    """
+    replay, check = Replay(evaluator, team), Replay(evaluator, team)
+    replay.add(games[:1])
+    replay.add(games[1:])
+    flat = flattened(team)
+    flat = flat if replay.confirms(flat) else team
+    effort_of_checks = replay.effort / (2 * len(games)) * len(checks)
+    # A rule that these games never drew may be the one that learning finds.
+    if effort_of_checks > MOST_EFFORT or any(each.team_learns for each in evaluator.lineups):
+        return flat
+    check.add(checks)
+    reached = without_dormant(evaluator, flat, np.append(games, checks))
+    while replay.effort + check.effort < 2 * MOST_EFFORT:
+        smaller = shrunk_fully(reached if replay.confirms(reached) else flat, replay)
+        if (missed := check.differences(smaller)) is None:
+            return smaller
+        replay.add(missed[: len(games)])
+    return flat
+
+
+def shrunk_fully(team: Node, replay: Replay) -> Node:
+    def adopt(rewritten: Node) -> Node:
+        return rewritten if rewritten != team and replay.confirms(rewritten) else team
+
+    team = adopt(flattened(team))
+    while (smaller := shrunk(team, replay.trial)) != team:
+        team = smaller
+        team = adopt(flattened(team))
+    return adopt(folded(team))
+
+
+def without_dormant(evaluator: Evaluator, team: Node, games: np.ndarray) -> Node:
+    """Without the branches and rules that no game reached."""
+    genomes = Genomes.of([encode(team)])
+    genomes.nodes["dormant"] = 1
+    evaluator.play_matches(genomes, games, trace=True)
+    flags = iter(genomes.nodes["dormant"].tolist())
+
+    def prune(node: Node) -> tuple[Node, bool]:
+        if not next(flags):
+            for _ in range(sum(1 for child in node.children for _ in prefix_order(child))):
+                next(flags)
+            return node, True
+        pruned = [prune(child) for child in node.children]
+        reached = tuple(child for child, is_reached in pruned if is_reached)
+        kept = reached if reached and node.production in LISTS else tuple(c for c, _ in pruned)
+        return evolve(node, children=kept), bool(reached)
+
+    return prune(team)[0]
+
+
+def replacements(node: Node) -> Iterator[Node]:
+    """Smaller things that could stand in a node's place."""
+    if node.production in (*CHAINS, *NEGATIONS):
+        yield from node.children
+    elif node.production == Kind.UNTIL:
+        yield node.children[1]
+    elif node.production == Kind.REPEAT:
+        yield Node(Kind.SEQUENCE, 0.0, node.children)
+    elif node.production in (Kind.RULE, Kind.FALLBACK):
+        priority, test, then = node.children
+        if test.production != Kind.ALWAYS:
+            yield evolve(node, children=(priority, Node(Kind.ALWAYS), then))
+
+
+def shrunk(node: Node, works: Trial) -> Node:
+    """The node after each removal that `works` allows, trying large parts before small ones."""
+    for smaller in replacements(node):
+        if works(smaller):
+            return shrunk(smaller, works)
+    children = list(node.children)
+    fewest = 2 if node.production in (Kind.AND, Kind.OR) else 1
+    for index in reversed(range(len(children) if node.production in LISTS else 0)):
+        rest = (*children[:index], *children[index + 1 :])
+        if len(rest) >= fewest and works(evolve(node, children=rest)):
+            del children[index]
+
+    def works_at(index: int, child: Node) -> bool:
+        return works(evolve(node, children=(*children[:index], child, *children[index + 1 :])))
+
+    for index, child in enumerate(children):
+        if child.production in INNER:
+            children[index] = shrunk(child, partial(works_at, index))
+    return evolve(node, children=tuple(children))

@@ -1,0 +1,1 @@
+"""How each of the world's actions becomes an order."""

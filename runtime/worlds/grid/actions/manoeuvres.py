@@ -1,0 +1,130 @@
+"""The ways to move, other than straight at a unit."""
+
+import numpy as np
+
+from warlang.runtime.native.bits import ONE, bit, whole
+from warlang.runtime.native.jit import callback, inlined
+from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
+from warlang.runtime.worlds.grid.actions.orders import begin_step, whole_reach
+from warlang.runtime.worlds.grid.paths.fields import distances_from
+from warlang.runtime.worlds.grid.paths.first_step import first_step, searched_step
+from warlang.runtime.worlds.grid.paths.goals import put_goal
+from warlang.runtime.worlds.grid.paths.quickest import bar
+from warlang.runtime.worlds.grid.senses import busy, living, member
+from warlang.runtime.worlds.grid.state.board import (
+    cell_at,
+    cell_nearest,
+    half_width,
+    inside,
+    squared_distance,
+    word_at,
+)
+from warlang.runtime.worlds.grid.state.layout import (
+    CLAIMED,
+    DIRECTION_COUNT,
+    EMPTY,
+    IDLE_TICKS,
+    NEVER,
+    NO_PATH,
+    NO_REGION,
+    STATE,
+    WALL,
+)
+from warlang.runtime.worlds.grid.vocabulary import (
+    APPROACH_WITHIN,
+    ENTER,
+    QUEUE,
+    RETREAT,
+    SNEAK,
+)
+
+
+@callback(callback_signature(STATE))
+def manoeuvre(state: np.void, who: int, _second: int, _third: int) -> int:
+    """Begin the movement that the unit asked for, and return how long its order lasts."""
+    unit, wanted = record_in(state, "units", who), record_in(state, "requests", 0)
+    action, arguments, direction = wanted["action"], numbers_in(wanted, "arguments"), NO_PATH
+    if not unit["move"]:
+        return IDLE_TICKS
+    if action == RETREAT:
+        direction = way_back(state, unit, record_in(state, "units", wanted["target"]))
+    elif action == ENTER:
+        if not inside(state, who, wanted["target"]):
+            direction = searched_step(state, who, 0, 0, 0, wanted["target"])
+    else:
+        x, y = cell_nearest(state, arguments[0], arguments[1])
+        reach = whole_reach(arguments[2]) if action == APPROACH_WITHIN else 1
+        if squared_distance(unit, x, y) <= reach * reach:
+            return IDLE_TICKS
+        if action == QUEUE:
+            direction, patience = way_in_line(state, unit, cell_at(state, x, y))
+            if direction == NO_PATH and patience != NEVER:
+                return patience
+        elif action == SNEAK:
+            direction = way_round_fire(state, who, x, y)
+        if direction == NO_PATH:
+            direction = first_step(state, who, x, y, reach)
+    return begin_step(state, who, unit, direction)
+
+
+@inlined
+def way_back(state: np.void, unit: np.void, target: np.void) -> int:
+    """The direction of the unblocked neighbour that is farthest from the target."""
+    best, farthest = NO_PATH, squared_distance(unit, target["x"], target["y"])
+    for direction in range(DIRECTION_COUNT):
+        step = record_in(state, "directions", direction)
+        square = squared_distance(target, unit["x"] + step["x"], unit["y"] + step["y"])
+        if numbers_in(state, "cells")[unit["cell"] + step["cell"]] == EMPTY and square > farthest:
+            best, farthest = direction, square
+    return best
+
+
+@inlined
+def way_in_line(state: np.void, unit: np.void, goal: int) -> tuple[int, int]:
+    """A step that is on a shortest way round the walls, or else how long until one may be.
+
+    That time is NEVER if only units that cannot move are in the way.
+    """
+    distances, start, patience = numbers_in(state, "distances"), distances_from(state, goal), NEVER
+    for direction in range(DIRECTION_COUNT):
+        cell = unit["cell"] + record_in(state, "directions", direction)["cell"]
+        content = numbers_in(state, "cells")[cell]
+        if content == WALL or distances[start + cell] >= distances[start + unit["cell"]]:
+            continue
+        if content == EMPTY:
+            return direction, 0
+        other = whole(content) if content >= 0 else CLAIMED - content
+        if record_in(state, "units", other)["move"]:
+            patience = min(patience, max(min(busy(state, other), IDLE_TICKS), 1))
+    return NO_PATH, patience
+
+
+@inlined
+def way_round_fire(state: np.void, who: int, x: int, y: int) -> int:
+    """The first step to beside (x, y) over cells that no enemy reaches, save one that is there."""
+    unblocked, spare = numbers_in(state, "unblocked"), numbers_in(state, "spare")
+    for word in range(state["word_count"]):
+        spare[word] = unblocked[word]
+    for index in range(living(state, 1 - state["turn"])):
+        enemy = record_in(state, "units", member(state, 1 - state["turn"], index))
+        if squared_distance(enemy, x, y):
+            block_range(state, enemy)
+    put_goal(state, 0, x, y)
+    # Waves might read the columns, on which nothing has been blocked.
+    direction = call(state["find_guided"], state, who, 1, NO_REGION)
+    for word in range(state["word_count"]):
+        unblocked[word] = spare[word]
+    return direction
+
+
+@inlined
+def block_range(state: np.void, enemy: np.void) -> None:
+    reach = enemy["range"]
+    for y in range(max(enemy["y"] - reach, 0), min(enemy["y"] + reach + 1, state["height"])):
+        half = half_width(reach, y - enemy["y"])
+        first, last = max(enemy["x"] - half, 0), min(enemy["x"] + half, state["width"] - 1)
+        for left in range(first & -64, last + 1, 64):
+            run = (bit(min(last, left + 63)) << ONE) - bit(max(first, left))
+            numbers_in(state, "unblocked")[word_at(state, left, y)] &= ~run
+        for x in range(first, last + 1 if state["has_slow_ground"] else 0):
+            bar(state, cell_at(state, x, y))

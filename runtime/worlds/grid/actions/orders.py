@@ -1,0 +1,109 @@
+"""Turns a controller's decision into an order."""
+
+import numpy as np
+
+from warlang.runtime.native.bits import whole
+from warlang.runtime.native.hints import rarely
+from warlang.runtime.native.jit import inlined
+from warlang.runtime.native.memory import call, numbers_in, record_in
+from warlang.runtime.worlds.grid.outside.recording import note_order
+from warlang.runtime.worlds.grid.paths.first_step import first_step
+from warlang.runtime.worlds.grid.state.board import (
+    aim_at,
+    mark_claim,
+    squared_distance,
+    step_ticks,
+    type_of,
+    word_at,
+)
+from warlang.runtime.worlds.grid.state.layout import (
+    DELIVERING,
+    HARVESTING,
+    IDLE_TICKS,
+    NO_PATH,
+    STEPPING,
+    STRIKING,
+)
+from warlang.runtime.worlds.grid.state.wheel import schedule
+from warlang.runtime.worlds.grid.vocabulary import (
+    APPROACH,
+    ATTACK,
+    DELIVER,
+    HARVEST,
+    MAX_SIDE,
+    WAIT,
+)
+from warlang.runtime.worlds.referee import consult
+
+LONGEST_WAIT = 1e9  # far past any limit, and small enough to add to the time in 32 bits
+RECENT_ORDERS = 0b1111
+
+
+@inlined
+def give_order(state: np.void, who: int) -> None:
+    unit = record_in(state, "units", who)
+    unit["issued"], unit["ticket"] = state["time"], state["decisions"]
+    unit["clashes"] = unit["clashes"] << 1 & RECENT_ORDERS
+    unit["cursor"] = consult(state, who, unit["id"], unit["entry"], unit["cursor"])
+    ticks = obey(state, who, unit) if state["request_count"] else IDLE_TICKS
+    schedule(state, who, state["time"] + ticks)
+    if rarely(state["event_capacity"] != 0):
+        note_order(state, unit)
+
+
+@inlined
+def whole_ticks(time: float) -> int:
+    return int(np.ceil(min(max(time, 1.0), LONGEST_WAIT)))
+
+
+@inlined
+def whole_reach(cells: float) -> int:
+    return int(min(max(cells, 1.0), 2 * MAX_SIDE))
+
+
+@inlined
+def obey(state: np.void, who: int, unit: np.void) -> int:
+    """Begin the action that the unit asked for, and return how long its order lasts."""
+    wanted = record_in(state, "requests", 0)
+    action = wanted["action"]
+    if action > DELIVER:
+        if action == WAIT:
+            return whole_ticks(numbers_in(wanted, "arguments")[0])
+        return call(numbers_in(state, "begin")[action], state, who, 0, 0)
+    target = record_in(state, "units", wanted["target"])
+    x, y = whole(target["x"]), whole(target["y"])
+    reach = whole(unit["range"]) if action == ATTACK else 1
+    if squared_distance(unit, x, y) > reach * reach:
+        return begin_step(state, who, unit, first_step(state, who, x, y, reach))
+    if action == APPROACH:
+        return IDLE_TICKS
+    if action == ATTACK:
+        aim_at(state, unit, STRIKING, x, y)
+        return whole(unit["attack"])
+    if action == HARVEST:
+        aim_at(state, unit, HARVESTING, x, y)
+        return whole(type_of(state, unit)["harvest"])
+    aim_at(state, unit, DELIVERING, x, y)
+    return whole(unit["move"]) or IDLE_TICKS
+
+
+@inlined
+def begin_step(state: np.void, who: int, unit: np.void, direction: int) -> int:
+    if direction == NO_PATH:
+        return IDLE_TICKS
+    step = record_in(state, "directions", direction)
+    x, y, cell = unit["x"] + step["x"], unit["y"] + step["y"], unit["cell"] + step["cell"]
+    word = unit["word"] + step["word"]
+    if rarely(x ^ unit["x"] >= 64):
+        word = word_at(state, x, y)
+    unit["order"], unit["aim_x"], unit["aim_y"] = STEPPING, x, y
+    unit["aim"], unit["aim_word"] = cell, word
+    claim(state, who, unit)
+    return step_ticks(state, unit, cell)
+
+
+@inlined
+def claim(state: np.void, who: int, unit: np.void) -> None:
+    mark_claim(state, who, unit)
+    numbers_in(state, "claims")[state["claim_count"]] = who
+    state["claim_count"] += 1

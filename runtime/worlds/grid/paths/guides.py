@@ -1,0 +1,151 @@
+"""Guides, which tell a search over slow terrain how far each cell is from its goal.
+
+A guide has the cost of entering each cell and going on to the goal, if no unit is in the way. As
+with `fields`, a goal gets one once searches without it have cost as much as building it.
+"""
+
+import numpy as np
+
+from warlang.runtime.native.bits import whole
+from warlang.runtime.native.hints import prefetch
+from warlang.runtime.native.jit import cold, inlined, inner
+from warlang.runtime.native.memory import numbers_in, record_in
+from warlang.runtime.worlds.grid.state.board import cell_at, contains, diagonals_within, position_of
+from warlang.runtime.worlds.grid.state.layout import COST_LISTS, GUIDES_PER_CELL, NO_REGION
+from warlang.runtime.worlds.setup import MAX_SLOWNESS, NORMAL_SLOWNESS
+
+NO_GUIDE = -1
+MOST_COST = 2**16 - 1 - MAX_SLOWNESS  # a guide has this for any greater cost, so as to be small
+CELLS_PER_VISIT = 8  # of a guide, that can be built in the time of one visit without it
+Goal = tuple[int, int, int, int]  # x, y and reach, unless the last is a region
+
+
+@inlined
+def guide_for(state: np.void, goal: Goal) -> int:
+    """Where in `guide_costs` the goal's guide starts, or NO_GUIDE."""
+    guide, key = record_of(state, goal), key_of(state, goal)
+    if guide["key"] != key:
+        if visits_left(state, goal) > 0:
+            return NO_GUIDE
+        build_guide(state, room_for(state, guide), goal)
+        guide["key"], guide["wasted"] = key, 0
+    return guide["end"] - state["cell_count"]
+
+
+@inlined
+def visits_left(state: np.void, goal: Goal) -> int:
+    """That searches may make without a guide, before one is worth building."""
+    return state["cell_count"] // CELLS_PER_VISIT - record_of(state, goal)["wasted"]
+
+
+@inlined
+def known_length(state: np.void, unit: np.void, goal: Goal, visits: int) -> int:
+    """The cost to the goal in level steps, or 0 if even this work has not earned a guide."""
+    start = guide_for(state, goal)
+    if start < 0:
+        record_of(state, goal)["wasted"] += visits
+        return 0
+    return cost_left(state, start, unit["cell"], goal) // NORMAL_SLOWNESS
+
+
+@inlined
+def key_of(state: np.void, goal: Goal) -> int:
+    return cell_at(state, goal[0], goal[1]) + state["cell_count"] * extent_of(goal)
+
+
+@inlined
+def extent_of(goal: Goal) -> int:
+    return goal[2] if goal[3] == NO_REGION else -2 - goal[3]
+
+
+@inlined
+def record_of(state: np.void, goal: Goal) -> np.void:
+    first = cell_at(state, goal[0], goal[1]) * GUIDES_PER_CELL
+    return record_in(state, "guides", first + extent_of(goal) % GUIDES_PER_CELL)
+
+
+@inner
+def steps_short(state: np.void, cell: int, goal: Goal) -> int:
+    """No more than the steps from the cell to the goal, and 0 only if it is part of it."""
+    x, y, reach, region = goal
+    column, row = position_of(state, cell)
+    if region != NO_REGION:
+        return int(not contains(state, region, column, row))
+    across, down = abs(column - x), abs(row - y)
+    if across * across + down * down <= reach * reach:
+        return 0
+    return max(across + down - diagonals_within(reach), 1)
+
+
+@inner
+def build_guide(state: np.void, start: int, goal: Goal) -> None:
+    """Dijkstra's search, with a ring of lists for its queue. Each has the cells of one cost."""
+    costs, slowness = numbers_in(state, "guide_costs"), numbers_in(state, "slowness")
+    firsts, following = numbers_in(state, "cost_lists"), numbers_in(state, "queue")
+    areas, stride, listed = numbers_in(state, "areas"), state["stride"], 0
+    for cell in range(state["cell_count"]):
+        costs[start + cell] = MOST_COST + slowness[cell] if areas[cell] else 0
+    for cell in cells_around(state, goal):
+        if areas[cell] and not steps_short(state, cell, goal):
+            costs[start + cell] = slowness[cell]
+            following[cell], firsts[slowness[cell]] = firsts[slowness[cell]], cell
+            listed += 1
+    cost = 0
+    while listed:
+        cost += 1
+        cell, firsts[cost % COST_LISTS] = whole(firsts[cost % COST_LISTS]), 0
+        while cell:
+            for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
+                onward = cost + slowness[beside]
+                if onward < costs[start + beside]:
+                    costs[start + beside], at = onward, onward % COST_LISTS
+                    following[beside], firsts[at] = firsts[at], beside
+                    listed += 1
+            cell, listed = whole(following[cell]), listed - 1
+
+
+@inlined
+def cells_around(state: np.void, goal: Goal) -> range:
+    """Whole rows, which hold all of the goal."""
+    _, y, reach, region = goal
+    if region != NO_REGION:
+        return range(state["cell_count"])
+    top, bottom = max(y - reach, 0), min(y + reach, state["height"] - 1)
+    return range(cell_at(state, 0, top), cell_at(state, state["width"], bottom))
+
+
+@cold
+def room_for(state: np.void, guide: np.void) -> int:
+    """Where its costs start. When there is no room left, every guide must earn its place again."""
+    if not guide["end"]:
+        if state["guide_count"] == state["most_guides"]:
+            state["guide_count"] = 0
+            for index in range(GUIDES_PER_CELL * state["cell_count"]):
+                other = record_in(state, "guides", index)
+                other["key"], other["end"], other["wasted"] = 0, 0, 0
+        state["guide_count"] += 1
+        guide["end"] = state["guide_count"] * state["cell_count"]
+    return guide["end"] - state["cell_count"]
+
+
+@inlined
+def cost_through(state: np.void, start: int, cell: int, goal: Goal) -> int:
+    """No more than the cost of entering the cell and going on to the goal."""
+    if start == NO_GUIDE:
+        onward = NORMAL_SLOWNESS * steps_short(state, cell, goal)
+        return numbers_in(state, "slowness")[cell] + onward
+    return whole(numbers_in(state, "guide_costs")[start + cell])
+
+
+@inlined
+def cost_left(state: np.void, start: int, cell: int, goal: Goal) -> int:
+    return cost_through(state, start, cell, goal) - numbers_in(state, "slowness")[cell]
+
+
+@inlined
+def fetch_guide(state: np.void, start: int, unit: np.void, x: int, y: int) -> None:
+    """Load the rows between a unit and its goal at once, as a guide is seldom in the cache."""
+    costs = numbers_in(state, "guide_costs")
+    for row in range(min(y, unit["y"]) - 1, max(y, unit["y"]) + 2):
+        prefetch(costs, start + cell_at(state, x, row))
+        prefetch(costs, start + cell_at(state, unit["x"], row))

@@ -1,0 +1,118 @@
+"""Which games a run's page offers, and the files that they are played from."""
+
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from attrs import frozen
+
+from warlang.api.scenario import Scenario
+from warlang.compiler.genetics.typed_grammar import plan_of
+from warlang.compiler.genetics.writer import scenario_text
+from warlang.games.controllers import controllers_of
+from warlang.games.recording import MOST_EVENTS_SHOWN
+from warlang.games.results import Result
+from warlang.report.pages.template import Link, Replay, Replays
+from warlang.report.replay.data import MOST_NODES_SHOWN, Origin, game_data, packed, scene_data
+from warlang.runs.assessment import Comparison
+from warlang.runs.findings import annotated
+from warlang.runs.names import BEST, WINNER
+from warlang.runs.run import Run
+from warlang.runs.tactics import Tactics
+from warlang.runtime.program.controller import Node
+
+# The result's games share so many events and nodes, and so do the tactics'. That bounds both the
+# size of a page and the time to write it.
+SHARED_EVENTS, SHARED_NODES = 2_400_000, 160_000
+MOST_GAMES_SEARCHED = 2_000  # of the held-out ones against an opponent, for games to offer
+MOST_OPPONENTS = 8
+GAMES_OF_A_KIND = 2  # won, drawn or lost
+
+
+@frozen
+class Offer:
+    group: str
+    title: str
+    file: str  # in the run's folder
+    team: Node
+    seed: int
+    jitter: int | None = None
+    against: str | None = None
+
+
+@frozen
+class RunReplays:
+    replays: Replays
+    held_out: Mapping[str, list[Link]]  # by opponent, the first game of each kind
+    tactics: Mapping[int, Link]  # by elite
+
+
+def replays_of(run: Run, tactics: Tactics) -> RunReplays:
+    scenario, plan, team = Scenario(run.model), plan_of(run.model), annotated(run)
+    files, held_out = {BEST: run.source}, {}
+    offers: list[Offer] = []
+    for comparison in run.comparisons[:MOST_OPPONENTS]:
+        against, links = comparison.opponent, dict[str, Link]()
+        for verdict, number, result in sample_games(run, scenario, comparison):
+            game = "the only game" if comparison.evolved.is_exact else f"held-out game {number}"
+            title = f"{verdict.capitalize()}: {game} against {against}"
+            links.setdefault(verdict, Link(len(offers), verdict))
+            seed = run.seed if result.seed is None else result.seed
+            offers.append(Offer("The result", title, BEST, team, seed, against=against))
+        held_out[against] = list(links.values())
+    if plan.jitter or not offers:
+        title = "The game as stated" if plan.jitter else "A training game"
+        offers.append(Offer("The result", title, BEST, team, run.seed))
+    if winner := run.fittest_winner:
+        files[WINNER] = scenario_text(run.model, winner.team)
+        group, title = "The fittest winner in training", "A training game of the fittest winner"
+        offers.append(Offer(group, title, WINNER, winner.team, run.seed, plan.jitter))
+    games = [replay_of(run, scenario, each, len(offers)) for each in offers]
+
+    tactic_links, group = {}, "Other tactics, with their figures in training"
+    for elite, tactic in tactics.by_elite.items():
+        files[tactic.file] = tactic.source(run.model)
+        title = f"{PurePosixPath(tactic.file).stem}: {tactic.figures}"
+        tactic_links[elite] = Link(len(games), title)
+        offer = Offer(group, title, tactic.file, tactic.team, run.seed, plan.jitter)
+        games.append(replay_of(run, scenario, offer, len(tactics.by_elite)))
+    setup = run.model.setup
+    replays = Replays(setup, packed(scene_data(setup)), games, packed(files))
+    return RunReplays(replays, held_out, tactic_links)
+
+
+def sample_games(run: Run, scenario: Scenario, row: Comparison) -> list[tuple[str, int, Result]]:
+    """The first few held-out games that ended in each way, the commonest way first.
+
+    Each comes with its verdict, and its number from 1.
+    """
+    count = 1 if row.evolved.is_exact else min(row.evolved.games, MOST_GAMES_SEARCHED)
+    results = scenario.play_games(
+        count, controller=run.controllers, against=row.opponent, seed=run.seed, workers=1
+    )
+    verdicts = {scenario.sides[results.side]: "won", None: "drawn"}
+    kinds: dict[str, list[tuple[str, int, Result]]] = {}
+    for number, result in enumerate(results, start=1):
+        verdict = verdicts.get(result.winner, "lost")
+        kinds.setdefault(verdict, []).append((verdict, number, result))
+    commonest_first = sorted(kinds.values(), key=len, reverse=True)
+    return [game for kind in commonest_first for game in kind[:GAMES_OF_A_KIND]]
+
+
+def replay_of(run: Run, scenario: Scenario, offer: Offer, sharing: int) -> Replay:
+    recording = scenario.record(
+        seed=offer.seed,
+        team=offer.team,
+        jitter=offer.jitter,
+        against=offer.against,
+        most_events=min(SHARED_EVENTS // sharing, MOST_EVENTS_SHOWN),
+    )
+    seed, worths = recording.result.seed, run.worths if offer.file == BEST else ()
+    origin = Origin(
+        side=plan_of(run.model).side,
+        team=controllers_of(run.model, offer.team),
+        worths={(each.member, each.node): each.without.win_ratio for each in worths},
+        file=offer.file,
+        command=f"warc run {offer.file}" + f" --seed {seed}" * (seed is not None),
+    )
+    most_nodes = min(SHARED_NODES // sharing, MOST_NODES_SHOWN)
+    return Replay(offer.group, offer.title, packed(game_data(recording, origin, most_nodes)))

@@ -1,0 +1,37 @@
+"""The page for each kind of result. Matplotlib loads only for those that have plots."""
+
+from __future__ import annotations
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from warlang.games.recording import Recording
+from warlang.ownership import write_output
+from warlang.report.pages.game_page import game_page
+from warlang.report.pages.template import Page
+
+if TYPE_CHECKING:
+    from warlang.games.learning import Learning
+    from warlang.runs.run import Run
+    from warlang.sweeps.outcome import Sweep
+
+
+def page_of(shown: Recording | Run | Sweep | Learning) -> Page:
+    if isinstance(shown, Recording):
+        return game_page(shown)
+    from warlang.report.pages.learning_page import learning_page
+    from warlang.report.pages.run_page import run_page
+    from warlang.report.pages.sweep_page import sweep_page
+    from warlang.runs.run import Run
+    from warlang.sweeps.outcome import Sweep
+
+    if isinstance(shown, Run):
+        return run_page(shown)
+    return sweep_page(shown) if isinstance(shown, Sweep) else learning_page(shown)
+
+
+def write_report(shown: Recording | Run | Sweep | Learning, path: str | PathLike[str]) -> None:
+    write_output(path, page_of(shown).html())
+
+
+write_game_report = write_run_report = write_sweep_report = write_learning_report = write_report

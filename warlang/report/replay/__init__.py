@@ -1,0 +1,1 @@
+"""A recorded game as the tables and words that a viewer shows."""
