@@ -16,6 +16,8 @@ from warlang.sweeps.jobs import jobs_of
 
 RELEASED = Path(__file__).parents[1] / "released"
 RUNS = sorted(path.parent for path in (RELEASED / "runs").rglob("run.json"))
+SECOND = RELEASED / "format-2"
+RESUME = "evolve run/resolved.war --resume --out run --no-report --json --workers 1"
 
 
 def contents(folder):
@@ -112,3 +114,41 @@ def test_a_released_sweep_keeps_the_default_budget_that_it_had():
     request = Request(seed=1, first_defaults=True)
     (job,) = jobs_of([reloader(scenario.model)], request, {}, 1, same_seeds=False)
     assert (job.request.budget.evaluations, job.request.budget.work) == (500_000, 6 * 10**9)
+
+
+@pytest.mark.parametrize("source", sorted(SECOND.glob("runs/*")), ids=lambda path: path.name)
+def test_a_run_of_format_2_opens_whole_and_goes_on(warc, source):
+    folder, record = copied(source, "run"), json.loads((source / "run.json").read_text())
+    assert set(Folder(folder, "run.json").own_files()) == set(record["files"])
+    for name in set(record["files"]) - {"history.csv"}:
+        warlang.load(folder / name)
+    generations = record["result"]["generations"] + 1
+    done = warc(f"{RESUME} --generations {generations}")
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout)
+    assert (result["generations"], result["method"]) == (generations, record["method"])
+    old, new = history(source / "history.csv")[:-1], history(folder / "history.csv")
+    assert old and new[: len(old)] == old
+    assert not list(folder.rglob("*.2.*"))
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "budget"),
+    [
+        ("methods", SECOND / "duel0.war", "--generations 3"),
+        ("begun-in-format-1", RELEASED / "examples" / "plain.war", "--evaluations 900"),
+    ],
+    ids=["methods", "begun-in-format-1"],
+)
+def test_a_sweep_of_format_2_opens_whole_and_goes_on(warc, name, file, budget):
+    folder = copied(SECOND / "sweeps" / name, "sweep")
+    shutil.copy(file, file.name)
+    line = f"sweep {file.name} --resume --out sweep --no-report --json --workers 1"
+    earlier = history(folder / "results.csv")
+    runs = [json.loads(each) for each in warc(line).stdout.splitlines()]
+    assert [(run["seed"], run["win_ratio"]) for run in runs] == [
+        (int(row["seed"]), float(row["win_ratio"])) for row in earlier
+    ]
+    more = [json.loads(each) for each in warc(f"{line} {budget}").stdout.splitlines()]
+    assert all(b["evaluations"] > a["evaluations"] for a, b in zip(runs, more, strict=True))
+    assert not list(folder.rglob("*.2.csv"))
