@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import warlang
-from warlang.runtime.native import crew
+from warlang.runtime.native import threads
 
 MANY_CORES = 32
 CASES = (  # with evaluations, or the default budget
@@ -37,9 +37,9 @@ class Round(NamedTuple):
 @contextmanager
 def timed_rounds() -> Iterator[list[Round]]:
     rounds: list[Round] = []
-    share, take_part, jobs_in_hand = crew.Crew.share, crew.take_part, 0
+    share, take_part, jobs_in_hand = threads.ThreadPool.share, threads.take_part, 0
 
-    def counting(self: crew.Crew, job: Any, jobs: range, *others: Any) -> int:
+    def counting(self: threads.ThreadPool, job: Any, jobs: range, *others: Any) -> int:
         nonlocal jobs_in_hand
         jobs_in_hand = len(jobs)
         return share(self, job, jobs, *others)
@@ -49,7 +49,10 @@ def timed_rounds() -> Iterator[list[Round]]:
         rounds.append(Round(jobs_in_hand, time.perf_counter() - began))
         return end
 
-    with patch.object(crew.Crew, "share", counting), patch.object(crew, "take_part", timing):
+    with (
+        patch.object(threads.ThreadPool, "share", counting),
+        patch.object(threads, "take_part", timing),
+    ):
         yield rounds
 
 

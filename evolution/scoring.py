@@ -24,7 +24,7 @@ MOST_GROWTH = 4  # of one slice over the last
 class Scorer:
     def __init__(self, task: Task, cache: ScoreCache | None = None) -> None:
         self.task, self.cache = task, cache or ScoreCache()
-        self.games_per_slice = task.evaluator.crew.size
+        self.games_per_slice = task.evaluator.threads.size
 
     def answer(self, asking: Asking[Answer]) -> Answer:
         try:
@@ -66,7 +66,7 @@ class Scorer:
             if len(chosen) == width:
                 growth = SLICE_SECONDS / max(time.perf_counter() - began, 1e-6)
                 self.games_per_slice = max(
-                    int(matches.size * min(growth, MOST_GROWTH)), evaluator.crew.size
+                    int(matches.size * min(growth, MOST_GROWTH)), evaluator.threads.size
                 )
             if everyone is not teams:
                 # The games left their notes on a copy.

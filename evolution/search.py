@@ -114,7 +114,7 @@ class Breeding(Search):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self.breeder = Breeder(task.grammar, crew=task.evaluator.crew)
+        self.breeder = Breeder(task.grammar, threads=task.evaluator.threads)
         self.games = task.games(self.seeds)
 
     @abstractmethod
@@ -131,7 +131,7 @@ class Breeding(Search):
         # Where the seed matters, simplifying takes thousands of games.
         team = (
             flattened(best.team)
-            if is_hurried and self.task.games_differ
+            if is_hurried and self.task.seed_matters
             else self.simplified(best.team)
         )
         # Its games stay the same, but a fitness that reads `size` does not.
@@ -139,7 +139,7 @@ class Breeding(Search):
 
     def simplified(self, team: Node) -> Node:
         task = self.task
-        checks = task.games(task.fresh_seeds("simplifying", CHECKING_GAMES * task.games_differ))
+        checks = task.games(task.fresh_seeds("simplifying", CHECKING_GAMES * task.seed_matters))
         return simplify(task.evaluator, team, self.games, checks)
 
     def founders(self, count: int, depths: tuple[int, int], seed: int) -> Genomes:

@@ -9,6 +9,7 @@ from warlang.compiler.genetics.typed_grammar import TypedGrammar, plan_of
 from warlang.compiler.methods import OptionValue
 from warlang.compiler.model import Model, Plan
 from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.lineup import seed_matters
 from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.evaluation.seeds import derived_seed, training_seeds
 
@@ -31,15 +32,12 @@ class Task:
         return cls(model, plan, seed, evaluator, TypedGrammar(model))
 
     @property
-    def games_differ(self) -> bool:
-        """Whether the seed can matter."""
-        learns = any(lineup.learns for lineup in self.plan.lineups)
-        return (
-            self.model.setup.is_random or learns or self.plan.jitter > 0 or self.plan.against_self
-        )
+    def seed_matters(self) -> bool:
+        plan = self.plan
+        return plan.against_self or seed_matters(self.model.setup, plan.lineups, plan.jitter)
 
     def training_seeds(self, count: int) -> list[int]:
-        return training_seeds(self.seed, count if self.games_differ else 1)
+        return training_seeds(self.seed, count if self.seed_matters else 1)
 
     def fresh_seeds(self, purpose: str, count: int, index: int = 0) -> np.ndarray:
         """Seeds that no other purpose or index has."""

@@ -14,10 +14,10 @@ from warlang.evolution.breeding.tables import Tables, tabulate
 from warlang.evolution.rounds import UNKNOWN
 from warlang.runtime.chance import subkey
 from warlang.runtime.native.block import Block, array_of
-from warlang.runtime.native.crew import Crew, Places
 from warlang.runtime.native.jit import kernel
 from warlang.runtime.native.jobs import shared
 from warlang.runtime.native.memory import address_of
+from warlang.runtime.native.threads import ThreadPool, Workspaces
 from warlang.runtime.program.controller import Node, expanded_size
 from warlang.runtime.program.genome import NODE, decode
 
@@ -44,10 +44,10 @@ class Breeder:
     """Each controller that it makes is within the method's `max_size` and `max_depth`."""
 
     def __init__(
-        self, grammar: TypedGrammar, starts: Sequence[Node] = (), crew: Crew | None = None
+        self, grammar: TypedGrammar, starts: Sequence[Node] = (), threads: ThreadPool | None = None
     ) -> None:
         """`starts` are teams that it must have room for, whatever their size."""
-        plan, self.grammar, self.crew = grammar.plan, grammar, crew or Crew(1)
+        plan, self.grammar, self.threads = grammar.plan, grammar, threads or ThreadPool(1)
         max_size, max_depth = (cast(int, plan.options.get(o.name, o.default)) for o in LIMITS)
         self.tables = tabulate(grammar, max_depth)
         self.max_size = max(max_size, grammar.least_of_symbol[Symbol.CONTROLLER].size)
@@ -80,21 +80,21 @@ class Breeder:
         """
         # After Ctrl-C a helper may go on working in these, which must then not be used again.
         places, room = vars(self).pop("kept_buffers", None) or self.new_buffers()
-        threads = min(self.crew.size, max(count // CHILDREN_PER_THREAD, 1))
-        while len(places.owners) < threads:
-            places = Places([*places.owners, Nursery(self.tables, self.blank, self.capacity)])
+        thread_count = min(self.threads.size, max(count // CHILDREN_PER_THREAD, 1))
+        while len(places.owners) < thread_count:
+            places = Workspaces([*places.owners, Nursery(self.tables, self.blank, self.capacity)])
         broods = []
         for first in range(0, max(count, 1), self.litter_size):
             end = min(first + self.litter_size, count)
             litter = Litter(first, room, np.empty(end - first, BIRTH))
             numbers = range(first, end, CHILDREN_AT_A_TIME)
-            self.crew.share(job, numbers, (litter, *arguments), places, threads)
+            self.threads.share(job, numbers, (litter, *arguments), places, thread_count)
             broods.append(Brood.from_litter(litter))
         self.kept_buffers = places, room
         return broods[0] if len(broods) == 1 else Brood.joined(broods)
 
-    def new_buffers(self) -> tuple[Places, np.ndarray]:
-        return Places([self.own]), np.empty((self.litter_size, self.capacity), NODE)
+    def new_buffers(self) -> tuple[Workspaces, np.ndarray]:
+        return Workspaces([self.own]), np.empty((self.litter_size, self.capacity), NODE)
 
     def sample(self, count: int, seed: int, depths: tuple[int, int] = (2, 6)) -> Brood:
         """New teams, ramped half-and-half."""

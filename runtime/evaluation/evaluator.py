@@ -10,7 +10,7 @@ from warlang.runtime.evaluation.lineup import Code, Lineup
 from warlang.runtime.evaluation.loading import packed
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
 from warlang.runtime.evaluation.worker import Worker
-from warlang.runtime.evaluation.workforce import Workforce
+from warlang.runtime.evaluation.worker_pool import WorkerPool
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.game import EVENT, SURVIVOR
@@ -31,7 +31,7 @@ def decision_effort(setup: Setup) -> int:
 class Evaluator:
     """Plays teams, which are TEAM genomes, in lineups of one scenario.
 
-    `workers` is their number, or a workforce of this scenario that it is to share.
+    `workers` is their number, or a pool of this scenario that it is to share.
     """
 
     def __init__(
@@ -40,12 +40,12 @@ class Evaluator:
         code: Code,
         lineups: Sequence[Lineup],
         *,
-        workers: int | Workforce | None = None,
+        workers: int | WorkerPool | None = None,
         shortcuts: bool = True,
     ) -> None:
-        if not isinstance(workers, Workforce):
-            workers = Workforce(setup, code, workers, shortcuts)
-        self.setup, self.workforce, self.crew = setup, workers, workers.crew
+        if not isinstance(workers, WorkerPool):
+            workers = WorkerPool(setup, code, workers, shortcuts)
+        self.setup, self.pool, self.threads = setup, workers, workers.threads
         self.take_lineups(lineups)
         workers.start_compiling()
 
@@ -56,24 +56,24 @@ class Evaluator:
         self.close()
 
     def close(self) -> None:
-        self.crew.close()
+        self.threads.close()
 
     def take_lineups(self, lineups: Sequence[Lineup]) -> None:
         self.lineups, self.packed = tuple(lineups), packed(lineups)
 
     def add(self, lineup: Lineup) -> int:
         """The lineup's number, for a MATCH. It is added if it is new."""
-        with self.workforce.turn:
+        with self.pool.turn:
             if lineup not in self.lineups:
                 self.take_lineups([*self.lineups, lineup])
             return self.lineups.index(lineup)
 
     def worker(self) -> Worker:
-        return self.workforce.worker()
+        return self.pool.worker()
 
     def share(self, job: Any, batch: Any, jobs: int, games: int) -> None:
         """Do a `shared` job that takes lineups and a batch."""
-        self.workforce.share(job, (self.packed, batch), jobs, games)
+        self.pool.share(job, (self.packed, batch), jobs, games)
 
     def play_matches(
         self, teams: Genomes, matches: np.ndarray, *, survivors: bool = False, trace: bool = False
@@ -135,7 +135,7 @@ class Evaluator:
         events = np.zeros(FIRST_EVENTS if most is None else most + 1, EVENT)
         while True:
             batch = self.batch_of(teams, match, True, False)
-            with self.workforce.borrowed_worker() as worker:
+            with self.pool.borrowed_worker() as worker:
                 worker.record_into(events)
                 self.share(play_match, batch, 1, 1)
                 count = worker.stop_recording()
@@ -150,7 +150,7 @@ class Evaluator:
         assignments, scripts = self.lineups[match["lineup"][0]].assignments, {}
         if not any(each.learning for each in assignments):
             return {}
-        with self.workforce.borrowed_worker() as worker:
+        with self.pool.borrowed_worker() as worker:
             worker.games["limit"] = 1  # The scripts are drawn before the game begins.
             self.share(play_match, self.batch_of(teams, match, False, False), 1, 1)
             worker.games["limit"] = self.setup.limit

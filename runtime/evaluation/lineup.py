@@ -1,6 +1,6 @@
 """Who controls whom in a game, and the compiled code that the game calls."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from attrs import frozen
 
@@ -49,6 +49,11 @@ class Lineup:
     def team_learns(self) -> bool:
         """Whether a member of a team has its script drawn by dynamic scripting."""
         return any(each.learning for each in self.assignments if isinstance(each.controller, int))
+
+
+def seed_matters(setup: Setup, lineups: Iterable[Lineup], jitter: int) -> bool:
+    """Whether two seeds can give different games in one of these lineups."""
+    return setup.is_random or jitter > 0 or any(lineup.learns for lineup in lineups)
 
 
 def by_squad(lineup: Lineup) -> dict[int, Assignment]:

@@ -52,7 +52,7 @@ class SteppedGame:
 
     def __init__(self, evaluator: Evaluator, team: np.ndarray = NOBODY[0], lineup: int = 0) -> None:
         self.evaluator, self.teams, self.lineup = evaluator, Genomes.of([team]), lineup
-        self.worker = evaluator.workforce.new_worker()
+        self.worker = evaluator.pool.new_worker()
         self.arena, self.game = self.worker.arena, self.worker.games[0]
         self.step_address = engine_of(evaluator.setup.world).step.address
 

@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 NONE, ONE, ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 LAST_BIT = np.uint64(63)
 # Widens a field to the type that all arithmetic here is done in.
-whole: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 @intrinsic

@@ -80,7 +80,7 @@ def binder_for(work: Any) -> Any:
 
 
 def shared(function: Callable[..., bool]) -> Any:
-    """Make a job for `Crew.share` of `function(place, number, previous, *arguments)`.
+    """Make a job for `ThreadPool.share` of `function(place, number, previous, *arguments)`.
 
     `previous` is the job that this thread last did in this round, or NO_JOB. To return False ends
     the round before this job. Like an `inner` kernel, a job cannot allocate.

@@ -151,6 +151,7 @@ class Vocabulary:
     type_problem: Callable[[Stats], str | None]  # why these stats make no unit type
     # Why this type cannot be placed, given every type's stats.
     place_problem: Callable[[Stats, tuple[Stats, ...]], str | None]
+    idle_ticks: int = 1  # how long a unit waits when its controller gives it no order
     has_economy: bool = False  # resources, stocks and fog, and units that make others
     own_side_code: str | None = None  # the side of `me`, if that is quicker than `side_code`
     # The time, when it is compared with the number `{mark}`. For any other use, that is the time.

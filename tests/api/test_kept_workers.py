@@ -8,8 +8,8 @@ from threading import Barrier
 import pytest
 
 import warlang
-from warlang.games.playing import KEPT_WORKFORCES
-from warlang.runtime.evaluation import workforce
+from warlang.games.playing import KEPT_POOLS
+from warlang.runtime.evaluation import worker_pool
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.worker import Worker
 
@@ -51,7 +51,7 @@ def made(monkeypatch):
         workers.append(worker := Worker(*arguments))
         return worker
 
-    monkeypatch.setattr(workforce, "Worker", make)
+    monkeypatch.setattr(worker_pool, "Worker", make)
     return workers
 
 
@@ -98,10 +98,10 @@ def test_threads_that_begin_together_make_one_worker(made):
         assert list(pool.map(begin, range(4))) == made * 4
 
 
-def test_few_workforces_are_kept_and_older_results_stay_usable():
+def test_few_pools_are_kept_and_older_results_stay_usable():
     scenario = warlang.loads(CROWD)
     first, *later = (scenario.play_games(2, seed=1, workers=n) for n in range(1, 8))
-    assert len(scenario._scheduler.workforces) <= KEPT_WORKFORCES
+    assert len(scenario._scheduler.pools) <= KEPT_POOLS
     assert list(first) == list(later[-1]) == list(pickle.loads(pickle.dumps(first)))
 
 

@@ -12,7 +12,7 @@ from warlang.evolution.breeding.breeder import Breeder
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Assignment, Lineup
 from warlang.runtime.evaluation.matches import MATCH
-from warlang.runtime.native.crew import Crew
+from warlang.runtime.native.threads import ThreadPool
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 
@@ -99,7 +99,9 @@ def test_ctrl_c_abandons_long_games_and_leaves_the_evaluator_usable(example):
 @pytest.mark.parametrize("threads", [2, 5])
 def test_children_are_the_same_on_any_number_of_threads(plain, threads):
     grammar = TypedGrammar(plain.model)
-    alone, shared = (Breeder(grammar, crew=Crew(size)).sample(301, seed=1) for size in (1, threads))
+    alone, shared = (
+        Breeder(grammar, threads=ThreadPool(size)).sample(301, seed=1) for size in (1, threads)
+    )
     assert alone.nodes.tobytes() == shared.nodes.tobytes()
     assert alone.starts.tolist() == shared.starts.tolist()
 

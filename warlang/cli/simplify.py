@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     scenario = options.scenario_of(arguments)
-    from warlang.games.simplifying import seed_matters
+    from warlang.games.simplifying import is_checked_by_seed
 
     seed = chosen(arguments.seed)
     before = scenario.controller(arguments.name)
@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
         record = {"name": after.name, "text": str(after), **sizes, "seed": seed}
         deliver(json.dumps(record), arguments.out)
     else:
-        games = f" in the games of seed {seed}" * seed_matters(scenario.model)
+        games = f" in the games of seed {seed}" * is_checked_by_seed(scenario.model)
         note(f"From {plural(before.size, 'node')} to {after.size:,}, with the same outcome{games}.")
         deliver(str(after), arguments.out)
     return DONE

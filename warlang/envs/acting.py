@@ -19,7 +19,7 @@ from warlang.envs.layout import (
     Boards,
 )
 from warlang.envs.observing import is_free, sees, side_of, state_of
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.jit import inlined, inner, kernel
 from warlang.runtime.native.memory import call, numbers_in, record_at, record_in
 from warlang.runtime.worlds.game import ADVANCE, APPLY, DECIDE
@@ -146,7 +146,7 @@ def translate(
         across, down = parts[STRIKE_PART] % SQUARE - REACH, parts[STRIKE_PART] // SQUARE - REACH
     elif order != WAITING:
         step = record_in(state, "directions", parts[order])
-        across, down = whole(step["x"]), whole(step["y"])
+        across, down = int64(step["x"]), int64(step["y"])
     command["unit"], command["order"], command["amount"], command["luck"] = who, order, 0, 0
     command["x"], command["y"] = unit["x"] + across, unit["y"] + down
     if order == MAKING:
@@ -154,7 +154,7 @@ def translate(
         if product == NO_TYPE:  # It has the time and the cost that MicroRTS gives a resource.
             command["order"], command["amount"], cost = WAITING, IDLE_TICKS, 1
         else:
-            cost = whole(record_in(state, "types", product)["cost"])
+            cost = int64(record_in(state, "types", product)["cost"])
     return order, cost
 
 

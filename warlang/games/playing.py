@@ -15,15 +15,15 @@ from warlang.games.seeds import AS_STATED, MOST_GAMES, Game
 from warlang.games.teams import Entrant, Team, assigned, teams_of
 from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.evaluator import Evaluator
-from warlang.runtime.evaluation.lineup import Lineup, with_side_of
+from warlang.runtime.evaluation.lineup import Lineup, seed_matters, with_side_of
 from warlang.runtime.evaluation.matches import MATCH, Played
 from warlang.runtime.evaluation.seeds import game_seed
-from warlang.runtime.evaluation.workforce import Workforce
+from warlang.runtime.evaluation.worker_pool import WorkerPool
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 
 KEPT_PAIRINGS = 64
-KEPT_WORKFORCES = 4  # few, since each has the memory for its games
+KEPT_POOLS = 4  # few, since each has the memory for its games
 
 
 @frozen(eq=False)
@@ -52,7 +52,7 @@ class Pairings:
         side: int,
         own: Sequence[Lineup],
         opponents: Sequence[Opponent],
-        workers: int | Workforce | None,
+        workers: int | WorkerPool | None,
     ) -> None:
         self.model, self.side, self.opponents, self.workers = model, side, opponents, workers
         self.own = own or [model.lineup]
@@ -89,8 +89,7 @@ class Schedule:
 
     @property
     def is_random(self) -> bool:
-        learns = any(lineup.learns for lineup in self.pairings.lineups)
-        return self.model.setup.is_random or learns or self.first.jitter > 0
+        return seed_matters(self.model.setup, self.pairings.lineups, self.first.jitter)
 
     def position(self, place: int) -> tuple[int, int, int]:
         """The numbers of the opponent, the team and the game at this place."""
@@ -135,7 +134,7 @@ class Scheduler:
         self.stated = [stated_entries(model, side) for side in range(2)]
         self.vacant = [lineups.with_side(model, model.lineup, side, 0) for side in range(2)]
         self.kept: dict[object, Pairings] = {}
-        self.workforces: list[Workforce] = []
+        self.pools: list[WorkerPool] = []
 
     def schedule(
         self,
@@ -166,22 +165,22 @@ class Scheduler:
             entries = self.entries(side, own)
         else:
             entries = stated_entries(model, side) if own is None else entries_of(model, side, teams)
-        pairings = Pairings(model, side, entries.lineups, opponents, self.workforce(model, workers))
+        pairings = Pairings(model, side, entries.lineups, opponents, self.pool(model, workers))
         if is_plain:
             if len(self.kept) >= KEPT_PAIRINGS:
                 self.kept.clear()
             self.kept[key] = pairings
         return Schedule(pairings, entries, first, count or 1)
 
-    def workforce(self, model: Model, size: int | None) -> Workforce:
+    def pool(self, model: Model, size: int | None) -> WorkerPool:
         """One that has played before, if it can. Most controllers need no code of their own."""
         wanted = size, model.code, model.setup
-        for each in self.workforces:
-            if (each.crew.wanted_size, each.code, each.setup) == wanted:
+        for each in self.pools:
+            if (each.threads.wanted_size, each.code, each.setup) == wanted:
                 return each
-        if len(self.workforces) >= KEPT_WORKFORCES:
-            self.workforces, self.kept = [], {}
-        self.workforces.append(made := Workforce(model.setup, model.code, size))
+        if len(self.pools) >= KEPT_POOLS:
+            self.pools, self.kept = [], {}
+        self.pools.append(made := WorkerPool(model.setup, model.code, size))
         return made
 
     def entries(self, side: int, controllers: Sequence[Any] | None) -> Entries:

@@ -10,7 +10,7 @@ from warlang.games import lineups
 from warlang.games.controllers import Controller
 from warlang.games.teams import Team, assigned
 from warlang.runtime.evaluation.evaluator import Evaluator
-from warlang.runtime.evaluation.lineup import Lineup, with_side_of
+from warlang.runtime.evaluation.lineup import Lineup, seed_matters, with_side_of
 from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.evaluation.seeds import held_out_seeds, training_seeds
 from warlang.runtime.program.controller import Kind, Node
@@ -40,13 +40,9 @@ def lineups_with(
     return list(dict.fromkeys([own, *faced]))
 
 
-def is_random(model: Model) -> bool:
-    return model.setup.is_random or model.lineup.learns
-
-
-def seed_matters(model: Model) -> bool:
+def is_checked_by_seed(model: Model) -> bool:
     """Whether fresh games check the result, so that another seed may give another."""
-    return is_random(model) or bool(model.plan and model.plan.jitter)
+    return seed_matters(model.setup, [model.lineup], model.plan.jitter if model.plan else 0)
 
 
 def simplified(
@@ -60,9 +56,10 @@ def simplified(
     model = controller.model
     played_in = lineups_with(model, controller.node, side, is_side_given, opponents)
     jitter, numbers = model.plan.jitter if model.plan else 0, range(len(played_in))
-    seeds = training_seeds(seed, model.plan.games if model.plan and is_random(model) else 1)
+    is_random = seed_matters(model.setup, [model.lineup], jitter=0)
+    seeds = training_seeds(seed, model.plan.games if model.plan and is_random else 1)
     games = every_match(numbers, 1, seeds).ravel()
-    more = held_out_seeds(seed, CHECKING_GAMES if seed_matters(model) else 0)
+    more = held_out_seeds(seed, CHECKING_GAMES if is_checked_by_seed(model) else 0)
     checks = every_match(numbers, 1, more, jitter).ravel()
     with Evaluator(model.setup, model.code, played_in, workers=workers) as evaluator:
         team = simplify(evaluator, Node(Kind.TEAM, 0.0, (controller.node,)), games, checks)

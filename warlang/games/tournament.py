@@ -12,6 +12,7 @@ from warlang.games.seeds import series_of
 from warlang.games.statistics import wilson_interval
 from warlang.games.teams import Entrant, teams_of
 from warlang.grammar.problems import WarError
+from warlang.runtime.evaluation.lineup import seed_matters
 
 GAMES = 100
 MOST_ENTRANTS = 100
@@ -84,14 +85,12 @@ def play_tournament(
     check_game(model, first, GAMES if games is None else games)
     model, teams = teams_of(model, entrants)
     names, sides = distinct([team.name for team in teams]), model.setup.sides
-    learns = model.lineup.learns or any(each.learns for team in teams for each in team.members)
-    is_random = model.setup.is_random or jitter > 0 or learns
-    count = games or (GAMES if is_random else 1)
     opponents = [opponent_of(model, 0, team) for team in teams]
     entries = entries_of(model, 0, teams)
-    all_games = Schedule(
-        Pairings(model, 0, entries.lineups, opponents, workers), entries, first, count
-    )
+    meetings = Pairings(model, 0, entries.lineups, opponents, workers)
+    is_random = seed_matters(model.setup, meetings.lineups, jitter)
+    count = games or (GAMES if is_random else 1)
+    all_games = Schedule(meetings, entries, first, count)
     pairings = []
     for second, against in enumerate(names):
         for own, name in enumerate(names):

@@ -18,7 +18,7 @@ from warlang.evolution.trimming.branches import (
     without,
 )
 from warlang.games.statistics import wilson_interval
-from warlang.runtime.evaluation.lineup import Lineup, with_side_of
+from warlang.runtime.evaluation.lineup import Lineup, seed_matters, with_side_of
 from warlang.runtime.evaluation.seeds import held_out_seeds
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import Genomes, encode
@@ -68,8 +68,7 @@ class Assessor:
 
     def play(self, teams: Sequence[Node], lineups: Sequence[Lineup], games: int) -> list[HeldOut]:
         task, genomes = self.task, Genomes.of([encode(team) for team in teams])
-        has_chance = task.model.setup.is_random or task.plan.jitter > 0
-        is_exact = not (has_chance or any(lineup.learns for lineup in lineups))
+        is_exact = not seed_matters(task.model.setup, lineups, task.plan.jitter)
         numbers = [task.evaluator.add(lineup) for lineup in lineups]
         asked = Round(genomes, task.games(self.seeds[: 1 if is_exact else games], numbers))
         scores = self.scorer.score(asked).scores[["fitness", "wins"]].tolist()

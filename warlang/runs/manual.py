@@ -68,7 +68,7 @@ class ManualSearch:
         """Kernels and threads cannot be pickled, so it travels as a checkpoint."""
         task, has_begun = self._task, self._tally.counts.generations > 0
         saved = has_begun and checkpoint_bytes(self._method, self._tally, {"engine": ENGINE})
-        made_from = self._model, task.model, task.seed, task.evaluator.crew.wanted_size
+        made_from = self._model, task.model, task.seed, task.evaluator.threads.wanted_size
         return *made_from, saved, self._draws, self._asked is not None
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:

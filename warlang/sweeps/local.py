@@ -15,8 +15,8 @@ from warlang.grammar.problems import WarError
 from warlang.runs import names
 from warlang.runs.destination import Destination
 from warlang.runs.session import RunOptions, run_search
-from warlang.runtime.native.crew import available_cores
 from warlang.runtime.native.interrupts import interrupted_when
+from warlang.runtime.native.threads import available_cores
 from warlang.sweeps.jobs import Job
 
 SAVING_SECONDS = 1.5  # for runs that are stopped; the checkpoint is the first thing they write

@@ -40,7 +40,7 @@ from warlang.compiler.terms import INVALID, Term, reads
 from warlang.compiler.wording import describe
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
-from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.lineup import Lineup, seed_matters
 from warlang.runtime.program.controller import Kind, Node, expanded_size
 from warlang.runtime.worlds.scores import FIRST_MEASURE, FITNESS
 from warlang.runtime.worlds.setup import MAX_MEASURES, Setup
@@ -94,7 +94,7 @@ def check_plan(
         scope.error(each, errors.SeenOpponent(print_expression(each)))
     jitter = jitter_of(scope, stated.get("jitter"))
     learners = {s.side for s, c in zip(control.squads, control.charges, strict=True) if c.learns}
-    has_chance = bool(jitter or against_self or (setup and setup.is_random))
+    has_chance = against_self or (seed_matters(setup, (), jitter) if setup else jitter > 0)
     default = default_method(
         evolves(block),
         games_differ=has_chance or bool(learners),
@@ -135,7 +135,7 @@ def check_plan(
     )
     lineups = lineups_of(control, side.index, members, opponents, learns=method is EDS)
     tested = lineups_of(control, side.index, members, testers, method is EDS) if testers else {}
-    is_random = has_chance or any(lineup.learns for lineup in lineups.values())
+    is_random = against_self or seed_matters(setup, lineups.values(), jitter)
     if games and games > 1 and not is_random:
         scope.error(stated["games"], errors.Ignored("games", "where every game is the same"))
     root = ROOT_KINDS[block.kind]

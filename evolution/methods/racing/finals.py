@@ -24,7 +24,7 @@ from warlang.evolution.trimming.branches import (
 from warlang.evolution.trimming.simplify import LISTS
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
-from warlang.runtime.worlds.grid.state.layout import IDLE_TICKS
+from warlang.runtime.worlds.registry import vocabulary_of
 from warlang.runtime.worlds.scores import FITNESS
 from warlang.runtime.worlds.types import TICKS
 
@@ -131,16 +131,17 @@ class Finals:
 
 def waits(task: Task) -> Iterator[Node]:
     """The actions on offer that wait as long as a unit without an order does."""
+    ticks = vocabulary_of(task.model.setup.world).idle_ticks
     for number in task.plan.primitives:
         body, parameters = task.model.bodies[number], task.model.productions[number].parameters
         if not (isinstance(body, terms.Request) and body.action.name == "wait"):
             continue
         domains = [each.domain for each in parameters]
-        if not domains and body.arguments == (terms.Constant(TICKS, Fraction(IDLE_TICKS)),):
+        if not domains and body.arguments == (terms.Constant(TICKS, Fraction(ticks)),):
             yield Node(number)
-        elif len(domains) == 1 and domains[0] and domains[0].allows(IDLE_TICKS):
+        elif len(domains) == 1 and domains[0] and domains[0].allows(ticks):
             literal = task.grammar.literal_of[task.grammar.domain_symbols[domains[0]]]
-            yield Node(number, children=(Node(literal, float(IDLE_TICKS)),))
+            yield Node(number, children=(Node(literal, float(ticks)),))
 
 
 def parts(team: Node) -> Iterator[Path]:

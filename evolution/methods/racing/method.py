@@ -65,7 +65,7 @@ class Racing(Search):
     def draw_games(self, purpose: str, generation: int, count: int) -> np.ndarray:
         """So many fresh games, against the opponents in turn. A league may draw others."""
         task, lineups = self.task, len(self.task.plan.lineups)
-        if not task.games_differ:
+        if not task.seed_matters:
             return task.games(self.seeds)
         games = task.games(task.fresh_seeds(purpose, count, generation), [0])
         games["lineup"] = (generation + np.arange(count)) % lineups
@@ -75,7 +75,7 @@ class Racing(Search):
         task, parents = self.task, self.parents
         children = self.stock.breed(parents.teams, self.batch, task.key("racing", number))
         games = self.draw_games("first heat", number, FIRST_HEAT)
-        if task.games_differ:
+        if task.seed_matters:
             games[: len(self.hardest)] = self.hardest
         first = yield Round(children, games, wants_outcomes=True)
         known = (yield parents.heat(games)).scores if parents else first.scores[:0]
@@ -181,7 +181,7 @@ class Racing(Search):
     @property
     def is_sure(self) -> bool:
         games, wins = self.best.records[["games", "wins"]].item(0)
-        has_proof = games >= SURE_GAMES or not self.task.games_differ
+        has_proof = games >= SURE_GAMES or not self.task.seed_matters
         return bool(has_proof and wins >= SURE_WINS * games)
 
     def written(self, genome: np.ndarray) -> Node:

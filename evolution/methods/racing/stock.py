@@ -11,7 +11,7 @@ from warlang.evolution.methods.racing.shape import GuardedGrammar
 from warlang.evolution.task import Task
 from warlang.evolution.trimming.branches import counted_size
 from warlang.evolution.trimming.tidying import flattened
-from warlang.runtime.native.crew import Crew
+from warlang.runtime.native.threads import ThreadPool
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode, prefix_order
 
@@ -21,11 +21,11 @@ FOUNDERS = 2  # the first generation has so many times as many teams as a later 
 
 class Stock(ABC):
     def __init__(
-        self, grammar: TypedGrammar, starts: list[Node], models: list[Node], crew: Crew
+        self, grammar: TypedGrammar, starts: list[Node], models: list[Node], threads: ThreadPool
     ) -> None:
         """`starts` and `models` are among the founders. Only `starts` are in the finals too."""
         self.grammar, self.starts = grammar, starts
-        self.breeder = Breeder(grammar, [*starts, *models], crew)
+        self.breeder = Breeder(grammar, [*starts, *models], threads)
         self.given = [encode(each) for each in dict.fromkeys((*starts, *models))]
 
     def breed(self, parents: Genomes, count: int, seed: int) -> Genomes:
@@ -57,9 +57,9 @@ class GuardedStock(Stock):
     grammar: GuardedGrammar
 
     def __init__(
-        self, grammar: GuardedGrammar, starts: list[Node], models: list[Node], crew: Crew
+        self, grammar: GuardedGrammar, starts: list[Node], models: list[Node], threads: ThreadPool
     ) -> None:
-        super().__init__(grammar, starts, models, crew)
+        super().__init__(grammar, starts, models, threads)
         # [production, children up to 2]: what such a node adds to the written team.
         self.counted = np.zeros((len(grammar.productions), 3))
         kinds = np.array([each.kind for each in grammar.productions])
@@ -103,14 +103,14 @@ class FreeStock(Stock):
 
 def stock_for(task: Task) -> Stock:
     """The guarded shape, unless `nodes`, `max_depth` or a `start` rules it out."""
-    plan, crew = task.plan, task.evaluator.crew
+    plan, threads = task.plan, task.evaluator.threads
     has_nodes = plan.kind is Kind.RULES or {Kind.SELECTOR, Kind.SEQUENCE} <= set(plan.nodes)
     if plan.options["shape"] == "guarded" and has_nodes and task.number("max_depth") >= LEVELS:
         grammar = GuardedGrammar(task.model)
         starts = [grammar.shaped(team) for team in plan.starts]
         if None not in starts:
-            return GuardedStock(grammar, list(filter(None, starts)), own_team(grammar), crew)
-    return FreeStock(task.grammar, list(plan.starts), [], crew)
+            return GuardedStock(grammar, list(filter(None, starts)), own_team(grammar), threads)
+    return FreeStock(task.grammar, list(plan.starts), [], threads)
 
 
 def own_team(grammar: GuardedGrammar) -> list[Node]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from warlang.runtime.chance import uniform
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
@@ -32,7 +32,7 @@ from warlang.runtime.worlds.grid.state.sight import is_clear
 from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
 from warlang.runtime.worlds.setup import NEUTRAL
 
-__all__ = ["STATE", "inside", "nearest", "set_hp", "set_variable", "uniform", "whole"]
+__all__ = ["STATE", "inside", "int64", "nearest", "set_hp", "set_variable", "uniform"]
 
 
 @inlined
@@ -52,7 +52,7 @@ def living(state: np.void, side: int) -> int:
 
 @inlined
 def member(state: np.void, side: int, index: int) -> int:
-    return whole(numbers_in(state, "roster")[side * state["unit_room"] + index])
+    return int64(numbers_in(state, "roster")[side * state["unit_room"] + index])
 
 
 @inlined
@@ -89,8 +89,8 @@ def is_making(state: np.void, who: int) -> bool:
 def next_cell(state: np.void, who: int) -> tuple[int, int]:
     other = unit(state, who)
     if known_order(state, other) == STEPPING:
-        return whole(other["aim_x"]), whole(other["aim_y"])
-    return whole(other["x"]), whole(other["y"])
+        return int64(other["aim_x"]), int64(other["aim_y"])
+    return int64(other["x"]), int64(other["y"])
 
 
 @inner
@@ -207,7 +207,7 @@ def stock(state: np.void, who: int) -> int:
 
 @inlined
 def owned(state: np.void, unit_type: int) -> int:
-    return whole(numbers_in(state, "owned")[state["turn"] * state["type_count"] + unit_type])
+    return int64(numbers_in(state, "owned")[state["turn"] * state["type_count"] + unit_type])
 
 
 @inlined

@@ -50,11 +50,11 @@ PLACE_OPTIONS = (
 
 
 def of_unit(name: str) -> str:
-    return f'senses.whole(senses.unit(state, {{unit}})["{name}"])'
+    return f'senses.int64(senses.unit(state, {{unit}})["{name}"])'
 
 
 def of_type(name: str) -> str:
-    return f'senses.whole(senses.stats(state, {of_unit("type")})["{name}"])'
+    return f'senses.int64(senses.stats(state, {of_unit("type")})["{name}"])'
 
 
 def fixed(name: str, type: Type, doc: str, stat: str | None = None) -> Attribute:
@@ -190,7 +190,7 @@ FUNCTIONS = (
         "price",
         {"what": Sort.UNIT_TYPE},
         PLAIN,
-        'senses.whole(senses.stats(state, {what})["cost"])',
+        'senses.int64(senses.stats(state, {what})["cost"])',
         "What the type costs to make.",
         Change.NOTHING,
     ),
@@ -343,6 +343,7 @@ VOCABULARY = Vocabulary(
     name="grid",
     time=TICKS,
     default_limit=3000,
+    idle_ticks=10,
     length=PLAIN,
     has_map=True,
     has_economy=True,

@@ -11,7 +11,7 @@ from warlang.runtime.worlds.grid.events import Event
 # The state's fields for each way of guiding a search. A price of 0 builds a field at once.
 GUIDES = {
     "true fields": {"field_price": 0},
-    "makeshifts": {"field_price": 2**60},
+    "open fields": {"field_price": 2**60},
     "a switch in mid-search": {"field_price": 60},
     "a full cache": {"field_price": 0, "most_fields": 2},
 }

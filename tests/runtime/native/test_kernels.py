@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from warlang.runtime.native.crew import available_cores
 from warlang.runtime.native.jit import cold, inlined, inner, kernel
+from warlang.runtime.native.threads import available_cores
 
 ROOT = Path(__file__).parents[3]
 SOURCE = ("compiler", "evolution", "examples", "grammar", "runtime", "stdlib", "warlang")

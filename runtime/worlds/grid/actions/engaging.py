@@ -8,7 +8,7 @@ that would follow, in what the units cost.
 
 import numpy as np
 
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.jit import callback, inlined, inner
 from warlang.runtime.native.memory import callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.actions.orders import begin_step
@@ -60,7 +60,7 @@ def engage(state: np.void, who: int, _second: int, _third: int) -> int:
         onward = way_to(state, who, unit, target)
     if victim == NOBODY and onward == NO_PATH:
         victim = (
-            whole(wanted["target"])
+            int64(wanted["target"])
             if has_arrived and not target["range"]
             else building_in_range(state, unit)
         )
@@ -77,11 +77,11 @@ def engage(state: np.void, who: int, _second: int, _third: int) -> int:
                 direction, best = each, worth
         elif each == onward and is_safe and victim == NOBODY:
             aim_at(state, unit, HARVESTING, x, y)
-            return whole(type_of(state, unit)["harvest"])
+            return int64(type_of(state, unit)["harvest"])
     if victim != NOBODY and strike >= best:
         other = record_in(state, "units", victim)
         aim_at(state, unit, STRIKING, other["x"], other["y"])
-        return whole(unit["attack"])
+        return int64(unit["attack"])
     return patience if direction == NO_PATH else begin_step(state, who, unit, direction)
 
 
@@ -118,7 +118,7 @@ def way_to(state: np.void, who: int, unit: np.void, target: np.void) -> int:
 
     A harvester makes for a resource that bars it, and the rest leave room for that.
     """
-    direction = first_step(state, who, whole(target["x"]), whole(target["y"]), whole(unit["range"]))
+    direction = first_step(state, who, int64(target["x"]), int64(target["y"]), int64(unit["range"]))
     if direction != NO_PATH:
         return direction
     distances, start = numbers_in(state, "distances"), distances_from(state, target["cell"])
@@ -129,7 +129,7 @@ def way_to(state: np.void, who: int, unit: np.void, target: np.void) -> int:
         resource = record_in(state, "units", barrier)
         room = here - distances[start + resource["cell"]]
         if can_harvest(state, who) and room > 1:
-            return first_step(state, who, whole(resource["x"]), whole(resource["y"]), 1)
+            return first_step(state, who, int64(resource["x"]), int64(resource["y"]), 1)
     for each in range(DIRECTION_COUNT):
         cell = unit["cell"] + record_in(state, "directions", each)["cell"]
         content, is_closer = numbers_in(state, "cells")[cell], distances[start + cell] < here
@@ -153,7 +153,7 @@ def first_barrier(state: np.void, cell: int, start: int) -> int:
                     cells[beside] >= 0
                     and record_in(state, "units", cells[beside])["side"] == NEUTRAL
                 ):
-                    barrier = whole(cells[beside])
+                    barrier = int64(cells[beside])
                 else:
                     onward = beside
         if onward == cell:
@@ -185,7 +185,7 @@ def gap(across: int, down: int, reach: int) -> int:
 @inner
 def list_foes(state: np.void, unit: np.void) -> int:
     """Fill `foes` with the fighters nearby that the strikes under way will not kill."""
-    count, side = 0, whole(unit["side"])
+    count, side = 0, int64(unit["side"])
     for index in range(living(state, 1 - side)):
         who = member(state, 1 - side, index)
         enemy = record_in(state, "units", who)
@@ -273,7 +273,7 @@ def best_strike(state: np.void, unit: np.void, count: int, caution: float) -> tu
             )
         gain = free_hit(state, unit, foe)
         if gain > most and can_hit(unit, unit["x"], unit["y"], 0, enemy, foe):
-            victim, most = whole(foe["unit"]), gain
+            victim, most = int64(foe["unit"]), gain
     if victim == NOBODY or is_pinned or record_in(state, "units", victim)["hp"] <= unit["damage"]:
         return victim, most + worth_of(state, unit) * LOOKOUT
     return victim, most + peril(state, unit, count, caution)
@@ -286,7 +286,7 @@ def best_wait(state: np.void, unit: np.void, count: int, caution: float) -> tupl
     for index in range(count):
         foe = record_in(state, "foes", index)
         enemy = record_in(state, "units", foe["unit"])
-        across, down, left = foe["x"] - unit["x"], foe["y"] - unit["y"], whole(foe["busy"])
+        across, down, left = foe["x"] - unit["x"], foe["y"] - unit["y"], int64(foe["busy"])
         mine, theirs = gap(across, down, unit["range"]), gap(across, down, enemy["range"])
         # An enemy that stands still needs a whole step to do harm, so it can be left a while.
         won, lost, until = 0.0, 0.0, left + 1 if foe["is_stepping"] else max(left + 1, GLANCE)
@@ -315,11 +315,11 @@ def best_wait(state: np.void, unit: np.void, count: int, caution: float) -> tupl
 def weigh_step(
     state: np.void, unit: np.void, x: int, y: int, count: int, caution: float, is_onward: bool
 ) -> float:
-    arrival, gain, loss, room = whole(unit["move"]), 0.0, 0.0, 0.0
+    arrival, gain, loss, room = int64(unit["move"]), 0.0, 0.0, 0.0
     for index in range(count):
         foe = record_in(state, "foes", index)
         enemy = record_in(state, "units", foe["unit"])
-        across, down, left = foe["x"] - x, foe["y"] - y, whole(foe["busy"])
+        across, down, left = foe["x"] - x, foe["y"] - y, int64(foe["busy"])
         mine, theirs = gap(across, down, unit["range"]), gap(across, down, enemy["range"])
         is_exposed = squared_distance(unit, foe["x"], foe["y"]) <= enemy["range"] ** 2
         if is_exposed and left + enemy["attack"] < arrival:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.jit import callback, inlined, inner
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.actions.orders import begin_step
@@ -35,7 +35,7 @@ def build(state: np.void, who: int, _second: int, _third: int) -> int:
     """Make the unit on the best site near the point, or step towards it. Return the time taken."""
     unit, arguments = record_in(state, "units", who), record_in(state, "requests", 0)["arguments"]
     centre_x, centre_y = cell_nearest(state, arguments[1], arguments[2])
-    site_x, site_y, least = whole(unit["x"]), whole(unit["y"]), NEVER
+    site_x, site_y, least = int64(unit["x"]), int64(unit["y"]), NEVER
     for y in range(
         max(centre_y - SITE_RADIUS, 0), min(centre_y + SITE_RADIUS + 1, state["height"])
     ):

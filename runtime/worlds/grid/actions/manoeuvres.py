@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.native.bits import ONE, bit, whole
+from warlang.runtime.native.bits import ONE, bit, int64
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.actions.orders import begin_step, whole_reach
@@ -93,7 +93,7 @@ def way_in_line(state: np.void, unit: np.void, goal: int) -> tuple[int, int]:
             continue
         if content == EMPTY:
             return direction, 0
-        other = whole(content) if content >= 0 else CLAIMED - content
+        other = int64(content) if content >= 0 else CLAIMED - content
         if record_in(state, "units", other)["move"]:
             patience = min(patience, max(min(busy(state, other), IDLE_TICKS), 1))
     return NO_PATH, patience

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import call, numbers_in, record_in
@@ -71,20 +71,20 @@ def obey(state: np.void, who: int, unit: np.void) -> int:
             return whole_ticks(numbers_in(wanted, "arguments")[0])
         return call(numbers_in(state, "begin")[action], state, who, 0, 0)
     target = record_in(state, "units", wanted["target"])
-    x, y = whole(target["x"]), whole(target["y"])
-    reach = whole(unit["range"]) if action == ATTACK else 1
+    x, y = int64(target["x"]), int64(target["y"])
+    reach = int64(unit["range"]) if action == ATTACK else 1
     if squared_distance(unit, x, y) > reach * reach:
         return begin_step(state, who, unit, first_step(state, who, x, y, reach))
     if action == APPROACH:
         return IDLE_TICKS
     if action == ATTACK:
         aim_at(state, unit, STRIKING, x, y)
-        return whole(unit["attack"])
+        return int64(unit["attack"])
     if action == HARVEST:
         aim_at(state, unit, HARVESTING, x, y)
-        return whole(type_of(state, unit)["harvest"])
+        return int64(type_of(state, unit)["harvest"])
     aim_at(state, unit, DELIVERING, x, y)
-    return whole(unit["move"]) or IDLE_TICKS
+    return int64(unit["move"]) or IDLE_TICKS
 
 
 @inlined

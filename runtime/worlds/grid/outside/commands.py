@@ -6,7 +6,7 @@ be for a unit that is busy.
 
 import numpy as np
 
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.jit import inlined, inner, kernel
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.actions.orders import RECENT_ORDERS, claim
@@ -93,12 +93,12 @@ def length_of(state: np.void, unit: np.void, command: np.void) -> int:
     if order == WAITING or (order != MAKING and command["amount"]):
         return min(max(command["amount"], 1), NEVER - 1)
     if order == MAKING:
-        return whole(record_in(state, "types", command["amount"])["made_in"]) or IDLE_TICKS
+        return int64(record_in(state, "types", command["amount"])["made_in"]) or IDLE_TICKS
     if order == HARVESTING:
-        return whole(type_of(state, unit)["harvest"]) or IDLE_TICKS
+        return int64(type_of(state, unit)["harvest"]) or IDLE_TICKS
     if order == STEPPING and is_on_map(state, command["x"], command["y"]):
         return step_ticks(state, unit, cell_at(state, command["x"], command["y"])) or IDLE_TICKS
-    return whole(unit["attack"] if order == STRIKING else unit["move"]) or IDLE_TICKS
+    return int64(unit["attack"] if order == STRIKING else unit["move"]) or IDLE_TICKS
 
 
 @inlined
@@ -137,7 +137,7 @@ def contest(
     """Meet each pending order in turn. Return whether the new one is cancelled, and its end."""
     cell, is_cancelled, cost = cell_at(state, command["x"], command["y"]), False, 0
     if command["order"] == MAKING:
-        cost = whole(record_in(state, "types", command["amount"])["cost"])
+        cost = int64(record_in(state, "types", command["amount"])["cost"])
     rival = next_rival(state, unit["side"], cell, cost, -1)
     while rival != NOBODY:
         other = record_in(state, "units", rival)
@@ -187,7 +187,7 @@ def forget_claim(state: np.void, who: int) -> None:
 @inner
 def issue(state: np.void, command: np.void, commands: np.ndarray) -> None:
     """An illegal order becomes a wait of the same length. The unit must be alive."""
-    who, order, x, y = command["unit"], whole(command["order"]), command["x"], command["y"]
+    who, order, x, y = command["unit"], int64(command["order"]), command["x"], command["y"]
     unit, is_cancelled = record_in(state, "units", who), False
     if unit["squad"] == NO_SQUAD:
         return

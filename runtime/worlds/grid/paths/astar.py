@@ -9,7 +9,7 @@ field, a neighbour that is downhill of the unit is found a round too soon, and m
 
 import numpy as np
 
-from warlang.runtime.native.bits import NONE, ONE, bit, lowest, whole
+from warlang.runtime.native.bits import NONE, ONE, bit, int64, lowest
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
@@ -29,9 +29,9 @@ from warlang.runtime.worlds.grid.paths.floods import (
 from warlang.runtime.worlds.grid.state.layout import (
     BY_GOALS_POCKET,
     BY_OWN_POCKET,
-    MAKESHIFT,
     NEVER,
     NO_PATH,
+    OPEN_FIELD,
     UNKNOWN,
 )
 
@@ -65,11 +65,11 @@ def run_rounds(
     With a `bound` of NEVER, goals of the other parity take part as if they were one farther away.
     With any other they do not, and the search stops short of it.
     """
-    reached, mine = numbers_in(state, "reached"), whole(unit["word"])
+    reached, mine = numbers_in(state, "reached"), int64(unit["word"])
     grown, touched, next_seeding, steps = NO_SPAN, NO_SPAN, length, NONE
     patience = NEVER if bound != NEVER else 0 if unit["was_cut_off"] else PATIENCE * state["height"]
     is_borrowed = record_in(state, "fields", unit["cell"])["is_borrowed"] != 0
-    is_charged, waiting = (field == MAKESHIFT) | is_borrowed, NONE
+    is_charged, waiting = (field == OPEN_FIELD) | is_borrowed, NONE
     while length < bound:
         if patience <= 0:
             if not is_connected(state, unit):
@@ -112,7 +112,7 @@ def seed_goals(state: np.void, length: int, takes_both_parities: bool) -> tuple[
         extra = (goal["distance"] ^ length) & 1
         due = goal["distance"] + extra if extra <= takes_both_parities else NEVER
         if due == length:
-            word = whole(goal["word"])
+            word = int64(goal["word"])
             reached[word] |= bit(goal["x"])
             seeded = joined(seeded, (word, word))
         next_length = min(next_length, due if due > length else NEVER)
@@ -124,8 +124,8 @@ def is_connected(state: np.void, unit: np.void) -> bool:
     """Whether the unit has a path to any goal. It floods from the end that `was_cut_off` blames."""
     pocket, first = numbers_in(state, "pocket"), record_in(state, "goals", 0)
     mine, theirs = (
-        (whole(unit["word"]), whole(unit["x"])),
-        (whole(first["word"]), whole(first["x"])),
+        (int64(unit["word"]), int64(unit["x"])),
+        (int64(first["word"]), int64(first["x"])),
     )
     blamed, seeded, end = max(unit["was_cut_off"], BY_OWN_POCKET), (mine[0], mine[0]), theirs
     step = 1 if first["y"] > unit["y"] else -1
@@ -136,7 +136,7 @@ def is_connected(state: np.void, unit: np.void) -> bool:
         for index in range(state["goal_count"]):
             goal = record_in(state, "goals", index)
             pocket[goal["word"]] |= bit(goal["x"])
-            seeded = joined(seeded, (whole(goal["word"]), whole(goal["word"])))
+            seeded = joined(seeded, (int64(goal["word"]), int64(goal["word"])))
     grown = flood(state, pocket, NO_FIELD, NO_SPAN, seeded, step, ANY_WAY, end)
     steps = NONE if blamed == BY_OWN_POCKET else steps_into(state, pocket, *mine)
     for index in range(state["goal_count"] if blamed == BY_OWN_POCKET else 0):

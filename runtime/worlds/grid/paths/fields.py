@@ -3,23 +3,23 @@
 A field has a SLOPE for each word of a bitmap, which tells the steps that lead closer to that cell
 if no unit is in the way. Each cell's distance is kept apart from it, as few searches read that.
 
-Fields depend on the walls alone, so they outlive a game. A search from a cell without one uses a
-makeshift, which ignores walls too. The cell gets its own once such searches have cost as much as
-building it, so a large map is not paid for by the cell. On a winding way a makeshift is of little
-use, so there a cell borrows the field of the one before it.
+Fields depend on the walls alone, so they outlive a game. A search from a cell without one uses the
+open field, which ignores walls too. The cell gets its own once such searches have cost as much as
+building it, so a large map is not paid for by the cell. On a winding way the open field is of
+little use, so there a cell borrows the field of the one before it.
 """
 
 import numpy as np
 
-from warlang.runtime.native.bits import ALL, NONE, ONE, bit, whole
+from warlang.runtime.native.bits import ALL, NONE, ONE, bit, int64
 from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.state.board import cell_at, word_at
 from warlang.runtime.worlds.grid.state.layout import (
     DIRECTION_COUNT,
     FIELD_PRICE,
-    MAKESHIFT,
     NEVER,
+    OPEN_FIELD,
     WALL,
     WINDING_LOSS,
 )
@@ -27,18 +27,18 @@ from warlang.runtime.worlds.grid.state.layout import (
 
 @inlined
 def field_for(state: np.void, unit: np.void) -> int:
-    """Where in `slopes` the field of the unit's cell starts, or MAKESHIFT."""
+    """Where in `slopes` the field of the unit's cell starts, or OPEN_FIELD."""
     field = record_in(state, "fields", unit["cell"])["slopes"]
-    return field if field != MAKESHIFT else make_field(state, unit)
+    return field if field != OPEN_FIELD else make_field(state, unit)
 
 
 @inlined
 def distances_from(state: np.void, cell: int) -> int:
     """Where in `distances` those from the cell start. They are NEVER where walls cut it off."""
     field = record_in(state, "fields", cell)
-    if field["slopes"] == MAKESHIFT or field["is_borrowed"]:
+    if field["slopes"] == OPEN_FIELD or field["is_borrowed"]:
         build_field(state, cell)
-    return whole(field["distances"])
+    return int64(field["distances"])
 
 
 @inlined
@@ -48,7 +48,7 @@ def charge(state: np.void, unit: np.void, words: int) -> bool:
     field["wasted"] += words
     if field["wasted"] <= state["field_price"]:
         return False
-    field["slopes"], field["is_borrowed"] = MAKESHIFT, False
+    field["slopes"], field["is_borrowed"] = OPEN_FIELD, False
     return True
 
 
@@ -59,9 +59,9 @@ def lend_field(state: np.void, unit: np.void, cell: int) -> None:
     With no field to lend, a heavy charge moves on instead. Left behind, it would never add up.
     """
     own, other = record_in(state, "fields", unit["cell"]), record_in(state, "fields", cell)
-    if other["slopes"] != MAKESHIFT and not other["is_borrowed"]:
+    if other["slopes"] != OPEN_FIELD and not other["is_borrowed"]:
         return
-    if own["slopes"] == MAKESHIFT:
+    if own["slopes"] == OPEN_FIELD:
         if own["wasted"] > state["word_count"]:
             other["wasted"], own["wasted"] = other["wasted"] + own["wasted"], 0
     else:
@@ -94,7 +94,7 @@ def steps_uphill(state: np.void, unit: np.void) -> np.uint64:
 @inlined
 def known_length(state: np.void, unit: np.void, x: int, y: int, words: int) -> int:
     """`least_length`, or 0 if the cell has no field and even this work has not earned one."""
-    if record_in(state, "fields", unit["cell"])["slopes"] == MAKESHIFT:
+    if record_in(state, "fields", unit["cell"])["slopes"] == OPEN_FIELD:
         if not charge(state, unit, words):
             return 0
         build_field(state, unit["cell"])
@@ -103,11 +103,11 @@ def known_length(state: np.void, unit: np.void, x: int, y: int, words: int) -> i
 
 @cold
 def make_field(state: np.void, unit: np.void) -> int:
-    # Laying a word of the makeshift costs about an eighth as much as sweeping one.
+    # Laying a word of the open field costs about an eighth as much as sweeping one.
     if charge(state, unit, 1 + state["word_count"] // 8):
         return build_field(state, unit["cell"])
-    lay_makeshift(state, unit["x"], unit["y"])
-    return MAKESHIFT
+    lay_open_field(state, unit["x"], unit["y"])
+    return OPEN_FIELD
 
 
 @cold
@@ -121,16 +121,16 @@ def build_field(state: np.void, cell: int) -> int:
     field["distances"], field["is_borrowed"] = number * state["cell_count"], False
     measure_distances(state, field["distances"], cell)
     lay_slopes(state, field["distances"], field["slopes"])
-    return whole(field["slopes"])
+    return int64(field["slopes"])
 
 
 @inlined
-def lay_makeshift(state: np.void, x: int, y: int) -> None:
+def lay_open_field(state: np.void, x: int, y: int) -> None:
     for left in range(0, state["width"], 64):
         rightward = NONE if x < left else ALL if x >= left + 63 else bit(x + 1) - ONE
         first = word_at(state, left, 0)
         for row in range(state["height"]):
-            slope = record_in(state, "slopes", MAKESHIFT + first + row)
+            slope = record_in(state, "slopes", OPEN_FIELD + first + row)
             slope["right"], slope["down"] = rightward, ALL if row <= y else NONE
 
 
@@ -140,7 +140,7 @@ def drop_fields(state: np.void) -> None:
     state["field_count"], state["field_price"] = 0, FIELD_PRICE * state["cell_count"]
     for cell in range(state["cell_count"]):
         field = record_in(state, "fields", cell)
-        field["slopes"], field["is_borrowed"], field["wasted"] = MAKESHIFT, False, 0
+        field["slopes"], field["is_borrowed"], field["wasted"] = OPEN_FIELD, False, 0
 
 
 @inlined

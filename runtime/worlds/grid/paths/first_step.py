@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.native.bits import NONE, ONE, bit, lowest, mirrored, whole
+from warlang.runtime.native.bits import NONE, ONE, bit, int64, lowest, mirrored
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.paths.astar import is_connected, search
@@ -57,9 +57,9 @@ def direct_steps(state: np.void, unit: np.void, x: int, y: int) -> np.uint64:
     Most paths are like that. One pass over the rows between finds them, or over the columns if
     those are fewer.
     """
-    end, own, goal, lines, turn = whole(unit["word"]), whole(unit["x"]), x, y - unit["y"], 0
+    end, own, goal, lines, turn = int64(unit["word"]), int64(unit["x"]), x, y - unit["y"], 0
     if abs(lines) > abs(goal - own):
-        end, own, goal, lines = column_at(state, own, unit["y"]), whole(unit["y"]), y, goal - own
+        end, own, goal, lines = column_at(state, own, unit["y"]), int64(unit["y"]), y, goal - own
         turn = TURN
     if own ^ goal >= 64:
         return NONE
@@ -111,7 +111,7 @@ def is_shut_in(state: np.void, unit: np.void, reach: int) -> bool:
 def find_shortest(state: np.void, who: int, reach: int, region: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
-    x, y = whole(centre["x"]), whole(centre["y"])
+    x, y = int64(centre["x"]), int64(centre["y"])
     if is_shut_in(state, unit, reach):
         return NO_PATH
     direction, target = UNKNOWN, cell_at(state, x, y)
@@ -137,7 +137,7 @@ def find_shortest(state: np.void, who: int, reach: int, region: int) -> int:
 def is_cut_off(state: np.void, who: int, reach: int, region: int) -> int:
     """Whether there is no such path at all, which a flood tells much sooner than a search."""
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
-    x, y = whole(centre["x"]), whole(centre["y"])
+    x, y = int64(centre["x"]), int64(centre["y"])
     state["goal_count"] = 1
     if not is_beside_goal(state, unit, reach, cell_at(state, x, y)):
         list_goals(state, x, y, reach, region)

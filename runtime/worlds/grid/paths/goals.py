@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.hints import prefetch, rarely
 from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.state.board import boxes_of, cell_at, half_width, word_at
-from warlang.runtime.worlds.grid.state.layout import EMPTY, MAKESHIFT, NEVER, NO_REGION
+from warlang.runtime.worlds.grid.state.layout import EMPTY, NEVER, NO_REGION, OPEN_FIELD
 
 
 @inlined
@@ -75,11 +75,11 @@ def measure_goals(state: np.void, unit: np.void, field: int) -> int:
     nearest, start = NEVER, record_in(state, "fields", unit["cell"])["distances"]
     for index in range(state["goal_count"]):
         goal = record_in(state, "goals", index)
-        if field == MAKESHIFT:
+        if field == OPEN_FIELD:
             distance = abs(goal["x"] - unit["x"]) + abs(goal["y"] - unit["y"])
         else:
             cell = cell_at(state, goal["x"], goal["y"])
-            distance = whole(numbers_in(state, "distances")[start + cell])
+            distance = int64(numbers_in(state, "distances")[start + cell])
         goal["distance"], nearest = distance, min(nearest, distance)
     return nearest
 
@@ -88,7 +88,7 @@ def measure_goals(state: np.void, unit: np.void, field: int) -> int:
 def fetch_distances(state: np.void, cell: int, target: int) -> None:
     """Load what the next search, from `cell`, is likely to read: it is seldom in the cache."""
     field = record_in(state, "fields", cell)
-    if field["slopes"] != MAKESHIFT:
+    if field["slopes"] != OPEN_FIELD:
         for down in range(-3, 4):
             centre = field["distances"] + target + down * state["stride"]
             prefetch(numbers_in(state, "distances"), centre - 3)

@@ -6,7 +6,7 @@ with `fields`, a goal gets one once searches without it have cost as much as bui
 
 import numpy as np
 
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.hints import prefetch
 from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
@@ -93,7 +93,7 @@ def build_guide(state: np.void, start: int, goal: Goal) -> None:
     cost = 0
     while listed:
         cost += 1
-        cell, firsts[cost % COST_LISTS] = whole(firsts[cost % COST_LISTS]), 0
+        cell, firsts[cost % COST_LISTS] = int64(firsts[cost % COST_LISTS]), 0
         while cell:
             for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
                 onward = cost + slowness[beside]
@@ -101,7 +101,7 @@ def build_guide(state: np.void, start: int, goal: Goal) -> None:
                     costs[start + beside], at = onward, onward % COST_LISTS
                     following[beside], firsts[at] = firsts[at], beside
                     listed += 1
-            cell, listed = whole(following[cell]), listed - 1
+            cell, listed = int64(following[cell]), listed - 1
 
 
 @inlined
@@ -134,7 +134,7 @@ def cost_through(state: np.void, start: int, cell: int, goal: Goal) -> int:
     if start == NO_GUIDE:
         onward = NORMAL_SLOWNESS * steps_short(state, cell, goal)
         return numbers_in(state, "slowness")[cell] + onward
-    return whole(numbers_in(state, "guide_costs")[start + cell])
+    return int64(numbers_in(state, "guide_costs")[start + cell])
 
 
 @inlined

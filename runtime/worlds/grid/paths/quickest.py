@@ -7,7 +7,7 @@ branches depend on it.
 
 import numpy as np
 
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.hints import pick, rarely
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
@@ -46,7 +46,7 @@ PATIENCE = 4  # times the map's width and height: the visits after which a path 
 def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
-    goal = whole(centre["x"]), whole(centre["y"]), reach, region
+    goal = int64(centre["x"]), int64(centre["y"]), reach, region
     direction = NO_PATH if is_shut_in(state, unit, reach) else UNKNOWN
     last_mark = state["mark"] + 1  # A search without a guide may be followed by one with it.
     while direction == UNKNOWN:
@@ -105,7 +105,7 @@ def descend(state: np.void, start: int, goal: Goal, depth: int) -> int:
     mark, stride, count = state["mark"], state["stride"], 0
     while depth:
         depth -= 1
-        cell = whole(stack[depth])
+        cell = int64(stack[depth])
         while marks[cell] < mark:
             left = cost_left(state, start, cell, goal)
             if not left:
@@ -150,7 +150,7 @@ def search(state: np.void, who: int, start: int, goal: Goal, most: int) -> tuple
         if visited >= most:
             return UNKNOWN, visited
         for index in range(count):
-            cell = whole(numbers_in(state, "queue")[index])
+            cell = int64(numbers_in(state, "queue")[index])
             before = rank - (cost_left(state, start, cell, goal) << COST_SHIFT)
             for beside in (cell - stride, cell + 1, cell + stride, cell - 1):
                 entry = waiting[size] = entry_for(state, start, goal, beside, before)

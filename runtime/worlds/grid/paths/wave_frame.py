@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warlang.runtime.native.bits import LAST_BIT, ONE, mirrored, whole
+from warlang.runtime.native.bits import LAST_BIT, ONE, int64, mirrored
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import numbers_in
 from warlang.runtime.worlds.grid.state.board import TURN, column_at, word_at
@@ -45,7 +45,7 @@ class Frame(NamedTuple):
 
 @inlined
 def frame_for(state: np.void, unit: np.void, x: int, y: int, reach: int, words: int) -> Frame:
-    own_line, goal_line, own, goal = whole(unit["y"]), y, whole(unit["x"]), x
+    own_line, goal_line, own, goal = int64(unit["y"]), y, int64(unit["x"]), x
     first, lines, length, turn = word_at(state, 0, -1), state["height"], state["width"], 0
     if abs(own_line - goal_line) > abs(own - goal):
         own_line, goal_line, own, goal = own, goal, own_line, goal_line
@@ -76,7 +76,7 @@ def cut_masks(state: np.void, frame: Frame, shape: Shape, out: int) -> None:
     masks, beyond = numbers_in(state, "masks"), np.uint64(frame.line_count + 1)
     for flank in range(FLANKS):
         line = frame.own_line + (-frame.sign if flank else frame.sign) * out
-        at = frame.first_line + whole(min(np.uint64(line + 1), beyond))
+        at = frame.first_line + int64(min(np.uint64(line + 1), beyond))
         for word in range(shape.words):
             left = frame.left + 64 * (shape.words - 1 - word if frame.is_mirrored else word)
             free = window_on(numbers_in(state, "unblocked"), frame, at, left)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from warlang.runtime.native.bits import lowest, whole
+from warlang.runtime.native.bits import int64, lowest
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import (
@@ -93,7 +93,7 @@ def find(state: np.void, who: int, reach: int, region: int, grounds: int) -> int
 def search_in_window(state: np.void, who: int, reach: int, words: int, grounds: int) -> int:
     """The best direction, NO_PATH, TOO_NARROW, or UNKNOWN if a guided search is better."""
     unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
-    frame = frame_for(state, unit, whole(centre["x"]), whole(centre["y"]), reach, words)
+    frame = frame_for(state, unit, int64(centre["x"]), int64(centre["y"]), reach, words)
     if frame.margin < LEAST_MARGIN:
         return TOO_NARROW
     # The cells beside a cell are all of one parity, so on level ground every loss is a step back.
@@ -171,7 +171,7 @@ def check_progress(
 def is_winding(state: np.void, unit: np.void, reach: int, lines: int, grounds: int) -> bool:
     """Whether the path is known to lose much, even with no unit in the way."""
     centre = record_in(state, "goals", 0)
-    x, y = whole(centre["x"]), whole(centre["y"])
+    x, y = int64(centre["x"]), int64(centre["y"])
     if grounds > 1:
         goal = x, y, reach, NO_REGION
         length = guides.known_length(state, unit, goal, lines // LINES_PER_VISIT)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from warlang.runtime.native.bits import LAST_BIT, NONE, ONE, bit, whole
+from warlang.runtime.native.bits import LAST_BIT, NONE, ONE, bit, int64
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import local_words, numbers_in
 from warlang.runtime.worlds.grid.paths.floods import run_on
@@ -43,11 +43,11 @@ def enter(
     )
     cells = offered & level
     for ground in range(1, shape.grounds):
-        due = offers[whole(rows[phase * MOST_GROUNDS + ground]) + at]
+        due = offers[int64(rows[phase * MOST_GROUNDS + ground]) + at]
         cells |= due & masks[mask_at(shape, out, flank, ground, word)]
     cells |= run_on(cells, level)
     if shape.grounds > 1:
-        offers[whole(rows[phase * MOST_GROUNDS]) + at] = offered | cells << ONE
+        offers[int64(rows[phase * MOST_GROUNDS]) + at] = offered | cells << ONE
     return cells
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from warlang.runtime.chance import below, subkey
-from warlang.runtime.native.bits import ONE, bit, lowest, size_of, whole
+from warlang.runtime.native.bits import ONE, bit, int64, lowest, size_of
 from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.state.board import (
@@ -33,12 +33,12 @@ def admit(state: np.void) -> None:
     state["held_back"], full_region = 0, NO_REGION
     for index in range(count):
         arrival = record_in(state, "arrivals", held[index])
-        x, y = whole(arrival["x"]), whole(arrival["y"])
+        x, y = int64(arrival["x"]), int64(arrival["y"])
         if arrival["region"] != NO_REGION:
             # A wave that is held back looks at its region once, not once for each unit.
             x, y = (NO_CELL, 0) if arrival["region"] == full_region else draw_cell(state, arrival)
             if x == NO_CELL:
-                full_region = whole(arrival["region"])
+                full_region = int64(arrival["region"])
         elif cells[cell_at(state, x, y)] == arrival["unit"]:
             release(state, cell_at(state, x, y), word_at(state, x, y), x, y)
             if record_in(state, "types", arrival["type"])["move"]:
@@ -56,7 +56,7 @@ def admit(state: np.void) -> None:
 @inlined
 def delay_building(state: np.void, arrival: np.void) -> None:
     """Jitter cannot move a building that makes units, so it starts late instead."""
-    stats, who = record_in(state, "types", arrival["type"]), whole(arrival["unit"])
+    stats, who = record_in(state, "types", arrival["type"]), int64(arrival["unit"])
     is_maker = False
     for product in range(state["type_count"]):
         is_maker |= makes(state, record_in(state, "units", who), product)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import callback_signature, numbers_in, record_in, words_of
 from warlang.runtime.worlds.grid.actions.orders import claim
@@ -45,7 +45,7 @@ def begin_making(state: np.void, who: int, _second: int, _third: int) -> int:
     unit["product"] = wanted["target"]
     claim(state, who, unit)
     promise(state, unit, 1)
-    return whole(record_in(state, "types", unit["product"])["made_in"])
+    return int64(record_in(state, "types", unit["product"])["made_in"])
 
 
 @callback(callback_signature(STATE))
@@ -120,7 +120,7 @@ def compact_units(state: np.void, _first: int, _second: int, _third: int) -> int
     while following != NOBODY:
         waiting[count] = following
         count += record_in(state, "units", following)["hp"] > 0
-        following = whole(record_in(state, "units", following)["next"])
+        following = int64(record_in(state, "units", following)["next"])
     kept = state["placed_count"]
     for who in range(state["unit_count"]):
         new_index[who] = who if who < state["placed_count"] else NOBODY

@@ -6,7 +6,7 @@ board until it returns, so no set changes under a loop.
 
 import numpy as np
 
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.actions.orders import begin_step, whole_reach, whole_ticks
@@ -50,7 +50,7 @@ def finish_ability(state: np.void, who: int, _second: int, _third: int) -> int:
 @callback(callback_signature(STATE))
 def finish_strike(state: np.void, who: int, _second: int, _third: int) -> int:
     unit = record_in(state, "units", who)
-    hit, victim_id, left = whole(numbers_in(state, "cells")[unit["aim"]]), NOBODY, 0
+    hit, victim_id, left = int64(numbers_in(state, "cells")[unit["aim"]]), NOBODY, 0
     unit["order"] = WAITING
     if hit >= 0:
         # While the effect runs, `me.damage` is what this strike has drawn.
@@ -58,7 +58,7 @@ def finish_strike(state: np.void, who: int, _second: int, _third: int) -> int:
         take_effect(state, who, hit, STRIKE_EFFECT)
         unit["damage"] = least
         victim = record_in(state, "units", hit)
-        victim_id, left = whole(victim["id"]), whole(victim["hp"])
+        victim_id, left = int64(victim["id"]), int64(victim["hp"])
     if state["event_capacity"]:
         note(state, Event.STRIKE.value, unit["id"], unit["aim_x"], unit["aim_y"], victim_id, left)
     remove_dying(state)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from warlang.runtime.chance import below
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import call, numbers_in, record_in
@@ -23,7 +23,7 @@ def resolve(state: np.void) -> None:
     following = take_slot(state, time)
     while following != NOBODY:
         who, unit = following, record_in(state, "units", following)
-        following = whole(unit["next"])
+        following = int64(unit["next"])
         if rarely(unit["due"] != time):
             if unit["hp"]:
                 schedule(state, who, unit["due"])
@@ -54,7 +54,7 @@ def finish_step(state: np.void, who: int, unit: np.void) -> None:
 
 @inlined
 def draw_damage(state: np.void, unit: np.void) -> int:
-    damage = whole(unit["damage"])
+    damage = int64(unit["damage"])
     if rarely(unit["max_damage"] > damage):
         damage += below(state, unit["max_damage"] - damage + 1)
     return damage
@@ -66,7 +66,7 @@ def land_strike(state: np.void, unit: np.void) -> None:
     unit["order"] = WAITING
     if hit >= 0:
         victim, damage = record_in(state, "units", hit), draw_damage(state, unit)
-        victim_id, left = whole(victim["id"]), max(victim["hp"] - damage, 0)
+        victim_id, left = int64(victim["id"]), max(victim["hp"] - damage, 0)
         victim["hp"], state["has_changed"] = left, True
         if state["win_count"]:
             state["alarm"] = 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warlang.runtime.native.bits import bit, whole
+from warlang.runtime.native.bits import bit, int64
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
@@ -114,7 +114,7 @@ def makes(state: np.void, maker: np.void, unit_type: int) -> bool:
 @inlined
 def boxes_of(state: np.void, region: int) -> range:
     starts = numbers_in(state, "region_starts")
-    return range(whole(starts[region]), whole(starts[region + 1]))
+    return range(int64(starts[region]), int64(starts[region + 1]))
 
 
 @inner
@@ -137,4 +137,4 @@ def step_ticks(state: np.void, unit: np.void, cell: int) -> int:
     """How long the unit's step into the cell takes."""
     if rarely(state["has_slow_ground"] != 0):
         return -(-unit["move"] * numbers_in(state, "slowness")[cell] // NORMAL_SLOWNESS)
-    return whole(unit["move"])
+    return int64(unit["move"])

@@ -9,7 +9,7 @@ import numpy as np
 
 from warlang.runtime.native.block import array_of
 from warlang.runtime.worlds.game import GAME_FIELDS
-from warlang.runtime.worlds.grid.vocabulary import USE_ABILITY
+from warlang.runtime.worlds.grid.vocabulary import USE_ABILITY, VOCABULARY
 from warlang.runtime.worlds.setup import MAX_WIN_LINES, NEUTRAL
 
 OWNERS = NEUTRAL + 1  # the two sides, and nobody
@@ -20,7 +20,7 @@ COST_LISTS = 1024  # more than any cell's slowness
 MOST_GROUNDS = 4  # kinds of ground, by slowness, that `waves` can cross
 WINDING_LOSS = 24  # steps that walls add to a path, from which only a field guides a search well
 NEVER = 2**30  # later than any order ends
-IDLE_TICKS = 10
+IDLE_TICKS = VOCABULARY.idle_ticks
 
 # What a cell holds, if not a unit. `CLAIMED - who` marks where that unit is stepping to or making.
 EMPTY, WALL, CLAIMED = -1, -2, -3
@@ -124,7 +124,7 @@ SLOPE = np.dtype([("right", np.uint64), ("down", np.uint64)])
 # Where a cell's field starts in `slopes` and in `distances`, whether it is really another cell's,
 # and the work done for want of its own.
 FIELD = np.dtype(whole_fields("slopes", "distances", "is_borrowed", "wasted"))
-MAKESHIFT = 0  # the first of `slopes`
+OPEN_FIELD = 0  # the start of `slopes`, where the open field is laid for a cell without its own
 
 # A goal, where its costs end in `guide_costs` (0 if it has no room there), and the work done for
 # want of a guide by the goals that share this entry.

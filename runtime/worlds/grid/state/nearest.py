@@ -7,7 +7,7 @@ that LLVM turns into a few vector instructions.
 
 import numpy as np
 
-from warlang.runtime.native.bits import whole
+from warlang.runtime.native.bits import int64
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.state.layout import NOBODY
@@ -45,6 +45,6 @@ def nearest(state: np.void, me: int, side: int) -> int:
             at = start + first + place
             distance = apart(xs[at], x) + apart(ys[at], y)
             least = min(least, np.uint16(distance + numbers_in(state, "places")[place]))
-        if whole(least) >> RUN_BITS < shortest:
-            closest, shortest = first + (whole(least) & RUN - 1), whole(least) >> RUN_BITS
+        if int64(least) >> RUN_BITS < shortest:
+            closest, shortest = first + (int64(least) & RUN - 1), int64(least) >> RUN_BITS
     return closest

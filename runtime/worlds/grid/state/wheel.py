@@ -6,7 +6,7 @@ order in which the rules apply them. A long order stays in its slot for several 
 
 import numpy as np
 
-from warlang.runtime.native.bits import NONE, bit, lowest, rotated, whole
+from warlang.runtime.native.bits import NONE, bit, int64, lowest, rotated
 from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.state.layout import NOBODY, SLOTS
@@ -30,7 +30,7 @@ def take_slot(state: np.void, time: int) -> int:
     if not state["busy_slots"] & bit(time):
         return NOBODY
     state["busy_slots"] &= ~bit(time)
-    return whole(numbers_in(state, "slot_first")[time & (SLOTS - 1)])
+    return int64(numbers_in(state, "slot_first")[time & (SLOTS - 1)])
 
 
 @cold
@@ -40,14 +40,14 @@ def reschedule(state: np.void, mover: int, due: int) -> None:
     who = take_slot(state, moved["due"])
     while who != NOBODY:
         unit = record_in(state, "units", who)
-        following = whole(unit["next"])
+        following = int64(unit["next"])
         if who != mover:
             schedule(state, who, unit["due"])
         who = following
     who = take_slot(state, due)
     while who != NOBODY:
         unit = record_in(state, "units", who)
-        following = whole(unit["next"])
+        following = int64(unit["next"])
         if mover != NOBODY and moved["ticket"] < unit["ticket"]:
             schedule(state, mover, due)
             mover = NOBODY
@@ -92,7 +92,7 @@ def take_all(state: np.void) -> int:
             first = take_slot(state, slot)
         else:
             record_in(state, "units", last)["next"] = take_slot(state, slot)
-        last = whole(numbers_in(state, "slot_last")[slot])
+        last = int64(numbers_in(state, "slot_last")[slot])
     return first
 
 
@@ -102,6 +102,6 @@ def postpone_all(state: np.void, delay: int) -> None:
     following = take_all(state)
     while following != NOBODY:
         who, unit = following, record_in(state, "units", following)
-        following = whole(unit["next"])
+        following = int64(unit["next"])
         unit["issued"] += delay
         schedule(state, who, unit["due"] + delay)

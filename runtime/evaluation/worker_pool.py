@@ -9,28 +9,33 @@ from typing import Any
 from warlang.runtime.evaluation.first_run import is_uncompiled, start_helper
 from warlang.runtime.evaluation.lineup import Code
 from warlang.runtime.evaluation.worker import Worker, more_room
-from warlang.runtime.native.crew import Crew, Places
 from warlang.runtime.native.interrupts import Cancelling, may_play_here
+from warlang.runtime.native.threads import ThreadPool, Workspaces
 from warlang.runtime.worlds.setup import Setup
 
 FIRST_ROOM = 1024
 SECONDS_PER_THREAD = 10e-6  # the least work for which another thread is worth its overhead
 
 
-class Workforce:
+class WorkerPool:
     """Workers are made when first needed. They are worth keeping for their caches of paths."""
 
     def __init__(self, setup: Setup, code: Code, size: int | None, shortcuts: bool = True) -> None:
-        self.setup, self.code, self.shortcuts, self.crew = setup, code, shortcuts, Crew(size)
-        self.places, self.room = Places([]), FIRST_ROOM
+        self.setup, self.code, self.shortcuts, self.threads = (
+            setup,
+            code,
+            shortcuts,
+            ThreadPool(size),
+        )
+        self.places, self.room = Workspaces([]), FIRST_ROOM
         self.game_seconds = 1.0  # as last measured
         self.turn = RLock()  # callers on several threads take turns
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Workforce, (self.setup, self.code, self.crew.wanted_size, self.shortcuts)
+        return WorkerPool, (self.setup, self.code, self.threads.wanted_size, self.shortcuts)
 
     def start_compiling(self) -> None:
-        if is_uncompiled(self.setup.world) and self.crew.size > 1:
+        if is_uncompiled(self.setup.world) and self.threads.size > 1:
             start_helper(self.setup.world)
 
     def new_worker(self) -> Worker:
@@ -39,7 +44,7 @@ class Workforce:
     def worker(self, number: int = 0) -> Worker:
         with self.turn:
             while len(self.places.owners) <= number:
-                self.places = Places([*self.places.owners, self.new_worker()])
+                self.places = Workspaces([*self.places.owners, self.new_worker()])
             worker: Worker = self.places.owners[number]
             return worker
 
@@ -62,16 +67,16 @@ class Workforce:
             return
         with self.turn:
             worthwhile = max(1, int(games * self.game_seconds / SECONDS_PER_THREAD))
-            threads, done = min(worthwhile, jobs, self.crew.size), 0
-            if threads > len(self.places.owners):
-                self.worker(threads - 1)
+            thread_count, done = min(worthwhile, jobs, self.threads.size), 0
+            if thread_count > len(self.places.owners):
+                self.worker(thread_count - 1)
             cancelled, takes_part = self.places.owners[0].cancelled, may_play_here()
             began = time.perf_counter()
             try:
                 while True:
                     with Cancelling(cancelled) if takes_part else nullcontext():
-                        done = self.crew.share(
-                            job, range(done, jobs), arguments, self.places, threads, takes_part
+                        done = self.threads.share(
+                            job, range(done, jobs), arguments, self.places, thread_count, takes_part
                         )
                     if done == jobs or cancelled[0]:
                         break
@@ -79,7 +84,7 @@ class Workforce:
             except BaseException:
                 self.abandon()
                 raise
-            self.game_seconds = (time.perf_counter() - began) * threads / games
+            self.game_seconds = (time.perf_counter() - began) * thread_count / games
 
     def make_room(self) -> None:
         """Every worker gets the same room, so that a job fits in all of them or in none."""
@@ -87,10 +92,10 @@ class Workforce:
         self.room = more_room(workers)
         for worker in workers:
             worker.make_room(self.room)
-        self.places = Places(workers)
+        self.places = Workspaces(workers)
 
     def abandon(self) -> None:
         # The helpers keep these workers alive for as long as they take to notice.
-        abandoned, self.places = self.places.owners, Places([])
+        abandoned, self.places = self.places.owners, Workspaces([])
         for worker in abandoned:
             worker.cancelled.fill(1)

@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from warlang.runtime.native import crew as crew_module
-from warlang.runtime.native.crew import Crew, Places
+from warlang.runtime.native import threads as threads_module
 from warlang.runtime.native.jobs import NO_JOB, shared
 from warlang.runtime.native.memory import address_of, numbers_at
+from warlang.runtime.native.threads import ThreadPool, Workspaces
 
 
 @shared
@@ -29,14 +29,14 @@ def count(place, number, previous, done, delays, refused):
 
 def places_for(threads):
     rooms = [np.zeros(2, np.int64) for _ in range(threads)]
-    return Places([SimpleNamespace(room=each, address=address_of(each)) for each in rooms])
+    return Workspaces([SimpleNamespace(room=each, address=address_of(each)) for each in rooms])
 
 
 @pytest.mark.parametrize("takes_part", [True, False])
 @pytest.mark.parametrize(("size", "cores"), [(1, 8), (2, 8), (5, 8), (5, 2)])
 def test_each_job_is_done_once(monkeypatch, size, cores, takes_part):
-    monkeypatch.setattr(crew_module, "available_cores", lambda: cores)
-    rng, crew, places = random.Random(size), Crew(size), places_for(size)
+    monkeypatch.setattr(threads_module, "available_cores", lambda: cores)
+    rng, crew, places = random.Random(size), ThreadPool(size), places_for(size)
     for _ in range(300):
         done = np.zeros(rng.randrange(40), np.int64)
         # A few jobs outlast the patience of the other threads, as do a few pauses.
@@ -50,21 +50,21 @@ def test_each_job_is_done_once(monkeypatch, size, cores, takes_part):
 
 def test_a_round_ends_at_a_job_that_cannot_be_done():
     done, delays = np.zeros(5000, np.int64), np.full(5000, 100)
-    assert Crew(3).share(count, range(10, 5000), (done, delays, 700), places_for(3), 3) == 700
+    assert ThreadPool(3).share(count, range(10, 5000), (done, delays, 700), places_for(3), 3) == 700
     assert done[:10].sum() == done[700] == 0
     assert (done[10:700] == 1).all()
 
 
 def test_helpers_take_part():
     done, delays, places = np.zeros(2000, np.int64), np.full(2000, 10**5), places_for(2)
-    Crew(2).share(count, range(2000), (done, delays, -1), places, 2)
+    ThreadPool(2).share(count, range(2000), (done, delays, -1), places, 2)
     assert all(each.room[0] > 0 for each in places.owners)
 
 
 @pytest.mark.parametrize(("cores", "spins"), [(3, True), (2, False)])
 def test_helpers_spin_only_if_each_thread_has_a_core(monkeypatch, cores, spins):
-    monkeypatch.setattr(crew_module, "available_cores", lambda: cores)
-    crew, nothing = Crew(3), np.zeros(0, np.int64)
+    monkeypatch.setattr(threads_module, "available_cores", lambda: cores)
+    crew, nothing = ThreadPool(3), np.zeros(0, np.int64)
     crew.share(count, range(0), (nothing, nothing, -1), places_for(3), 3)
     assert (crew.shift.board["helper_spins"][0] > 0) == spins
 
@@ -78,7 +78,7 @@ def test_a_forked_process_gets_threads_of_its_own(takes_part):
         crew.share(count, range(2000), (done, delays, -1), places, 2, takes_part)
         return (done == 1).all() and all(each.room[0] > 0 for each in places.owners)
 
-    crew = Crew(2)
+    crew = ThreadPool(2)
     for _ in range(10):
         is_shared(100)
         time.sleep(0.002)

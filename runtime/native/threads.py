@@ -19,7 +19,7 @@ def available_cores() -> int:
     return cpu_count()
 
 
-class Places:
+class Workspaces:
     """The memory that threads work in, one each. The first is the leader's."""
 
     def __init__(self, owners: list[Any]) -> None:
@@ -40,7 +40,7 @@ class Shift:
         return take_part(self.address, is_leader)
 
 
-class Crew:
+class ThreadPool:
     """Its threads are made when first needed. They end with `close`, or with the crew itself."""
 
     def __init__(self, size: int | None) -> None:
@@ -78,8 +78,8 @@ class Crew:
         job: Any,
         jobs: range,
         arguments: tuple[Any, ...],
-        places: Places,
-        threads: int,
+        places: Workspaces,
+        thread_count: int,
         takes_part: bool = True,
     ) -> int:
         """Do a `shared` job for every number from `jobs.start` to `jobs.stop`.
@@ -90,7 +90,7 @@ class Crew:
         """
         shift = self.take_shift()
         shift.in_use, numbers = (places, arguments), (jobs.start, jobs.stop, jobs.step)
-        if asleep := job(shift.address, places.addresses[:threads], numbers, arguments):
+        if asleep := job(shift.address, places.addresses[:thread_count], numbers, arguments):
             shift.helpers = [each for each in shift.helpers if not each.done()]
             shift.helpers += [self.pool.submit(shift.take_part, False) for _ in range(asleep)]
         if takes_part:
