@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from warlang.grammar import syntax
-from warlang.grammar.causes import comma_in_number, follows_digit_and_comma, refuse_invisible
+from warlang.grammar.causes import refuse_invisible
 from warlang.grammar.characters import composed
 from warlang.grammar.limits import MAX_DIGITS
 from warlang.grammar.pictures import read_picture
@@ -73,9 +73,6 @@ class Builder:
         whole, decimals, unit = match.groups()
         if len(whole) + len(decimals) > MAX_DIGITS:
             raise Mistake(token.span, f"this number has more than {MAX_DIGITS} digits", "round it")
-        if len(whole) == 3 and whole[0] == "0" and follows_digit_and_comma(token.span):
-            # Within brackets, `1,000` would pass as two numbers.
-            raise comma_in_number(token.span)
         value = Fraction(int(whole + decimals), 10 ** len(decimals))
         return syntax.Quantity(value, "ticks" if unit == "tick" else unit or None, span=token.span)
 

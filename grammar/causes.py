@@ -26,6 +26,9 @@ _LINES = (
 # What the text at a mistake may be. `{}` stands for that text.
 _SYMBOLS = (
     (r'"""', 'this `"""` is never closed', 'end the map with `"""` on a line of its own'),
+    (r"\+\+|(?<=\w)--", "`{}` is not an operator", "write `+= 1` or `-= 1`"),
+    (r"/=", "`/=` is not an operator", "write `x = x / 2`, say, or `!=` to compare"),
+    (r"(?<=[0-9])['’](?=[0-9])", "a number cannot hold an apostrophe", "write only its digits"),
     (r"//|/\*|--(?= )", "`{}` does not start a comment", "comments start with `#`"),
     (r";", "`;` does not end a statement", "use a line break or a comma"),
     (r"&&?|∧", "`{}` is not an operator", "write `and`"),
@@ -50,8 +53,14 @@ _SYMBOLS = (
     (r"\\", "`\\` does not continue a line", "a line that ends in a comma or an operator goes on"),
 )
 _UNCLOSED_TEXT = re.compile(f'"[^"\\n{_SMART_QUOTES}]*')
-_NUMBER_WITH_COMMAS = re.compile(r"[0-9]+(?:,[0-9]+)+")
-_DIGIT_COMMA_DIGIT = re.compile(r"(?<=[0-9],)[0-9]")
+_NUMBERS_AND_COMMAS = re.compile(r"(?<![\w,])[0-9]+(?:[.,][0-9]+)+")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
+DECIMAL_COMMA = re.compile(r"(?<![\w,])(?<![0-9]\.)([0-9]+),([0-9]+)(?![.,]?[0-9])")
+# What may come before two numbers with a comma, and how they are then written.
+_PAIRS = (
+    (r"\bat|\bpoint\s+\w+\s*=", "a point stands in brackets: write `({}, {})`"),
+    (r"\bmap", "write `{} x {}`"),
+)
 # No word or number that a person typed is longer.
 _NEARBY = 200
 
@@ -124,19 +133,27 @@ def refuse_invisible(span: Span) -> None:
     if found:
         start = span.start + min(found)
         problem = stray_character(Span(span.source, start, start + 1))
-        raise Mistake(problem.span, problem.message, problem.hint)
+        raise Mistake.of(problem)
 
 
-def follows_digit_and_comma(span: Span) -> bool:
-    return _DIGIT_COMMA_DIGIT.match(span.source.text, span.start) is not None
-
-
-def comma_in_number(after_comma: Span) -> Mistake:
-    """`0,5` or `1,000`"""
-    source, offset = after_comma.source, after_comma.start
-    matches = _NUMBER_WITH_COMMAS.finditer(source.text, max(0, offset - _NEARBY), offset + _NEARBY)
-    match = next(match for match in matches if match.end() > offset)
-    first, *groups = match[0].split(",")
-    thousands = first != "0" and all(len(group) == 3 for group in groups)
-    meant = match[0].replace(",", "" if thousands or len(groups) > 1 else ".")
-    return Mistake(Span(source, *match.span()), "a number cannot hold a comma", f"write `{meant}`")
+def comma_in_number(comma: Span, *, in_brackets: bool) -> Problem | None:
+    """Explain the comma, if it reads as that of `0,5` or `1,000`. Those of `1,2,3` do not."""
+    source, text = comma.source, comma.source.text
+    nearby = max(0, comma.start - _NEARBY)
+    runs = _NUMBERS_AND_COMMAS.finditer(text, nearby, comma.end + _NEARBY)
+    run = next((each for each in runs if each.start() < comma.start < each.end()), None)
+    if run is None:
+        return None
+    span, parts = Span(source, *run.span()), run[0].split(",")
+    if _THOUSANDS.fullmatch(run[0]):
+        hint = f"write `{''.join(parts)}`"
+    elif DECIMAL_COMMA.fullmatch(run[0]):
+        hint = f"write `{'.'.join(parts)}`"
+    else:
+        return None
+    for before, form in _PAIRS:
+        if len(parts) == 2 and re.search(rf"(?:{before})\s*$", text[nearby : run.start()]):
+            return Problem(span, "a comma cannot stand here", form.format(*parts))
+    if in_brackets and not re.search(",0[0-9]", run[0]):
+        hint += f", or `{', '.join(parts)}` for separate values"
+    return Problem(span, "a number cannot hold a comma", hint)

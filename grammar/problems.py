@@ -69,3 +69,7 @@ class Mistake(Exception):
 
     def __init__(self, span: Span, message: str, hint: str | None = None) -> None:
         self.problem = Problem(span, message, hint)
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Mistake":
+        return cls(problem.span, problem.message, problem.hint)

@@ -8,7 +8,8 @@ from typing import Any
 from lark.exceptions import UnexpectedToken
 
 from warlang.grammar import limits
-from warlang.grammar.causes import comma_in_number, follows_digit_and_comma
+from warlang.grammar.causes import comma_in_number
+from warlang.grammar.problems import Mistake, Problem
 from warlang.grammar.source import Span
 from warlang.grammar.tables import Trial, new_parse, terminals
 from warlang.grammar.tokens import SPACE, WORD, Token, tokenize
@@ -34,6 +35,8 @@ _OF_PROPERTIES = ("unit", "terrain")
 _BRACKET = re.compile(rf"{SPACE}*+\(")
 # After `in`, a name on its own is a region. Anything else begins the bounds of a `measure`.
 _REGION = re.compile(rf"{SPACE}*+{WORD}{SPACE}*+(?![-+*/.(])")
+# After the comma of `1,000`, `hp * 1,5` or `hp*0,5`.
+_NEVER_TWO = re.compile(r"0[0-9]{2}(?![0-9])|(?<=[*/] [01],)|(?<=[*/][01],)")
 
 # No node takes more tokens than this, brackets aside, so a longer statement need not be finished.
 _MAX_STATEMENT_TOKENS = 10 * limits.MAX_EXPRESSION_NODES
@@ -60,6 +63,8 @@ class Reader:
         self._statement = 0  # The index in `taken` of the first token of this statement.
         self._statement_tokens = 0
         self._braces = 0
+        self._doubts: dict[Token, Problem] = {}  # By bracket, the first comma like a decimal one.
+        self._spaced: set[Token] = set()  # The brackets that hold a comma with a space after it.
 
     def read(self, token: Token, tokens: Iterator[Token]) -> tuple[Any, Token]:
         """Return the node that begins at `token`, and the first token of what follows it."""
@@ -147,11 +152,9 @@ class Reader:
         comma.type = self._terminals[","]
         if self.taken[-1].text in OPENERS:
             return comma
-        outside_brackets = len(self.open_brackets) == self._braces
-        if outside_brackets and follows_digit_and_comma(following.span):
-            raise comma_in_number(following.span)
         if following.text in CLOSERS or following.text == "then":
             return None
+        self._check_spacing(comma, following)
         text = comma.source.text
         if (
             self._expects("LIST_COMMA")
@@ -162,6 +165,27 @@ class Reader:
         ):
             comma.type = "LIST_COMMA"
         return comma
+
+    def _check_spacing(self, comma: Token, following: Token) -> None:
+        """Refuse `1,5` where it is meant as one number.
+
+        In brackets it passes as two, unless another comma there has a space after it, or the two
+        make no sense, as in `1,000` and `hp * 1,5`.
+        """
+        in_brackets = len(self.open_brackets) > self._braces
+        is_tight, doubt = following.start == comma.end, None
+        if is_tight and following.type == self.taken[-1].type == "NUMBER":
+            doubt = comma_in_number(comma.span, in_brackets=in_brackets)
+        if doubt and (not in_brackets or _NEVER_TWO.match(comma.source.text, comma.end)):
+            raise Mistake.of(doubt)
+        if in_brackets:
+            bracket = self.open_brackets[-1]
+            if doubt:
+                self._doubts.setdefault(bracket, doubt)
+            elif not is_tight:
+                self._spaced.add(bracket)
+            if bracket in self._spaced and bracket in self._doubts:
+                raise Mistake.of(self._doubts[bracket])
 
     def _line_break(self, following: Token) -> Token | None:
         """A NEWLINE if the line break before `following` ends a statement."""

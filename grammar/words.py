@@ -22,6 +22,9 @@ KEYWORDS = RESERVED | DECLARING | {
 # Keywords that can stand where a name can. Each is a name unless something follows it.
 AMBIGUOUS = frozenset({"against", "until"})
 
+# What may follow `on`.
+EVENTS = ("strike",)
+
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 # What may follow a number. A unit comes before any other that it begins with.

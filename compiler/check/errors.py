@@ -24,6 +24,7 @@ from warlang.compiler.wording import (
     with_article,
 )
 from warlang.grammar import syntax
+from warlang.grammar.causes import DECIMAL_COMMA
 from warlang.grammar.limits import MAX_EXPRESSION_NODES, MAX_NESTING
 from warlang.grammar.problems import Problem
 from warlang.grammar.source import Span
@@ -86,6 +87,15 @@ class Error:
         return None
 
 
+def hint_at(span: Span, error: Error) -> str | None:
+    """A decimal comma makes two arguments or a point of one number, so it may be the cause."""
+    hint = error.advice()
+    if isinstance(error, ArgumentCount | WrongType) and (two := DECIMAL_COMMA.search(span.text)):
+        slip = f"if `{two[0]}` is one number, write `{two[1]}.{two[2]}`"
+        return f"{hint}; {slip}" if hint else slip
+    return hint
+
+
 @define
 class Report:
     """Where the passes put their findings. They never read it: a result shows its own failure."""
@@ -113,7 +123,8 @@ class Report:
         if self.is_full:
             self.problems.append(Problem(span, f"checking stops after {MAX_ERRORS} errors"))
         else:
-            self.problems.append(Problem(span, error.statement(), error.advice(), error.severity))
+            hint = hint_at(span, error)
+            self.problems.append(Problem(span, error.statement(), hint, error.severity))
 
     def relay(self, problems: Sequence[Problem]) -> None:
         """Add what a parser found."""
@@ -143,6 +154,11 @@ class NoSuchFile(Error):
         if self.keyword == "use" and self.path in library_paths():
             return f"for the standard library, write `use {self.path}`"
         return f"the path is relative to the file that says `{self.keyword}`"
+
+
+class NotAMapFile(Error):
+    message = "this is not a map in MicroRTS's XML, which is the only kind of file that `map` reads"
+    hint = 'draw the map between two `"""`, in rows of `.` for open ground and `#` for wall'
 
 
 class TooManyFiles(Error):

@@ -13,7 +13,15 @@ from warlang.grammar.reader import CLOSERS, Reader
 from warlang.grammar.source import Span
 from warlang.grammar.tables import Trial, terminals
 from warlang.grammar.tokens import Token, tokenize
-from warlang.grammar.words import BORROWED, COMPARISONS, DECLARING, KEYWORDS, RESERVED, UNITS
+from warlang.grammar.words import (
+    BORROWED,
+    COMPARISONS,
+    DECLARING,
+    EVENTS,
+    KEYWORDS,
+    RESERVED,
+    UNITS,
+)
 
 # How many tokens before an error may hold its cause, and how many after it a missing bracket.
 _LOOK_BACK = 12
@@ -125,9 +133,11 @@ def explain(reader: Reader, token: Token, end: int) -> Problem:
         _foreign_symbol(scene)
         or _malformed_number(scene)
         or _unclosed(scene, end)
+        or _unknown_event(scene)
+        or _unknown_unit(scene)
         or _misspelled_keyword(scene)
         or _unknown_node(scene)
-        or _unknown_unit(scene)
+        or _unquoted_path(scene)
         or _wrong_sign(scene)
         or _reserved_name(scene)
         or _point_without_at(scene)
@@ -153,6 +163,10 @@ def _foreign_symbol(scene: _Scene) -> Problem | None:
 def _malformed_number(scene: _Scene) -> Problem | None:
     token, previous = scene.token, scene.previous
     source = token.source
+    if previous.text == "," and (found := causes.comma_in_number(previous.span, in_brackets=False)):
+        return found
+    if previous.type == "NUMBER" and scene.taken and re.fullmatch("0[0-9]{2}", token.text[:3]):
+        return Problem(token.span, "a number cannot hold a space", "write its digits together")
     if scene.touches_previous and previous.type == "NUMBER":
         if match := re.compile(r"[eE][-+]?[0-9]+|(_[0-9]+)+").match(source.text, token.start):
             what = "an underscore" if match[1] else "an exponent"
@@ -179,6 +193,27 @@ def _unclosed(scene: _Scene, end: int) -> Problem | None:
     if following:
         following[0].line_break = token.line_break
     return unclosed_bracket(scene.taken + following, token.start)
+
+
+def _unknown_event(scene: _Scene) -> Problem | None:
+    """Such as `on tick {`, where a mended bracket would only lead to the next error."""
+    match scene.taken:
+        case [first, event, *_] if first.text == "on" and event.text not in EVENTS:
+            hint = f"for example: `{_EXAMPLES['on']}`; what a unit does by choice is an `ability`"
+            return Problem(event.span, f"unknown event {_quoted(event)}", hint)
+    return None
+
+
+def _unquoted_path(scene: _Scene) -> Problem | None:
+    """Such as `map arena.xml` or `use units.war`."""
+    if not scene.taken or scene.taken[0].text not in ("use", "map"):
+        return None
+    first = scene.taken[0]
+    path = re.compile(r"[ \t]+([\w./\\-]+\.[a-z]{3})\b").match(first.source.text, first.end)
+    if path is None:
+        return None
+    span = Span(first.source, *path.span(1))
+    return Problem(span, "a file's name stands in quotes", f'write `"{path[1][:80]}"`')
 
 
 def _misspelled_keyword(scene: _Scene) -> Problem | None:
@@ -335,6 +370,8 @@ def _no_declaration(token: Token) -> Problem:
     hint = "a declaration begins with a word such as `use`, `unit`, `side`, `tree` or `evolve`"
     if _is_at(token, r"\w+[ \t]*="):
         hint = "a constant begins with `let`"
+    elif token.source.text.endswith((",", ", "), 0, token.start):
+        hint = "a comma ends a declaration, so each `use` has one module and each `let` one value"
     return Problem(token.span, f"expected a declaration, found {_quoted(token)}", hint)
 
 

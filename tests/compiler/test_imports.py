@@ -63,6 +63,7 @@ def test_an_error_in_an_import_is_located_there(project):
         ({"Reach": "4 km"}, "`Reach` needs a plain number, but this is a length"),
         ({"Time": 40}, "give the unit, as in `40 ticks`"),
         ({"Reach": "0,5"}, "a number cannot hold a comma"),
+        ({"Reach": "1,2,3"}, "hint: to try several values"),
         ({"Reach": "Time"}, "cannot use another constant"),
         ({"Reach": float("nan")}, "unknown name `NaN`"),
         ({"Reach": "CheckForBases"}, "this must be a constant"),
@@ -182,3 +183,24 @@ def test_an_argument_measures_from_me_even_when_it_is_used_in_a_query():
     """
     printed = str(warlang.loads(DUEL + text).controller("Top"))
     assert "if distance(Foe, me) < 3 then lowest(allies, distance(Foe)) else me" in printed
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('map "m.png"', "not a map in MicroRTS's XML"),
+        ('map "m.txt"', "not a map in MicroRTS's XML"),
+        ('use "m.png"', "a `.png` file cannot be read here"),
+    ],
+)
+def test_a_file_of_another_kind_is_named_as_such(tmp_path, line, message):
+    (tmp_path / "m.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+    (tmp_path / "m.txt").write_text("..#\n...\n")
+    with pytest.raises(warlang.WarError, match=message) as caught:
+        warlang.loads(f"{line}\nside blue {{}}\nside red {{}}", folder=tmp_path)
+    assert "UTF-8" not in str(caught.value)
+
+
+def test_control_takes_one_controller():
+    with pytest.raises(warlang.WarError, match="needs one controller; `warc tournament`"):
+        warlang.loads(DUEL).play(controller="Rush,Rush")

@@ -66,6 +66,15 @@ def test_mistake_in_a_lone_expression(text, message):
     assert [problem.message for problem in problems] == [message]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["(1,5)", "max(1,5)", "max(1,2,3)", "max(N + 1,5)", "[1,2,3, 4]", "[1.5,2.5, 4]", "[1,5,]",
+     "max(a1,5, 2)", "Go((1,5), (2,5))", "max(N * 2,5)"],
+)  # fmt: skip
+def test_commas_that_part_two_values(text):
+    assert parse_expression(Source("f", text))[1] == []
+
+
 def test_control_characters_never_reach_the_terminal():
     source = Source("a\x1b[2J\n.war", "let \x07 = 1")
     shown = str(Problem(Span(source, 4, 5), "bad \x9b", "worse \u202e"))

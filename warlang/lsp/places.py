@@ -13,12 +13,12 @@ from warlang.compiler.check.names import CONTROLLER_KINDS, PRIMITIVE_KINDS, STAT
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.terms.parameters import type_words
 from warlang.compiler.check.world.abilities import ABILITY_SETTINGS
-from warlang.compiler.check.world.effects import EVENTS, VICTIMS
+from warlang.compiler.check.world.effects import VICTIMS
 from warlang.compiler.check.world.referee import POLICIES
 from warlang.compiler.check.world.terrains import OBSTACLES, SLOWS
 from warlang.compiler.methods import METHODS
 from warlang.grammar import syntax
-from warlang.grammar.words import KEYWORDS
+from warlang.grammar.words import EVENTS, KEYWORDS
 from warlang.lsp import entries
 from warlang.lsp.cursor import Path
 from warlang.lsp.entries import Entry, of_kinds, words

@@ -1,5 +1,6 @@
 """Writes what a command changes into the syntax, so that it is checked like the file itself."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 
 from attrs import evolve
@@ -14,6 +15,7 @@ from warlang.grammar.parser import parse_expression
 from warlang.grammar.source import Source, Span
 
 Item = syntax.From | syntax.Listing | syntax.Measure | syntax.Method | syntax.Property
+ONE_CONTROLLER = "one controller; `warc tournament` compares several"
 
 
 def word(flag: str, text: str) -> syntax.Name:
@@ -22,6 +24,9 @@ def word(flag: str, text: str) -> syntax.Name:
 
 def value(scope: Scope, flag: str, text: str) -> syntax.Expr | None:
     node, problems = parse_expression(Source(flag, text))
+    if problems and flag.startswith(("--set ", "option ")) and re.search(r"\w *, *\w", text):
+        several = "to try several values, give them to `warc sweep --vary`"
+        problems = [evolve(p, hint=f"{p.hint}; {several}" if p.hint else several) for p in problems]
     if scope.report:
         scope.report.relay(problems)
     return node
@@ -61,7 +66,9 @@ def new_sides(scope: Scope, overrides: Overrides) -> list[syntax.Side]:
     names = scope.names
     sides = names.declared(NameKind.SIDE, syntax.Side)
     given = overrides.control and listed(scope, "--control", overrides.control, "a controller")
-    controller = scope.only(given or (), "`--control`")
+    controller, *others = given or (None,)
+    for each in others[:1]:
+        scope.error(each, errors.Needs("--control", ONE_CONTROLLER))
     choices = [word("--side", overrides.side)] if overrides.side else []
     choices += [each.side for each in names.all(syntax.Evolve)]
     choices += [each.side for each in names.all(syntax.Learn)]

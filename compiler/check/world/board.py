@@ -93,7 +93,10 @@ def imported(scope: Scope, written: syntax.Text, folder: Path) -> Terrain | None
     try:
         return read_map(path).terrain if path else None
     except WarError as error:
-        scope.report.relay(error.problems)
+        if written.value.lower().endswith(".xml"):
+            scope.report.relay(error.problems)
+        else:
+            scope.error(written, errors.NotAMapFile())
         return None
 
 

@@ -16,10 +16,10 @@ from warlang.compiler.terms import INVALID, Constant, Local, Operation, Read, Te
 from warlang.compiler.wording import base_unit
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
+from warlang.grammar.words import EVENTS
 from warlang.runtime.worlds.setup import STRIKE_EFFECT
 from warlang.runtime.worlds.types import PLAIN, Group, Sort
 
-EVENTS = ["strike"]
 VICTIMS = [Sort.UNIT.value, Sort.ENEMY.value]
 
 
