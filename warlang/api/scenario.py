@@ -200,17 +200,21 @@ class Scenario(ShownAsHtml):
         self,
         controllers: Iterable[Entrant],
         *,
+        side: str | None = None,
         games: int | None = None,
         jitter: int | None = None,
         seed: int | None = None,
         workers: int | None = None,
     ) -> Tournament:
-        """Each against every other, `games` times from each side, on the block's `jitter`."""
+        """Each against every other, `games` times from each side, on the block's `jitter`.
+
+        Where the sides differ, each is ranked apart. With `side`, the controllers play only that.
+        """
         from warlang.games.tournament import play_tournament
 
         entrants, seed = listed(controllers), chosen(seed)
         return play_tournament(
-            self.model, entrants, games=games, seed=seed, jitter=jitter, workers=workers
+            self.model, entrants, side=side, games=games, seed=seed, jitter=jitter, workers=workers
         )
 
     def simplify(

@@ -12,9 +12,10 @@ from warlang.games.teams import (
     WHOLE_SIDE,
     Entrant,
     Team,
-    check_coverage,
+    fielded,
     groups_of,
     is_elsewhere,
+    squads_of,
     teams_of,
 )
 from warlang.grammar import syntax
@@ -55,8 +56,7 @@ def facing(model: Model, opponents: Sequence[Entrant]) -> tuple[Model, str | Non
 def with_team_opposing(model: Model, team: Team, names: dict[Node, str]) -> Model:
     """The team takes over the `control` lines of the side that does not evolve."""
     setup, side = model.setup, 1 - plan_of(model).side
-    check_coverage(model, side, team)
-    squads = [squad for squad in setup.squads if squad.side == side]
+    team, squads = fielded(model, side, team), squads_of(setup, side)
     taken = [squad for squad in squads if team.member_for(setup, squad) is not None]
     groups = {group for squad in taken for group in groups_of(setup, squad)}
     lines = [

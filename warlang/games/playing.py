@@ -12,7 +12,7 @@ from warlang.compiler.model import Model
 from warlang.games import lineups
 from warlang.games.controllers import Controller, team_of
 from warlang.games.seeds import AS_STATED, MOST_GAMES, Game
-from warlang.games.teams import Entrant, Team, assigned, teams_of
+from warlang.games.teams import Entrant, Team, assigned, fielded, teams_of
 from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Lineup, seed_matters, with_side_of
@@ -261,7 +261,7 @@ def entries_of(model: Model, side: int, teams: Sequence[Team]) -> Entries:
     genomes, numbers = [], []
     shapes: dict[object, int] = {}
     found: list[Lineup] = []
-    for team in teams:
+    for team in (fielded(model, side, each) for each in teams):
         shape = tuple([(member.group, member.learns) for member in team.members])
         if shape not in shapes:
             shapes[shape] = len(found)

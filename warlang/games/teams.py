@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from os import PathLike, fspath
 from pathlib import Path
+from typing import NamedTuple
 
 from attrs import evolve, frozen
 
 from warlang.compiler.frontend import load_model, model_from_text
-from warlang.compiler.genetics.writer import scenario_text
+from warlang.compiler.genetics.writer import EVOLVED, scenario_text
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.wording import did_you_mean, listing
 from warlang.games.controllers import Controller, assigned_controller
 from warlang.games.foreign import Borrowed, Given, adopt
+from warlang.grammar import syntax
+from warlang.grammar.printer import print_expression
 from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting, by_squad, lineup_of
 from warlang.runtime.worlds.setup import NO_ROLE, Setup, Squad
@@ -34,12 +38,28 @@ class Member:
 class Team:
     name: str
     members: tuple[Member, ...]
+    home: int | None = None  # the side that it was written or evolved for, if that is known
 
     def member_for(self, setup: Setup, squad: Squad) -> int | None:
         """A role comes before a type, and that before the whole side, as in `control` lines."""
         groups = [member.group for member in self.members]
         fitting = (each for each in groups_of(setup, squad) if each in groups)
         return next(map(groups.index, fitting), None)
+
+    def uncovered(self, setup: Setup, side: int) -> list[Squad]:
+        return [each for each in squads_of(setup, side) if self.member_for(setup, each) is None]
+
+
+class Found(NamedTuple):
+    """A `Team`'s fields and its members', before the controllers are in one model."""
+
+    name: str
+    members: Sequence[tuple[str, Given, bool]]
+    home: int | None = None
+
+
+def squads_of(setup: Setup, side: int) -> list[Squad]:
+    return [squad for squad in setup.squads if squad.side == side]
 
 
 def groups_of(setup: Setup, squad: Squad) -> list[str]:
@@ -70,33 +90,39 @@ def teams_of(
 ) -> tuple[Model, list[Team]]:
     """A model that has all their controllers, and the teams in that model."""
     found = [members_of(model, each) for each in entrants]
-    controllers = [given for _, members in found for _, given, _ in members]
+    controllers = [given for each in found for _, given, _ in each.members]
     model, adopted = adopt(model, controllers, is_for_search=is_for_search)
     own, teams = iter(adopted), []
-    for name, members in found:
-        fielded = tuple([Member(group, next(own), learns) for group, _, learns in members])
-        teams.append(Team(name or fielded[0].controller.name, fielded))
+    for name, parts, home in found:
+        members = tuple([Member(group, next(own), learns) for group, _, learns in parts])
+        teams.append(Team(name or members[0].controller.name, members, home))
     return model, teams
 
 
-Found = tuple[str, Sequence[tuple[str, Given, bool]]]  # a name, and a `Member`'s fields
-
-
 def members_of(model: Model, given: Entrant) -> Found:
-    if isinstance(given, Controller | Borrowed) or (
-        isinstance(given, str) and DECLARATION.match(given)
-    ):
-        return "", [(WHOLE_SIDE, given, False)]
+    if isinstance(given, Controller):
+        home = evolved_side(given.model, given.name, model.setup.sides)
+        return Found("", [(WHOLE_SIDE, given, False)], home)
+    if isinstance(given, Borrowed) or (isinstance(given, str) and DECLARATION.match(given)):
+        return Found("", [(WHOLE_SIDE, given, False)])
     if isinstance(given, Mapping) and given:
         return members_by_group(model, given)
-    if is_elsewhere(model, given):
-        assert isinstance(given, str | PathLike)
-        return members_elsewhere(fspath(given))
-    if not isinstance(given, str):
+    if not isinstance(given, str | PathLike):
         raise TypeError(f"expected a controller, its name or its text, not {type(given).__name__}")
-    if given in model.setup.sides:
-        return given, side_members(model, model.setup.sides.index(given))
-    return given, [(WHOLE_SIDE, named(model, given), False)]
+    text, sides = fspath(given), model.setup.sides
+    if is_elsewhere(model, given):
+        return members_elsewhere(text, sides)
+    if text in sides:
+        return Found(text, stated_members(model, sides.index(text)), sides.index(text))
+    return Found(text, [(WHOLE_SIDE, named(model, text), False)], evolved_side(model, text, sides))
+
+
+def evolved_side(source: Model, name: str, sides: Sequence[str]) -> int | None:
+    """If `name` is that of a search's result in `source`, which of `sides` it was evolved for."""
+    if source.plan is None or not name.startswith(EVOLVED):
+        return None
+    side = source.setup.sides[source.plan.side]
+    return sides.index(side) if side in sides else None
 
 
 def members_by_group(model: Model, team: Mapping[str, Controller | str]) -> Found:
@@ -106,18 +132,25 @@ def members_by_group(model: Model, team: Mapping[str, Controller | str]) -> Foun
         if group not in groups:
             hint = did_you_mean(str(group), groups) or f"there are {listing(groups, 'and')}"
             raise WarError(f"a team is by role, unit type or side, but `{group}` is none; {hint}")
-    # A team with the same members as evolution's learns if that one does.
-    is_evolved = plan is not None and set(team) == {each.name for each in plan.members}
-    learns = bool(plan and is_evolved and plan.lineups[0].team_learns)
+    homes = [
+        side
+        for side, name in enumerate(setup.sides)
+        if set(team) <= {name}.union(*(groups_of(setup, each) for each in squads_of(setup, side)))
+    ]
+    learns = False
+    if plan and set(team) == {each.name for each in plan.members}:
+        # It has the same members as evolution's, so it stands for that team.
+        homes, learns = [plan.side], plan.lineups[0].team_learns
     members = [
         (WHOLE_SIDE if group in setup.sides else group, only(model, each), learns)
         for group, each in team.items()
     ]
-    return " + ".join(getattr(each, "name", "team") for _, each, _ in members), members
+    name = " + ".join(getattr(each, "name", "team") for _, each, _ in members)
+    return Found(name, members, homes[0] if len(homes) == 1 else None)
 
 
 def only(model: Model, given: Entrant) -> Given:
-    name, members = members_of(model, given)
+    name, members, _ = members_of(model, given)
     if len(members) != 1:
         raise WarError(f"`{name}` is a team, but one controller is needed here")
     return members[0][1]
@@ -139,32 +172,55 @@ def path_and_name(text: str) -> tuple[Path, str | None]:
     return (Path(text), None) if Path(text).exists() else (Path(parts[1]), parts[2])
 
 
-def members_elsewhere(text: str) -> Found:
+def members_elsewhere(text: str, sides: Sequence[str]) -> Found:
     """A side comes as one controller, as with `use`, unless its parts are too unlike for that."""
     path, name = path_and_name(text)
-    path = path / "best.war" if path.is_dir() else path
-    if name is None:
-        source = load_model(path)
-        side = side_index(source, None)
-        name, parts = source.setup.sides[side], side_members(source, side)
-        kinds = {controller.node.production for _, controller, _ in parts}
-        if len(kinds) > 1 or any(learns for *_, learns in parts):
-            if all(group for group, *_ in parts):
-                parts.append((WHOLE_SIDE, *parts[0][1:]))
-            return text, [(group, Borrowed(path, c.name), learns) for group, c, learns in parts]
-    return text, [(WHOLE_SIDE, Borrowed(path, name), False)]
+    if path.is_dir():
+        path /= "best.war"
+    if name is not None:
+        home = sides.index(name) if name in sides else None
+        if name.startswith(EVOLVED):
+            with suppress(WarError):  # It may be in a file that has no scenario.
+                home = evolved_side(load_model(path), name, sides)
+        return Found(text, [(WHOLE_SIDE, Borrowed(path, name), False)], home)
+    source = load_model(path)
+    side = side_index(source, None)
+    name, parts = source.setup.sides[side], stated_members(source, side)
+    members = [(WHOLE_SIDE, Borrowed(path, name), False)]
+    kinds = {controller.node.production for _, controller, _ in parts}
+    if len(kinds) > 1 or any(learns for *_, learns in parts):
+        if all(group for group, *_ in parts):
+            parts.append((WHOLE_SIDE, *parts[0][1:]))
+        members = [(group, Borrowed(path, each.name), learns) for group, each, learns in parts]
+    return Found(text, members, sides.index(name) if name in sides else None)
 
 
-def side_members(model: Model, side: int) -> list[tuple[str, Controller, bool]]:
-    """The side as its `control` lines have it."""
-    members: list[tuple[str, Controller, bool]] = []
-    for each in model.lineup.assignments:
-        if each.side == side:
-            group = WHOLE_SIDE if each.name == model.setup.sides[side] else each.name
-            members.append((group, assigned_controller(model, each), each.learning is not None))
+def side_members(model: Model, side: int, lineup: Lineup) -> list[tuple[str, Controller, bool]]:
+    name = model.setup.sides[side]
+    return [
+        (
+            WHOLE_SIDE if each.name == name else each.name,
+            assigned_controller(model, each),
+            each.learning is not None,
+        )
+        for each in lineup.assignments
+        if each.side == side
+    ]
+
+
+def stated_members(model: Model, side: int) -> list[tuple[str, Controller, bool]]:
+    """The side as its `control` lines have it, in their order."""
+    members = side_members(model, side, model.lineup)
     if not members:
         raise WarError(f"{model.name}: `{model.setup.sides[side]}` has no controller")
-    return members
+    block = syntax.of_type(model.standalone.declarations, syntax.Side)[side]
+    lines = syntax.of_type(block.items, syntax.Control)
+    places = {line.group.text if line.group else WHOLE_SIDE: n for n, line in enumerate(lines)}
+    if WHOLE_SIDE in places and all(group in places.keys() - {WHOLE_SIDE} for group, *_ in members):
+        # No unit of its own needs the default line, but one of the other side may.
+        line = lines[places[WHOLE_SIDE]]
+        members.append((WHOLE_SIDE, named(model, print_expression(line.controller)), line.learning))
+    return sorted(members, key=lambda member: places.get(member[0], len(lines)))
 
 
 def named(model: Model, reference: str) -> Controller:
@@ -179,17 +235,17 @@ def named(model: Model, reference: str) -> Controller:
         first = error.problems[0]
         hint = f"\nhint: {first.hint}" if first.hint else ""
         raise WarError(f"{model.name}: {first.message}{hint}") from None
-    controller = side_members(changed, side)[0][1]
+    controller = side_members(changed, side, changed.lineup)[0][1]
     return evolve(controller, name=reference.partition("(")[0].strip())
 
 
 def assigned(model: Model, lineup: Lineup, side: int, team: Team, *, fixed: bool) -> Lineup:
-    """The lineup with the team in charge of a side, but for units that it has no controller for.
+    """The lineup with the team in charge of a side, or of those of its units that it is for.
 
-    Unless `fixed`, its places are left for a genome to fill.
+    Unless `fixed`, its places are left for a genome to fill, as `fielded` has them.
     """
     setup, scripting = model.setup, model.scripting.get(side, Scripting())
-    check_coverage(model, side, team)
+    team = fielded(model, side, team)
     # Equal assignments that were apart stay apart, since each may learn for itself.
     assignments, keys = by_squad(lineup), list[Hashable](lineup.assignment_of_squad)
     for number, squad in enumerate(setup.squads):
@@ -204,8 +260,20 @@ def assigned(model: Model, lineup: Lineup, side: int, team: Team, *, fixed: bool
     return lineup_of(assignments, keys)
 
 
-def check_coverage(model: Model, side: int, team: Team) -> None:
-    squads = [squad for squad in model.setup.squads if squad.side == side]
-    if squads and all(team.member_for(model.setup, squad) is None for squad in squads):
+def fielded(model: Model, side: int, team: Team) -> Team:
+    """The team as it plays this side. Away from home, no unit is left to the side's own lines.
+
+    It brings the lines that it leaves in force at home, and its first controller serves the rest.
+    """
+    uncovered = team.uncovered(model.setup, side)
+    if uncovered and team.home == 1 - side:
+        at_home = assigned(model, model.lineup, 1 - side, team, fixed=True)
+        brought = [Member(*each) for each in side_members(model, 1 - side, at_home)]
+        members: dict[str, Member] = {}
+        for member in (*team.members, *brought, evolve(team.members[0], group=WHOLE_SIDE)):
+            members.setdefault(member.group, member)
+        return evolve(team, members=tuple(members.values()))
+    if uncovered and uncovered == squads_of(model.setup, side):
         groups = listing([member.group for member in team.members], "and")
         raise WarError(f"the team is for {groups}, but `{model.setup.sides[side]}` has none")
+    return team
