@@ -173,7 +173,9 @@ def carry_out(study: Study, out: Path) -> dict[str, Any]:
     }
     learned = {name: study.validate(name, each) for name, each in teams.items()}
     draw_figures(out, runs, learned)
-    (out / "combined.war").write_text("\n".join(["use air_combat\n", *map(str, whole.values())]))
+    (out / "combined.war").write_text(
+        "\n".join(["use air_combat\n", *map(str, whole.values())]), "utf-8"
+    )
     pairs = [("combined", other) for other in ("weakened", "starter", "partly combined")]
     return {
         "evolution": {tactic: summary_of(runs[tactic]) for tactic in TACTICS},
@@ -209,7 +211,7 @@ def main() -> None:
     began, budget = time.perf_counter(), TINY if arguments.tiny else PAPER
     study = Study(arguments.reading, budget, arguments.seed, arguments.workers)
     results = carry_out(study, arguments.out)
-    (arguments.out / "results.json").write_text(json.dumps(results, indent=2))
+    (arguments.out / "results.json").write_text(json.dumps(results, indent=2), "utf-8")
     for title, rows in results.items():
         print_table(title, rows)
     print(f"\nWrote {arguments.out} in {time.perf_counter() - began:.0f} s.")

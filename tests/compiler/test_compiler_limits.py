@@ -167,7 +167,10 @@ def test_the_limit_itself_is_accepted(name):
 
 
 def check_with_capped_memory(paths):
-    resource = pytest.importorskip("resource")
+    if sys.platform != "linux":
+        pytest.skip("only Linux can cap a process's memory")
+    import resource
+
     return subprocess.run(
         [sys.executable, "-P", "-m", "warlang", "check", *paths],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP)),

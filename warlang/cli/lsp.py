@@ -1,5 +1,6 @@
 """`warc lsp`"""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
@@ -17,5 +18,7 @@ def run(arguments: Namespace) -> int:
         raise WarError("the language server needs pygls: install warlang with the extra `[lsp]`")
     from warlang.lsp.server import create_server
 
-    create_server().start_io()
+    # pygls closes its output on `exit`, so it gets one of its own and standard output stays open.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        create_server().start_io(stdout=output)
     return DONE
