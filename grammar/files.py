@@ -1,8 +1,5 @@
-"""Reading source files as people save them, and writing files without ever leaving half of one."""
+"""Reading source files as people save them."""
 
-import os
-import stat
-from contextlib import suppress
 from pathlib import Path
 
 from warlang.grammar.limits import MAX_FILE_BYTES
@@ -46,82 +43,6 @@ def source_from_text(name: str, text: str) -> Source:
     if len(text) > MAX_FILE_BYTES or len(text.encode("utf-8", "replace")) > MAX_FILE_BYTES:
         raise _too_large(name)
     return Source(name, _normalize(text))
-
-
-def write_atomically(path: Path, data: str | bytes) -> None:
-    """Replace the file all at once. Raises `OSError`.
-
-    Its mode stays, as does a symbolic link to it, and its owner if we may give files away.
-    """
-    content = data.encode("utf-8") if isinstance(data, str) else data
-    if path.exists() and not path.is_file():
-        # A device or a pipe, such as /dev/stdout, must be written to and never replaced.
-        path.write_bytes(content)
-        return
-    target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with temporary.open("xb") as file:
-            if target.exists():
-                _copy_owner_and_mode(target, temporary)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        if os.path.lexists(temporary):
-            temporary.unlink()
-
-
-def rewrite(path: Path, content: bytes) -> None:
-    """Change a file's content and nothing else about it. Raises `OSError`.
-
-    If a new file could not have its hard links or its owner, it is written in place, and a copy
-    stands beside it until that is done.
-    """
-    status = path.stat()
-    if status.st_nlink == 1 and _can_give(status.st_uid, status.st_gid):
-        write_atomically(path, content)
-        return
-    original, backup = path.read_bytes(), path.with_name(f"{os.urandom(4).hex()}.backup.war")
-    backup.touch(0o600, exist_ok=False)
-    try:
-        write_atomically(backup, original)
-        _overwrite(path, content)
-    except BaseException:
-        if path.read_bytes() != original:
-            try:
-                _overwrite(path, original)
-            except OSError as error:
-                reason = f"{error.strerror}; what it held is in {backup}"
-                raise OSError(error.errno, reason, str(path)) from None
-        backup.unlink()
-        raise
-    backup.unlink()
-
-
-def _overwrite(path: Path, content: bytes) -> None:
-    with path.open("r+b") as file:
-        file.write(content)
-        file.truncate()
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def _can_give(user: int, group: int) -> bool:
-    if os.name != "posix" or os.geteuid() == 0:
-        return True
-    return user == os.geteuid() and group in (os.getegid(), *os.getgroups())
-
-
-def _copy_owner_and_mode(source: Path, target: Path) -> None:
-    status = source.stat()
-    if os.name == "posix":
-        with suppress(OSError):
-            os.chown(target, status.st_uid, status.st_gid)
-    target.chmod(stat.S_IMODE(status.st_mode))
 
 
 def _normalize(text: str) -> str:

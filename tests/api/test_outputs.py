@@ -40,6 +40,18 @@ def test_a_command_replaces_only_what_it_wrote(line, capsys):
     assert "did not write" in capsys.readouterr().err
 
 
+def test_an_output_is_still_ours_without_the_cache_and_in_another_place(monkeypatch):
+    Path("first").mkdir()
+    assert main(["export", "plain.war", "--out", "first/tree"]) == 0
+    monkeypatch.setenv("WARLANG_CACHE", "empty")
+    Path("first").rename("moved")
+    shutil.copy("moved/tree", "moved/mine")
+    assert main(["export", "plain.war", "--to", "svg", "--out", "moved/tree"]) == 0
+    assert Path("moved/tree").read_text().startswith("<svg")
+    assert main(["export", "plain.war", "--to", "svg", "--out", "moved/mine"]) == 1
+    assert len(list(Path("moved/.warlang").iterdir())) == 1
+
+
 @pytest.mark.parametrize("line", WRITERS[1:])
 def test_out_holds_what_would_be_printed(line, capsys):
     main([*line.split(), "out.txt"])

@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
-from warlang.grammar.files import read_source, write_atomically
+from warlang.grammar.files import read_source
 from warlang.grammar.problems import WarError
+from warlang.storage.files import write_atomically
 
 NOT_UTF8 = "error: the file is not UTF-8 text"
 

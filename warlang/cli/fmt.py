@@ -7,10 +7,11 @@ from pathlib import Path
 from warlang.cli import options
 from warlang.cli.output import DONE, FAILED, for_each_file, print_json
 from warlang.grammar.characters import visible
-from warlang.grammar.files import read_source, rewrite
+from warlang.grammar.files import read_source
 from warlang.grammar.formatter import format_source
 from warlang.grammar.limits import MAX_FILE_BYTES
 from warlang.grammar.problems import WarError
+from warlang.storage.files import rewrite
 
 
 def add_arguments(parser: ArgumentParser) -> None:

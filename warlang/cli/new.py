@@ -9,7 +9,8 @@ from warlang.cli.output import DONE
 from warlang.compiler.wording import did_you_mean, listing
 from warlang.grammar.characters import visible
 from warlang.grammar.problems import WarError
-from warlang.ownership import write_output
+from warlang.outputs import check_output
+from warlang.storage.files import write_atomically
 
 
 def examples() -> dict[str, str]:
@@ -45,6 +46,7 @@ def run(arguments: Namespace) -> int:
     path = arguments.out or Path(f"{Path(name).name}.war")
     if lexists(path):
         raise WarError(f"{path} already exists, and is left as it is; choose a name with `--out`")
-    write_output(path, texts[name])
+    check_output(path)
+    write_atomically(path, texts[name])
     print(visible(f"Wrote {path}. Next: warc evolve {path}"))
     return DONE

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from warlang.cli.output import note
 from warlang.compiler.limits import MAX_JITTER
-from warlang.ownership import check_output
+from warlang.outputs import check_output
 from warlang.runtime.evaluation.seeds import MAX_SEED
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from warlang.grammar.characters import visible, width
 from warlang.grammar.problems import WarError
-from warlang.ownership import write_output
+from warlang.outputs import write_output
 from warlang.storage.cache import ON_COMPILING
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130

@@ -15,8 +15,8 @@ from warlang.grammar import syntax
 from warlang.grammar.files import read_source
 from warlang.grammar.parser import parse
 from warlang.grammar.problems import WarError
-from warlang.ownership import digest_of
 from warlang.runs import names
+from warlang.storage.files import digest_of
 
 COPIES = "format-1"
 # A run's record was written last. In a copy of its folder, the others may be a little later.

@@ -14,10 +14,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from warlang.grammar.characters import visible
-from warlang.grammar.files import write_atomically
 from warlang.grammar.problems import WarError
-from warlang.ownership import as_bytes, digest_of, holds_one_of
 from warlang.runs import first_format
+from warlang.storage.files import as_bytes, digest_of, file_digest, write_atomically
 
 FORMAT = 2
 LOCK = ".lock"
@@ -85,7 +84,7 @@ class Folder:
                 for name, digests in (record["files"] if record else {}).items()
                 if FILE_NAME.fullmatch(name)
                 and not self.links_to(name)
-                and holds_one_of(self.path / name, digests)
+                and file_digest(self.path / name) in digests
             }
 
     def read_own(self, name: str) -> bytes | None:

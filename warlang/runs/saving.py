@@ -9,11 +9,11 @@ from warlang.evolution.budget import Budget
 from warlang.evolution.checkpoint import ENGINE, Identity
 from warlang.grammar.characters import visible
 from warlang.grammar.printer import print_declaration
-from warlang.ownership import as_bytes, digest_of
 from warlang.runs import names
 from warlang.runs.destination import ANOTHER_FOLDER
 from warlang.runs.folder import Folder, FolderError, Record, log
 from warlang.runs.request import Request
+from warlang.storage.files import as_bytes, digest_of
 
 # For each kind of budget, what counts it.
 SPENDINGS = {

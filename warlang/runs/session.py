@@ -18,7 +18,6 @@ from warlang.evolution.search import Search
 from warlang.evolution.tally import Tally
 from warlang.evolution.task import Task
 from warlang.grammar.problems import WarError
-from warlang.ownership import as_bytes
 from warlang.runs import names, results
 from warlang.runs.destination import Destination, completed
 from warlang.runs.folder import CannotSave, Folder, FolderError
@@ -31,6 +30,7 @@ from warlang.runs.saving import (
     save_result,
     scenario_digest,
 )
+from warlang.storage.files import as_bytes
 from warlang.version import VERSION
 
 FILES = (

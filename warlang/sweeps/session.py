@@ -9,11 +9,11 @@ from attrs import evolve, frozen
 
 from warlang.compiler.wording import plural
 from warlang.grammar.problems import WarError
-from warlang.ownership import as_bytes
 from warlang.runs import names
 from warlang.runs.destination import ANOTHER_FOLDER, Destination, completed
 from warlang.runs.folder import FolderError, log
 from warlang.runs.request import Loader, Request
+from warlang.storage.files import as_bytes
 from warlang.sweeps.cluster import run_on_cluster
 from warlang.sweeps.jobs import Job, jobs_of
 from warlang.sweeps.local import run_locally

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from warlang.games.recording import Recording
-from warlang.ownership import write_output
+from warlang.outputs import write_output
 from warlang.report.pages.game_page import game_page
 from warlang.report.pages.template import Page
 
