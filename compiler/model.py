@@ -23,8 +23,6 @@ class Overrides:
     options: Mapping[str, str] = field(factory=dict)  # of the method
     against: str | None = None
     primitives: str | None = None  # in place of the `from` line
-    control: str | None = None  # a controller to put in charge of all of `side`
-    side: str | None = None  # by default the one that evolves, or learns, or comes first
     allows_ignored_options: bool = False  # as 0.1.0 did, so its runs may have them
 
 

@@ -20,7 +20,7 @@ from warlang.compiler.check.errors import Report
 from warlang.compiler.check.files.declarations import in_order
 from warlang.compiler.check.files.library import is_users
 from warlang.compiler.check.files.linking import Linked
-from warlang.compiler.check.files.overrides import new_constants, new_sides
+from warlang.compiler.check.files.overrides import new_constants
 from warlang.compiler.check.files.standalone import standalone
 from warlang.compiler.check.names import NameKind, Names, mentions
 from warlang.compiler.check.scope import Scope
@@ -91,8 +91,8 @@ def check_linked(
     if not is_library(names):
         check_side_count(scope, start)
     controllers = Controllers.of(scope, order)
-    sides, learning = new_sides(scope, overrides), check_learning(scope)
-    control = check_control(scope, controllers, forces, sides, learning)
+    learning = check_learning(scope)
+    control = check_control(scope, controllers, forces, learning)
     referee = check_referee(scope)
     setup = setup_of(scope, board, types, forces, referee)
     block, planned = scope.only(names.all(syntax.Evolve), "`evolve`"), None
@@ -130,7 +130,7 @@ def check_linked(
         scripting=learning.scripting,
         plan=planned.plan if planned else None,
         code=code,
-        standalone=standalone(linked, board.terrain, new_values, block, sides),
+        standalone=standalone(linked, board.terrain, new_values, block),
         names=frozenset(names.symbols),
     )
     for name in unused(linked, names, model, source):

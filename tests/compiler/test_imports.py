@@ -202,5 +202,5 @@ def test_a_file_of_another_kind_is_named_as_such(tmp_path, line, message):
 
 
 def test_control_takes_one_controller():
-    with pytest.raises(warlang.WarError, match="needs one controller; `warc tournament`"):
+    with pytest.raises(warlang.WarError, match="takes one controller, not `Rush,Rush`"):
         warlang.loads(DUEL).play(controller="Rush,Rush")

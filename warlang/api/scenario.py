@@ -134,7 +134,9 @@ class Scenario(ShownAsHtml):
         if is_team or isinstance(controllers, str | Controller):
             raise TypeError("`controllers` must be a list, even of one")
         first = game_of(seed, jitter)
-        return Results.of(self._schedule(side, controllers, listed(against), first, None, workers))
+        return Results.of(
+            self._scheduler.schedule(side, controllers, against, first, None, workers)
+        )
 
     def play_games(
         self,
@@ -157,7 +159,7 @@ class Scenario(ShownAsHtml):
 
         first = series_of(self.model, chosen(seed), jitter, is_held_out=not training)
         entrants, count = listed(controller) or None, operator.index(games)
-        return Results.of(self._schedule(side, entrants, listed(against), first, count, workers))
+        return Results.of(self._scheduler.schedule(side, entrants, against, first, count, workers))
 
     def record(
         self,
@@ -302,25 +304,7 @@ class Scenario(ShownAsHtml):
         if len(listed(against)) > 1:
             raise WarError("one game has one opponent; for several, ask for a number of games")
         entrants = listed(controller) or None
-        return self._schedule(side, entrants, listed(against), game_of(seed, jitter), None, 1)
-
-    def _schedule(
-        self,
-        side: str | None,
-        entrants: Iterable[Entrant] | None,
-        against: list[Entrant],
-        first: Game,
-        count: int | None,
-        workers: int | None,
-    ) -> Schedule:
-        return self._scheduler.schedule(
-            side=self.side_index(side),
-            entrants=entrants,
-            against=against,
-            first=first,
-            count=count,
-            workers=workers,
-        )
+        return self._scheduler.schedule(side, entrants, against, game_of(seed, jitter), None, 1)
 
 
 def game_of(seed: int | None, jitter: int | None) -> Game:

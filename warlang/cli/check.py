@@ -1,7 +1,6 @@
 """`warc check`"""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from pathlib import Path
 
 from warlang.cli import options
@@ -31,7 +30,9 @@ def run(arguments: Namespace) -> int:
         has_errors = any(problem.severity == "error" for problem in problems)
         status = FAILED if has_errors else status
         if arguments.json:
-            print_json({"file": name, "ok": not has_errors, "problems": as_records(problems)})
+            print_json(
+                {"file": name, "ok": not has_errors, "problems": [*map(record_of, problems)]}
+            )
             continue
         if problems:
             note(render(problems))
@@ -42,12 +43,8 @@ def run(arguments: Namespace) -> int:
     return status
 
 
-def as_records(problems: Sequence[Problem]) -> list[dict[str, object]]:
-    records = []
-    for problem in problems:
-        source = problem.span.source
-        line, column = source.position(problem.span.start)
-        place: dict[str, object] = {"file": source.name, "line": line, "column": column}
-        about = {"severity": problem.severity, "message": problem.message, "hint": problem.hint}
-        records.append(place | about)
-    return records
+def record_of(problem: Problem) -> dict[str, object]:
+    source = problem.span.source
+    line, column = source.position(problem.span.start)
+    place: dict[str, object] = {"file": source.name, "line": line, "column": column}
+    return place | {"severity": problem.severity, "message": problem.message, "hint": problem.hint}

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model
 from warlang.games.teams import (
@@ -17,9 +16,9 @@ from warlang.games.teams import (
     is_elsewhere,
     squads_of,
     teams_of,
+    with_declarations,
 )
 from warlang.grammar import syntax
-from warlang.grammar.printer import print_module
 from warlang.grammar.problems import WarError
 from warlang.runtime.program.controller import Node
 
@@ -74,12 +73,12 @@ def with_team_opposing(model: Model, team: Team, names: dict[Node, str]) -> Mode
             return item.group.text not in groups if item.group else len(taken) < len(squads)
         return not (isinstance(item, syntax.Listing) and item.keyword == "against")
 
-    declarations: list[syntax.Declaration] = []
-    for node in model.standalone.declarations:
-        if isinstance(node, syntax.Side) and node.name.text == setup.sides[side]:
-            node = evolve(node, items=(*filter(stays, node.items), *lines))
-        elif isinstance(node, syntax.Evolve):
-            node = evolve(node, items=tuple(filter(stays, node.items)))
-        declarations.append(node)
-    text = print_module(evolve(model.standalone, declarations=tuple(declarations)))
-    return model_from_text(text, model.name)
+    old = syntax.of_type(model.standalone.declarations, syntax.Side)[side]
+    (block,) = syntax.of_type(model.standalone.declarations, syntax.Evolve)
+    return with_declarations(
+        model,
+        {
+            old: evolve(old, items=(*filter(stays, old.items), *lines)),
+            block: evolve(block, items=tuple(filter(stays, block.items))),
+        },
+    )

@@ -12,7 +12,7 @@ from warlang.compiler.model import Model
 from warlang.games import lineups
 from warlang.games.controllers import Controller, team_of
 from warlang.games.seeds import AS_STATED, MOST_GAMES, Game
-from warlang.games.teams import Entrant, Team, assigned, fielded, teams_of
+from warlang.games.teams import Entrant, Team, assigned, fielded, listed, side_index, teams_of
 from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Lineup, seed_matters, with_side_of
@@ -138,20 +138,20 @@ class Scheduler:
 
     def schedule(
         self,
-        *,
-        side: int,
+        side_name: str | None,
         entrants: Iterable[Entrant] | None,
-        against: Sequence[Entrant],
+        opponents_given: Entrant | Iterable[Entrant] | None,
         first: Game,
         count: int | None,
         workers: int | None,
     ) -> Schedule:
         """With no entrants, the side plays as its `control` lines have it.
 
-        Unless `against` names opponents, a series of `count` games meets each of the `evolve`
+        Unless opponents are given, a series of `count` games meets each of the `evolve`
         block's, and a single game the one that `first` says.
         """
         model, own = self.model, None if entrants is None else list(entrants)
+        side, against = side_index(model, side_name), listed(opponents_given)
         check_game(model, first, 1 if count is None else count)
         # A plain call needs nothing that the model lacks, so its pairings can serve again.
         is_plain = all(type(each) is Controller and each.model is model for each in own or ())
@@ -196,11 +196,11 @@ def meeting(
     model: Model, side: int, entrants: Sequence[Entrant], against: Sequence[Entrant]
 ) -> tuple[Model, list[Team], list[Opponent]]:
     """A model that has them all, the entrants' teams, and the opponents."""
-    listed = [each.name for each in file_opponents(model, side, tested=True)]
-    model, teams = teams_of(model, [*entrants, *(each for each in against if each not in listed)])
+    names = [each.name for each in file_opponents(model, side, tested=True)]
+    model, teams = teams_of(model, [*entrants, *(each for each in against if each not in names)])
     rivals, known = iter(teams[len(entrants) :]), file_opponents(model, side, tested=True)
     opponents = [
-        known[listed.index(str(each))] if each in listed else opponent_of(model, side, next(rivals))
+        known[names.index(str(each))] if each in names else opponent_of(model, side, next(rivals))
         for each in against
     ]
     return model, teams[: len(entrants)], opponents

@@ -10,14 +10,17 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from warlang.compiler.frontend import load_model, model_from_text
-from warlang.compiler.genetics.writer import EVOLVED, scenario_text
-from warlang.compiler.model import Model, Overrides
+from warlang.compiler.genetics.writer import EVOLVED, with_controls
+from warlang.compiler.model import Model
 from warlang.compiler.wording import did_you_mean, listing
 from warlang.games.controllers import Controller, assigned_controller
 from warlang.games.foreign import Borrowed, Given, adopt
+from warlang.games.values import split_list
 from warlang.grammar import syntax
-from warlang.grammar.printer import print_expression
+from warlang.grammar.parser import parse_expression
+from warlang.grammar.printer import print_expression, print_module
 from warlang.grammar.problems import WarError
+from warlang.grammar.source import Source
 from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting, by_squad, lineup_of
 from warlang.runtime.worlds.setup import NO_ROLE, Setup, Squad
 
@@ -227,16 +230,33 @@ def named(model: Model, reference: str) -> Controller:
     """`Rush`, or with arguments, `Patrol(40 km)`."""
     if reference in model.controllers:
         return Controller(model.controllers[reference], reference, model)
-    side = model.setup.squads[0].side if model.setup.squads else 0
-    overrides = Overrides(control=reference, side=model.setup.sides[side])
-    try:
-        changed = model_from_text(scenario_text(model), model.name, overrides=overrides)
-    except WarError as error:
-        first = error.problems[0]
-        hint = f"\nhint: {first.hint}" if first.hint else ""
-        raise WarError(f"{model.name}: {first.message}{hint}") from None
-    controller = side_members(changed, side, changed.lineup)[0][1]
-    return evolve(controller, name=reference.partition("(")[0].strip())
+    node, problems = parse_expression(Source(model.name, reference))
+    if len(split_list(reference)) > 1:
+        raise WarError(
+            f"a side takes one controller, not `{reference}`; `warc tournament` ranks several"
+        )
+    if not (problems or isinstance(node, syntax.Name | syntax.Call)):
+        raise WarError(f"`{reference}` is not the name of a controller")
+    if isinstance(node, syntax.Name | syntax.Call):
+        # The checker works out what it means in a `control` line.
+        side = model.setup.squads[0].side if model.setup.squads else 0
+        block = syntax.of_type(model.standalone.declarations, syntax.Side)[side]
+        commanded = with_controls(block, [syntax.Control(None, node)], None)
+        try:
+            changed = with_declarations(model, {block: commanded})
+            controller = side_members(changed, side, changed.lineup)[0][1]
+            return evolve(controller, name=reference.partition("(")[0].strip())
+        except WarError as error:
+            problems = list(error.problems)
+    hint = f"\nhint: {problems[0].hint}" if problems[0].hint else ""
+    raise WarError(f"{model.name}: {problems[0].message}{hint}")
+
+
+def with_declarations(model: Model, new: Mapping[syntax.Declaration, syntax.Declaration]) -> Model:
+    """The scenario checked again, with these of its declarations replaced."""
+    declarations = tuple(new.get(each, each) for each in model.standalone.declarations)
+    text = print_module(evolve(model.standalone, declarations=declarations))
+    return model_from_text(text, model.name)
 
 
 def assigned(model: Model, lineup: Lineup, side: int, team: Team, *, fixed: bool) -> Lineup:

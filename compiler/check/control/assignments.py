@@ -79,12 +79,9 @@ def type_name(names: Names, squad: Squad) -> str:
 
 
 def check_control(
-    scope: Scope,
-    controllers: Controllers,
-    forces: Forces,
-    sides: Sequence[syntax.Side],
-    learning: Learning,
+    scope: Scope, controllers: Controllers, forces: Forces, learning: Learning
 ) -> Control:
+    sides = scope.names.declared(NameKind.SIDE, syntax.Side)
     checked = [lines_of(scope, controllers, forces, n, side) for n, side in enumerate(sides)]
     charges = []
     for squad, place in forces.squads.items():

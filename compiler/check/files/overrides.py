@@ -8,14 +8,12 @@ from attrs import evolve
 from warlang.compiler.check import errors
 from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.scope import Scope
-from warlang.compiler.genetics.writer import with_controls
 from warlang.compiler.model import Overrides
 from warlang.grammar import syntax
 from warlang.grammar.parser import parse_expression
 from warlang.grammar.source import Source, Span
 
 Item = syntax.From | syntax.Listing | syntax.Measure | syntax.Method | syntax.Property
-ONE_CONTROLLER = "one controller; `warc tournament` compares several"
 
 
 def word(flag: str, text: str) -> syntax.Name:
@@ -59,25 +57,6 @@ def new_constants(scope: Scope, overrides: Overrides) -> dict[str, syntax.Expr]:
         else:
             values[name] = node
     return values
-
-
-def new_sides(scope: Scope, overrides: Overrides) -> list[syntax.Side]:
-    """The sides, with the `control` lines of one replaced if the command asks for that."""
-    names = scope.names
-    sides = names.declared(NameKind.SIDE, syntax.Side)
-    given = overrides.control and listed(scope, "--control", overrides.control, "a controller")
-    controller, *others = given or (None,)
-    for each in others[:1]:
-        scope.error(each, errors.Needs("--control", ONE_CONTROLLER))
-    choices = [word("--side", overrides.side)] if overrides.side else []
-    choices += [each.side for each in names.all(syntax.Evolve)]
-    choices += [each.side for each in names.all(syntax.Learn)]
-    choices += [each.name for each in sides]
-    is_asked = (controller or overrides.side) and choices
-    if (symbol := scope.find(choices[0], NameKind.SIDE) if is_asked else None) and controller:
-        line = syntax.Control(None, controller)
-        sides[symbol.index] = with_controls(sides[symbol.index], [line], None)
-    return sides
 
 
 def replacing(

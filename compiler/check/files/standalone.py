@@ -15,7 +15,6 @@ def standalone(
     terrain: Terrain | None,
     constants: Mapping[str, syntax.Expr],
     block: syntax.Evolve | None,
-    sides: Sequence[syntax.Side],
 ) -> syntax.Module:
     """The standard library stays imported, unless one of its constants has a new value."""
     is_library_changed = any(
@@ -35,8 +34,6 @@ def standalone(
                 primitives = [each.name for each in nodes if isinstance(each, syntax.Primitive)]
                 internal = [name for name in primitives if name.text in linked.internal]
                 declarations.append(excepting(block, internal))
-            case syntax.Side(name):
-                declarations.append(next(side for side in sides if side.name == name))
             case _:
                 declarations.append(node)
     uses = () if is_library_changed else linked.imports.library_uses
