@@ -9,6 +9,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from warlang.runtime.evaluation.matches import OUTCOME
+from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import Genomes
 from warlang.runtime.worlds.setup import MAX_MEASURES
 
@@ -42,6 +43,10 @@ class Round:
     games: np.ndarray  # MATCH, whose `team` is left open, and whose `rival` numbers `rivals`
     rivals: Genomes | None = None  # if the lineups leave the other side open too
     wants_outcomes: bool = False  # of every game, so that no cache may answer
+
+    @classmethod
+    def of(cls, teams: Sequence[Node], games: np.ndarray, wants_outcomes: bool = False) -> "Round":
+        return cls(Genomes.encoded(teams), games, wants_outcomes=wants_outcomes)
 
     @cached_property
     def key(self) -> np.uint64:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from warlang.evolution.breeding.offspring import Brood
+from warlang.evolution.breeding.offspring import Offspring
 from warlang.evolution.cache import NO_ORIGINAL, ScoreCache, copy_score
-from warlang.evolution.rounds import SCORE, UNKNOWN, Answer, Asking, EpisodeRound, Round, Scored
+from warlang.evolution.rounds import SCORE, Answer, Asking, EpisodeRound, Round, Scored
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.matches import MATCH, OUTCOME
 from warlang.runtime.native.jit import kernel
@@ -89,8 +89,8 @@ class Scorer:
         teams, reads_size = asked.teams, self.task.plan.reads_size
         if asked.wants_outcomes:
             return np.arange(len(teams)), np.full(len(teams), NO_ORIGINAL)
-        inherits = isinstance(teams, Brood) and not reads_size
-        scores["fingerprint"] = teams.fingerprints if inherits else UNKNOWN  # type: ignore[attr-defined]
+        if isinstance(teams, Offspring) and not reads_size:
+            scores["fingerprint"] = teams.fingerprints[: len(teams)]
         return self.cache.look_up(teams, asked.key, reads_size, scores)
 
     def episodes(self, asked: EpisodeRound) -> Iterator[Scored]:

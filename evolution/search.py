@@ -7,6 +7,7 @@ import numpy as np
 from attrs import frozen
 
 from warlang.compiler.genetics.typed_grammar import Symbol
+from warlang.evolution.arithmetic import power
 from warlang.evolution.breeding.breeder import Breeder
 from warlang.evolution.methods.archive import Archive
 from warlang.evolution.methods.league.table import Table
@@ -19,6 +20,8 @@ from warlang.runtime.program.genome import NODE, Genomes, decode, encode
 
 State = Mapping[str, np.ndarray]
 Admits = Callable[[Node], bool]  # whether a team from a file is safe to play and to breed from
+
+PATIENCE_GROWTH = 1.2  # at each restart, so that a problem that needs long climbs gets them
 
 
 @frozen
@@ -72,17 +75,13 @@ class Search(ABC):
         After Ctrl-C it is hurried.
         """
 
-    def details(self) -> dict[str, np.ndarray]:
-        """Anything more that a report should show."""
-        return {}
-
     def written(self, genome: np.ndarray) -> Node:
         """One of its candidates, as a person would write it."""
         return decode(genome)
 
     def judge(self, team: Node) -> Asking[Champion]:
         """The team's figures in the training games."""
-        scored = yield Round(Genomes.of([encode(team)]), self.task.games(self.seeds))
+        scored = yield Round.of([team], self.task.games(self.seeds))
         return Champion.of(team, scored.scores[0])
 
     def read_teams(
@@ -150,6 +149,10 @@ class Breeding(Search):
 
     def admits(self, team: Node) -> bool:
         return self.breeder.admits(team)
+
+
+def patience_after(patience: float, restarts: int) -> float:
+    return patience * power(PATIENCE_GROWTH, restarts)
 
 
 def checked(array: np.ndarray, dtype: np.dtype, length: int | None = None) -> np.ndarray:

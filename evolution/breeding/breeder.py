@@ -8,8 +8,8 @@ import numpy as np
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.compiler.methods import LIMITS
 from warlang.evolution.breeding.draft import DRAFT, SITE
-from warlang.evolution.breeding.growth import BUD, grow, grow_team
-from warlang.evolution.breeding.offspring import BIRTH, Brood, Litter, deliver, drafts_at
+from warlang.evolution.breeding.growth import HOLE, grow, grow_team
+from warlang.evolution.breeding.offspring import CHILD, Offspring, Output, drafts_at, store_child
 from warlang.evolution.breeding.tables import Tables, tabulate
 from warlang.evolution.rounds import UNKNOWN
 from warlang.runtime.chance import subkey
@@ -19,21 +19,23 @@ from warlang.runtime.native.jobs import shared
 from warlang.runtime.native.memory import address_of
 from warlang.runtime.native.threads import ThreadPool, Workspaces
 from warlang.runtime.program.controller import Node, expanded_size
-from warlang.runtime.program.genome import NODE, decode
+from warlang.runtime.program.genome import NODE, Genomes, decode
 
-BUFFERS = {"nodes": NODE, "sites": SITE, "graft": NODE, "buds": BUD}
-NURSERY = np.dtype([(name, array_of(item)) for name, item in {"drafts": DRAFT, **BUFFERS}.items()])
-LITTER_NODES = 1 << 21
+BUFFERS = {"nodes": NODE, "sites": SITE, "graft": NODE, "holes": HOLE}
+WORKSPACE = np.dtype(
+    [(name, array_of(item)) for name, item in {"drafts": DRAFT, **BUFFERS}.items()]
+)
+BATCH_NODES = 1 << 21
 CHILDREN_AT_A_TIME = 4  # that a thread takes on
 CHILDREN_PER_THREAD = 16  # the fewest for which another thread is worth its overhead
 
 
-class Nursery:
+class Workspace:
     """One thread's room to make children in."""
 
     def __init__(self, tables: Tables, blank: np.ndarray, capacity: int) -> None:
         self.tables = tables  # After Ctrl-C a helper may read them when the breeder is gone.
-        self.block = Block(NURSERY, dict.fromkeys(BUFFERS, 2 * capacity) | {"drafts": 2})
+        self.block = Block(WORKSPACE, dict.fromkeys(BUFFERS, 2 * capacity) | {"drafts": 2})
         self.drafts = self.block.array("drafts")  # a child and its mate
         self.drafts[:], self.address = blank, address_of(self.drafts)
         for name in BUFFERS:
@@ -64,39 +66,42 @@ class Breeder:
         blank["type_count"] = self.tables.barred.shape[-1]
         blank["production_count"] = len(grammar.productions)
         blank["members"], blank["max_size"] = len(plan.members), self.max_size
-        self.litter_size = max(2, LITTER_NODES // self.capacity // 2 * 2)  # even, for pairs
-        self.own = Nursery(self.tables, blank, self.capacity)  # for the calling thread alone
+        self.own = Workspace(self.tables, blank, self.capacity)  # for the calling thread alone
         self.drafts = self.own.drafts
 
     def admits(self, team: Node) -> bool:
-        """Whether it is well typed, and fits in a nursery."""
+        """Whether it is well typed, and fits in a workspace."""
         sizes = map(expanded_size, team.children)
         return self.grammar.fits(Symbol.TEAM, team) and max(sizes) <= self.largest
 
-    def breed(self, count: int, job: Any, *arguments: Any) -> Brood:
-        """Run a `shared` job for each child, which takes a `Litter` and then these arguments.
+    def breed(self, count: int, job: Any, *arguments: Any) -> Offspring:
+        """Run a `shared` job for each child, which takes an `Output` and then these arguments.
 
-        Children are made a litter at a time, so that memory follows their real sizes.
+        Children are made a batch at a time, so that memory follows their real sizes.
         """
         # After Ctrl-C a helper may go on working in these, which must then not be used again.
-        places, room = vars(self).pop("kept_buffers", None) or self.new_buffers()
-        thread_count = min(self.threads.size, max(count // CHILDREN_PER_THREAD, 1))
-        while len(places.owners) < thread_count:
-            places = Workspaces([*places.owners, Nursery(self.tables, self.blank, self.capacity)])
-        broods = []
-        for first in range(0, max(count, 1), self.litter_size):
-            end = min(first + self.litter_size, count)
-            litter = Litter(first, room, np.empty(end - first, BIRTH))
-            numbers = range(first, end, CHILDREN_AT_A_TIME)
-            self.threads.share(job, numbers, (litter, *arguments), places, thread_count)
-            broods.append(Brood.from_litter(litter))
-        self.kept_buffers = places, room
-        return broods[0] if len(broods) == 1 else Brood.joined(broods)
+        workspaces, rows = vars(self).pop("kept_buffers", None) or self.new_buffers()
+        threads = min(self.threads.size, max(count // CHILDREN_PER_THREAD, 1))
+        while len(workspaces.owners) < threads:
+            added = Workspace(self.tables, self.blank, self.capacity)
+            workspaces = Workspaces([*workspaces.owners, added])
+        children, batches = np.empty(count, CHILD), []
+        for first in range(0, count, len(rows)):
+            output = Output(first, rows, children[first : first + len(rows)])
+            numbers = range(first, first + len(output.children), CHILDREN_AT_A_TIME)
+            self.threads.share(job, numbers, (output, *arguments), workspaces, threads)
+            batches.append(output.gathered())
+        self.kept_buffers = workspaces, rows
+        starts = np.zeros(count + 1, np.int64)
+        np.add.accumulate(children["length"], out=starts[1:])
+        nodes = batches[0] if len(batches) == 1 else Genomes.of(batches).nodes
+        return Offspring(nodes, starts, children["fingerprint"])
 
     def new_buffers(self) -> tuple[Workspaces, np.ndarray]:
-        return Workspaces([self.own]), np.empty((self.litter_size, self.capacity), NODE)
+        batch = max(2, BATCH_NODES // self.capacity // 2 * 2)  # even, for pairs
+        return Workspaces([self.own]), np.empty((batch, self.capacity), NODE)
 
-    def sample(self, count: int, seed: int, depths: tuple[int, int] = (2, 6)) -> Brood:
+    def sample(self, count: int, seed: int, depths: tuple[int, int] = (2, 6)) -> Offspring:
         """New teams, ramped half-and-half."""
         return self.breed(count, sample_team, seed, *depths)
 
@@ -120,12 +125,12 @@ def grow_graft(drafts: np.ndarray, seed: int, symbol: int, depth: int) -> int:
 
 @shared
 def sample_team(
-    nursery: int, number: int, _: int, litter: Litter, seed: int, shallowest: int, deepest: int
+    workspace: int, number: int, _: int, output: Output, seed: int, shallowest: int, deepest: int
 ) -> bool:
-    draft = drafts_at(nursery)[0]
+    draft = drafts_at(workspace)[0]
     draft["stream"] = subkey(seed, number)
     depth = shallowest + number // 2 % (deepest - shallowest + 1)
     is_full = number % 2 == 1
     grow_team(draft, depth if is_full else shallowest, depth)
-    deliver(draft, litter, number, np.uint64(UNKNOWN))
+    store_child(draft, output, number, np.uint64(UNKNOWN))
     return True

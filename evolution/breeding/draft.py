@@ -36,7 +36,7 @@ DRAFT = np.dtype(
         ("nodes", np.int64),  # NODE
         ("sites", np.int64),  # SITE for each node
         ("graft", np.int64),  # NODE
-        ("buds", np.int64),  # growth's stack
+        ("holes", np.int64),  # growth's stack
         # Constants
         ("production_count", np.int64),
         ("type_count", np.int64),

@@ -33,6 +33,8 @@ from warlang.runtime.native.memory import numbers_at, record_at
 from warlang.runtime.program.controller import CELL_STRIDE, Kind
 from warlang.runtime.program.copying import copy_nodes
 
+MOST_ATTEMPTS = 16  # at edits for one child, since some have nothing to work on
+ANOTHER_EDIT = 0.4  # the chance of one more after each
 REGROWN_DEPTH = 3
 LEAF_DEPTH = 1
 LONGER_RUN, LONGER_COPY = 0.6, 0.8  # the chances that an edit takes in one more node

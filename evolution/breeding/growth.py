@@ -15,7 +15,7 @@ from warlang.runtime.program.genome import NODE
 MOST_ROUNDS = 8  # of a new `repeat`
 
 # A place that is yet to be filled.
-BUD = np.dtype(
+HOLE = np.dtype(
     [
         ("symbol", np.int64),
         ("floor", np.int64),  # the levels that it should have, if it can
@@ -56,10 +56,10 @@ def choose(draft: np.void, symbol: np.void, floor: int, depth: int, size: int) -
 
 
 @inlined
-def plant(draft: np.void, index: int, symbol: int, floor: int, depth: int, copies: int) -> None:
-    bud, about = record_at(draft["buds"], index, BUD), symbol_at(draft, symbol)
-    bud["symbol"], bud["floor"], bud["copies"] = symbol, floor, copies
-    bud["depth"] = max(about["least_depth"], min(depth, about["deepest"]))
+def add_hole(draft: np.void, index: int, symbol: int, floor: int, depth: int, copies: int) -> None:
+    hole, about = record_at(draft["holes"], index, HOLE), symbol_at(draft, symbol)
+    hole["symbol"], hole["floor"], hole["copies"] = symbol, floor, copies
+    hole["depth"] = max(about["least_depth"], min(depth, about["deepest"]))
 
 
 @inner
@@ -71,14 +71,14 @@ def grow(draft: np.void, top: int, floor: int, depth: int, size: int) -> int:
     spare = size - symbol_at(draft, top)["least_size"]
     if spare < 0 or symbol_at(draft, top)["least_depth"] > depth:
         return 0
-    plant(draft, 0, top, floor, depth, 1)
-    buds = 1
-    while buds:
-        buds -= 1
-        bud = record_at(draft["buds"], buds, BUD)
-        symbol, copies = symbol_at(draft, bud["symbol"]), bud["copies"]
+    add_hole(draft, 0, top, floor, depth, 1)
+    holes = 1
+    while holes:
+        holes -= 1
+        hole = record_at(draft["holes"], holes, HOLE)
+        symbol, copies = symbol_at(draft, hole["symbol"]), hole["copies"]
         affordable = symbol["least_size"] + spare // copies
-        production = choose(draft, symbol, bud["floor"], bud["depth"], affordable)
+        production = choose(draft, symbol, hole["floor"], hole["depth"], affordable)
         shape = record_at(draft["shapes"], production, SHAPE)
         spare -= (shape["least_size"] - symbol["least_size"]) * copies
         children, value = shape["fewest"], 0.0
@@ -96,15 +96,15 @@ def grow(draft: np.void, top: int, floor: int, depth: int, size: int) -> int:
         node["production"], node["children"], node["value"] = production, children, value
         node["dormant"] = node["unfailing"] = 0
         draft["graft_length"] += 1
-        next_floor, next_depth = bud["floor"] - 1, bud["depth"] - 1
+        next_floor, next_depth = hole["floor"] - 1, hole["depth"] - 1
         for child in range(children - 1, -1, -1):
             slot = slot_of(draft, shape, child)
             if not shape["nests"]:
                 about = symbol_at(draft, slot)
                 next_floor = 1 if about["is_argument"] else floor
                 next_depth = about["deepest"] if about["is_argument"] else depth
-            plant(draft, buds, slot, next_floor, next_depth, copies)
-            buds += 1
+            add_hole(draft, holes, slot, next_floor, next_depth, copies)
+            holes += 1
     return size - spare
 
 

@@ -50,7 +50,7 @@ def cross(draft: np.void, at: int, mate: np.void, traits: int) -> bool:
     while own_root != site_at(draft, at)["member"]:
         own_root, root = site_at(draft, own_root)["end"], site_at(mate, root)["end"]
     # A lazy shuffle finds a uniform choice among those that fit, mostly at the first try.
-    order = numbers_at(draft["buds"], np.int64)
+    order = numbers_at(draft["holes"], np.int64)
     left = site_at(mate, root)["end"] - root
     for index in range(left):
         order[index] = root + index

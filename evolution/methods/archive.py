@@ -6,6 +6,7 @@ from math import prod
 import numpy as np
 
 from warlang.compiler.model import Axis
+from warlang.evolution.arithmetic import dot
 from warlang.evolution.cache import copy_score
 from warlang.evolution.rounds import SCORE
 from warlang.runtime.native.copying import start_of
@@ -116,7 +117,9 @@ class Archive:
         """Whether the fitter elites have more of it. Less time is always better."""
         columns = self.columns()
         values, fitness = (columns[each] - columns[each].mean() for each in (name, FITNESS))
-        return name in (FITNESS, WIN_RATIO) or (name != "elapsed" and values @ fitness > 0)
+        return name in (FITNESS, WIN_RATIO) or (
+            name != "elapsed" and bool(dot(values, fitness) > 0)
+        )
 
     def front(
         self,

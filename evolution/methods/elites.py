@@ -4,11 +4,11 @@ import numpy as np
 
 from warlang.evolution.breeding.breeder import Breeder
 from warlang.evolution.breeding.draft import load
-from warlang.evolution.breeding.edits import Edit, apply
-from warlang.evolution.breeding.offspring import Litter, deliver, drafts_at
+from warlang.evolution.breeding.edits import ANOTHER_EDIT, MOST_ATTEMPTS, Edit, apply
+from warlang.evolution.breeding.offspring import Output, drafts_at, store_child
 from warlang.evolution.methods.archive import ELITE, Archive
 from warlang.evolution.rounds import SCORE
-from warlang.evolution.search import Breeding, State, checked
+from warlang.evolution.search import Breeding, State, checked, patience_after
 from warlang.evolution.task import Task
 from warlang.evolution.trimming.pruning import prune
 from warlang.runtime.chance import below, subkey, uniform
@@ -17,27 +17,24 @@ from warlang.runtime.native.jobs import shared
 from warlang.runtime.program.genome import Genomes
 
 FOUNDER_DEPTHS = (2, 4)
-MOST_ATTEMPTS = 16  # at edits for one child, since some have nothing to work on
-PATIENCE_GROWTH = 1.2  # at each restart, so that a problem that needs long climbs gets them
 NOTABLE_SPREAD = 1.5  # filling this many times more cells is a gain too, whatever the fitness
 TOURNAMENT = 4
 FINALISTS = 6
 STALENESS = 300  # the fruitless children that halve an elite's chances among the finalists
-ANOTHER_EDIT = 0.4  # the chance of one more after each
 
 # How often each edit is made. Tactics are often rhythms, which copying a run of leaves extends.
 MIX = {
-    Edit.INSERT: 4,
-    Edit.DELETE: 3,
-    Edit.CHANGE: 3,
-    Edit.REGROW: 1,
-    Edit.COPY: 5,
-    Edit.WRAP: 0.5,
-    Edit.HOIST: 0.3,
-    Edit.CROSS: 1,
-    Edit.TRUNCATE: 2,
+    Edit.INSERT: 40,
+    Edit.DELETE: 30,
+    Edit.CHANGE: 30,
+    Edit.REGROW: 10,
+    Edit.COPY: 50,
+    Edit.WRAP: 5,
+    Edit.HOIST: 3,
+    Edit.CROSS: 10,
+    Edit.TRUNCATE: 20,
 }
-THRESHOLDS = np.cumsum([MIX[edit] for edit in Edit])
+EDITS = np.repeat(list(MIX), list(MIX.values()))
 
 # The search since it last started afresh.
 CLIMB = np.dtype(
@@ -80,7 +77,7 @@ class Elites(Breeding):
         top = scores["fitness"].max()
         if top > peak or self.current.count > cells * NOTABLE_SPREAD:
             self.climb[0] = restarts, max(peak, top), self.current.count, 0
-        elif stalled_for + len(scores) < self.patience * PATIENCE_GROWTH**restarts:
+        elif stalled_for + len(scores) < patience_after(self.patience, restarts):
             self.climb[0] = restarts, peak, cells, stalled_for + len(scores)
         else:
             self.current.clear()
@@ -117,20 +114,12 @@ def draw_parent(draft: np.void, elites: np.ndarray, scores: np.ndarray) -> int:
     return parent
 
 
-@inner
-def draw_edit(draft: np.void) -> int:
-    drawn, edit = uniform(draft) * THRESHOLDS[-1], 0
-    while drawn > THRESHOLDS[edit]:
-        edit += 1
-    return edit
-
-
 @shared
 def breed(
-    nursery: int,
+    workspace: int,
     number: int,
     _previous: int,
-    litter: Litter,
+    output: Output,
     seed: int,
     elites: np.ndarray,
     scores: np.ndarray,
@@ -138,20 +127,20 @@ def breed(
     parents: np.ndarray,
 ) -> bool:
     """Make a child, and note its parent in `parents`."""
-    child, mate = drafts_at(nursery)
+    child, mate = drafts_at(workspace)
     child["stream"] = subkey(seed, number)
     parent = parents[number] = draw_parent(child, elites, scores)
     load(child, pool, elites[parent]["start"], elites[parent]["stop"])
     prune(child)
     for _ in range(MOST_ATTEMPTS):
-        edit = draw_edit(child)
+        edit = EDITS[below(child, len(EDITS))]
         if edit == Edit.CROSS.value:
             other = elites[draw_parent(child, elites, scores)]
             load(mate, pool, other["start"], other["stop"])
         is_made = apply(child, edit, mate)
         if is_made and uniform(child) >= ANOTHER_EDIT:
             break
-    deliver(child, litter, number, scores[parent]["fingerprint"])
+    store_child(child, output, number, scores[parent]["fingerprint"])
     return True
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from warlang.evolution.breeding.breeder import Breeder
 from warlang.evolution.breeding.draft import INNER, MOVABLE, NOWHERE, load, pick
-from warlang.evolution.breeding.offspring import Litter, deliver, drafts_at
+from warlang.evolution.breeding.offspring import Output, drafts_at, store_child
 from warlang.evolution.breeding.subtrees import cross, regrow
 from warlang.evolution.rounds import SCORE
 from warlang.evolution.search import Breeding, State, checked
@@ -122,10 +122,10 @@ def cut_traits(draft: np.void, rates: np.void) -> int:
 
 @shared
 def breed(
-    nursery: int,
+    workspace: int,
     first: int,
     _previous: int,
-    litter: Litter,
+    output: Output,
     seed: int,
     settings: np.ndarray,
     old_nodes: np.ndarray,
@@ -136,7 +136,7 @@ def breed(
     """A pair of parents has a pair of children, which the job of the even one makes."""
     if first % 2:
         return True
-    rates, drafts = settings[0], drafts_at(nursery)
+    rates, drafts = settings[0], drafts_at(workspace)
     crossover, mutation = rates["crossover"], rates["mutation"]
     if rates["is_exclusive"]:
         crossover /= crossover + mutation + COPY_WEIGHT
@@ -149,12 +149,12 @@ def breed(
     is_crossed = uniform(one) < crossover and first >= rates["elite"]
     if is_crossed:
         cross(one, pick(one, cut_traits(one, rates)), other, cut_traits(other, rates))
-    for number in range(first, min(first + 2, litter.first + len(litter.births))):
+    for number in range(first, min(first + 2, output.first + len(output.children))):
         child = drafts[number - first]
         is_spared = number < rates["elite"] or (is_crossed and rates["is_exclusive"])
         if not is_spared and uniform(child) < mutation:
             regrow(child, pick(child, cut_traits(child, rates)), 1, rates["mutation_depth"])
-        deliver(child, litter, number, scores[parents[number]]["fingerprint"])
+        store_child(child, output, number, scores[parents[number]]["fingerprint"])
     return True
 
 

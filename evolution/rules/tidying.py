@@ -1,6 +1,7 @@
 """Rewrites rules with fewer parts, and the same meaning in every game."""
 
 from collections.abc import Iterator, Sequence
+from math import fsum
 
 from attrs import evolve
 
@@ -35,7 +36,7 @@ def distinct(meanings: Meanings, rules: Sequence[Node], unstated: float) -> tupl
 
     def merged(group: list[Node]) -> Node:
         weights = [rule.value or unstated for rule in group]
-        return evolve(group[weights.index(max(weights))], value=sum(weights))
+        return evolve(group[weights.index(max(weights))], value=fsum(weights))
 
     return tuple(merged(group) if len(group) > 1 else group[0] for group in groups)
 

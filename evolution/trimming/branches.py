@@ -9,6 +9,7 @@ from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
 from warlang.runtime.program.genome import prefix_order
 
 BUILT_IN, COUNTED = kinds_with(Trait.BUILT_IN), kinds_with(Trait.COUNTED)
+LISTS = {*kinds_with(Trait.CHAIN), Kind.REPEAT, Kind.RULES, Kind.THEN}  # which can lose a child
 
 # The comment on a branch that only spells out the wait of a unit without an order.
 LAST_RESORT = (" nothing else applies",)

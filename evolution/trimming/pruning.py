@@ -1,6 +1,6 @@
-"""Clears a tree of what made no difference to its games, so that edits land where they matter.
+"""Clears a parent of what made no difference to its games, so that edits land where they matter.
 
-Ties drift through the archive, and without this they fill up with such nodes.
+Children that tie with their parents are kept, so without this they fill up with such nodes.
 """
 
 import numpy as np
@@ -13,14 +13,16 @@ from warlang.runtime.program.copying import copy_nodes
 
 @inlined
 def is_idle(draft: np.void, index: int, owner: np.void) -> bool:
-    """It was never reached, or it is a condition that always let its sequence go on."""
+    """It was never reached, or it is a guard that never failed, or a rule that never acted."""
     node = node_at(draft, index)
-    always_passes = (
-        node["unfailing"] != 0
-        and shape_of(draft, node)["kind"] == Kind.CONDITION.value
-        and owner["production"] == Kind.SEQUENCE.value
-    )
-    return always_passes or not site_at(draft, index)["traits"] & LIVE
+    if node["production"] == Kind.RULE.value and owner["production"] == Kind.SELECTOR.value:
+        first_action = site_at(draft, index + 2)["end"] + 1  # in racing's guarded shape
+        return node_at(draft, first_action)["dormant"] != 0
+    # Only that shape's lists of guards may be empty. Other rules keep no notes on their tests.
+    is_guard = owner["production"] == Kind.SEQUENCE.value or shape_of(draft, owner)["fewest"] == 0
+    if is_guard and shape_of(draft, node)["kind"] == Kind.CONDITION.value and node["unfailing"]:
+        return True
+    return not site_at(draft, index)["traits"] & LIVE
 
 
 @inlined
@@ -40,7 +42,9 @@ def prune(draft: np.void) -> None:
             # Once a node is passed, its `end` notes the new place of its children's parent.
             home = site_at(draft, site["parent"])["end"]
             owner = node_at(draft, home)
-            if owner["children"] > 1 and is_idle(draft, index, owner):
+            if owner["children"] > shape_of(draft, owner)["fewest"] and is_idle(
+                draft, index, owner
+            ):
                 owner["children"] -= 1
                 index = site["end"]
                 continue

@@ -1,16 +1,18 @@
 """Drops the parts of a controller that never affect its games, and replays to be sure."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 from attrs import evolve
 
+from warlang.evolution.trimming.branches import LISTS
+from warlang.evolution.trimming.cuts import Cuts
 from warlang.evolution.trimming.tidying import CHAINS, NEGATIONS, flattened, folded
 from warlang.runtime.evaluation.evaluator import Evaluator, decision_effort
 from warlang.runtime.evaluation.matches import Played
-from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
-from warlang.runtime.program.genome import Genomes, encode, prefix_order
+from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.program.genome import Genomes, encode, marked_idle
 from warlang.runtime.worlds.scores import FITNESS
 
 # Trials stop at this much work, a few seconds' worth, which is counted alike on every machine.
@@ -18,10 +20,6 @@ MOST_EFFORT = 2 * 10**9
 EFFORT_PER_NODE = 400
 # Where the seed matters, a part goes only if it is idle in so many more games in each lineup.
 CHECKING_GAMES = 2_000
-LISTS = (*CHAINS, Kind.REPEAT, Kind.RULES, Kind.THEN)
-INNER = kinds_with(Trait.BUILT_IN) - kinds_with(Trait.LEAF)
-
-Trial = Callable[[Node], bool]
 
 
 class Replay:
@@ -37,7 +35,7 @@ class Replay:
             self.stages.append((games, self.play(self.team, games)))
 
     def play(self, team: Node, games: np.ndarray) -> Played:
-        genomes, evaluator = Genomes.of([encode(team)]), self.evaluator
+        genomes, evaluator = Genomes.encoded([team]), self.evaluator
         played = evaluator.play_matches(genomes, games, survivors=True)
         self.effort += int(played.outcomes["decisions"].sum()) * decision_effort(evaluator.setup)
         self.effort += len(genomes.nodes) * EFFORT_PER_NODE
@@ -52,9 +50,6 @@ class Replay:
 
     def confirms(self, team: Node) -> bool:
         return self.differences(team) is None
-
-    def trial(self, team: Node) -> bool:
-        return self.effort < MOST_EFFORT and self.confirms(team)
 
 
 def ends_differently(after: Played, before: Played) -> np.ndarray:
@@ -85,46 +80,47 @@ def simplify(evaluator: Evaluator, team: Node, games: np.ndarray, checks: np.nda
     check.add(checks)
     reached = without_dormant(evaluator, flat, np.append(games, checks))
     while replay.effort + check.effort < 2 * MOST_EFFORT:
-        smaller = shrunk_fully(reached if replay.confirms(reached) else flat, replay)
+        smaller = shrunk(reached if replay.confirms(reached) else flat, replay)
         if (missed := check.differences(smaller)) is None:
             return smaller
         replay.add(missed[: len(games)])
     return flat
 
 
-def shrunk_fully(team: Node, replay: Replay) -> Node:
+def shrunk(team: Node, replay: Replay) -> Node:
+    """With every cut that the replay confirms, for as long as its effort lasts."""
+
     def adopt(rewritten: Node) -> Node:
         return rewritten if rewritten != team and replay.confirms(rewritten) else team
 
-    team = adopt(flattened(team))
-    while (smaller := shrunk(team, replay.trial)) != team:
-        team = smaller
-        team = adopt(flattened(team))
-    return adopt(folded(team))
+    while True:
+        cuts = Cuts(team := adopt(flattened(team)), stand_ins)
+        for smaller in takewhile(lambda _: replay.effort < MOST_EFFORT, cuts):
+            if replay.confirms(smaller):
+                cuts.team = smaller
+        if cuts.team is team:
+            return adopt(folded(team))
+        team = cuts.team
 
 
 def without_dormant(evaluator: Evaluator, team: Node, games: np.ndarray) -> Node:
-    """Without the branches and rules that no game reached."""
-    genomes = Genomes.of([encode(team)])
-    genomes.nodes["dormant"] = 1
+    """Without the branches and rules that no game reached. One replay finds them all."""
+    genomes = Genomes.of([marked_idle(encode(team))])
     evaluator.play_matches(genomes, games, trace=True)
     flags = iter(genomes.nodes["dormant"].tolist())
 
-    def prune(node: Node) -> tuple[Node, bool]:
-        if not next(flags):
-            for _ in range(sum(1 for child in node.children for _ in prefix_order(child))):
-                next(flags)
+    def reached_part(node: Node) -> tuple[Node, bool]:
+        is_dormant, parts = next(flags), [reached_part(child) for child in node.children]
+        if not is_dormant:
             return node, True
-        pruned = [prune(child) for child in node.children]
-        reached = tuple(child for child, is_reached in pruned if is_reached)
-        kept = reached if reached and node.production in LISTS else tuple(c for c, _ in pruned)
+        reached = tuple(child for child, is_reached in parts if is_reached)
+        kept = reached if reached and node.production in LISTS else tuple(c for c, _ in parts)
         return evolve(node, children=kept), bool(reached)
 
-    return prune(team)[0]
+    return reached_part(team)[0]
 
 
-def replacements(node: Node) -> Iterator[Node]:
-    """Smaller things that could stand in a node's place."""
+def stand_ins(node: Node) -> Iterator[Node]:
     if node.production in (*CHAINS, *NEGATIONS):
         yield from node.children
     elif node.production == Kind.UNTIL:
@@ -135,24 +131,3 @@ def replacements(node: Node) -> Iterator[Node]:
         priority, test, then = node.children
         if test.production != Kind.ALWAYS:
             yield evolve(node, children=(priority, Node(Kind.ALWAYS), then))
-
-
-def shrunk(node: Node, works: Trial) -> Node:
-    """The node after each removal that `works` allows, trying large parts before small ones."""
-    for smaller in replacements(node):
-        if works(smaller):
-            return shrunk(smaller, works)
-    children = list(node.children)
-    fewest = 2 if node.production in (Kind.AND, Kind.OR) else 1
-    for index in reversed(range(len(children) if node.production in LISTS else 0)):
-        rest = (*children[:index], *children[index + 1 :])
-        if len(rest) >= fewest and works(evolve(node, children=rest)):
-            del children[index]
-
-    def works_at(index: int, child: Node) -> bool:
-        return works(evolve(node, children=(*children[:index], child, *children[index + 1 :])))
-
-    for index, child in enumerate(children):
-        if child.production in INNER:
-            children[index] = shrunk(child, partial(works_at, index))
-    return evolve(node, children=tuple(children))

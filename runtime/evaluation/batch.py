@@ -64,8 +64,8 @@ def controllers_of(match: np.void) -> tuple[int, int, int, int]:
 
 
 @shared
-def play_match(place: int, number: int, previous: int, lineups: Lineups, batch: Batch) -> bool:
-    space, match = record_at(place, 0, WORKSPACE), batch.matches[number]
+def play_match(address: int, number: int, previous: int, lineups: Lineups, batch: Batch) -> bool:
+    space, match = record_at(address, 0, WORKSPACE), batch.matches[number]
     game, programs = game_of(space), lineups.counts[match["lineup"]]
     is_loaded = previous != NO_JOB and (
         controllers_of(batch.matches[previous]) == controllers_of(match)

@@ -10,10 +10,12 @@ import sys
 from contextlib import suppress
 
 import warlang.storage.cache as store
+from warlang.runtime.native.forks import at_fork
 from warlang.runtime.native.stopwatch import as_compiling
 from warlang.runtime.worlds.registry import engine_of
 
 HELPERS: dict[str, subprocess.Popen[bytes]] = {}  # by world
+at_fork(after_in_child=HELPERS.clear)  # They are the parent's to wait for.
 
 
 def is_uncompiled(world: str) -> bool:

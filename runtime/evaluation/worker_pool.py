@@ -9,6 +9,7 @@ from typing import Any
 from warlang.runtime.evaluation.first_run import is_uncompiled, start_helper
 from warlang.runtime.evaluation.lineup import Code
 from warlang.runtime.evaluation.worker import Worker, more_room
+from warlang.runtime.native.forks import RESET_IN_CHILD
 from warlang.runtime.native.interrupts import Cancelling, may_play_here
 from warlang.runtime.native.threads import ThreadPool, Workspaces
 from warlang.runtime.worlds.setup import Setup
@@ -21,14 +22,14 @@ class WorkerPool:
     """Workers are made when first needed. They are worth keeping for their caches of paths."""
 
     def __init__(self, setup: Setup, code: Code, size: int | None, shortcuts: bool = True) -> None:
-        self.setup, self.code, self.shortcuts, self.threads = (
-            setup,
-            code,
-            shortcuts,
-            ThreadPool(size),
-        )
-        self.places, self.room = Workspaces([]), FIRST_ROOM
+        self.setup, self.code, self.shortcuts = setup, code, shortcuts
+        self.threads, self.room = ThreadPool(size), FIRST_ROOM
         self.game_seconds = 1.0  # as last measured
+        self.reset()
+        RESET_IN_CHILD.add(self)
+
+    def reset(self) -> None:
+        self.workspaces = Workspaces([])
         self.turn = RLock()  # callers on several threads take turns
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -43,9 +44,9 @@ class WorkerPool:
 
     def worker(self, number: int = 0) -> Worker:
         with self.turn:
-            while len(self.places.owners) <= number:
-                self.places = Workspaces([*self.places.owners, self.new_worker()])
-            worker: Worker = self.places.owners[number]
+            while len(self.workspaces.owners) <= number:
+                self.workspaces = Workspaces([*self.workspaces.owners, self.new_worker()])
+            worker: Worker = self.workspaces.owners[number]
             return worker
 
     @contextmanager
@@ -67,16 +68,16 @@ class WorkerPool:
             return
         with self.turn:
             worthwhile = max(1, int(games * self.game_seconds / SECONDS_PER_THREAD))
-            thread_count, done = min(worthwhile, jobs, self.threads.size), 0
-            if thread_count > len(self.places.owners):
-                self.worker(thread_count - 1)
-            cancelled, takes_part = self.places.owners[0].cancelled, may_play_here()
+            threads, done = min(worthwhile, jobs, self.threads.size), 0
+            if threads > len(self.workspaces.owners):
+                self.worker(threads - 1)
+            cancelled, takes_part = self.workspaces.owners[0].cancelled, may_play_here()
             began = time.perf_counter()
             try:
                 while True:
                     with Cancelling(cancelled) if takes_part else nullcontext():
                         done = self.threads.share(
-                            job, range(done, jobs), arguments, self.places, thread_count, takes_part
+                            job, range(done, jobs), arguments, self.workspaces, threads, takes_part
                         )
                     if done == jobs or cancelled[0]:
                         break
@@ -84,18 +85,18 @@ class WorkerPool:
             except BaseException:
                 self.abandon()
                 raise
-            self.game_seconds = (time.perf_counter() - began) * thread_count / games
+            self.game_seconds = (time.perf_counter() - began) * threads / games
 
     def make_room(self) -> None:
         """Every worker gets the same room, so that a job fits in all of them or in none."""
-        workers = self.places.owners
+        workers = self.workspaces.owners
         self.room = more_room(workers)
         for worker in workers:
             worker.make_room(self.room)
-        self.places = Workspaces(workers)
+        self.workspaces = Workspaces(workers)
 
     def abandon(self) -> None:
         # The helpers keep these workers alive for as long as they take to notice.
-        abandoned, self.places = self.places.owners, Workspaces([])
+        abandoned, self.workspaces = self.workspaces.owners, Workspaces([])
         for worker in abandoned:
             worker.cancelled.fill(1)

@@ -8,21 +8,24 @@ import os
 import select
 import signal
 import socket
+import time
 from _signal import SIGINT, getsignal  # `signal`'s own raises and catches an error at each call
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
-from threading import Event, Lock, Thread, get_ident, main_thread
+from threading import Lock, Thread, get_ident, main_thread
 from typing import Any, TypeVar
 
 import numpy as np
 
+from warlang.runtime.native.forks import at_fork
+
 Result = TypeVar("Result")
 WAKE_SECONDS = 0.1
 NO_FILE = -1
-CUES: ContextVar[tuple["Cue", ...]] = ContextVar("cues", default=())
+CONDITIONS: ContextVar[tuple["StopCondition", ...]] = ContextVar("stop_conditions", default=())
 HANDLER_RAISES = ContextVar("handler_raises", default=False)
 
 
@@ -30,42 +33,43 @@ def is_main_thread() -> bool:
     return get_ident() == main_thread().ident
 
 
-class Cue:
+class StopCondition:
     """A reason to stop. Once it holds, it must go on holding."""
 
-    def __init__(self, should_stop: Callable[[], bool]) -> None:
-        self.should_stop, self.is_over = should_stop, Event()
+    def __init__(self, holds: Callable[[], bool]) -> None:
+        self.holds, self.is_watched = holds, True
         self.flags: tuple[np.ndarray, ...] = ()  # of the games in hand
 
     def watch(self) -> None:
-        while not self.is_over.wait(WAKE_SECONDS):
-            for flag in self.flags if self.should_stop() else ():
+        while self.is_watched:
+            for flag in self.flags if self.holds() else ():
                 flag.fill(1)
+            time.sleep(WAKE_SECONDS)
 
 
 @contextmanager
 def interrupted_when(should_stop: Callable[[], bool]) -> Iterator[None]:
     """In this block games and compiling end, as by Ctrl-C, once `should_stop`."""
-    cue = Cue(should_stop)
-    token = CUES.set((*CUES.get(), cue))
+    condition = StopCondition(should_stop)
+    token = CONDITIONS.set((*CONDITIONS.get(), condition))
     try:
-        Thread(target=cue.watch, name="warlang-cue", daemon=True).start()
+        Thread(target=condition.watch, name="warlang-stop", daemon=True).start()
         yield
     finally:
-        cue.is_over.set()
-        CUES.reset(token)
+        condition.is_watched = False
+        CONDITIONS.reset(token)
 
 
-def heed_cues() -> None:
-    for cue in CUES.get():
-        if cue.should_stop():
+def raise_if_stopped() -> None:
+    for condition in CONDITIONS.get():
+        if condition.holds():
             raise KeyboardInterrupt
 
 
 def wait_for(future: Future[Result]) -> Result:
     """A wait without end would not hear Ctrl-C on Windows, or in a notebook."""
     while True:
-        heed_cues()
+        raise_if_stopped()
         if wait([future], WAKE_SECONDS).done:
             return future.result()
 
@@ -84,8 +88,8 @@ def off_main_thread(function: Callable[..., Result], *arguments: Any) -> Result:
 def may_play_here() -> bool:
     """Whether `Cancelling` can stop this thread's games whenever it should, and only then."""
     # With no handler, as in a background job, Python never hears of Ctrl-C.
-    is_deaf = not (is_main_thread() and callable(getsignal(SIGINT)))
-    return is_deaf or HANDLER_RAISES.get() or has_default_handler()
+    is_unheard = not (is_main_thread() and callable(getsignal(SIGINT)))
+    return is_unheard or HANDLER_RAISES.get() or has_default_handler()
 
 
 def has_default_handler() -> bool:
@@ -130,24 +134,31 @@ class Listener:
                 flag.fill(1)
 
 
-@cache
-def listener_of(_process: int) -> Listener:
-    """A forked process inherits no threads, so it needs its own."""
-    return Listener()
+the_listener = cache(Listener)
+
+
+def forget_listener() -> None:
+    """A forked process needs its own, and its signals must not cancel its parent's games."""
+    if the_listener.cache_info().currsize and the_listener().flags:
+        signal.set_wakeup_fd(NO_FILE)
+    the_listener.cache_clear()
+
+
+at_fork(after_in_child=forget_listener)
 
 
 class Cancelling:
-    """In this block Ctrl-C or a cue sets the flags, so that a kernel returns and Python can raise.
+    """In this block Ctrl-C or a stop condition sets the flags, so that a kernel returns.
 
-    That costs a tenth of handing the work to another thread.
+    Python can then raise. That costs a tenth of handing the work to another thread.
     """
 
     def __init__(self, *flags: np.ndarray) -> None:
-        self.flags, self.listener = flags, listener_of(os.getpid()) if is_main_thread() else None
+        self.flags, self.listener = flags, the_listener() if is_main_thread() else None
 
     def __enter__(self) -> None:
-        for cue in CUES.get():
-            cue.flags = self.flags
+        for condition in CONDITIONS.get():
+            condition.flags = self.flags
         if listener := self.listener:
             listener.flags, listener.received, self.earlier = self.flags, b"", NO_FILE
             try:
@@ -159,10 +170,10 @@ class Cancelling:
     def __exit__(self, error: object, *_: object) -> None:
         if self.listener:
             self.stop_listening(self.listener, error)
-        for cue in CUES.get():
-            cue.flags = ()
+        for condition in CONDITIONS.get():
+            condition.flags = ()
         if not error:
-            heed_cues()  # Only now can no flag be set unnoticed.
+            raise_if_stopped()  # Only now can no flag be set unnoticed.
 
     def stop_listening(self, listener: Listener, error: object) -> None:
         signal.set_wakeup_fd(self.earlier)

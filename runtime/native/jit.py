@@ -13,6 +13,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.sigutils import normalize_signature
 
 from warlang.runtime.native.bounds import CHECKS_BOUNDS
+from warlang.runtime.native.forks import at_fork
 from warlang.runtime.native.interrupts import off_main_thread
 from warlang.runtime.native.kernel_cache import cache_for
 from warlang.runtime.native.pipeline import ColdPipeline, Pipeline
@@ -25,8 +26,15 @@ NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 # Every world's state begins with GAME on purpose, and Numba warns when it notices.
 warnings.filterwarnings("ignore", "(?s).*considered a subtype", NumbaExperimentalFeatureWarning)
 
+# A fork waits for any compiling to end, or the child could never compile or load a kernel.
+at_fork(
+    before=global_compiler_lock.acquire,
+    after_in_parent=global_compiler_lock.release,
+    after_in_child=global_compiler_lock.release,
+)
 
-def sheltered(compiling: Callable[..., Any], *arguments: Any) -> Any:
+
+def uninterrupted(compiling: Callable[..., Any], *arguments: Any) -> Any:
     """Numba does not survive a Ctrl-C, and LLVM does not hear one."""
     if global_compiler_lock.is_locked():  # by this thread, so another would wait for ever
         return compiling(*arguments)
@@ -35,7 +43,7 @@ def sheltered(compiling: Callable[..., Any], *arguments: Any) -> Any:
 
 class OuterDispatcher(CPUDispatcher):  # type: ignore[misc]
     def compile(self, signature: Any) -> Any:
-        return sheltered(super().compile, signature)
+        return uninterrupted(super().compile, signature)
 
 
 class InnerDispatcher(CPUDispatcher):  # type: ignore[misc]
@@ -96,7 +104,7 @@ class Callback(CFunc):
     @cached_property
     def address(self) -> int:
         """Of the kernel itself, for `memory.call`. The wrapper for C would cost a second call."""
-        return sheltered(self.compile_and_locate)
+        return uninterrupted(self.compile_and_locate)
 
     @property
     def is_cached(self) -> bool:

@@ -1,8 +1,8 @@
 """How threads share a round of numbered jobs, without Python.
 
-A leader posts the round on a board, and helpers that are watching it take part at once. They watch
+A leader puts the round in a queue, and helpers that are watching it take part at once. They watch
 for a moment after each round, as the next tends to follow soon. Waking a thread and handing it
-Python's lock would take as long as a small round does, and the threads would queue for that lock.
+Python's lock would take as long as a small round does, and the threads would wait for that lock.
 """
 
 from collections.abc import Callable
@@ -25,7 +25,7 @@ NO_JOB = -1
 UNFINISHED = -1
 MOST_SPINS = 1_000_000  # before a thread sleeps, which is about half a millisecond
 ONE_AWAKE = 1 << 32
-VACANCIES = ONE_AWAKE - 1
+FREE_MASK = ONE_AWAKE - 1
 
 
 def padded(name: str) -> list[tuple[Any, ...]]:
@@ -33,20 +33,20 @@ def padded(name: str) -> list[tuple[Any, ...]]:
     return [(name, np.int64), (f"after_{name}", np.uint8, (2 * CACHE_LINE - 8,))]
 
 
-BOARD = np.dtype(
+QUEUE = np.dtype(
     [
-        # The high half counts the helpers that are awake, and the low half the round's places
-        # that no helper has taken. As one word, no helper can leave just as a round counts on it.
-        *padded("staff"),
+        # The high half counts the helpers that are awake, and the low half the round's
+        # workspaces that are free. As one word, no helper can leave as a round counts on it.
+        *padded("helpers"),
         *padded("next"),  # the first job that nobody has taken
         *padded("finished"),  # how many helpers have done their part of the round
         ("end", np.int64),  # the job after the last, or the first that could not be done
-        ("grain", np.int64),  # how many jobs are taken at a time
-        ("wanted", np.int64),  # how many helpers the round has places for
+        ("step", np.int64),  # how many jobs are taken at a time
+        ("wanted", np.int64),  # how many helpers the round has workspaces for
         ("helper_spins", np.int64),  # how often a helper looks for a round before it sleeps
-        ("is_dismissed", np.int64),  # helpers are to leave without watching for more
+        ("must_sleep", np.int64),  # helpers are to sleep without watching for more
         ("work", np.int64),  # the address of the callback that takes and does the jobs
-        ("places", np.int64),  # the address of `Places.addresses`
+        ("workspaces", np.int64),  # the address of `Workspaces.addresses`
         ("arguments", np.int64, (256,)),  # those of the job, as Numba lays them out
     ]
 )
@@ -54,33 +54,35 @@ BOARD = np.dtype(
 
 def binder_for(work: Any) -> Any:
     @intrinsic
-    def bind(typing: Any, board: Any, arguments: Any) -> Any:
-        """Copy the arguments to the board. Return the address of a callback that gives them to
-        `work`, with the board and a place."""
+    def bind(typing: Any, queue: Any, arguments: Any) -> Any:
+        """Copy the arguments to the queue. Return the address of a callback that gives them to
+        `work`, with the queue and a workspace."""
         signature = typing.resolve_function_type(
-            types.Dispatcher(work), (board, types.int64, arguments), {}
+            types.Dispatcher(work), (queue, types.int64, arguments), {}
         )
 
         def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
             packed = values[1].type
-            assert context.get_abi_sizeof(packed) <= BOARD["arguments"].itemsize
-            builder.store(values[1], field_at(builder, board, values[0], "arguments", packed))
-            shape = context.call_conv.get_function_type(types.int64, [board, *[types.int64] * 3])
+            assert context.get_abi_sizeof(packed) <= QUEUE["arguments"].itemsize
+            builder.store(values[1], field_at(builder, queue, values[0], "arguments", packed))
+            shape = context.call_conv.get_function_type(types.int64, [queue, *[types.int64] * 3])
             callback = ir.Function(builder.module, shape, f"{builder.function.name}.work")
             callback.linkage, body = "internal", ir.IRBuilder(callback.append_basic_block())
-            record, place, *_ = context.call_conv.get_arguments(callback)
-            copied = body.load(field_at(body, board, record, "arguments", packed))
-            context.get_function(types.Dispatcher(work), signature)(body, [record, place, copied])
+            record, workspace, *_ = context.call_conv.get_arguments(callback)
+            copied = body.load(field_at(body, queue, record, "arguments", packed))
+            context.get_function(types.Dispatcher(work), signature)(
+                body, [record, workspace, copied]
+            )
             context.call_conv.return_value(body, WORD(0))
             return builder.ptrtoint(callback, WORD)
 
-        return types.int64(board, arguments), generate
+        return types.int64(queue, arguments), generate
 
     return bind
 
 
 def shared(function: Callable[..., bool]) -> Any:
-    """Make a job for `ThreadPool.share` of `function(place, number, previous, *arguments)`.
+    """Make a job for `ThreadPool.share` of `function(workspace, number, previous, *arguments)`.
 
     `previous` is the job that this thread last did in this round, or NO_JOB. To return False ends
     the round before this job. Like an `inner` kernel, a job cannot allocate.
@@ -88,79 +90,79 @@ def shared(function: Callable[..., bool]) -> Any:
     job = inner(function)
 
     @inner
-    def work(board: np.void, place: int, arguments: Any) -> None:
-        previous, grain = NO_JOB, board["grain"]
+    def work(queue: np.void, workspace: int, arguments: Any) -> None:
+        previous, step = NO_JOB, queue["step"]
         while True:
-            first, end = add(board, "next", grain), peek(board, "end")
+            first, end = add(queue, "next", step), peek(queue, "end")
             if first >= end:
                 return
-            for number in range(first, min(first + grain, end)):
-                if not job(place, number, previous, *arguments):
-                    lower_to(board, "end", number)
+            for number in range(first, min(first + step, end)):
+                if not job(workspace, number, previous, *arguments):
+                    lower_to(queue, "end", number)
                     return
                 previous = number
 
     bind = binder_for(work)
 
     @lean_kernel
-    def post(address: int, places: np.ndarray, jobs: tuple[int, int, int], arguments: Any) -> int:
-        board = record_at(address, 0, BOARD)
-        board["work"], board["places"] = bind(board, arguments), start_of(places)
-        board["next"], board["end"], board["grain"] = jobs
-        return call_for_help(board, len(places) - 1)
+    def post(address: int, workspaces: np.ndarray, jobs: tuple[int, ...], arguments: Any) -> int:
+        queue = record_at(address, 0, QUEUE)
+        queue["work"], queue["workspaces"] = bind(queue, arguments), start_of(workspaces)
+        queue["next"], queue["end"], queue["step"] = jobs
+        return open_round(queue, len(workspaces) - 1)
 
     post._cache = cache_for(function)
     return post
 
 
 @inlined
-def call_for_help(board: np.void, wanted: int) -> int:
+def open_round(queue: np.void, wanted: int) -> int:
     """Return how many helpers must be woken. They count as awake from now on."""
-    board["wanted"], board["finished"], board["is_dismissed"] = wanted, 0, False
+    queue["wanted"], queue["finished"], queue["must_sleep"] = wanted, 0, False
     while True:
-        staff = read(board, "staff")
-        missing = max(wanted - staff // ONE_AWAKE, 0)
-        if replace(board, "staff", staff, staff + missing * ONE_AWAKE + wanted):
+        helpers = read(queue, "helpers")
+        missing = max(wanted - helpers // ONE_AWAKE, 0)
+        if replace(queue, "helpers", helpers, helpers + missing * ONE_AWAKE + wanted):
             return missing
 
 
 @inlined
-def work_at(board: np.void, place: int) -> None:
-    call(board["work"], board, numbers_at(board["places"], np.int64)[place], 0, 0)
+def work_in(queue: np.void, workspace: int) -> None:
+    call(queue["work"], queue, numbers_at(queue["workspaces"], np.int64)[workspace], 0, 0)
 
 
 @lean_kernel
 def take_part(address: int, is_leader: bool) -> int:
     """A leader returns the round's `end`, or UNFINISHED if it has stopped waiting for helpers."""
-    board = record_at(address, 0, BOARD)
+    queue = record_at(address, 0, QUEUE)
     if is_leader:
-        return lead(board)
-    serve(board)
+        return lead(queue)
+    serve(queue)
     return 0
 
 
 @inlined
-def lead(board: np.void) -> int:
-    work_at(board, 0)
+def lead(queue: np.void) -> int:
+    work_in(queue, 0)
     # Now that no job is left, a helper that is yet to wake is not needed.
-    helpers = board["wanted"] - (keep_bits(board, "staff", ~VACANCIES) & VACANCIES)
+    working = queue["wanted"] - (keep_bits(queue, "helpers", ~FREE_MASK) & FREE_MASK)
     for _ in range(MOST_SPINS):
         # Only the second read makes the helpers' results visible, but it costs more.
-        if peek(board, "finished") == helpers and read(board, "finished") == helpers:
-            return board["end"]
-    add(board, "is_dismissed", 1)
+        if peek(queue, "finished") == working and read(queue, "finished") == working:
+            return queue["end"]
+    add(queue, "must_sleep", 1)
     return UNFINISHED
 
 
 @inlined
-def serve(board: np.void) -> None:
-    spins, most_spins = 0, board["helper_spins"]
+def serve(queue: np.void) -> None:
+    spins, most_spins = 0, queue["helper_spins"]
     while True:
-        staff, spins = peek(board, "staff"), spins + 1
-        vacancy, is_done = staff & VACANCIES, spins > most_spins or peek(board, "is_dismissed") != 0
-        if vacancy and replace(board, "staff", staff, staff - 1):
-            work_at(board, vacancy)
-            add(board, "finished", 1)
+        helpers, spins = peek(queue, "helpers"), spins + 1
+        free, is_done = helpers & FREE_MASK, spins > most_spins or peek(queue, "must_sleep") != 0
+        if free and replace(queue, "helpers", helpers, helpers - 1):
+            work_in(queue, free)
+            add(queue, "finished", 1)
             spins = 0
-        elif is_done and not vacancy and replace(board, "staff", staff, staff - ONE_AWAKE):
+        elif is_done and not free and replace(queue, "helpers", helpers, helpers - ONE_AWAKE):
             return

@@ -1,7 +1,8 @@
 """Numba's compiler, without the work that our kernels do not need.
 
 Numba optimises every function into machine code, with all that it calls, and does so again for
-each caller. Here an inner kernel stays a `Fragment` of LLVM code, and only a `Whole` is optimised.
+each caller. Here an inner kernel stays a `Fragment` of LLVM code, and only a `LinkedKernel` is
+optimised.
 """
 
 from copy import copy
@@ -62,7 +63,7 @@ class ColdFragment(Fragment):
         super().add_ir_module(module)
 
 
-class Whole(Library):
+class LinkedKernel(Library):
     """A kernel that Python calls, or a callback."""
 
     def _finalize_final_module(self) -> None:
@@ -107,7 +108,7 @@ class Pipeline(CompilerBase):  # type: ignore[misc]
         state, flags = self.state, self.state.flags
         is_inner = flags.no_cpython_wrapper and flags.no_cfunc_wrapper
         flags.no_compile |= is_inner
-        kind = self.fragment if is_inner else Whole
+        kind = self.fragment if is_inner else LinkedKernel
         state.library = kind(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         state.typingctx = remembering(state.typingctx)

@@ -1,10 +1,10 @@
 """Controllers as prefix-order arrays, in which every subtree is a slice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from warlang.runtime.program.controller import Node
 
@@ -35,6 +35,12 @@ def encode(root: Node) -> np.ndarray:
     return np.array(fields, NODE)
 
 
+def marked_idle(genome: np.ndarray) -> np.ndarray:
+    """The genome, noted as never reached and never failing, until its games show otherwise."""
+    genome["dormant"] = genome["unfailing"] = 1
+    return genome
+
+
 def decode(genome: np.ndarray) -> Node:
     built: list[Node] = []
     for production, count, value, _, _ in reversed(genome.tolist()):
@@ -56,6 +62,10 @@ class Genomes:
         return cls.of_bytes([each.tobytes() for each in genomes])
 
     @classmethod
+    def encoded(cls, roots: Iterable[Node]) -> "Genomes":
+        return cls.of([encode(root) for root in roots])
+
+    @classmethod
     def of_bytes(cls, genomes: Sequence[bytes]) -> "Genomes":
         starts = np.fromiter(accumulate(map(len, genomes), initial=0), np.int64, len(genomes) + 1)
         return cls(np.frombuffer(bytearray().join(genomes), NODE), starts // NODE.itemsize)
@@ -75,4 +85,4 @@ class Genomes:
         return Genomes(nodes, np.concatenate((self.starts[:-1], others.starts + end)))
 
     def first(self, count: int) -> "Genomes":
-        return Genomes(self.nodes, self.starts[: count + 1])
+        return evolve(self, starts=self.starts[: count + 1])

@@ -80,9 +80,9 @@ def begin_episode(space: np.void, learner: np.void, tallies: np.ndarray) -> None
 
 @shared
 def play_episode(
-    place: int, episode: int, _previous: int, lineups: Lineups, batch: EpisodeBatch
+    address: int, episode: int, _previous: int, lineups: Lineups, batch: EpisodeBatch
 ) -> bool:
-    space, match = record_at(place, 0, WORKSPACE), batch.matches[episode]
+    space, match = record_at(address, 0, WORKSPACE), batch.matches[episode]
     if not load(space, lineups, batch.nodes, batch.starts, match):
         return False
     game, tallies, outcome = game_of(space), batch.tallies[episode], batch.outcomes[episode]

@@ -106,11 +106,11 @@ def test_children_are_the_same_on_any_number_of_threads(plain, threads):
     assert alone.starts.tolist() == shared.starts.tolist()
 
 
-def test_a_nursery_keeps_alive_the_tables_that_a_helper_reads(plain):
+def test_a_workspace_keeps_alive_the_tables_that_a_helper_reads(plain):
     """After Ctrl-C a helper may outlive the breeder."""
     breeder = Breeder(TypedGrammar(plain.model))
-    nursery, shapes = breeder.own, weakref.ref(breeder.tables.shapes)
+    workspace, shapes = breeder.own, weakref.ref(breeder.tables.shapes)
     del breeder
     gc.collect()
     assert shapes() is not None
-    assert nursery.drafts["shapes"][0] == shapes().ctypes.data
+    assert workspace.drafts["shapes"][0] == shapes().ctypes.data

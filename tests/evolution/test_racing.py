@@ -9,7 +9,7 @@ import pytest
 import warlang
 from warlang.compiler.genetics.writer import team_text
 from warlang.evolution.driver import Ending
-from warlang.evolution.methods.racing.stock import FreeStock, GuardedStock, stock_for
+from warlang.evolution.methods.racing.spaces import GuardedSpace, SearchSpace, space_for
 from warlang.evolution.task import Task
 from warlang.evolution.trimming.branches import counted_size
 from warlang.runs import Interrupted
@@ -45,12 +45,12 @@ def run():
 def test_what_is_bred_plays_as_it_is_written_and_reads_back(kind):
     scenario = warlang.loads(ford(kind))
     task = Task.of(scenario.model, 1, workers=1)
-    stock, teams = stock_for(task), Genomes.of([])
+    space, teams = space_for(task), Genomes.of([])
     for seed in range(12):
-        teams = stock.breed(teams, 60, seed)
+        teams = space.breed(teams, 60, seed)
     bred = [decode(genome) for genome in teams]
-    written = [stock.written(team) for team in bred]
-    assert all(map(stock.admits, bred)) and len(set(written)) > 50
+    written = [space.written(team) for team in bred]
+    assert all(map(space.admits, bred)) and len(set(written)) > 50
     assert all(task.grammar.fits(0, team) for team in written)
     as_written = Genomes.of([encode(team) for team in written])
     before, after = (task.evaluator.play(t, [1, 2], jitter=1).outcomes for t in (teams, as_written))
@@ -60,8 +60,8 @@ def test_what_is_bred_plays_as_it_is_written_and_reads_back(kind):
         for n, team in enumerate(written)
         if not re.search("until false|ThreatTo", team_text(task.model, team))
     ]
-    assert stock.sizes(teams)[plain].tolist() == [counted_size(written[n]) for n in plain]
-    assert [stock.written(stock.grammar.shaped(team)) for team in written] == written
+    assert space.sizes(teams)[plain].tolist() == [counted_size(written[n]) for n in plain]
+    assert [space.written(space.grammar.shaped(team)) for team in written] == written
 
 
 def test_it_finds_a_short_tactic_that_beats_the_files_own(run):
@@ -113,17 +113,17 @@ def test_no_generation_plays_the_seeds_of_another():
 
 
 @pytest.mark.parametrize(
-    ("more", "stock"),
+    ("more", "space"),
     [
-        ("start Wary", GuardedStock),
-        ("from Attack, Nearest", GuardedStock),
-        ("start Rhythm", FreeStock),
-        ("nodes sequence, repeat", FreeStock),
+        ("start Wary", GuardedSpace),
+        ("from Attack, Nearest", GuardedSpace),
+        ("start Rhythm", SearchSpace),
+        ("nodes sequence, repeat", SearchSpace),
     ],
 )
-def test_a_block_that_the_shape_cannot_hold_is_searched_freely(more, stock):
+def test_a_block_that_the_shape_cannot_hold_is_searched_freely(more, space):
     scenario = warlang.loads(ford("tree", more))
-    assert type(stock_for(Task.of(scenario.model, 1))) is stock
+    assert type(space_for(Task.of(scenario.model, 1))) is space
     assert warlang.loads(scenario.evolve(seed=1, generations=3, options=SMALL).source).play()
 
 

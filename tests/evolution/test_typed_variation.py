@@ -215,16 +215,16 @@ def test_candidates_that_play_no_game_get_the_score_that_a_game_would_give(examp
 
 def test_pruning_changes_no_game(plain):
     from warlang.evolution.breeding.draft import load
-    from warlang.evolution.breeding.offspring import deliver, drafts_at
+    from warlang.evolution.breeding.offspring import drafts_at, store_child
     from warlang.evolution.trimming.pruning import prune
     from warlang.runtime.native.jobs import shared
 
     @shared
-    def prune_one(nursery, number, _previous, litter, nodes, starts):
-        draft = drafts_at(nursery)[0]
+    def prune_one(workspace, number, _previous, output, nodes, starts):
+        draft = drafts_at(workspace)[0]
         load(draft, nodes, starts[number], starts[number + 1])
         prune(draft)
-        deliver(draft, litter, number, np.uint64(0))
+        store_child(draft, output, number, np.uint64(0))
         return True
 
     search, genomes, _ = next(islice(generations(plain.model), 8, None))

@@ -21,7 +21,6 @@ from warlang.games.statistics import wilson_interval
 from warlang.runtime.evaluation.lineup import Lineup, seed_matters, with_side_of
 from warlang.runtime.evaluation.seeds import held_out_seeds
 from warlang.runtime.program.controller import Node
-from warlang.runtime.program.genome import Genomes, encode
 
 MOST_BRANCHES = 40  # of a team whose branches are weighed
 # Weighing them takes at most this share of the search's games, and needs at least so many each.
@@ -67,10 +66,10 @@ class Assessor:
         self.seeds = held_out_seeds(task.seed, games)
 
     def play(self, teams: Sequence[Node], lineups: Sequence[Lineup], games: int) -> list[HeldOut]:
-        task, genomes = self.task, Genomes.of([encode(team) for team in teams])
+        task = self.task
         is_exact = not seed_matters(task.model.setup, lineups, task.plan.jitter)
         numbers = [task.evaluator.add(lineup) for lineup in lineups]
-        asked = Round(genomes, task.games(self.seeds[: 1 if is_exact else games], numbers))
+        asked = Round.of(teams, task.games(self.seeds[: 1 if is_exact else games], numbers))
         scores = self.scorer.score(asked).scores[["fitness", "wins"]].tolist()
         return [held_out(games * len(lineups), mean, wins, is_exact) for mean, wins in scores]
 

@@ -79,7 +79,6 @@ def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None) -> 
         history=tally.history.copy().view(np.recarray),
         archive=search.archive,
         league=Standings.of(task.model, search.table) if search.table else None,
-        details=search.details(),
         out=out,
     )
 
@@ -113,7 +112,6 @@ def assessed(run: Run, search: Search, tally: Tally) -> Run:
         rules=rule_report(best, assessor) if isinstance(best, Revision) else None,
         history=history,
         archive=search.archive,  # A race fills its archive only as it concludes.
-        details=search.details(),
     )
 
 

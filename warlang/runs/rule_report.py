@@ -11,8 +11,9 @@ from warlang.compiler.genetics.writer import rule_names, scenario_text
 from warlang.compiler.model import Model
 from warlang.evolution.methods.eds.conclusion import Revision
 from warlang.evolution.methods.eds.episodes import assignments_of, episode_round
-from warlang.evolution.methods.eds.trials import Gain, without_learning
+from warlang.evolution.methods.eds.trials import without_learning
 from warlang.evolution.rules.lineage import Lineage
+from warlang.evolution.trimming.trials import Gain
 from warlang.runs.assessment import Assessor, HeldOut
 from warlang.runtime.program.controller import Kind, Node
 

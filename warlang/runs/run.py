@@ -35,7 +35,6 @@ class Run(Figures, ShownAsHtml):
     fittest_winner: Champion | None = field(repr=False)  # if the result does not win every game
     history: np.recarray = field(repr=False)
     archive: Archive | None = field(repr=False)
-    details: dict[str, np.ndarray] = field(repr=False)
     out: Path | None
 
     @property

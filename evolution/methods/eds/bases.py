@@ -7,6 +7,7 @@ from attrs import evolve, field, frozen
 
 from warlang.compiler.genetics.typed_grammar import Symbol
 from warlang.compiler.methods import OptionValue
+from warlang.evolution.arithmetic import exp
 from warlang.evolution.methods.eds.operators import Operators
 from warlang.evolution.methods.eds.scripts import Script, fallbacks, ordinary
 from warlang.evolution.task import number_in
@@ -74,7 +75,7 @@ def judged(base: Base, tallies: np.ndarray, options: Mapping[str, OptionValue]) 
     # Rounding leaves it to the weights where rewards tell no rules apart, as when all are 0.
     advantage = (surplus / (scripts + 1)).round(9)
     ranks = np.lexsort((-weights, -advantage, is_idle)).argsort()
-    fitness = np.exp(-RANK_SPREAD * ranks / len(ranks))
+    fitness = np.array([exp(-RANK_SPREAD * rank / len(ranks)) for rank in ranks.tolist()])
     return Judged(base, np.where(is_idle, 0, fitness * weights.sum() / fitness.sum()), is_tried)
 
 

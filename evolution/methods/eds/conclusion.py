@@ -18,13 +18,14 @@ from warlang.evolution.methods.eds.scripts import (
     ordinary,
     team_of,
 )
-from warlang.evolution.methods.eds.trials import Gain, Trials
+from warlang.evolution.methods.eds.trials import ScriptTrials
 from warlang.evolution.rounds import Asking, Scored
 from warlang.evolution.rules.lineage import Lineage
 from warlang.evolution.rules.meanings import Meanings
 from warlang.evolution.rules.tidying import distinct, tidied_rule, without_dead
 from warlang.evolution.search import Champion
 from warlang.evolution.task import Task
+from warlang.evolution.trimming.trials import Gain
 from warlang.runtime.program.controller import Node
 
 CONFIRMING_ROUNDS = 2  # times a generation's episodes, for each team that might be the result
@@ -93,7 +94,7 @@ class Conclusion:
         return result, bred.team
 
     def reviewed(self, top: Entrant, bred: Revision, games: int) -> Asking[Revision]:
-        trials = Trials(self.task, games)
+        trials = ScriptTrials(self.task, games)
         chance = Random(self.task.key("review"))
         found = yield from review(trials, top.bases, self.lineages, self.scripting, chance)
         bases = tuple(base.children for base in self.finished(found.bases).children)

@@ -8,7 +8,7 @@ from warlang.evolution.rounds import EpisodeRound
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.lineup import Lineup, Scripting
 from warlang.runtime.program.controller import Node
-from warlang.runtime.program.genome import Genomes, encode
+from warlang.runtime.program.genome import Genomes
 from warlang.runtime.scripting.learning import Episodes
 
 
@@ -20,7 +20,7 @@ def episode_round(
     task: Task, teams: Sequence[Node], seeds: np.ndarray, encounters: int | None = None
 ) -> EpisodeRound:
     """An episode for each seed, against each opponent."""
-    genomes, lineups = Genomes.of(list(map(encode, teams))), range(len(task.plan.lineups))
+    genomes, lineups = Genomes.encoded(teams), range(len(task.plan.lineups))
     return EpisodeRound(genomes, lineups, seeds, encounters or int(task.number("encounters")))
 
 

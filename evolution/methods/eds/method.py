@@ -19,7 +19,7 @@ from warlang.evolution.rules.parts import JOINERS
 from warlang.evolution.search import Champion, Search, State, checked
 from warlang.evolution.task import Task
 from warlang.runtime.program.controller import Kind, Node
-from warlang.runtime.program.genome import Genomes, decode, encode
+from warlang.runtime.program.genome import Genomes, decode
 
 RULES_FROM_NOTHING = 30
 UNCOUNTED_GAMES = 10**9
@@ -99,7 +99,7 @@ class Eds(Search):
     def state(self) -> dict[str, np.ndarray]:
         donors = [Base(tuple(rule for rule, _ in base.memory), ()) for base in self.bases]
         teams = [as_team(self.bases), as_team(donors), *(team for _, team in self.finalists)]
-        genomes = Genomes.of([encode(team) for team in teams])
+        genomes = Genomes.encoded(teams)
         evidence = [base.evidence_for(rule) for base in self.bases for rule in base.rules]
         return {
             "nodes": genomes.nodes,

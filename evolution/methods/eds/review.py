@@ -19,11 +19,12 @@ from warlang.evolution.methods.eds.scripts import (
     unweighted,
     without,
 )
-from warlang.evolution.methods.eds.trials import Gain, Trials
+from warlang.evolution.methods.eds.trials import ScriptTrials
 from warlang.evolution.rounds import Asking
 from warlang.evolution.rules.lineage import Lineage, acts_alike
 from warlang.evolution.rules.parts import priority_of, with_priority
 from warlang.evolution.rules.tidying import shorter_rules
+from warlang.evolution.trimming.trials import Gain
 from warlang.runtime.evaluation.lineup import Scripting
 from warlang.runtime.program.controller import Kind, Node
 
@@ -43,7 +44,7 @@ class Reviewed:
 
 
 def review(
-    trials: Trials,
+    trials: ScriptTrials,
     evolved: Scripts,
     lineages: Sequence[Lineage],
     scripting: Scripting,
@@ -55,7 +56,7 @@ def review(
     starts = [each.originals for each in lineages]
     # A climb can stall where two rules must change at once, so try again from elsewhere.
     for bases in [starts if all(map(ordinary, starts)) else evolved, evolved] * RESTARTS:
-        if trials.is_spent or (yield from trials.win_ratio(editor.scripts)) >= GOOD_ENOUGH:
+        if trials.is_spent or (yield from trials.wins(editor.scripts)).mean() >= GOOD_ENOUGH:
             break
         rival = Editor(trials, evolved, lineages, scripting)
         yield from rival.climb(bases, chance)
@@ -73,7 +74,11 @@ def review(
 
 class Editor:
     def __init__(
-        self, trials: Trials, evolved: Scripts, lineages: Sequence[Lineage], scripting: Scripting
+        self,
+        trials: ScriptTrials,
+        evolved: Scripts,
+        lineages: Sequence[Lineage],
+        scripting: Scripting,
     ) -> None:
         self.trials, self.lineages, self.scripting = trials, lineages, scripting
         self.evolved = [unweighted(heaviest_first(ordinary(each))) for each in evolved]

@@ -6,6 +6,7 @@ from random import Random
 from attrs import evolve
 
 from warlang.compiler.productions import PRIORITY, Production, Steps
+from warlang.evolution.arithmetic import log
 from warlang.evolution.rules.parts import priority_of, with_priority
 from warlang.evolution.trimming.branches import replaced
 from warlang.runtime.evaluation.lineup import Scripting
@@ -48,7 +49,11 @@ def heaviest_first(rules: Iterable[Node]) -> list[Node]:
 
 def drawn_script(base: Script, scripting: Scripting, chance: Random) -> Script:
     """Drawn in proportion to weight, and put in an order that no weight can change."""
-    drawn = sorted(ordinary(base), key=lambda r: chance.expovariate(r.value or scripting.weight))
+
+    def delay(rule: Node) -> float:
+        return -log(1 - chance.random()) / (rule.value or scripting.weight)
+
+    drawn = sorted(ordinary(base), key=delay)
     return untied(unweighted(heaviest_first(drawn[: scripting.size]))) + fallbacks(base)
 
 

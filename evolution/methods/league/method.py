@@ -38,7 +38,7 @@ RIVALS_LIFE = 3  # years before the other side's race starts afresh. A challenge
 NEWEST_SHARE = 0.25  # of the second race's games, that are against the first's newest champion
 PAIRING_GAMES = 24  # between a new champion and each entrant
 BEST = 3  # champions, whose results tell which entrants are a threat. They are the finalists too
-MAIN, SECOND = 0, 1
+MAIN, SECOND = 0, 1  # the races' turns
 
 
 class League(Search):
@@ -60,52 +60,52 @@ class League(Search):
         fixed = [(n, False, self.playable(1 - plan.side), 0) for n in range(len(plan.lineups))]
         unplayed = np.full((len(fixed), len(fixed)), np.nan)
         self.table = Table(np.array(fixed, ENTRANT), [NOBODY[0]] * len(fixed), unplayed)
-        self.clubs = {MAIN: self.new_race(MAIN, 0)}
+        self.race_of = {MAIN: self.new_race(MAIN, 0)}
         self.played = 0  # generations
         self.slots: tuple[int, np.ndarray] | None = None  # and the generation that drew them
 
     def playable(self, side: int) -> tuple[bool, bool]:
         return self.is_mirror or side == 0, self.is_mirror or side == 1
 
-    def new_race(self, club: int, year: int) -> Racing:
+    def new_race(self, turn: int, year: int) -> Racing:
         """Each challenger gets one start, in turn, or the early best would crowd out the rest."""
         task, plan, life = self.task, self.task.plan, year // self.life
-        starts = plan.starts if self.sides[club] == plan.side else ()
-        if club == SECOND and starts:
+        starts = plan.starts if self.sides[turn] == plan.side else ()
+        if turn == SECOND and starts:
             starts = (starts[life % len(starts)],)
         plan = evolve(plan, lineups=plan.lineups[:1] * SLOTS, starts=starts)
         grammar, model = task.grammar, task.model
-        if self.sides[club] != plan.side:
-            own = evolve(plan, side=self.sides[club], members=plan.rival_members)
+        if self.sides[turn] != plan.side:
+            own = evolve(plan, side=self.sides[turn], members=plan.rival_members)
             model = evolve(model, plan=own)
             grammar = TypedGrammar(model)
-        return Racing(Task(model, plan, task.key(f"club {club}", life), task.evaluator, grammar))
+        return Racing(Task(model, plan, task.key(f"club {turn}", life), task.evaluator, grammar))
 
     def generation(self, number: int) -> Asking[None]:
-        year, club, day = calendar(number)
-        race = self.clubs.get(club)
-        if race is None or (club, day, year % self.life) == (SECOND, 0, 0):
-            race = self.new_race(club, year)
+        year, turn, day = calendar(number)
+        race = self.race_of.get(turn)
+        if race is None or (turn, day, year % self.life) == (SECOND, 0, 0):
+            race = self.new_race(turn, year)
         if self.slots is None or self.slots[0] != number - day:
-            self.slots = number - day, self.draw_slots(club, number - day)
+            self.slots = number - day, self.draw_slots(turn, number - day)
         racing, table = self.in_slots(race.generation(number), self.slots[1]), self.table
         scored = yield next(racing)
         # No state may change until the last round, so the champion is tried before the race ends.
         is_last_day = day == SEASON * (year + 1) - 1
         if is_last_day:
-            table = yield from self.with_champion(club, race.best.genomes[0], number + 1)
+            table = yield from self.with_champion(turn, race.best.genomes[0], number + 1)
         yield from resumed(racing, scored)
-        self.table, self.clubs[club], self.played = table, race, number + 1
+        self.table, self.race_of[turn], self.played = table, race, number + 1
         if is_last_day:
             race.meet_new_opponents()
-            if club == SECOND and self.is_mirror:
-                self.clubs[MAIN].welcome(race.best)
-        self.leader = self.clubs[MAIN].leader
+            if turn == SECOND and self.is_mirror:
+                self.race_of[MAIN].welcome(race.best)
+        self.leader = self.race_of[MAIN].leader
 
-    def draw_slots(self, club: int, generation: int) -> np.ndarray:
-        table, side = self.table, self.sides[club]
+    def draw_slots(self, turn: int, generation: int) -> np.ndarray:
+        table, side = self.table, self.sides[turn]
         shares = table.training_shares(side, table.best(side, BEST))
-        if club == SECOND:
+        if turn == SECOND:
             shares *= 1 - NEWEST_SHARE
             shares[np.flatnonzero(~table.entrants["is_challenger"])[-1]] += NEWEST_SHARE
         return self.slots_for(shares, side, self.task.key("slots", generation))
@@ -139,8 +139,8 @@ class League(Search):
             scored = yield evolve(asked, games=games, rivals=rivals)
             swap_sides(scored, games["side"] != self.task.plan.side)
 
-    def with_champion(self, club: int, genome: np.ndarray, generation: int) -> Asking[Table]:
-        table, side = self.table, self.sides[club]
+    def with_champion(self, turn: int, genome: np.ndarray, generation: int) -> Asking[Table]:
+        table, side = self.table, self.sides[turn]
         if any(decode(genome) == decode(table.genomes[each]) for each in table.champions(side)):
             return table
         others = table.opponents(side)
@@ -152,18 +152,18 @@ class League(Search):
         for shares, winner in ((wins, games["side"]), (losses, 1 - games["side"])):
             has_won = scored.outcomes[0]["winner"] == winner
             shares[others] = has_won.reshape(-1, PAIRING_GAMES).mean(axis=1)
-        entrant = np.array([(CHAMPION, club, self.playable(side), generation)], ENTRANT)
+        entrant = np.array([(CHAMPION, turn, self.playable(side), generation)], ENTRANT)
         return table.joined_by(entrant, genome.copy(), wins, losses)
 
     def written(self, genome: np.ndarray) -> Node:
-        return self.clubs[MAIN].written(genome)
+        return self.race_of[MAIN].written(genome)
 
     def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
         """The race's finals are between the league's best, once the leaders have joined it."""
-        race, side = self.clubs[MAIN], self.task.plan.side
-        for club, each in () if is_hurried else self.clubs.items():
-            if each.best and self.sides[club] == side:
-                self.table = yield from self.with_champion(club, each.best.genomes[0], self.played)
+        race, side = self.race_of[MAIN], self.task.plan.side
+        for turn, each in () if is_hurried else self.race_of.items():
+            if each.best and self.sides[turn] == side:
+                self.table = yield from self.with_champion(turn, each.best.genomes[0], self.played)
         ranked = self.table.best(side, BEST)
         finalists = [decode(self.table.genomes[each]) for each in ranked]
         shares = self.table.training_shares(side, ranked)
@@ -182,8 +182,8 @@ class League(Search):
             "entrant_starts": genomes.starts,
             "wins": self.table.wins.ravel(),
             **{
-                f"club_{club}_{name}": array
-                for club, race in self.clubs.items()
+                f"club_{turn}_{name}": array
+                for turn, race in self.race_of.items()
                 for name, array in race.state().items()
             },
         }
@@ -192,39 +192,39 @@ class League(Search):
         self.played = int(checked(state["played"], np.dtype(np.int64), 1)[0])
         if not 0 < self.played < 2**40:
             raise ValueError("its league has played an impossible number of generations")
-        self.clubs[SECOND] = self.new_race(SECOND, self.second_year())
+        self.race_of[SECOND] = self.new_race(SECOND, self.second_year())
         self.table = self.read_table(state)
         if self.played <= SEASON:
-            del self.clubs[SECOND]
-        for club, race in self.clubs.items():
-            prefix = f"club_{club}_"
+            del self.race_of[SECOND]
+        for turn, race in self.race_of.items():
+            prefix = f"club_{turn}_"
             own = (name for name in state if name.startswith(prefix))
             race.restore({name.removeprefix(prefix): state[name] for name in own})
-        self.leader = self.clubs[MAIN].leader
+        self.leader = self.race_of[MAIN].leader
 
     def second_year(self) -> int:
         """The last in which the second race has played."""
-        year, club, _ = calendar(self.played - 1)
-        return max(year - (club == MAIN), 0)
+        year, turn, _ = calendar(self.played - 1)
+        return max(year - (turn == MAIN), 0)
 
     def read_table(self, state: State) -> Table:
         entrants, fixed = checked(state["entrants"], ENTRANT), self.table.entrants
-        wins = checked(state["wins"], np.dtype(np.float64), len(entrants) ** 2)
+        wins = checked(state["wins"], np.dtype(np.float64), len(entrants) * len(entrants))
         teams = self.read_teams(state["entrant_nodes"], state["entrant_starts"], lambda _: True)
         genomes = [*self.table.genomes, *list(teams)[len(fixed) :]]
         is_sound = np.array_equal(entrants[: len(fixed)], fixed) and not np.isinf(wins).any()
         for entrant, genome in list(zip(entrants, genomes, strict=True))[len(fixed) :]:
-            club = int(entrant["is_challenger"])
+            turn = int(entrant["is_challenger"])
             is_sound &= entrant["opponent"] == CHAMPION
-            is_sound &= tuple(entrant["sides"]) == self.playable(self.sides[club])
-            is_sound &= self.clubs[club].stock.admits(decode(genome))
+            is_sound &= tuple(entrant["sides"]) == self.playable(self.sides[turn])
+            is_sound &= self.race_of[turn].space.admits(decode(genome))
         if not is_sound:
             raise ValueError("its league has an entrant that this scenario cannot run")
         return Table(entrants, genomes, wins.reshape(len(entrants), -1))
 
 
 def calendar(generation: int) -> tuple[int, int, int]:
-    """The year, which has a season for each club, the club, and the day of its season."""
+    """The year, which has a season for each race, whose turn it is, and the day of its season."""
     year = (isqrt(4 * (generation // SEASON) + 1) - 1) // 2
     return year, *divmod(generation - SEASON * year * (year + 1), SEASON * (year + 1))
 

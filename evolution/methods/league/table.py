@@ -3,6 +3,8 @@
 import numpy as np
 from attrs import field, frozen
 
+from warlang.evolution.arithmetic import dot
+
 CHAMPION = -1  # in place of a fixed opponent's number
 MOST_CHAMPIONS = 40
 EQUILIBRIUM_ROUNDS = 300
@@ -72,7 +74,7 @@ class Table:
         others, shares = self.opponents(side), np.zeros(len(self.entrants))
         is_fixed = self.entrants["opponent"][others] != CHAMPION
         margins = self.margins(own, others).sum(axis=0) / max(len(own), 1)
-        threats = (1 - margins) ** 2 / 4 + LEAST_THREAT
+        threats = np.square(1 - margins) / 4 + LEAST_THREAT
         fixed = normalised(is_fixed) + normalised(threats * is_fixed)
         league = normalised(~is_fixed) + normalised(threats * ~is_fixed)
         if len(own) and not is_fixed.all():
@@ -96,7 +98,7 @@ class Table:
         shares = self.training_shares(side, own)
         margins = self.margins(own, np.arange(len(shares)))
         worst = margins[:, self.entrants["opponent"] != CHAMPION].min(axis=1, initial=1)
-        merits = margins @ shares + WORST_WEIGHT * worst
+        merits = dot(margins, shares) + WORST_WEIGHT * worst
         return own[np.lexsort((-own, -merits))][:count]
 
 
@@ -110,7 +112,7 @@ def equilibrium(margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     totals = [np.zeros(count) for count in margins.shape]
     for weight in range(1, EQUILIBRIUM_ROUNDS + 1):
         for player, payoffs in enumerate((margins, -margins.T)):
-            mix, gains = normalised(regrets[player]), payoffs @ normalised(regrets[1 - player])
-            regrets[player] = np.maximum(regrets[player] + gains - mix @ gains, 1e-9)
+            mix, gains = normalised(regrets[player]), dot(payoffs, normalised(regrets[1 - player]))
+            regrets[player] = np.maximum(regrets[player] + gains - dot(mix, gains), 1e-9)
             totals[player] += weight * mix
     return normalised(totals[0]), normalised(totals[1])

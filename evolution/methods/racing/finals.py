@@ -2,108 +2,101 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
+from math import sqrt
 
 import numpy as np
 from attrs import evolve
 
 from warlang.compiler import terms
 from warlang.evolution.methods.racing.shape import FOREVER, rule_of
-from warlang.evolution.methods.racing.stock import GuardedStock, Stock
+from warlang.evolution.methods.racing.spaces import GuardedSpace, SearchSpace
 from warlang.evolution.rounds import Asking, Round
 from warlang.evolution.search import Champion
 from warlang.evolution.task import Task
 from warlang.evolution.trimming.branches import (
     LAST_RESORT,
-    Path,
     node_at,
     position_of,
     replaced,
     walk,
-    without,
 )
-from warlang.evolution.trimming.simplify import LISTS
+from warlang.evolution.trimming.cuts import Cuts
+from warlang.evolution.trimming.trials import Trials
 from warlang.runtime.program.controller import Kind, Node
-from warlang.runtime.program.genome import Genomes, encode
+from warlang.runtime.program.genome import Genomes, encode, marked_idle
 from warlang.runtime.worlds.registry import vocabulary_of
 from warlang.runtime.worlds.scores import FITNESS
 from warlang.runtime.worlds.types import TICKS
 
 # The games that confirm a champion are this share of the search's, within these bounds.
 CONFIRMING_SHARE, FEWEST_GAMES, MOST_GAMES = 1 / 400, 200, 800
-HURRIED_GAMES = 50
 QUALIFYING_GAMES, QUALIFIERS = 100, 5
 MOST_TRIMS = 100
-SCREENING_GAMES = 40  # enough to show, for most parts, that they are needed
 
 Costs = Callable[[np.ndarray], np.ndarray]  # of sizes, in fitness
 
 
 class Finals:
-    def __init__(self, task: Task, stock: Stock, searched_games: int, is_hurried: bool) -> None:
-        self.task, self.stock = task, stock
+    def __init__(
+        self, task: Task, space: SearchSpace, searched_games: int, size_costs: Costs
+    ) -> None:
+        self.task, self.space, self.size_costs = task, space, size_costs
         count = min(max(int(searched_games * CONFIRMING_SHARE), FEWEST_GAMES), MOST_GAMES)
-        each = (HURRIED_GAMES if is_hurried else count) // len(task.plan.lineups) + 1
+        each = count // len(task.plan.lineups) + 1
         self.seeds = task.training_seeds(each)
         self.games = task.games_by_seed(self.seeds)
 
-    def play(self, teams: Sequence[Node], games: np.ndarray) -> Asking[np.ndarray]:
-        """OUTCOME[team, game] of the teams as they are written."""
-        genomes = Genomes.of([encode(self.stock.written(team)) for team in teams])
-        return (yield Round(genomes, games, wants_outcomes=True)).outcomes
-
-    def merits(self, teams: Sequence[Node], outcomes: np.ndarray, costs: Costs) -> np.ndarray:
-        sizes = self.stock.sizes(Genomes.of(list(map(encode, teams))))
-        merits: np.ndarray = outcomes["scores"][..., FITNESS].mean(axis=1) - costs(sizes)
+    def merits(self, teams: Sequence[Node], games: np.ndarray) -> Asking[np.ndarray]:
+        written = [self.space.written(team) for team in teams]
+        outcomes = (yield Round.of(written, games, wants_outcomes=True)).outcomes
+        merits: np.ndarray = outcomes["scores"][..., FITNESS].mean(axis=1) - self.costs(teams)
         return merits
 
-    def wins(self, outcomes: np.ndarray) -> np.ndarray:
-        won: np.ndarray = (outcomes["winner"] == self.task.plan.side).astype(np.int64)
-        return won
+    def costs(self, teams: Sequence[Node]) -> np.ndarray:
+        return self.size_costs(self.space.sizes(Genomes.encoded(teams)))
 
-    def result(self, entrants: Sequence[Node], costs: Costs) -> Asking[tuple[Champion, Node]]:
+    def result(self, entrants: Sequence[Node]) -> Asking[tuple[Champion, Node]]:
         """The champion with its training figures, and the team that it was bred as."""
-        bred = yield from self.confirmed(list(dict.fromkeys(entrants)), costs)
-        team = yield from self.trimmed(bred, costs)
-        if isinstance(self.stock, GuardedStock):
+        bred = yield from self.confirmed(list(dict.fromkeys(entrants)))
+        team = yield from self.trimmed(bred)
+        if isinstance(self.space, GuardedSpace):
             team = yield from self.with_waits(team)
-        written = self.stock.written(team)
-        scored = yield Round(Genomes.of([encode(written)]), self.games)
-        return Champion.of(written, scored.scores[0]), self.stock.written(bred)
+        written = self.space.written(team)
+        scored = yield Round.of([written], self.games)
+        return Champion.of(written, scored.scores[0]), self.space.written(bred)
 
-    def confirmed(self, teams: list[Node], costs: Costs) -> Asking[Node]:
+    def confirmed(self, teams: list[Node]) -> Asking[Node]:
         """The starts come last, and always qualify: no result may be worse than one of them."""
-        outcomes = yield from self.play(teams, self.fresh_games("qualifying")[:QUALIFYING_GAMES])
-        ranked = np.argsort(-self.merits(teams, outcomes, costs), kind="stable")
-        teams = list(dict.fromkeys([*(teams[n] for n in ranked[:QUALIFIERS]), *self.stock.starts]))
-        outcomes = yield from self.play(teams, self.games)
-        return teams[int(self.merits(teams, outcomes, costs).argmax())]
+        merits = yield from self.merits(teams, self.fresh_games("qualifying")[:QUALIFYING_GAMES])
+        ranked = np.argsort(-merits, kind="stable")
+        teams = list(dict.fromkeys([*(teams[n] for n in ranked[:QUALIFIERS]), *self.space.starts]))
+        return teams[int((yield from self.merits(teams, self.games)).argmax())]
 
     def fresh_games(self, purpose: str) -> np.ndarray:
         return self.task.games_by_seed(self.task.fresh_seeds(purpose, len(self.seeds)))
 
-    def trimmed(self, bred: Node, costs: Costs) -> Asking[Node]:
-        """Drop each part, last first, if the team then wins as many games and is as fit."""
-        games = self.fresh_games("trimming")
-        team, (before,) = bred, (yield from self.play([bred], games))
-        for path in list(parts(bred))[::-1][:MOST_TRIMS]:
-            lesser = without_part(team, path)
-            if lesser is None or not self.stock.admits(lesser):
-                continue
-            (first,) = yield from self.play([lesser], games[:SCREENING_GAMES])
-            fitness = first["scores"][:, FITNESS], before["scores"][: len(first), FITNESS]
-            if is_clearly_worse(*fitness, errors=2):
-                continue
-            (after,) = yield from self.play([lesser], games)
-            merits = self.merits([lesser, team], np.array([after, before]), costs)
-            if merits[0] >= merits[1] and self.wins(after).sum() >= self.wins(before).sum():
-                team, before = lesser, after
-        if team == bred:
-            return team
+    def trimmed(self, bred: Node) -> Asking[Node]:
+        trials = Trials(self.fresh_games("trimming"), self.space.written)
+        cuts = Cuts(bred, endless_phase, may_be_empty=[Kind.AND])
+        for smaller in islice(filter(self.space.admits, cuts), MOST_TRIMS):
+            if (yield from self.is_as_good(trials, smaller, cuts.team)):
+                cuts.team = smaller
+        if cuts.team is bred:
+            return bred
         # The same games chose every cut, so other games must confirm them.
-        after, before = self.wins(
-            (yield from self.play([team, bred], self.fresh_games("checking")))
-        )
-        return bred if is_clearly_worse(after, before, errors=1) else team
+        checks = Trials(self.fresh_games("checking"), self.space.written)
+        lost = (yield from checks.wins(bred)) - (yield from checks.wins(cuts.team))
+        return bred if lost.mean() > lost.std() / sqrt(len(lost)) else cuts.team
+
+    def is_as_good(self, trials: Trials[Node], smaller: Node, team: Node) -> Asking[bool]:
+        """Whether it wins as many games, and is as fit once its size is counted."""
+        if (yield from trials.gain(smaller, team)).is_far_worse:
+            return False
+        cost, cost_before = self.costs([smaller, team])
+        gained = (yield from trials.fitness(smaller)) - (yield from trials.fitness(team))
+        more_wins = (yield from trials.wins(smaller)) - (yield from trials.wins(team))
+        return bool(gained >= cost - cost_before and more_wins.sum() >= 0)
 
     def with_waits(self, team: Node) -> Asking[Node]:
         """A unit that no rule applies to waits. Where that happens, the text says so."""
@@ -112,14 +105,15 @@ class Finals:
             last = (*path, len(rules.children))
             marker = rule_of((FOREVER,), rules.children[0].children[2].children)
             marked = replaced(team, path, evolve(rules, children=(*rules.children, marker)))
-            genomes = Genomes.of([self.stock.marked_idle(encode(marked))])
+            genomes = Genomes.of([marked_idle(encode(marked))])
             before = (yield Round(genomes, self.games, wants_outcomes=True)).outcomes
             if genomes.nodes["dormant"][position_of(marked, (*last, 1, 0))]:
                 continue
             for wait in waits(self.task):
                 rule = evolve(rule_of((), (wait,)), comment=LAST_RESORT)
                 longer = replaced(marked, last, rule)
-                after = yield from self.play([longer], self.games)
+                asked = Round.of([self.space.written(longer)], self.games, wants_outcomes=True)
+                after = (yield asked).outcomes
                 if np.array_equal(after[["ticks", "winner"]], before[["ticks", "winner"]]):
                     team = longer
                     break
@@ -144,22 +138,6 @@ def waits(task: Task) -> Iterator[Node]:
             yield Node(number, children=(Node(literal, float(ticks)),))
 
 
-def parts(team: Node) -> Iterator[Path]:
-    """The phases, branches, rules, guards and actions."""
-    return (path for path, _ in walk(team) if path and node_at(team, path[:-1]).production in LISTS)
-
-
-def without_part(team: Node, path: Path) -> Node | None:
-    owner = node_at(team, path[:-1])
-    if len(owner.children) > 1 or owner.production == Kind.AND:
-        return without(team, path)
-    only = owner.children[0]
-    if only.production == Kind.UNTIL and only.children[0] != FOREVER:
-        return replaced(team, (*path, 0), FOREVER)
-    return None
-
-
-def is_clearly_worse(after: np.ndarray, before: np.ndarray, errors: float) -> bool:
-    """Whether it lost at least so many standard errors, in the same games."""
-    change = after - before
-    return bool(change.mean() < 0 and -change.mean() >= errors * change.std() / len(change) ** 0.5)
+def endless_phase(node: Node) -> Iterator[Node]:
+    if node.production == Kind.UNTIL and node.children[0] != FOREVER:
+        yield replaced(node, (0,), FOREVER)

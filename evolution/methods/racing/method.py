@@ -5,22 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from warlang.evolution.methods.archive import Archive
-from warlang.evolution.methods.racing.field import (
+from warlang.evolution.methods.racing.contenders import (
     RECORD,
-    Field,
+    Contenders,
     behaviours_of,
-    niche_scales,
     niches_of,
     shortlist,
 )
 from warlang.evolution.methods.racing.finals import Finals
-from warlang.evolution.methods.racing.stock import stock_for
+from warlang.evolution.methods.racing.spaces import space_for
 from warlang.evolution.rounds import Asking, Round, Scored
-from warlang.evolution.search import Champion, Search, State, checked
+from warlang.evolution.search import Champion, Search, State, checked, patience_after
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.matches import MATCH
 from warlang.runtime.program.controller import Node
-from warlang.runtime.program.genome import Genomes, decode, encode
+from warlang.runtime.program.genome import Genomes, decode, marked_idle
 from warlang.runtime.worlds.scores import FITNESS
 
 FIRST_HEAT, SECOND_HEAT = 2, 6  # games; the final has the block's `games`
@@ -30,8 +29,8 @@ SURVIVAL_PRIOR, LEADER_PRIOR = 24, 100
 # What a node costs, and one over `max_nodes`, as shares of the spread of fitness among games.
 NODE_COST, EXCESS_COST = 0.0007, 0.01
 NOTABLE_GAIN = 0.02  # of that spread
-PATIENCE_GROWTH = 1.2  # at each restart, so that a problem that needs long climbs gets them
-MOST_VETERANS = 8
+MOST_PAST_LEADERS = 8
+HURRIED_GAMES = 50  # for the result's training figures, after Ctrl-C
 SURE_WINS, SURE_GAMES = 0.995, 600  # a leader with this record leaves only size to gain
 
 # The search since it last started afresh.
@@ -47,17 +46,17 @@ CLIMB = np.dtype(
 
 
 class Racing(Search):
-    """`parents` are the latest final's best. `veterans` led earlier climbs, until those stalled."""
+    """`parents` are the latest final's best. `past_leaders` led before each restart."""
 
     races = True
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self.stock = stock_for(task)
+        self.space = space_for(task)
         self.batch, self.places = int(task.number("batch")), int(task.number("parents"))
         self.patience, self.max_nodes = task.number("patience"), task.number("max_nodes")
-        self.scales = niche_scales(task.plan.axes)
-        self.parents = self.veterans = self.best = Field.empty()  # `best` has only the leader
+        self.parents = self.past_leaders = Contenders.empty()
+        self.best = Contenders.empty()  # only the leader
         self.finalists = Archive(task.plan.axes)  # the fittest in any final, for each cell
         self.climb = np.array([(0, -np.inf, 0, 0, 0)], CLIMB)
         self.hardest = np.zeros(0, MATCH)  # the game of the latest final that its best did worst in
@@ -73,26 +72,28 @@ class Racing(Search):
 
     def generation(self, number: int) -> Asking[None]:
         task, parents = self.task, self.parents
-        children = self.stock.breed(parents.teams, self.batch, task.key("racing", number))
+        children = self.space.breed(
+            Genomes.of(parents.genomes), self.batch, task.key("racing", number)
+        )
         games = self.draw_games("first heat", number, FIRST_HEAT)
         if task.seed_matters:
             games[: len(self.hardest)] = self.hardest
         first = yield Round(children, games, wants_outcomes=True)
         known = (yield parents.heat(games)).scores if parents else first.scores[:0]
         spread = spread_of(first.outcomes)
-        field = self.screened(first, known, number, spread)
+        teams = self.screened(first, known, number, spread)
         played = first.outcomes.size + len(known) * len(games)
-        if field:
-            second = yield field.heat(self.draw_games("second heat", number, SECOND_HEAT))
-            field, played = field.after(second), played + second.outcomes.size
-            merits = field.estimates() - self.costs(field.records["size"], spread)
-            field = field.only(self.best_of(second.scores, merits, self.places))
-        field, games = parents + field, self.draw_games("final", number, task.plan.games)
-        final = yield field.heat(games)
+        if teams:
+            second = yield teams.heat(self.draw_games("second heat", number, SECOND_HEAT))
+            teams, played = teams.after(second), played + second.outcomes.size
+            merits = teams.estimates() - self.costs(teams.records["size"], spread)
+            teams = teams.only(self.best_of(second.scores, merits, self.places))
+        teams, games = parents + teams, self.draw_games("final", number, task.plan.games)
+        final = yield teams.heat(games)
         self.climb["games"] += played + final.outcomes.size
         self.climb["spread"] = spread
         self.finalists.add(final.teams, final.scores)
-        self.note_progress(len(first), self.take_in(field.after(final), final, games))
+        self.note_progress(len(first), self.choose_parents(teams.after(final), final, games))
 
     def costs(self, sizes: np.ndarray, spread: float | None = None) -> np.ndarray:
         """What these numbers of nodes take from a team's fitness."""
@@ -102,14 +103,14 @@ class Racing(Search):
 
     def best_of(self, scores: np.ndarray, merits: np.ndarray, places: int) -> list[int]:
         ranked = np.argsort(-merits, kind="stable").tolist()
-        return shortlist(ranked, niches_of(scores, *self.scales), places)
+        return shortlist(ranked, niches_of(scores, self.task.plan.axes), places)
 
-    def screened(self, first: Scored, known: np.ndarray, number: int, spread: float) -> Field:
+    def screened(self, first: Scored, known: np.ndarray, number: int, spread: float) -> Contenders:
         """The children that go through the first heat. `known` is how the parents did in it.
 
         Of those that play alike only the smallest counts, and only if no parent is as small.
         """
-        sizes = self.stock.sizes(first.teams)
+        sizes = self.space.sizes(first.teams)
         merits = first.scores["fitness"] - self.costs(sizes, spread)
         smallest, parents = dict[float, float](), self.parents.records["size"].tolist()
         for behaviour, size in zip(behaviours_of(known), parents, strict=True):
@@ -120,17 +121,17 @@ class Racing(Search):
                 smallest[behaviours[child]] = -np.inf
                 ranked.append(child)
         places = max(self.places, self.batch // SECOND_SHARE)
-        chosen = shortlist(ranked, niches_of(first.scores, *self.scales), places)
+        chosen = shortlist(ranked, niches_of(first.scores, self.task.plan.axes), places)
         records = np.zeros(len(chosen), RECORD)
         records["size"], records["born"] = sizes[chosen], number
-        return Field([self.stock.marked_idle(first.teams[child]) for child in chosen], records)
+        return Contenders([marked_idle(first.teams[child]) for child in chosen], records)
 
-    def take_in(self, field: Field, final: Scored, games: np.ndarray) -> float:
+    def choose_parents(self, teams: Contenders, final: Scored, games: np.ndarray) -> float:
         """Choose the next parents, and return the merit of the first, which is the best proven.
 
         Of those that play alike, the oldest and the smallest stay.
         """
-        records, groups = field.records, dict[float, list[int]]()
+        records, groups = teams.records, dict[float, list[int]]()
         for number, behaviour in enumerate(behaviours_of(final.scores)):
             groups.setdefault(behaviour, []).append(number)
         born, sizes, kept = records["born"].tolist(), records["size"].tolist(), set[int]()
@@ -142,12 +143,12 @@ class Racing(Search):
                 records[smallest] = (*records.item(oldest)[:4], sizes[smallest], born[smallest])
             kept |= {oldest, smallest}
         prior, costs = final.scores["fitness"].mean(), self.costs(records["size"])
-        merits = field.estimates(prior, SURVIVAL_PRIOR) - costs
+        merits = teams.estimates(prior, SURVIVAL_PRIOR) - costs
         ranked = [n for n in np.lexsort((sizes, -merits)).tolist() if n in kept]
-        chosen = shortlist(ranked, niches_of(final.scores, *self.scales), self.places)
-        proven = field.estimates(prior, LEADER_PRIOR) - costs
+        chosen = shortlist(ranked, niches_of(final.scores, self.task.plan.axes), self.places)
+        proven = teams.estimates(prior, LEADER_PRIOR) - costs
         top = max(ranked, key=proven.tolist().__getitem__)
-        self.parents = field.only([top, *(n for n in chosen if n != top)])
+        self.parents = teams.only([top, *(n for n in chosen if n != top)])
         self.hardest = games.take([final.outcomes[top]["scores"][:, FITNESS].argmin()])
         return float(proven[top])
 
@@ -159,19 +160,21 @@ class Racing(Search):
         else:
             climb["stalled_for"] += candidates
         self.name_leader()
-        patience = self.patience * PATIENCE_GROWTH ** climb["restarts"]
+        patience = patience_after(self.patience, climb["restarts"])
         if climb["stalled_for"] >= patience and not self.is_sure:
-            self.veterans = self.ranked(self.veterans + self.parents.only([0]), MOST_VETERANS)
-            self.parents = Field.empty()
+            self.past_leaders = self.ranked(
+                self.past_leaders + self.parents.only([0]), MOST_PAST_LEADERS
+            )
+            self.parents = Contenders.empty()
             climb["restarts"] += 1
             climb["peak"], climb["stalled_for"] = -np.inf, 0
 
-    def ranked(self, field: Field, most: int) -> Field:
-        merits = field.estimates() - self.costs(field.records["size"])
-        return field.only(np.argsort(-merits, kind="stable")[:most].tolist())
+    def ranked(self, teams: Contenders, most: int) -> Contenders:
+        merits = teams.estimates() - self.costs(teams.records["size"])
+        return teams.only(np.argsort(-merits, kind="stable")[:most].tolist())
 
     def name_leader(self) -> None:
-        best = self.ranked(self.veterans + self.parents.only([0] if self.parents else []), 1)
+        best = self.ranked(self.past_leaders + self.parents.only([0] if self.parents else []), 1)
         is_same = self.best and self.best.genomes[0].tobytes() == best.genomes[0].tobytes()
         team = self.leader.team if self.leader and is_same else self.written(best.genomes[0])
         games, *sums = best.records.item(0)[:4]
@@ -185,65 +188,69 @@ class Racing(Search):
         return bool(has_proof and wins >= SURE_WINS * games)
 
     def written(self, genome: np.ndarray) -> Node:
-        return self.stock.written(decode(genome))
+        return self.space.written(decode(genome))
 
     def meet_new_opponents(self) -> None:
         """What its teams have shown against the old ones now counts for little."""
-        field = self.parents + self.veterans
-        self.parents = self.veterans = Field.empty()
-        self.welcome(field)
+        teams = self.parents + self.past_leaders
+        self.parents = self.past_leaders = Contenders.empty()
+        self.welcome(teams)
         self.climb["peak"], self.climb["stalled_for"] = -np.inf, 0
         self.name_leader()
 
-    def welcome(self, field: Field) -> None:
+    def welcome(self, teams: Contenders) -> None:
         """Take in teams whose records are against other opponents, as if each were of one game."""
-        records = field.records.copy()
+        records = teams.records.copy()
         for name in ("fitness", "wins", "losses", "games"):
-            records[name] /= field.records["games"]
-        self.parents += Field([genome.copy() for genome in field.genomes], records)
+            records[name] /= teams.records["games"]
+        self.parents += Contenders([genome.copy() for genome in teams.genomes], records)
 
     def conclude(
         self, best: Champion, is_hurried: bool, finalists: Sequence[Node] = ()
     ) -> Asking[tuple[Champion, Node]]:
-        finals = Finals(self.task, self.stock, int(self.climb["games"][0]), is_hurried)
-        self.seeds, self.archive = finals.seeds, self.written_archive()
+        self.archive = self.written_archive()
+        finals = Finals(self.task, self.space, int(self.climb["games"][0]), self.costs)
+        self.seeds = finals.seeds
+        if is_hurried:
+            self.seeds = self.seeds[: HURRIED_GAMES // len(self.task.plan.lineups) + 1]
         if is_hurried or not self.leader:
             return (yield from self.judge(best.team)), best.team
-        entrants = finalists or map(decode, (self.parents + self.veterans).genomes)
-        return (yield from finals.result([*entrants, *self.stock.starts], self.costs))
+        entrants = finalists or map(decode, (self.parents + self.past_leaders).genomes)
+        return (yield from finals.result([*entrants, *self.space.starts]))
 
     def written_archive(self) -> Archive | None:
         if not (count := self.finalists.count):
             return None
-        teams = [encode(self.written(genome)) for genome in self.finalists.genomes()]
+        teams = Genomes.encoded(map(self.written, self.finalists.genomes()))
         archive = Archive(self.task.plan.axes)
-        archive.add(Genomes.of(teams), self.finalists.scores[:count])
+        archive.add(teams, self.finalists.scores[:count])
         return archive
 
     def state(self) -> dict[str, np.ndarray]:
         state = {"climb": self.climb, "hardest": self.hardest, **self.finalists.state("finalists")}
-        for name, field in (("parents", self.parents), ("veterans", self.veterans)):
-            teams = field.teams
-            state |= {f"{name}_nodes": teams.nodes, f"{name}_starts": teams.starts}
-            state[f"{name}_records"] = field.records
+        for name, teams in (("parents", self.parents), ("veterans", self.past_leaders)):
+            genomes = Genomes.of(teams.genomes)
+            state |= {f"{name}_nodes": genomes.nodes, f"{name}_starts": genomes.starts}
+            state[f"{name}_records"] = teams.records
         return state
 
     def restore(self, state: State) -> None:
-        self.parents, self.veterans = (self.read_field(state, n) for n in ("parents", "veterans"))
+        self.parents = self.read_contenders(state, "parents")
+        self.past_leaders = self.read_contenders(state, "veterans")
         self.climb = checked(state["climb"], CLIMB, 1)
         self.hardest = checked(state["hardest"], MATCH, 1)
         known = self.task.games(self.hardest["seed"])
         if self.hardest not in known or not 0 <= self.climb["restarts"][0] < 1000:
             raise ValueError("its record of the race makes no sense")
-        self.restore_archive(self.finalists, state, "finalists", self.stock.admits)
+        self.restore_archive(self.finalists, state, "finalists", self.space.admits)
         self.name_leader()
 
-    def read_field(self, state: State, name: str) -> Field:
-        teams = self.read_teams(state[f"{name}_nodes"], state[f"{name}_starts"], self.stock.admits)
+    def read_contenders(self, state: State, name: str) -> Contenders:
+        teams = self.read_teams(state[f"{name}_nodes"], state[f"{name}_starts"], self.space.admits)
         records = checked(state[f"{name}_records"], RECORD, len(teams))
         if not (np.isfinite(records.view(np.float64)).all() and (records["games"] > 0).all()):
             raise ValueError("it has a team with an impossible record")
-        return Field(list(teams), records)
+        return Contenders(list(teams), records)
 
 
 def spread_of(outcomes: np.ndarray) -> float:

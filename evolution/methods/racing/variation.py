@@ -18,19 +18,25 @@ from warlang.evolution.breeding.draft import (
     splice,
     survey,
 )
-from warlang.evolution.breeding.edits import change, pick_child, transplant, vacancies
+from warlang.evolution.breeding.edits import (
+    ANOTHER_EDIT,
+    MOST_ATTEMPTS,
+    change,
+    pick_child,
+    transplant,
+    vacancies,
+)
 from warlang.evolution.breeding.growth import grow, grow_team
-from warlang.evolution.breeding.offspring import Litter, deliver, drafts_at
+from warlang.evolution.breeding.offspring import Output, drafts_at, store_child
 from warlang.evolution.breeding.subtrees import regrow
 from warlang.evolution.rounds import UNKNOWN
+from warlang.evolution.trimming.pruning import prune
 from warlang.runtime.chance import below, subkey, uniform
 from warlang.runtime.native.jit import inner
 from warlang.runtime.native.jobs import shared
 from warlang.runtime.program.controller import Kind
 
 DEPTH = 8  # enough for the whole shape
-MOST_ATTEMPTS = 16  # at edits for one child, since some have nothing to work on
-ANOTHER_EDIT = 0.4  # the chance of one more after each
 FOR_EVERYONE = 0.3  # the chance that a new rule goes to every member, or that a founder's are alike
 ANY_LEAF = -1  # in place of a kind: a condition, an action or an argument
 ANY_MEMBER = -1
@@ -126,24 +132,6 @@ def add(draft: np.void, kind: int) -> bool:
 
 
 @inner
-def drop_idle(draft: np.void) -> None:
-    """Drop the rules that the parent's games never used, and the guards that they always passed."""
-    for at in range(draft["length"] - 1, 0, -1):
-        survey(draft)
-        node = node_at(draft, at)
-        if node["production"] == Kind.RULE.value:
-            first_action = site_at(draft, at + 2)["end"] + 1
-            is_idle = node_at(draft, first_action)["dormant"]
-        else:
-            is_idle = shape_of(draft, node)["kind"] == Kind.CONDITION.value and node["unfailing"]
-        if is_idle:
-            drop(draft, at)
-    for at in range(draft["length"]):
-        node_at(draft, at)["dormant"] = node_at(draft, at)["unfailing"] = 0
-    draft["is_surveyed"] = False
-
-
-@inner
 def new_phase(draft: np.void) -> bool:
     at = find(draft, Kind.UNTIL.value, ANY_MEMBER)
     if at == NOWHERE:
@@ -190,10 +178,8 @@ def apply(draft: np.void, edit: int, mate: np.void) -> bool:
     if edit == Edit.DROP_RULE.value:
         return drop(draft, find(draft, Kind.RULE.value, ANY_MEMBER))
     if edit == Edit.DROP_PART.value:
-        kind = (Kind.AND.value, Kind.AND.value, Kind.THEN.value, Kind.SEQUENCE.value)[
-            below(draft, 4)
-        ]
-        owner = find(draft, kind, ANY_MEMBER)
+        lists = Kind.AND.value, Kind.AND.value, Kind.THEN.value, Kind.SEQUENCE.value
+        owner = find(draft, lists[below(draft, 4)], ANY_MEMBER)
         has_parts = owner != NOWHERE and node_at(draft, owner)["children"] > 0
         return has_parts and drop(draft, pick_child(draft, owner))
     if edit == Edit.MOVE_RULE.value:
@@ -223,28 +209,28 @@ def make_founder(draft: np.void) -> None:
 
 @shared
 def breed(
-    nursery: int,
+    workspace: int,
     number: int,
     _previous: int,
-    litter: Litter,
+    output: Output,
     seed: int,
     old_nodes: np.ndarray,
     old_starts: np.ndarray,
 ) -> bool:
     """Make a child, or a new team if there are no parents."""
-    (child, mate), parents = drafts_at(nursery), len(old_starts) - 1
+    (child, mate), parents = drafts_at(workspace), len(old_starts) - 1
     child["stream"] = subkey(seed, number)
     mate["stream"] = subkey(child["stream"], 1)
     if parents:
         parent, other = draw_parent(child, parents), below(child, parents)
         load(child, old_nodes, old_starts[parent], old_starts[parent + 1])
         load(mate, old_nodes, old_starts[other], old_starts[other + 1])
-        drop_idle(child)
+        prune(child)
         for _ in range(MOST_ATTEMPTS):
             is_made = apply(child, EDITS[below(child, len(EDITS))], mate)
             if is_made and uniform(child) >= ANOTHER_EDIT:
                 break
     else:
         make_founder(child)
-    deliver(child, litter, number, np.uint64(UNKNOWN))
+    store_child(child, output, number, np.uint64(UNKNOWN))
     return True

@@ -68,13 +68,13 @@ HANDLERS = {"default": signal.default_int_handler, "ignored": signal.SIG_IGN, "o
 
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize("handler", HANDLERS)
-def test_a_cue_ends_a_game_as_ctrl_c_does(endless, handler, workers):
-    expected, cue = rest(endless), threading.Event()
-    threading.Timer(0.1, cue.set).start()
+def test_a_stop_condition_ends_a_game_as_ctrl_c_does(endless, handler, workers):
+    expected, stop = rest(endless), threading.Event()
+    threading.Timer(0.1, stop.set).start()
     with (
         pytest.raises(KeyboardInterrupt),
         handled_by(HANDLERS[handler]),
-        interrupted_when(cue.is_set),
+        interrupted_when(stop.is_set),
     ):
         endless.evaluate([endless.trees["Pondering"]] * 2, side="blue", workers=workers)
     assert rest(endless) == expected

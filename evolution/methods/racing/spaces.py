@@ -1,6 +1,4 @@
-"""What racing breeds: teams in the guarded shape, or else in any shape that the block allows."""
-
-from abc import ABC, abstractmethod
+"""What racing searches in: teams of the guarded shape, or else any that the block allows."""
 
 import numpy as np
 
@@ -19,7 +17,9 @@ LEVELS = 6  # of a tree in the guarded shape, at most
 FOUNDERS = 2  # the first generation has so many times as many teams as a later one
 
 
-class Stock(ABC):
+class SearchSpace:
+    """Any shape, bred by the edits of `elites`."""
+
     def __init__(
         self, grammar: TypedGrammar, starts: list[Node], models: list[Node], threads: ThreadPool
     ) -> None:
@@ -37,23 +37,22 @@ class Stock(ABC):
     def admits(self, team: Node) -> bool:
         return self.breeder.admits(team)
 
-    @abstractmethod
-    def children(self, parents: Genomes, count: int, seed: int) -> Genomes: ...
+    def children(self, parents: Genomes, count: int, seed: int) -> Genomes:
+        from warlang.evolution.methods.elites import FOUNDER_DEPTHS, children_of
 
-    @abstractmethod
+        if not len(parents):
+            return self.breeder.sample(count, seed, FOUNDER_DEPTHS)
+        return children_of(self.breeder, parents, count, seed)
+
     def sizes(self, teams: Genomes) -> np.ndarray:
         """The nodes of each, as it is written."""
+        return np.array([counted_size(decode(genome)) for genome in teams], np.float64)
 
-    @abstractmethod
-    def written(self, team: Node) -> Node: ...
-
-    def marked_idle(self, genome: np.ndarray) -> np.ndarray:
-        """The genome, noted as idle until its games show otherwise."""
-        genome["dormant"] = genome["unfailing"] = 1
-        return genome
+    def written(self, team: Node) -> Node:
+        return flattened(team)
 
 
-class GuardedStock(Stock):
+class GuardedSpace(SearchSpace):
     grammar: GuardedGrammar
 
     def __init__(
@@ -84,24 +83,7 @@ class GuardedStock(Stock):
         return self.grammar.written(team)
 
 
-class FreeStock(Stock):
-    """It is bred by the edits of `elites`."""
-
-    def children(self, parents: Genomes, count: int, seed: int) -> Genomes:
-        from warlang.evolution.methods.elites import FOUNDER_DEPTHS, children_of
-
-        if not len(parents):
-            return self.breeder.sample(count, seed, FOUNDER_DEPTHS)
-        return children_of(self.breeder, parents, count, seed)
-
-    def sizes(self, teams: Genomes) -> np.ndarray:
-        return np.array([counted_size(decode(genome)) for genome in teams], np.float64)
-
-    def written(self, team: Node) -> Node:
-        return flattened(team)
-
-
-def stock_for(task: Task) -> Stock:
+def space_for(task: Task) -> SearchSpace:
     """The guarded shape, unless `nodes`, `max_depth` or a `start` rules it out."""
     plan, threads = task.plan, task.evaluator.threads
     has_nodes = plan.kind is Kind.RULES or {Kind.SELECTOR, Kind.SEQUENCE} <= set(plan.nodes)
@@ -109,8 +91,8 @@ def stock_for(task: Task) -> Stock:
         grammar = GuardedGrammar(task.model)
         starts = [grammar.shaped(team) for team in plan.starts]
         if None not in starts:
-            return GuardedStock(grammar, list(filter(None, starts)), own_team(grammar), threads)
-    return FreeStock(task.grammar, list(plan.starts), [], threads)
+            return GuardedSpace(grammar, list(filter(None, starts)), own_team(grammar), threads)
+    return SearchSpace(task.grammar, list(plan.starts), [], threads)
 
 
 def own_team(grammar: GuardedGrammar) -> list[Node]:

@@ -8,7 +8,6 @@ from attrs import frozen
 from warlang.compiler.model import Axis
 from warlang.evolution.rounds import Round, Scored
 from warlang.runtime.program.genome import Genomes
-from warlang.runtime.worlds.setup import MAX_MEASURES
 
 NICHE_BINS = 4  # on each measure
 
@@ -26,38 +25,34 @@ RECORD = np.dtype(
 
 
 @frozen(eq=False)
-class Field:
+class Contenders:
     genomes: list[np.ndarray]
     records: np.ndarray  # RECORD
 
     @classmethod
-    def empty(cls) -> "Field":
+    def empty(cls) -> "Contenders":
         return cls([], np.zeros(0, RECORD))
 
     def __len__(self) -> int:
         return len(self.genomes)
 
-    def __add__(self, other: "Field") -> "Field":
+    def __add__(self, other: "Contenders") -> "Contenders":
         records = np.frombuffer(bytearray().join((self.records.data, other.records.data)), RECORD)
-        return Field(self.genomes + other.genomes, records)
+        return Contenders(self.genomes + other.genomes, records)
 
-    def only(self, chosen: Sequence[int]) -> "Field":
-        return Field([self.genomes[n] for n in chosen], self.records.take(chosen))
-
-    @property
-    def teams(self) -> Genomes:
-        return Genomes.of(self.genomes)
+    def only(self, chosen: Sequence[int]) -> "Contenders":
+        return Contenders([self.genomes[n] for n in chosen], self.records.take(chosen))
 
     def heat(self, games: np.ndarray) -> Round:
-        return Round(self.teams, games, wants_outcomes=True)
+        return Round(Genomes.of(self.genomes), games, wants_outcomes=True)
 
-    def after(self, heat: Scored) -> "Field":
+    def after(self, heat: Scored) -> "Contenders":
         """With one more heat on record, and the notes that it left on the genomes."""
         records, scores, games = self.records.copy(), heat.scores, heat.scores["games"]
         records["games"] += games
         for name in ("fitness", "wins", "losses"):
             records[name] += scores[name] * games
-        return Field(list(heat.teams), records)
+        return Contenders(list(heat.teams), records)
 
     def estimates(self, prior: float = 0, prior_games: float = 0) -> np.ndarray:
         """Each one's mean fitness, as if it had also played so many games at `prior`."""
@@ -65,18 +60,12 @@ class Field:
         return (records["fitness"] + prior * prior_games) / (records["games"] + prior_games)
 
 
-def niche_scales(axes: Sequence[Axis]) -> tuple[np.ndarray, np.ndarray]:
-    """The low end of each measure, and its number of bins per unit."""
-    lows, scales = np.zeros(MAX_MEASURES), np.zeros(MAX_MEASURES)
-    for index, axis in enumerate(axes):
-        lows[index], scales[index] = axis.low, NICHE_BINS / ((axis.high - axis.low) or 1)
-    return lows, scales
-
-
-def niches_of(scores: np.ndarray, lows: np.ndarray, scales: np.ndarray) -> list[int]:
-    bins = ((scores["measures"] - lows) * scales).clip(0, NICHE_BINS - 1).astype(np.int64)
-    niches: list[int] = (bins @ NICHE_BINS ** np.arange(MAX_MEASURES)).tolist()
-    return niches
+def niches_of(scores: np.ndarray, axes: Sequence[Axis]) -> list[int]:
+    niches = np.zeros(len(scores), np.int64)
+    for axis, values in zip(axes, scores["measures"].T, strict=False):
+        bins = (values - axis.low) * (NICHE_BINS / ((axis.high - axis.low) or 1))
+        niches = niches * NICHE_BINS + bins.clip(0, NICHE_BINS - 1).astype(np.int64)
+    return list(niches.tolist())
 
 
 def behaviours_of(scores: np.ndarray) -> list[float]:
