@@ -110,6 +110,12 @@ class Parameter:
     name: str
     type: Number | Sort
     domain: Domain | None
+    is_victim: bool = False  # a `unit` at which the primitive may aim what can hurt an ally
+
+    @property
+    def offered_type(self) -> Number | Sort:
+        """Of what evolution may put there."""
+        return Sort.ENEMY if self.is_victim else self.type
 
 
 @frozen

@@ -14,6 +14,7 @@ class Assign:
     unit: Term
     variable: int | None  # None for its hit points
     value: Term
+    is_assigned: bool  # with a plain `=`
 
 
 @frozen

@@ -29,6 +29,7 @@ from warlang.compiler.check.terms.definitions import define_constants, define_pr
 from warlang.compiler.check.terms.expressions import infer
 from warlang.compiler.check.world.board import Board, check_points, read_board
 from warlang.compiler.check.world.effects import check_effects
+from warlang.compiler.check.world.harm import sparing_allies, victims_of, with_fighters
 from warlang.compiler.check.world.placement import (
     Forces,
     check_side_count,
@@ -77,6 +78,8 @@ def check_linked(
     if not has_world:
         return scope, None  # Every other message would be a consequence.
 
+    if any(isinstance(each, WITH_EFFECTS) for each in names.declarations):
+        scope = evolve(scope, world=scope.world.with_effects())
     new_values = new_constants(scope, overrides)
     order = in_order(names, new_values, report)
     scope = evolve(scope, constants=define_constants(scope, order, new_values))
@@ -87,6 +90,9 @@ def check_linked(
     scope = evolve(scope, placements=forces.placements)
     scope = evolve(scope, primitives=define_primitives(scope, order))
     effects = check_effects(scope)
+    victims = victims_of(scope, types, effects)
+    types = with_fighters(types, victims)
+    scope = evolve(scope, primitives=sparing_allies(scope, victims))
 
     if not is_library(names):
         check_side_count(scope, start)

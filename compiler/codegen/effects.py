@@ -29,10 +29,12 @@ def write(emitter: Emitter, statement: Statement, loops: int) -> None:
         case Bind(local, value):
             emitter.locals[local] = emitter.value(value)
             emitter.write("pass")
-        case Assign(unit, variable, value):
+        case Assign(unit, variable, value, is_assigned):
             values = emitter.value(unit), emitter.value(value)
             template = rules.set_hp_code if variable is None else rules.set_variable_code
-            code = template.format(unit=values[0].code, index=variable, value=values[1].code)
+            code = template.format(
+                unit=values[0].code, index=variable, value=values[1].code, is_assigned=is_assigned
+            )
             needs = needs_of(values)
             emitter.write(f"if {all_of(needs)}: {code}" if needs else code)
         case Branch(condition, when_true, when_false):

@@ -158,8 +158,8 @@ class TypedGrammar:
     def parameter_symbol(self, parameter: Parameter) -> int:
         if parameter.domain is not None:
             return self.domain_symbols[parameter.domain]
-        assert isinstance(parameter.type, Sort)
-        return TARGET_SYMBOLS[parameter.type]
+        assert isinstance(parameter.offered_type, Sort)
+        return TARGET_SYMBOLS[parameter.offered_type]
 
     def slot(self, production: int, child_index: int) -> int:
         return self.shapes[production].slot(child_index)
@@ -217,9 +217,17 @@ class TypedGrammar:
             copies *= int(node.value) if kind is Kind.REPEAT else 1
             if copies > MAX_LEAVES or leaves > MAX_LEAVES * len(self.plan.members):
                 return False
-            shape = self.shapes[node.production]
-            pending += [(shape.slot(n), c, copies, depth + 1) for n, c in enumerate(node.children)]
+            pending += [
+                (self.written_slot(node.production, index), child, copies, depth + 1)
+                for index, child in enumerate(node.children)
+            ]
         return True
+
+    def written_slot(self, production: int, index: int) -> int:
+        """A person may aim at an ally what evolution may not."""
+        parameters = self.productions[production].parameters
+        is_victim = bool(parameters) and parameters[index].is_victim
+        return Symbol.UNIT if is_victim else self.slot(production, index)
 
     def node_fits(self, symbol: int, node: Node) -> bool:
         if not (0 <= node.production < len(self.productions) and isfinite(node.value)):

@@ -7,8 +7,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from warlang.runtime.native.bounds import CHECKS_BOUNDS
-
 
 @intrinsic
 def rarely(_typing: Any, condition: Any) -> Any:
@@ -36,19 +34,3 @@ def pick(_typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
         return choice
 
     return types.int64(types.boolean, types.int64, types.int64), generate
-
-
-@intrinsic
-def prefetch(_typing: Any, pointer: Any, index: Any) -> Any:
-    """Begin to load `pointer[index]` into the cache. Any index is safe."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-        signature = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [byte], signature)
-        if not CHECKS_BOUNDS:
-            place = builder.bitcast(builder.gep(arguments[0], [arguments[1]]), byte)
-            builder.call(function, [place, flag(0), flag(3), flag(1)])
-        return context.get_dummy_value()
-
-    return types.none(pointer, types.int64), generate

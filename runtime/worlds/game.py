@@ -61,9 +61,8 @@ EVENT = np.dtype(
 )
 # The row's `node` (-1 for no order), the first requested action (or -1), and two of its arguments.
 DECISION = 0
-HOLD = (
-    -1
-)  # a `win` line with a hold, and the time at which it will win, or -1 now that it is broken
+# A `win` line with a hold, and the time at which it will win, or -1 now that it is broken.
+HOLD = -1
 SHARED_VALUES = {DECISION: ("node", "action", "first", "second"), HOLD: ("line", "due")}
 
 # What an engine's `step` can be asked for. DECIDE and APPLY take a side, and ADVANCE a time not to

@@ -64,17 +64,17 @@ def record_decision(state: np.void, unit_id: int, row: int) -> None:
         action = state["requests"][0]["action"]
         arguments = state["requests"][0]["arguments"]
         first, second = arguments[0], arguments[1]
-    record(state, DECISION, unit_id, (node, action, first, second, 0.0, 0.0))
+    record(state, DECISION, unit_id, (node, action, first, second))
 
 
 @inlined
 def record(state: np.void, kind: int, unit: int, values: tuple[float, ...]) -> None:
-    """Add an event with six values. Callers first test `event_capacity`."""
+    """Add an event with up to six values. Callers first test `event_capacity`."""
     if state["event_count"] < state["event_capacity"]:
         event = record_at(state["events"], state["event_count"], EVENT)
         event["time"], event["kind"], event["unit"] = state["time"], kind, unit
-        for index in range(len(values)):
-            event["values"][index] = values[index]
+        for index in range(len(event["values"])):
+            event["values"][index] = values[index] if index < len(values) else 0.0
     else:
         state["cancelled"] = 1  # nothing more can be kept, and the game may be very long
     state["event_count"] += 1
@@ -92,7 +92,7 @@ def judge(state: np.void) -> bool:
             due = state["time"] + state["win_hold"][line]
         state["win_due"][line] = due
         if due != before and state["event_capacity"] and state["win_hold"][line]:
-            record(state, HOLD, ABSENT, (float(line), float(due), 0.0, 0.0, 0.0, 0.0))
+            record(state, HOLD, ABSENT, (float(line), float(due)))
         if due != NOT_HOLDING and state["time"] >= due:
             if not winners:
                 state["reason"], state["win_line"] = Reason.WIN_LINE.value, line

@@ -96,6 +96,7 @@ class UnitType:
     abilities: tuple[int, ...] = ()
     own_stats: tuple[float, ...] = ()  # one for each of `Setup.own_stats`
     variables: tuple[float, ...] = ()  # the first value of each of `Setup.variables`
+    is_fighter: bool = False  # it has a strike, or an ability that can lower an enemy's hit points
 
 
 @frozen
@@ -165,6 +166,10 @@ class Setup:
     variables: tuple[str, ...] = ()
     abilities: tuple[str, ...] = ()
     has_own_strike: bool = False
+
+    @property
+    def has_effects(self) -> bool:
+        return self.has_own_strike or bool(self.abilities)
 
     @property
     def has_economy(self) -> bool:

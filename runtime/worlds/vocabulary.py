@@ -8,7 +8,7 @@ state record), `me` (the deciding unit's id), `senses` (the world's module of th
 from collections.abc import Callable, Mapping
 from enum import Flag, auto
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from warlang.runtime.worlds.types import Number, Sort, Type
 
@@ -111,7 +111,8 @@ class OwnRules:
 
     stat_code: str  # stat number `{index}` of `{unit}`
     variable_code: str  # variable number `{index}` of `{unit}`
-    # Statements, for effects alone. `{value}` is any finite number.
+    # Statements, for effects alone. `{value}` is any finite number, and `{is_assigned}` is
+    # whether the statement has a plain `=`.
     set_variable_code: str
     set_hp_code: str
     chance_code: str  # True with `{probability}`. Each time that it runs is a draw
@@ -121,6 +122,7 @@ class OwnRules:
     start_hp: Function  # of a side or a role, the other being -1, with the headcounts as drawn
     # The index of the request whose arguments are a target, an ability, its range and its time.
     ability_action: int
+    attributes: tuple[Attribute, ...]  # in a file with effects, in place of those of their names
 
 
 @frozen
@@ -160,6 +162,11 @@ class Vocabulary:
 
     def attribute(self, name: str) -> Attribute | None:
         return next((each for each in self.attributes if each.name == name), None)
+
+    def with_effects(self) -> "Vocabulary":
+        """As a file with abilities or `on strike` has it. Other files do not pay for those."""
+        own = {each.name: each for each in self.own_rules.attributes} if self.own_rules else {}
+        return evolve(self, attributes=tuple(own.get(each.name, each) for each in self.attributes))
 
     @property
     def declared_sorts(self) -> tuple[Sort, ...]:

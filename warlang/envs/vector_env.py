@@ -68,7 +68,7 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         maps_each = MOST_DISTANCES // (len(arenas) * self.height * self.width)
         for state in (arena.state[0] for arena in arenas):
             state["has_older_rules"] = True  # as the MicroRTS within MicroRTS-Py has
-            for name in ("most_fields", "guide_count"):
+            for name in ("most_tables", "guide_count"):
                 state[name] = min(state[name], maps_each)
         states = [address_of(arena.state) for arena in arenas]
         self.boards = layout.boards_of(matchup.model.setup, states, self.sides)

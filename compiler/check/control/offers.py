@@ -40,6 +40,8 @@ class Prospect:
                 return value
             case Argument(index=index) if index in self.arguments:
                 return Fraction(self.arguments[index])
+            case Read(_, attribute, unit) if unit is ME and attribute.stat == "fighter":
+                return Fraction(self.type.is_fighter)
             case Read(type, attribute, unit) if unit is ME and attribute.stat:
                 stat = self.type.stats.get(attribute.stat, 0)
                 return Fraction(stat > 0 if type is Sort.BOOL else stat)

@@ -264,7 +264,7 @@ def primitives_of(
 def has_values(parameter: Parameter, targets: Iterable[Production]) -> bool:
     if parameter.domain:
         return parameter.domain.count > 0
-    return any(each.result and fits(each.result, parameter.type) for each in targets)
+    return any(each.result and fits(each.result, parameter.offered_type) for each in targets)
 
 
 def usable(productions: Sequence[Production], offered: Sequence[int]) -> list[int]:
@@ -286,7 +286,7 @@ def why_no_action(productions: Sequence[Production], offered: list[int], chosen:
         for parameter in action.parameters:
             if not has_values(parameter, targets):
                 source = "none is declared" if parameter.domain else "no target in `from` gives one"
-                return f"`{action.name}` needs {describe(parameter.type)}, and {source}"
+                return f"`{action.name}` needs {describe(parameter.offered_type)}, and {source}"
     return "declare an action, and name it in `from`"
 
 

@@ -142,4 +142,4 @@ def assignment(scope: Scope, node: syntax.Assignment) -> Assign | None:
         change = syntax.Binary(node.operator[0], node.subject, node.value, span=node.span)
         new = operators.binary(scope, change, old, given)
     new = operators.expect(scope, node.value, new, old.type, f"`{name.text}`")
-    return None if new is INVALID else Assign(old.unit, variable, new)
+    return None if new is INVALID else Assign(old.unit, variable, new, node.operator == "=")

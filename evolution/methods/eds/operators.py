@@ -78,13 +78,10 @@ class Operators:
         )
 
     def can_swap(self, one: Site, other: Site) -> bool:
-        if one.symbol == other.symbol:
-            return True
-        return (
-            {one.symbol, other.symbol} <= {Symbol.ENEMY, Symbol.ALLY, Symbol.UNIT}
-            and self.grammar.accepts(one.symbol, other.node.production)
-            and self.grammar.accepts(other.symbol, one.node.production)
-        )
+        if not {one.symbol, other.symbol} <= {Symbol.ENEMY, Symbol.ALLY, Symbol.UNIT}:
+            return one.symbol == other.symbol
+        takes = self.grammar.accepts
+        return takes(one.symbol, other.node.production) and takes(other.symbol, one.node.production)
 
     def point(self, rule: Node) -> Node:
         """Change each of the rule's n expressions with probability 1/n."""

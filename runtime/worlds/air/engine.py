@@ -1,14 +1,18 @@
 """Plays an air game: every aircraft decides on the same state, and then all move at once."""
 
-import math
-
 import numpy as np
 
 from warlang.runtime.chance import uniform
 from warlang.runtime.native.jit import callback, inlined, inner
 from warlang.runtime.native.memory import callback_signature, record_at
 from warlang.runtime.worlds.air.events import Radar
-from warlang.runtime.worlds.air.geometry import bounded, length, turned_along, turned_by
+from warlang.runtime.worlds.air.geometry import (
+    bounded,
+    cos_and_sin,
+    length,
+    turned_along,
+    turned_by,
+)
 from warlang.runtime.worlds.air.missiles import fly_missiles, launch
 from warlang.runtime.worlds.air.preparation import prepare
 from warlang.runtime.worlds.air.recording import record_message, record_picture
@@ -52,11 +56,10 @@ def draw(state: np.void, interval: np.ndarray) -> float:
 def take_off(state: np.void, own: np.void) -> None:
     start = own["start"]
     x, y, radius = draw(state, start["x"]), draw(state, start["y"]), draw(state, start["radius"])
-    angle = math.radians(draw(state, start["angle"]))
-    heading = math.radians(draw(state, start["heading"]))
-    own["x"], own["y"] = x + radius * math.cos(angle), y + radius * math.sin(angle)
-    own["nose_x"], own["nose_y"] = math.cos(heading), math.sin(heading)
-    own["hp"], own["missiles"], own["loaded_at"] = 1, own["stock"], 0
+    cos, sin = cos_and_sin(draw(state, start["angle"]))
+    own["x"], own["y"] = x + radius * cos, y + radius * sin
+    own["nose_x"], own["nose_y"] = cos_and_sin(draw(state, start["heading"]))
+    own["hp"], own["missiles"], own["loaded_at"] = 1, own["first_missiles"], 0
     own["radar"], own["lock"], own["cursor"] = Radar.OFF.value, ABSENT, FINISHED
     for message in range(state["message_count"]):
         own["heard_at"][message] = NEVER

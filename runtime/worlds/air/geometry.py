@@ -8,9 +8,46 @@ from warlang.runtime.native.jit import inlined
 
 # No length or angle that a controller computes is taken as larger, so squares cannot overflow.
 LARGEST = 1e15
-# Pursuit and flight keep most angles within this many radians of the nose or the tail. There a few
-# terms of a series are exact to rounding, and far quicker than the library's functions.
-SMALL = 1 / 64
+
+# Systems differ in the last bit of `sin`, `cos` and `atan2`, and one bit can change a game. These
+# series use only arithmetic, which is the same everywhere. Their highest terms come first.
+SINE_TERMS = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(8, -1, -1))
+COSINE_TERMS = tuple((-1) ** n / math.factorial(2 * n) for n in range(8, -1, -1))
+ARCTANGENT_TERMS = tuple((-1) ** n / (2 * n + 1) for n in range(8, -1, -1))
+TANGENTS = (0.0, 2 - math.sqrt(3), 1 / math.sqrt(3), 1.0)  # of 0, 15, 30 and 45 degrees
+
+
+def cos_and_sin_of(degrees: float) -> tuple[float, float]:
+    """For Python. Kernels call it as `cos_and_sin`."""
+    quarters = math.floor(degrees * (1 / 90) + 0.5)
+    rest, cos, sin = (degrees - 90 * quarters) * (math.pi / 180), 0.0, 0.0
+    for index in range(len(SINE_TERMS)):
+        cos, sin = (
+            cos * (rest * rest) + COSINE_TERMS[index],
+            sin * (rest * rest) + SINE_TERMS[index],
+        )
+    cos, sin = (-sin * rest, cos) if quarters & 1 else (cos, sin * rest)
+    return (-cos, -sin) if quarters & 2 else (cos, sin)
+
+
+cos_and_sin = inlined(cos_and_sin_of)
+
+
+@inlined
+def direction_of(x: float, y: float) -> float:
+    """In degrees from -180 to 180. It is 0 for the vector (0, 0)."""
+    low, high = min(abs(x), abs(y)), max(abs(x), abs(y))
+    if high == 0:
+        return 0.0
+    # The series is short for what is left after the nearest multiple of 15 degrees.
+    nearest = (low > 0.13 * high) + (low > 0.41 * high) + (low > 0.77 * high)
+    rest, angle = (low - TANGENTS[nearest] * high) / (high + TANGENTS[nearest] * low), 0.0
+    for term in ARCTANGENT_TERMS:
+        angle = angle * (rest * rest) + term
+    angle = 15 * nearest + angle * rest * (180 / math.pi)
+    angle = 90 - angle if abs(y) > abs(x) else angle
+    angle = 180 - angle if x < 0 else angle
+    return -angle if y < 0 else angle
 
 
 @inlined
@@ -25,21 +62,14 @@ def length(x: float, y: float) -> float:
 
 @inlined
 def angle_from_nose(body: np.void, x: float, y: float) -> float:
-    """From -180 to 180, with left positive. It is 0 for the vector (0, 0)."""
-    # Adding 0 turns -0.0 into 0.0, which `atan2` would take for the opposite direction.
-    along = body["nose_x"] * x + body["nose_y"] * y + 0.0
-    across = body["nose_x"] * y - body["nose_y"] * x + 0.0
-    if abs(across) >= SMALL * abs(along):
-        return math.degrees(math.atan2(across, along))
-    slope = across / along
-    square = slope * slope
-    angle = slope - slope * square * (1 / 3 - square * (1 / 5 - square * (1 / 7)))
-    return math.degrees(angle) + (0.0 if along > 0 else math.copysign(180.0, across))
+    """From -180 to 180, with left positive."""
+    nose_x, nose_y = body["nose_x"], body["nose_y"]
+    return direction_of(nose_x * x + nose_y * y, nose_x * y - nose_y * x)
 
 
 @inlined
 def heading_of(body: np.void) -> float:
-    return math.degrees(math.atan2(body["nose_y"], body["nose_x"]))
+    return direction_of(body["nose_x"], body["nose_y"])
 
 
 @inlined
@@ -56,13 +86,7 @@ def turned_by(body: np.void, airframe: np.void, angle: float) -> tuple[float, fl
         angle -= 360 * np.floor((angle + 180) * (1 / 360))
     if abs(angle) >= airframe["turn"]:
         return rotated(body, airframe["turn_cos"], math.copysign(airframe["turn_sin"], angle))
-    radians = math.radians(angle)
-    if abs(radians) >= SMALL:
-        return rotated(body, math.cos(radians), math.sin(radians))
-    square = radians * radians
-    cos = 1 - square * (1 / 2 - square * (1 / 24 - square * (1 / 720)))
-    sin = radians - radians * square * (1 / 6 - square * (1 / 120 - square * (1 / 5040)))
-    return rotated(body, cos, sin)
+    return rotated(body, *cos_and_sin(angle))
 
 
 @inlined

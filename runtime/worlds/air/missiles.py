@@ -4,13 +4,15 @@ import numpy as np
 
 from warlang.runtime.chance import uniform
 from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.native.memory import record_in
+from warlang.runtime.native.memory import record_in, words_of
 from warlang.runtime.worlds.air.events import Fate
 from warlang.runtime.worlds.air.geometry import closest_approach, turned_along
 from warlang.runtime.worlds.air.recording import record_burst, record_launch
 from warlang.runtime.worlds.air.senses import aircraft
+from warlang.runtime.worlds.air.state import MISSILE
 
 FLYING = -1  # in place of a `Fate`
+MISSILE_WORDS = MISSILE.itemsize // 8
 
 
 @inner
@@ -69,13 +71,7 @@ def fly_missiles(state: np.void) -> bool:
         if state["event_capacity"]:
             record_burst(state, missile, fate)
         state["in_flight"] -= 1
-        overwrite(missile, record_in(state, "missiles", state["in_flight"]))
+        last = record_in(state, "missiles", state["in_flight"])
+        for word in range(MISSILE_WORDS):
+            words_of(missile)[word] = words_of(last)[word]
     return has_killed
-
-
-@inlined
-def overwrite(missile: np.void, other: np.void) -> None:
-    missile["x"], missile["y"] = other["x"], other["y"]
-    missile["nose_x"], missile["nose_y"] = other["nose_x"], other["nose_y"]
-    missile["number"], missile["age"] = other["number"], other["age"]
-    missile["shooter"], missile["target"] = other["shooter"], other["target"]

@@ -1,10 +1,9 @@
 """Lays out a scenario in the air world's records."""
 
-import math
-
 import numpy as np
 
 from warlang.runtime.native.block import Block
+from warlang.runtime.worlds.air.geometry import cos_and_sin_of
 from warlang.runtime.worlds.air.state import STATE
 from warlang.runtime.worlds.air.vocabulary import DEFAULT_STATS
 from warlang.runtime.worlds.game import Arena
@@ -14,13 +13,12 @@ from warlang.runtime.worlds.vocabulary import Change, Stats
 
 def set_airframe(airframe: np.void, stats: Stats) -> None:
     airframe["speed"], airframe["turn"] = stats["speed"], stats["turn"]
-    airframe["turn_cos"] = math.cos(math.radians(stats["turn"]))
-    airframe["turn_sin"] = math.sin(math.radians(stats["turn"]))
+    airframe["turn_cos"], airframe["turn_sin"] = cos_and_sin_of(stats["turn"])
 
 
 def set_sensors(own: np.void, stats: Stats) -> None:
     own["radar_range"], own["cone"] = stats.get("radar", -1), stats.get("cone", 0)
-    edge = math.cos(math.radians(own["cone"] / 2))
+    edge, _ = cos_and_sin_of(own["cone"] / 2)
     # Rounding must not give an all-round radar a blind spot dead astern.
     own["cone_edge"] = edge * abs(edge) if own["cone"] < 360 else -2
     own["warning_range"] = stats["warning"]
@@ -42,7 +40,7 @@ def lay_aircraft(own: np.void, placement: Placement, types: list[Stats]) -> None
     set_sensors(own, stats)
     set_start(own["start"], placement)
     if "weapon" in stats:
-        own["stock"], own["reload"] = stats["missiles"], stats["reload"]
+        own["first_missiles"], own["reload"] = stats["missiles"], stats["reload"]
         weapon = types[int(stats["weapon"])]
         set_airframe(own["weapon"], weapon)
         for name in ("fuel", "fuse", "kill_near", "kill_far"):

@@ -11,13 +11,6 @@ from warlang.runtime.worlds.referee import record
 
 
 @inner
-def note(
-    state: np.void, kind: Event, unit: int, values: tuple[float, float, float, float, float, float]
-) -> None:
-    record(state, kind.value, unit, values)
-
-
-@inner
 def record_picture(state: np.void) -> None:
     for unit in range(state["side_starts"][2]):
         own = aircraft(state, unit)
@@ -26,35 +19,35 @@ def record_picture(state: np.void) -> None:
         if state["time"] == 0:
             reach = max(own["radar_range"], 0.0)
             what = float(own["side"]), float(own["type"]), float(own["squad"])
-            note(state, Event.RADAR, unit, (reach, own["cone"], *what, 0.0))
+            record(state, Event.RADAR.value, unit, (reach, own["cone"], *what))
         pose, radar = (own["x"], own["y"], heading_of(own)), float(own["radar"])
-        note(state, Event.TRACK, unit, (*pose, radar, float(own["lock"]), own["missiles"]))
+        record(state, Event.TRACK.value, unit, (*pose, radar, float(own["lock"]), own["missiles"]))
         for index in range(own["contact_count"]):
             enemy = float(contact(state, unit, index))
-            note(state, Event.CONTACT, unit, (enemy, 0.0, 0.0, 0.0, 0.0, 0.0))
+            record(state, Event.CONTACT.value, unit, (enemy,))
     for index in range(state["in_flight"]):
         missile = record_in(state, "missiles", index)
         pose = missile["x"], missile["y"], heading_of(missile)
         identity = float(missile["number"]), float(missile["target"])
-        note(state, Event.MISSILE, missile["shooter"], (*pose, *identity, 0.0))
+        record(state, Event.MISSILE.value, missile["shooter"], (*pose, *identity))
 
 
 @inner
 def record_launch(state: np.void, missile: np.void) -> None:
     what = missile["x"], missile["y"], float(missile["number"]), float(missile["target"])
-    note(state, Event.LAUNCH, missile["shooter"], (*what, 0.0, 0.0))
+    record(state, Event.LAUNCH.value, missile["shooter"], what)
 
 
 @inner
 def record_burst(state: np.void, missile: np.void, fate: int) -> None:
     what = missile["x"], missile["y"], float(missile["number"]), float(missile["target"])
-    note(state, Event.BURST, missile["shooter"], (*what, float(fate), 0.0))
+    record(state, Event.BURST.value, missile["shooter"], (*what, float(fate)))
     if fate == Fate.KILLED.value:
         target, shooter = aircraft(state, missile["target"]), float(missile["shooter"])
         where = target["x"], target["y"]
-        note(state, Event.KILL, missile["target"], (*where, shooter, 0.0, 0.0, 0.0))
+        record(state, Event.KILL.value, missile["target"], (*where, shooter))
 
 
 @inner
 def record_message(state: np.void, unit: int, message: int) -> None:
-    note(state, Event.MESSAGE, unit, (float(message), 0.0, 0.0, 0.0, 0.0, 0.0))
+    record(state, Event.MESSAGE.value, unit, (float(message),))

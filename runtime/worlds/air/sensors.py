@@ -37,7 +37,7 @@ def warn(own: np.void, threat: int, source: np.void) -> None:
 
 
 @inlined
-def sweep(state: np.void, own: np.void) -> None:
+def find_contacts(state: np.void, own: np.void) -> None:
     """Find the contacts of a radar that is on. One that loses its lock searches at once."""
     if own["radar"] == Radar.LOCKED.value:
         target = aircraft(state, own["lock"])
@@ -67,7 +67,7 @@ def sense(state: np.void) -> None:
     for unit in range(count):
         own = aircraft(state, unit)
         if own["hp"] > 0 and own["radar"] != Radar.OFF.value:
-            sweep(state, own)
+            find_contacts(state, own)
     for index in range(state["in_flight"]):
         missile = record_in(state, "missiles", index)
         target = aircraft(state, missile["target"])

@@ -7,8 +7,9 @@ from warlang.runtime.native.memory import call, callback_signature, record_at, r
 from warlang.runtime.worlds.game import ABSENT, ADVANCE, APPLY, DECIDE, RESET, SURVIVOR
 from warlang.runtime.worlds.grid.actions.manoeuvres import manoeuvre
 from warlang.runtime.worlds.grid.paths.first_step import find_shortest, is_cut_off
-from warlang.runtime.worlds.grid.paths.wave_search import finder
+from warlang.runtime.worlds.grid.paths.wavefront_finder import finder
 from warlang.runtime.worlds.grid.preparation import prepare
+from warlang.runtime.worlds.grid.rules.changes import exact_hp
 from warlang.runtime.worlds.grid.rules.cycles import looks_familiar
 from warlang.runtime.worlds.grid.rules.resolving import resolve
 from warlang.runtime.worlds.grid.rules.turns import apply, decide, has_free_units
@@ -16,31 +17,31 @@ from warlang.runtime.worlds.grid.rules.upkeep import (
     FINISH_TICK,
     FINISH_TICK_AND_SKIP,
     START,
-    attend,
+    upkeep,
 )
 from warlang.runtime.worlds.grid.state.layout import NEVER, STATE
 from warlang.runtime.worlds.grid.state.wheel import next_due
 
 __all__ = ["SERVICES", "play", "prepare", "step"]
 
-SERVICES = (find_shortest, attend, manoeuvre, finder(1, 1), is_cut_off)
+SERVICES = (find_shortest, upkeep, manoeuvre, finder(1, 1), is_cut_off)
 
 
 @inlined
 def reset(state: np.void) -> None:
-    call(state["attend"], state, START, 0, 0)
+    call(state["upkeep"], state, START, 0, 0)
 
 
 @inlined
 def advance(state: np.void, until: int, task: int) -> bool:
     """Go to the next tick at which anything can happen, or `until`. Return whether it is the last.
 
-    Most ticks hold nothing but orders. All else waits for the alarm, which `attend` sets.
+    Most ticks hold nothing but orders. All else waits for the alarm, which `upkeep` sets.
     """
     state["time"], state["claim_count"] = min(next_due(state), state["stop"], until), 0
     resolve(state)
-    needs_attention = state["time"] >= state["alarm"] or looks_familiar(state)
-    return needs_attention and call(state["attend"], state, task, 0, 0) != 0
+    needs_upkeep = state["time"] >= state["alarm"] or looks_familiar(state)
+    return needs_upkeep and call(state["upkeep"], state, task, 0, 0) != 0
 
 
 @inlined
@@ -57,6 +58,8 @@ def list_survivors(state: np.void) -> None:
             lives = unit["hp"] > 0
             survivor["x"], survivor["y"] = unit["x"] * lives, unit["y"] * lives
             survivor["load"] = unit["load"] * lives
+            if lives and state["resolve_with_effects"]:
+                survivor["hp"] = exact_hp(state, who)
             count += 1
     for index in range(count, state["survivor_room"]):
         survivor = record_at(state["survivors"], index, SURVIVOR)

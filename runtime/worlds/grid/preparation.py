@@ -10,32 +10,27 @@ from warlang.runtime.worlds.game import Arena
 from warlang.runtime.worlds.grid.actions import engaging, errands
 from warlang.runtime.worlds.grid.actions.manoeuvres import manoeuvre
 from warlang.runtime.worlds.grid.paths.finders import (
-    delays_for_waves,
-    wave_lengths,
-    wave_sizes,
+    wavefront_delays,
+    wavefront_lengths,
+    wavefront_sizes,
     wire_finders,
 )
 from warlang.runtime.worlds.grid.rules import economy, effects, fog
 from warlang.runtime.worlds.grid.rules.cycles import REMEMBERED_WORDS, STATE_WORDS
-from warlang.runtime.worlds.grid.rules.upkeep import attend
+from warlang.runtime.worlds.grid.rules.upkeep import upkeep
 from warlang.runtime.worlds.grid.state.layout import (
     BLOCKS_LINE,
     BLOCKS_WATCHING,
     COST_LISTS,
-    DELIVERING,
     EMPTY,
-    FIELD_PRICE,
     GUIDES_PER_CELL,
-    HARVESTING,
-    MAKING,
     NEVER,
     NO_REGION,
     OWNERS,
     SLOPE,
     STATE,
-    STRIKING,
+    TABLE_PRICE,
     TYPE,
-    USING,
     WALL,
 )
 from warlang.runtime.worlds.grid.state.nearest import FAR_AWAY, PLACES, RUN, RUN_BITS
@@ -62,15 +57,15 @@ from warlang.runtime.worlds.setup import (
 )
 from warlang.runtime.worlds.vocabulary import Change
 
-FIELD_CACHE_BYTES = 64 << 20  # for each worker, and as many again for guides
+TABLE_CACHE_BYTES = 64 << 20  # for each worker, and as many again for guides
 
 
 def prepare(setup: Setup) -> Arena:
     terrain = setup.terrain
     assert terrain is not None
-    delays = delays_for_waves(terrain, len(setup.placements))
-    sizes = sizes_of(setup, terrain) | wave_sizes(terrain, len(setup.placements), delays)
-    block = Block(STATE, lengths_of(setup, sizes) | wave_lengths(sizes))
+    delays = wavefront_delays(terrain)
+    sizes = sizes_of(setup, terrain) | wavefront_sizes(terrain, len(setup.placements), delays)
+    block = Block(STATE, lengths_of(setup, sizes) | wavefront_lengths(sizes))
     block.header["delays"][0, : len(delays)] = delays
     state = block.header[0]
     for name, size in sizes.items():
@@ -90,20 +85,19 @@ def prepare(setup: Setup) -> Arena:
 
 def wire_callbacks(state: np.void, setup: Setup) -> None:
     """Asking for an address compiles the callback, so none is asked for without need."""
-    state["attend"] = attend.address
+    state["upkeep"] = upkeep.address
     wire_finders(state)
-    begin, finish = state["begin"], state["finish"]
+    begin = state["begin"]
     begin[:] = manoeuvre.address
     if "engage" in setup.actions:
         begin[ENGAGE] = engaging.engage.address
     if setup.abilities:
         begin[USE_ABILITY] = effects.begin_ability.address
-        finish[USING] = effects.finish_ability.address
-    if setup.has_own_strike:
-        finish[STRIKING] = effects.finish_strike.address
+    if setup.has_effects:
+        state["resolve_with_effects"] = effects.resolve_with_effects.address
     if setup.has_economy:
         begin[MAKE], begin[BUILD] = economy.begin_making.address, errands.build.address
-        finish[[HARVESTING, DELIVERING, MAKING]] = economy.finish_work.address
+        state["finish_work"] = economy.finish_work.address
         state["compact_units"] = economy.compact_units.address
     if setup.fog:
         begin[EXPLORE] = errands.explore.address
@@ -115,9 +109,10 @@ def wire_callbacks(state: np.void, setup: Setup) -> None:
 def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
     stride, strip = terrain.width + 2, terrain.height + 2
     words, cells = strip * (-(-terrain.width // 64) + 2), stride * strip
-    field_bytes = (words - 2 * strip) * SLOPE.itemsize + 4 * cells
-    most_fields = min(cells, FIELD_CACHE_BYTES // field_bytes)
-    is_slow = any(each.slowness != NORMAL_SLOWNESS for each in terrain.grounds)
+    table_bytes = (words - 2 * strip) * SLOPE.itemsize + 4 * cells
+    most_tables = min(cells, TABLE_CACHE_BYTES // table_bytes)
+    slowest = max((each.slowness for each in terrain.grounds), default=NORMAL_SLOWNESS)
+    is_slow = slowest > NORMAL_SLOWNESS
     can_grow = any(each.makes for each in setup.types)
     most_made = min(2 * MAX_LIVING, terrain.walls.count(0)) if can_grow else 0
     room = len(setup.placements) + most_made + MAX_DEAD * can_grow
@@ -135,31 +130,36 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
         "unit_room": room,
         "plot_room": room + RUN,
         "own_stat_count": len(setup.own_stats),
-        "variable_count": len(setup.variables),
+        "variable_count": len(setup.variables) + setup.has_effects,
+        "has_own_strike": setup.has_own_strike,
+        "has_cover": any(each.blocks_sight for each in terrain.grounds),
+        "no_way": terrain.width * terrain.height * slowest // NORMAL_SLOWNESS,
         "has_slow_ground": is_slow,
-        "most_guides": min(GUIDES_PER_CELL * cells, FIELD_CACHE_BYTES // (2 * cells)) * is_slow,
+        "most_guides": min(GUIDES_PER_CELL * cells, TABLE_CACHE_BYTES // (4 * cells)) * is_slow,
         "mark": 1,
-        "most_fields": most_fields,
-        # If most cells can keep a field, building them all takes a tenth of a second.
-        "field_price": 0 if 2 * most_fields > cells else FIELD_PRICE * cells,
+        "most_tables": most_tables,
+        # If most cells can keep a table, building them all takes a tenth of a second.
+        "table_price": 0 if 2 * most_tables > cells else TABLE_PRICE * cells,
     }
 
 
 def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
     room, cells, words = sizes["unit_room"], sizes["cell_count"], sizes["word_count"]
-    types, placed, fields = sizes["type_count"], sizes["placed_count"], sizes["most_fields"]
-    slow_cells = cells * sizes["has_slow_ground"]
+    types, placed, tables = sizes["type_count"], sizes["placed_count"], sizes["most_tables"]
+    slow_cells, variables = cells * sizes["has_slow_ground"], room * sizes["variable_count"]
     ranges = int(hypot(sizes["width"], sizes["height"])) + 1  # a longer one never needs a path
     return {
-        **dict.fromkeys(("units", "hidden", "dying", "foes"), room),
+        **dict.fromkeys(("units", "hidden", "dying", "due_units", "foes"), room),
         "roster": OWNERS * room,
         **dict.fromkeys(("plotted_x", "plotted_y"), OWNERS * sizes["plot_room"]),
-        **dict.fromkeys(("cells", "areas", "area_boxes", "fields", "cover"), cells),
+        **dict.fromkeys(("cells", "areas", "area_boxes", "tables", "cover"), cells),
         "slowness": slow_cells,
         "marks": max(slow_cells, cells * setup.fog),
         **dict.fromkeys(("waiting", "stack"), 4 * slow_cells + 1),
         "cost_lists": COST_LISTS * sizes["has_slow_ground"],
-        **dict.fromkeys(("variables", "remembered_variables"), room * len(setup.variables)),
+        **dict.fromkeys(("variables", "remembered_variables", "changes", "changed"), variables),
+        **dict.fromkeys(("cells_to_cover", "beams"), 2 * cells * sizes["has_cover"]),
+        "seen_runs": cells,
         **dict.fromkeys(("reached", "pocket", "spare"), words),
         "unblocked": sizes["both_ways_count"],
         "claims": room + 1,
@@ -171,7 +171,7 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         "places": RUN,
         "types": types,
         "own_stats": types * len(setup.own_stats),
-        "first_variables": types * len(setup.variables),
+        "first_variables": types * sizes["variable_count"],
         "guides": GUIDES_PER_CELL * slow_cells,
         "guide_costs": sizes["most_guides"] * cells,
         "recipes": types * types,
@@ -183,8 +183,8 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         "region_starts": len(setup.regions) + 1,
         "rims": ranges,
         "offsets": 4 * ranges * ranges,
-        "slopes": 2 * words + fields * (words - 2 * sizes["strip"]),
-        "distances": fields * cells,
+        "slopes": 2 * words + tables * (words - 2 * sizes["strip"]),
+        "distances": tables * cells,
         "goals": cells + 1,
         "queue": max(cells, room),
     }
@@ -193,6 +193,12 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
 def by_cell(terrain: Terrain, rows: bytes, border: int) -> np.ndarray:
     inside = np.frombuffer(rows, np.uint8).reshape(terrain.height, terrain.width)
     return np.pad(inside, 1, constant_values=border).ravel()
+
+
+def cells_to_next(flags: np.ndarray) -> np.ndarray:
+    """For each place, how far on the first flag is, or else the end."""
+    places = np.arange(len(flags))
+    return np.minimum.accumulate(np.where(flags, places, len(flags))[::-1])[::-1] - places
 
 
 def lay_terrain(block: Block, setup: Setup, terrain: Terrain) -> None:
@@ -205,7 +211,9 @@ def lay_terrain(block: Block, setup: Setup, terrain: Terrain) -> None:
     hides = np.array([each.blocks_sight for each in grounds])[ground_of_cell]
     is_plain_wall = (walls != 0) & (ground_of_cell == 0)
     block.array("cover")[:] = hides * (BLOCKS_LINE | BLOCKS_WATCHING) + is_plain_wall * BLOCKS_LINE
-    block.header["has_cover"] = hides.any()
+    if block.header["has_cover"]:
+        rightward, leftward = cells_to_next(hides), cells_to_next(hides[::-1])[::-1]
+        block.array("cells_to_cover")[:] = np.append(rightward, leftward)
     if block.header["has_slow_ground"]:
         block.array("slowness")[:] = np.array([each.slowness for each in grounds])[ground_of_cell]
     block.array("boxes")[:] = [box for each in setup.regions for box in each.rectangles]
@@ -219,7 +227,9 @@ def lay_types(block: Block, setup: Setup) -> None:
     for name in TYPE.names or ():
         types[name] = [each.stats.get(name, 0) for each in setup.types]
     block.array("own_stats")[:] = [value for each in setup.types for value in each.own_stats]
-    block.array("first_variables")[:] = [value for each in setup.types for value in each.variables]
+    first_variables = block.array("first_variables").reshape(count, -1)
+    first_variables[:, : len(setup.variables)] = [each.variables for each in setup.types]
+    types["fighter"] = [each.is_fighter for each in setup.types]
     types["max_damage"] = np.maximum(types["max_damage"], types["damage"])
     types["carry"] = np.maximum(types["carry"], 1)
     for index, each in enumerate(setup.types):

@@ -7,9 +7,10 @@ from warlang.runtime.native.bits import int64
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.paths.fields import distances_from
+from warlang.runtime.worlds.grid.paths.distance_tables import distances_from
+from warlang.runtime.worlds.grid.paths.guides import slow_steps
 from warlang.runtime.worlds.grid.rules.arrivals import takes_part
-from warlang.runtime.worlds.grid.rules.changes import set_hp, set_variable
+from warlang.runtime.worlds.grid.rules.changes import exact_hp, set_hp, set_variable
 from warlang.runtime.worlds.grid.state.board import (
     cell_at,
     half_width,
@@ -32,7 +33,7 @@ from warlang.runtime.worlds.grid.state.sight import is_clear
 from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
 from warlang.runtime.worlds.setup import NEUTRAL
 
-__all__ = ["STATE", "inside", "int64", "nearest", "set_hp", "set_variable", "uniform"]
+__all__ = ["STATE", "exact_hp", "inside", "int64", "nearest", "set_hp", "set_variable", "uniform"]
 
 
 @inlined
@@ -81,7 +82,7 @@ def busy(state: np.void, who: int) -> int:
 
 
 @inlined
-def is_making(state: np.void, who: int) -> bool:
+def making(state: np.void, who: int) -> bool:
     return known_order(state, unit(state, who)) == MAKING
 
 
@@ -91,6 +92,16 @@ def next_cell(state: np.void, who: int) -> tuple[int, int]:
     if known_order(state, other) == STEPPING:
         return int64(other["aim_x"]), int64(other["aim_y"])
     return int64(other["x"]), int64(other["y"])
+
+
+@inlined
+def next_x(state: np.void, who: int) -> int:
+    return next_cell(state, who)[0]
+
+
+@inlined
+def next_y(state: np.void, who: int) -> int:
+    return next_cell(state, who)[1]
 
 
 @inner
@@ -117,12 +128,18 @@ def distance(state: np.void, me: int, who: int) -> int:
 
 
 @inlined
-def steps(state: np.void, me: int, who: int) -> int:
+def steps(state: np.void, me: int, who: int) -> float:
     source, end = unit(state, me)["cell"], unit(state, who)["cell"]
     if not unit(state, who)["move"]:
-        source, end = end, source  # Its field will serve again.
-    walked = numbers_in(state, "distances")[distances_from(state, source) + end]
-    return min(walked, state["width"] * state["height"])
+        source, end = end, source  # The distances from a building will serve again.
+    return steps_between(state, source, end)
+
+
+@inlined
+def steps_between(state: np.void, source: int, end: int) -> float:
+    if rarely(state["has_slow_ground"] != 0):
+        return slow_steps(state, source, end)
+    return min(numbers_in(state, "distances")[distances_from(state, source) + end], state["no_way"])
 
 
 @inlined
@@ -241,9 +258,8 @@ def can_deliver(state: np.void, me: int, who: int) -> bool:
 
 @inlined
 def own_stat(state: np.void, who: int, index: int) -> float:
-    return numbers_in(state, "own_stats")[
-        unit(state, who)["type"] * state["own_stat_count"] + index
-    ]
+    first = unit(state, who)["type"] * state["own_stat_count"]
+    return numbers_in(state, "own_stats")[first + index]
 
 
 @inlined

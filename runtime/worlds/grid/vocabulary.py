@@ -1,5 +1,9 @@
 """What the grid world offers to the language."""
 
+from typing import Any
+
+from attrs import evolve
+
 from warlang.runtime.worlds.types import PLAIN, TICKS, Sort, Type
 from warlang.runtime.worlds.vocabulary import (
     Action,
@@ -76,44 +80,39 @@ def relative(
     )
 
 
+def timed(name: str, type: Type, doc: str, **traits: Any) -> Attribute:
+    """One that orders change. The sense of its name gives it."""
+    return Attribute(name, type, f"senses.{name}(state, {{unit}})", doc, Change.TICK, **traits)
+
+
+HP = Attribute("hp", PLAIN, of_unit("hp"), "Hit points left.", Change.EFFECT)
+IS_FIGHTER = "Whether it has a strike, or an ability that can hurt an enemy."
+
 ATTRIBUTES = (
-    Attribute("hp", PLAIN, of_unit("hp"), "Hit points left.", Change.EFFECT),
+    HP,
     fixed("max_hp", PLAIN, "The hit points of its type.", "hp"),
     fixed("damage", PLAIN, "The least that its strike takes, or 0."),
     fixed("range", PLAIN, "How far its strike reaches, or 0."),
     fixed("move", TICKS, "How long its step takes, or 0 if it cannot move."),
     fixed("attack", TICKS, "How long its strike takes, or 0."),
-    fixed("fighter", Sort.BOOL, "Whether it can attack.", "range"),
+    fixed("fighter", Sort.BOOL, IS_FIGHTER, "range"),
     Attribute("x", PLAIN, of_unit("x"), "Its column, from 0 at the left.", Change.STEP),
     Attribute("y", PLAIN, of_unit("y"), "Its row, from 0 at the top.", Change.STEP),
-    Attribute("busy", TICKS, "senses.busy(state, {unit})", "Ticks left on its order.", Change.TICK),
-    Attribute(
-        "next_x",
-        PLAIN,
-        "senses.next_cell(state, {unit})[0]",
-        "The column that it is stepping to, or else its own.",
-        Change.TICK,
-    ),
-    Attribute(
-        "next_y",
-        PLAIN,
-        "senses.next_cell(state, {unit})[1]",
-        "The row that it is stepping to, or else its own.",
-        Change.TICK,
-    ),
-    Attribute(
+    timed("busy", TICKS, "Ticks left on its order."),
+    timed("next_x", PLAIN, "The column that it is stepping to, or else its own."),
+    timed("next_y", PLAIN, "The row that it is stepping to, or else its own."),
+    timed(
         "incoming",
         PLAIN,
-        "senses.incoming(state, {unit})",
         "The damage of the strikes under way that it will not step out of.",
-        Change.TICK,
         costly=True,
     ),
     relative("distance", PLAIN, "Cells from `me`, across plus down."),
     relative(
         "steps",
         PLAIN,
-        "Steps from `me` round the walls, or the number of cells on the map if there is no way.",
+        "Steps from `me` round the walls, each counted by its `slows`. With no way, it is the "
+        "number of cells on the map, times the greatest `slows`.",
         costly=True,
     ),
     relative(
@@ -160,20 +159,9 @@ ATTRIBUTES = (
     fixed("sight", PLAIN, "How far it sees under fog."),
     fixed("harvester", Sort.BOOL, "Whether it can harvest.", "harvest"),
     fixed("stores", Sort.BOOL, "Whether it takes deliveries."),
-    Attribute(
-        "making",
-        Sort.BOOL,
-        "senses.is_making(state, {unit})",
-        "Whether it is making a unit.",
-        Change.TICK,
-    ),
-    Attribute(
-        "stock",
-        PLAIN,
-        "senses.stock(state, {unit})",
-        "Its side's stock, less the cost of what is being made.",
-        Change.TICK,
-        of_enemies=False,
+    timed("making", Sort.BOOL, "Whether it is making a unit."),
+    timed(
+        "stock", PLAIN, "Its side's stock, less the cost of what is being made.", of_enemies=False
     ),
 )
 
@@ -301,7 +289,7 @@ USE_ABILITY = len(ACTIONS)
 OWN_RULES = OwnRules(
     stat_code="senses.own_stat(state, {unit}, {index})",
     variable_code="senses.variable(state, {unit}, {index})",
-    set_variable_code="senses.set_variable(state, {unit}, {index}, {value} + 0.0)",
+    set_variable_code="senses.set_variable(state, {unit}, {index}, {value} + 0.0, {is_assigned})",
     set_hp_code="senses.set_hp(state, {unit}, float({value}))",
     chance_code="(senses.uniform(state) < {probability})",
     chosen_code='senses.chosen(state)[{depth} * state["unit_room"] + {index}]',
@@ -317,6 +305,10 @@ OWN_RULES = OwnRules(
         Change.NOTHING,
     ),
     ability_action=USE_ABILITY,
+    attributes=(
+        evolve(HP, code="senses.exact_hp(state, {unit})"),
+        fixed("fighter", Sort.BOOL, IS_FIGHTER),
+    ),
 )
 
 

@@ -12,7 +12,6 @@ from grid.grid_games import DIRECTIONS, drawn, evaluator_of, events_of, model_of
 from grid.test_grid_paths import random_chase
 
 from warlang.runtime.worlds.grid.events import Event
-from warlang.runtime.worlds.grid.paths import finders
 from warlang.runtime.worlds.setup import Ground
 
 
@@ -45,8 +44,7 @@ def on_random_ground(rng, model, slowness):
     "tenths", [(12, 20, 70), (15, 20, 160), (30,), (20, 100), (30, 50, 70)], ids=str
 )
 @pytest.mark.parametrize("shape", [(2, 30), (12, 12), (70, 6)], ids=str)
-def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape, tenths, monkeypatch):
-    monkeypatch.setattr(finders, "waves_pay", lambda *_: True)
+def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape, tenths):
     rng, steps = random.Random(str(shape)), 0
     for _ in range(8):
         text, free, goals_of = random_chase(rng, *shape)
@@ -54,8 +52,8 @@ def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape, t
         model, slowness = on_random_ground(rng, model, tenths)
         evaluator, cells, setup = evaluator_of(model), {}, model.setup
         events = events_of(evaluator)
-        has_waves = evaluator.worker().arena.state["ground_count"] > 0
-        assert has_waves == (12 not in tenths)
+        has_wavefronts = evaluator.worker().arena.state["ground_count"] > 0
+        assert has_wavefronts == (12 not in tenths)
         for time, kind, who, (x, y, due, _) in events:
             if kind in (Event.STEP_ORDER, Event.WAIT_ORDER) and cells[who] not in goals_of[who]:
                 step = (x, y) if kind is Event.STEP_ORDER else None
@@ -71,7 +69,7 @@ def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape, t
             if kind in (Event.ARRIVAL, Event.STEP_ORDER):
                 free.remove((x, y))
         assert events_of(evaluator) == events, "with the guides of the first game"
-        assert events_of(evaluator_of(model, shortcuts=False)) == events, "with no waves"
+        assert events_of(evaluator_of(model, shortcuts=False)) == events, "with no wavefronts"
     assert steps > 20
 
 
@@ -100,7 +98,7 @@ def test_a_unit_that_sneaks_takes_the_quickest_path_out_of_range(tenths):
     assert detours > 5
 
 
-def test_a_path_may_cost_more_than_a_guide_can_hold():
+def test_a_path_may_cost_more_than_16_bits_hold():
     bog = "terrain Bog = (1, 0)..(89, 1) { slows 100 }\nterrain Ford = (0, 2)..(79, 2) { slows 70 }"
     model = model_of(f"""map 90 x 3\n{bog}\nterrain Mire = (80, 2)..(89, 2) {{ slows 100 }}
     side blue {{ place Light at (0, 0), control Rush }}

@@ -8,12 +8,12 @@ from grid.grid_games import DIRECTIONS, drawn, evaluator_of, events_of, model_of
 
 from warlang.runtime.worlds.grid.events import Event
 
-# The state's fields for each way of guiding a search. A price of 0 builds a field at once.
+# The state's fields for each way of guiding a search. A price of 0 builds a table at once.
 GUIDES = {
-    "true fields": {"field_price": 0},
-    "open fields": {"field_price": 2**60},
-    "a switch in mid-search": {"field_price": 60},
-    "a full cache": {"field_price": 0, "most_fields": 2},
+    "true tables": {"table_price": 0},
+    "open tables": {"table_price": 2**60},
+    "a switch in mid-search": {"table_price": 60},
+    "a full cache": {"table_price": 0, "most_tables": 2},
 }
 # Maps are cut into strips 64 cells wide.
 SHAPES = ((1, 40), (40, 1), (12, 12), (63, 5), (64, 6), (65, 7), (128, 5), (140, 6), (7, 90))
@@ -124,25 +124,25 @@ def round_a_long_wall(width, limit):
     limit {limit} ticks""")
 
 
-def test_a_unit_on_a_winding_way_earns_a_field_as_it_walks():
+def test_a_unit_on_a_winding_way_earns_a_table_as_it_walks():
     model = round_a_long_wall(width=40, limit=160)
     evaluator = evaluator_of(model, shortcuts=False)
     state = evaluator.worker().arena.state
-    state["field_price"] = 1000  # more than any one search costs
+    state["table_price"] = 1000  # more than any one search costs
     events_of(evaluator)
-    assert state["field_count"] == 1
+    assert state["table_count"] == 1
 
 
 @pytest.mark.parametrize("width", [30, 70])
-def test_a_borrowed_field_gives_the_same_steps(width):
+def test_a_borrowed_table_gives_the_same_steps(width):
     rng, borrowed = random.Random(width), 0
     fences = {(x, 4) for x in range(width - 3)} | {(x, 9) for x in range(3, width)}
     for _ in range(12):
         text, free, goals_of = random_chase(rng, width, 14, fences)
         evaluator = evaluator_of(model_of(text), shortcuts=False)
         arena = evaluator.worker().arena
-        arena.state["field_price"] = 300
-        for _ in range(2):  # The second game meets fields that were lent to other units.
+        arena.state["table_price"] = 300
+        for _ in range(2):  # The second game meets tables that were lent to other units.
             check_steps(events_of(evaluator), set(free), goals_of, Counter())
-        borrowed += arena.block.array("fields")["is_borrowed"].sum()
+        borrowed += arena.block.array("tables")["is_borrowed"].sum()
     assert borrowed > 50

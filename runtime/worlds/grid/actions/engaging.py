@@ -12,7 +12,7 @@ from warlang.runtime.native.bits import int64
 from warlang.runtime.native.jit import callback, inlined, inner
 from warlang.runtime.native.memory import callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.actions.orders import begin_step
-from warlang.runtime.worlds.grid.paths.fields import distances_from
+from warlang.runtime.worlds.grid.paths.distance_tables import distances_from
 from warlang.runtime.worlds.grid.paths.first_step import first_step
 from warlang.runtime.worlds.grid.senses import (
     busy,

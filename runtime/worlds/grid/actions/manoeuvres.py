@@ -6,9 +6,10 @@ from warlang.runtime.native.bits import ONE, bit, int64
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.actions.orders import begin_step, whole_reach
-from warlang.runtime.worlds.grid.paths.fields import distances_from
+from warlang.runtime.worlds.grid.paths.distance_tables import distances_from
 from warlang.runtime.worlds.grid.paths.first_step import first_step, searched_step
 from warlang.runtime.worlds.grid.paths.goals import put_goal
+from warlang.runtime.worlds.grid.paths.guides import built_guide, cost_left, cost_through
 from warlang.runtime.worlds.grid.paths.quickest import bar
 from warlang.runtime.worlds.grid.senses import busy, living, member
 from warlang.runtime.worlds.grid.state.board import (
@@ -17,6 +18,7 @@ from warlang.runtime.worlds.grid.state.board import (
     half_width,
     inside,
     squared_distance,
+    step_ticks,
     word_at,
 )
 from warlang.runtime.worlds.grid.state.layout import (
@@ -30,13 +32,7 @@ from warlang.runtime.worlds.grid.state.layout import (
     STATE,
     WALL,
 )
-from warlang.runtime.worlds.grid.vocabulary import (
-    APPROACH_WITHIN,
-    ENTER,
-    QUEUE,
-    RETREAT,
-    SNEAK,
-)
+from warlang.runtime.worlds.grid.vocabulary import APPROACH_WITHIN, ENTER, QUEUE, RETREAT, SNEAK
 
 
 @callback(callback_signature(STATE))
@@ -57,7 +53,7 @@ def manoeuvre(state: np.void, who: int, _second: int, _third: int) -> int:
         if squared_distance(unit, x, y) <= reach * reach:
             return IDLE_TICKS
         if action == QUEUE:
-            direction, patience = way_in_line(state, unit, cell_at(state, x, y))
+            direction, patience = way_in_line(state, unit, x, y)
             if direction == NO_PATH and patience != NEVER:
                 return patience
         elif action == SNEAK:
@@ -69,27 +65,40 @@ def manoeuvre(state: np.void, who: int, _second: int, _third: int) -> int:
 
 @inlined
 def way_back(state: np.void, unit: np.void, target: np.void) -> int:
-    """The direction of the unblocked neighbour that is farthest from the target."""
-    best, farthest = NO_PATH, squared_distance(unit, target["x"], target["y"])
+    """The direction of the unblocked neighbour that gains distance from the target fastest."""
+    best, fastest, now = NO_PATH, 0.0, np.sqrt(squared_distance(unit, target["x"], target["y"]))
     for direction in range(DIRECTION_COUNT):
         step = record_in(state, "directions", direction)
-        square = squared_distance(target, unit["x"] + step["x"], unit["y"] + step["y"])
-        if numbers_in(state, "cells")[unit["cell"] + step["cell"]] == EMPTY and square > farthest:
-            best, farthest = direction, square
+        x, y, cell = unit["x"] + step["x"], unit["y"] + step["y"], unit["cell"] + step["cell"]
+        if numbers_in(state, "cells")[cell] == EMPTY:
+            pace = (np.sqrt(squared_distance(target, x, y)) - now) / step_ticks(state, unit, cell)
+            if pace > fastest:
+                best, fastest = direction, pace
     return best
 
 
 @inlined
-def way_in_line(state: np.void, unit: np.void, goal: int) -> tuple[int, int]:
-    """A step that is on a shortest way round the walls, or else how long until one may be.
+def is_on_the_way(state: np.void, here: int, beside: int, x: int, y: int) -> bool:
+    """Whether the step begins a quickest way round the walls to beside (x, y)."""
+    if state["has_slow_ground"]:
+        goal = x, y, 1, NO_REGION
+        start = built_guide(state, goal)
+        return cost_through(state, start, beside, goal) == cost_left(state, start, here, goal)
+    distances, start = numbers_in(state, "distances"), distances_from(state, cell_at(state, x, y))
+    return distances[start + beside] < distances[start + here]
+
+
+@inlined
+def way_in_line(state: np.void, unit: np.void, x: int, y: int) -> tuple[int, int]:
+    """A step that is on the way, or else how long until one may be.
 
     That time is NEVER if only units that cannot move are in the way.
     """
-    distances, start, patience = numbers_in(state, "distances"), distances_from(state, goal), NEVER
+    patience = NEVER
     for direction in range(DIRECTION_COUNT):
         cell = unit["cell"] + record_in(state, "directions", direction)["cell"]
         content = numbers_in(state, "cells")[cell]
-        if content == WALL or distances[start + cell] >= distances[start + unit["cell"]]:
+        if content == WALL or not is_on_the_way(state, unit["cell"], cell, x, y):
             continue
         if content == EMPTY:
             return direction, 0
@@ -110,7 +119,7 @@ def way_round_fire(state: np.void, who: int, x: int, y: int) -> int:
         if squared_distance(enemy, x, y):
             block_range(state, enemy)
     put_goal(state, 0, x, y)
-    # Waves might read the columns, on which nothing has been blocked.
+    # A wavefront might read the columns, on which nothing has been blocked.
     direction = call(state["find_guided"], state, who, 1, NO_REGION)
     for word in range(state["word_count"]):
         unblocked[word] = spare[word]

@@ -35,7 +35,7 @@ from warlang.runtime.worlds.grid.state.layout import (
     STRIKING,
     WAITING,
     WALL,
-    whole_fields,
+    int32_fields,
 )
 from warlang.runtime.worlds.grid.state.units import drop_order, promise
 from warlang.runtime.worlds.grid.state.wheel import reschedule, schedule, unset_free
@@ -44,7 +44,7 @@ from warlang.runtime.worlds.setup import NEUTRAL, NO_SQUAD
 # An order for the unit with this index. (x, y) is the cell that it is for. `amount` is the length
 # of a wait, the type to make, or else the order's length if that is not 0. Of two that clash,
 # the one with less `luck` is cancelled. A `luck` of 0 leaves that to the `clash` policy.
-COMMAND = np.dtype(whole_fields("unit", "order", "x", "y", "amount", "luck"))
+COMMAND = np.dtype(int32_fields("unit", "order", "x", "y", "amount", "luck"))
 
 
 @inlined

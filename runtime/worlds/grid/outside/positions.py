@@ -7,14 +7,14 @@ from warlang.runtime.native.memory import call, numbers_in, record_in
 from warlang.runtime.worlds.grid.outside.commands import COMMAND, begin_order, is_on_map, length_of
 from warlang.runtime.worlds.grid.rules.upkeep import CLEAR
 from warlang.runtime.worlds.grid.state.board import cell_at
-from warlang.runtime.worlds.grid.state.layout import EMPTY, MAKING, STEPPING, WAITING, whole_fields
+from warlang.runtime.worlds.grid.state.layout import EMPTY, MAKING, STEPPING, WAITING, int32_fields
 from warlang.runtime.worlds.grid.state.units import place
 from warlang.runtime.worlds.setup import NO_SQUAD
 
 # A unit of a game in progress. If it is busy, its order began at `issued`.
 POSITION = np.dtype(
     [
-        *whole_fields("side", "type", "role", "squad", "x", "y", "hp", "load", "cursor", "issued"),
+        *int32_fields("side", "type", "role", "squad", "x", "y", "hp", "load", "cursor", "issued"),
         ("command", COMMAND),
     ]
 )
@@ -39,7 +39,7 @@ def load_position(states: np.ndarray, time: int, units: np.ndarray, by_age: np.n
     """
     state = states[0]
     stream = state["stream"]
-    call(state["attend"], state, CLEAR, 0, 0)
+    call(state["upkeep"], state, CLEAR, 0, 0)
     state["time"], state["stream"] = time, stream
     state["unit_count"] = state["next_id"] = len(units)
     arrival = record_in(state, "arrivals", state["placed_count"])

@@ -18,7 +18,15 @@ TAKES_UNIT = (*(next(iter(each.parameters.values()), None) in UNIT_SORTS for eac
 
 @cold
 def note(state: np.void, kind: int, unit_id: int, a: int, b: int, c: int, d: int) -> None:
-    record(state, kind, unit_id, (float(a), float(b), float(c), float(d), 0.0, 0.0))
+    record(state, kind, unit_id, (float(a), float(b), float(c), float(d)))
+
+
+@cold
+def note_strike(state: np.void, unit: np.void, hit: int) -> None:
+    """`hit` is what its cell held."""
+    victim = record_in(state, "units", max(hit, 0))
+    victim_id, left = (victim["id"], victim["hp"]) if hit >= 0 else (np.int32(ABSENT), np.int32(0))
+    note(state, Event.STRIKE.value, unit["id"], unit["aim_x"], unit["aim_y"], victim_id, left)
 
 
 @cold
@@ -29,7 +37,7 @@ def note_order(state: np.void, unit: np.void) -> None:
     wanted, target = record_in(state, "requests", 0), ABSENT
     if state["request_count"] and TAKES_UNIT[wanted["action"]]:
         target = record_in(state, "units", wanted["target"])["id"]
-    values = float(x), float(y), float(unit["due"]), float(product), float(target), 0.0
+    values = float(x), float(y), float(unit["due"]), float(product), float(target)
     record(state, KIND_OF_ORDER[order], unit["id"], values)
 
 

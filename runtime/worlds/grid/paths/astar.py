@@ -1,10 +1,10 @@
 """A* on bitmaps, from the listed goals back to a unit.
 
-A step either leads down the unit's field, which is free, or up it, which makes the path two cells
+A step either leads down the unit's table, which is free, or up it, which makes the path two cells
 longer. So one flood finds every path without a detour, and each further round, of a step in any
 direction and a flood, allows two cells more. A goal joins in the round for its own distance. The
 first round to come beside the unit shows every step that begins a shortest path. In a borrowed
-field, a neighbour that is downhill of the unit is found a round too soon, and must wait.
+table, a neighbour that is downhill of the unit is found a round too soon, and must wait.
 """
 
 import numpy as np
@@ -13,12 +13,12 @@ from warlang.runtime.native.bits import NONE, ONE, bit, int64, lowest
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.paths.fields import charge, steps_uphill
+from warlang.runtime.worlds.grid.paths.distance_tables import charge, steps_uphill
 from warlang.runtime.worlds.grid.paths.floods import (
     ANY_WAY,
     DESCENDING,
-    NO_FIELD,
     NO_SPAN,
+    NO_TABLE,
     Span,
     clear,
     flood,
@@ -31,34 +31,34 @@ from warlang.runtime.worlds.grid.state.layout import (
     BY_OWN_POCKET,
     NEVER,
     NO_PATH,
-    OPEN_FIELD,
+    OPEN_TABLE,
     UNKNOWN,
 )
 
 # With no path, rounds go on to the ends of the map, and one flood would tell sooner. It is tried
-# once the rounds have swept this many times the map's height.
+# once the rounds have scanned this many times the map's height.
 PATIENCE = 5
-ROUND_COST = 8  # in words swept, beyond its sweeps
+ROUND_COST = 8  # in words scanned, beyond its scans
 
 
 @inlined
-def search(state: np.void, unit: np.void, field: int, nearest: int) -> int:
-    """The best direction, NO_PATH, or UNKNOWN if a true field is now worth building.
+def search(state: np.void, unit: np.void, table: int, nearest: int) -> int:
+    """The best direction, NO_PATH, or UNKNOWN if a true table is now worth building.
 
     `nearest` is the least distance of any goal.
     """
-    steps, length = run_rounds(state, unit, field, nearest, NEVER)
+    steps, length = run_rounds(state, unit, table, nearest, NEVER)
     # Paths to a goal all have one parity, so those to half of the goals were counted one too long.
     # That can make false ties, which a search from that half alone settles.
     if steps & (steps - ONE) and length != nearest and state["goal_count"] > 1:
-        shorter, length = run_rounds(state, unit, field, nearest + 1, length)
+        shorter, length = run_rounds(state, unit, table, nearest + 1, length)
         steps = shorter or steps
     return UNKNOWN if length == UNKNOWN else min(lowest(steps), NO_PATH)
 
 
 @inner
 def run_rounds(
-    state: np.void, unit: np.void, field: int, length: int, bound: int
+    state: np.void, unit: np.void, table: int, length: int, bound: int
 ) -> tuple[np.uint64, int]:
     """The first steps of the shortest paths, and their length, trying from `length` on.
 
@@ -68,8 +68,8 @@ def run_rounds(
     reached, mine = numbers_in(state, "reached"), int64(unit["word"])
     grown, touched, next_seeding, steps = NO_SPAN, NO_SPAN, length, NONE
     patience = NEVER if bound != NEVER else 0 if unit["was_cut_off"] else PATIENCE * state["height"]
-    is_borrowed = record_in(state, "fields", unit["cell"])["is_borrowed"] != 0
-    is_charged, waiting = (field == OPEN_FIELD) | is_borrowed, NONE
+    is_borrowed = record_in(state, "tables", unit["cell"])["is_borrowed"] != 0
+    is_charged, waiting = (table == OPEN_TABLE) | is_borrowed, NONE
     while length < bound:
         if patience <= 0:
             if not is_connected(state, unit):
@@ -77,12 +77,12 @@ def run_rounds(
             patience = NEVER
         pending, step = NO_SPAN, step_towards(mine, grown)
         if grown[0] <= grown[1]:
-            (grown, pending), step = widen(state, reached, field, grown, step), -step
+            (grown, pending), step = widen(state, reached, table, grown, step), -step
         if length == next_seeding:
             seeded, next_seeding = seed_goals(state, length, bound == NEVER)
             step = step if pending[0] <= pending[1] else step_towards(mine, seeded)
             pending = joined(pending, seeded)
-        grown = flood(state, reached, field, grown, pending, step, DESCENDING)
+        grown = flood(state, reached, table, grown, pending, step, DESCENDING)
         touched, steps = joined(touched, grown), steps_into(state, reached, mine, unit["x"])
         if steps and rarely(is_borrowed):
             steps, waiting = steps & steps_uphill(state, unit) | waiting, steps
@@ -123,10 +123,8 @@ def seed_goals(state: np.void, length: int, takes_both_parities: bool) -> tuple[
 def is_connected(state: np.void, unit: np.void) -> bool:
     """Whether the unit has a path to any goal. It floods from the end that `was_cut_off` blames."""
     pocket, first = numbers_in(state, "pocket"), record_in(state, "goals", 0)
-    mine, theirs = (
-        (int64(unit["word"]), int64(unit["x"])),
-        (int64(first["word"]), int64(first["x"])),
-    )
+    mine = int64(unit["word"]), int64(unit["x"])
+    theirs = int64(first["word"]), int64(first["x"])
     blamed, seeded, end = max(unit["was_cut_off"], BY_OWN_POCKET), (mine[0], mine[0]), theirs
     step = 1 if first["y"] > unit["y"] else -1
     if blamed == BY_OWN_POCKET:
@@ -137,7 +135,7 @@ def is_connected(state: np.void, unit: np.void) -> bool:
             goal = record_in(state, "goals", index)
             pocket[goal["word"]] |= bit(goal["x"])
             seeded = joined(seeded, (int64(goal["word"]), int64(goal["word"])))
-    grown = flood(state, pocket, NO_FIELD, NO_SPAN, seeded, step, ANY_WAY, end)
+    grown = flood(state, pocket, NO_TABLE, NO_SPAN, seeded, step, ANY_WAY, end)
     steps = NONE if blamed == BY_OWN_POCKET else steps_into(state, pocket, *mine)
     for index in range(state["goal_count"] if blamed == BY_OWN_POCKET else 0):
         goal = record_in(state, "goals", index)

@@ -1,4 +1,4 @@
-"""Chooses how a scenario's paths are searched for, and the room that waves then need."""
+"""Chooses how a scenario's paths are searched for, and the room that wavefronts then need."""
 
 from math import gcd
 
@@ -6,30 +6,27 @@ import numpy as np
 
 from warlang.runtime.worlds.grid.paths.first_step import find_shortest, is_cut_off
 from warlang.runtime.worlds.grid.paths.quickest import find_quickest
-from warlang.runtime.worlds.grid.paths.wave_frame import FLANKS, PHASES
-from warlang.runtime.worlds.grid.paths.wave_search import LOOK_INTERVAL, MOST_STEPS_BACK, finder
-from warlang.runtime.worlds.grid.paths.wave_table import KEPT_LOSSES
+from warlang.runtime.worlds.grid.paths.wavefront_buffers import KEPT_DETOURS
+from warlang.runtime.worlds.grid.paths.wavefront_finder import (
+    LOOK_INTERVAL,
+    MOST_STEPS_BACK,
+    finder,
+)
+from warlang.runtime.worlds.grid.paths.wavefront_frame import FLANKS, PHASES
 from warlang.runtime.worlds.grid.state.layout import MOST_GROUNDS
 from warlang.runtime.worlds.setup import NORMAL_SLOWNESS, Terrain
 
 HALF_STEP = NORMAL_SLOWNESS // 2
-MOST_DELAY = KEPT_LOSSES - PHASES  # half steps that slow ground may add
-MANY_UNITS, SMALL_SIDE = 12, 32
+MOST_DELAY = KEPT_DETOURS - PHASES  # half steps that slow ground may add
 
 
-def waves_pay(terrain: Terrain, units: int) -> bool:
-    """A few units on a small map are in each other's way less than its walls are."""
-    is_large = max(terrain.width, terrain.height) > SMALL_SIDE
-    return units >= MANY_UNITS or is_large or not any(terrain.walls)
-
-
-def delays_for_waves(terrain: Terrain, units: int) -> list[int]:
-    """The half steps that each kind of ground adds, least first, or none if waves are not used."""
+def wavefront_delays(terrain: Terrain) -> list[int]:
+    """The half steps that each kind of ground adds, least first. None if it is too varied."""
     slowness = sorted({NORMAL_SLOWNESS, *(each.slowness for each in terrain.grounds)})
     delays = [(each - NORMAL_SLOWNESS) // HALF_STEP for each in slowness]
     is_exact = not any(each % HALF_STEP for each in slowness)
     can_cross = is_exact and len(delays) <= MOST_GROUNDS and delays[-1] <= MOST_DELAY
-    return delays if can_cross and waves_pay(terrain, units) else []
+    return delays if can_cross else []
 
 
 def window_words(longest_side: int) -> list[int]:
@@ -37,7 +34,7 @@ def window_words(longest_side: int) -> list[int]:
     return [1 << n for n in range((longest_side - 1 >> 6).bit_length() + 1)]
 
 
-def wave_sizes(terrain: Terrain, units: int, delays: list[int]) -> dict[str, int]:
+def wavefront_sizes(terrain: Terrain, units: int, delays: list[int]) -> dict[str, int]:
     """The thresholds are those at which the searches cost about the same on trial maps."""
     span = terrain.width + terrain.height
     # A guided search is slower on a large map, in a crowd, and above all cell by cell.
@@ -49,17 +46,17 @@ def wave_sizes(terrain: Terrain, units: int, delays: list[int]) -> dict[str, int
         "delay_halvings": gcd(4, *delays).bit_length() - 1,
         "winding_steps": max(winding, 1),
         "doubtful_steps": min(span // 5 + 1, 26),
-        "wave_pitch": words * PHASES,
+        "front_pitch": words * PHASES,
         "offer_pitch": words,
     }
 
 
-def wave_lengths(sizes: dict[str, int]) -> dict[str, int]:
+def wavefront_lengths(sizes: dict[str, int]) -> dict[str, int]:
     grounds, words = sizes["ground_count"], sizes["offer_pitch"]
     return {
         "grounds": sizes["both_ways_count"] * grounds * (grounds > 1),
-        "waves": 2 * sizes["wave_pitch"],
-        "offers": (KEPT_LOSSES + 1) * words * (grounds > 1),
+        "fronts": 2 * sizes["front_pitch"],
+        "offers": (KEPT_DETOURS + 1) * words * (grounds > 1),
         "masks": grounds * words,
     }
 

@@ -6,10 +6,10 @@ from warlang.runtime.native.bits import NONE, ONE, bit, int64, lowest, mirrored
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.paths.astar import is_connected, search
-from warlang.runtime.worlds.grid.paths.fields import field_for, lend_field
+from warlang.runtime.worlds.grid.paths.distance_tables import lend_table, table_for
 from warlang.runtime.worlds.grid.paths.floods import run_on
 from warlang.runtime.worlds.grid.paths.goals import (
-    fetch_distances,
+    centre_of_goal,
     list_goals,
     measure_goals,
     put_goal,
@@ -101,43 +101,34 @@ def is_beside_goal(state: np.void, unit: np.void, reach: int, target: int) -> bo
 @inlined
 def is_shut_in(state: np.void, unit: np.void, reach: int) -> bool:
     """Whether the unit, or the cell that it must come beside, has no free neighbour."""
-    centre = record_in(state, "goals", 0)
-    return is_hemmed_in(state, unit["cell"]) or (
-        reach == 1 and is_hemmed_in(state, cell_at(state, centre["x"], centre["y"]))
-    )
+    centre = cell_at(state, *centre_of_goal(state))
+    return is_hemmed_in(state, unit["cell"]) or (reach == 1 and is_hemmed_in(state, centre))
 
 
 @callback(callback_signature(STATE))
 def find_shortest(state: np.void, who: int, reach: int, region: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
-    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
-    x, y = int64(centre["x"]), int64(centre["y"])
+    unit, (x, y) = record_in(state, "units", who), centre_of_goal(state)
     if is_shut_in(state, unit, reach):
         return NO_PATH
-    direction, target = UNKNOWN, cell_at(state, x, y)
-    is_beside = is_beside_goal(state, unit, reach, target)
+    direction, is_beside = UNKNOWN, is_beside_goal(state, unit, reach, cell_at(state, x, y))
     while direction == UNKNOWN:
-        field, nearest = field_for(state, unit), 0
+        table, nearest = table_for(state, unit), 0
         if is_beside:
             state["goal_count"] = 1
         else:
             list_goals(state, x, y, reach, region)
-            nearest = measure_goals(state, unit, field)
-        direction = search(state, unit, field, nearest)
-    if direction != NO_PATH and (state["field_price"] or not is_beside):
-        following = unit["cell"] + record_in(state, "directions", direction)["cell"]
-        if state["field_price"]:
-            lend_field(state, unit, following)
-        if not is_beside:
-            fetch_distances(state, following, target)
+            nearest = measure_goals(state, unit, table)
+        direction = search(state, unit, table, nearest)
+    if direction != NO_PATH and state["table_price"]:
+        lend_table(state, unit, unit["cell"] + record_in(state, "directions", direction)["cell"])
     return direction
 
 
 @callback(callback_signature(STATE))
 def is_cut_off(state: np.void, who: int, reach: int, region: int) -> int:
     """Whether there is no such path at all, which a flood tells much sooner than a search."""
-    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
-    x, y = int64(centre["x"]), int64(centre["y"])
+    unit, (x, y) = record_in(state, "units", who), centre_of_goal(state)
     state["goal_count"] = 1
     if not is_beside_goal(state, unit, reach, cell_at(state, x, y)):
         list_goals(state, x, y, reach, region)

@@ -15,10 +15,10 @@ from warlang.runtime.worlds.grid.state.layout import DOWN, LEFT, NEVER, RIGHT, U
 
 Span = tuple[int, int]
 NO_SPAN = (NEVER, 0)
-NO_FIELD = -1
+NO_TABLE = -1
 EDGES = np.uint64(1 << 63 | 1)
 
-# The steps that a sweep takes: those that lead down a field, those and one in any direction from
+# The steps that a scan takes: those that lead down a table, those and one in any direction from
 # each cell known before, or all. Callers pass a constant, so each gets a loop with only its own.
 DESCENDING, WIDENING, ANY_WAY = 0, 1, 2
 
@@ -35,17 +35,17 @@ def run_on(cells: np.uint64, passable: np.uint64) -> np.uint64:
 
 
 @inlined
-def sweep(
-    state: np.void, reached: Any, field: int, span: Span, step: int, allowed: int
+def scan(
+    state: np.void, reached: Any, table: int, span: Span, step: int, allowed: int
 ) -> tuple[Span, Span]:
     """Spread along each row and on to the next, over the span and for as long as that finds cells.
 
-    `step` is 1 to go down, or -1. Return the span that grew, and the one to sweep the other way.
+    `step` is 1 to go down, or -1. Return the span that grew, and the one to scan the other way.
     """
     unblocked = numbers_in(state, "unblocked")
     at, last = span if step > 0 else (span[1], span[0])
     # A step up crosses the top edge of the row that it leaves, against that row's slope.
-    edges, reversal = (field, NONE) if step > 0 else (field + 1, ALL)
+    edges, reversal = (table, NONE) if step > 0 else (table + 1, ALL)
     grew_first, grew_last, idle, back_first, back_last = at, 0, at - step, 0, 0
     cells, known, known_before = reached[at - step], reached[at], NONE
     unknown_before = unblocked[at - step] & ~cells
@@ -53,7 +53,7 @@ def sweep(
         onward = backward = rightward = leftward = ALL
         if allowed != ANY_WAY:
             onward = record_in(state, "slopes", edges + at)["down"] ^ reversal
-            rightward = record_in(state, "slopes", field + at)["right"]
+            rightward = record_in(state, "slopes", table + at)["right"]
             backward, leftward = ~onward, ~rightward
         entered, known_after, passable = cells & onward, reached[at + step], unblocked[at]
         if allowed == WIDENING:
@@ -85,40 +85,40 @@ def sweep(
 def flood(
     state: np.void,
     reached: Any,
-    field: int,
+    table: int,
     grown: Span,
     pending: Span,
     step: int,
     allowed: int,
     end: tuple[int, int] = (0, 0),
 ) -> Span:
-    """Sweep to and fro, from `pending` on, until no cell is left to find. Add them to `grown`.
+    """Scan to and fro, from `pending` on, until no cell is left to find. Add them to `grown`.
 
     A flood in any way also stops once it is beside `end`, which is a word and an x.
     """
     while True:
         if pending[0] > pending[1]:
-            crossings = list_crossings(state, reached, field, grown) if state["width"] > 64 else 0
+            crossings = list_crossings(state, reached, table, grown) if state["width"] > 64 else 0
             if not crossings:
                 return grown
             pending = enter_cells(state, reached, crossings)
         grown = joined(grown, pending)
-        more, pending = sweep(state, reached, field, pending, step, allowed)
+        more, pending = scan(state, reached, table, pending, step, allowed)
         grown, step = joined(grown, more), -step
         if allowed == ANY_WAY and steps_into(state, reached, *end):
             return grown
 
 
 @inlined
-def widen(state: np.void, reached: Any, field: int, span: Span, step: int) -> tuple[Span, Span]:
+def widen(state: np.void, reached: Any, table: int, span: Span, step: int) -> tuple[Span, Span]:
     """Take a step in every direction from the span, and begin to flood on from there."""
-    crossings = list_crossings(state, reached, NO_FIELD, span) if state["width"] > 64 else 0
-    grown, pending = sweep(state, reached, field, (span[0] - 1, span[1] + 1), step, WIDENING)
+    crossings = list_crossings(state, reached, NO_TABLE, span) if state["width"] > 64 else 0
+    grown, pending = scan(state, reached, table, (span[0] - 1, span[1] + 1), step, WIDENING)
     return grown, joined(pending, enter_cells(state, reached, crossings)) if crossings else pending
 
 
 @inner
-def list_crossings(state: np.void, reached: Any, field: int, span: Span) -> int:
+def list_crossings(state: np.void, reached: Any, table: int, span: Span) -> int:
     """Queue the cells that one step reaches across the edge of a strip, and return their number."""
     unblocked, queue = numbers_in(state, "unblocked"), numbers_in(state, "queue")
     count, strip = 0, state["strip"]
@@ -127,12 +127,12 @@ def list_crossings(state: np.void, reached: Any, field: int, span: Span) -> int:
         if not reached[at] & EDGES:
             continue
         if reached[at] >> LAST_BIT & unblocked[right] & ~reached[right] and (
-            field == NO_FIELD or record_in(state, "slopes", field + right)["right"] & ONE
+            table == NO_TABLE or record_in(state, "slopes", table + right)["right"] & ONE
         ):
             queue[count] = 64 * right
             count += 1
         if reached[at] << LAST_BIT & unblocked[left] & ~reached[left] and (
-            field == NO_FIELD or not record_in(state, "slopes", field + at)["right"] & ONE
+            table == NO_TABLE or not record_in(state, "slopes", table + at)["right"] & ONE
         ):
             queue[count] = 64 * left + 63
             count += 1

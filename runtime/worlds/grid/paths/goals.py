@@ -3,17 +3,24 @@
 import numpy as np
 
 from warlang.runtime.native.bits import int64
-from warlang.runtime.native.hints import prefetch, rarely
+from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.state.board import boxes_of, cell_at, half_width, word_at
-from warlang.runtime.worlds.grid.state.layout import EMPTY, NEVER, NO_REGION, OPEN_FIELD
+from warlang.runtime.worlds.grid.state.layout import EMPTY, NEVER, NO_REGION, OPEN_TABLE
 
 
 @inlined
 def put_goal(state: np.void, index: int, x: int, y: int) -> None:
     goal = record_in(state, "goals", index)
     goal["x"], goal["y"], goal["word"], goal["distance"] = x, y, word_at(state, x, y), 0
+
+
+@inlined
+def centre_of_goal(state: np.void) -> tuple[int, int]:
+    """A finder is told it as the first goal, since a callback takes only three numbers."""
+    centre = record_in(state, "goals", 0)
+    return int64(centre["x"]), int64(centre["y"])
 
 
 @inlined
@@ -70,26 +77,15 @@ def list_goals(state: np.void, x: int, y: int, reach: int, region: int) -> None:
 
 
 @inlined
-def measure_goals(state: np.void, unit: np.void, field: int) -> int:
-    """Give each goal its distance in the field, or NEVER if walls cut it off. Return the least."""
-    nearest, start = NEVER, record_in(state, "fields", unit["cell"])["distances"]
+def measure_goals(state: np.void, unit: np.void, table: int) -> int:
+    """Give each goal its distance in the table, or NEVER if walls cut it off. Return the least."""
+    nearest, start = NEVER, record_in(state, "tables", unit["cell"])["distances"]
     for index in range(state["goal_count"]):
         goal = record_in(state, "goals", index)
-        if field == OPEN_FIELD:
+        if table == OPEN_TABLE:
             distance = abs(goal["x"] - unit["x"]) + abs(goal["y"] - unit["y"])
         else:
             cell = cell_at(state, goal["x"], goal["y"])
             distance = int64(numbers_in(state, "distances")[start + cell])
         goal["distance"], nearest = distance, min(nearest, distance)
     return nearest
-
-
-@inlined
-def fetch_distances(state: np.void, cell: int, target: int) -> None:
-    """Load what the next search, from `cell`, is likely to read: it is seldom in the cache."""
-    field = record_in(state, "fields", cell)
-    if field["slopes"] != OPEN_FIELD:
-        for down in range(-3, 4):
-            centre = field["distances"] + target + down * state["stride"]
-            prefetch(numbers_in(state, "distances"), centre - 3)
-            prefetch(numbers_in(state, "distances"), centre + 3)

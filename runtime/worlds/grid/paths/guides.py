@@ -1,35 +1,48 @@
 """Guides, which tell a search over slow terrain how far each cell is from its goal.
 
 A guide has the cost of entering each cell and going on to the goal, if no unit is in the way. As
-with `fields`, a goal gets one once searches without it have cost as much as building it.
+with a distance table, a goal gets one once searches without it have cost as much as building it.
 """
 
 import numpy as np
 
 from warlang.runtime.native.bits import int64
-from warlang.runtime.native.hints import prefetch
 from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.state.board import cell_at, contains, diagonals_within, position_of
-from warlang.runtime.worlds.grid.state.layout import COST_LISTS, GUIDES_PER_CELL, NO_REGION
-from warlang.runtime.worlds.setup import MAX_SLOWNESS, NORMAL_SLOWNESS
+from warlang.runtime.worlds.grid.state.layout import COST_LISTS, GUIDES_PER_CELL, NEVER, NO_REGION
+from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
 
 NO_GUIDE = -1
-MOST_COST = 2**16 - 1 - MAX_SLOWNESS  # a guide has this for any greater cost, so as to be small
 CELLS_PER_VISIT = 8  # of a guide, that can be built in the time of one visit without it
 Goal = tuple[int, int, int, int]  # x, y and reach, unless the last is a region
 
 
 @inlined
 def guide_for(state: np.void, goal: Goal) -> int:
-    """Where in `guide_costs` the goal's guide starts, or NO_GUIDE."""
+    """Where in `guide_costs` the goal's guide starts, or NO_GUIDE until one is worth building."""
+    is_built = record_of(state, goal)["key"] == key_of(state, goal)
+    return built_guide(state, goal) if is_built or visits_left(state, goal) <= 0 else NO_GUIDE
+
+
+@inlined
+def built_guide(state: np.void, goal: Goal) -> int:
     guide, key = record_of(state, goal), key_of(state, goal)
     if guide["key"] != key:
-        if visits_left(state, goal) > 0:
-            return NO_GUIDE
         build_guide(state, room_for(state, guide), goal)
         guide["key"], guide["wasted"] = key, 0
     return guide["end"] - state["cell_count"]
+
+
+@cold
+def slow_steps(state: np.void, source: int, end: int) -> float:
+    """The quickest walk to beside one cell from the other, in level steps, and one step more."""
+    areas, slowness = numbers_in(state, "areas"), numbers_in(state, "slowness")
+    if areas[source] != areas[end]:
+        return state["no_way"]
+    goal = (*position_of(state, source), 0, NO_REGION)
+    between = cost_left(state, built_guide(state, goal), end, goal) - slowness[source]
+    return 0.0 if source == end else 1 + between / NORMAL_SLOWNESS
 
 
 @inlined
@@ -40,7 +53,7 @@ def visits_left(state: np.void, goal: Goal) -> int:
 
 @inlined
 def known_length(state: np.void, unit: np.void, goal: Goal, visits: int) -> int:
-    """The cost to the goal in level steps, or 0 if even this work has not earned a guide."""
+    """The cost to the goal in level steps. With no guide yet, charge the visits and return 0."""
     start = guide_for(state, goal)
     if start < 0:
         record_of(state, goal)["wasted"] += visits
@@ -84,7 +97,7 @@ def build_guide(state: np.void, start: int, goal: Goal) -> None:
     firsts, following = numbers_in(state, "cost_lists"), numbers_in(state, "queue")
     areas, stride, listed = numbers_in(state, "areas"), state["stride"], 0
     for cell in range(state["cell_count"]):
-        costs[start + cell] = MOST_COST + slowness[cell] if areas[cell] else 0
+        costs[start + cell] = NEVER + slowness[cell] if areas[cell] else 0
     for cell in cells_around(state, goal):
         if areas[cell] and not steps_short(state, cell, goal):
             costs[start + cell] = slowness[cell]
@@ -116,7 +129,7 @@ def cells_around(state: np.void, goal: Goal) -> range:
 
 @cold
 def room_for(state: np.void, guide: np.void) -> int:
-    """Where its costs start. When there is no room left, every guide must earn its place again."""
+    """Where its costs start. When there is no room left, all are dropped."""
     if not guide["end"]:
         if state["guide_count"] == state["most_guides"]:
             state["guide_count"] = 0
@@ -140,12 +153,3 @@ def cost_through(state: np.void, start: int, cell: int, goal: Goal) -> int:
 @inlined
 def cost_left(state: np.void, start: int, cell: int, goal: Goal) -> int:
     return cost_through(state, start, cell, goal) - numbers_in(state, "slowness")[cell]
-
-
-@inlined
-def fetch_guide(state: np.void, start: int, unit: np.void, x: int, y: int) -> None:
-    """Load the rows between a unit and its goal at once, as a guide is seldom in the cache."""
-    costs = numbers_in(state, "guide_costs")
-    for row in range(min(y, unit["y"]) - 1, max(y, unit["y"]) + 2):
-        prefetch(costs, start + cell_at(state, x, row))
-        prefetch(costs, start + cell_at(state, unit["x"], row))

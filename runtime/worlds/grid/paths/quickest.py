@@ -12,12 +12,12 @@ from warlang.runtime.native.hints import pick, rarely
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.paths.first_step import is_shut_in
+from warlang.runtime.worlds.grid.paths.goals import centre_of_goal
 from warlang.runtime.worlds.grid.paths.guides import (
     NO_GUIDE,
     Goal,
     cost_left,
     cost_through,
-    fetch_guide,
     guide_for,
     record_of,
     steps_short,
@@ -45,14 +45,12 @@ PATIENCE = 4  # times the map's width and height: the visits after which a path 
 @callback(callback_signature(STATE))
 def find_quickest(state: np.void, who: int, reach: int, region: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
-    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
-    goal = int64(centre["x"]), int64(centre["y"]), reach, region
+    unit, goal = record_in(state, "units", who), (*centre_of_goal(state), reach, region)
     direction = NO_PATH if is_shut_in(state, unit, reach) else UNKNOWN
     last_mark = state["mark"] + 1  # A search without a guide may be followed by one with it.
     while direction == UNKNOWN:
         start = guide_for(state, goal)
         if start >= 0:
-            fetch_guide(state, start, unit, goal[0], goal[1])
             direction, _ = search(state, who, start, goal, NEVER)
         else:
             direction, visited = search(state, who, NO_GUIDE, goal, visits_left(state, goal))

@@ -85,11 +85,9 @@ def is_repeat(state: np.void) -> bool:
     for word in range(STATE_WORDS):
         if memory[word] != words_of(state)[FIRST_WORD + word]:
             return False
+    remembered = numbers_in(state, "remembered_variables")
     for index in range(state["unit_count"] * state["variable_count"]):
-        if (
-            numbers_in(state, "remembered_variables")[index]
-            != numbers_in(state, "variables")[index]
-        ):
+        if remembered[index] != numbers_in(state, "variables")[index]:
             return False
     period = state["time"] - state["remembered_at"]
     for line in range(state["win_count"]):

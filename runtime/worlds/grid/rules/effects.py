@@ -1,7 +1,7 @@
-"""Abilities and strikes whose effects are the scenario's own code.
+"""Abilities and strikes, in a file that has effects of its own.
 
-That code changes the game only through `set_hp` and `set_variable`. Units that it kills stay on the
-board until it returns, so no set changes under a loop.
+Orders that began at one tick and end at one tick are simultaneous. Each side's effects then run on
+the game as it was before the other's, and `changes` merges the results.
 """
 
 import numpy as np
@@ -11,12 +11,14 @@ from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.actions.orders import begin_step, whole_reach, whole_ticks
 from warlang.runtime.worlds.grid.events import Event
-from warlang.runtime.worlds.grid.outside.recording import note
+from warlang.runtime.worlds.grid.outside.recording import note, note_strike
 from warlang.runtime.worlds.grid.paths.first_step import first_step
-from warlang.runtime.worlds.grid.rules.resolving import draw_damage
+from warlang.runtime.worlds.grid.rules.changes import change_hp, exact_hp, merge_changes, set_aside
+from warlang.runtime.worlds.grid.rules.resolving import carry_out, draw_damage, is_due
 from warlang.runtime.worlds.grid.state.board import aim_at, squared_distance
-from warlang.runtime.worlds.grid.state.layout import NOBODY, STATE, USING, WAITING
-from warlang.runtime.worlds.grid.state.units import lift
+from warlang.runtime.worlds.grid.state.layout import NOBODY, STATE, STRIKING, USING, WAITING
+from warlang.runtime.worlds.grid.state.units import conceal, show
+from warlang.runtime.worlds.grid.state.wheel import take_slot
 from warlang.runtime.worlds.setup import STRIKE_EFFECT
 
 
@@ -34,47 +36,80 @@ def begin_ability(state: np.void, who: int, _second: int, _third: int) -> int:
 
 
 @callback(callback_signature(STATE))
-def finish_ability(state: np.void, who: int, _second: int, _third: int) -> int:
-    unit = record_in(state, "units", who)
-    unit["order"] = WAITING
-    if unit["hp"] and unit["target"] != NOBODY and record_in(state, "units", unit["target"])["hp"]:
-        if state["event_capacity"]:
-            target = record_in(state, "units", unit["target"])
-            x, y, ability = target["x"], target["y"], unit["product"]
-            note(state, Event.ABILITY.value, unit["id"], x, y, target["id"], ability)
-        take_effect(state, who, unit["target"], unit["product"])
-        remove_dying(state)
+def resolve_with_effects(state: np.void, _first: int, _second: int, _third: int) -> int:
+    """As `resolve`, but of simultaneous orders, the strikes and abilities come first."""
+    due, count, first = numbers_in(state, "due_units"), list_due(state), 0
+    while first < count:
+        issued, end = record_in(state, "units", due[first])["issued"], first + 1
+        while end < count and record_in(state, "units", due[end])["issued"] == issued:
+            end += 1
+        for side in range(2):
+            land_all(state, side, first, end)
+            if side == 0:
+                set_aside(state)
+        if state["changed_count"] and state["win_count"]:
+            state["alarm"] = 0
+        merge_changes(state)
+        for index in range(first, end):
+            unit = record_in(state, "units", due[index])
+            unit["order"] = WAITING if unit["order"] >= STRIKING else unit["order"]
+            carry_out(state, due[index], unit)
+        first = end
     return 0
 
 
-@callback(callback_signature(STATE))
-def finish_strike(state: np.void, who: int, _second: int, _third: int) -> int:
-    unit = record_in(state, "units", who)
-    hit, victim_id, left = int64(numbers_in(state, "cells")[unit["aim"]]), NOBODY, 0
-    unit["order"] = WAITING
-    if hit >= 0:
+@inlined
+def list_due(state: np.void) -> int:
+    """An ability is lost only if its target died before this tick."""
+    count, following = 0, take_slot(state, state["time"])
+    while following != NOBODY:
+        who, unit = following, record_in(state, "units", following)
+        following = int64(unit["next"])
+        if is_due(state, who, unit):
+            numbers_in(state, "due_units")[count], target = who, unit["target"]
+            count += 1
+            if unit["order"] == USING and (
+                target == NOBODY or not record_in(state, "units", target)["hp"]
+            ):
+                unit["order"] = WAITING
+    return count
+
+
+@inlined
+def land_all(state: np.void, side: int, first: int, end: int) -> None:
+    """A unit that an effect kills stays until that ends, so that no set changes under a loop."""
+    dying, state["turn"], state["dying_count"] = numbers_in(state, "dying"), side, 0
+    for index in range(first, end):
+        who, dead = numbers_in(state, "due_units")[index], state["dying_count"]
+        unit = record_in(state, "units", who)
+        if unit["side"] == side and unit["order"] == STRIKING:
+            land_own_strike(state, who, unit)
+        elif unit["side"] == side and unit["order"] == USING:
+            land_ability(state, who, unit)
+        for each in range(dead, state["dying_count"]):
+            conceal(state, dying[each], record_in(state, "units", dying[each]))
+    for each in range(state["dying_count"]):
+        show(state, dying[each], record_in(state, "units", dying[each]))
+
+
+@inlined
+def land_ability(state: np.void, who: int, unit: np.void) -> None:
+    target, ability = record_in(state, "units", unit["target"]), unit["product"]
+    if state["event_capacity"]:
+        x, y = target["x"], target["y"]
+        note(state, Event.ABILITY.value, unit["id"], x, y, target["id"], ability)
+    call(state["effects"], state, who, unit["target"], ability)
+
+
+@inlined
+def land_own_strike(state: np.void, who: int, unit: np.void) -> None:
+    hit = int64(numbers_in(state, "cells")[unit["aim"]])
+    if hit >= 0 and state["has_own_strike"]:
         # While the effect runs, `me.damage` is what this strike has drawn.
         least, unit["damage"] = unit["damage"], draw_damage(state, unit)
-        take_effect(state, who, hit, STRIKE_EFFECT)
+        call(state["effects"], state, who, hit, STRIKE_EFFECT)
         unit["damage"] = least
-        victim = record_in(state, "units", hit)
-        victim_id, left = int64(victim["id"]), int64(victim["hp"])
+    elif hit >= 0:
+        change_hp(state, hit, exact_hp(state, hit) - draw_damage(state, unit))
     if state["event_capacity"]:
-        note(state, Event.STRIKE.value, unit["id"], unit["aim_x"], unit["aim_y"], victim_id, left)
-    remove_dying(state)
-    return 0
-
-
-@inlined
-def take_effect(state: np.void, who: int, target: int, effect: int) -> None:
-    state["turn"] = record_in(state, "units", who)["side"]
-    call(state["effects"], state, who, target, effect)
-    if state["win_count"]:
-        state["alarm"] = 0
-
-
-@inlined
-def remove_dying(state: np.void) -> None:
-    for index in range(state["dying_count"]):
-        lift(state, numbers_in(state, "dying")[index])
-    state["dying_count"] = 0
+        note_strike(state, unit, hit)

@@ -9,14 +9,12 @@ from warlang.runtime.native.jit import callback, inlined, inner
 from warlang.runtime.native.memory import callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.senses import living, member
 from warlang.runtime.worlds.grid.state.board import (
-    cell_at,
-    half_width,
     has_claim,
     type_of,
     unmark_claim,
 )
-from warlang.runtime.worlds.grid.state.layout import BLOCKS_WATCHING, EMPTY, NOBODY, STATE
-from warlang.runtime.worlds.grid.state.sight import is_clear
+from warlang.runtime.worlds.grid.state.layout import EMPTY, NOBODY, STATE
+from warlang.runtime.worlds.grid.state.sight import list_seen
 from warlang.runtime.worlds.grid.state.units import conceal, show
 from warlang.runtime.worlds.setup import NEUTRAL, NO_SQUAD
 
@@ -25,15 +23,15 @@ from warlang.runtime.worlds.setup import NEUTRAL, NO_SQUAD
 def count_watcher(state: np.void, unit: np.void, x: int, y: int, change: int) -> None:
     """With a `change` of 0, the side remembers the cells instead."""
     # Whatever its type, it sees the cells that it could step to.
-    sight = max(type_of(state, unit)["sight"], 1)
-    for row in range(max(y - sight, 0), min(y + sight + 1, state["height"])):
-        half = half_width(sight, row - y)
-        start = unit["side"] * state["cell_count"] + cell_at(state, 0, row)
-        for column in range(max(x - half, 0), min(x + half + 1, state["width"])):
-            if not state["has_cover"] or is_clear(state, x, y, column, row, BLOCKS_WATCHING):
-                numbers_in(state, "watchers")[start + column] += change
-                if change == 0 and not numbers_in(state, "explored")[start + column]:
-                    numbers_in(state, "explored")[start + column] = state["has_changed"] = True
+    sight, start = max(type_of(state, unit)["sight"], 1), unit["side"] * state["cell_count"]
+    watchers, explored = numbers_in(state, "watchers"), numbers_in(state, "explored")
+    for index in range(list_seen(state, x, y, sight)):
+        run = record_in(state, "seen_runs", index)
+        for cell in range(start + run["first"], start + run["last"] + 1):
+            if change:
+                watchers[cell] += change
+            elif not explored[cell]:
+                explored[cell] = state["has_changed"] = True
 
 
 @callback(callback_signature(STATE))

@@ -8,7 +8,7 @@ from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import call, numbers_in, record_in
 from warlang.runtime.worlds.grid.events import Event
-from warlang.runtime.worlds.grid.outside.recording import note
+from warlang.runtime.worlds.grid.outside.recording import note, note_strike
 from warlang.runtime.worlds.grid.state.board import release
 from warlang.runtime.worlds.grid.state.layout import NOBODY, STEPPING, STRIKING, WAITING
 from warlang.runtime.worlds.grid.state.nearest import plot
@@ -19,23 +19,37 @@ from warlang.runtime.worlds.grid.state.wheel import schedule, set_free, take_slo
 @inlined
 def resolve(state: np.void) -> None:
     """Oldest first, even those of a unit that was killed earlier in this tick."""
-    time = state["time"]
-    following = take_slot(state, time)
+    if rarely(state["resolve_with_effects"] != 0):
+        call(state["resolve_with_effects"], state, 0, 0, 0)
+        return
+    following = take_slot(state, state["time"])
     while following != NOBODY:
         who, unit = following, record_in(state, "units", following)
         following = int64(unit["next"])
-        if rarely(unit["due"] != time):
-            if unit["hp"]:
-                schedule(state, who, unit["due"])
-            continue
-        if unit["order"] == STEPPING:
-            finish_step(state, who, unit)
-        elif unit["order"] == STRIKING and not numbers_in(state, "finish")[STRIKING]:
-            land_strike(state, unit)
-        elif unit["order"] != WAITING:
-            call(numbers_in(state, "finish")[unit["order"]], state, who, 0, 0)
+        if is_due(state, who, unit):
+            carry_out(state, who, unit)
+
+
+@inlined
+def is_due(state: np.void, who: int, unit: np.void) -> bool:
+    """An order that is due at a later turn of the wheel goes back into it."""
+    if rarely(unit["due"] != state["time"]):
         if unit["hp"]:
-            set_free(state, who, unit["side"])
+            schedule(state, who, unit["due"])
+        return False
+    return True
+
+
+@inlined
+def carry_out(state: np.void, who: int, unit: np.void) -> None:
+    if unit["order"] == STEPPING:
+        finish_step(state, who, unit)
+    elif unit["order"] == STRIKING:
+        land_strike(state, unit)
+    elif unit["order"] != WAITING:
+        call(state["finish_work"], state, who, 0, 0)
+    if unit["hp"]:
+        set_free(state, who, unit["side"])
 
 
 @inlined
@@ -62,15 +76,14 @@ def draw_damage(state: np.void, unit: np.void) -> int:
 
 @inlined
 def land_strike(state: np.void, unit: np.void) -> None:
-    hit, victim_id, left = numbers_in(state, "cells")[unit["aim"]], NOBODY, 0
-    unit["order"] = WAITING
+    hit, unit["order"], is_killed = numbers_in(state, "cells")[unit["aim"]], WAITING, False
     if hit >= 0:
-        victim, damage = record_in(state, "units", hit), draw_damage(state, unit)
-        victim_id, left = int64(victim["id"]), max(victim["hp"] - damage, 0)
-        victim["hp"], state["has_changed"] = left, True
+        victim = record_in(state, "units", hit)
+        victim["hp"] = max(victim["hp"] - draw_damage(state, unit), 0)
+        is_killed, state["has_changed"] = victim["hp"] == 0, True
         if state["win_count"]:
             state["alarm"] = 0
     if rarely(state["event_capacity"] != 0):
-        note(state, Event.STRIKE.value, unit["id"], unit["aim_x"], unit["aim_y"], victim_id, left)
-    if rarely(hit >= 0 and left == 0):
+        note_strike(state, unit, hit)
+    if rarely(is_killed):
         lift(state, hit)

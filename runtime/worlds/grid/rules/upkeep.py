@@ -18,7 +18,7 @@ from warlang.runtime.worlds.setup import NEUTRAL, Reason
 
 CANCEL_CHECK_TICKS = 256  # the longest that a cancelled game runs on
 
-# What `attend` is asked to do.
+# What `upkeep` is asked to do.
 CLEAR = 0  # begin a game with an empty board
 START = 1  # begin a game
 FINISH_TICK = 2  # whose orders are resolved
@@ -104,17 +104,15 @@ def set_alarm(state: np.void) -> None:
     # The `win` lines are first tested at tick 1, whether or not anything happens then.
     if time == 0 or state["judges_every_tick"] or not state["shortcuts"]:
         stop = time + 1
-    state["stop"], state["alarm"] = (
-        stop,
-        min(stop, state["remember_next"], time + CANCEL_CHECK_TICKS),
-    )
+    state["stop"] = stop
+    state["alarm"] = min(stop, state["remember_next"], time + CANCEL_CHECK_TICKS)
     # Any step may free a cell for a unit that is held back, or decide a `win` line.
     if state["held_back"] or state["judges_moves"]:
         state["alarm"] = 0
 
 
 @callback(callback_signature(STATE))
-def attend(state: np.void, task: int, _second: int, _third: int) -> int:
+def upkeep(state: np.void, task: int, _second: int, _third: int) -> int:
     """Return whether the game is over."""
     if task <= START:
         clear(state)

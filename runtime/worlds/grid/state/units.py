@@ -29,6 +29,12 @@ def add_owned(state: np.void, side: int, unit_type: int, change: int) -> None:
     numbers_in(state, "owned")[side * state["type_count"] + unit_type] += change
 
 
+@inlined
+def hp_index(state: np.void, who: int) -> int:
+    """Where `variables` has its exact hit points, in a file with effects."""
+    return (who + 1) * state["variable_count"] - 1
+
+
 @inner
 def place(state: np.void, arrival: np.void, unit_id: int, x: int, y: int) -> None:
     """Put a unit on a free cell. It decides at once."""
@@ -46,6 +52,8 @@ def place(state: np.void, arrival: np.void, unit_id: int, x: int, y: int) -> Non
     count, first = state["variable_count"], numbers_in(state, "first_variables")
     for index in range(count):
         numbers_in(state, "variables")[who * count + index] = first[unit["type"] * count + index]
+    if state["resolve_with_effects"]:
+        numbers_in(state, "variables")[hp_index(state, who)] = unit["hp"]
     first_of, end_of = numbers_in(state, "first_of"), numbers_in(state, "end_of")
     first_of[side], end_of[side] = min(first_of[side], who), max(end_of[side], who + 1)
     show(state, who, unit)

@@ -1,4 +1,4 @@
-"""How a search by `waves` sees the map.
+"""How a search by wavefront sees the map.
 
 It sees *lines* of bits, which are rows or columns, whichever run more nearly from the goal to the
 unit. They are turned so that the unit has the higher bit, and paired by how far *out* they are from
@@ -17,7 +17,7 @@ from warlang.runtime.worlds.grid.state.board import TURN, column_at, word_at
 from warlang.runtime.worlds.grid.state.layout import DOWN, LEFT, NEVER, RIGHT, UP
 
 FLANKS = 2
-PHASES = 2  # a sweep works out two losses together, as one would not keep a processor busy
+PHASES = 2  # a pass works out two detours together, as one would not keep a processor busy
 
 
 class Shape(NamedTuple):
@@ -25,7 +25,7 @@ class Shape(NamedTuple):
 
     words: int  # of a window
     grounds: int  # kinds of ground, of which the first is level
-    lag: int  # 1 if the second phase loses a step back more than the first, and so is a line behind
+    lag: int  # 1 if the second phase goes a step back more than the first, and so is a line behind
 
 
 class Frame(NamedTuple):
@@ -91,11 +91,8 @@ def cut_masks(state: np.void, frame: Frame, shape: Shape, out: int) -> None:
 @inlined
 def window_on(bitmap: np.ndarray, frame: Frame, line: int, left: int) -> np.uint64:
     """The 64 bits from `left` on, of the line that begins at that word."""
-    strip, shift, pitch = (
-        min(left >> 6, frame.last_strip),
-        np.uint64(left & 63),
-        frame.line_count + 2,
-    )
+    strip, pitch = min(left >> 6, frame.last_strip), frame.line_count + 2
+    shift = np.uint64(left & 63)
     cells = bitmap[line + strip * pitch]
     if not frame.left:
         return cells

@@ -1,10 +1,10 @@
-"""Spreads waves of bits from a goal towards a unit, with no branch to guess.
+"""Spreads a wavefront of bits from a goal towards a unit, with no branch to guess.
 
-A path's *loss* is how much longer it is than one that always steps to a higher bit, or in towards
-the unit's line. A step back or out loses 2 steps, and slow ground loses its delay. One *sweep* over
-the lines, from the outermost pair inwards, finds all the cells that paths of one loss reach: along
-each line a sum's carry takes them as far as they can go. `wave_frame` explains the lines, and
-`wave_table` what is kept between sweeps.
+A path's *detour* is how much longer it is than one that only steps towards the unit, along its line
+or across the lines. A step the other way adds 2, and slow ground adds its delay. One *pass* over
+the lines, from the outermost pair inwards, finds all the cells that paths of one detour reach:
+along each line a sum's carry takes them as far as they can go. `wavefront_frame` explains the
+lines, and `wavefront_buffers` what is kept between passes.
 """
 
 from typing import Any
@@ -15,7 +15,8 @@ from warlang.runtime.native.bits import LAST_BIT, NONE, ONE, bit, int64
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import local_words, numbers_in
 from warlang.runtime.worlds.grid.paths.floods import run_on
-from warlang.runtime.worlds.grid.paths.wave_frame import (
+from warlang.runtime.worlds.grid.paths.wavefront_buffers import front_at, word_index
+from warlang.runtime.worlds.grid.paths.wavefront_frame import (
     FLANKS,
     PHASES,
     Frame,
@@ -23,7 +24,6 @@ from warlang.runtime.worlds.grid.paths.wave_frame import (
     mask_at,
     steps_on_map,
 )
-from warlang.runtime.worlds.grid.paths.wave_table import wave_at, word_index
 from warlang.runtime.worlds.grid.state.layout import MOST_GROUNDS
 from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE
 
@@ -37,10 +37,8 @@ def enter(
     """The cells of a word that are reached: level ones on offer, and slow ones whose time is up."""
     masks, offers = numbers_in(state, "masks"), numbers_in(state, "offers")
     out, phase, flank, word = place
-    level, at = (
-        masks[mask_at(shape, out, flank, 0, word)],
-        (out * shape.words + word) * FLANKS + flank,
-    )
+    level = masks[mask_at(shape, out, flank, 0, word)]
+    at = (out * shape.words + word) * FLANKS + flank
     cells = offered & level
     for ground in range(1, shape.grounds):
         due = offers[int64(rows[phase * MOST_GROUNDS + ground]) + at]
@@ -69,8 +67,10 @@ def holds(shape: Shape, cells: Any, phase: int, flank: int, place: int) -> bool:
 
 
 @inlined
-def sweep(state: np.void, frame: Frame, shape: Shape, first: int, outmost: int, rows: Any) -> int:
-    """Return the first steps, as a set, of the least loss that comes to the unit, if any does."""
+def run_pass(
+    state: np.void, frame: Frame, shape: Shape, first: int, outmost: int, rows: Any
+) -> int:
+    """Return the first steps, as a set, of the least detour that comes to the unit, if any does."""
     outer = local_words(MOST_CHAINS)
     for chain in range(PHASES * FLANKS * shape.words):
         outer[chain] = NONE
@@ -90,15 +90,15 @@ def cross(
     state: np.void, shape: Shape, first: int, out: int, phase: int, rows: Any, outer: Any
 ) -> None:
     """Move `outer`, which has the cells reached in the pair before, on to this pair of lines."""
-    waves = numbers_in(state, "waves")
+    fronts = numbers_in(state, "fronts")
     for flank in range(FLANKS):
         cells = NONE
         for word in range(shape.words):
             chain, place = word_index(shape, phase, flank, word), (out, phase, flank, word)
-            offered = waves[wave_at(shape, first, *place)] | cells >> LAST_BIT | outer[chain]
+            offered = fronts[front_at(shape, first, *place)] | cells >> LAST_BIT | outer[chain]
             cells = enter(state, shape, rows, place, offered)
             behind = stepped_back(shape, outer, phase, flank, word)
-            waves[wave_at(shape, first, out + 1, phase, flank, word)] = cells | behind
+            fronts[front_at(shape, first, out + 1, phase, flank, word)] = cells | behind
             outer[chain] = cells
 
 
@@ -107,19 +107,19 @@ def finish_own_line(
     state: np.void, frame: Frame, shape: Shape, first: int, phase: int, rows: Any, beside: Any
 ) -> int:
     """End a phase on the unit's own line, given the cells of the lines beside it."""
-    waves, cells = numbers_in(state, "waves"), NONE
+    fronts, cells = numbers_in(state, "fronts"), NONE
     own, before = local_words(MOST_CHAINS), local_words(MOST_CHAINS)
     for word in range(shape.words):
         chain = word_index(shape, phase, 0, word)
-        before[chain] = waves[wave_at(shape, first, 0, phase, 0, word)]
+        before[chain] = fronts[front_at(shape, first, 0, phase, 0, word)]
         offered = before[chain] | beside[chain] | beside[chain + 1] | cells >> LAST_BIT
         own[chain] = cells = enter(state, shape, rows, (0, phase, 0, word), offered)
     for word in range(shape.words):
         cells = own[word_index(shape, phase, 0, word)]
-        waves[wave_at(shape, first, 0, phase, 0, word)] = stepped_back(shape, own, phase, 0, word)
+        fronts[front_at(shape, first, 0, phase, 0, word)] = stepped_back(shape, own, phase, 0, word)
         for flank in range(FLANKS):
             behind = stepped_back(shape, beside, phase, flank, word)
-            waves[wave_at(shape, first, 1, phase, flank, word)] = cells | behind
+            fronts[front_at(shape, first, 1, phase, flank, word)] = cells | behind
     here = frame.own_bit
     ahead, back = holds(shape, own, phase, 0, here - 1), holds(shape, before, phase, 0, here)
     one, other = holds(shape, beside, phase, 0, here), holds(shape, beside, phase, 1, here)

@@ -1,4 +1,4 @@
-"""Waves give the steps that a guided search does, which other tests hold to the rules."""
+"""Wavefronts give the steps that a guided search does, which other tests hold to the rules."""
 
 import random
 
@@ -11,29 +11,29 @@ from warlang.compiler.frontend import model_from_text
 from warlang.runtime.native.jit import callback
 from warlang.runtime.native.memory import callback_signature
 from warlang.runtime.worlds.grid.events import Event
-from warlang.runtime.worlds.grid.paths import finders
 from warlang.runtime.worlds.grid.state.layout import BY_GOALS_POCKET, BY_OWN_POCKET, STATE, UNKNOWN
 
 FENCES = (1, 0), (0, 1), (1, 1), (-1, 1)
 
 
 def check_against_guided(model):
-    """Return the number of steps, and whether waves were used."""
+    """Return the number of steps, and whether wavefronts were used."""
     evaluator, guided = evaluator_of(model), evaluator_of(model, shortcuts=False)
     arena = evaluator.worker().arena
     arena.state["winding_steps"] = 2**30  # so that they do not give way
     events = events_of(evaluator)
     assert events == events_of(guided)
     steps = sum(kind is Event.STEP_ORDER for _, kind, *_ in events)
-    return steps, arena.block.array("waves").any()
+    return steps, arena.block.array("fronts").any()
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, (64, 64), (63, 64)], ids=str)
-def test_on_any_shape_of_map(shape, monkeypatch):
-    monkeypatch.setattr(finders, "waves_pay", lambda *_: True)
+def test_on_any_shape_of_map(shape):
     rng = random.Random(str(shape))
     seen = [check_against_guided(model_of(random_chase(rng, *shape)[0])) for _ in range(8)]
-    assert sum(steps for steps, _ in seen) > 20 and any(has_waves for _, has_waves in seen)
+    assert sum(steps for steps, _ in seen) > 20 and any(
+        has_wavefronts for _, has_wavefronts in seen
+    )
 
 
 def fenced_field(rng, width, height):
@@ -76,16 +76,16 @@ def test_through_wider_windows(shape, tenths):
     rng, widest = random.Random(str(shape)), 0
     for _ in range(4):
         model, _ = on_random_ground(rng, model_of(fenced_field(rng, *shape)), tenths)
-        steps, has_waves = check_against_guided(model)
-        assert steps > 20 and has_waves
+        steps, has_wavefronts = check_against_guided(model)
+        assert steps > 20 and has_wavefronts
         widest += searches_too_wide_for(model, windows=2)
     assert widest > 0
 
 
 def test_along_the_longest_lines():
     rng = random.Random(0)
-    steps, has_waves = check_against_guided(model_of(fenced_field(rng, 40, 512)))
-    assert steps > 20 and has_waves
+    steps, has_wavefronts = check_against_guided(model_of(fenced_field(rng, 40, 512)))
+    assert steps > 20 and has_wavefronts
 
 
 @pytest.mark.parametrize("pocket", ["goal", "own"])
@@ -103,7 +103,7 @@ def test_a_pocket_at_either_end_is_found(pocket):
     assert blamed == (BY_GOALS_POCKET if pocket == "goal" else BY_OWN_POCKET)
 
 
-def test_waves_give_way_to_a_guided_search_in_a_maze():
+def test_wavefronts_give_way_to_a_guided_search_in_a_maze():
     model = round_a_long_wall(width=70, limit=20)
     evaluator = evaluator_of(model)
     assert events_of(evaluator) == events_of(evaluator_of(model, shortcuts=False))
@@ -124,4 +124,4 @@ def test_columns_follow_units_that_are_made_hidden_and_killed(fog):
         events = events_of(quick, seed)
         assert events == events_of(guided, seed)
         assert any(kind is Event.DEATH for _, kind, *_ in events)
-    assert quick.worker().arena.block.array("waves").any()
+    assert quick.worker().arena.block.array("fronts").any()

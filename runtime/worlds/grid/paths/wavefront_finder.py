@@ -1,7 +1,7 @@
-"""Finds a first step by `waves`, with more and more loss, until one comes to the unit.
+"""Finds a first step by wavefront, with longer and longer detours, until it comes to the unit.
 
-That costs the same whether units, walls or slow ground cause the loss. A guided search pays only
-for the units, but much more. So waves give way where the map itself is winding.
+That costs the same whether units, walls or slow ground cause the detour. A guided search pays only
+for the units, but much more. So wavefronts give way where the map itself is winding.
 """
 
 from functools import cache
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from warlang.runtime.native.bits import int64, lowest
+from warlang.runtime.native.bits import lowest
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import (
@@ -19,10 +19,11 @@ from warlang.runtime.native.memory import (
     numbers_in,
     record_in,
 )
-from warlang.runtime.worlds.grid.paths import fields, guides
+from warlang.runtime.worlds.grid.paths import distance_tables, guides
 from warlang.runtime.worlds.grid.paths.first_step import is_shut_in
-from warlang.runtime.worlds.grid.paths.wave_frame import PHASES, Frame, Shape, cut_masks, frame_for
-from warlang.runtime.worlds.grid.paths.wave_table import (
+from warlang.runtime.worlds.grid.paths.goals import centre_of_goal
+from warlang.runtime.worlds.grid.paths.wavefront import run_pass
+from warlang.runtime.worlds.grid.paths.wavefront_buffers import (
     MOST_ROWS,
     begin,
     clear_offers,
@@ -31,7 +32,13 @@ from warlang.runtime.worlds.grid.paths.wave_table import (
     seed_centre,
     seed_range,
 )
-from warlang.runtime.worlds.grid.paths.waves import sweep
+from warlang.runtime.worlds.grid.paths.wavefront_frame import (
+    PHASES,
+    Frame,
+    Shape,
+    cut_masks,
+    frame_for,
+)
 from warlang.runtime.worlds.grid.state.board import diagonals_within, squared_distance
 from warlang.runtime.worlds.grid.state.layout import (
     BY_GOALS_POCKET,
@@ -48,7 +55,7 @@ MOST_REACH = 64  # a wider goal takes long to seed
 MOST_STEPS_BACK = 160  # after which a guided search takes over
 LOOK_INTERVAL = 8  # steps back, between looks at whether to go on
 MOST_GUIDED_TURNS = 127
-LINES_PER_WORD, LINES_PER_VISIT = 4, 32  # what a field or a guide is charged for sweeps
+LINES_PER_WORD, LINES_PER_VISIT = 4, 32  # what a table or a guide is charged for passes
 
 
 @cache
@@ -58,19 +65,19 @@ def finder(words: int, grounds: int) -> Any:
     The narrowest is tried first, and calls the others.
     """
 
-    def find_by_waves(state: np.void, who: int, reach: int, region: int) -> int:
+    def find_by_wavefront(state: np.void, who: int, reach: int, region: int) -> int:
         if words == 1:
             return find(state, who, reach, region, grounds)
         return search_in_window(state, who, reach, words, grounds)
 
-    return callback(callback_signature(STATE), variant=(words, grounds))(find_by_waves)
+    return callback(callback_signature(STATE), variant=(words, grounds))(find_by_wavefront)
 
 
 @inlined
 def find(state: np.void, who: int, reach: int, region: int, grounds: int) -> int:
     """Towards the region, or else any cell within `reach` of the first goal."""
-    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
-    is_outside = squared_distance(unit, centre["x"], centre["y"]) > reach * reach
+    unit = record_in(state, "units", who)
+    is_outside = squared_distance(unit, *centre_of_goal(state)) > reach * reach
     if region == NO_REGION and is_outside and reach <= MOST_REACH and state["shortcuts"]:
         if is_shut_in(state, unit, reach):
             return NO_PATH
@@ -92,11 +99,10 @@ def find(state: np.void, who: int, reach: int, region: int, grounds: int) -> int
 @inlined
 def search_in_window(state: np.void, who: int, reach: int, words: int, grounds: int) -> int:
     """The best direction, NO_PATH, TOO_NARROW, or UNKNOWN if a guided search is better."""
-    unit, centre = record_in(state, "units", who), record_in(state, "goals", 0)
-    frame = frame_for(state, unit, int64(centre["x"]), int64(centre["y"]), reach, words)
+    frame = frame_for(state, record_in(state, "units", who), *centre_of_goal(state), reach, words)
     if frame.margin < LEAST_MARGIN:
         return TOO_NARROW
-    # The cells beside a cell are all of one parity, so on level ground every loss is a step back.
+    # The cells beside a cell are all of one parity, so on level ground every detour is a step back.
     if reach == 1 and (grounds == 1 or state["delay_halvings"] == 2):
         return search(state, who, 1, frame, Shape(words, grounds, 1), 2)
     halvings = 1 if grounds == 1 else min(state["delay_halvings"], 1)
@@ -105,31 +111,31 @@ def search_in_window(state: np.void, who: int, reach: int, words: int, grounds: 
 
 @inlined
 def search(state: np.void, who: int, reach: int, frame: Frame, shape: Shape, halvings: int) -> int:
-    """A unit of loss is half a step, doubled for each of `halvings`.
+    """A unit of detour is half a step, doubled for each of `halvings`.
 
-    With none, a step back is four units, so two sweeps take turns, each in its part of `waves`.
+    With none, a step back is four units, so two passes take turns, each in its part of `fronts`.
     """
     begin(state, frame, shape, halvings)
     if reach == 1:
         seed_centre(state, frame, shape)
-    turns, rows, steps_back, loss = 1 if halvings else 2, local_words(MOST_ROWS), 0, 0
+    turns, rows, steps_back, detour = 1 if halvings else 2, local_words(MOST_ROWS), 0, 0
     last_seeding, most = diagonals_within(reach) if reach > 1 else -1, frame.margin - shape.lag
     look_at = min(state["winding_steps"], state["doubtful_steps"], LOOK_INTERVAL)
     look_at = min(max(look_at, state["checked_steps"] + 1), most + 1)
     while True:
         for turn in range(turns):
-            first, least = turn * state["wave_pitch"], 2 * steps_back + turn
+            first, least = turn * state["front_pitch"], 2 * steps_back + turn
             if steps_back <= last_seeding:
                 seed_range(state, frame, shape, first, (least, least + PHASES // turns), reach)
-            find_offers(state, shape, loss, halvings, rows)
-            steps = sweep(state, frame, shape, first, frame.goal_out + steps_back, rows)
+            find_offers(state, shape, detour, halvings, rows)
+            steps = run_pass(state, frame, shape, first, frame.goal_out + steps_back, rows)
             if steps:
                 return lowest(np.uint64(steps))
-            loss += PHASES
+            detour += PHASES
         for _ in range(1 + shape.lag):
             steps_back += 1
             cut_masks(state, frame, shape, frame.goal_out + steps_back + shape.lag)
-            clear_offers(state, shape, loss, halvings, frame.goal_out + steps_back + shape.lag)
+            clear_offers(state, shape, detour, halvings, frame.goal_out + steps_back + shape.lag)
         if rarely(steps_back >= look_at):
             if steps_back > most:
                 return TOO_NARROW
@@ -153,7 +159,7 @@ def check_progress(
     lines: int,
     grounds: int,
 ) -> int:
-    """GO_ON, NO_PATH, or UNKNOWN if a guided search is better. It has just swept so many lines."""
+    """GO_ON, NO_PATH, or UNKNOWN if a guided search is better. It has just crossed `lines`."""
     unit, checked = record_in(state, "units", who), state["checked_steps"]
     state["checked_steps"] = steps_back
     if steps_back >= MOST_STEPS_BACK or (
@@ -169,13 +175,12 @@ def check_progress(
 
 @inlined
 def is_winding(state: np.void, unit: np.void, reach: int, lines: int, grounds: int) -> bool:
-    """Whether the path is known to lose much, even with no unit in the way."""
-    centre = record_in(state, "goals", 0)
-    x, y = int64(centre["x"]), int64(centre["y"])
+    """Whether the path is known to have a long detour, even with no unit in the way."""
+    x, y = centre_of_goal(state)
     if grounds > 1:
         goal = x, y, reach, NO_REGION
         length = guides.known_length(state, unit, goal, lines // LINES_PER_VISIT)
         length += diagonals_within(reach)
     else:
-        length = fields.known_length(state, unit, x, y, lines // LINES_PER_WORD)
+        length = distance_tables.known_length(state, unit, x, y, lines // LINES_PER_WORD)
     return length >= abs(x - unit["x"]) + abs(y - unit["y"]) + 2 * state["winding_steps"]
