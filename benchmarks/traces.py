@@ -27,9 +27,11 @@ def main() -> int:
         paths = arena.write_traces(options.out or Path(folder), options.seed, options.games)
         began = time.process_time()
         for game in map(warlang.replay, paths):
-            matches, ticks = matches + (game.differs_at is None), ticks + game.ticks
-            if game.difference:
-                print(f"{game.file.name} differs at tick {game.differs_at}: {game.difference}")
+            ticks += game.ticks
+            if game.differs_at is None and game.undecided_at is None:
+                matches += 1
+            else:
+                print(f"{game.file.name}: {game.difference or game.explanation}")
     print(f"{matches:,} of {len(paths):,} traces replay with no difference (seed {options.seed}).")
     print(f"Their {ticks:,} ticks took {time.process_time() - began:.0f} CPU seconds.")
     return int(matches != len(paths))

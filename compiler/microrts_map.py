@@ -1,29 +1,31 @@
 """Reads a MicroRTS map from its XML."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TypeVar
+from xml.parsers import expat
 
 from attrs import frozen
 
 from warlang.compiler.limits import MAX_TIME
+from warlang.compiler.wording import did_you_mean
 from warlang.grammar.files import read_source
 from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source, Span
 from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE, MAX_UNITS
 from warlang.runtime.worlds.setup import Terrain
 
-if TYPE_CHECKING:
-    from xml.sax.xmlreader import AttributesImpl
-
 ROOT, TERRAIN, PLAYER, UNIT = "rts.PhysicalGameState", "terrain", "rts.Player", "rts.units.Unit"
 LISTS = ("players", "units")
 # Older maps have no `type`: they name it in the element, as in `rts.units.Light`.
 UNIT_PREFIX = "rts.units."
+UNIT_ATTRIBUTES = ("type", "ID", "player", "x", "y", "resources", "hitpoints")
+ATTRIBUTES = {ROOT: ("width", "height"), TERRAIN: (), PLAYER: ("ID", "resources")}
 RESOURCE, NOBODY = "Resource", -1
 MAX_PLAYER, MAX_AMOUNT = 99, 10**9 - 1
 RUN = re.compile(r"([AB])([0-9]{0,7})")
+Value = TypeVar("Value")
 
 
 @frozen
@@ -35,10 +37,7 @@ class MapUnit:
     hp: int | None
     amount: int  # what a resource holds, or what another unit carries
     span: Span
-
-    @property
-    def is_resource(self) -> bool:
-        return self.type == RESOURCE
+    is_resource: bool = False
 
 
 @frozen
@@ -59,7 +58,7 @@ class MicroRtsMap:
 @frozen
 class Element:
     name: str
-    attributes: "AttributesImpl"
+    attributes: Mapping[str, str]
     span: Span
 
     def number(self, key: str, lowest: int, highest: int) -> int:
@@ -76,44 +75,61 @@ def refusal(span: Span, message: str, hint: str | None = None) -> WarError:
     return WarError([Problem(span, message, hint)])
 
 
-def read_map(path: Path) -> MicroRtsMap:
-    """Raises `WarError` if the file is not a usable map."""
+def spelling(word: str, known: Collection[str]) -> str:
+    """The known word that it is in another letter case, or else itself."""
+    return word if word in known else next((k for k in known if k.lower() == word.lower()), word)
+
+
+def respelled(attributes: Mapping[str, Value], known: Collection[str]) -> dict[str, Value]:
+    """In the letter case of the known names. MicroRTS would skip any other name in silence."""
+    found = {}
+    for given, value in attributes.items():
+        if (name := spelling(given, known)) not in known:
+            hint = did_you_mean(name, known) or f"MicroRTS writes {', '.join(known) or 'none'} here"
+            raise WarError(f"unknown attribute `{name[:60]}`; {hint}")
+        if name in found:
+            raise WarError(f"`{name}` is given twice")
+        found[name] = value
+    return found
+
+
+def read_map(
+    path: Path, types: Collection[str] = (RESOURCE,), resources: Collection[str] = (RESOURCE,)
+) -> MicroRtsMap:
+    """Units get the spelling of their `types`. Raises `WarError` if the file is no usable map."""
     (root, *elements), cells = read_elements(read_source(path))
-    if root.name != ROOT:
-        raise refusal(root.span, "this is not a MicroRTS map", f"a map starts with `<{ROOT}>`")
     width, height = (root.number(key, 1, MAX_SIDE) for key in ("width", "height"))
     terrain: Element | None = None
     units: list[MapUnit] = []
     stocks: dict[int, int] = {}
     for element in elements:
         if element.name.startswith(UNIT_PREFIX):
-            units.append(read_unit(element, width, height))
+            units.append(read_unit(element, width, height, types, resources))
         elif element.name == PLAYER:
             if (player := element.number("ID", 0, MAX_PLAYER)) in stocks:
                 raise refusal(element.span, f"the map already has a player {player}")
             stocks[player] = element.amount()
-        elif element.name == TERRAIN:
-            if terrain:
-                raise refusal(element.span, "the map already has a `<terrain>`")
-            terrain = element
+        elif terrain:
+            raise refusal(element.span, "the map already has a `<terrain>`")
         else:
-            hint = f"a map holds `<{TERRAIN}>`, `<{PLAYER}>` and `<{UNIT}>`"
-            raise refusal(element.span, f"unknown element `<{element.name[:60]}>`", hint)
+            terrain = element
     if terrain is None:
         raise refusal(root.span, "the map has no `<terrain>`")
     if surplus := [unit for unit in units if not unit.is_resource][MAX_UNITS:]:
         raise refusal(surplus[0].span, f"the map has more than {MAX_UNITS:,} units")
-    walls = read_terrain("".join(cells.split()), width * height, terrain.span)
+    walls = read_terrain("".join(cells.upper().split()), width * height, terrain.span)
     return MicroRtsMap(Terrain(width, height, bytes(walls)), tuple(units), stocks)
 
 
-def read_unit(element: Element, width: int, height: int) -> MapUnit:
+def read_unit(
+    element: Element, width: int, height: int, types: Collection[str], resources: Collection[str]
+) -> MapUnit:
     type = element.name.removeprefix(UNIT_PREFIX)
     if element.name == UNIT and not (type := element.attributes.get("type", "").strip()):
         raise refusal(element.span, "the unit has no `type`")
     x, y = element.number("x", 0, width - 1), element.number("y", 0, height - 1)
-    if type == RESOURCE:
-        return MapUnit(type, NOBODY, x, y, None, element.amount(), element.span)
+    if (type := spelling(type, types)) in resources:
+        return MapUnit(type, NOBODY, x, y, None, element.amount(), element.span, is_resource=True)
     hp = element.number("hitpoints", 1, MAX_TIME) if "hitpoints" in element.attributes else None
     player = element.number("player", NOBODY, MAX_PLAYER)
     return MapUnit(type, player, x, y, hp, element.amount(), element.span)
@@ -121,45 +137,45 @@ def read_unit(element: Element, width: int, height: int) -> MapUnit:
 
 def read_elements(source: Source) -> tuple[list[Element], str]:
     """Every element but the lists, the root first, and the text of the terrain."""
-    # These take as long to import as a whole check, which seldom needs them.
-    from io import StringIO
-    from xml.sax import ContentHandler, SAXParseException
-
-    from defusedxml import DefusedXmlException, sax
-
     elements: list[Element] = []
     cells: list[str] = []
-    parser = sax.make_parser()
+    parser = expat.ParserCreate()
 
     def here() -> Span:
-        line = min(parser.getLineNumber() or 1, len(source.line_starts) - 1)
-        start = min(
-            source.line_starts[line - 1] + (parser.getColumnNumber() or 0), len(source.text)
-        )
+        line = min(parser.CurrentLineNumber, len(source.line_starts) - 1)
+        start = min(source.line_starts[line - 1] + parser.CurrentColumnNumber, len(source.text))
         return Span(source, start, start + 1)
 
-    class Collector(ContentHandler):
-        open_name = ""
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        name = spelling(tag, (*ATTRIBUTES, *LISTS, UNIT))
+        if is_unit := name.lower().startswith(UNIT_PREFIX):
+            name = UNIT_PREFIX + name[len(UNIT_PREFIX) :]
+        if not elements and name != ROOT:
+            raise refusal(here(), "this is not a MicroRTS map", f"a map starts with `<{ROOT}>`")
+        if elements and not is_unit and name not in (TERRAIN, PLAYER, *LISTS):
+            hint = f"a map holds `<{TERRAIN}>`, `<{PLAYER}>` and `<{UNIT}>`"
+            raise refusal(here(), f"unknown element `<{name[:60]}>`", hint)
+        try:
+            known = respelled(attributes, UNIT_ATTRIBUTES if is_unit else ATTRIBUTES.get(name, ()))
+        except WarError as error:
+            raise refusal(here(), str(error)) from None
+        if name not in LISTS:
+            elements.append(Element(name, known, here()))
+        parser.CharacterDataHandler = cells.append if name == TERRAIN else None
 
-        def startElement(self, name: str, attrs: "AttributesImpl") -> None:
-            self.open_name = name
-            if not elements or name not in LISTS:
-                elements.append(Element(name, attrs, here()))
+    def end(_: str) -> None:
+        parser.CharacterDataHandler = None
 
-        def endElement(self, name: str) -> None:
-            self.open_name = ""
+    def refuse_entities(*_: object) -> None:
+        raise refusal(here(), "a map cannot declare entities or refer to other files")
 
-        def characters(self, content: str) -> None:
-            if self.open_name == TERRAIN:
-                cells.append(content)
-
-    parser.setContentHandler(Collector())
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.EntityDeclHandler = refuse_entities
     try:
-        parser.parse(StringIO(source.text))
-    except SAXParseException as error:
-        raise refusal(here(), f"this is not well-formed XML: {error.getMessage()}") from None
-    except DefusedXmlException:
-        raise refusal(here(), "a map cannot declare entities or refer to other files") from None
+        parser.Parse(source.text, True)
+    except expat.ExpatError as error:
+        reason = expat.ErrorString(error.code)
+        raise refusal(here(), f"this is not well-formed XML: {reason}") from None
     return elements, "".join(cells)
 
 

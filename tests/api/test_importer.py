@@ -74,6 +74,10 @@ def test_a_map_with_nothing_to_harvest_or_spend_gives_a_battle(imported):
         xml(units=re.sub(r'Unit type="(\w+)"', r"\1", UNITS)),
         xml("A1B1A6"),
         xml("\n 0100\n 0000\n"),
+        xml("aba6"),
+        xml().upper(),
+        xml().lower(),
+        xml().replace("hitpoints", "hitPoints"),
         "\ufeff" + xml().replace("\n", "\r\n"),
         '<?xml version="1.0" encoding="UTF-8"?>\n<!-- é -->\n' + xml(),
     ],
@@ -106,8 +110,12 @@ def test_other_ways_to_save_it_give_the_same(imported, text):
         (xml(units=UNITS + "<terrain/>"), "already has a `<terrain>`"),
         (xml(units=UNITS + '<rts.Player ID="0"/>' * 2), "already has a player 0"),
         (xml(units=UNITS + '<rts.Player ID="0" resources="-1"/>'), "`resources` must be"),
+        (xml().replace("hitpoints", "resource"), ":4:1: .*`resource`; did you mean `resources`"),
+        (xml(units=UNITS + '<rts.Player ID="0" gold="1"/>'), "`gold`; .* writes ID, resources"),
+        (xml().replace("<units", '<units player="0"'), "unknown attribute `player`"),
+        (xml(size='width="4" Width="5" height="2"'), "`width` is given twice"),
     ],
-    ids=range(21),
+    ids=range(25),
 )
 def test_a_bad_map_gets_a_located_error(imported, text, message):
     with pytest.raises(warlang.WarError, match=message):

@@ -89,6 +89,12 @@ public class Host {
         UnitTypeTable table = tables.get(game[1]);
         GameState state = new GameState(PhysicalGameState.load(game[0], table), table);
         Player[] players = { player(game[4], 0, table), player(game[5], 1, table) };
+        // MicroRTS draws clashes and damage from these. Seeded, a line always gives the same game.
+        for (Class<?> owner : List.of(GameState.class, UnitAction.class)) {
+            java.lang.reflect.Field chance = owner.getDeclaredField("r");
+            chance.setAccessible(true);
+            ((Random) chance.get(null)).setSeed((game[4] + game[5]).hashCode());
+        }
         Trace trace = new Trace(table);
         int illegal = 0;
         for (boolean isOver = false; !isOver && state.getTime() < Integer.parseInt(game[3]); isOver = state.cycle()) {

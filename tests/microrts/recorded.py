@@ -1,5 +1,6 @@
 """The games whose traces are kept in `traces/`. Run this to have MicroRTS record them again."""
 
+import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,11 @@ MINE = map_text(
 PAIRS = map_text(";".join(f"0 Worker 0 {y}; 1 Light 2 {y}" for y in range(12)), size=(3, 12))
 FORWARD = [";".join(f"0 {x} {y} 1 {way}" for y in range(12)) for x, way in ((0, 1), (2, 3))]
 THREE_BASES = "0 Base 0 0; 0 Base 2 0; 0 Base 4 0; 1 Base 5 3"
+
+
+def text_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return archive.read("game.xml").decode()
 
 
 def script(orders=""):

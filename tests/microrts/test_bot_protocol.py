@@ -3,9 +3,11 @@
 import json
 import re
 import signal
+import socket
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 from hosting import map_text
@@ -96,6 +98,28 @@ def test_xml_is_answered_in_xml(served):
             '<PlayerAction><action unitID="0"><UnitAction type="5" x="2" y="1" /></action>'
             "</PlayerAction>"
         )
+
+
+@pytest.mark.parametrize("language", ["json", "xml"])
+def test_the_map_may_come_only_before_the_game(served, language):
+    whole = json.dumps(state(DUEL))
+    if language == "xml":
+        whole = f'<rts.GameState time="0">{map_text(DUEL, size=(8, 8))}<actions/></rts.GameState>'
+    bare = re.sub(r'"width.*0", | width.*"8"|<terrain>0*</terrain>', "", whole)
+    with Client(served[0]) as client, Client(served[0]) as untold:
+        expected = client.ask("getAction 0", whole)
+        assert "unitID" in expected and "terrain" not in bare
+        assert "the map's width" in untold.ask("getAction 0", bare)
+    with Client(served[0]) as client:
+        assert client.ask("preGameAnalysis 1000", whole) == "ack"
+        assert client.ask("getAction 0", bare) == expected
+
+
+@pytest.mark.parametrize(("system", "may_share"), [("linux", True), ("win32", False)])
+def test_on_windows_a_second_bot_cannot_share_the_port(skirmish, monkeypatch, system, may_share):
+    monkeypatch.setattr(protocol, "sys", SimpleNamespace(platform=system))
+    with protocol.Server(Bot.of(skirmish.model), "127.0.0.1", 0, print) as server:
+        assert bool(server.socket.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)) == may_share
 
 
 def test_roles_go_to_the_units_that_stand_for_the_files(served):

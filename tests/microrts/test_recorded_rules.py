@@ -2,14 +2,15 @@
 
 import random
 import re
-import zipfile
 from collections import Counter
 
 import pytest
 from hosting import Match, arena, host
-from recorded import CAMP, CUSTOM_TABLE, GAMES, MINE, TRACES, record
+from recorded import CAMP, CUSTOM_TABLE, GAMES, MINE, TRACES, record, text_of
 
 import warlang
+from warlang.cli import main
+from warlang.microrts import draws
 
 
 @pytest.fixture(scope="module", params=["kept", "fresh"])
@@ -24,7 +25,7 @@ def traces(request, tmp_path_factory):
 def replayed(traces):
     def replay(name):
         game = warlang.replay(traces / f"{name}.zip", record=True)
-        assert game.difference is None
+        assert game.difference is game.undecided_at is None
         return game
 
     return replay
@@ -33,11 +34,6 @@ def replayed(traces):
 def events(game, kind, *columns):
     rows = game.recording.rows()
     return [tuple(row[column] for column in columns) for row in rows if row["event"] == kind]
-
-
-def text_of(path):
-    with zipfile.ZipFile(path) as archive:
-        return archive.read("game.xml").decode()
 
 
 def edited(tmp_path, name, edit):
@@ -93,7 +89,16 @@ def test_a_random_clash_cancels_one_order(replayed):
 
 def test_a_random_clash_that_shows_only_in_a_later_order_is_followed():
     # About one game of wild players in a hundred has one, so this trace is never recorded again.
-    assert warlang.replay(TRACES / "clash_shows_late.zip").difference is None
+    game = warlang.replay(TRACES / "clash_shows_late.zip")
+    assert game.difference is game.undecided_at is None
+
+
+def test_a_search_that_misses_the_losers_claims_no_difference(monkeypatch, capsys):
+    monkeypatch.setattr(draws, "redraws", lambda *_: ())
+    game = warlang.replay(TRACES / "clash_shows_late.zip")
+    assert game.differs_at is game.difference is None and game.undecided_at > 0
+    assert main(["replay", str(game.file)]) == 1
+    assert f"could not decide from tick {game.undecided_at} on" in capsys.readouterr().out
 
 
 def test_a_random_clash_that_cancels_neither_or_both_is_a_difference(tmp_path):
@@ -160,4 +165,5 @@ def test_fresh_games_of_illegal_and_conflicting_orders_replay(tmp_path):
         players = (f"wild:{rng.randrange(10**6)}" for _ in range(2))
         matches.append(Match(board, *players, tmp_path / f"{number}.zip", table, limit=300))
     assert min(host(matches)) > 0
-    assert [warlang.replay(match.trace).difference for match in matches] == [None] * len(matches)
+    replays = [warlang.replay(match.trace) for match in matches]
+    assert {(each.difference, each.undecided_at) for each in replays} == {(None, None)}

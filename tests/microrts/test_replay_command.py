@@ -6,16 +6,16 @@ import struct
 import tracemalloc
 import zipfile
 
+import msgspec
 import pytest
-from recorded import CAMP, TRACES
+from recorded import CAMP, TRACES, text_of
 
 import warlang
 from warlang.cli import main
 from warlang.microrts import replays, traces
 
 GOOD = TRACES / "rushes.zip"
-with zipfile.ZipFile(GOOD) as good:
-    TEXT = good.read("game.xml").decode()
+TEXT = text_of(GOOD)
 HEAD, _, BODY = TEXT.partition("<entries>")
 HEAD += "<entries>"
 ENTRY = BODY[: BODY.index("</rts.TraceEntry>")] + "</rts.TraceEntry>"
@@ -80,6 +80,49 @@ def test_plain_xml_as_windows_saves_it_is_the_same_trace(tmp_path):
     assert warlang.replay(tmp_path / "game.xml") == warlang.replay(GOOD)
 
 
+def as_json(path=GOOD, **layout):
+    table, entries = traces.read_trace(path)
+    trace = msgspec.to_builtins({"utt": table, "entries": list(entries)})
+    return json.dumps(trace, **layout).replace("unitAction", "action")
+
+
+@pytest.mark.parametrize(
+    ("layout", "encoding"),
+    [({}, "utf-8"), ({"indent": 2}, "utf-16"), ({"sort_keys": True}, "utf-8-sig")],
+)
+def test_json_is_the_same_trace(tmp_path, layout, encoding):
+    original = TRACES / "wild_with_chance.zip"
+    (tmp_path / "game.json").write_text(text := as_json(original, **layout), encoding)
+    assert len(text) > traces.CHUNK_BYTES
+    for path in (tmp_path / "game.json", zipped(tmp_path / "game.zip", text)):
+        game = warlang.replay(path)
+        assert game == warlang.replay(original) and game.differs_at is None
+
+
+def test_a_clash_strategy_of_0_cancels_both_orders(tmp_path):
+    text = text_of(TRACES / "too_dear_together.zip").replace('Strategy="1"', 'Strategy="0"')
+    assert 'Strategy="0"' in text
+    assert warlang.replay(zipped(tmp_path / "zero.zip", text)).differs_at is None
+
+
+def test_a_trace_that_stops_early_is_no_draw(warc, tmp_path):
+    entries = TEXT.split("<rts.TraceEntry ")[:6]
+    path = zipped(tmp_path / "cut.zip", "<rts.TraceEntry ".join(entries) + "</entries></rts.Trace>")
+    game = warlang.replay(path)
+    assert (game.winner, game.reason) == (None, "unfinished")
+    status, out, _ = warc(path, "--watch", "--html", "game.html")
+    assert status == 0 and "no winner after" in out and "draw" not in out
+    assert "a draw" not in (tmp_path / "game.html").read_text("utf-8") + repr(game)
+
+
+def test_wildcards_are_expanded_where_the_shell_has_not(warc, tmp_path):
+    (tmp_path / "[old]").mkdir()
+    paths = [zipped(tmp_path / "[old]" / name, TEXT) for name in ("a.zip", "b.zip")]
+    status, out, err = warc(tmp_path / "[old]" / "*.zip", "none?.zip", "--json")
+    assert [json.loads(line)["file"] for line in out.splitlines()] == list(map(str, paths))
+    assert status == 1 and "none?.zip: there is no such file" in err
+
+
 def test_a_game_can_be_watched_and_types_stay_text(warc, tmp_path):
     path = zipped(tmp_path / "odd.zip", TEXT.replace('"Barracks"', '"&lt;/script&gt;[red]"'))
     status, out, _ = warc(path, "--watch", "--fog", "--html", "game.html")
@@ -115,6 +158,12 @@ BAD_TEXTS = {
     "more than 4 MB": lambda: HEAD + " " * 40_000_000,
     "one state or table": lambda: HEAD + ENTRY.partition("<units>")[0] + "<units>" + UNIT * 200_000,
     "no `<entries>` in `<entries>`": lambda: HEAD + "<entries>" * 100_000,
+    "unknown attribute `hitpoint`": lambda: TEXT.replace("hitpoints", "hitpoint"),
+    "not well-formed JSON: Expecting": lambda: as_json()[:-2],
+    "after entry 1": lambda: as_json().replace('}]}, {"time"', "}]}, {time", 1),
+    "entry 1: this is no MicroRTS entry": lambda: as_json().replace('"time": 0', '"time": -1'),
+    "does not end within 4 MB": lambda: '{"utt": {"a": "' + "a" * 40_000_000,
+    "not well-formed JSON: maximum recursion": lambda: '{"utt": {"a": ' + "[" * 100_000,
     "attributes that": lambda: TEXT.replace("<units", f"<units {many_attributes()}", 1),
     "name of a list": lambda: TEXT.replace('width="6"', 'width="6" units="x"', 1),
     "more than 8 entries": lambda: HEAD + ENTRY * 2_000,

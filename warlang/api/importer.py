@@ -53,6 +53,15 @@ class Imported:
     changes: tuple[str, ...]  # where the scenario differs from the map
 
 
+@frozen
+class OwnTable:
+    """A unit table. MicroRTS's own three need no declarations."""
+
+    declarations: tuple[str, ...]
+    types: Mapping[str, UnitType]
+    resources: tuple[str, ...] = (RESOURCE,)  # the types that are harvested
+
+
 @cache
 def standard_types(table: int) -> Mapping[str, UnitType]:
     sides = "".join(
@@ -63,13 +72,15 @@ def standard_types(table: int) -> Mapping[str, UnitType]:
     return {each.name: each for each in model.setup.types}
 
 
-def import_map(path: Path, table: int = 1, fog: bool = False) -> Imported:
+def import_map(path: Path, table: int | OwnTable = 1, fog: bool = False) -> Imported:
     """Raises `WarError` if the map cannot be played."""
-    source, types = read_map(path), standard_types(table)
+    own = OwnTable((), standard_types(table)) if isinstance(table, int) else table
+    types, names = own.types, list(dict.fromkeys([*own.types, *own.resources]))
+    source = read_map(path, names, own.resources)
     resources = [unit for unit in source.units if unit.is_resource]
     units = [unit for unit in source.units if not unit.is_resource]
     armies = [[unit for unit in units if unit.player == player] for player in (0, 1)]
-    if problems := problems_of(path, source, [resources, *armies], list(types)):
+    if problems := problems_of(path, source, [resources, *armies], names):
         raise WarError(problems)
     changes = []
     if others := len(units) - sum(map(len, armies)):
@@ -84,7 +95,7 @@ def import_map(path: Path, table: int = 1, fog: bool = False) -> Imported:
         f"# Imported from the MicroRTS map {visible(path.name)}.",
         *(f"# {change}" for change in changes),
         "use economy" if is_full_game else "use microrts",
-        *[f"let UnitTable = {table}"] * (is_full_game or table != 1),
+        *(own.declarations or [f"let UnitTable = {table}"] * (is_full_game or table != 1)),
         "",
     ]
     if any(terrain.walls):
@@ -101,6 +112,8 @@ def import_map(path: Path, table: int = 1, fog: bool = False) -> Imported:
         limit = next((LIMITS[width] for width in LIMITS if size <= width), LONGEST_LIMIT)
         lines += [f"limit {limit} ticks", *["fog"] * fog]
     lines.append(SELF_PLAY if is_full_game else BATTLE)
+    if own.declarations:  # MicroRTS allows some stats and names that a scenario does not.
+        model_from_text("\n".join(lines), "<the imported scenario>")
     return Imported(format_source(Source(path.name, "\n".join(lines))), tuple(changes))
 
 
@@ -126,8 +139,8 @@ def problems_of(
     problems, taken, terrain = [], set(), source.bare_terrain
     for unit in (unit for group in groups for unit in group):
         cell = unit.x, unit.y
-        if unit.type not in (*types, RESOURCE):
-            hint = f"the types are {listing([*types, RESOURCE], 'and')}"
+        if unit.type not in types:
+            hint = f"the types are {listing(types, 'and')}"
             problems.append(Problem(unit.span, f"unknown unit type `{unit.type[:40]}`", hint))
         elif terrain.walls[unit.y * terrain.width + unit.x]:
             problems.append(Problem(unit.span, f"{cell} is a wall"))

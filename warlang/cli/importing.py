@@ -1,18 +1,27 @@
 """`warc import`"""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
-from warlang.api.importer import TABLES, import_map
+from warlang.api.importer import TABLES, OwnTable, import_map
 from warlang.cli import options
 from warlang.cli.output import DONE, deliver, note
 
 
+def table_of(text: str) -> int | OwnTable:
+    if text in map(str, TABLES):
+        return int(text)
+    if not Path(text).is_file():
+        raise ArgumentTypeError(f"expected 1, 2, 3 or a table's file, not {text!r}")
+    from warlang.microrts.tables import own_table
+
+    return own_table(Path(text))
+
+
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_file(parser, what="a MicroRTS map, as XML")
-    parser.add_argument(
-        "--table", type=int, choices=TABLES, default=1, help="MicroRTS's unit table (default: 1)"
-    )
+    help = "MicroRTS's unit table: 1, 2, 3, or a file of JSON or XML (default: 1)"
+    parser.add_argument("--table", type=table_of, default=1, help=help)
     parser.add_argument("--fog", action="store_true", help="let each side see only what is near")
     options.add_out(parser)
 

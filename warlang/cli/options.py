@@ -1,11 +1,12 @@
 """Arguments that several commands share."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from glob import glob
 from os.path import lexists
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from warlang.cli.output import note
 from warlang.compiler.limits import MAX_JITTER
@@ -60,10 +61,25 @@ def add_out(parser: ArgumentParser, *, is_slow: bool = False) -> None:
     action.complete = FILES  # type: ignore[attr-defined]
 
 
+class Wildcards(Action):
+    """Windows's shells leave `*` and `?` to the program."""
+
+    def __call__(self, _: object, arguments: Namespace, words: Any, option: object = None) -> None:
+        names = []
+        for word in words:
+            matches = [] if lexists(word) else glob(word.replace("[", "[[]"))  # noqa: PTH207
+            names += sorted(matches) or [word]
+        setattr(arguments, self.dest, names)
+
+
 def add_file(parser: ArgumentParser, *, many: bool = False, what: str = "a .war file") -> None:
     """`arguments.file`, or with `many`, `arguments.files`."""
-    name, count = ("files", "+") if many else ("file", None)
-    action = parser.add_argument(name, nargs=count, metavar="FILE", help=what)
+    if many:
+        action = parser.add_argument(
+            "files", nargs="+", action=Wildcards, metavar="FILE", help=what
+        )
+    else:
+        action = parser.add_argument("file", metavar="FILE", help=what)
     action.complete = FILES  # type: ignore[attr-defined]
 
 

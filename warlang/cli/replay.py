@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_file(parser, many=True, what="a MicroRTS trace, as a zip or as XML")
+    options.add_file(parser, many=True, what="a MicroRTS trace, as XML or JSON, zipped or not")
     watching.add_arguments(parser)
     parser.add_argument("--fog", action="store_true", help="let the page show each side's fog")
     options.add_json(parser)
@@ -39,7 +39,7 @@ def run_on(name: str, arguments: Namespace) -> int:
         print_json({"file": name, **record_of(game)})
     else:
         print(visible(f"{name}: {summary(game)}"))
-    return DONE if game.differs_at is None else FAILED
+    return DONE if game.differs_at is None and game.undecided_at is None else FAILED
 
 
 def record_of(game: Replay) -> dict[str, object]:
@@ -51,12 +51,17 @@ def record_of(game: Replay) -> dict[str, object]:
         "stock": game.stock,
         "differs_at": game.differs_at,
         "difference": game.difference,
+        "undecided_at": game.undecided_at,
     }
 
 
 def summary(game: Replay) -> str:
-    verdict = f"{game.winner} wins" if game.winner else "a draw"
-    ending = f"{verdict} after {plural(game.ticks, 'tick')}"
+    ending = f"{game.verdict} after {plural(game.ticks, 'tick')}"
+    if game.undecided_at is not None:
+        return (
+            f"could not decide from tick {game.undecided_at:,} on: no losers that were tried for "
+            f"its random clashes lead to that state; here, {ending}"
+        )
     if game.differs_at is None:
         return f"{ending}; every state is as recorded"
     return f"differs at tick {game.differs_at:,}: {game.difference}; here, {ending}"

@@ -140,8 +140,7 @@ def summary(scenario: Scenario, result: Result) -> str:
     setup = scenario.model.setup
     unit = base_unit(vocabulary_of(setup.world).time)
     time = plural(result.ticks, "tick") if unit == "ticks" else f"{result.ticks:,} {unit}"
-    verdict = f"{result.winner} wins" if result.winner else "a draw"
-    parts = [f"{verdict} after {time}: {visible(result.explanation)}"]
+    parts = [f"{result.verdict} after {time}: {visible(result.explanation)}"]
     for side in scenario.sides:
         left = [each.hp for each in result.units if each.side == side]
         parts.append(

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_file(parser)
-    parser.add_argument("names", nargs="+", metavar="NAME", help=options.ENTRANT)
+    parser.add_argument(
+        "names", nargs="+", action=options.Wildcards, metavar="NAME", help=options.ENTRANT
+    )
     parser.add_argument(
         "--games",
         type=options.whole_number(1, MAX_GAMES),

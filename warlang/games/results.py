@@ -65,6 +65,10 @@ class Result:
         return self._results.schedule.position(int(self._results.places[self._index]))
 
     @property
+    def verdict(self) -> str:
+        return f"{self.winner} wins" if self.winner else "a draw"
+
+    @property
     def explanation(self) -> str:
         """The reason, in words."""
         line = int(self._results.outcomes[self._index]["win_line"])

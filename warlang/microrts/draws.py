@@ -17,9 +17,9 @@ FRESH_STARTS = 24  # of a search that is stuck
 SUSPECT_TICKS, TRIES_PER_TICK = 16, 16
 
 
-def fates_of(entries: Iterable[Entry], catalogue: Catalogue) -> tuple[np.ndarray, np.ndarray]:
-    """The time and the fate of each order of the trace, in turn."""
-    times, fates = array("i"), bytearray()
+def fates_of(entries: Iterable[Entry], catalogue: Catalogue) -> tuple[np.ndarray, ...]:
+    """The time, the kind and the fate of each order of the trace, in turn."""
+    times, kinds, fates = array("i"), bytearray(), bytearray()
     latest: dict[int, tuple[int, int, tuple[object, ...]]] = {}  # by unit: due, number, effect
     units: dict[int, Unit] = {}
     for entry in entries:
@@ -43,18 +43,24 @@ def fates_of(entries: Iterable[Entry], catalogue: Catalogue) -> tuple[np.ndarray
                 what = unit.id if is_step else (kind.name, unit.player)
                 latest[unit.id] = due, len(fates), (x, y, what)
             times.append(entry.time)
+            kinds.append(action.type)
             fates.append(UNKNOWN if order.id in latest else DONE)
-    return np.frombuffer(times, np.intc), np.frombuffer(fates, np.uint8)
+    return (
+        np.frombuffer(times, np.intc),
+        np.frombuffer(kinds, np.uint8),
+        np.frombuffer(fates, np.uint8),
+    )
 
 
 def follow_clashes(
     entries: Iterable[Entry], catalogue: Catalogue, attempt: Callable[[bytes], int]
-) -> bytes:
+) -> tuple[bytes, set[int]]:
     """Search for each order's luck. `attempt` tells the first tick that differs, or NEVER.
 
-    Fates settle nearly every clash. Ties are drawn again for orders before that tick.
+    Fates settle nearly every clash. Ties are drawn again for orders before that tick. If it still
+    differs, also return the ticks at which a clash may have gone in a way that was not tried.
     """
-    times, fates = fates_of(entries, catalogue)
+    times, kinds, fates = fates_of(entries, catalogue)
     lengths = {each.stats.get(name, 1) for each in catalogue.types for name in ("move", "made_in")}
     luck, chance = fates * np.uint8(TIE_BREAKS), np.random.default_rng(0)
     stuck_at = attempt(luck.tobytes())
@@ -66,7 +72,14 @@ def follow_clashes(
                 break
         else:
             break
-    return luck.tobytes()
+    # Only a step's fate shows whether it was cancelled. A production can fail for want of stock.
+    is_hidden = (kinds == MAKING) | np.isin(fates, (FOLLOWED, UNKNOWN))
+    return luck.tobytes(), set(times[is_hidden & are_recent(times, stuck_at, lengths)].tolist())
+
+
+def are_recent(times: np.ndarray, tick: int, lengths: set[float]) -> np.ndarray:
+    """Whether each order can still show at the tick, itself or through one that it hindered."""
+    return (times < tick) & (times >= tick - 2 * max(lengths))
 
 
 def redraws(
@@ -79,7 +92,7 @@ def redraws(
     """Orders that may have led to a difference, likeliest first, and other luck for them."""
     # A clash shows when the winner's order ends, or else at the next entry.
     is_due = np.isin(stuck_at - times, list(lengths))
-    is_recent = (times < stuck_at) & (times >= stuck_at - 2 * max(lengths))
+    is_recent = are_recent(times, stuck_at, lengths)
     for doubtful in (is_due, is_recent) * (FRESH_STARTS // 2):
         tie_breaks = chance.integers(0, TIE_BREAKS, len(fates), np.uint8)
         yield doubtful, fates * np.uint8(TIE_BREAKS) + tie_breaks

@@ -1,20 +1,22 @@
 """Reads MicroRTS's XML as a stream of tables, states and entries, and writes orders."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
 
 import msgspec
 
+from warlang.compiler.microrts_map import respelled, spelling
 from warlang.grammar.problems import WarError
-from warlang.microrts.messages import MAX_BYTES, Entry, Order, State, Table, from_attributes
+from warlang.microrts.messages import MAX_BYTES, Entry, Order, State, Table
 
 TRACE, TABLE, ENTRY = "rts.Trace", "rts.units.UnitTypeTable", "rts.TraceEntry"
 STATE, FOGGED_STATE = "rts.GameState", "rts.PartiallyObservableGameState"
 BOARD, TYPE, TERRAIN = "rts.PhysicalGameState", "rts.units.UnitType", "terrain"
 MESSAGES: dict[str, type] = {TABLE: Table, ENTRY: Entry, STATE: State, FOGGED_STATE: State}
 MOST_NAMES = 256  # of attributes
+Convert = Callable[[dict[str, Any], type], Any]  # makes a message of its attributes
 
 # What an element is to the one that holds it: a field, an item of a list, a name in a list, a
 # message of its own, or a mere wrapper round other elements.
@@ -30,7 +32,7 @@ PARTS: dict[str, dict[str, tuple[int, str]]] = {
     BOARD: dict.fromkeys((TERRAIN, "players", "units"), (WRAPPER, "")),
     "players": {"rts.Player": (ITEM, "players")},
     "units": {"rts.units.Unit": (ITEM, "units")},
-    "actions": {"action": (ITEM, "orders"), "unitAction": (ITEM, "actions")},
+    "actions": dict.fromkeys(("action", "unitAction"), (ITEM, "actions")),
     "action": {"UnitAction": (FIELD, "unitAction")},
     "unitAction": {"UnitAction": (FIELD, "action")},
 }
@@ -39,7 +41,8 @@ PARTS: dict[str, dict[str, tuple[int, str]]] = {
 class Reader:
     """It refuses what MicroRTS never writes, so no input can nest deeply or expand."""
 
-    def __init__(self) -> None:
+    def __init__(self, convert: Convert) -> None:
+        self.convert = convert
         self.open: list[tuple[str, dict[str, Any]]] = [("", {})]
         self.finished: list[Table | State | Entry] = []
         self.parser = parser = expat.ParserCreate(intern=None)
@@ -50,29 +53,29 @@ class Reader:
 
     def start(self, tag: str, attributes: dict[str, Any]) -> None:
         outer, holder = self.open[-1]
-        try:
-            part, key = PARTS[outer][tag]
-        except KeyError:
+        parts = PARTS.get(outer, {})
+        if (tag := spelling(tag, parts)) not in parts:
             where = f"in `<{outer}>`" if outer else "at the top"
-            raise WarError(f"MicroRTS writes no `<{tag[:60]}>` {where}") from None
+            raise WarError(f"MicroRTS writes no `<{tag[:60]}>` {where}")
+        part, key = parts[tag]
         self.names.update(attributes)
         if part == ITEM:
             holder.setdefault(key, []).append(attributes)
         elif part == FIELD:
             holder[key] = attributes
         elif part == NAME:
-            holder.setdefault(key, []).append(attributes.get("type"))
+            holder.setdefault(key, []).append(respelled(attributes, ["type"]).get("type"))
         elif tag == TERRAIN:
             self.parser.CharacterDataHandler = self.text.append
         self.open.append((tag, holder if part == WRAPPER else attributes))
 
-    def end(self, tag: str) -> None:
-        _, attributes = self.open.pop()
+    def end(self, _: str) -> None:
+        tag, attributes = self.open.pop()
         if tag == TERRAIN:
             attributes[TERRAIN] = "".join("".join(self.text).split())
             self.parser.CharacterDataHandler, self.text = None, []
         elif tag in MESSAGES:
-            self.finished.append(from_attributes(attributes, MESSAGES[tag]))
+            self.finished.append(self.convert(attributes, MESSAGES[tag]))
 
     def refuse_entities(self, *_: object) -> None:
         raise WarError("MicroRTS's XML declares no entities, and refers to no other file")
@@ -95,8 +98,8 @@ class Reader:
         return finished
 
 
-def read(chunks: Iterable[bytes]) -> Iterator[Table | State | Entry]:
-    reader, unfinished = Reader(), 0
+def read(chunks: Iterable[bytes], convert: Convert) -> Iterator[Table | State | Entry]:
+    reader, unfinished = Reader(convert), 0
     for chunk in filter(None, chunks):
         finished = reader.feed(chunk)
         unfinished = 0 if finished else unfinished + len(chunk)

@@ -3,12 +3,14 @@
 `markup` gives its XML the same shape, so these classes check both.
 """
 
-from typing import Annotated, Any, TypeVar
+from functools import cache
+from typing import Annotated, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, inspect
 
 from warlang.compiler.limits import MAX_TIME
+from warlang.compiler.microrts_map import respelled
 from warlang.grammar.problems import WarError
 from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE, MAX_UNITS
 
@@ -45,11 +47,15 @@ class UnitType(Struct, rename="camel"):
     can_move: bool
     can_attack: bool
     produces: list[Name] = []
+    # No game depends on these.
+    id: int = field(name="ID", default=0)
+    return_time: int = 0
+    produced_by: list[Name] = []
 
 
 class Table(Struct, rename="camel"):
     unit_types: Annotated[list[UnitType], Meta(min_length=1, max_length=MAX_TYPES)]
-    clash: Annotated[int, Meta(ge=1, le=3)] = field(name="moveConflictResolutionStrategy")
+    clash: int = field(name="moveConflictResolutionStrategy", default=1)
 
 
 class Unit(Struct):
@@ -64,14 +70,16 @@ class Unit(Struct):
 
 class Player(Struct):
     resources: Annotated[int, Meta(gt=-(2**31), lt=2**31)]
+    id: int = field(name="ID", default=0)
 
 
 class Board(Struct):
-    width: Length
-    height: Length
-    terrain: str
     players: Annotated[list[Player], Meta(min_length=2, max_length=2)]
     units: Annotated[list[Unit], Meta(max_length=MAX_UNITS)] = []
+    # With `constants_in_state=false`, only the state of `preGameAnalysis` has these.
+    width: Length = 0
+    height: Length = 0
+    terrain: str = ""
 
 
 class Action(Struct, rename="camel", omit_defaults=True):
@@ -108,7 +116,13 @@ class Entry(Struct):
 
     time: Amount
     board: Board = field(name="pgs")
-    orders: Annotated[list[Order], Meta(max_length=2 * MAX_UNITS)] = []
+    orders: Annotated[list[Order], Meta(max_length=2 * MAX_UNITS)] = field(
+        name="actions", default_factory=list
+    )
+
+
+# A trace's JSON may name the parts of an order as a state names those of a pending one.
+OTHER_NAMES: dict[type, dict[str, str]] = {Order: {"ID": "unitID", "action": "unitAction"}}
 
 
 def from_json(text: bytes, kind: type[Message]) -> Message:
@@ -118,12 +132,41 @@ def from_json(text: bytes, kind: type[Message]) -> Message:
         raise WarError(f"this is no MicroRTS {kind.__name__.lower()}: {error}") from None
 
 
-def from_attributes(attributes: dict[str, Any], kind: type[Message]) -> Message:
+def from_attributes(attributes: object, kind: type[Message]) -> Message:
     """The numbers and truth values among them are still text."""
     try:
         return msgspec.convert(attributes, kind, strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise WarError(f"this is no MicroRTS {kind.__name__.lower()}: {error}") from None
+
+
+def from_file(attributes: object, kind: type[Message]) -> Message:
+    """People edit files, so a name may be in any letter case, and an unknown one is a slip."""
+    return from_attributes(with_known_names(attributes, kind), kind)
+
+
+@cache
+def fields_of(kind: type) -> tuple[dict[str, str], dict[str, type]]:
+    """The field for each name that it may be given, and the class within each that has one."""
+    described = inspect.type_info(kind)
+    assert isinstance(described, inspect.StructType)
+    items = {f.encode_name: getattr(f.type, "item_type", f.type) for f in described.fields}
+    parts = {name: each.cls for name, each in items.items() if isinstance(each, inspect.StructType)}
+    return {name: name for name in items} | OTHER_NAMES.get(kind, {}), parts
+
+
+def with_known_names(given: object, kind: type) -> object:
+    if not isinstance(given, dict):
+        return given
+    names, parts = fields_of(kind)
+    if kind in OTHER_NAMES or not given.keys() <= names.keys():
+        given = {names[name]: value for name, value in respelled(given, names).items()}
+    for name, part in parts.items():
+        if isinstance(value := given.get(name), list):
+            given[name] = [with_known_names(each, part) for each in value]
+        elif name in given:
+            given[name] = with_known_names(value, part)
+    return given
 
 
 def as_json(orders: list[Order]) -> bytes:

@@ -82,6 +82,8 @@ class Playback:
         self.is_over = False
         self.differs_at: int | None = None
         self.difference: str | None = None
+        self.clash_ticks: set[int] = set()  # at which chance chose a loser
+        self.is_in_doubt = False  # the difference may come from a wrong guess at one of those
 
     def living(self) -> list[int]:
         return self.units["hp"][: self.state["unit_count"]].nonzero()[0].tolist()
@@ -136,7 +138,10 @@ class Playback:
                 self.differs_at, self.difference = entry.time, difference
         commands = self.commands(entry, lucks, is_same=not difference)
         if not self.is_over:
+            stream = self.game["stream"]
             issue_all(self.arena.state, commands)
+            if self.game["stream"] != stream:
+                self.clash_ticks.add(entry.time)
         if self.game["event_count"] > self.most_events:
             self.game["event_capacity"] = 0
 
@@ -199,10 +204,12 @@ def play_back(path: Path, most_events: int = 0) -> Playback:
     table, entries = read_trace(path)
     catalogue = Catalogue(table)
     luck: Iterable[int] = repeat(0)
+    unclear: set[int] = set()
     if catalogue.clash is Clash.RANDOM:
-        luck = follow_clashes(entries, catalogue, best_agreement)
+        luck, unclear = follow_clashes(entries, catalogue, best_agreement)
     [playback] = deque(playing(path, luck, False, most_events), maxlen=1)
     differs_at = playback.differs_at
     if differs_at is not None and agreement(playing(path, luck, True)) > differs_at:
         [playback] = deque(playing(path, luck, True, most_events), maxlen=1)
+    playback.is_in_doubt = bool(unclear & playback.clash_ticks)
     return playback

@@ -17,6 +17,7 @@ from warlang.runtime.evaluation.lineup import Code, Lineup
 from warlang.runtime.worlds.setup import NEUTRAL, Reason, Setup
 
 NO_CONTROLLERS = Lineup((), ())
+UNFINISHED = "unfinished"  # A trace does not say whether it stops at a limit.
 
 
 def replay(path: str | PathLike[str], *, record: bool = False, fog: bool = False) -> "Replay":
@@ -39,9 +40,12 @@ class Replay(Result):
         game, setup = playback.game, evolve(playback.setup, fog=fog)
         self.file, self.ticks, self.fitness = file, int(game["time"]), None
         self.winner = setup.sides[game["winner"]] if game["winner"] >= 0 else None
-        self.reason = Reason(game["reason"]).name.lower()
+        self.reason = Reason(game["reason"]).name.lower() if playback.is_over else UNFINISHED
         # The first tick at which our state is not the recorded one, and what differs then.
         self.differs_at, self.difference = playback.differs_at, playback.difference
+        self.undecided_at = None  # that tick instead, if chance may account for it
+        if playback.is_in_doubt:
+            self.undecided_at, self.differs_at, self.difference = self.differs_at, None, None
         self._model, self._stocks = without_controllers(file.name, setup), game["stock"].tolist()
         living = playback.units[playback.living()]
         self._living = living[["id", "side", "type", "x", "y", "hp", "load"]]
@@ -69,11 +73,17 @@ class Replay(Result):
         return dict(zip(self._model.setup.sides, self._stocks, strict=True))
 
     @property
+    def verdict(self) -> str:
+        return "no winner" if self.reason == UNFINISHED else super().verdict
+
+    @property
     def explanation(self) -> str:
         if self.differs_at is not None:
             return f"the game differs from its trace from tick {self.differs_at:,} on"
-        if self.reason == Reason.LIMIT.name.lower():
-            return "the trace ends"
+        if self.undecided_at is not None:
+            return f"random clashes leave the game in doubt from tick {self.undecided_at:,} on"
+        if self.reason == UNFINISHED:
+            return "the trace ends before the game does"
         return explanation(self._model, self.reason, self.winner, 0)
 
     @property

@@ -2,6 +2,7 @@
 
 import gc
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from socketserver import StreamRequestHandler, ThreadingTCPServer
@@ -14,7 +15,7 @@ from warlang.microrts import markup, messages
 from warlang.microrts.bot import Bot
 from warlang.microrts.messages import MAX_BYTES, Board, Message, Player, State, Table, Unit
 from warlang.microrts.player import Game, Say
-from warlang.microrts.translation import Catalogue
+from warlang.microrts.translation import Catalogue, map_of
 from warlang.version import VERSION
 
 MAX_CONNECTIONS = 256
@@ -30,7 +31,7 @@ def is_xml(line: bytes) -> bool:
 def parse(line: bytes, kind: type[Message]) -> Message:
     if not is_xml(line):
         return messages.from_json(line, kind)
-    found = list(markup.read([line]))
+    found = list(markup.read([line], messages.from_attributes))
     if len(found) != 1 or not isinstance(found[0], kind):
         raise WarError(f"this is no MicroRTS {kind.__name__.lower()}")
     return found[0]
@@ -43,12 +44,13 @@ class Conversation:
         self.bot, self.next_line, self.say = bot, next_line, say
         self.catalogue: Catalogue | None = None
         self.games: dict[int, Game] = {}  # by player
+        self.map = 0, 0, ""  # the last that was sent
 
     def answer(self, request: bytes) -> bytes:
         match request.split():
             case [b"getAction", b"0" | b"1" as player]:
                 line = self.next_line()
-                state = parse(line, State)
+                state = self.take_state(line)
                 orders = self.game(int(player), state).orders(state)
                 return markup.as_xml(orders) if is_xml(line) else messages.as_json(orders)
             case [b"budget", *_]:
@@ -56,13 +58,20 @@ class Conversation:
             case [b"utt"]:
                 self.take_table(parse(self.next_line(), Table))
             case [b"preGameAnalysis", *_]:
-                parse(self.next_line(), State)
+                self.take_state(self.next_line())
                 self.games.clear()
             case [b"gameOver", *_]:
                 self.games.clear()
             case _:
                 raise WarError("MicroRTS makes no such request")
         return ACKNOWLEDGED
+
+    def take_state(self, line: bytes) -> State:
+        state = parse(line, State)
+        if any(map_of(board := state.board)):
+            self.map = map_of(board)
+        board.width, board.height, board.terrain = self.map
+        return state
 
     def take_table(self, table: Table) -> None:
         self.catalogue = Catalogue(table, self.bot.model.setup.types)
@@ -127,13 +136,15 @@ class Connection(StreamRequestHandler):
 class Server(ThreadingTCPServer):
     """It is listening, and ready to answer at full speed, once it is made."""
 
-    daemon_threads = allow_reuse_address = True
+    daemon_threads = True
     request_queue_size = MAX_CONNECTIONS
 
     def __init__(self, bot: Bot, host: str, port: int, say: Say) -> None:
         self.bot, self.say, self.places = bot, say, BoundedSemaphore(MAX_CONNECTIONS)
         self.noted: set[str] = set()
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        # It lets a bot start again at once. On Windows it would let two share one port.
+        self.allow_reuse_address = sys.platform != "win32"
         rehearse(bot)
         # One pass of the collector over Numba's objects would take longer than a tick may.
         gc.freeze()
@@ -155,6 +166,6 @@ def rehearse(bot: Bot) -> None:
     stats.update(name="?", is_resource=False, produces=["?"])
     kind = messages.UnitType(**stats)
     catalogue = Catalogue(Table([kind], 1), bot.model.setup.types)
-    board = Board(2, 2, "0000", [Player(1), Player(1)], [Unit(0, "?", 0, 0, 0, 0, 1)])
+    board = Board([Player(1), Player(1)], [Unit(0, "?", 0, 0, 0, 0, 1)], 2, 2, "0000")
     orders = Game(bot, catalogue, 0, board, lambda _: None).orders(State(0, board))
     markup.as_xml(orders)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 from attrs import evolve
 
 from warlang.compiler.microrts_map import read_terrain
@@ -24,7 +23,7 @@ from warlang.runtime.worlds.setup import (
 
 STEPS = {0: (0, -1), 1: (1, 0), 2: (0, 1), 3: (-1, 0)}
 DIRECTIONS = {step: direction for direction, step in STEPS.items()}
-CLASHES = {1: Clash.BOTH, 2: Clash.RANDOM, 3: Clash.ALTERNATE}
+CLASHES = {2: Clash.RANDOM, 3: Clash.ALTERNATE}  # MicroRTS takes any other number for 1
 
 
 def stats_of(kind: messages.UnitType) -> dict[str, int]:
@@ -47,7 +46,7 @@ class Catalogue:
     """A unit table as the engine's types. Those that are `known` keep their numbers."""
 
     def __init__(self, table: Table, known: Sequence[UnitType] = ()) -> None:
-        self.clash = CLASHES[table.clash]
+        self.clash = CLASHES.get(table.clash, Clash.BOTH)
         self.stated = {kind.name: kind for kind in table.unit_types}
         if len(self.stated) < len(table.unit_types):
             raise WarError("the unit table has two types of one name")
@@ -127,13 +126,11 @@ def map_of(board: Board) -> tuple[int, int, str]:
 
 
 def terrain_of(board: Board) -> Terrain:
+    if not all(map_of(board)):
+        raise WarError("no state so far has the map's width, height and terrain")
     nowhere = Span(Source("", ""), 0, 0)
     try:
         walls = read_terrain(board.terrain, board.width * board.height, nowhere)
     except WarError as error:
         raise WarError(error.problems[0].message) from None
     return Terrain(board.width, board.height, bytes(walls))
-
-
-def walls_of(terrain: Terrain) -> np.ndarray:
-    return np.frombuffer(terrain.walls, np.uint8).reshape(terrain.height, terrain.width)

@@ -11,7 +11,6 @@ from warlang.compiler import terms
 from warlang.compiler.model import Model
 from warlang.compiler.terms import Argument, Constant, Operation, Read, Term
 from warlang.grammar.words import COMPARISONS
-from warlang.microrts.translation import walls_of
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import prefix_order
 from warlang.runtime.worlds.setup import Terrain
@@ -41,7 +40,8 @@ class Viewpoint:
 
     def terrain(self, terrain: Terrain) -> Terrain:
         axes = (0,) * self.flips_y + (1,) * self.flips_x
-        return Terrain(self.width, self.height, np.flip(walls_of(terrain), axes).tobytes())
+        walls = np.frombuffer(terrain.walls, np.uint8).reshape(self.height, self.width)
+        return Terrain(self.width, self.height, np.flip(walls, axes).tobytes())
 
 
 def best_viewpoint(

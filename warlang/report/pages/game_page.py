@@ -11,7 +11,7 @@ def game_page(recording: Recording) -> Page:
     model, setup, result = recording.model, recording.model.setup, recording.result
     data = game_data(recording, None, MOST_NODES_SHOWN)
     length = f"after {names.duration(setup, result.ticks)}"
-    facts = [Fact("Winner", result.winner or "a draw", length)]
+    facts = [Fact("Winner", result.winner or result.verdict, length)]
     for index, side in enumerate(setup.sides):
         left = [unit.hp for unit in result.units if unit.side == side]
         ever = sum(unit["side"] == index for unit in data["units"])

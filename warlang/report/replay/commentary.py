@@ -40,9 +40,8 @@ class Status(NamedTuple):
 
 def outcome(recording: Recording) -> str:
     result = recording.result
-    verdict = f"{result.winner} wins" if result.winner else "a draw"
     length = names.duration(recording.model.setup, result.ticks)
-    return f"{verdict} after {length}: {result.explanation}"
+    return f"{result.verdict} after {length}: {result.explanation}"
 
 
 def cut_notice(timeline: Timeline) -> str | None:
