@@ -242,6 +242,10 @@ class Builder:
         result = _after(rest, ":")
         return syntax.Primitive(kind, name, parameters, result, rest[-1], span=_span(parts))
 
+    def working(self, parts: Parts) -> syntax.Working:
+        *lets, result = _nodes(parts)
+        return syntax.Working(tuple(lets), result, span=_span(parts))
+
     def tree(self, parts: Parts) -> syntax.Tree:
         kind, name, parameters, rest = _heading(parts)
         return syntax.Tree(name, parameters, _nodes(rest), kind != "tree", span=_span(parts))

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from decimal import Context, Decimal
 from enum import IntEnum, auto
 from fractions import Fraction
+from itertools import groupby
 from typing import assert_never
 
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_DIGITS
 from warlang.grammar.words import COMPARISONS
+from warlang.grammar.wrapping import INDENTED, UNDER, flat, group
 
 
 class Level(IntEnum):
@@ -38,6 +40,11 @@ _OPERATORS = {
 
 def print_expression(expr: syntax.Expr, loosest: Level = Level.WHERE) -> str:
     """The text of `expr`, in brackets if it binds more loosely than `loosest`."""
+    return flat(breakable(expr, loosest))
+
+
+def breakable(expr: syntax.Expr, loosest: Level = Level.WHERE) -> str:
+    """The same, marked where a line may break and still be read as one statement."""
     text, level = _print(expr)
     return text if level >= loosest else f"({text})"
 
@@ -62,59 +69,70 @@ def _print(expr: syntax.Expr) -> tuple[str, Level]:
         case syntax.Boolean(value):
             return ("true" if value else "false"), Level.ATOM
         case syntax.Attribute(owner, name):
-            return f"{print_expression(owner, Level.ATOM)}.{name.text}", Level.ATOM
+            return f"{breakable(owner, Level.ATOM)}.{name.text}", Level.ATOM
         case syntax.Call(function, arguments):
-            return f"{function.text}({_listed(arguments)})", Level.ATOM
+            return function.text + bracketed(map(breakable, arguments)), Level.ATOM
         case syntax.Pair(x, y):
-            return f"({_listed((x, y))})", Level.ATOM
+            return bracketed(map(breakable, (x, y))), Level.ATOM
         case syntax.Choices(options):
-            return f"[{_listed(options)}]", Level.ATOM
+            return bracketed(map(breakable, options), "[]"), Level.ATOM
         case syntax.Unary("not", syntax.In(None, _, False)):
             # Without brackets this would read back as one negated test.
-            return f"not ({print_expression(expr.operand)})", Level.NEGATION
+            return f"not ({breakable(expr.operand)})", Level.NEGATION
         case syntax.Unary(operator, operand):
             level, space = (Level.SIGNED, "") if operator == "-" else (Level.NEGATION, " ")
-            return f"{operator}{space}{print_expression(operand, level)}", level
+            return f"{operator}{space}{breakable(operand, level)}", level
         case syntax.Binary():
             return _chain(expr)
-        case syntax.Conditional(condition, when_true, when_false):
-            head = f"if {print_expression(condition)} then {print_expression(when_true)}"
-            tail = print_expression(when_false, Level.CONDITIONAL)
-            return f"{head} else {tail}", Level.CONDITIONAL
+        case syntax.Conditional():
+            return _cases(expr), Level.CONDITIONAL
         case syntax.Where(members, condition):
-            test = print_expression(condition, Level.CONDITIONAL)
-            return f"{print_expression(members)} where {test}", Level.WHERE
+            test = breakable(condition, Level.CONDITIONAL)
+            return group(f"{breakable(members)} {INDENTED}where {test}"), Level.WHERE
         case syntax.Is(subject, name, negated):
             return _test(subject, "is not" if negated else "is", name), Level.COMPARISON
         case syntax.In(subject, name, negated):
             level = Level.NEGATION if negated and subject is None else Level.COMPARISON
             return _test(subject, "not in" if negated else "in", name), level
         case syntax.Range(low, high, step):
-            text = f"{print_expression(low, Level.SUM)}..{print_expression(high, Level.SUM)}"
+            text = f"{breakable(low, Level.SUM)}..{breakable(high, Level.SUM)}"
             if step is not None:
-                text += f" step {print_expression(step, Level.SUM)}"
+                text += f" step {breakable(step, Level.SUM)}"
             return text, Level.RANGE
         case _:
             assert_never(expr)
 
 
-def _listed(items: Iterable[syntax.Expr]) -> str:
-    return ", ".join([print_expression(item) for item in items])
+def bracketed(items: Iterable[str], ends: str = "()") -> str:
+    inside = f", {INDENTED}".join(items)
+    return group(f"{ends[0]}{INDENTED}{inside}{UNDER}{ends[1]}") if inside else ends
 
 
-def _test(subject: syntax.Expr | None, words: str, name: syntax.Name) -> str:
-    before = "" if subject is None else print_expression(subject, Level.RANGE) + " "
-    return f"{before}{words} {name.text}"
+def _cases(expr: syntax.Expr) -> str:
+    """A chain of `else if` breaks as one, with a line for each case."""
+    text = ""
+    while isinstance(expr, syntax.Conditional):
+        case = f"if {breakable(expr.condition)} then {INDENTED}{breakable(expr.when_true)}"
+        text, expr = f"{text}{group(case)} {UNDER}else ", expr.when_false
+    return group(text + breakable(expr, Level.CONDITIONAL))
+
+
+def _test(subject: syntax.Expr | None, words: str, name: syntax.Expr) -> str:
+    before = "" if subject is None else breakable(subject, Level.RANGE) + " "
+    return f"{before}{words} {breakable(name)}"
 
 
 def _chain(expr: syntax.Binary) -> tuple[str, Level]:
     first, links = expr.chain()
     text, level = _print(first)
-    for link in links:
-        own = _OPERATORS[link.operator]
-        # Comparisons do not chain, so one on the left needs brackets too.
-        if level < own or level == own == Level.COMPARISON:
-            text = f"({text})"
-        text += f" {link.operator} {print_expression(link.right, Level(own + 1))}"
-        level = own
+    for own, alike in groupby(links, lambda link: _OPERATORS[link.operator]):
+        for link in alike:
+            # Comparisons do not chain, so one on the left needs brackets too.
+            if level < own or level == own == Level.COMPARISON:
+                text = f"({text})"
+            # A line that began with `-` or `<` would not go on from the one before.
+            joint = f"{INDENTED}{{}} " if own < Level.NEGATION else f"{{}} {INDENTED}"
+            text += f" {joint.format(link.operator)}{breakable(link.right, Level(own + 1))}"
+            level = own
+        text = group(text)
     return text, level

@@ -9,9 +9,8 @@ from attrs import evolve, frozen
 
 from warlang.grammar.source import Span
 from warlang.grammar.syntax import Comment, Module
+from warlang.grammar.wrapping import INDENT, LINE_WIDTH, flat, wrapped
 
-INDENT = "  "
-LINE_WIDTH = 100
 # Lists of names read better in shorter lines.
 LIST_WIDTH = 80
 
@@ -22,6 +21,7 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 class Statement:
     """`text`, then either `listed` with commas between, or `block` in braces, or neither.
 
+    The text may have the marks of `wrapping`.
     A `compact` block goes on one line if it fits, with `joint` between its statements. Of two
     neighbours, those of different `group`s have a blank line between them even if no one typed it.
     """
@@ -63,7 +63,7 @@ def one_line(statement: Statement) -> str:
     inner = statement.joint.join([one_line(each) for each in statement.block or statement.listed])
     if statement.block is not None:
         inner = f"{{ {inner} }}" if inner else "{}"
-    return f"{statement.text} {inner}" if inner else statement.text
+    return flat(f"{statement.text} {inner}" if inner else statement.text)
 
 
 class _Page:
@@ -97,10 +97,11 @@ class _Page:
         elif statement.listed:
             self._write_list(statement, indent)
         else:
-            # A statement on one line has no room for comments, so they move above it.
+            # An expression has no room for comments, so they move above it.
             inner = self._take_comments(span, span.end)
             self.lines += [f"{indent}#{comment.text}" for comment in inner]
-            self.lines.append(indent + one_line(statement))
+            text = statement.text if statement.block is None else one_line(statement)
+            self.lines += wrapped(text, indent)
         if statement.remark:
             self.lines[first] += f"  #{statement.remark}"
         self._position = span.end if span.source is self._source else -1
@@ -116,7 +117,7 @@ class _Page:
         span, sequel = statement.span, statement.sequel
         if sequel and sequel.span.source is span.source:
             span = evolve(span, end=sequel.span.start)
-        self.lines.append(f"{indent}{statement.text} {{")
+        self.lines += wrapped(f"{statement.text} {{", indent)
         self._trail(Span(span.source, span.start, span.start), block[0].span if block else None)
         self._position = None
         outside, self._comments = self._comments, deque(self._take_comments(span, span.end))

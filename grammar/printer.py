@@ -7,9 +7,10 @@ from typing import assert_never
 from attrs import evolve
 
 from warlang.grammar import syntax
-from warlang.grammar.expressions import Level, print_expression
-from warlang.grammar.layout import INDENT, LINE_WIDTH, Statement, lay_out, one_line
+from warlang.grammar.expressions import Level, bracketed, breakable, print_expression
+from warlang.grammar.layout import Statement, lay_out, one_line
 from warlang.grammar.source import NOWHERE
+from warlang.grammar.wrapping import INDENT, INDENTED, LINE_WIDTH, flat, group
 
 __all__ = ["print_declaration", "print_expression", "print_module", "print_part"]
 
@@ -17,8 +18,6 @@ _Item = (
     syntax.Property | syntax.Place | syntax.Control | syntax.From | syntax.Listing
     | syntax.Measure | syntax.Method | syntax.Rule | syntax.Effect
 )  # fmt: skip
-# A name that is spelt like one of these keywords needs brackets in their place.
-_BEGINS_AN_EFFECT = re.compile(r"(for|let|range|takes|needs)\b")
 _SPACIOUS = (
     syntax.MapPicture,
     syntax.Side,
@@ -79,8 +78,8 @@ def _declaration(node: syntax.Declaration) -> Statement:
             return Statement(node.span, heading, block=[_branch(root) for root in roots])
         case syntax.Rules(name, parameters, rules):
             return Statement(node.span, _heading("rules", name, parameters), block=_items(rules))
-        case syntax.Evolve(kind, side, group, per, items):
-            heading = f"evolve {kind} for {side.text}" + _part(".", group) + _part(" per ", per)
+        case syntax.Evolve(kind, side, among, per, items):
+            heading = f"evolve {kind} for {side.text}" + _part(".", among) + _part(" per ", per)
             return Statement(node.span, heading, block=_items(items) or None)
         case syntax.Learn(side, properties):
             return Statement(node.span, f"learn {side.text}", block=_items(properties))
@@ -93,6 +92,12 @@ def _declaration(node: syntax.Declaration) -> Statement:
             return Statement(node.span, heading, block=_items(effects))
         case syntax.Ability(name, parameters, items):
             return Statement(node.span, _heading("ability", name, parameters), block=_items(items))
+        case syntax.Primitive(kind, name, parameters, result, body):
+            heading = _heading(kind, name, parameters) + _part(": ", result)
+            if not isinstance(body, syntax.Working):
+                return Statement(node.span, heading + _equals(body))
+            last = Statement(body.result.span, _unmistakable(_part("", body.result), "let"))
+            return Statement(node.span, heading, block=[*_items(body.lets), last])
         case _:
             return Statement(node.span, _simple_declaration(node))
 
@@ -106,7 +111,7 @@ def _simple_declaration(node: syntax.Declaration) -> str:
         case syntax.World(name):
             return f"world {name.text}"
         case syntax.Let(name, value):
-            return f"let {name.text} = {print_expression(value)}"
+            return f"let {name.text}" + _equals(value)
         case syntax.MapPicture(rows):
             return "\n".join(['map """', *(INDENT + row for row in rows), '"""'])
         case syntax.MapSize(width, height):
@@ -120,15 +125,13 @@ def _simple_declaration(node: syntax.Declaration) -> str:
         case syntax.Fog():
             return "fog"
         case syntax.Win(side, condition, hold):
-            return f"win {side.text} when {print_expression(condition)}" + _part(" for ", hold)
+            return _part(f"win {side.text} when ", condition) + _part(" for ", hold)
         case syntax.Point(name, value):
             return f"point {name.text} = {print_expression(value)}"
         case syntax.Region():
             return _region("region", node)
         case syntax.Stat(kind, name, value):
             return f"{kind} {name.text} = {print_expression(value)}"
-        case syntax.Primitive(kind, name, parameters, result, body):
-            return _heading(kind, name, parameters) + _part(": ", result) + _part(" = ", body)
         case syntax.Alias(kind, name, parameters, controller):
             return _heading(kind, name, parameters) + _part(" = ", controller)
         case _:
@@ -150,8 +153,8 @@ def _item(node: _Item) -> Statement:
             return Statement(node.span, _part(f"{name.text} ", value))
         case syntax.Place():
             return Statement(node.span, _place(node))
-        case syntax.Control(group, controller, learning):
-            words = "control " + (f"{group.text} with " if group else "") + "learning " * learning
+        case syntax.Control(among, controller, learning):
+            words = "control " + (f"{among.text} with " if among else "") + "learning " * learning
             return Statement(node.span, _part(words, controller))
         case syntax.From(everything, names):
             words = "from" + " all" * everything + " except" * (everything and bool(names))
@@ -159,7 +162,7 @@ def _item(node: _Item) -> Statement:
         case syntax.Listing(keyword, items):
             return Statement(node.span, keyword, listed=_references(items))
         case syntax.Measure(name, value, bounds):
-            text = f"measure {name.text} = {print_expression(value)}"
+            text = f"measure {name.text}" + _equals(value)
             return Statement(node.span, text + _part(" in ", bounds))
         case syntax.Method(name, options):
             block = _items(options) or None
@@ -169,8 +172,7 @@ def _item(node: _Item) -> Statement:
         case syntax.Let():
             return _declaration(node)
         case syntax.Assignment(subject, operator, value):
-            text = print_expression(subject, Level.ATOM)
-            text = f"({text})" if _BEGINS_AN_EFFECT.match(text) else text
+            text = _unmistakable(print_expression(subject, Level.ATOM), "for|let|range|takes|needs")
             return Statement(node.span, text + _part(f" {operator} ", value))
         case syntax.For(name, members, body):
             heading, block = _part(f"for {name.text} in ", members), _items(body.items)
@@ -179,6 +181,11 @@ def _item(node: _Item) -> Statement:
             return _branching(node)
         case _:
             assert_never(node)
+
+
+def _unmistakable(text: str, keywords: str) -> str:
+    """A name that is spelt like a keyword needs brackets where that could begin a statement."""
+    return f"({text})" if re.match(rf"({keywords})\b", flat(text)) else text
 
 
 def _is_simple(body: syntax.Effects) -> bool:
@@ -192,7 +199,7 @@ def _branching(node: syntax.If, before: str = "") -> Statement:
     if not before and _is_simple(first) and (second is None or _is_simple(second)):
         texts = [_item(body.items[0]).text for body in (first, second) if body]
         line = f"{heading} then {' else '.join(texts)}"
-        if len(line) + len(INDENT) <= LINE_WIDTH:
+        if len(flat(line)) + len(INDENT) <= LINE_WIDTH:
             return Statement(node.span, line)
     statement = Statement(node.span, heading, block=_items(first.items))
     match second:
@@ -238,9 +245,7 @@ def _branch(node: syntax.Branch) -> Statement:
             words += _part("until ", test)
         case _:
             loosest = Level.NEGATION if words else Level.WHERE
-            return Statement(
-                node.span, words + print_expression(inner, loosest), remark=node.remark
-            )
+            return Statement(node.span, words + breakable(inner, loosest), remark=node.remark)
     block = [_branch(child) for child in inner.children]
     compact = all(child.block is None and not child.remark for child in block)
     return Statement(node.span, words, block=block, compact=compact, remark=node.remark)
@@ -251,8 +256,12 @@ def _references(nodes: Iterable[syntax.Expr]) -> list[Statement]:
 
 
 def _heading(kind: str, name: syntax.Name, parameters: Sequence[syntax.Parameter]) -> str:
-    listed = ", ".join(_part(f"{each.name.text}: ", each.type) for each in parameters)
-    return f"{kind} {name.text}({listed})" if listed else f"{kind} {name.text}"
+    listed = [_part(f"{each.name.text}: ", each.type) for each in parameters]
+    return f"{kind} {name.text}" + (bracketed(listed) if listed else "")
+
+
+def _equals(value: syntax.Expr) -> str:
+    return group(_part(f" = {INDENTED}", value))
 
 
 def _part(before: str, value: syntax.Expr | syntax.Text | None) -> str:
@@ -261,4 +270,4 @@ def _part(before: str, value: syntax.Expr | syntax.Text | None) -> str:
         return ""
     if isinstance(value, syntax.Text):
         return f'{before}"{value.value}"'
-    return before + print_expression(value)
+    return before + breakable(value)

@@ -114,10 +114,13 @@ class Is(Syntax):
 
 @frozen
 class In(Syntax):
-    """`who in Depot`. With no subject it tests the candidate of a set query."""
+    """`who in Depot`. With no subject it tests the candidate of a set query.
+
+    Where a set is expected, `foe in enemies` is that set, with a name for its candidate.
+    """
 
     subject: Expr | None
-    region: Name
+    region: Name | Call
     negated: bool = False
 
 
@@ -457,12 +460,20 @@ class Messages(Syntax):
 
 
 @frozen
+class Working(Syntax):
+    """A primitive's body in braces: some `let` lines, and then its result."""
+
+    lets: tuple[Let, ...]
+    result: Expr
+
+
+@frozen
 class Primitive(Syntax):
-    kind: Literal["condition", "target", "action"]
+    kind: Literal["condition", "target", "action", "value"]
     name: Name
     parameters: tuple[Parameter, ...]
     result: Name | None
-    body: Expr
+    body: Expr | Working
 
 
 @frozen
@@ -543,6 +554,16 @@ Item = TypeVar("Item", bound=Syntax)
 
 def of_type(nodes: Iterable[object], type: type[Item]) -> list[Item]:
     return [node for node in nodes if isinstance(node, type)]
+
+
+def candidate_name(members: Syntax) -> Name | None:
+    """The `foe` of a set such as `foe in enemies where fighter`."""
+    while isinstance(members, Where):
+        members = members.members
+    match members:
+        case In(Name() as name, _, False):
+            return name
+    return None
 
 
 def children(node: Syntax) -> Iterator[Syntax]:

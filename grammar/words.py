@@ -10,7 +10,7 @@ RESERVED = frozenset({
 DECLARING = frozenset({
     "ability", "action", "clash", "condition", "evolve", "fog", "learn", "let", "limit", "map",
     "message", "on", "point", "reactive", "region", "resources", "rules", "side", "stat", "target",
-    "terrain", "tree", "unit", "use", "var", "win", "world",
+    "terrain", "tree", "unit", "use", "value", "var", "win", "world",
 })  # fmt: skip
 
 KEYWORDS = RESERVED | DECLARING | {
@@ -24,6 +24,9 @@ AMBIGUOUS = frozenset({"against", "until"})
 
 # What may follow `on`.
 EVENTS = ("strike",)
+
+# Functions whose first argument may be a set, and whose second is then about each of its members.
+QUERIES = frozenset({"any", "count", "sum", "hp", "closest", "lowest", "highest", "min", "max"})
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 

@@ -74,6 +74,7 @@ _EXAMPLES = {
     "condition": "condition Near(who: unit, cells: 1..8) = who.distance <= cells",
     "target": "target Weakest: enemy = lowest(enemies, hp)",
     "action": "action Attack(who: enemy) = attack(who)",
+    "value": "value Worth(who: unit) = who.cost * who.hp / who.max_hp",
     "side": 'side blue { place Heavy on "H", control Rush }',
     "place": 'place Heavy on "H"`, `place Heavy at (0, 0)` or `place 5 Heavy in Depot',
     "control": "control Rush` or `control Heavy with Rush",
