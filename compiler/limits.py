@@ -12,6 +12,7 @@ MAX_STATS = 256  # of the file's own, with its variables
 MAX_ABILITIES = 256
 MAX_PRIMITIVES = 256  # in use
 MAX_EFFORT = 7_000  # of compiling either generated module: about half a minute
+MAX_CALLED_NODES = 100_000  # of an expression, counting each use of a `value` in full
 MAX_NUMBER = 10**15  # whole numbers are exact as floats up to here
 MAX_PRODUCT = 10**100  # products are clamped to it, so that no result is infinite or NaN
 # Each distinct set of arguments copies a controller, which a few lines could do by the million.

@@ -105,7 +105,10 @@ class Domain:
 
 @frozen
 class Parameter:
-    """It takes a target that fits `type`, or, if it has a `domain`, a literal of that domain."""
+    """It takes a target that fits `type`, or, if it has a `domain`, a literal of that domain.
+
+    A number without a domain can only be written, so evolution cannot use its primitive.
+    """
 
     name: str
     type: Number | Sort

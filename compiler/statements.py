@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from warlang.compiler.terms import Local, Term, Units
+from warlang.compiler.terms import Local, Set, Term
 
 
 @frozen
@@ -35,7 +35,7 @@ class Loop:
     """Its units are chosen before the first round."""
 
     local: Local
-    units: Units
+    units: Set
     body: tuple[Statement, ...]
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from warlang.runtime.worlds import vocabulary
-from warlang.runtime.worlds.types import Sort, Type
+from warlang.runtime.worlds.types import PLAIN, Sort, Type
 from warlang.runtime.worlds.vocabulary import Change
 
 OPERATOR_CHANGES = {"elapsed": Change.CLOCK, "in": Change.STEP}
@@ -46,14 +46,14 @@ class Argument:
 
 @frozen(eq=False)
 class Candidate:
-    """The unit that a set query is looking at."""
+    """The unit that a set query is looking at, or the number of the cell."""
 
     type: Type
 
 
 @frozen(eq=False)
 class Local:
-    """The value of a name in an effect: its parameter, a `let`, or the unit of a `for`."""
+    """An input of a `Routine`, or in an effect its parameter, a `let` or the unit of a `for`."""
 
     type: Type
 
@@ -82,6 +82,23 @@ class Ask(Composed):
 
 
 @frozen(eq=False)
+class Routine:
+    """A body that is compiled once, and called wherever it is used."""
+
+    inputs: tuple[Term, ...]  # each is a `Local`, or a `pair` of them
+    body: Term
+
+
+@frozen(eq=False)
+class Invoke(Composed):
+    """It is absent, or as an action fails, if any of its arguments is absent."""
+
+    type: Type
+    routine: Routine
+    arguments: tuple[Term, ...]
+
+
+@frozen(eq=False)
 class Request(Composed):
     """An engine action. A point among its arguments is a `pair` operation."""
 
@@ -89,31 +106,55 @@ class Request(Composed):
     action: vocabulary.Action
     arguments: tuple[Term, ...]
     number: int  # by which the engine knows the action
+    routine: Routine | None = None  # which gives the order instead, if the library has written one
 
 
 @frozen(eq=False)
-class Units(Composed):
-    """The candidates among `sides` that pass every test."""
+class Set(Composed):
+    """The units of some sides, or the cells that a function gives, that pass every test."""
 
     type: Type
-    sides: Literal["allies", "enemies"] | tuple[int, ...]
+    source: Literal["allies", "enemies"] | tuple[int, ...] | vocabulary.Function
     candidate: Candidate
     tests: tuple[Term, ...] = ()
+    arguments: tuple[Term, ...] = ()  # of that function, and then any that are `bound`
+    member: Term = field()  # the candidate as an expression sees it
+
+    @member.default
+    def _member(self) -> Term:
+        return cell(self.candidate) if self.candidate.type == PLAIN else self.candidate
 
 
 @frozen(eq=False)
 class Query(Composed):
     type: Type
-    reduce: Literal["any", "sum", "lowest", "highest"]
-    units: Units
+    reduce: Literal["any", "sum", "lowest", "highest", "least", "greatest"]
+    members: Set
     value: Term
 
 
-Term = Constant | Argument | Candidate | Local | Operation | Read | Ask | Request | Units | Query
+Term = (
+    Constant | Argument | Candidate | Local | Operation | Read | Ask | Invoke | Request | Set
+    | Query
+)  # fmt: skip
 
 
 def truth(value: bool) -> Constant:
     return Constant(Sort.BOOL, Fraction(value))
+
+
+def cell(number: Term) -> Term:
+    """The point that a `cell_number` stands for."""
+    x, y = (Operation(PLAIN, axis, (number,)) for axis in ("cell_x", "cell_y"))
+    return Operation(Sort.POINT, "pair", (x, y))
+
+
+def number_of_cell(term: Term) -> Term | None:
+    """The reverse of `cell`."""
+    match term:
+        case Operation(operator="pair", operands=(Operation(operator="cell_x") as x, y)):
+            return x.operands[0] if parts(y) == x.operands and y is not x else None
+    return None
 
 
 def parts(term: Term) -> tuple[Term, ...]:
@@ -122,10 +163,12 @@ def parts(term: Term) -> tuple[Term, ...]:
             return operands
         case Read(unit=unit):
             return (unit,)
-        case Units(tests=tests):
-            return tests
-        case Query(units=units, value=value):
-            return (units, value)
+        case Invoke(routine=routine, arguments=arguments):
+            return (*arguments, routine.body)
+        case Set(tests=tests, arguments=arguments):
+            return (*arguments, *tests)
+        case Query(members=members, value=value):
+            return (members, value)
         case _:
             return ()
 
@@ -134,10 +177,15 @@ def draws(term: Term) -> bool:
     return isinstance(term, Composed) and term.draws
 
 
-def bound(values: Iterable[Term], body: Term) -> Term:
-    """`body`, after those of `values` that draw are worked out, once for all their uses in it."""
-    drawn = [each for each in values if draws(each)]
-    return Operation(body.type, "bound", (*drawn, body)) if drawn and body is not INVALID else body
+def bound(values: Sequence[Term], body: Term) -> Term:
+    """`body`, after `values` are worked out, once for all their uses in it."""
+    if not values or body is INVALID:
+        return body
+    if isinstance(body, Set):
+        return evolve(body, arguments=(*body.arguments, *values))
+    if number := number_of_cell(body):
+        return cell(bound(values, number))
+    return Operation(body.type, "bound", (*values, body))
 
 
 def within(roots: Iterable[Term]) -> Iterator[Term]:

@@ -46,7 +46,7 @@ def describe(type: Type) -> str:
     if type in DESCRIPTIONS:
         return DESCRIPTIONS[type]
     if isinstance(type, Group):
-        return "a set of units"
+        return "a set of cells" if type.member is Sort.POINT else "a set of units"
     if isinstance(type, Sort):
         return with_article(type.value)
     powers = {"ticks": type.ticks, "m": type.metres, "s": type.seconds, "deg": type.degrees}

@@ -88,7 +88,9 @@ def _print(expr: syntax.Expr) -> tuple[str, Level]:
             return _cases(expr), Level.CONDITIONAL
         case syntax.Where(members, condition):
             test = breakable(condition, Level.CONDITIONAL)
-            return group(f"{breakable(members)} {INDENTED}where {test}"), Level.WHERE
+            # Indented, it would seem to belong to the last case alone.
+            joint = UNDER if isinstance(members, syntax.Conditional) else INDENTED
+            return group(f"{breakable(members)} {joint}where {test}"), Level.WHERE
         case syntax.Is(subject, name, negated):
             return _test(subject, "is not" if negated else "is", name), Level.COMPARISON
         case syntax.In(subject, name, negated):
@@ -114,7 +116,7 @@ def _cases(expr: syntax.Expr) -> str:
     while isinstance(expr, syntax.Conditional):
         case = f"if {breakable(expr.condition)} then {INDENTED}{breakable(expr.when_true)}"
         text, expr = f"{text}{group(case)} {UNDER}else ", expr.when_false
-    return group(text + breakable(expr, Level.CONDITIONAL))
+    return group(text + group(INDENTED + breakable(expr, Level.CONDITIONAL)))
 
 
 def _test(subject: syntax.Expr | None, words: str, name: syntax.Expr) -> str:

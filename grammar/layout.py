@@ -117,8 +117,9 @@ class _Page:
         span, sequel = statement.span, statement.sequel
         if sequel and sequel.span.source is span.source:
             span = evolve(span, end=sequel.span.start)
-        self.lines += wrapped(f"{statement.text} {{", indent)
-        self._trail(Span(span.source, span.start, span.start), block[0].span if block else None)
+        self.lines += (heading := wrapped(f"{statement.text} {{", indent))
+        if len(heading) == 1:
+            self._trail(Span(span.source, span.start, span.start), block[0].span if block else None)
         self._position = None
         outside, self._comments = self._comments, deque(self._take_comments(span, span.end))
         self.write_all(block, indent + INDENT)

@@ -7,6 +7,8 @@ on without saying more about it.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
 from types import UnionType
 
 from attrs import evolve
@@ -19,14 +21,15 @@ from warlang.compiler.check.control.planning import check_plan
 from warlang.compiler.check.errors import Report
 from warlang.compiler.check.files.declarations import in_order
 from warlang.compiler.check.files.library import is_users
-from warlang.compiler.check.files.linking import Linked
+from warlang.compiler.check.files.linking import Linked, link
 from warlang.compiler.check.files.overrides import new_constants
 from warlang.compiler.check.files.standalone import standalone
 from warlang.compiler.check.names import NameKind, Names, mentions
-from warlang.compiler.check.scope import Scope
+from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms.builtins import won
 from warlang.compiler.check.terms.definitions import define_constants, define_primitives
 from warlang.compiler.check.terms.expressions import infer
+from warlang.compiler.check.terms.parameters import input_of
 from warlang.compiler.check.world.board import Board, check_points, read_board
 from warlang.compiler.check.world.effects import check_effects
 from warlang.compiler.check.world.harm import sparing_allies, victims_of, with_fighters
@@ -43,13 +46,14 @@ from warlang.compiler.codegen import modules
 from warlang.compiler.limits import MAX_EFFORT, MAX_PRIMITIVES
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.statements import Effect
-from warlang.compiler.terms import Term, changes_to, draws, reads
+from warlang.compiler.terms import Routine, Term, changes_to, draws, reads
 from warlang.grammar import syntax
 from warlang.grammar.source import Source, Span
 from warlang.runtime.evaluation.lineup import Code
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.scores import REWARD
 from warlang.runtime.worlds.setup import MAX_MESSAGES, NEUTRAL, STRIKE_EFFECT, Clash, Setup
+from warlang.runtime.worlds.vocabulary import Action
 
 SCENARIO_PARTS = (
     syntax.Side, syntax.Win, syntax.Limit, syntax.Clash, syntax.Evolve, syntax.Learn,
@@ -74,7 +78,7 @@ def check_linked(
     """What is known of each name, and the model unless there are errors or it is a library."""
     files, has_world = linked.imports.files, linked.imports.world is not None
     source, names = files[-1].module.source, linked.names(report if has_world else Report())
-    scope, start = Scope(linked.world, names, report, infer), Span(source, 0, 0)
+    scope, start = Scope(linked.world, names, report, infer, routine_of), Span(source, 0, 0)
     if not has_world:
         return scope, None  # Every other message would be a consequence.
 
@@ -148,6 +152,21 @@ def check_linked(
     return scope, model
 
 
+def routine_of(action: Action) -> Routine:
+    assert action.module is not None
+    return library_routine(action.module, action.name)
+
+
+@cache
+def library_routine(module: str, name: str) -> Routine:
+    """An action of a module that is checked by itself, so that no file gains or hides its names."""
+    report = Report()
+    scope, _ = check_linked(link(Source("", f"use {module}"), Path(), report), Overrides(), report)
+    definition = scope.primitives[name]
+    inputs = {each.name: input_of(scope.world, each.type) for each in definition.parameters}
+    return Routine(tuple(inputs.values()), definition.infer(scope.seen_by(Viewer.UNIT, inputs)))
+
+
 def setup_of(
     scope: Scope, board: Board, types: Types, forces: Forces, referee: Referee
 ) -> Setup | None:
@@ -208,18 +227,18 @@ def code_of(
     scores: Mapping[int, Term],
     effects: Mapping[int, Effect],
 ) -> Code | None:
-    world, points = scope.world, list(setup.points.values())
     largest_side = max(
         Counter(each.side for each in setup.placements if each.side != NEUTRAL).values()
     )
+    writer = modules.Writer(scope.world, list(setup.points.values()), largest_side)
     are_few = len(catalogue.bodies) <= FEW_PRIMITIVES
     if are_few:
-        answers, effort = modules.answers(world, catalogue.bodies, largest_side, LITTLE_EFFORT)
+        answers, effort = writer.answers(catalogue.bodies, LITTLE_EFFORT)
     if not are_few or effort > LITTLE_EFFORT:
         used = {number: catalogue.bodies[number] for number in catalogue.in_use}
-        answers, effort = modules.answers(world, used, largest_side, MAX_EFFORT)
-    referee, numbers = modules.referee_module(world, points, wins, scores)
-    effects_code = modules.effects_module(world, points, effects, MAX_EFFORT)
+        answers, effort = writer.answers(used, MAX_EFFORT)
+    referee, numbers = writer.referee_module(wins, scores)
+    effects_code = writer.effects_module(effects, MAX_EFFORT)
     if effects_code is None:
         scope.error(longest(scope, WITH_EFFECTS), errors.TooMuchCode("the effects"))
     elif effort > MAX_EFFORT:
@@ -228,13 +247,15 @@ def code_of(
     elif modules.effort(referee.count("\n")) > MAX_EFFORT:
         at = longest(scope, SCORED_PARTS)
         scope.error(at, errors.TooMuchCode("the `win` lines and the scores"))
+    elif writer.routine_effort > MAX_EFFORT:
+        scope.error(longest(scope, syntax.Primitive), errors.TooMuchCode("the values in use"))
     else:
-        primitives = modules.primitives_modules(world, points, answers)
+        primitives = writer.primitives_modules(answers)
         return Code(primitives, referee, numbers, kinds_of(catalogue), effects_code)
     return None
 
 
-def longest(scope: Scope, kinds: UnionType) -> syntax.Declaration:
+def longest(scope: Scope, kinds: type | UnionType) -> syntax.Declaration:
     nodes = [each for each in scope.names.declarations if isinstance(each, kinds)]
     return max(nodes, key=lambda node: node.span.end - node.span.start)
 

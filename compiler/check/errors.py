@@ -13,7 +13,7 @@ from attrs import define, field
 
 from warlang.compiler.check.files.library import library_of, library_paths
 from warlang.compiler.limits import MAX_ERRORS
-from warlang.compiler.terms import Constant, Term, Units
+from warlang.compiler.terms import Constant, Set, Term
 from warlang.compiler.wording import (
     base_unit,
     describe,
@@ -338,7 +338,7 @@ class WrongType(Error):
         if actual is Sort.BOOL and isinstance(wanted, Number):
             return "make a number of it with `if ... then 1 else 0`"
         if isinstance(actual, Group):
-            if wanted is Sort.UNIT and isinstance(term, Units) and not isinstance(term.sides, str):
+            if wanted is Sort.UNIT and isinstance(term, Set) and isinstance(term.source, tuple):
                 return "ask about its units with `any(... where ...)`, or pick one with `lowest`"
             if wanted in UNIT_SORTS:
                 return "pick one with `closest`, `lowest` or `highest`"
@@ -364,6 +364,18 @@ class NotASet(Error):
     examples: str
     message = "{user} needs a set of units, but this is {type:type}"
     hint = "{examples} are sets"
+
+
+class NotOfACell(Error):
+    attribute: str
+    message = "a cell has no `{attribute}`"
+    hint = "it has `x`, `y` and `distance`; name it, as in `spot in neighbours(me)`, to ask more"
+
+
+class NotAValue(Error):
+    type: Type
+    message = "a `value` is a number, a point or a set, but this is {type:type}"
+    hint = "declare it with `condition`, `target` or `action`"
 
 
 class ChangesInGame(Error):
@@ -470,9 +482,8 @@ class OnlyInPlace(Error):
 
 class ExpandsTooFar(Error):
     name: str
-    message = (
-        f"with `{{name}}` written out, this expression has more than {MAX_EXPRESSION_NODES:,} parts"
-    )
+    limit: int
+    message = "with `{name}` written out, this expression has more than {limit:,} parts"
     hint = "that is the limit, so shorten it"
 
 
@@ -836,14 +847,15 @@ class PlainVariable(Error):
 
 class LocalTaken(Error):
     name: str
-    message = "`{name}` already has a meaning in this effect"
+    message = "`{name}` already has a meaning here"
     hint = "choose another name"
 
 
 class UnfitLocal(Error):
     type: Type
-    message = "in an effect, `let` cannot name {type:type}"
-    hint = "it names a number, a condition or a unit"
+    others: str
+    message = "here `let` cannot name {type:type}"
+    hint = "it names a number, a condition{others}"
 
 
 # Controllers

@@ -14,6 +14,7 @@ from warlang.compiler.check.files.library import (
 )
 from warlang.grammar import syntax
 from warlang.grammar.syntax import Item
+from warlang.grammar.words import QUERIES
 
 VALUE_WORDS = ("me", "enemies", "allies", "elapsed", "limit")
 
@@ -29,6 +30,7 @@ class NameKind(StrEnum):
     CONDITION = "condition"
     TARGET = "target"
     ACTION = "action"
+    VALUE = "value"
     ABILITY = "ability"
     STAT = "stat"
     VARIABLE = "variable"
@@ -54,7 +56,8 @@ KEYWORDS = {
 CONTROLLER_KINDS = (NameKind.TREE, NameKind.RULE_BASE)
 PRIMITIVE_KINDS = (NameKind.CONDITION, NameKind.TARGET, NameKind.ACTION, NameKind.ABILITY)
 STAT_KINDS = (NameKind.STAT, NameKind.VARIABLE)
-CALLABLE_KINDS = (*PRIMITIVE_KINDS, *CONTROLLER_KINDS)
+DEFINED_KINDS = (*PRIMITIVE_KINDS, NameKind.VALUE)  # each has a `Definition`
+CALLABLE_KINDS = (*DEFINED_KINDS, *CONTROLLER_KINDS)
 
 
 @frozen(eq=False)
@@ -150,6 +153,8 @@ def mentions(root: syntax.Syntax) -> Iterator[tuple[syntax.Name, bool]]:
     pending = [(root, frozenset(each.name.text for each in getattr(root, "parameters", ())))]
     while pending:
         node, hidden = pending.pop()
+        if (members := set_in(node)) and (candidate := syntax.candidate_name(members)):
+            hidden |= {candidate.text}
         match node:
             case syntax.Name(text):
                 if text not in hidden:
@@ -166,7 +171,8 @@ def mentions(root: syntax.Syntax) -> Iterator[tuple[syntax.Name, bool]]:
                 pending += [(each, hidden) for each in reversed(arguments)]
             case _:
                 # These are labels: of a declaration, property, rule or attribute, and of a type.
-                name, result = getattr(node, "name", None), getattr(node, "result", None)
+                name = getattr(node, "name", None)
+                result = node.result if isinstance(node, syntax.Primitive) else None
                 inner = []
                 for child in syntax.children(node):
                     if child is not name and child is not result:
@@ -176,8 +182,18 @@ def mentions(root: syntax.Syntax) -> Iterator[tuple[syntax.Name, bool]]:
                 pending += reversed(inner)
 
 
+def set_in(node: syntax.Syntax) -> syntax.Expr | None:
+    """The part of a `where` or of a query that stands where its set would."""
+    match node:
+        case syntax.Where(members):
+            return members
+        case syntax.Call(function, (members, *_)) if function.text in QUERIES:
+            return members
+    return None
+
+
 def local_after(parent: syntax.Syntax, child: syntax.Syntax) -> syntax.Let | syntax.For | None:
-    """What gives a new name to the parts of an effect that follow `child`."""
+    """What gives a new name to the parts of a block that follow `child`."""
     if isinstance(parent, syntax.For):
         return parent if child is parent.members else None
     return child if isinstance(child, syntax.Let) else None

@@ -8,15 +8,22 @@ from attrs import define, evolve, field, frozen
 from warlang.compiler.check import errors
 from warlang.compiler.check.errors import Error, Report
 from warlang.compiler.check.files.library import is_users
-from warlang.compiler.check.names import STAT_KINDS, NameKind, Names, Symbol, library_names
+from warlang.compiler.check.names import (
+    STAT_KINDS,
+    VALUE_WORDS,
+    NameKind,
+    Names,
+    Symbol,
+    library_names,
+)
 from warlang.compiler.productions import Parameter
-from warlang.compiler.terms import INVALID, Candidate, Term
+from warlang.compiler.terms import INVALID, Routine, Set, Term
 from warlang.compiler.wording import listing
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
 from warlang.grammar.syntax import Item
-from warlang.runtime.worlds.setup import Placement, Terrain
-from warlang.runtime.worlds.vocabulary import Attribute, OwnRules, Vocabulary
+from warlang.runtime.worlds.setup import MAX_QUERY_DEPTH, Placement, Terrain
+from warlang.runtime.worlds.vocabulary import Action, Attribute, OwnRules, Vocabulary
 
 STAT_WORDS = ("stat", "var")
 
@@ -30,14 +37,15 @@ class Viewer(Enum):
 
 @frozen
 class Definition:
-    """A primitive, or an ability as an action, that has passed the checker."""
+    """A primitive, a `value`, or an ability as an action, that has passed the checker."""
 
     declaration: syntax.Primitive | syntax.Ability
     infer: Callable[["Scope"], Term]  # its body, with the parameters that the scope has
     parameters: tuple[Parameter, ...]
     body: Term
-    nodes: int  # with the primitives that it uses written out
-    query_depth: int
+    size: "Tally"
+    inputs: Mapping[str, Term] = field(factory=dict)  # what a `value` sees of its parameters
+    routines: dict[Viewer, Routine] = field(factory=dict, eq=False)  # and its body for each viewer
     # Its body for each set of arguments so far. Equal calls share a term, and so their code.
     expansions: dict[tuple[Term, ...], Term] = field(factory=dict, eq=False)
 
@@ -56,6 +64,7 @@ class Tally:
     """The size of one expression so far, with the primitives that it uses written out."""
 
     nodes: int = 0
+    called_nodes: int = 0  # of the numbers that it takes from `value`s, which are not written out
     query_depth: int = 0
     is_reported: bool = False  # that it is too large
 
@@ -66,6 +75,7 @@ class Scope:
     names: Names
     report: Report | None  # None where mistakes are not to be reported
     checker: Callable[["Scope", syntax.Expr], Term]  # `infer`, which the parts of it call back
+    routine_of: Callable[[Action], Routine]  # for an action that the library has written
 
     # What earlier passes found. A declared name is missing if it has a mistake.
     constants: Mapping[str, Term] = field(factory=dict)  # and the coordinates of points
@@ -77,7 +87,7 @@ class Scope:
     # The place within an expression.
     viewer: Viewer = Viewer.COMPILER
     parameters: Mapping[str, Term] = field(factory=dict)
-    candidate: Candidate | None = None
+    candidate: Term | None = None
     query_depth: int = 0
     tally: Tally = field(factory=Tally)
 
@@ -96,8 +106,31 @@ class Scope:
             tally=Tally(),
         )
 
-    def looking_at(self, candidate: Candidate) -> "Scope":
-        return evolve(self, candidate=candidate, query_depth=self.query_depth + 1)
+    def looking_at(self, members: Set, written: syntax.Expr) -> "Scope":
+        name = syntax.candidate_name(written)
+        inside = self.naming(name, members.member) if name else self
+        return evolve(inside, candidate=members.member, query_depth=self.query_depth + 1)
+
+    def naming(self, name: syntax.Name, term: Term) -> "Scope":
+        return evolve(self, parameters={**self.parameters, name.text: term})
+
+    def with_local(self, name: syntax.Name, term: Term) -> "Scope":
+        return self.naming(name, term) if self.is_free(name) else self
+
+    def is_free(self, name: syntax.Name) -> bool:
+        if name.text in VALUE_WORDS:
+            self.error(name, errors.BuiltInName(name.text))
+        elif name.text in self.parameters:
+            self.error(name, errors.LocalTaken(name.text))
+        else:
+            return True
+        return False
+
+    def nested(self, at: syntax.Syntax, members: Set) -> Term:
+        self.tally.query_depth = max(self.tally.query_depth, self.query_depth + 1)
+        if self.query_depth >= MAX_QUERY_DEPTH:
+            return self.invalid(at, errors.QueriesTooDeep(MAX_QUERY_DEPTH))
+        return members
 
     def quiet(self) -> "Scope":
         return evolve(self, report=None)

@@ -1,6 +1,6 @@
 """Writes terms as straight Python statements, each as far outside of loops as it can stand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 
@@ -8,12 +8,12 @@ from attrs import define, evolve, field, frozen
 
 from warlang.compiler import terms
 from warlang.compiler.limits import MAX_NUMBER, MAX_PRODUCT
-from warlang.compiler.terms import Candidate, Constant, Operation, Query, Term, Units
+from warlang.compiler.terms import Candidate, Constant, Operation, Query, Routine, Set, Term
 from warlang.grammar.words import COMPARISONS
 from warlang.runtime.program.controller import CELL_STRIDE
 from warlang.runtime.worlds.scores import SCORE_NUMBERS
-from warlang.runtime.worlds.types import UNIT_SORTS, Number, Sort
-from warlang.runtime.worlds.vocabulary import Members, Vocabulary
+from warlang.runtime.worlds.types import UNIT_SORTS, Number, Sort, Type
+from warlang.runtime.worlds.vocabulary import Function, Members, Vocabulary
 
 INDENT = "    "
 HUGE = f"{MAX_PRODUCT:.0e}"
@@ -33,6 +33,9 @@ TEMPLATES = {
     "number": "1.0 if {0} else 0.0",
     "negate": "0 - {0}",
     "abs": "abs({0})",
+    "ceil": "np.ceil(float({0}))",
+    "floor": "np.floor(float({0}))",
+    "sqrt": "np.sqrt(max(float({0}), 0.0))",
     "min": "min({0}, {1})",
     "max": "max({0}, {1})",
     **{name: f"{{0}} {name} {{1}}" for name in COMPARISONS},
@@ -40,6 +43,7 @@ TEMPLATES = {
     "or": "{0} | {1}",
     "not": "not {0}",
     "fail": "False",
+    "forget": "senses.forget_memos(state)",
     "limit": "state['limit']",
     "size": "state['size']",
     "won": "state['winner'] == {0}",
@@ -48,6 +52,8 @@ TEMPLATES = {
     "point_x": "POINTS[{0}, 0]",
     "point_y": "POINTS[{0}, 1]",
 }
+FORGET = Operation(Sort.BOOL, "forget")
+STARTS = {"any": "False", "sum": "0.0", "least": HUGE, "greatest": f"-{HUGE}"}
 
 
 @frozen
@@ -73,6 +79,17 @@ def is_clock(term: Term) -> bool:
     return isinstance(term, Operation) and term.operator == "elapsed"
 
 
+def needing(value: Value, test: str) -> Value:
+    return Value(value.code, (*value.needs, test))
+
+
+def cast(type: Type, code: str) -> str:
+    """Numba would compile a routine again for each mix of whole numbers and floats."""
+    if type in (Sort.POINT, Sort.BOOL, Sort.ACTION):
+        return code
+    return f"float({code})" if isinstance(type, Number) else f"np.int64({code})"
+
+
 def needs_of(values: Sequence[Value]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(test for value in values for test in value.needs))
 
@@ -80,9 +97,12 @@ def needs_of(values: Sequence[Value]) -> tuple[str, ...]:
 @define
 class Emitter:
     world: Vocabulary
+    # The name of a routine's function, and whether that may give NaN for an absent number.
+    function_of: Callable[[Routine], tuple[str, bool]]
     largest_side: int = 0  # its number of units
     score_numbers: list[float] | None = None  # if given, it collects constants in place of the code
     may_branch: bool = True  # round a costly part that is not always needed
+    is_in_routine: bool = False
     blocks: list[Block] = field(factory=lambda: [Block()])
     numbers: Iterator[int] = field(factory=count)
     candidates: dict[Term, frozenset[Candidate]] = field(factory=dict)
@@ -126,15 +146,14 @@ class Emitter:
             for part in terms.parts(term):
                 found |= self.depends_on(part)
             self.candidates[term] = (
-                found - {term.units.candidate} if isinstance(term, Query) else found
+                found - {term.members.candidate} if isinstance(term, Query) else found
             )
         return self.candidates[term]
 
     def is_costly(self, term: Term) -> bool:
         if term not in self.costs:
-            costly = isinstance(term, Query) or (
-                isinstance(term, terms.Read) and term.attribute.costly
-            )
+            named = getattr(term, "attribute", None) or getattr(term, "function", None)
+            costly = isinstance(term, Query) or (named is not None and named.costly)
             for part in terms.parts(term):
                 costly |= self.is_costly(part)
             self.costs[term] = costly
@@ -182,7 +201,10 @@ class Emitter:
             case terms.Ask(_, function, arguments):
                 values = [self.value(each) for each in arguments]
                 fields = {name: v.code for name, v in zip(function.parameters, values, strict=True)}
-                return self.sense(term, function.code.format(**fields), values)
+                found = self.sense(term, function.code.format(**fields), values)
+                return needing(found, f"{found.code} >= 0") if function.may_be_absent else found
+            case terms.Invoke(_, routine, arguments):
+                return self.invoke(term, routine, arguments)
             case terms.Request():
                 return self.request(term)
             case Query():
@@ -192,12 +214,22 @@ class Emitter:
             case _:
                 raise AssertionError(f"{term} has no value of its own")
 
+    def invoke(self, term: Term, routine: Routine, arguments: Sequence[Term]) -> Value:
+        name, may_be_absent = self.function_of(routine)
+        values = [self.value(each) for each in arguments]
+        codes = [cast(each.type, value.code) for each, value in zip(arguments, values, strict=True)]
+        if self.world.has_memos and not self.is_in_routine:
+            self.value(FORGET)
+        guard = Value("", tuple(self.guards[-1:]) * terms.draws(term))
+        found = self.sense(term, f"{name}({', '.join(['state', 'me', *codes])})", [*values, guard])
+        return needing(found, f"{found.code} == {found.code}") if may_be_absent else found
+
     def sense(self, term: Term, code: str, inputs: Sequence[Value]) -> Value:
         """Ask the world, but never about an absent unit."""
         needs = needs_of(inputs)
         if not needs:
             return Value(self.assign(code))
-        if term.type is Sort.BOOL:
+        if term.type in (Sort.BOOL, Sort.ACTION):
             return Value(self.assign(f"({code}) if {all_of(needs)} else False"))
         return Value(self.assign(f"({code}) if {all_of(needs)} else 0"), needs)
 
@@ -225,6 +257,11 @@ class Emitter:
         match name:
             case "same" | "bound":
                 return values[-1]
+            case "over_any":
+                # Its start stands for an empty set, and loses to the numbers that follow.
+                return Value(codes[0])
+            case "pair":
+                return Value(f"float({codes[0]}), float({codes[1]})", needs)
             case "chance":
                 assert world.own_rules is not None
                 draw = world.own_rules.chance_code.format(probability=codes[0])
@@ -238,10 +275,10 @@ class Emitter:
                 field_code = world.type_code if name == "has_type" else world.role_code
                 return self.sense(term, f"{field_code.format(unit=codes[0])} == {codes[1]}", values)
             case "in":
-                assert world.inside_code is not None
-                return self.sense(
-                    term, world.inside_code.format(unit=codes[0], region=codes[1]), values
-                )
+                is_point = term.operands[0].type is Sort.POINT
+                test = world.point_inside_code if is_point else world.inside_code
+                assert test is not None
+                return self.sense(term, test.format(unit=codes[0], region=codes[1]), values)
             case "distance":
                 ends = dict(zip(("ax", "ay", "bx", "by"), codes, strict=True))
                 code = world.distance_code.format(**ends)
@@ -303,7 +340,7 @@ class Emitter:
         for name, argument in zip(action.parameters, term.arguments, strict=True):
             parts = terms.parts(argument) if argument.type is Sort.POINT else (argument,)
             values += [self.value(part) for part in parts]
-            fields[name] = values[-1].code
+            fields[name] = ", ".join(value.code for value in values[-len(parts) :])
         guards = [action.guard.format(**fields)] if action.guard else []
         succeeds = self.assign(" and ".join([*needs_of(values), *guards]) or "True")
         numbers = [value.code for value in values] + ["0.0"] * (4 - len(values))
@@ -311,34 +348,44 @@ class Emitter:
             if self.world.actions_per_rule == 1:
                 # It is 0 already. Saying so lets LLVM write the request to a fixed place.
                 self.write("state['request_count'] = 0")
-            self.write(f"request(state, {term.number}, {', '.join(numbers)})")
+            if term.routine:
+                self.write(f"{succeeds} = {self.invoke(term, term.routine, term.arguments).code}")
+            else:
+                self.write(f"request(state, {term.number}, {', '.join(numbers)})")
         return Value(succeeds)
 
     def query(self, term: Query) -> Value:
-        starts = {"any": "False", "sum": "0.0", "lowest": "-1", "highest": "-1"}
-        result = self.assign(starts[term.reduce])
+        result = self.assign(STARTS.get(term.reduce, "-1"))
         best = self.assign("True" if term.reduce == "sum" else "0")
         can_be_absent = False
-        for members, side in self.sources(term.units):
+        for members, side in self.sources(term.members):
             if self.has_shortcut(term, members):
                 self.find_closest(term, members, side, result, best)
                 continue
-            with self.loop(term.units, members, side) as unit:
+            with self.loop(term.members, members, side) as unit:
                 if term.reduce in ("lowest", "highest"):
                     self.compete(term, unit, result, best)
                     continue
-                self.filter(term.units.tests)
+                self.filter(term.members.tests)
                 if term.reduce == "any":
                     self.write(f"{result} = True")
                     self.write("break")
                     continue
                 value = self.value(term.value)
+                if term.reduce != "sum":
+                    if value.needs:
+                        self.write(f"if not ({all_of(value.needs)}): continue")
+                    pick = "min" if term.reduce == "least" else "max"
+                    self.write(f"{result}, {best} = {pick}({result}, float({value.code})), 1")
+                    continue
                 self.write(f"{result} += {value.code}")
                 if value.needs:
                     self.write(f"{best} &= {all_of(value.needs)}")
                     can_be_absent = True
         if term.reduce in ("lowest", "highest"):
             return Value(result, (f"{result} >= 0",))
+        if term.reduce in ("least", "greatest"):
+            return Value(result, (f"{best} > 0",))
         return Value(result, (best,) * can_be_absent)
 
     def has_shortcut(self, term: Query, members: Members) -> bool:
@@ -349,10 +396,10 @@ class Emitter:
             and self.largest_side >= members.crowd
             and term.reduce == "lowest"
             and not term.draws
-            and isinstance(term.units.sides, str)
+            and isinstance(term.members.source, str)
             and isinstance(value, terms.Read)
-            and (value.attribute.name, value.unit) == ("distance", term.units.candidate)
-            and not any(map(self.has_query, term.units.tests))
+            and (value.attribute.name, value.unit) == ("distance", term.members.candidate)
+            and not any(map(self.has_query, term.members.tests))
         )
 
     def has_query(self, term: Term) -> bool:
@@ -366,23 +413,23 @@ class Emitter:
         """The closest of all usually passes the tests, and then no other needs a visit."""
         assert members.nearest is not None
         guess = self.assign(members.nearest.format(side=side))
-        with self.loop(term.units, Members("0", f"int({guess} >= 0)", guess), side) as unit:
+        with self.loop(term.members, Members("0", f"int({guess} >= 0)", guess), side) as unit:
             self.compete(term, unit, leader, best)
         hopes = [
             test.attribute.farther.format(unit=guess)
-            for test in conjuncts(term.units.tests)
+            for test in conjuncts(term.members.tests)
             if isinstance(test, terms.Read)
             and test.attribute.farther
-            and test.unit is term.units.candidate
+            and test.unit is term.members.candidate
         ]
         goes_on = " and ".join([f"{leader} < 0 <= {guess}", *hopes])
         rest = evolve(members, stop=f"({members.stop}) if {goes_on} else ({members.start})")
-        with self.loop(term.units, rest, side) as unit:
+        with self.loop(term.members, rest, side) as unit:
             self.compete(term, unit, leader, best)
 
     def compete(self, term: Query, unit: str, leader: str, best: str) -> None:
         """A costly test is left until the candidate would otherwise take the lead."""
-        tests = term.units.tests
+        tests = term.members.tests
         is_in_order = term.draws or self.is_costly(term.value)
         late = [] if is_in_order else [each for each in tests if self.is_costly(each)]
         self.filter([each for each in tests if each not in late])
@@ -396,16 +443,26 @@ class Emitter:
         for test in tests:
             self.write(f"if not {self.value(test).code}: continue")
 
-    def sources(self, units: Units) -> list[tuple[Members, str]]:
+    def sources(self, units: Set) -> list[tuple[Members, str]]:
+        values = [self.value(each) for each in units.arguments]
+        if isinstance(units.source, Function):
+            function = units.source
+            assert function.cells is not None
+            given = dict(zip(function.parameters, values, strict=False))
+            fields = {name: value.code for name, value in given.items()}
+            stop, cell = (each.format(**fields, index="{index}") for each in function.cells)
+            if needs := needs_of(list(given.values())):
+                stop = f"({stop}) if {all_of(needs)} else 0"
+            return [(Members("0", stop, cell, "{unit} >= 0"), "")]
         own_side = self.world.own_side_code or self.world.side_code.format(unit="me")
-        if units.sides == "enemies":
+        if units.source == "enemies":
             return [(self.world.known_enemies, self.assign(f"1 - {own_side}"))]
-        if units.sides == "allies":
+        if units.source == "allies":
             return [(self.world.members, self.assign(own_side))]
-        return [(self.world.members, str(side)) for side in units.sides]
+        return [(self.world.members, str(side)) for side in units.source]
 
     @contextmanager
-    def loop(self, units: Units, members: Members, side: str) -> Iterator[str]:
+    def loop(self, units: Set, members: Members, side: str) -> Iterator[str]:
         index = f"v{next(self.numbers)}"
         ends = ", ".join(end.format(side=side) for end in (members.start, members.stop))
         with self.block(f"for {index} in range({ends}):", units.candidate):
@@ -413,7 +470,7 @@ class Emitter:
             self.blocks[-1].known[units.candidate] = Value(unit)
             if members.present:
                 self.write(f"if not ({members.present.format(unit=unit)}): continue")
-            if units.sides == "allies":
+            if units.source == "allies":
                 self.write(f"if {unit} == me: continue")
             yield unit
 

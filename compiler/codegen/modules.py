@@ -1,19 +1,23 @@
-"""Generates the modules that an engine calls: for primitives, for the referee and for effects.
+"""Generates the modules that an engine calls: for primitives, values, the referee and effects.
 
 Their text holds only numbers and names of our own, so a `.war` file cannot put code in them.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from attrs import define, field
+
 from warlang.compiler.codegen.effects import write_effect
-from warlang.compiler.codegen.emitter import INDENT, Emitter, all_of
+from warlang.compiler.codegen.emitter import INDENT, Emitter, Value, all_of, cast
 from warlang.compiler.statements import Effect
-from warlang.compiler.terms import Term
+from warlang.compiler.terms import Routine, Term, draws, parts
 from warlang.runtime.native.generated import name_of
 from warlang.runtime.program.controller import Kind
-from warlang.runtime.worlds.types import UNIT_SORTS
+from warlang.runtime.worlds.types import UNIT_SORTS, Number
 from warlang.runtime.worlds.vocabulary import Vocabulary
+from warlang.storage.cache import key_of
 
 HEADER = """\
 import numpy as np
@@ -22,7 +26,7 @@ from warlang.runtime.worlds.{world} import senses
 from warlang.runtime.program.interpreter import interpret
 from warlang.runtime.program.interpreter import request
 from warlang.runtime.native.jit import callback
-from warlang.runtime.native.jit import inlined
+from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import callback_signature
 from warlang.runtime.worlds.referee import is_cancelled
 """
@@ -32,41 +36,13 @@ PRIMITIVE = "(state, me, production, operands)"
 LINES_PER_MODULE = 120
 LINES_PER_FUNCTION = 250  # past which a version without branches may be shorter
 LINES_AT_DOUBLE_COST = 2_000
-
-Points = Sequence[tuple[float, float]]
+EFFORT_PER_MODULE = 15
+GENERATED = re.compile(r"warlang_generated_\w+")
+ABSENT = "np.nan"
 
 
 def indented(lines: Sequence[str]) -> list[str]:
     return [INDENT + line for line in lines]
-
-
-def module(world: Vocabulary, points: Points, lines: list[str]) -> str:
-    body = "\n".join(lines)
-    table = f"POINTS = np.array({list(points) or [(0.0, 0.0)]})\n" * ("POINTS[" in body)
-    return f"{HEADER.format(world=world.name)}\n{table}\n{body}\n"
-
-
-def answer(world: Vocabulary, term: Term, largest_side: int = 0) -> list[str]:
-    """Statements that return 0 or 1, or a target's id, which is -1 if it is absent."""
-    return concise(world, largest_side, lambda emitter: statements(emitter, term))
-
-
-def concise(
-    world: Vocabulary, largest_side: int, write: Callable[[Emitter], list[str]]
-) -> list[str]:
-    lines = write(Emitter(world, largest_side))
-    if len(lines) <= LINES_PER_FUNCTION:
-        return lines
-    # Each branch repeats what it shares with the others, which can multiply the code.
-    straight = write(Emitter(world, largest_side, may_branch=False))
-    return straight if 2 * len(straight) < len(lines) else lines
-
-
-def statements(emitter: Emitter, term: Term) -> list[str]:
-    value = emitter.value(term)
-    is_optional = term.type in UNIT_SORTS and value.needs
-    result = f"{value.code} if {all_of(value.needs)} else -1" if is_optional else value.code
-    return [*emitter.blocks[0].lines, f"return np.int64({result})"]
 
 
 def effort(lines: int) -> int:
@@ -74,74 +50,144 @@ def effort(lines: int) -> int:
     return lines + lines * lines // LINES_AT_DOUBLE_COST
 
 
-def answers(
-    world: Vocabulary, bodies: Mapping[int, Term], largest_side: int, budget: int
-) -> tuple[dict[int, list[str]], int]:
-    """The statements for each production, and their effort. It stops once that is over budget."""
-    found, spent = {}, 0
-    for number, body in bodies.items():
-        found[number] = answer(world, body, largest_side)
-        spent += effort(len(found[number]))
-        if spent > budget:
-            break
-    return found, spent
+def statements(term: Term, emitter: Emitter) -> list[str]:
+    """They return 0 or 1, or a target's id, which is -1 if it is absent."""
+    value = emitter.value(term)
+    is_optional = term.type in UNIT_SORTS and value.needs
+    result = f"{value.code} if {all_of(value.needs)} else -1" if is_optional else value.code
+    return [*emitter.blocks[0].lines, f"return np.int64({result})"]
 
 
-def primitives_modules(
-    world: Vocabulary, points: Points, bodies: Mapping[int, list[str]]
-) -> tuple[str, ...]:
-    """The last has `decide`, and passes early productions to the others.
+def routine_statements(routine: Routine, names: Mapping[Term, str], emitter: Emitter) -> list[str]:
+    emitter.is_in_routine, emitter.locals = True, {each: Value(names[each]) for each in names}
+    value = emitter.value(routine.body)
+    result = cast(routine.body.type, value.code)
+    result += f" if {all_of(value.needs)} else {ABSENT}" if value.needs else ""
+    return [*emitter.blocks[0].lines, f"return {result}"]
 
-    Each is cached by itself, so an edit to a file's own primitives leaves the library's compiled.
-    """
-    sources, imports, passes, cases = list[str](), list[str](), list[str](), list[str]()
-    for number in sorted(bodies):
-        if len(cases) > LINES_PER_MODULE:
-            sources.append(module(world, points, primitive_function(cases)))
-            imports.append(f"from {name_of(sources[-1])} import primitive as before_{number}")
-            passes.append(f"if production < {number}: return before_{number}{PRIMITIVE}")
-            cases = []
-        cases += [f"if production == {number}:", *indented(bodies[number])]
-    lines = [*imports, *primitive_function([*passes, *cases])]
-    lines += [CALLBACK, "def decide(state, me, entry, cursor):"]
-    lines += indented(["return interpret(primitive, state, me, entry, cursor)"])
-    return *sources, module(world, points, lines)
+
+def function(decorator: str, heading: str, body: Sequence[str]) -> list[str]:
+    return [decorator, f"def {heading}:", *indented(body)]
 
 
 def primitive_function(cases: Sequence[str]) -> list[str]:
     otherwise = f"return np.int64(production == {Kind.ALWAYS.value})"
-    return ["@inlined", f"def primitive{PRIMITIVE}:", *indented([*cases, otherwise])]
+    return function("@inlined", f"primitive{PRIMITIVE}", [*cases, otherwise])
 
 
-def referee_module(
-    world: Vocabulary, points: Points, wins: Sequence[Term], scores: Mapping[int, Term]
-) -> tuple[str, tuple[float, ...]]:
-    """The module, and the numbers that it reads. A question is a `win` line, or else the scores."""
-    cases: list[str] = []
-    for line, condition in enumerate(wins):
-        cases += [f"if question == {line}:", *indented(answer(world, condition))]
-    numbers: list[float] = []
-    emitter = Emitter(world, score_numbers=numbers)
-    for place, term in sorted(scores.items()):
-        value = emitter.value(term)
-        known = f" if {all_of(value.needs)} else 0.0" if value.needs else ""
-        emitter.write(f"state['scores'][{place}] = {value.code} + 0.0{known}")
-    body = [*cases, *emitter.blocks[0].lines, "return 0"]
-    lines = [CALLBACK, "def referee(state, question, _a, _b):", *indented(body)]
-    return module(world, points, lines), tuple(numbers)
+@define
+class Writer:
+    """The modules of one scenario. Each routine has its own, which other scenarios can share."""
 
+    world: Vocabulary
+    points: Sequence[tuple[float, float]]
+    largest_side: int  # its number of units
+    functions: dict[Routine, tuple[str, bool]] = field(factory=dict)
+    routine_modules: list[str] = field(factory=list)  # each after those that it calls
+    routine_effort: int = 0
 
-def effects_module(
-    world: Vocabulary, points: Points, effects: Mapping[int, Effect], budget: int
-) -> str | None:
-    """It has a function for each effect. None if compiling them takes more effort than `budget`."""
-    lines: list[str] = []
-    cases: list[str] = []
-    for index, (number, effect) in enumerate(effects.items()):
-        body = concise(world, 0, partial(write_effect, effect=effect))
-        if (budget := budget - effort(len(body))) < 0:
-            return None
-        lines += ["@inlined", f"def effect_{index}(state, me, target):", *indented(body)]
-        cases += [f"if number == {number}: return effect_{index}(state, me, target)"]
-    lines += [CALLBACK, "def effects(state, me, target, number):", *indented([*cases, "return 0"])]
-    return module(world, points, lines) if effects else ""
+    def module(self, lines: list[str]) -> str:
+        body = "\n".join(lines)
+        imports = "".join(f"import {name}\n" for name in sorted(set(GENERATED.findall(body))))
+        table = f"POINTS = np.array({list(self.points) or [(0.0, 0.0)]})\n" * ("POINTS[" in body)
+        return f"{HEADER.format(world=self.world.name)}{imports}\n{table}\n{body}\n"
+
+    def concise(self, write: Callable[[Emitter], list[str]], largest_side: int = 0) -> list[str]:
+        lines = write(Emitter(self.world, self.function_of, largest_side))
+        if len(lines) <= LINES_PER_FUNCTION:
+            return lines
+        # Each branch repeats what it shares with the others, which can multiply the code.
+        straight = write(Emitter(self.world, self.function_of, largest_side, may_branch=False))
+        return straight if 2 * len(straight) < len(lines) else lines
+
+    def function_of(self, routine: Routine) -> tuple[str, bool]:
+        if routine not in self.functions:
+            inputs = [part for each in routine.inputs for part in parts(each) or (each,)]
+            names = {each: f"a{index}" for index, each in enumerate(inputs)}
+            body = self.concise(partial(routine_statements, routine, names))
+            heading = f"({', '.join(['state', 'me', *names.values()])})"
+            lines = function("@inner", f"routine{heading}", body)
+            if self.is_worth_a_memo(routine):
+                tag = int(key_of(lines, self.points if "POINTS[" in str(lines) else ())[:12], 16)
+                key = f"state, {tag}, {'a0' if inputs else 0}"
+                lines = function("@inner", f"work{heading}", body)
+                miss = f"if not senses.has_memo({key}): senses.keep_memo({key}, work{heading})"
+                lines += function(
+                    "@inlined", f"routine{heading}", [miss, f"return senses.memo({key})"]
+                )
+            self.routine_effort += effort(len(lines)) + EFFORT_PER_MODULE
+            self.routine_modules.append(source := self.module(lines))
+            self.functions[routine] = f"{name_of(source)}.routine", body[-1].endswith(ABSENT)
+        return self.functions[routine]
+
+    def is_worth_a_memo(self, routine: Routine) -> bool:
+        """A costly number that depends on one unit at most is worked out once for each."""
+        body, types = routine.body, [each.type for each in routine.inputs]
+        return (
+            self.world.has_memos
+            and isinstance(body.type, Number)
+            and (not types or (len(types) == 1 and types[0] in UNIT_SORTS))
+            and not draws(body)
+            and Emitter(self.world, self.function_of).is_costly(body)
+        )
+
+    def answers(self, bodies: Mapping[int, Term], budget: int) -> tuple[dict[int, list[str]], int]:
+        """The statements for each production, and their effort. It stops when over budget."""
+        found, spent = {}, 0
+        self.functions, self.routine_modules, self.routine_effort = {}, [], 0
+        for number, body in bodies.items():
+            found[number] = self.concise(partial(statements, body), self.largest_side)
+            spent += effort(len(found[number]))
+            if spent + self.routine_effort > budget:
+                break
+        return found, spent + self.routine_effort
+
+    def primitives_modules(self, bodies: Mapping[int, list[str]]) -> tuple[str, ...]:
+        """The last has `decide`, and passes early productions to the others.
+
+        Each is cached by itself, so an edit to a file's own leaves the library's compiled.
+        """
+        sources, passes, cases = [*self.routine_modules], list[str](), list[str]()
+        for number in sorted(bodies):
+            if len(cases) > LINES_PER_MODULE:
+                sources.append(self.module(primitive_function(cases)))
+                earlier = f"{name_of(sources[-1])}.primitive{PRIMITIVE}"
+                passes.append(f"if production < {number}: return {earlier}")
+                cases = []
+            cases += [f"if production == {number}:", *indented(bodies[number])]
+        lines = primitive_function([*passes, *cases])
+        decide = ["return interpret(primitive, state, me, entry, cursor)"]
+        lines += function(CALLBACK, "decide(state, me, entry, cursor)", decide)
+        return *sources, self.module(lines)
+
+    def referee_module(
+        self, wins: Sequence[Term], scores: Mapping[int, Term]
+    ) -> tuple[str, tuple[float, ...]]:
+        """The module, and the numbers that it reads. A question is a `win` line, or the scores."""
+        cases: list[str] = []
+        for line, condition in enumerate(wins):
+            answer = self.concise(partial(statements, condition))
+            cases += [f"if question == {line}:", *indented(answer)]
+        numbers: list[float] = []
+        emitter = Emitter(self.world, self.function_of, score_numbers=numbers)
+        for place, term in sorted(scores.items()):
+            value = emitter.value(term)
+            known = f" if {all_of(value.needs)} else 0.0" if value.needs else ""
+            emitter.write(f"state['scores'][{place}] = {value.code} + 0.0{known}")
+        body = [*cases, *emitter.blocks[0].lines, "return 0"]
+        # Routines are passed a `me`, but none that the referee may call reads it.
+        lines = function(CALLBACK, "referee(state, question, me, _b)", body)
+        return self.module(lines), tuple(numbers)
+
+    def effects_module(self, effects: Mapping[int, Effect], budget: int) -> str | None:
+        """It has a function for each effect. None if their effort is over `budget`."""
+        lines: list[str] = []
+        cases: list[str] = []
+        for index, (number, effect) in enumerate(effects.items()):
+            body = self.concise(partial(write_effect, effect=effect))
+            if (budget := budget - effort(len(body))) < 0:
+                return None
+            lines += function("@inlined", f"effect_{index}(state, me, target)", body)
+            cases += [f"if number == {number}: return effect_{index}(state, me, target)"]
+        lines += function(CALLBACK, "effects(state, me, target, number)", [*cases, "return 0"])
+        return self.module(lines) if effects else ""

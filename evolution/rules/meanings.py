@@ -31,6 +31,7 @@ from warlang.runtime.worlds.types import Sort
 from warlang.runtime.worlds.vocabulary import Action
 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+MAY_BE_ABSENT = ("value", "least", "greatest")  # for reasons that their operands do not show
 
 
 @frozen(cache_hash=True)
@@ -139,15 +140,22 @@ class Meanings:
                 return Call("candidate", (float(candidates.index(term)),))
             case terms.Operation(operator="same"):
                 return self.written(term.operands[0], arguments, candidates)
+            case terms.Operation(operator="bound"):
+                # Written out, a few `let` lines could double in size with each.
+                return call("value", (), float(id(term)), *arguments)
             case terms.Operation():
                 return call(term.operator, term.operands)
+            case terms.Ask(function=asked) if asked.may_be_absent:
+                return call("value", term.arguments, Call(asked.name))
             case terms.Read(attribute=named) | terms.Ask(function=named):
                 return call(f".{named.name}", terms.parts(term))
             case terms.Request():
                 self.actions[term.number] = term.action
                 return call("request", term.arguments, float(term.number))
-            case terms.Query(units=units):
-                members = Call(str(units.sides), (float(len(candidates)),))
+            case terms.Invoke():
+                return call("value", term.arguments, float(id(term.routine)))
+            case terms.Query(members=units):
+                members = call(str(units.source), units.arguments, float(len(candidates)))
                 candidates += (units.candidate,)
                 return call(term.reduce, (term.value, *units.tests), members)
             case _:
@@ -177,9 +185,8 @@ class Meanings:
                 about, arguments = self.requested(action)
                 units = {"me": ME, **dict(zip(about.parameters, arguments, strict=True))}
                 needs = [self.has(units[unit], attribute) for unit, attribute in about.needs]
-                return all_of(
-                    *map(exists, arguments), *needs, Fact(action) if about.guard else TRUE
-                )
+                may_fail = about.guard or about.module
+                return all_of(*map(exists, arguments), *needs, Fact(action) if may_fail else TRUE)
         return Fact(action)
 
     def has(self, unit: Expression, attribute: str) -> Proposition:
@@ -225,6 +232,8 @@ def exists(value: Expression) -> Proposition:
             return TRUE if exists(addend) == TRUE else Not(lacking)
         case Call("if", (condition, first, second), is_test=False):
             return either(holds(condition), exists(first), exists(second))
+        case Call(name, is_test=False) if name in MAY_BE_ABSENT:
+            return Fact(Call("exists", (value,)))
         case Call(_, operands, is_test=False):
             return all_of(*map(exists, operands))
         case _:

@@ -50,7 +50,7 @@ class Sort(Enum):
 
 @frozen
 class Group:
-    """A set of units."""
+    """A set of units, or of cells, whose `member` is a point."""
 
     member: Sort
 

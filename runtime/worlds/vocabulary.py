@@ -46,7 +46,10 @@ class Attribute:
 
 @frozen
 class Function:
-    """Something that the deciding unit can ask. `code` has a field for each parameter."""
+    """Something that the deciding unit can ask. `code` has a field for each parameter.
+
+    A point is passed as two floats, and given back as a `cell_number`.
+    """
 
     name: str
     parameters: Mapping[str, Type]
@@ -54,6 +57,10 @@ class Function:
     code: str
     doc: str
     changed_by: Change
+    costly: bool = False
+    may_be_absent: bool = False  # it is then negative
+    # For a set of cells, in place of `code`: how many to try, and the one at `{index}`, or -1.
+    cells: tuple[str, str] | None = None
 
 
 @frozen
@@ -75,6 +82,7 @@ class Action:
     needs: tuple[tuple[str, str], ...] = ()
     uses: tuple[str, ...] = ()  # stats, without which a unit can do nothing of it
     product: str | None = None  # the parameter for the type that it makes
+    module: str | None = None  # of the library, if it is written there and not in the engine
 
 
 @frozen
@@ -155,6 +163,8 @@ class Vocabulary:
     place_problem: Callable[[Stats, tuple[Stats, ...]], str | None]
     idle_ticks: int = 1  # how long a unit waits when its controller gives it no order
     has_economy: bool = False  # resources, stocks and fog, and units that make others
+    has_memos: bool = False  # its senses can keep a `value` until the game next changes
+    point_inside_code: str | None = None  # like `inside_code`, with a point for `{unit}`
     own_side_code: str | None = None  # the side of `me`, if that is quicker than `side_code`
     # The time, when it is compared with the number `{mark}`. For any other use, that is the time.
     clock_code: str = "state['time']"

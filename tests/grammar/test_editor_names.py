@@ -56,6 +56,9 @@ def offered(text):
         ("terrain Hill = (2, 2) { |", {"blocks", "slows"}),
         ("on |", {"strike"}),
         ("on strike(who) { for each in |", {"enemies", "allies", "resources"}),
+        ("value Foes = enemies where fighter\naction A = attack(closest(|", {"enemies", "Foes"}),
+        ("action A {\n  let foe = Weakest\n  attack(|", {"foe", "Weakest", *PICKERS}),
+        ("win blue when any(each in |", {"blue", "red", "scout", "resources"}),
         ("win |", {"blue", "red"}),
         ("win blue |", {"when"}),
         (
@@ -88,6 +91,7 @@ def offered(text):
             "condition C(a: |",
             {
                 "bool",
+                "number",
                 "enemy",
                 "ally",
                 "unit",

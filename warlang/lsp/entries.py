@@ -99,7 +99,11 @@ def attributes(scope: Scope) -> list[Entry]:
     return of_kinds(scope, *STAT_KINDS) + built_in
 
 
-def local(node: syntax.Let | syntax.For) -> Entry:
+def local(node: syntax.Let | syntax.For | syntax.In) -> Entry:
+    if isinstance(node, syntax.In):
+        assert isinstance(node.subject, syntax.Name)
+        name = node.subject
+        return Entry(name.text, "parameter", print_expression(node), declared_at=name.span)
     if isinstance(node, syntax.Let):
         code = print_declaration(node)
     else:

@@ -18,6 +18,7 @@ KINDS = {
     "condition": SymbolKind.Function,
     "target": SymbolKind.Function,
     "action": SymbolKind.Function,
+    "value": SymbolKind.Function,
     "ability": SymbolKind.Function,
     "stat": SymbolKind.Property,
     "variable": SymbolKind.Variable,

@@ -9,12 +9,11 @@ from operator import is_not
 from attrs import evolve
 
 from warlang.compiler.check.files.rewriting import substitute
-from warlang.compiler.check.names import NameKind, local_after
+from warlang.compiler.check.names import NameKind, local_after, set_in
 from warlang.compiler.check.scope import Scope, Tally, Viewer
-from warlang.compiler.check.terms.builtins import BUILTINS
+from warlang.compiler.check.terms.builtins import BUILTINS, set_or_value
 from warlang.compiler.check.terms.parameters import Signature, signature_of
-from warlang.compiler.check.world.effects import with_local
-from warlang.compiler.terms import Units
+from warlang.compiler.terms import Set
 from warlang.grammar import syntax
 from warlang.grammar.parser import parse_expression
 from warlang.grammar.source import Source
@@ -25,29 +24,50 @@ from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Group, Number, Sort,
 
 PICKERS = ("closest", "lowest", "highest")
 LEAF = (Sort.BOOL, Sort.ACTION)
-ANY_SET = Group(Sort.UNIT)
+MEMBERS = (*UNIT_SORTS, Sort.POINT)
+UNITS = Group(Sort.UNIT)
+ANY_SET = (UNITS, Group(Sort.POINT))
 
 
 def scope_at(scope: Scope, path: Path) -> Scope:
     scope = scope.seen_by(_viewer(path), _signature(scope, path[0]).terms)
     for node in _locals(path):
         term = scope.infer(node.value if isinstance(node, syntax.Let) else node.members)
-        scope = with_local(scope, node.name, term.candidate if isinstance(term, Units) else term)
-    for parent, child in pairwise(path):
-        match parent:
-            case syntax.Where(members, value) | syntax.Call(_, (members, value)) if value is child:
-                units = scope.infer(members)
-                if isinstance(units, Units):
-                    scope = scope.looking_at(units.candidate)
+        scope = scope.with_local(node.name, term.member if isinstance(term, Set) else term)
+    for written in _sets(path):
+        if isinstance(members := set_or_value(scope, written), Set):
+            scope = scope.looking_at(members, written)
     return scope
 
 
 def _locals(path: Path) -> Iterator[syntax.Let | syntax.For]:
-    """What gives the names of an effect that can be seen at the end of the path."""
+    """What gives the names of a block that can be seen at the end of the path."""
     for parent, child in pairwise(path):
         for earlier in takewhile(partial(is_not, child), syntax.children(parent)):
             if local := local_after(parent, earlier):
                 yield local
+
+
+def _sets(path: Path) -> Iterator[syntax.Expr]:
+    """What may be the sets whose candidates the end of the path is about, outermost first."""
+    for parent, child in pairwise(path):
+        match parent:
+            case syntax.Where(_, value) | syntax.Call(_, (_, value, *_)) if value is child:
+                yield from filter(None, [set_in(parent)])
+
+
+def _candidates(path: Path) -> Iterator[Entry]:
+    for members in (*_sets(path), *(n for n in path[-2:-1] if _names_candidate(path, n))):
+        while isinstance(members, syntax.Where):
+            members = members.members
+        if isinstance(members, syntax.In) and syntax.candidate_name(members):
+            yield entries.local(members)
+
+
+def _names_candidate(path: Path, node: syntax.Syntax) -> bool:
+    """Whether it is the `foe in enemies` of a query, and not a test for a region."""
+    is_set = any(set_in(each) is node for each in path)
+    return is_set and syntax.candidate_name(node) is not None
 
 
 def _signature(scope: Scope, node: syntax.Syntax) -> Signature:
@@ -73,6 +93,7 @@ def _viewer(path: Path) -> Viewer:
 
 def in_scope(scope: Scope, path: Path) -> Iterator[Entry]:
     """Every name that an expression could use here, the innermost meaning of each first."""
+    yield from reversed(list(_candidates(path)))
     yield from map(entries.local, _locals(path))
     yield from (entries.parameter(each) for each in getattr(path[0], "parameters", ()))
     if scope.candidate:
@@ -91,11 +112,17 @@ def wanted_at(scope: Scope, path: Path) -> tuple[Type, ...]:
             if index is None:
                 return wanted_at(scope, path[:-1])
             if function.text in PICKERS and index == 0:
-                sorts = [each for each in wanted_at(scope, path[:-1]) if each in UNIT_SORTS]
-                return tuple(Group(sort) for sort in UNIT_SORTS if sort in sorts) or (ANY_SET,)
+                sorts = [each for each in wanted_at(scope, path[:-1]) if each in MEMBERS]
+                return tuple(map(Group, sorts)) or ANY_SET
+            if function.text in ("min", "max") and index == 0:
+                return (PLAIN, *ANY_SET)
             return _argument(scope, function.text, index)
         case syntax.Conditional() if parent.condition is not node:
             return wanted_at(scope, path[:-1])
+        case syntax.Working() if parent.result is node:
+            return wanted_at(scope, path[:-1])
+        case syntax.In() if parent.region is node and _names_candidate(path, parent):
+            return ANY_SET
         case syntax.Primitive("action"):
             return (Sort.ACTION,)
         case syntax.Primitive("target", result=result):
@@ -115,7 +142,7 @@ def wanted_at(scope: Scope, path: Path) -> tuple[Type, ...]:
         ):
             return LEAF
         case syntax.For() if parent.members is node:
-            return (ANY_SET,)
+            return (UNITS,)
         case syntax.Assignment() if parent.subject is node:
             return (Sort.UNIT,)
         case syntax.In() if parent.region is node:
@@ -135,10 +162,10 @@ def _argument(scope: Scope, function: str, index: int) -> tuple[Type, ...]:
         meaning = names[min(index, len(names) - 1)]
         if function == "distance":
             return (Sort.UNIT, Sort.POINT)
-        known: dict[str, Type] = {
-            "set": ANY_SET, "side": ANY_SET, "target": Sort.UNIT, "point": Sort.POINT,
+        known: dict[str, tuple[Type, ...]] = {
+            "set": ANY_SET, "side": (UNITS,), "target": (Sort.UNIT,), "point": (Sort.POINT,),
         }  # fmt: skip
-        return (known.get(meaning, PLAIN),)
+        return known.get(meaning, (PLAIN,))
     offered = entries.world_functions(scope)
     forms = [list(each.parameters.values()) for each in offered if each.name == function]
     if symbol := scope.names.symbols.get(function):
@@ -176,7 +203,8 @@ def _types(scope: Scope, entry: Entry) -> list[Type]:
         types = [each.type for each in scope.world.functions if each.name == name]
         return (types or [Sort.ACTION]) if scope.viewer is Viewer.UNIT else []
     if entry.symbol and name in scope.primitives:
-        return [scope.primitives[name].body.type] if scope.viewer is Viewer.UNIT else []
+        is_known = scope.viewer is Viewer.UNIT or (entry.kind == "value" and scope.is_referee)
+        return [scope.primitives[name].body.type] if is_known else []
     if entry.symbol and name in scope.stats:
         return [scope.stats[name].attribute.type] if scope.candidate else []
     if entry.kind == "value" and name == "size":

@@ -83,9 +83,9 @@ def is_place(term: Term) -> bool:
     fixed = [isinstance(each, Constant | Argument) for each in term.operands]
     if term.operator in COMPARISONS:
         return any(fixed) and any(map(is_coordinate, term.operands))
-    if term.operator in ("pair", "distance"):
+    if term.operator in ("pair", "distance", "cell_x", "cell_y"):
         return any(fixed)
-    return term.operator in ("cell_x", "cell_y", "point_x", "point_y")
+    return term.operator in ("point_x", "point_y")
 
 
 def is_coordinate(term: Term) -> bool:

@@ -2,6 +2,7 @@
 
 from attrs import define, evolve, field
 
+from warlang.compiler.check.names import PRIMITIVE_KINDS
 from warlang.compiler.check.scope import Definition, Scope, Viewer
 from warlang.compiler.check.terms.calls import as_call, literal_value
 from warlang.compiler.productions import BUILT_IN, Domain, Production
@@ -9,7 +10,7 @@ from warlang.compiler.terms import Term
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
 from warlang.runtime.program.controller import Kind, Node
-from warlang.runtime.worlds.types import Sort, Type
+from warlang.runtime.worlds.types import Number, Sort, Type
 
 
 def production_for(name: str, type: Type) -> Production:
@@ -41,7 +42,8 @@ class Catalogue:
         """Declared primitives come first, so that files with the same ones share their code."""
         catalogue = cls(scope.seen_by(Viewer.UNIT).quiet())
         catalogue.numbers |= {each.domain: n for n, each in enumerate(BUILT_IN) if each.domain}
-        for name in filter(scope.primitives.__contains__, scope.names.symbols):
+        names = (n for n, symbol in scope.names.symbols.items() if symbol.kind in PRIMITIVE_KINDS)
+        for name in filter(scope.primitives.__contains__, names):
             body, parameters = scope.primitives[name].body, scope.primitives[name].parameters
             production = evolve(production_for(name, body.type), parameters=parameters)
             catalogue.bodies[catalogue.add(name, production)] = body
@@ -82,6 +84,8 @@ class Catalogue:
         for index, (given, parameter) in enumerate(
             zip(arguments, definition.parameters, strict=True)
         ):
+            if isinstance(parameter.type, Number) and not parameter.domain:
+                return None
             if parameter.domain:
                 value = literal_value(self.scope, given, self.term(given), parameter.domain)
                 if value is None:

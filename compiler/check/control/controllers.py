@@ -10,11 +10,12 @@ from warlang.compiler.check.files.rewriting import anchored, substitute
 from warlang.compiler.check.names import CONTROLLER_KINDS, NameKind, Symbol, mentions
 from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms import calls, constants
+from warlang.compiler.check.terms.builtins import set_or_value
 from warlang.compiler.check.terms.operators import expect, typed
 from warlang.compiler.check.terms.parameters import signature_of
 from warlang.compiler.limits import MAX_COPIES, MAX_LEAVES, MAX_NUMBER, MAX_RULES, MAX_TARGETS
 from warlang.compiler.productions import PRIORITY, Parameter
-from warlang.compiler.terms import INVALID, Argument, Constant, Term
+from warlang.compiler.terms import INVALID, Argument, Constant, Set, Term
 from warlang.grammar import syntax
 from warlang.grammar.layout import comment_on
 from warlang.grammar.limits import MAX_NESTING, check_size
@@ -169,7 +170,7 @@ class Builder:
         if term is INVALID:
             return None
         if self.unbound or parameter.domain is None:
-            return anchored(given)
+            return anchored(given, lambda n: isinstance(set_or_value(self.scope.quiet(), n), Set))
         if (value := calls.literal_value(scope, given, term, parameter.domain)) is None:
             scope.error(given, errors.NotConstant())
             return None

@@ -66,8 +66,8 @@ def queries(node: syntax.Expr) -> Iterator[syntax.Where]:
 
 def region_named(node: syntax.Expr) -> str | None:
     match node:
-        case syntax.In(None, region, False):
-            return region.text
+        case syntax.In(None, syntax.Name(region), False):
+            return region
         case syntax.Binary("and", left, right):
             return region_named(left) or region_named(right)
     return None
@@ -75,7 +75,8 @@ def region_named(node: syntax.Expr) -> str | None:
 
 def progress(setup: Setup, query: syntax.Where) -> Measure:
     """How far some units are from a region that they must be in, or else their hit points."""
-    group = query.members.text if isinstance(query.members, syntax.Name) else None
+    members = query.members.region if isinstance(query.members, syntax.In) else query.members
+    group = members.text if isinstance(members, syntax.Name) else None
     units = [
         placement
         for placement in setup.placements

@@ -1,6 +1,7 @@
 """Copies of syntax with names replaced."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from attrs import evolve
@@ -8,6 +9,7 @@ from attrs import evolve
 from warlang.compiler.check.names import declared_names, mentions
 from warlang.grammar import syntax
 from warlang.grammar.source import NOWHERE
+from warlang.grammar.words import QUERIES
 
 Written = TypeVar("Written", bound=syntax.Syntax)
 
@@ -36,15 +38,20 @@ def substitute(node: Written, values: Mapping[str, syntax.Expr]) -> Written:
     return rewritten(node, lambda child: substitute(child, values), LABELS)
 
 
-def anchored(node: syntax.Expr) -> syntax.Expr:
+def anchored(node: syntax.Expr, is_set: Callable[[syntax.Expr], bool]) -> syntax.Expr:
     """The argument as it must be inside a query, where `distance(a)` is not from `me`."""
+    within = partial(anchored, is_set=is_set)
     match node:
         case syntax.Call(syntax.Name("distance"), (place,)):
-            return evolve(node, arguments=(anchored(place), syntax.Name("me", span=node.span)))
-        case syntax.Where() | syntax.Call(syntax.Name("lowest" | "highest" | "sum")):
+            return evolve(node, arguments=(within(place), syntax.Name("me", span=node.span)))
+        case syntax.Where():
             return node
+        case syntax.Call(function, (first, value, *rest)) if function.text in QUERIES and is_set(
+            first
+        ):
+            return evolve(node, arguments=(within(first), value, *map(within, rest)))
         case _:
-            return rewritten(node, anchored, LABELS)
+            return rewritten(node, within, LABELS)
 
 
 def renamed(

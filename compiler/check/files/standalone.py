@@ -21,6 +21,7 @@ def standalone(
         isinstance(each, syntax.Let) and each.name.text in constants for each in linked.library
     )
     nodes = linked.declarations if is_library_changed else linked.own
+    primitives = syntax.of_type(nodes, syntax.Primitive)
     declarations: list[syntax.Declaration] = []
     for node in nodes:
         match node:
@@ -31,8 +32,10 @@ def standalone(
             case syntax.MapFile() if terrain:
                 declarations.append(syntax.MapPicture(tuple(picture_of(terrain)), span=node.span))
             case syntax.Evolve() if block:
-                primitives = [each.name for each in nodes if isinstance(each, syntax.Primitive)]
-                internal = [name for name in primitives if name.text in linked.internal]
+                primitives = [
+                    p for p in syntax.of_type(nodes, syntax.Primitive) if p.kind != "value"
+                ]
+                internal = [each.name for each in primitives if each.name.text in linked.internal]
                 declarations.append(excepting(block, internal))
             case _:
                 declarations.append(node)

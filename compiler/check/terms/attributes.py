@@ -6,23 +6,32 @@ from warlang.compiler.check import errors
 from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms.operators import choice
-from warlang.compiler.terms import INVALID, Constant, Operation, Read, Term, bound
+from warlang.compiler.terms import INVALID, ME, Constant, Operation, Read, Term, bound, cell, draws
 from warlang.grammar import syntax
-from warlang.runtime.worlds.types import UNIT_SORTS, Sort
+from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Sort
 from warlang.runtime.worlds.vocabulary import Attribute
 
 Cell = tuple[int, int]
 Point = tuple[Fraction, Fraction]
 
 # The operators of a coordinate that may hold a draw.
-MAY_DRAW = ("if", "bound")
+MAY_DRAW = ("if", "bound", "cell_x")
+OF_POINTS = ("x", "y", "distance")
 
 
 def read(scope: Scope, at: syntax.Syntax, attribute: Attribute, unit: Term) -> Term:
     if attribute.relative and not scope.needs_me(at, f"`{attribute.name}`"):
         return INVALID
+    if unit.type is Sort.POINT:
+        if attribute.name not in OF_POINTS:
+            return scope.invalid(at, errors.NotOfACell(attribute.name))
+        if attribute.name == "distance":
+            return between(scope, at, unit, ME)
+        return coordinates(scope, at, unit)[OF_POINTS.index(attribute.name)]
     if scope.viewer is Viewer.UNIT and not attribute.of_enemies and unit.type is not Sort.ALLY:
         return scope.invalid(at, errors.Secret(attribute.name))
+    if attribute.type is Sort.POINT:
+        return cell(Read(PLAIN, attribute, unit))
     return Read(attribute.type, attribute, unit)
 
 
@@ -37,6 +46,18 @@ def is_place(term: Term) -> bool:
     return term.type is Sort.POINT or term.type in UNIT_SORTS
 
 
+def as_pair(scope: Scope, at: syntax.Syntax, term: Term) -> Term:
+    """A unit or a point as its two coordinates. Anything else stays as it is."""
+    if not is_place(term) or (isinstance(term, Operation) and term.operator == "pair"):
+        return term
+    return Operation(Sort.POINT, "pair", coordinates(scope, at, term))
+
+
+def between(scope: Scope, at: syntax.Syntax, first: Term, second: Term) -> Term:
+    ends = (*coordinates(scope, at, first), *coordinates(scope, at, second))
+    return Operation(scope.world.length, "distance", ends)
+
+
 def coordinates(scope: Scope, at: syntax.Syntax, place: Term) -> tuple[Term, Term]:
     """The x and y of a unit or a point."""
     length = scope.world.length
@@ -48,13 +69,14 @@ def coordinates(scope: Scope, at: syntax.Syntax, place: Term) -> tuple[Term, Ter
             return coordinates(scope, at, scope.constants[name])
         case Operation(operator="pair", operands=(x, y)):
             return x, y
+        case Operation(operator="bound", operands=(*drawn, point)):
+            x, y = coordinates(scope, at, point)
+            return bound(drawn, x), bound(drawn, y)
         case Operation(operator="if", operands=(condition, first, second)):
             x, y = coordinates(scope, at, first)
             other_x, other_y = coordinates(scope, at, second)
             # A draw within a branch must give the same to both coordinates.
-            shared = [
-                e for e in (x, other_x) if isinstance(e, Operation) and e.operator in MAY_DRAW
-            ]
+            shared = [e for e in (x, other_x) if draws(e) and getattr(e, "operator", 0) in MAY_DRAW]
             across = bound(shared, choice(length, condition, x, other_x))
             return across, bound(shared, choice(length, condition, y, other_y))
         case _:

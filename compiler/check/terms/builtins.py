@@ -8,12 +8,30 @@ from attrs import frozen
 from warlang.compiler.check import errors
 from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.scope import Scope, Viewer
-from warlang.compiler.check.terms.attributes import coordinates, is_place, read_named
-from warlang.compiler.check.terms.operators import alike, expect, number, operation, typed
-from warlang.compiler.terms import INVALID, ME, Ask, Constant, Operation, Query, Term, Units, truth
+from warlang.compiler.check.terms.attributes import as_pair, between, is_place, read_named
+from warlang.compiler.check.terms.operators import (
+    alike,
+    expect,
+    expect_number,
+    number,
+    operation,
+    typed,
+)
+from warlang.compiler.terms import (
+    INVALID,
+    ME,
+    Ask,
+    Constant,
+    Operation,
+    Query,
+    Set,
+    Term,
+    cell,
+    truth,
+)
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
-from warlang.runtime.worlds.types import PLAIN, Group, Sort
+from warlang.runtime.worlds.types import PLAIN, Number, Sort
 from warlang.runtime.worlds.vocabulary import Vocabulary
 
 
@@ -31,50 +49,85 @@ def function_names(world: Vocabulary) -> list[str]:
     return [*BUILTINS, *(each.name for each in world.functions), *(a.name for a in world.actions)]
 
 
-def units_of(scope: Scope, node: syntax.Expr, user: str) -> Units | None:
-    return as_units(scope, node, scope.infer(node), user)
+def set_or_value(scope: Scope, node: syntax.Expr) -> Term:
+    """The term for what stands where a set may, and so may give the set's candidate a name."""
+    if not (isinstance(node, syntax.In) and (name := syntax.candidate_name(node))):
+        return scope.infer(node)
+    members = as_set(scope, node.region, scope.infer(node.region), f"`{name.text} in`")
+    return members if members and scope.is_free(name) else INVALID
 
 
-def as_units(scope: Scope, node: syntax.Expr, term: Term, user: str) -> Units | None:
-    if not isinstance(term, Units) and term is not INVALID:
+def as_set(
+    scope: Scope, node: syntax.Expr, term: Term, user: str, takes_cells: bool = True
+) -> Set | None:
+    if isinstance(term, Set) and (takes_cells or term.member.type is not Sort.POINT):
+        return term
+    if term is not INVALID:
         examples = "`enemies` and `allies`" if scope.viewer is Viewer.UNIT else "sides and roles"
         scope.error(node, errors.NotASet(user, term.type, examples))
-    return term if isinstance(term, Units) else None
+    return None
 
 
 def query(scope: Scope, node: syntax.Call) -> Term:
-    name = node.function.text
-    units = units_of(scope, node.arguments[0], f"`{name}`")
-    if units is None:
+    name, given = node.function.text, node.arguments[0]
+    members = as_set(scope, given, set_or_value(scope, given), f"`{name}`")
+    if members is None:
         return INVALID
     if name == "any":
-        return Query(Sort.BOOL, "any", units, truth(True))
+        return Query(Sort.BOOL, "any", members, truth(True))
     value: Term = Constant(PLAIN, Fraction(1))
     if name in ("closest", "hp"):
         if name == "closest" and not scope.needs_me(node.function, "`closest`"):
             return INVALID
-        value = read_named(scope, node, "distance" if name == "closest" else "hp", units.candidate)
+        value = read_named(scope, node, "distance" if name == "closest" else "hp", members.member)
     elif name != "count":
-        value = number(scope.looking_at(units.candidate), node.arguments[1], f"`{name}`")
+        value = number(scope.looking_at(members, given), node.arguments[1], f"`{name}`")
     if value is INVALID:
         return INVALID
     if name in ("count", "sum", "hp"):
-        return Query(value.type, "sum", units, value)
-    assert isinstance(units.type, Group)
-    return Query(units.type.member, "highest" if name == "highest" else "lowest", units, value)
+        return Query(value.type, "sum", members, value)
+    best = Query(
+        members.candidate.type, "highest" if name == "highest" else "lowest", members, value
+    )
+    return cell(best) if members.member.type is Sort.POINT else best
+
+
+def extreme(scope: Scope, node: syntax.Call) -> Term:
+    """`min` or `max` of some numbers, the first of which may be a value over a set."""
+    name, user = node.function.text, f"`{node.function.text}`"
+    given, *others = node.arguments
+    result = set_or_value(scope, given)
+    if isinstance(result, Set):
+        inside, given = scope.looking_at(result, given), others.pop(0)
+        if (value := number(inside, given, user)) is INVALID:
+            return INVALID
+        result = Query(value.type, "least" if name == "min" else "greatest", result, value)
+        if others:
+            result = Operation(value.type, "over_any", (result,))
+    elif result is INVALID and (isinstance(given, syntax.Where) or syntax.candidate_name(given)):
+        return INVALID
+    result = expect_number(scope, given, result, user)
+    for each in others:
+        result, other = alike(scope, (given, each), result, number(scope, each, user), user)
+        result = operation(result.type, name, result, other)
+    return result
 
 
 def arithmetic(scope: Scope, node: syntax.Call) -> Term:
-    name = node.function.text
-    result, *others = [number(scope, given, f"`{name}`") for given in node.arguments]
-    for given, other in zip(node.arguments[1:], others, strict=True):
-        result, other = alike(scope, (node.arguments[0], given), result, other, f"`{name}`")
-        result = operation(result.type, name, result, other)
-    return result if others else operation(result.type, name, result)
+    name, given = node.function.text, node.arguments[0]
+    term = (
+        number(scope, given, "`abs`") if name == "abs" else typed(scope, given, PLAIN, f"`{name}`")
+    )
+    return operation(term.type, name, term)
 
 
 def exists(scope: Scope, node: syntax.Call) -> Term:
-    return operation(Sort.BOOL, "exists", typed(scope, node.arguments[0], Sort.UNIT, "`exists`"))
+    term = scope.infer(given := node.arguments[0])
+    if term.type is Sort.POINT:
+        term = as_pair(scope, given, term)
+    elif not isinstance(term.type, Number):
+        term = expect(scope, given, term, Sort.UNIT, "`exists`")
+    return operation(Sort.BOOL, "exists", term)
 
 
 def distance(scope: Scope, node: syntax.Call) -> Term:
@@ -87,10 +140,7 @@ def distance(scope: Scope, node: syntax.Call) -> Term:
     if len(places) == 1:
         has_origin = scope.candidate or scope.needs_me(node, "`distance` with one argument")
         places.append((scope.candidate or ME) if has_origin else INVALID)
-    if INVALID in places:
-        return INVALID
-    ends = (*coordinates(scope, node, places[0]), *coordinates(scope, node, places[1]))
-    return Operation(scope.world.length, "distance", ends)
+    return INVALID if INVALID in places else between(scope, node, *places)
 
 
 def about_side(scope: Scope, node: syntax.Call) -> Term:
@@ -136,6 +186,7 @@ def only_in_place(scope: Scope, node: syntax.Call) -> Term:
 
 
 ONE, TWO, MANY = range(1, 2), range(2, 3), range(2, MAX_EXPRESSION_NODES)
+OF_SEVERAL = "of two or more numbers; the first two may instead be a set and a value over it"
 
 
 def core(
@@ -146,23 +197,26 @@ def core(
 
 
 BUILTINS = {
-    "any": core(query, "any(set)", ONE, "whether the set has a unit"),
-    "count": core(query, "count(set)", ONE, "how many units the set has"),
+    "any": core(query, "any(set)", ONE, "whether the set has a member"),
+    "count": core(query, "count(set)", ONE, "how many members the set has"),
     "sum": core(query, "sum(set, value)", TWO, "the total of a value over the set"),
     "hp": core(query, "hp(set)", ONE, "the hit points that the set has left"),
-    "closest": core(query, "closest(set)", ONE, "the unit at the least `distance` from `me`"),
-    "lowest": core(query, "lowest(set, value)", TWO, "the unit with the least value"),
-    "highest": core(query, "highest(set, value)", TWO, "the unit with the greatest value"),
-    "exists": core(exists, "exists(target)", ONE, "whether the target is not absent"),
+    "closest": core(query, "closest(set)", ONE, "the member at the least `distance` from `me`"),
+    "lowest": core(query, "lowest(set, value)", TWO, "the member with the least value"),
+    "highest": core(query, "highest(set, value)", TWO, "the member with the greatest value"),
+    "exists": core(exists, "exists(target)", ONE, "whether a unit, cell or number is there"),
     "distance": core(
         distance,
         "distance(a, b)",
         range(1, 3),
         "between two units or points; with one, from the candidate, or else from `me`",
     ),
-    "min": core(arithmetic, "min(a, b)", MANY, "the least of two or more numbers"),
-    "max": core(arithmetic, "max(a, b)", MANY, "the greatest of two or more numbers"),
+    "min": core(extreme, "min(a, b)", MANY, f"the least {OF_SEVERAL}"),
+    "max": core(extreme, "max(a, b)", MANY, f"the greatest {OF_SEVERAL}"),
     "abs": core(arithmetic, "abs(a)", ONE, "the number without its sign"),
+    "ceil": Builtin(arithmetic, "ceil(a)", ONE, "the plain number, rounded up"),
+    "floor": Builtin(arithmetic, "floor(a)", ONE, "the plain number, rounded down"),
+    "sqrt": Builtin(arithmetic, "sqrt(a)", ONE, "the square root of a plain number, or 0 below 0"),
     "start_hp": core(
         about_side, "start_hp(side)", ONE, "the first hit points of a side or role, with arrivals"
     ),

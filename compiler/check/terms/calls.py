@@ -5,17 +5,32 @@ from fractions import Fraction
 from itertools import chain
 
 from warlang.compiler.check import errors
-from warlang.compiler.check.names import PRIMITIVE_KINDS, NameKind
+from warlang.compiler.check.names import DEFINED_KINDS, NameKind
 from warlang.compiler.check.scope import Definition, Scope
-from warlang.compiler.check.terms.attributes import coordinates, fixed_point, is_place, open_cell_at
+from warlang.compiler.check.terms.attributes import as_pair, coordinates, fixed_point, open_cell_at
 from warlang.compiler.check.terms.builtins import BUILTINS, function_names
-from warlang.compiler.check.terms.operators import expect, typed
+from warlang.compiler.check.terms.operators import expect
+from warlang.compiler.limits import MAX_CALLED_NODES
 from warlang.compiler.productions import Cells, Domain, Parameter, cell_number
-from warlang.compiler.terms import INVALID, Ask, Constant, Operation, Request, Term, bound, draws
+from warlang.compiler.terms import (
+    INVALID,
+    Ask,
+    Candidate,
+    Constant,
+    Invoke,
+    Operation,
+    Request,
+    Routine,
+    Set,
+    Term,
+    bound,
+    cell,
+    draws,
+)
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
 from warlang.runtime.worlds.setup import MAX_QUERY_DEPTH
-from warlang.runtime.worlds.types import Sort, Type, fits
+from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Group, Number, Sort, Type, fits
 from warlang.runtime.worlds.vocabulary import Action, Function
 
 
@@ -29,11 +44,27 @@ def call(scope: Scope, node: syntax.Call) -> Term:
         return built_in_call(scope, node)
     if symbol.kind is NameKind.BROKEN:
         return INVALID
-    if symbol.kind not in PRIMITIVE_KINDS:
+    if symbol.kind not in DEFINED_KINDS:
         return scope.invalid(node.function, errors.NotCallable(name, symbol.kind))
-    if scope.needs_me(node.function, f"the {symbol.kind} `{name}`") and name in scope.primitives:
-        return expand(scope, node, scope.primitives[name])
-    return INVALID
+    what, definition = f"the {symbol.kind} `{name}`", scope.primitives.get(name)
+    is_value = symbol.kind is NameKind.VALUE
+    if (
+        not (scope.needs_game if is_value else scope.needs_me)(node.function, what)
+        or not definition
+    ):
+        return INVALID
+    if is_value and routine_for(scope, definition).body is INVALID:
+        error = errors.NeedsDecider if scope.is_referee else errors.NeedsReferee
+        return scope.invalid(node.function, error(what))
+    return expand(scope, node, definition)
+
+
+def routine_for(scope: Scope, value: Definition) -> Routine:
+    """Its body is INVALID if it uses anything that this viewer cannot know."""
+    if scope.viewer not in value.routines:
+        body = value.infer(scope.seen_by(scope.viewer, value.inputs).quiet())
+        value.routines[scope.viewer] = Routine(tuple(value.inputs.values()), body)
+    return value.routines[scope.viewer]
 
 
 def built_in_call(scope: Scope, node: syntax.Call) -> Term:
@@ -46,9 +77,9 @@ def built_in_call(scope: Scope, node: syntax.Call) -> Term:
         return ask_world(scope, node, overloads)
     if name in scope.parameters:
         return scope.invalid(node.function, errors.NotCallable(name, "parameter"))
-    primitives = (s.name.text for kind in PRIMITIVE_KINDS for s in scope.names.by_kind[kind])
+    primitives = (s.name.text for kind in DEFINED_KINDS for s in scope.names.by_kind[kind])
     known = chain(function_names(world), primitives)
-    hint = "declare it with `condition`, `target`, `action` or `ability`"
+    hint = "declare it with `condition`, `target`, `action`, `value` or `ability`"
     scope.unknown(node.function, "name", known, hint)
     return INVALID
 
@@ -80,8 +111,8 @@ def ask_world(scope: Scope, node: syntax.Call, overloads: Sequence[Action | Func
     for given, term, (parameter, type) in zip(
         node.arguments, terms, chosen.parameters.items(), strict=True
     ):
-        if type is Sort.POINT and is_place(term):
-            term = Operation(Sort.POINT, "pair", coordinates(scope, given, term))
+        if type is Sort.POINT:
+            term = as_pair(scope, given, term)
         term = expect(scope, given, term, type, f"`{name}`")
         is_positive = isinstance(chosen, Action) and parameter in chosen.positive
         if is_positive and isinstance(term, Constant) and term.value <= 0:
@@ -90,7 +121,13 @@ def ask_world(scope: Scope, node: syntax.Call, overloads: Sequence[Action | Func
     if INVALID in values:
         return INVALID
     if isinstance(chosen, Action):
-        return Request(Sort.ACTION, chosen, tuple(values), scope.world.actions.index(chosen))
+        number = scope.world.actions.index(chosen)
+        routine = scope.routine_of(chosen) if chosen.module else None
+        return Request(Sort.ACTION, chosen, tuple(values), number, routine)
+    if isinstance(chosen.type, Group):
+        return scope.nested(node, Set(chosen.type, chosen, Candidate(PLAIN), (), tuple(values)))
+    if chosen.type is Sort.POINT:
+        return cell(Ask(PLAIN, chosen, tuple(values)))
     return Ask(chosen.type, chosen, tuple(values))
 
 
@@ -102,7 +139,10 @@ def takes(parameters: Mapping[str, Type], terms: Sequence[Term]) -> bool:
 
 def argument(scope: Scope, given: syntax.Expr, parameter: Parameter, user: str) -> Term:
     """An argument of a primitive or a controller. A constant must be one of its type's values."""
-    term, domain = typed(scope, given, parameter.type, f"`{user}`"), parameter.domain
+    term, domain = scope.infer(given), parameter.domain
+    if parameter.type is Sort.POINT and term.type in UNIT_SORTS:
+        term = as_pair(scope, given, term)
+    term = expect(scope, given, term, parameter.type, f"`{user}`")
     if term is INVALID or domain is None:
         return term
     if isinstance(domain.values, Cells):
@@ -122,7 +162,10 @@ def literal_value(scope: Scope, at: syntax.Expr, term: Term, domain: Domain) -> 
 
 
 def expand(scope: Scope, node: syntax.Call, definition: Definition) -> Term:
-    """The body of a primitive, with the arguments in place of its parameters."""
+    """The body of a primitive, with the arguments in place of its parameters.
+
+    A `value` that is a number is called instead.
+    """
     name, parameters = node.function.text, definition.parameters
     if not has_parameters(scope, node, (each.name for each in parameters), bare=True):
         return INVALID
@@ -131,7 +174,13 @@ def expand(scope: Scope, node: syntax.Call, definition: Definition) -> Term:
     if INVALID in values or not has_room(scope, node, definition):
         return INVALID
     # Each call of a primitive that draws makes its own draws, so it shares no term with another.
-    is_shared = not draws(definition.body)
+    # Nor does a set, as its queries may be inside one another.
+    is_shared = not draws(definition.body) and not isinstance(definition.body, Set)
+    if isinstance(type := definition.body.type, Number):
+        if not is_shared or values not in definition.expansions:
+            inputs = [as_pair(scope, node, v) if v.type is Sort.POINT else v for v in values]
+            definition.expansions[values] = Invoke(type, routine_for(scope, definition), (*inputs,))
+        return definition.expansions[values]
     if is_shared and not values:
         return definition.body
     if not is_shared or values not in definition.expansions:
@@ -139,12 +188,19 @@ def expand(scope: Scope, node: syntax.Call, definition: Definition) -> Term:
         # The body is checked already. It stays quiet, as an argument may make a divisor 0.
         body = definition.infer(scope.seen_by(scope.viewer, given).quiet())
         definition.expansions[values] = declared_as(definition.body.type, body)
-    drawn = [
+    # An argument is drawn once, however often the body reads it.
+    return after(scope, node, filter(draws, values), definition.expansions[values])
+
+
+def after(scope: Scope, at: syntax.Syntax, named: Iterable[Term], body: Term) -> Term:
+    """`body`, once the `named` terms are worked out."""
+    first = [
         part
-        for value in filter(draws, values)
-        for part in (coordinates(scope, node, value) if value.type is Sort.POINT else (value,))
+        for value in named
+        for part in (coordinates(scope, at, value) if value.type is Sort.POINT else (value,))
+        if not isinstance(part, Constant)
     ]
-    return bound(drawn, definition.expansions[values])
+    return bound(first, body)
 
 
 def declared_as(type: Type, term: Term) -> Term:
@@ -152,16 +208,20 @@ def declared_as(type: Type, term: Term) -> Term:
 
 
 def has_room(scope: Scope, node: syntax.Call, definition: Definition) -> bool:
-    tally = scope.tally
-    tally.nodes += definition.nodes - 1
-    if tally.nodes > MAX_EXPRESSION_NODES + len(node.arguments) * (scope.query_depth == 0):
+    tally, size = scope.tally, definition.size
+    is_called = isinstance(definition.body.type, Number)
+    tally.nodes += (size.nodes - 1) * (not is_called)
+    tally.called_nodes += size.called_nodes + size.nodes * is_called
+    is_long = tally.nodes > MAX_EXPRESSION_NODES + len(node.arguments) * (scope.query_depth == 0)
+    if is_long or tally.called_nodes > MAX_CALLED_NODES:
         if not tally.is_reported:
-            scope.error(node, errors.ExpandsTooFar(node.function.text))
+            limit = MAX_EXPRESSION_NODES if is_long else MAX_CALLED_NODES
+            scope.error(node, errors.ExpandsTooFar(node.function.text, limit))
         tally.is_reported = True
         return False
     # Without arguments or a draw it is the same for each candidate, so it is worked out outside.
-    is_repeated = node.arguments or draws(definition.body)
-    depth = scope.query_depth + definition.query_depth if is_repeated else 0
+    is_repeated = node.arguments or draws(definition.body) or isinstance(definition.body, Set)
+    depth = scope.query_depth + size.query_depth if is_repeated else 0
     tally.query_depth = max(tally.query_depth, depth)
     if depth > MAX_QUERY_DEPTH:
         scope.error(node, errors.QueriesTooDeep(MAX_QUERY_DEPTH))

@@ -1,19 +1,23 @@
 """Checks constants, points and primitives, each after those that it uses."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from attrs import evolve
 
+from warlang.compiler.check import errors
+from warlang.compiler.check.errors import Report
 from warlang.compiler.check.names import Symbol
 from warlang.compiler.check.scope import Definition, Scope, Viewer
 from warlang.compiler.check.terms import constants
-from warlang.compiler.check.terms.calls import declared_as
+from warlang.compiler.check.terms.calls import after, declared_as
 from warlang.compiler.check.terms.operators import expect
-from warlang.compiler.check.terms.parameters import signature_of
+from warlang.compiler.check.terms.parameters import input_of, signature_of
 from warlang.compiler.check.world.abilities import define_ability
-from warlang.compiler.terms import INVALID, Constant, Operation, Term
+from warlang.compiler.terms import INVALID, Constant, Operation, Routine, Term
 from warlang.grammar import syntax
-from warlang.runtime.worlds.types import UNIT_SORTS, Sort
+from warlang.grammar.limits import MAX_EXPRESSION_NODES
+from warlang.runtime.worlds.types import UNIT_SORTS, Group, Sort
 
 RESULTS = {"condition": Sort.BOOL, "action": Sort.ACTION, "target": Sort.UNIT}
 
@@ -59,6 +63,8 @@ def define_primitives(scope: Scope, order: Sequence[Symbol]) -> Mapping[str, Def
     scope = evolve(scope, primitives=found)
     for symbol in order:
         match symbol.declaration:
+            case syntax.Primitive("value") as node:
+                definition = define_value(scope, node)
             case syntax.Primitive() as node:
                 definition = primitive(scope, node)
             case syntax.Ability() as node:
@@ -73,14 +79,54 @@ def define_primitives(scope: Scope, order: Sequence[Symbol]) -> Mapping[str, Def
 def primitive(scope: Scope, node: syntax.Primitive) -> Definition | None:
     signature = signature_of(scope, node.parameters)
     scope = scope.seen_by(Viewer.UNIT, signature.terms)
-    body, wanted = scope.infer(node.body), RESULTS[node.kind]
+    body, wanted = body_of(node, scope), RESULTS[node.kind]
     if node.result:
         if not scope.choose(node.result, "type", [sort.value for sort in UNIT_SORTS]):
             return None
         wanted = Sort(node.result.text)
-    body = expect(scope, node.body, body, wanted, f"the body of `{node.name.text}`")
+    body = expect(scope, result_of(node), body, wanted, f"the body of `{node.name.text}`")
     if body is INVALID or signature.parameters is None:
         return None
     body = declared_as(wanted, body) if node.result else body
-    size = scope.tally.nodes, scope.tally.query_depth
-    return Definition(node, lambda inner: inner.infer(node.body), signature.parameters, body, *size)
+    return Definition(node, partial(body_of, node), signature.parameters, body, scope.tally)
+
+
+def define_value(scope: Scope, node: syntax.Primitive) -> Definition | None:
+    """It is for a deciding unit or for the referee, whichever finds fewer mistakes in it."""
+    signature = signature_of(scope, node.parameters)
+    inputs = {name: input_of(scope.world, term.type) for name, term in signature.terms.items()}
+    attempts = []
+    for viewer in (Viewer.UNIT, Viewer.FITNESS):
+        inner = evolve(scope.seen_by(viewer, inputs), report=(report := Report()))
+        attempts.append((report, inner, body_of(node, inner)))
+        if not report.has_errors:
+            break
+    report, inner, body = min(attempts, key=lambda attempt: attempt[0].count)
+    if scope.report:
+        scope.report.relay(report.problems)
+    if isinstance(body.type, Sort) and body.type not in (Sort.POINT, Sort.INVALID):
+        body = scope.invalid(result_of(node), errors.NotAValue(body.type))
+    if body is INVALID or signature.parameters is None:
+        return None
+    routines = {inner.viewer: Routine(tuple(inputs.values()), body)}
+    infer = partial(body_of, node)
+    return Definition(node, infer, signature.parameters, body, inner.tally, inputs, routines)
+
+
+def result_of(node: syntax.Primitive) -> syntax.Expr:
+    return node.body.result if isinstance(node.body, syntax.Working) else node.body
+
+
+def body_of(node: syntax.Primitive, scope: Scope) -> Term:
+    named = []
+    for line in node.body.lets if isinstance(node.body, syntax.Working) else ():
+        term = scope.infer(line.value)
+        if isinstance(term.type, Group) or term.type is Sort.ACTION:
+            others = ", a unit or a point; declare a set with `value`, and an action with `action`"
+            term = scope.invalid(line.value, errors.UnfitLocal(term.type, others))
+        named.append(term)
+        scope = scope.with_local(line.name, term)
+        if scope.tally.nodes > MAX_EXPRESSION_NODES and not scope.tally.is_reported:
+            return scope.invalid(line, errors.ExpandsTooFar(line.name.text, MAX_EXPRESSION_NODES))
+    result = scope.infer(result_of(node))
+    return INVALID if INVALID in named else after(scope, node, named, result)

@@ -8,11 +8,18 @@ from attrs import evolve
 
 from warlang.compiler.check import errors
 from warlang.compiler.check.files.library import is_users
-from warlang.compiler.check.names import PRIMITIVE_KINDS, VALUE_WORDS, NameKind, Symbol
+from warlang.compiler.check.names import DEFINED_KINDS, VALUE_WORDS, NameKind, Symbol
 from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms import calls, operators
-from warlang.compiler.check.terms.attributes import coordinates, read
-from warlang.compiler.check.terms.builtins import as_units
+from warlang.compiler.check.terms.attributes import (
+    OF_POINTS,
+    as_pair,
+    between,
+    is_place,
+    read,
+    read_named,
+)
+from warlang.compiler.check.terms.builtins import as_set, set_or_value
 from warlang.compiler.check.terms.operators import alike, expect, number, operation, typed
 from warlang.compiler.terms import (
     FAIL,
@@ -21,13 +28,13 @@ from warlang.compiler.terms import (
     Candidate,
     Constant,
     Operation,
+    Set,
     Term,
-    Units,
     truth,
 )
 from warlang.compiler.wording import UNITS
 from warlang.grammar import syntax
-from warlang.runtime.worlds.setup import MAX_QUERY_DEPTH, NEUTRAL
+from warlang.runtime.worlds.setup import NEUTRAL
 from warlang.runtime.worlds.types import PLAIN, Group, Sort
 
 # A name of one of these kinds stands for its index.
@@ -60,8 +67,8 @@ def infer(scope: Scope, node: syntax.Expr) -> Term:
         case syntax.Unary(_, operand):
             term = number(scope, operand, "`-`")
             return operation(term.type, "negate", term)
-        case syntax.Binary(_, left, right):
-            return operators.binary(scope, node, infer(scope, left), infer(scope, right))
+        case syntax.Binary():
+            return binary(scope, node)
         case syntax.Conditional():
             return conditional(scope, node)
         case syntax.Where():
@@ -75,6 +82,14 @@ def infer(scope: Scope, node: syntax.Expr) -> Term:
             return scope.invalid(node, errors.SeveralValues())
         case _:
             assert_never(node)
+
+
+def binary(scope: Scope, node: syntax.Binary) -> Term:
+    left, right = infer(scope, node.left), infer(scope, node.right)
+    has_point = Sort.POINT in (left.type, right.type)
+    if has_point and node.operator in ("==", "!=") and is_place(left) and is_place(right):
+        left, right = between(scope, node, left, right), Constant(PLAIN, Fraction(0))
+    return operators.binary(scope, node, left, right)
 
 
 def name(scope: Scope, node: syntax.Name) -> Term:
@@ -97,8 +112,8 @@ def name(scope: Scope, node: syntax.Name) -> Term:
         scope.error(node, errors.HidesBuiltIn(text, symbol.kind))
         return declared_value(scope, node, symbol)
     if is_resources:
-        units = Units(Group(Sort.RESOURCE), (NEUTRAL,), Candidate(Sort.RESOURCE))
-        return nested(scope, node, units) if scope.needs_game(node, "`resources`") else INVALID
+        units = Set(Group(Sort.RESOURCE), (NEUTRAL,), Candidate(Sort.RESOURCE))
+        return scope.nested(node, units) if scope.needs_game(node, "`resources`") else INVALID
     if known and scope.candidate:
         return read(scope, node, known, scope.candidate)
     return Operation(PLAIN, "size") if is_built_in else unknown(scope, node)
@@ -139,25 +154,18 @@ def value_word(scope: Scope, node: syntax.Name) -> Term:
     if node.text == "me":
         return ME
     if node.text == "enemies":
-        return nested(scope, node, Units(Group(Sort.ENEMY), "enemies", Candidate(Sort.ENEMY)))
-    return nested(scope, node, Units(Group(Sort.ALLY), "allies", Candidate(Sort.ALLY)))
-
-
-def nested(scope: Scope, at: syntax.Name, units: Units) -> Term:
-    scope.tally.query_depth = max(scope.tally.query_depth, scope.query_depth + 1)
-    if scope.query_depth >= MAX_QUERY_DEPTH:
-        return scope.invalid(at, errors.QueriesTooDeep(MAX_QUERY_DEPTH))
-    return units
+        return scope.nested(node, Set(Group(Sort.ENEMY), "enemies", Candidate(Sort.ENEMY)))
+    return scope.nested(node, Set(Group(Sort.ALLY), "allies", Candidate(Sort.ALLY)))
 
 
 def has_value(scope: Scope, symbol: Symbol) -> bool:
-    own_kinds = SET_KINDS if scope.is_referee else PRIMITIVE_KINDS
+    own_kinds = (*SET_KINDS, NameKind.VALUE) if scope.is_referee else DEFINED_KINDS
     return symbol.kind in (NameKind.CONSTANT, *SORTS, *own_kinds)
 
 
 def declared_value(scope: Scope, node: syntax.Name, symbol: Symbol) -> Term:
     kind = symbol.kind
-    if kind in PRIMITIVE_KINDS:
+    if kind in DEFINED_KINDS:
         return calls.call(scope, calls.as_call(node))
     if kind in (NameKind.CONSTANT, NameKind.BROKEN):
         return scope.constants.get(node.text, INVALID)
@@ -171,16 +179,16 @@ def declared_value(scope: Scope, node: syntax.Name, symbol: Symbol) -> Term:
         return INVALID
     candidate = Candidate(Sort.UNIT)
     if kind is NameKind.SIDE:
-        return nested(scope, node, Units(Group(Sort.UNIT), (symbol.index,), candidate))
+        return scope.nested(node, Set(Group(Sort.UNIT), (symbol.index,), candidate))
     sides = sorted({each.side for each in scope.placements if each.role == symbol.index})
     test = Operation(Sort.BOOL, "has_role", (candidate, Constant(PLAIN, Fraction(symbol.index))))
-    return nested(scope, node, Units(Group(Sort.UNIT), tuple(sides), candidate, (test,)))
+    return scope.nested(node, Set(Group(Sort.UNIT), tuple(sides), candidate, (test,)))
 
 
 def attribute(scope: Scope, node: syntax.Attribute) -> Term:
     owner = infer(scope, node.owner)
-    if owner.type is Sort.POINT and node.name.text in ("x", "y"):
-        return coordinates(scope, node, owner)["xy".index(node.name.text)]
+    if owner.type is Sort.POINT and node.name.text in OF_POINTS:
+        return read_named(scope, node, node.name.text, owner)
     owner = expect(scope, node.owner, owner, Sort.UNIT, f"`.{node.name.text}`")
     if owner is INVALID:
         return INVALID
@@ -205,7 +213,7 @@ def conditional(scope: Scope, node: syntax.Conditional) -> Term:
 
 
 def where(scope: Scope, node: syntax.Where) -> Term:
-    members = infer(scope, node.members)
+    members = set_or_value(scope, node.members)
     if members.type is Sort.ACTION:
         condition = typed(scope, node.condition, Sort.BOOL, "`where`")
         return (
@@ -213,19 +221,22 @@ def where(scope: Scope, node: syntax.Where) -> Term:
             if condition is INVALID
             else operators.choice(Sort.ACTION, condition, members, FAIL)
         )
-    units = as_units(scope, node.members, members, "`where`")
+    units = as_set(scope, node.members, members, "`where`")
     if units is None:
         return INVALID
-    test = typed(scope.looking_at(units.candidate), node.condition, Sort.BOOL, "`where`")
+    test = typed(scope.looking_at(units, node.members), node.condition, Sort.BOOL, "`where`")
     return test if test is INVALID else evolve(units, tests=(*units.tests, test))
 
 
 def membership(scope: Scope, node: syntax.Is | syntax.In) -> Term:
     word = "is" if isinstance(node, syntax.Is) else "in"
-    if node.subject is not None:
-        subject = typed(scope, node.subject, Sort.UNIT, f"`{word}`")
+    subject = infer(scope, node.subject) if node.subject else scope.candidate
+    if subject is None:
+        subject = scope.invalid(node, errors.Subjectless(word))
+    elif subject.type is Sort.POINT and word == "in":
+        subject = as_pair(scope, node, subject)
     else:
-        subject = scope.candidate or scope.invalid(node, errors.Subjectless(word))
+        subject = expect(scope, node.subject or node, subject, Sort.UNIT, f"`{word}`")
     if isinstance(node, syntax.In):
         test, group = "in", typed(scope, node.region, Sort.REGION, "`in`")
     elif (given := scope.parameters.get(node.type.text)) and given.type is Sort.UNIT_TYPE:

@@ -1,5 +1,6 @@
 """The types of operators, and their values where the operands are constant."""
 
+import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
@@ -10,7 +11,7 @@ from attrs import evolve
 from warlang.compiler.check import errors
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.limits import MAX_NUMBER, MAX_PRODUCT
-from warlang.compiler.terms import INVALID, Constant, Operation, Term
+from warlang.compiler.terms import INVALID, Constant, Operation, Term, cell, number_of_cell
 from warlang.grammar import syntax
 from warlang.grammar.words import COMPARISONS
 from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Number, Sort, Type, fits
@@ -20,6 +21,7 @@ FOLDS: dict[str, Callable[..., Any]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
     "==": operator.eq, "!=": operator.ne, "and": min, "or": max, "not": operator.not_,
     "negate": operator.neg, "min": min, "max": max, "abs": abs, "number": operator.pos,
+    "ceil": math.ceil, "floor": math.floor, "sqrt": lambda a: math.sqrt(max(a, 0)),
 }  # fmt: skip
 COMPARABLE = (Sort.BOOL, Sort.MESSAGE, Sort.REGION, Sort.UNIT_TYPE, *UNIT_SORTS)
 # Exact fractions would double their digits with each squaring.
@@ -117,4 +119,8 @@ def product(scope: Scope, node: syntax.Binary, left: Term, right: Term) -> Term:
 def choice(type: Type, condition: Term, when_true: Term, when_false: Term) -> Term:
     if isinstance(condition, Constant) and when_true.type == when_false.type:
         return when_true if condition.value else when_false
+    first, second = number_of_cell(when_true), number_of_cell(when_false)
+    if first and second:
+        # Chosen one coordinate at a time, a cell would be searched for twice.
+        return cell(choice(PLAIN, condition, first, second))
     return Operation(type, "if", (condition, when_true, when_false))

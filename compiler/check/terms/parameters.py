@@ -11,14 +11,14 @@ from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.terms import constants
 from warlang.compiler.limits import MAX_NUMBER, MAX_PARAMETERS
 from warlang.compiler.productions import Cells, Domain, Parameter, Steps
-from warlang.compiler.terms import INVALID, Argument, Constant, Operation, Term
+from warlang.compiler.terms import INVALID, Argument, Constant, Local, Operation, Term, cell
 from warlang.compiler.wording import UNITS, base_unit
 from warlang.grammar import syntax
-from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Number, Sort
+from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Number, Sort, Type
 from warlang.runtime.worlds.vocabulary import Vocabulary
 
 FINEST_DEFAULT_STEP = Fraction(1, 10**9)
-CELL, TYPE = "cell", "type"
+CELL, TYPE, NUMBER = "cell", "type", "number"
 
 
 @frozen
@@ -46,20 +46,27 @@ def signature_of(scope: Scope, nodes: Sequence[syntax.Parameter]) -> Signature:
 
 def passed(parameter: Parameter, index: int) -> Term:
     if parameter.domain and isinstance(parameter.domain.values, Cells):
-        number = (Argument(PLAIN, index),)
-        x, y = Operation(PLAIN, "cell_x", number), Operation(PLAIN, "cell_y", number)
-        return Operation(Sort.POINT, "pair", (x, y))
+        return cell(Argument(PLAIN, index))
     return Argument(parameter.type, index)
+
+
+def input_of(world: Vocabulary, type: Type) -> Term:
+    """What a routine sees of a parameter."""
+    if type is Sort.POINT:
+        return Operation(type, "pair", (Local(world.length), Local(world.length)))
+    return INVALID if type is Sort.INVALID else Local(type)
 
 
 def type_words(world: Vocabulary) -> list[str]:
     sorts = (*UNIT_SORTS, Sort.BOOL, *world.declared_sorts)
-    return [sort.value for sort in sorts] + [CELL] * world.has_map + [TYPE]
+    return [sort.value for sort in sorts] + [CELL] * world.has_map + [TYPE, NUMBER]
 
 
 def parameter(scope: Scope, node: syntax.Parameter) -> Parameter | None:
     domain = None
     match node.type:
+        case syntax.Name(text) if text == NUMBER or text in UNITS:
+            return Parameter(node.name.text, UNITS.get(text, UNITS[None])[0], None)
         case syntax.Name(text) if text in type_words(scope.world):
             if text == CELL:
                 domain = Domain(Sort.POINT, Cells(scope.terrain))

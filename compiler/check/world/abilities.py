@@ -43,8 +43,7 @@ def define_ability(scope: Scope, node: syntax.Ability) -> Definition | None:
     body = action_of(node, scope)
     if body is INVALID:
         return None
-    size = scope.tally.nodes, scope.tally.query_depth
-    return Definition(node, partial(action_of, node), signature.parameters, body, *size)
+    return Definition(node, partial(action_of, node), signature.parameters, body, scope.tally)
 
 
 def action_of(node: syntax.Ability, scope: Scope) -> Term:

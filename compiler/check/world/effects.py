@@ -6,10 +6,10 @@ from typing import assert_never
 from attrs import evolve
 
 from warlang.compiler.check import errors
-from warlang.compiler.check.names import VALUE_WORDS, NameKind
+from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms import operators
-from warlang.compiler.check.terms.builtins import units_of
+from warlang.compiler.check.terms.builtins import as_set
 from warlang.compiler.limits import MAX_EFFECT_DEPTH
 from warlang.compiler.statements import Assign, Bind, Branch, Effect, Loop, Statement
 from warlang.compiler.terms import INVALID, Constant, Local, Operation, Read, Term
@@ -44,7 +44,7 @@ def strike_of(scope: Scope, node: syntax.Trigger) -> Effect | None:
     """A strike hits whoever is in its cell by then, so `(who: enemy)` adds a test of the side."""
     victim = node.parameters[0]
     assert isinstance(victim.type, syntax.Name)
-    if not (is_free(scope, victim.name) and scope.choose(victim.type, "victim", VICTIMS)):
+    if not (scope.is_free(victim.name) and scope.choose(victim.type, "victim", VICTIMS)):
         return None
     effect = effect_of(scope, node, Local(Sort(victim.type.text)))
     if effect.target.type is Sort.UNIT:
@@ -83,39 +83,24 @@ def block(scope: Scope, nodes: Iterable[syntax.Effect], depth: int) -> tuple[Sta
                 if term is not INVALID and not isinstance(term, Constant):
                     statements.append(bind := Bind(Local(term.type), term))
                     term = bind.local
-                scope = with_local(scope, name, term)
+                scope = scope.with_local(name, term)
             case _:
                 assert_never(node)
     return tuple(each for each in statements if each)
 
 
-def is_free(scope: Scope, name: syntax.Name) -> bool:
-    if name.text in VALUE_WORDS:
-        scope.error(name, errors.BuiltInName(name.text))
-    elif name.text in scope.parameters:
-        scope.error(name, errors.LocalTaken(name.text))
-    else:
-        return True
-    return False
-
-
-def with_local(scope: Scope, name: syntax.Name, term: Term) -> Scope:
-    parameters = {**scope.parameters, name.text: term}
-    return evolve(scope, parameters=parameters) if is_free(scope, name) else scope
-
-
 def local_value(scope: Scope, node: syntax.Expr) -> Term:
     term = scope.infer(node)
     if isinstance(term.type, Group) or term.type in (Sort.ACTION, Sort.POINT):
-        return scope.invalid(node, errors.UnfitLocal(term.type))
+        return scope.invalid(node, errors.UnfitLocal(term.type, " or a unit"))
     return term
 
 
 def loop(scope: Scope, node: syntax.For, depth: int) -> Loop | None:
-    units = units_of(scope, node.members, "`for`")
+    units = as_set(scope, node.members, scope.infer(node.members), "`for`", takes_cells=False)
     local = Local(units.candidate.type) if units else None
-    inside = with_local(
-        evolve(scope, query_depth=scope.query_depth + 1), node.name, local or INVALID
+    inside = evolve(scope, query_depth=scope.query_depth + 1).with_local(
+        node.name, local or INVALID
     )
     body = block(inside, node.body.items, depth + 1)
     return Loop(local, units, body) if units and local else None
