@@ -57,10 +57,11 @@ def scenario_of(path: Path, fog: bool = False) -> warlang.Scenario:
 
 def play(scenario: warlang.Scenario, seed: int, wildness: float) -> tuple[np.ndarray, np.ndarray]:
     """A game's orders and digests. A share of the orders, `wildness`, ignores the mask."""
-    env, draws = envs.vector(scenario, 2, seed, against="self"), np.random.default_rng(seed)
+    env = envs.vector(scenario, 2, seed, against="self", release="0.6.0")
+    draws = np.random.default_rng(seed)
     observations, orders, rows, is_over = env.reset()[0], [], [], False
     while not is_over:
-        masks, actions = env.get_action_mask(), env.random_actions()
+        masks, actions = env.get_action_mask(), env.random_actions().reshape(2, -1, 7)
         agents, cells = masks[..., 0].nonzero()
         allowed = masks[agents, cells, : PART_STARTS[1]]
         actions[agents, cells, 0] = (allowed * LIKINGS * draws.random(allowed.shape)).argmax(1)
@@ -102,7 +103,7 @@ def compare(home: Path, maps: list[Path], games: int, seed: int, folder: Path) -
 
 def race(home: Path, path: Path, seconds: float) -> None:
     scenario = scenario_of(path)
-    env = envs.vector(scenario, TIMED_AGENTS, 1, against="self")
+    env = envs.vector(scenario, TIMED_AGENTS, 1, against="self", release="0.6.0")
     ours = microrts_py.steps_per_second(env, seconds)
     theirs = float(ask_peer(home, "time", path, TIMED_AGENTS, scenario.model.setup.limit, seconds))
     print(f"Steps a CPU second, with masks, for {TIMED_AGENTS} agents on {path.stem}:")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from warlang.runtime.evaluation.batch import Batch, score
+from warlang.runtime.evaluation.batch import Batch
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
 from warlang.runtime.evaluation.loading import WORKSPACE, Lineups, load, seed_game
-from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
+from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.evaluation.worker import more_room
 from warlang.runtime.native.jit import kernel
 from warlang.runtime.native.memory import address_of, call, record_at
@@ -37,11 +37,6 @@ def advance_to(games: np.ndarray, step: int, time: int) -> bool:
         if call(step, games[0], ADVANCE, time, 0):
             return True
     return False
-
-
-@kernel
-def score_game(games: np.ndarray, outcomes: np.ndarray) -> None:
-    score(games[0], outcomes[0])
 
 
 class SteppedGame:
@@ -83,16 +78,18 @@ class SteppedGame:
         """
         return self.step(ADVANCE, max(until, int(self.game["time"]) + 1))
 
-    def play_tick(self) -> bool:
+    def give_orders(self) -> None:
         for side in range(2):
             self.decide(side)
             self.apply(side)
+
+    def play_tick(self) -> bool:
+        self.give_orders()
         return self.advance()
 
-    def result(self) -> Played:
-        """The outcome and the survivors as they stand."""
-        outcomes, survivors = np.zeros(1, OUTCOME), np.zeros(self.game["survivor_room"], SURVIVOR)
+    def survivors(self) -> np.ndarray:
+        """Each SURVIVOR as the game stands."""
+        survivors = np.zeros(self.game["survivor_room"], SURVIVOR)
         self.game["survivors"] = address_of(survivors)
         self.step(LIST_SURVIVORS)
-        score_game(self.worker.games, outcomes)
-        return Played(outcomes[0], survivors)
+        return survivors

@@ -3,7 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
-from pettingzoo.test import parallel_api_test, parallel_seed_test
+from pettingzoo.test import parallel_api_test, parallel_seed_test, render_test, state_test
+from pettingzoo.utils import parallel_to_aec
 
 import warlang
 from warlang import envs
@@ -78,6 +79,74 @@ def test_aircraft_that_copy_a_controller_play_its_game():
         *_, (_, _, _, _, infos) = steps_of(env, seed=seed)
         times = {info["time"] for info in infos.values()}
         assert times == {scenario.play(seed=seed, controller=tree).ticks}
+
+
+@pytest.mark.filterwarnings("ignore:Environment's m..imum state space value")
+@pytest.mark.parametrize("name", ["battle", "air"])
+def test_pettingzoos_tests_of_states_and_frames_pass(name):
+    def make(render_mode=None):
+        return envs.parallel(SCENARIOS[name](), 1, render_mode=render_mode)
+
+    state_test(parallel_to_aec(make()), make())
+    render_test(lambda render_mode: parallel_to_aec(make(render_mode)))
+
+
+def test_the_state_and_the_frames_show_what_fog_hides():
+    scenario = corridor("place Light at (0, 0)", "place Base at (15, 0)", "fog")
+    env = envs.parallel(scenario, actions=["approach((9, 0))"])
+    env.reset()
+    env.step({"blue_0": 1})
+    light, base = ([t.name for t in env.setup.types].index(name) for name in ("Light", "Base"))
+    assert env.state().tolist() == [8, 0, 0, 0, light, 1, 0, 4, 0, 1, base, 15, 0, 10, 0]
+    assert env.render() == ". L" + " ." * 13 + " b"
+    env.render_mode = "rgb_array"
+    corners = env.render()[0, ::16].tolist()
+    assert (corners[0], corners[1], corners[15]) == ([240] * 3, [0, 0, 255], [255, 0, 0])
+
+
+def test_each_order_that_a_unit_begins_can_be_rewarded():
+    env = envs.parallel(corridor("place Light at (14, 0)"), reward_weight=[10, 0, 0, 0, 0.5, 0],
+                        against="Still", actions=["AttackClosestEnemy"])  # fmt: skip
+    assert [step[1] for step in steps_of(env)] == [{"blue_0": 10.5}]
+
+
+@pytest.mark.parametrize(
+    ("name", "actions"),
+    [
+        ("economy", WORKER_RUSH),
+        ("air", ["Fire(Bandit)", "Lock(Bandit)", "Search"]),
+    ],
+)
+def test_the_rewards_count_the_orders_of_a_recording(name, actions):
+    scenario = SCENARIOS[name]()
+    steps = steps_of(envs.parallel(scenario, actions=actions), seed=1)
+    counts = sum(info["raw_rewards"] for step in steps for info in step[4].values())
+    tree = f"reactive tree Same {{ selector {{ {', '.join(actions)} }} }}"
+    rows = scenario.record(seed=1, controller=tree, jitter=0).rows()
+    events = [row["event"] for row in rows if row["side"] == "blue"]
+    kinds = [("harvest_order", "deliver_order"), ("make_order",), ("strike_order", "launch")]
+    expected = [sum(map(events.count, each)) for each in kinds]
+    assert counts[[1, 2, 4]].tolist() == expected and any(expected)
+
+
+def test_buildings_and_soldiers_are_counted_apart():
+    scenario = warlang.loads("""
+        use economy
+        map 8 x 4
+        side blue { place Worker at (0, 0), place Barracks at (0, 3), stock 20, control LightRush }
+        side red { place Base at (7, 3), control WorkerRush }
+    """)
+    env = envs.parallel(scenario, actions=["make(Base, (7, 0))", "make(Light, (7, 0))"])
+    infos = next(steps_of(env))[4]
+    assert [infos[f"blue_{n}"]["raw_rewards"].argmax() for n in range(2)] == [3, 5]
+
+
+def test_when_flat_every_agent_is_there_from_the_start():
+    scenario = corridor("place Light at (0, 0), place Light at (1, 0) after 25 ticks")
+    env = envs.parallel(scenario, actions=["Idle"], conditions=["me is Light"], flat=True)
+    parallel_api_test(env, 50)
+    rows = [step[0]["blue_1"].tolist() for step in steps_of(env, lambda _: 0)]
+    assert rows[:4] == [[0, 1, 0], [0, 1, 0], [1, 1, 1], [1, 1, 0]]
 
 
 def test_the_menu_is_the_scenarios_own():

@@ -16,7 +16,7 @@ from warlang.api.importer import import_map
 
 ROOT, RECORDED = Path(__file__).parents[2], Path(__file__).with_name("recorded")
 PEER = runpy.run_path(ROOT / "benchmarks" / "microrts_py.py")
-OWNER, ORDER, SEEN = slice(10, 13), slice(21, 27), 28
+OWNER, ORDER, TERRAIN, SEEN = slice(10, 13), slice(21, 27), slice(27, 29), 30
 WAIT, STEP, STRIKE, RIGHT, LEFT = 0, 1, 5, 1, 3
 
 
@@ -52,7 +52,7 @@ def play_out(env, choose=waits):
 def test_a_game_is_as_microrts_py_played_it(game):
     """`benchmarks/environments.py --maps yard.xml --out DIR` recorded its checksums."""
     recorded, digest, fog = np.load(game), PEER["digest"], game.stem == "fog"
-    env, rows = envs.vector(yard(fog), 2, against="self"), []
+    env, rows = envs.vector(yard(fog), 2, against="self", release="0.6.0"), []
     observations, _ = env.reset()
     for actions in PEER["actions_of"](recorded["orders"], recorded["ticks"], 35):
         row = [digest(observations), digest(env.get_action_mask())]
@@ -60,6 +60,35 @@ def test_a_game_is_as_microrts_py_played_it(game):
         rows.append([*row, digest(info["raw_rewards"][:, 1:]), terminated[0]])
     assert PEER["difference"](np.array(rows, np.uint32), recorded["digests"], fog) is None
     assert terminated.all()
+
+
+@pytest.mark.parametrize("fog", [False, True])
+def test_todays_planes_add_walls_and_leave_resources_to_nobody(fog):
+    scenario = yard(fog)
+    today, _ = envs.vector(scenario, 2, against="self").reset()
+    old, _ = envs.vector(scenario, 2, against="self", release="0.6.0").reset()
+    assert (today.shape[-1], old.shape[-1]) == (29 + 2 * fog, 27 + 2 * fog)
+    walls = list(scenario.model.setup.terrain.walls)
+    assert any(walls)
+    assert today[..., TERRAIN].reshape(2, -1, 2).tolist() == [[[1 - n, n] for n in walls]] * 2
+    is_resource = today[1, ..., 14] == 1
+    assert is_resource.any() and (old[1, is_resource, OWNER] == (0, 1, 0)).all()
+    old[1, is_resource, OWNER] = 1, 0, 0
+    np.testing.assert_equal(np.delete(today, TERRAIN, axis=-1), old)
+
+
+def test_each_agent_has_a_state_and_a_frame():
+    env = envs.vector(duel(), 4, against="self", render_mode="ansi")
+    with pytest.raises(ResetNeeded):
+        env.render()
+    env.reset()
+    assert env.random_actions() in env.action_space
+    actions = waits(env)
+    actions[2, 0, :2] = STEP, RIGHT
+    for _ in range(8):
+        env.step(actions)
+    assert env.render() == ("L . . w . . . .",) * 2 + (". L . w . . . .",) * 2
+    assert env.state()[:, [0, 5]].tolist() == [[8, 0]] * 2 + [[8, 1]] * 2
 
 
 class Single(gymnasium.Env):
@@ -101,7 +130,7 @@ def test_it_equals_gymnasiums_own_vector_of_single_games(mode):
     np.testing.assert_equal(ours.reset(seed=5), theirs.reset(seed=5))
     ends = np.zeros(2, int)
     for _ in range(400):
-        actions = ours.random_actions().reshape(3, -1)
+        actions = ours.random_actions()
         (*step, info), (*expected, expected_info) = ours.step(actions), theirs.step(actions)
         np.testing.assert_equal(step, expected)
         np.testing.assert_equal(*(list(i.get("final_obs", ())) for i in (info, expected_info)))
@@ -179,7 +208,8 @@ def test_an_illegal_order_is_a_wait_of_the_same_length():
     assert free == [0] * 7 + [1]
 
 
-def test_as_in_microrts_py_a_harvest_removes_a_unit_in_the_resources_place():
+@pytest.mark.parametrize(("release", "owner"), [(None, 1), ("0.6.0", 0)])
+def test_only_in_the_old_release_a_harvest_removes_a_unit_in_the_resources_place(release, owner):
     scenario = warlang.loads("""
         use economy
         map 8 x 1
@@ -187,7 +217,7 @@ def test_as_in_microrts_py_a_harvest_removes_a_unit_in_the_resources_place():
         side red { place Base at (7, 0), control WorkerRush }
         resources { place Resource at (1, 0) load 1 }
     """)
-    env, harvest = envs.vector(scenario), 2
+    env, harvest = envs.vector(scenario, release=release), 2
     orders = {0: (0, harvest, RIGHT), 15: (2, harvest, LEFT), 20: (0, STEP, RIGHT)}
     env.reset()
     owners = []
@@ -195,7 +225,7 @@ def test_as_in_microrts_py_a_harvest_removes_a_unit_in_the_resources_place():
         actions, (cell, order, direction) = waits(env), orders.get(tick, (0, WAIT, 0))
         actions[0, cell, [0, order]] = order, direction
         owners.append(env.step(actions)[0][0, 0, 1, OWNER].argmax())
-    assert owners[-2:] == [1, 0]
+    assert owners[-2:] == [1, owner]
 
 
 def test_nothing_that_was_returned_is_written_to_again():
@@ -248,6 +278,8 @@ def test_a_scenario_that_does_not_fit_is_refused(blue, more, message):
         ({"against": "Rash"}, "Rush"),
         ({"seed": -1}, "at least 0"),
         ({"reward_weight": [1]}, "a number for each"),
+        ({"release": "0.6"}, 'must be "0.6.0"'),
+        ({"render_mode": "rgb"}, "rgb_array"),
         ({"scenario": ROOT / "examples" / "air.war"}, "no map"),
     ],
 )

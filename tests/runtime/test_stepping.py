@@ -56,9 +56,8 @@ def test_stepping_and_copying_end_as_play_does(games):
             has_ended = is_over
             while not has_ended:
                 has_ended = game.play_tick()
-            result = game.result()
-            assert result.outcomes[ENDING].tolist() == outcome[ENDING].tolist()
-            assert result.outcomes["scores"].tolist() == outcome["scores"].tolist()
-            assert living(result.survivors) == living(played.survivors[0, 0, 0])
+            ending = game.game[["time", *ENDING[1:]]]
+            assert ending.tolist() == outcome[ENDING].tolist()
+            assert living(game.survivors()) == living(played.survivors[0, 0, 0])
         winners.add(int(outcome["winner"]))
     assert len(winners) > 1

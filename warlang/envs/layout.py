@@ -15,11 +15,14 @@ KINDS = ("Resource", "Base", "Barracks", "Worker", "Light", "Heavy", "Ranged")
 RESOURCE, BASE, BARRACKS, WORKER = range(4)
 NO_TYPE = -1
 
-# A cell of an observation is one-hot in each of these groups. The last is there only under fog.
+# A cell of an observation is one-hot in each of these groups. Two more planes follow for walls,
+# except in MicroRTS-Py 0.6.0, and under fog the last two tell whether the agent sees the cell.
 MOST_SHOWN = 4  # hit points, or load
-PLANE_SIZES = (MOST_SHOWN + 1, MOST_SHOWN + 1, 3, 1 + len(KINDS), 6, 2)
+PLANE_SIZES = (MOST_SHOWN + 1, MOST_SHOWN + 1, 3, 1 + len(KINDS), 6)
 PLANE_STARTS = (0, *accumulate(PLANE_SIZES))
-HP_PLANE, LOAD_PLANE, OWNER_PLANE, KIND_PLANE, ORDER_PLANE, SIGHT_PLANE, _ = PLANE_STARTS
+HP_PLANE, LOAD_PLANE, OWNER_PLANE, KIND_PLANE, ORDER_PLANE, UNIT_PLANES = PLANE_STARTS
+SIGHT_PLANE = -2
+OLD_RELEASE = "0.6.0"
 
 # A cell of an action has these parts. An order with a direction has it in the part of its number.
 PARTS = ("order", "step", "harvest", "deliver", "produce", "type", "strike")
@@ -81,9 +84,12 @@ def boards_of(setup: Setup, states: list[int], sides: tuple[int, ...]) -> Boards
     return Boards(np.array(states, np.int64), np.array(sides, np.int64), kind_of_type, type_of_kind)
 
 
-def empty_board(setup: Setup) -> np.ndarray:
+def empty_board(setup: Setup, shows_walls: bool) -> np.ndarray:
     assert setup.terrain is not None
-    *starts, planes = PLANE_STARTS if setup.fog else PLANE_STARTS[:-1]
-    board = np.zeros((setup.terrain.height, setup.terrain.width, planes), np.int8)
-    board[..., starts] = 1
+    height, width, planes = setup.terrain.height, setup.terrain.width, UNIT_PLANES
+    board = np.zeros((height, width, planes + 2 * shows_walls + 2 * setup.fog), np.int8)
+    board[..., PLANE_STARTS[:-1]] = 1
+    if shows_walls:
+        walls = np.frombuffer(setup.terrain.walls, np.uint8).reshape(height, width) != 0
+        board[..., planes], board[..., planes + 1] = ~walls, walls
     return board

@@ -3,11 +3,15 @@
 import operator
 from collections.abc import Iterable, Sequence
 from os import PathLike
+from typing import Any, Self
 
+import numpy as np
 from attrs import evolve, frozen
+from gymnasium.error import ResetNeeded
 
 from warlang.api.scenario import Scenario, load
 from warlang.compiler.model import Model
+from warlang.envs.layout import REWARDS
 from warlang.games import lineups
 from warlang.games.playing import check_game, meeting
 from warlang.games.seeds import Game
@@ -20,6 +24,7 @@ from warlang.runtime.worlds.setup import Reason
 
 SELF = "self"
 LIMITS = (Reason.LIMIT, Reason.STANDOFF)
+RESULT_ALONE = (1, 0, 0, 0, 0, 0)  # as a `reward_weight`
 
 Against = Entrant | Iterable[Entrant] | None
 Source = Scenario | str | PathLike[str]
@@ -29,11 +34,20 @@ def model_of(scenario: Source) -> Model:
     return (scenario if isinstance(scenario, Scenario) else load(scenario)).model
 
 
+def checked_weights(reward_weight: Sequence[float]) -> np.ndarray:
+    if np.shape(reward_weight) != (len(REWARDS),):
+        raise ValueError(f"`reward_weight` must have a number for each of {', '.join(REWARDS)}")
+    return np.array(reward_weight, float)
+
+
 @frozen
 class Matchup:
     model: Model  # which declares every controller
     sides: tuple[int, ...]  # those that are played from outside
     evaluator: Evaluator  # with a lineup for each opponent
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self  # Nothing in it changes, and a model is slow to copy.
 
 
 def matchup_of(model: Model, side: str | None, against: Against, stand_in: str | None) -> Matchup:
@@ -56,20 +70,37 @@ class Series:
     """The games of one seed, one after another. The first is that of `play(seed=seed)`."""
 
     def __init__(self, matchup: Matchup, lineup: int, seed: int, jitter: int) -> None:
-        self.model, self.upcoming = matchup.model, Game(0, jitter=operator.index(jitter))
+        self.matchup, self.upcoming = matchup, Game(0, jitter=operator.index(jitter))
+        self.current: Game | None = None
         self.restart(seed)
         self.stepped = SteppedGame(matchup.evaluator, lineup=lineup)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An arena is full of addresses, so a copy makes its own, and loads the game into that."""
+        made_from = self.matchup, self.stepped.lineup, 0, self.upcoming.jitter
+        return Series, made_from, (self.current, self.stepped.arena.save(), self.upcoming)
+
+    def __setstate__(self, state: tuple[Game | None, np.ndarray, Game]) -> None:
+        self.current, saved, self.upcoming = state
+        if self.current:
+            self.stepped.reset(self.current.engine_seed)  # A side that learns draws its script.
+            self.stepped.arena.load(saved)
+
     def restart(self, seed: int) -> None:
         first = Game(operator.index(seed), jitter=self.upcoming.jitter)
-        check_game(self.model, first, 1)
+        check_game(self.matchup.model, first, 1)
         self.upcoming = first
 
     def begin(self) -> bool:
         """Begin the next game, and return whether it is over already."""
-        game, self.upcoming = self.upcoming, evolve(self.upcoming, index=self.upcoming.index + 1)
-        self.stepped.game["cancelled"] = 0
+        game = self.current = self.upcoming
+        self.upcoming, self.stepped.game["cancelled"] = evolve(game, index=game.index + 1), 0
         return self.stepped.reset(game.engine_seed, game.jitter)
+
+    def units(self) -> np.ndarray:
+        if not self.current:
+            raise ResetNeeded("no game has begun: call `reset`")
+        return self.stepped.survivors()
 
     def results(self, sides: Sequence[int]) -> list[int]:
         """Of the game that has ended: 1 for a win, -1 for a loss and 0 for a draw."""

@@ -73,7 +73,8 @@ def observe(boards: Boards, observations: np.ndarray) -> None:
             for index in range(living(state, owner)):
                 unit = record_in(state, "units", member(state, owner, index))
                 if sees(state, side, unit["cell"]):
-                    show_unit(boards, unit, side, observations[agent, unit["y"], unit["x"]])
+                    planes = observations[agent, unit["y"], unit["x"]]
+                    show_unit(boards, state, unit, side, planes)
         for y in range(state["height"] * state["has_fog"]):
             for x in range(state["width"]):
                 is_seen = sees(state, side, cell_at(state, x, y))
@@ -81,10 +82,11 @@ def observe(boards: Boards, observations: np.ndarray) -> None:
 
 
 @inlined
-def show_unit(boards: Boards, unit: np.void, side: int, planes: np.ndarray) -> None:
+def show_unit(boards: Boards, state: np.void, unit: np.void, side: int, planes: np.ndarray) -> None:
     owner, kind = 1 if unit["side"] == side else 2, boards.kind_of_type[unit["type"]]
     if unit["side"] == NEUTRAL:
-        owner, kind = side, RESOURCE  # MicroRTS-Py shows the second side resources as its own.
+        # MicroRTS-Py 0.6.0 shows the second side resources as its own.
+        owner, kind = side * state["has_older_rules"], RESOURCE
     show(planes, HP_PLANE, min(unit["hp"], MOST_SHOWN))
     show(planes, LOAD_PLANE, min(unit["load"], MOST_SHOWN))
     show(planes, OWNER_PLANE, owner)

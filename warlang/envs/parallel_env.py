@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +12,9 @@ from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import ParallelEnv
 
 from warlang.compiler.wording import did_you_mean
-from warlang.envs import menu
-from warlang.envs.matchups import Against, Series, Source, matchup_of, model_of
+from warlang.envs import matchups, menu, viewing
+from warlang.envs.layout import RESULT, REWARDS
+from warlang.envs.matchups import RESULT_ALONE, Against, Series, Source
 from warlang.envs.rosters import ROSTERS, most_made
 from warlang.games.seeds import chosen
 from warlang.games.teams import listed
@@ -26,8 +28,7 @@ from warlang.runtime.worlds.setup import NO_SQUAD
 MOST_AGENTS = 1_000_000  # that a game could have, as PettingZoo wants them all named beforehand
 LOSS = -1.0
 
-Observation = dict[str, np.ndarray]
-Observations = dict[str, Observation]
+Observations = dict[str, np.ndarray | dict[str, np.ndarray]]
 Infos = dict[str, dict[str, Any]]
 
 
@@ -55,8 +56,11 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
         actions: Sequence[str] | None = None,
         conditions: Sequence[str] | None = None,
         keep_dead: bool = False,
+        flat: bool = False,
+        reward_weight: Sequence[float] = RESULT_ALONE,
+        render_mode: str | None = None,
     ) -> None:
-        model, rivals = model_of(scenario), listed(against)
+        model, rivals = matchups.model_of(scenario), listed(against)
         if len(rivals) > 1:
             raise ValueError("one game has one opponent")
         self.conditions = menu.leaves_of(model, Kind.CONDITION, conditions)
@@ -64,14 +68,14 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
         if len(self.actions) == 1:
             raise WarError(f"{model.name} has no action to pick\nhint: list some with `actions=`")
         leaves = (*self.conditions, *self.actions[1:])
-        matchup = matchup_of(model, side, rivals, menu.menu_text(leaves))
+        matchup = matchups.matchup_of(model, side, rivals, menu.menu_text(leaves))
         self.setup, self.sides, self.keep_dead = matchup.model.setup, matchup.sides, keep_dead
-        self.metadata, self.render_mode = {"name": "warlang", "render_modes": []}, None
+        self.flat, self.reward_weight = flat, matchups.checked_weights(reward_weight)
+        self.metadata, self.render_mode = dict(viewing.METADATA), viewing.checked_mode(render_mode)
         self.name_agents()
 
         self.series = Series(matchup, 0, chosen(seed), jitter)
-        self.stepped = self.series.stepped
-        self.roster = ROSTERS[self.setup.world](self.stepped.arena)
+        self.roster = ROSTERS[self.setup.world](self.series)
         self.stepped.reset()
         assignments = matchup.evaluator.lineups[0].assignments
         node = next(each.controller for each in assignments if each.side in self.sides)
@@ -85,10 +89,19 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
         self.units: dict[str, Unit] = {}  # of the agents that live
         # All agents share one pair of spaces, so that a seed also reaches those that come later.
         self.choices = Discrete(len(self.actions))
-        self.views = Dict(
+        self.views: Box | Dict = Dict(
             observation=Box(0, 1, (len(self.conditions),), np.int8),
             action_mask=Box(0, 1, (len(self.actions),), np.int8),
         )
+        if flat:
+            self.views = Box(0, 1, (len(self.conditions) + len(self.actions),), np.int8)
+        self.state_space = viewing.state_space(self.series)
+
+    __copy__ = deepcopy
+
+    @property
+    def stepped(self) -> SteppedGame:
+        return self.series.stepped
 
     def name_agents(self) -> None:
         """A side counts only its own units, as their ids would tell what the other has made."""
@@ -111,7 +124,7 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
             self.side_of |= dict.fromkeys(names, side)
         self.possible_agents = list(self.side_of)
 
-    def observation_space(self, agent: str) -> Dict:
+    def observation_space(self, agent: str) -> Box | Dict:
         self.check_name(agent)
         return self.views
 
@@ -126,41 +139,57 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
             self.series.restart(seed)
         self.names = dict(self.placed_names)
         self.unused_names = {side: iter(names) for side, names in self.made_names.items()}
-        self.types: dict[str, str] = {}
+        self.types: dict[str, str] = {}  # of the agents that have had a unit
         if self.was_interrupted:
-            self.stepped = self.series.stepped = SteppedGame(self.stepped.evaluator)
-            self.roster = ROSTERS[self.setup.world](self.stepped.arena)
+            self.series.stepped = SteppedGame(self.stepped.evaluator)
+            self.roster = ROSTERS[self.setup.world](self.series)
         with self.playing():
             is_over = self.series.begin()
-            is_over = is_over or (not self.has_free_unit() and self.play_on())
+            if not (is_over or self.has_free_unit()):
+                self.stepped.give_orders()
+                is_over = self.play_on()
             self.units = {} if is_over else self.living_units()
-            observations = self.observe(list(self.units))
-        self.agents = list(self.units)
-        return observations, self.infos(self.agents)
+            agents = list(self.possible_agents if self.flat and not is_over else self.units)
+            observations = self.observe(agents)
+        self.agents = agents
+        return observations, self.infos(agents)
 
     def step(
         self, actions: Mapping[str, int]
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         """Play on until a unit of an agent is free. The action of a busy one is ignored."""
-        for place, choice in self.checked(actions).items():
-            self.roster.units["cursor"][place] = self.cursors[choice]
-        before = self.agents
+        if not (self.agents or actions or self.was_interrupted) and self.series.current:
+            return {}, {}, {}, {}, {}  # Only this tells SuperSuit's `black_death_v3` of the end.
+        before, free = self.agents, self.checked(actions)
+        for agent, place in free.items():
+            self.roster.units["cursor"][place] = self.cursors[operator.index(actions[agent])]
         with self.playing():
+            self.stepped.give_orders()
+            earned = {agent: self.roster.reward_for(place) for agent, place in free.items()}
             is_over = self.play_on()
             self.units = self.living_units()
             agents = before if is_over else list(dict.fromkeys([*before, *self.units]))
             observations = self.observe(agents)
-        results = self.series.results(range(2))
+        results, counts = self.series.results(range(2)), np.zeros((len(agents), len(REWARDS)))
         ran_out = is_over and self.series.ran_out_of_time
-        rewards, terminated, truncated = {}, {}, {}
-        for agent in agents:
-            has_fallen = agent not in self.units and not self.keep_dead
-            result = float(results[self.side_of[agent]])
-            rewards[agent] = result if is_over else LOSS if has_fallen else 0.0
+        terminated, truncated, infos = {}, {}, self.infos(agents)
+        for agent, own in zip(agents, counts, strict=True):
+            has_fallen = agent in self.types and agent not in self.units and not self.keep_dead
+            own[RESULT] = results[self.side_of[agent]] if is_over else LOSS if has_fallen else 0
+            if (column := earned.get(agent)) is not None:
+                own[column] = 1
+            infos[agent]["raw_rewards"] = own
             terminated[agent] = has_fallen or (is_over and not ran_out)
             truncated[agent] = ran_out and not has_fallen
         self.agents = [each for each in agents if not (terminated[each] or truncated[each])]
-        return observations, rewards, terminated, truncated, self.infos(agents)
+        rewards = dict(zip(agents, (counts @ self.reward_weight).tolist(), strict=True))
+        return observations, rewards, terminated, truncated, infos
+
+    def state(self) -> np.ndarray:
+        return viewing.state(self.series)
+
+    def render(self) -> viewing.Frame:
+        return viewing.render(self.series, self.render_mode)
 
     @contextmanager
     def playing(self) -> Iterator[None]:
@@ -177,18 +206,14 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
         return any(self.roster.are_free(self.roster.living(side)).any() for side in self.sides)
 
     def play_on(self) -> bool:
-        """Return whether the game is over."""
+        """From a tick whose orders are given. Return whether the game is over."""
         # Otherwise each side could tell from the steps when the other's hidden units are free.
         every_tick = self.setup.fog and len(self.sides) > 1
-        stepped = self.stepped
-        while True:
-            for side in range(2):
-                stepped.decide(side)
-                stepped.apply(side)
-            if stepped.advance(0 if every_tick else NO_STOP):
-                return True
+        while not self.stepped.advance(0 if every_tick else NO_STOP):
             if self.has_unit() if every_tick else self.has_free_unit():
                 return False
+            self.stepped.give_orders()
+        return True
 
     def living_units(self) -> dict[str, Unit]:
         found, roster = {}, self.roster
@@ -204,8 +229,9 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
         return found
 
     def observe(self, agents: list[str]) -> Observations:
-        """A dead unit observes nothing. It and a busy one may pick only the first action."""
-        found, split, entries = {}, len(self.conditions), self.entries
+        """With no unit an agent observes nothing. It and a busy one have only the first action."""
+        rows: dict[str, np.ndarray] = {}
+        split, entries = len(self.conditions), self.entries
         for side in self.sides:
             names = [each for each in agents if self.side_of[each] == side]
             names.sort(key=lambda name: name not in self.units)
@@ -216,18 +242,20 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
             with self.roster.seen_by(side):
                 games = self.stepped.worker.games
                 menu.try_leaves(games, places, counts, entries.starts, entries.ends, answers)
-            masks = np.ones((len(names), len(self.actions)), np.int8)
-            masks[:, 1:] = answers[:, split:]
-            for name, row, mask in zip(names, answers[:, :split], masks, strict=True):
-                found[name] = {"observation": row, "action_mask": mask}
-        return {agent: found[agent] for agent in agents}
+            rows.update(zip(names, np.insert(answers, split, 1, axis=1), strict=True))
+        if self.flat:
+            return {agent: rows[agent] for agent in agents}
+        return {
+            agent: {"observation": rows[agent][:split], "action_mask": rows[agent][split:]}
+            for agent in agents
+        }
 
     def infos(self, agents: list[str]) -> Infos:
         time, units = int(self.stepped.game["time"]), self.units
         return {
             agent: {
                 "time": time,
-                "type": self.types[agent],
+                "type": self.types.get(agent),
                 "is_alive": agent in units,
                 "is_free": agent in units and units[agent].is_free,
             }
@@ -239,8 +267,8 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
             hint = did_you_mean(str(agent), self.agents) or "see `possible_agents`"
             raise ValueError(f"there is no agent `{agent}`; {hint}")
 
-    def checked(self, actions: Mapping[str, int]) -> dict[int, int]:
-        """The choice of each free unit, by its place."""
+    def checked(self, actions: Mapping[str, int]) -> dict[str, int]:
+        """The place of each free unit, by its agent."""
         if not self.agents:
             raise ResetNeeded("no game is under way: call `reset`")
         if not isinstance(actions, Mapping):
@@ -256,4 +284,4 @@ class UnitsEnv(ParallelEnv):  # type: ignore[misc]
         free = {name: unit.place for name, unit in self.units.items() if unit.is_free}
         if missing := [name for name in free if name not in actions]:
             raise ValueError(f"`{missing[0]}` is free, so it needs an action; 0 gives no order")
-        return {place: operator.index(actions[name]) for name, place in free.items()}
+        return free

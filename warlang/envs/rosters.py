@@ -3,21 +3,35 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
+from typing import Any
 
 import numpy as np
 
-from warlang.runtime.native.jit import kernel
-from warlang.runtime.native.memory import call
-from warlang.runtime.worlds.game import Arena
+from warlang.envs.layout import GATHER, MAKE_BUILDING, MAKE_SOLDIER, MAKE_WORKER, STRIKE
+from warlang.envs.matchups import Series
+from warlang.runtime.evaluation.stepping import take_step
+from warlang.runtime.worlds.game import ABSENT
+from warlang.runtime.worlds.grid.state.layout import DELIVERING, HARVESTING, MAKING, STRIKING, USING
 from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
 from warlang.runtime.worlds.setup import NO_SQUAD, Setup
 
+REWARD_OF_ORDER = {HARVESTING: GATHER, DELIVERING: GATHER, STRIKING: STRIKE, USING: STRIKE}
 
-class AirRoster:
+
+class Roster:
+    """It holds views of the series' arena, so a copy takes new ones."""
+
+    series: Series
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.series,)
+
+
+class AirRoster(Roster):
     """Every aircraft decides at every step, and keeps its index."""
 
-    def __init__(self, arena: Arena) -> None:
-        self.units = arena.block.array("aircraft")
+    def __init__(self, series: Series) -> None:
+        self.series, self.units = series, series.stepped.arena.block.array("aircraft")
 
     def living(self, side: int) -> np.ndarray:
         return np.flatnonzero((self.units["hp"] > 0) & (self.units["side"] == side))
@@ -28,14 +42,18 @@ class AirRoster:
     def are_free(self, indices: np.ndarray) -> np.ndarray:
         return np.ones(len(indices), bool)
 
+    def reward_for(self, index: int) -> int | None:
+        return None if self.units["fire_at"][index] == ABSENT else STRIKE
+
     @contextmanager
     def seen_by(self, side: int) -> Iterator[None]:
         yield  # A primitive reads only what its own aircraft senses.
 
 
-class GridRoster:
-    def __init__(self, arena: Arena) -> None:
-        self.states, self.state = arena.state, arena.state[0]
+class GridRoster(Roster):
+    def __init__(self, series: Series) -> None:
+        self.series, arena = series, series.stepped.arena
+        self.games, self.state = arena.game, arena.state[0]
         self.units = arena.block.array("units")
         self.members = arena.block.array("roster").reshape(-1, len(self.units))
         self.counts = self.state["living"]
@@ -51,20 +69,24 @@ class GridRoster:
     def are_free(self, indices: np.ndarray) -> np.ndarray:
         return self.due_of[indices] <= self.state["time"]
 
+    def reward_for(self, index: int) -> int | None:
+        """Which of REWARDS counts the order that the unit has just begun."""
+        if (order := self.units["order"][index]) != MAKING:
+            return REWARD_OF_ORDER.get(order)
+        stats = self.series.matchup.model.setup.types[self.units["product"][index]].stats
+        if "move" not in stats:
+            return MAKE_BUILDING
+        return MAKE_WORKER if "harvest" in stats else MAKE_SOLDIER
+
     @contextmanager
     def seen_by(self, side: int) -> Iterator[None]:
         """The board as it is while the side decides."""
         self.state["turn"] = side
         if self.state["has_fog"]:
-            call_back(self.states, self.state["hide_unseen"], side)
+            take_step(self.games, self.state["hide_unseen"], side, 0)
         yield
         if self.state["has_fog"]:
-            call_back(self.states, self.state["reveal_unseen"], side)
-
-
-@kernel
-def call_back(states: np.ndarray, address: int, side: int) -> None:
-    call(address, states[0], side, 0, 0)
+            take_step(self.games, self.state["reveal_unseen"], side, 0)
 
 
 ROSTERS: dict[str, type[AirRoster | GridRoster]] = {"air": AirRoster, "grid": GridRoster}

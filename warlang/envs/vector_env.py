@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import pairwise
 from typing import Any
 
@@ -11,9 +12,9 @@ from gymnasium.spaces import Box, MultiDiscrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from warlang.envs import acting, layout, observing
+from warlang.envs import acting, layout, matchups, observing, viewing
 from warlang.envs.layout import MASK_SIZE, PART_SIZES, PART_STARTS, PARTS, RESULT, REWARDS
-from warlang.envs.matchups import Against, Series, Source, matchup_of, model_of
+from warlang.envs.matchups import RESULT_ALONE, Against, Series, Source
 from warlang.games.seeds import chosen
 from warlang.runtime.native.interrupts import Cancelling
 from warlang.runtime.native.memory import address_of
@@ -39,20 +40,23 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         against: Against = None,
         side: str | None = None,
         jitter: int = 0,
-        reward_weight: Sequence[float] = (1, 0, 0, 0, 0, 0),
+        reward_weight: Sequence[float] = RESULT_ALONE,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        release: str | None = None,
     ) -> None:
-        matchup = matchup_of(model_of(scenario), side, against, None)
+        if release not in (None, layout.OLD_RELEASE):
+            raise ValueError(f'`release` must be "{layout.OLD_RELEASE}" or None, not {release!r}')
+        matchup = matchups.matchup_of(matchups.model_of(scenario), side, against, None)
         layout.check_fits(matchup.model)
-        self.num_envs, self.sides = operator.index(count), matchup.sides
-        self.empty_board = layout.empty_board(matchup.model.setup)
+        self.num_envs, self.sides, self.release = operator.index(count), matchup.sides, release
+        self.empty_board = layout.empty_board(matchup.model.setup, shows_walls=not release)
         self.height, self.width, _ = self.empty_board.shape
         self.check_count()
-        self.reward_weight = np.array(reward_weight, float)
-        if self.reward_weight.shape != (len(REWARDS),):
-            raise ValueError(f"`reward_weight` must have a number for each of {', '.join(REWARDS)}")
+        self.reward_weight = matchups.checked_weights(reward_weight)
+        self.render_mode = viewing.checked_mode(render_mode)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
-        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": []}
+        self.metadata = {**viewing.METADATA, "autoreset_mode": self.autoreset_mode}
 
         self.action_plane_space = MultiDiscrete(np.array(PART_SIZES))
         self.single_action_space = MultiDiscrete(np.tile(PART_SIZES, self.height * self.width))
@@ -64,18 +68,29 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         games = range(self.num_envs // len(self.sides))
         self.games = [Series(matchup, n % opponents, first + n, jitter) for n in games]
         super().reset(seed=first)
-        arenas = [each.stepped.arena for each in self.games]
+        self.is_over, self.needs_reset = np.ones(len(self.games), bool), True
+        self.connect()
+
+    def connect(self) -> None:
+        """Fit the games' arenas to this environment, and note their addresses for the kernels."""
+        arenas, first = [each.stepped.arena for each in self.games], self.games[0]
         maps_each = MOST_DISTANCES // (len(arenas) * self.height * self.width)
         for state in (arena.state[0] for arena in arenas):
-            state["has_older_rules"] = True  # as the MicroRTS within MicroRTS-Py has
-            for name in ("most_tables", "guide_count"):
-                state[name] = min(state[name], maps_each)
+            state["has_older_rules"] = self.release == layout.OLD_RELEASE
+            for most, kept in (("most_tables", "table_count"), ("most_guides", "guide_count")):
+                state[most] = np.clip(maps_each, state[kept], state[most])
         states = [address_of(arena.state) for arena in arenas]
-        self.boards = layout.boards_of(matchup.model.setup, states, self.sides)
-        self.engine_step = self.games[0].stepped.step_address
+        self.boards = layout.boards_of(first.matchup.model.setup, states, self.sides)
         self.cancel_flags = [arena.game["cancelled"] for arena in arenas]
-        self.is_over = np.ones(len(self.games), bool)
-        self.needs_reset = True
+
+    __copy__ = deepcopy
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"boards": None, "cancel_flags": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.connect()
 
     def check_count(self) -> None:
         most = max(MOST_CELLS // (self.height * self.width), 2)
@@ -117,8 +132,9 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         if was_over and self.autoreset_mode is AutoresetMode.DISABLED:
             raise ResetNeeded(f"the game of agent {was_over[0] * len(self.sides)} is over")
         self.needs_reset = True  # Ctrl-C may leave the tick half played.
+        step = self.games[0].stepped.step_address
         with Cancelling(*self.cancel_flags):
-            acting.play_tick(self.boards, self.engine_step, actions, counts, self.is_over)
+            acting.play_tick(self.boards, step, actions, counts, self.is_over)
         for game in was_over:
             self.is_over[game] = self.games[game].begin()
         terminated, truncated = np.zeros(count, bool), np.zeros(count, bool)
@@ -141,13 +157,22 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         return masks
 
     def random_actions(self) -> np.ndarray:
-        """[agent, cell, 7]: each part is drawn evenly from the values that the mask allows."""
+        """One of `action_space`. Each part is drawn evenly from the values that the mask allows."""
         masks = self.get_action_mask()
         actions, free = np.zeros((*masks.shape[:2], len(PARTS)), np.int64), masks[..., 0].nonzero()
         draws = masks[free] * (1 - self.np_random.random((len(free[0]), MASK_SIZE)))
         for part, (start, stop) in enumerate(pairwise(PART_STARTS)):
             actions[free[0], free[1], part] = draws[:, start:stop].argmax(1)
-        return actions
+        return actions.reshape(self.num_envs, -1)
+
+    def state(self) -> np.ndarray:
+        """A row for each agent, with the whole of its game."""
+        return np.repeat([viewing.state(each) for each in self.games], len(self.sides), axis=0)
+
+    def render(self) -> tuple[Any, ...] | None:
+        """A frame for each agent."""
+        frames = [viewing.render(each, self.render_mode) for each in self.games]
+        return None if frames[0] is None else tuple(f for f in frames for _ in self.sides)
 
     def agents_of(self, game: int) -> range:
         return range(game * len(self.sides), (game + 1) * len(self.sides))

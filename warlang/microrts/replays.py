@@ -52,6 +52,13 @@ class Replay(Result):
         self._events = playback.events[: game["event_count"]] if record else None
         self._is_whole = bool(game["event_capacity"])
 
+    def __getstate__(self) -> object:
+        return object.__getstate__(self)  # That of `Result` wants a schedule, and drops the rest.
+
+    def __setstate__(self, state: tuple[dict[str, object], dict[str, object]]) -> None:
+        for name, value in (state[0] | state[1]).items():
+            setattr(self, name, value)
+
     @cached_property
     def recording(self) -> Recording:
         """Every event, to show in a notebook or a page, or to take as rows."""
