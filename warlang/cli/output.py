@@ -1,5 +1,6 @@
 """Results go to standard output. Problems and progress go to standard error."""
 
+import errno
 import io
 import json
 import os
@@ -28,22 +29,22 @@ class Outlet:
         return getattr(self.stream, name)
 
     def write(self, text: str) -> int:
-        try:
-            self.stream.write(text)
-        except BrokenPipeError:
-            self.discard_the_rest()
+        self.while_read(self.stream.write, text)
         return len(text)
 
     def flush(self) -> None:
-        try:
-            self.stream.flush()
-        except BrokenPipeError:
-            self.discard_the_rest()
+        self.while_read(self.stream.flush)
 
-    def discard_the_rest(self) -> None:
-        self.is_read = False
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), self.stream.fileno())
+    def while_read(self, send: Callable[..., object], *text: str) -> None:
+        try:
+            send(*text)
+        except OSError as error:
+            # Windows reports a closed pipe as EINVAL.
+            if not (isinstance(error, BrokenPipeError) or error.errno == errno.EINVAL):
+                raise
+            self.is_read = False
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), self.stream.fileno())
 
 
 @contextmanager
