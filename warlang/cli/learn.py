@@ -20,28 +20,13 @@ BAR_WIDTH = 40
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_file(parser)
-    parser.add_argument(
-        "--episodes",
-        type=options.whole_number(1, MAX_EPISODES),
-        default=100,
-        metavar="N",
-        help="times to learn afresh (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--encounters",
-        type=options.whole_number(1, MAX_ENCOUNTERS),
-        default=250,
-        metavar="N",
-        help="games in each episode (default: %(default)s)",
-    )
+    options.add_count(parser, "--episodes", MAX_EPISODES, "times to learn afresh", 100)
+    options.add_count(parser, "--encounters", MAX_ENCOUNTERS, "games in each episode", 250)
     options.add_against(parser, many=False)
     parser.add_argument(
         "--html", type=options.page_path, metavar="OUT", help="write the plots as a page"
     )
-    options.add_seed(parser)
-    options.add_workers(parser)
-    options.add_set(parser)
-    options.add_json(parser)
+    options.add_playing(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -1,7 +1,7 @@
 """Arguments that several commands share."""
 
 import re
-from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable
 from glob import glob
 from os.path import lexists
@@ -33,6 +33,13 @@ def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
         return int(digits)
 
     return read
+
+
+def add_count(
+    parser: _ActionsContainer, flag: str, most: int, help: str, default: int | None = None
+) -> None:
+    help += f" (default: {default})" * bool(default)
+    parser.add_argument(flag, type=whole_number(1, most), default=default, metavar="N", help=help)
 
 
 def assignment(text: str) -> tuple[str, str]:
@@ -74,12 +81,8 @@ class Wildcards(Action):
 
 def add_file(parser: ArgumentParser, *, many: bool = False, what: str = "a .war file") -> None:
     """`arguments.file`, or with `many`, `arguments.files`."""
-    if many:
-        action = parser.add_argument(
-            "files", nargs="+", action=Wildcards, metavar="FILE", help=what
-        )
-    else:
-        action = parser.add_argument("file", metavar="FILE", help=what)
+    how: dict[str, Any] = {"nargs": "+", "action": Wildcards} if many else {}
+    action = parser.add_argument("files" if many else "file", metavar="FILE", help=what, **how)
     action.complete = FILES  # type: ignore[attr-defined]
 
 
@@ -154,9 +157,12 @@ def add_seed(parser: ArgumentParser, highest: int = MAX_SEED) -> None:
     parser.add_argument("--seed", type=whole_number(0, highest), metavar="N", help=help)
 
 
-def add_workers(parser: ArgumentParser) -> None:
-    help = "threads to play on (default: every core)"
-    parser.add_argument("--workers", type=whole_number(1, MAX_WORKERS), metavar="N", help=help)
+def add_playing(parser: ArgumentParser, highest_seed: int = MAX_SEED) -> None:
+    """What every command that plays games takes."""
+    add_seed(parser, highest_seed)
+    add_count(parser, "--workers", MAX_WORKERS, "threads to play on (default: every core)")
+    add_set(parser)
+    add_json(parser)
 
 
 def add_json(parser: ArgumentParser) -> None:

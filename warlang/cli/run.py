@@ -38,12 +38,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     one.add_argument("--trace", action="store_true", help="log each decision, and count them")
     watching.add_arguments(one)
     many = parser.add_argument_group("many games")
-    many.add_argument(
-        "--games",
-        type=options.whole_number(1, MAX_GAMES),
-        metavar="N",
-        help="play the N held-out games of the seed, against each opponent",
-    )
+    help = "play the N held-out games of the seed, against each opponent"
+    options.add_count(many, "--games", MAX_GAMES, help)
     many.add_argument("--training", action="store_true", help="play its training games instead")
     help = f"put this in charge of a side: {options.ENTRANT}"
     parser.add_argument("--control", metavar="NAME", help=help)
@@ -52,10 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--side", help="the side to control, or to count wins for (default: the one that evolves)"
     )
     options.add_jitter(parser, "0 for one game, and the `evolve` block's for many")
-    options.add_seed(parser, HIGHEST_SEED)
-    options.add_workers(parser)
-    options.add_set(parser)
-    options.add_json(parser)
+    options.add_playing(parser, HIGHEST_SEED)
 
 
 def run(arguments: Namespace) -> int:
@@ -165,17 +158,8 @@ def play_series(name: str, scenario: Scenario, arguments: Namespace) -> None:
     side, opponents = scenario.sides[results.side], results.by_opponent()
     if arguments.json:
         rows = [{"against": opponent, **each.summary()} for opponent, each in opponents.items()]
-        print_json(
-            {
-                "file": name,
-                "side": side,
-                **results.summary(),
-                "fitness_side": results.fitness_side,
-                "seed": results.seed,
-                "opponents": rows,
-                "jitter": results.jitter,
-            }
-        )
+        about = {key: getattr(results, key) for key in ("fitness_side", "seed", "jitter")}
+        print_json({"file": name, "side": side, **results.summary(), **about, "opponents": rows})
         return
     print(f"{visible(name)}: {'; '.join(series_summary(results, side))}")
     if len(opponents) > 1:

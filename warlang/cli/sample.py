@@ -19,8 +19,7 @@ DEPTHS = (2, 4)  # deeper ones are too long to read
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_file(parser)
-    how_many = options.whole_number(1, MOST_SAMPLES)
-    parser.add_argument("--count", type=how_many, default=5, metavar="N", help="default: 5")
+    options.add_count(parser, "--count", MOST_SAMPLES, "controllers to print", 5)
     options.add_out(parser)
     options.add_seed(parser)
     options.add_set(parser)

@@ -42,10 +42,7 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         help="go on with what is in --out, or with the latest in runs/; a budget extends it",
     )
     parser.add_argument("--no-report", action="store_true", help="do not write report.html")
-    options.add_seed(parser)
-    options.add_workers(parser)
-    options.add_set(parser)
-    options.add_json(parser)
+    options.add_playing(parser)
 
 
 def seconds(text: str) -> float:

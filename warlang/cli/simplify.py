@@ -18,10 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     options.add_against(parser, many=True)
     options.add_out(parser, is_slow=True)
-    options.add_seed(parser)
-    options.add_workers(parser)
-    options.add_set(parser)
-    options.add_json(parser)
+    options.add_playing(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -16,19 +16,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "names", nargs="+", action=options.Wildcards, metavar="NAME", help=options.ENTRANT
     )
-    parser.add_argument(
-        "--games",
-        type=options.whole_number(1, MAX_GAMES),
-        metavar="N",
-        help="for each pair, from each side (default: 100, or 1 if nothing is random)",
-    )
+    help = "for each pair, from each side (default: 100, or 1 if nothing is random)"
+    options.add_count(parser, "--games", MAX_GAMES, help)
     help = "rank them for this side alone, against the other side's own controllers"
     parser.add_argument("--side", help=help)
     options.add_jitter(parser, "the `evolve` block's")
-    options.add_seed(parser)
-    options.add_workers(parser)
-    options.add_set(parser)
-    options.add_json(parser)
+    options.add_playing(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -71,10 +64,8 @@ def run(arguments: Namespace) -> int:
 
 def print_ranking(tournament: "Tournament", side: str | None) -> None:
     other = next(each for each in tournament.sides if each != side) if side else None
-    opponents, counted = (
-        [row["name"] for row in tournament.ranking(other)],
-        ("wins", "draws", "losses"),
-    )
+    opponents = [row["name"] for row in tournament.ranking(other)]
+    counted = "wins", "draws", "losses"
 
     def score(name: str, against: str) -> str:
         has_played = side or name != against

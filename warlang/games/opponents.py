@@ -14,6 +14,7 @@ from warlang.games.teams import (
     fielded,
     groups_of,
     is_elsewhere,
+    side_block,
     squads_of,
     teams_of,
     with_declarations,
@@ -73,7 +74,7 @@ def with_team_opposing(model: Model, team: Team, names: dict[Node, str]) -> Mode
             return item.group.text not in groups if item.group else len(taken) < len(squads)
         return not (isinstance(item, syntax.Listing) and item.keyword == "against")
 
-    old = syntax.of_type(model.standalone.declarations, syntax.Side)[side]
+    old = side_block(model, side)
     (block,) = syntax.of_type(model.standalone.declarations, syntax.Evolve)
     return with_declarations(
         model,

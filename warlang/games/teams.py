@@ -30,8 +30,7 @@ DECLARATION = re.compile(r"\s*(#|(reactive\s+)?(tree|rules|let)\s)|.*\{.*\}\s*$"
 PATH_AND_NAME = re.compile(r"(.*?)(?::([^:/\\]+))?", re.DOTALL)
 
 
-@frozen
-class Member:
+class Member(NamedTuple):
     group: str  # a role, a unit type, or WHOLE_SIDE
     controller: Controller
     learns: bool = False
@@ -193,15 +192,15 @@ def members_elsewhere(text: str, sides: Sequence[str]) -> Found:
     kinds = {controller.node.production for _, controller, _ in parts}
     if len(kinds) > 1 or any(learns for *_, learns in parts):
         if all(group for group, *_ in parts):
-            parts.append((WHOLE_SIDE, *parts[0][1:]))
+            parts.append(parts[0]._replace(group=WHOLE_SIDE))
         members = [(group, Borrowed(path, each.name), learns) for group, each, learns in parts]
     return Found(text, members, sides.index(name) if name in sides else None)
 
 
-def side_members(model: Model, side: int, lineup: Lineup) -> list[tuple[str, Controller, bool]]:
+def side_members(model: Model, side: int, lineup: Lineup) -> list[Member]:
     name = model.setup.sides[side]
     return [
-        (
+        Member(
             WHOLE_SIDE if each.name == name else each.name,
             assigned_controller(model, each),
             each.learning is not None,
@@ -211,45 +210,49 @@ def side_members(model: Model, side: int, lineup: Lineup) -> list[tuple[str, Con
     ]
 
 
-def stated_members(model: Model, side: int) -> list[tuple[str, Controller, bool]]:
+def stated_members(model: Model, side: int) -> list[Member]:
     """The side as its `control` lines have it, in their order."""
     members = side_members(model, side, model.lineup)
     if not members:
         raise WarError(f"{model.name}: `{model.setup.sides[side]}` has no controller")
-    block = syntax.of_type(model.standalone.declarations, syntax.Side)[side]
-    lines = syntax.of_type(block.items, syntax.Control)
+    lines = syntax.of_type(side_block(model, side).items, syntax.Control)
     places = {line.group.text if line.group else WHOLE_SIDE: n for n, line in enumerate(lines)}
     if WHOLE_SIDE in places and all(group in places.keys() - {WHOLE_SIDE} for group, *_ in members):
         # No unit of its own needs the default line, but one of the other side may.
         line = lines[places[WHOLE_SIDE]]
-        members.append((WHOLE_SIDE, named(model, print_expression(line.controller)), line.learning))
-    return sorted(members, key=lambda member: places.get(member[0], len(lines)))
+        default = named(model, print_expression(line.controller))
+        members.append(Member(WHOLE_SIDE, default, line.learning))
+    return sorted(members, key=lambda member: places.get(member.group, len(lines)))
 
 
 def named(model: Model, reference: str) -> Controller:
     """`Rush`, or with arguments, `Patrol(40 km)`."""
     if reference in model.controllers:
         return Controller(model.controllers[reference], reference, model)
-    node, problems = parse_expression(Source(model.name, reference))
     if len(split_list(reference)) > 1:
         raise WarError(
             f"a side takes one controller, not `{reference}`; `warc tournament` ranks several"
         )
-    if not (problems or isinstance(node, syntax.Name | syntax.Call)):
-        raise WarError(f"`{reference}` is not the name of a controller")
-    if isinstance(node, syntax.Name | syntax.Call):
+    node, problems = parse_expression(Source(model.name, reference))
+    if not problems:
+        if not isinstance(node, syntax.Name | syntax.Call):
+            raise WarError(f"`{reference}` is not the name of a controller")
         # The checker works out what it means in a `control` line.
         side = model.setup.squads[0].side if model.setup.squads else 0
-        block = syntax.of_type(model.standalone.declarations, syntax.Side)[side]
+        block = side_block(model, side)
         commanded = with_controls(block, [syntax.Control(None, node)], None)
         try:
             changed = with_declarations(model, {block: commanded})
-            controller = side_members(changed, side, changed.lineup)[0][1]
+            controller = side_members(changed, side, changed.lineup)[0].controller
             return evolve(controller, name=reference.partition("(")[0].strip())
         except WarError as error:
             problems = list(error.problems)
     hint = f"\nhint: {problems[0].hint}" if problems[0].hint else ""
     raise WarError(f"{model.name}: {problems[0].message}{hint}")
+
+
+def side_block(model: Model, side: int) -> syntax.Side:
+    return syntax.of_type(model.standalone.declarations, syntax.Side)[side]
 
 
 def with_declarations(model: Model, new: Mapping[syntax.Declaration, syntax.Declaration]) -> Model:
@@ -288,9 +291,9 @@ def fielded(model: Model, side: int, team: Team) -> Team:
     uncovered = team.uncovered(model.setup, side)
     if uncovered and team.home == 1 - side:
         at_home = assigned(model, model.lineup, 1 - side, team, fixed=True)
-        brought = [Member(*each) for each in side_members(model, 1 - side, at_home)]
+        brought = side_members(model, 1 - side, at_home)
         members: dict[str, Member] = {}
-        for member in (*team.members, *brought, evolve(team.members[0], group=WHOLE_SIDE)):
+        for member in (*team.members, *brought, team.members[0]._replace(group=WHOLE_SIDE)):
             members.setdefault(member.group, member)
         return evolve(team, members=tuple(members.values()))
     if uncovered and uncovered == squads_of(model.setup, side):
