@@ -1,12 +1,11 @@
 """Plays fresh random games here and in MicroRTS, and compares how each ends."""
 
-import argparse
 import random
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import microrts_peer
+from harness import load_peer, make_parser, size
 
 import warlang
 
@@ -14,13 +13,11 @@ LARGE_EVERY = 5  # one game in so many has sides of up to 100 cells, and the res
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=1000)
+    parser = make_parser(__doc__, has_peer=True)
+    parser.add_argument("--games", type=int, default=size(1000, 3))
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
-    microrts_peer.add_option(parser)
     options = parser.parse_args()
-    if not (microrts := microrts_peer.load(options.peer)):
-        print(f"There is nothing to compare with: this needs Java and {options.peer}.")
+    if not (microrts := load_peer(options.peer, "microrts")):
         return 0
     rng, matches = random.Random(options.seed), 0
     games = [

@@ -4,21 +4,23 @@ The starter bases should win roughly half of their encounters, and clearly more 
 weakened ones. No single rule should win half, and mirrored sides should win equally often.
 """
 
-from importlib.resources import files
-
 import numpy as np
 from attrs import evolve
+from harness import EXAMPLES, make_parser, size
 
 import warlang
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.evolution.breeding.breeder import Breeder
 from warlang.runtime.program.controller import Kind
 
-TACTICS = ("Default", "DefaultAlt", "Evasive", "EvasiveAlt", "CloseRange", "CloseRangeAlt")
+ALL_TACTICS = ("Default", "DefaultAlt", "Evasive", "EvasiveAlt", "CloseRange", "CloseRangeAlt")
+TACTICS = size(ALL_TACTICS, ALL_TACTICS[:1])
 ROLES = ("lead", "wingman")
 CONSTANTS = "size 6, weight 100, clip 1..1000, gain 100, loss 50, even 0.5"
-EPISODES = 30
-RANDOM_TEAMS = 10
+EPISODES = size(30, 1)
+RANDOM_TEAMS = size(10, 1)
+SINGLE_RULE_ENCOUNTERS = size(150, 1)
+MIRRORED_GAMES = size(20_000, 10)
 
 MIRROR = """
 use air_tactics
@@ -34,7 +36,7 @@ side red {
 
 
 def scenario() -> warlang.Scenario:
-    text = files("warlang.examples").joinpath("air.war").read_text("utf-8")
+    text = (EXAMPLES / "air.war").read_text("utf-8")
     text = text.replace("learn blue {", "learn blue {\n" + CONSTANTS)
     return warlang.loads("use air_starter\n" + text)
 
@@ -56,6 +58,7 @@ def with_rules(base: warlang.Controller, rules) -> warlang.Controller:
 
 
 def main() -> None:
+    make_parser(__doc__).parse_args()
     air = scenario()
     for kind in ("Starter", "Weakened"):
         won = wins(air, {role: role.title() + kind for role in ROLES}, EPISODES)
@@ -75,16 +78,14 @@ def main() -> None:
     named = {rule.children: rule for base in starters for rule in base.node.children[:-1]}
     pursue = next(rule for rule in named.values() if rule.label == "pursue")
     for title, company in (("single rule", ()), ("rule beside `pursue`", (pursue,))):
+        teams = ((r.label, with_rules(starters[0], (r, *company))) for r in named.values())
         ratio, name = max(
-            (
-                wins(air, {"blue": with_rules(starters[0], (rule, *company))}, 1, 150).mean(),
-                rule.label,
-            )
-            for rule in named.values()
+            (wins(air, {"blue": base}, 1, SINGLE_RULE_ENCOUNTERS).mean(), label)
+            for label, base in teams
         )
         print(f"Best {title}, given to both blues: {ratio:.2f} ({name})")
 
-    mirrored = warlang.loads(MIRROR).play_games(20_000, seed=1, workers=1)
+    mirrored = warlang.loads(MIRROR).play_games(MIRRORED_GAMES, seed=1, workers=1)
     print(f"Mirrored, one against one: blue wins {mirrored.wins:,} and red {mirrored.losses:,}")
 
 

@@ -1,28 +1,31 @@
-"""Runs the benchmarks of speed and memory one after another. Run it on an idle machine."""
+"""Runs the benchmarks of speed and memory one after another. Run it on an idle machine.
+
+With `--tiny` it runs every benchmark there is, to show that none has gone stale.
+"""
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
-BENCHMARKS = (
-    "games",
-    "evolve",
-    "workers",
-    "scale",
-    "own_rules",
-    "economy",
-    "air",
-    "commands",
-    "checking",
-    "editor",
-    "report",
-)
+from harness import IS_TINY, make_parser, size
+
+HERE = Path(__file__).parent
+SPEED = ("games", "economy", "workers", "scale", "own_rules", "commands")
+NO_BENCHMARKS = {"all", "harness", "microrts_py"}
 
 
 def main() -> None:
-    for name in BENCHMARKS:
+    make_parser(__doc__).parse_args()
+    failed = []
+    for name in size(SPEED, sorted({path.stem for path in HERE.glob("*.py")} - NO_BENCHMARKS)):
         print(f"\n## {name}.py\n", flush=True)
-        subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)
+        began = time.perf_counter()
+        if subprocess.run([sys.executable, HERE / f"{name}.py", *["--tiny"] * IS_TINY]).returncode:
+            failed.append(f"{name}.py")
+        print(f"\n{name}.py took {time.perf_counter() - began:.0f} s.")
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

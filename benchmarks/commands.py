@@ -1,19 +1,19 @@
 """Times commands and API calls, on small and large inputs. Run it on an idle machine."""
 
-import argparse
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from importlib.resources import files
 from pathlib import Path
+
+from harness import EXAMPLES, IS_TINY, make_parser, size
 
 import warlang
 
-EXAMPLES = files("warlang.examples")
 OWN_PRIMITIVES = """
 target Foe: enemy = lowest(enemies where damage > 0, distance(me))
 action Strike(who: enemy) = attack(who)
@@ -26,16 +26,16 @@ rules Script { rule go priority 1 { then AttackClosestEnemy }, fallback rule res
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The best of a few tries, which is the least disturbed by other programs."""
     times = []
-    for _ in range(repeats):
+    for _ in range(size(repeats, 1)):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
     return min(times)
 
 
-def skirmish(rng: random.Random, size: int, units: int) -> str:
-    cells = rng.sample([(x, y) for x in range(size) for y in range(size)], 2 * units)
-    lines = ["use microrts", f"map {size} x {size}", "evolve tree for blue"]
+def skirmish(rng: random.Random, width: int, units: int) -> str:
+    cells = rng.sample([(x, y) for x in range(width) for y in range(width)], 2 * units)
+    lines = ["use microrts", f"map {width} x {width}", "evolve tree for blue"]
     for side in ("blue", "red"):
         places = [
             f"place {rng.choice(['Light', 'Heavy', 'Ranged'])} at {cells.pop()}"
@@ -57,15 +57,15 @@ def time_commands(folder: Path, is_cold: bool) -> None:
         print(f"| {label} | {took:.2f} s | {took / floor:.1f} |", flush=True)
 
     rng, urban = random.Random(1), (EXAMPLES / "urban.war").read_text("utf-8")
-    for name in ("urban", "air", "kiting"):
-        python("-m", "warlang", "new", name)
-    small = [f"small{number}.war" for number in range(500)]
+    for name in ("urban.war", "air.war", "kiting.war"):
+        shutil.copy(EXAMPLES / name, folder)
+    small = [f"small{number}.war" for number in range(size(500, 2))]
     for name in small:
         (folder / name).write_text(skirmish(rng, rng.randint(6, 24), rng.randint(1, 12)))
     (folder / "large.war").write_text(skirmish(rng, 128, 100))
     floor = seconds(lambda: python("-c", "import numba"), 3)
     print(f"| command | time | × importing Numba ({floor:.2f} s) |\n| --- | --- | --- |")
-    first = ("evolve", "urban.war", "--evaluations", "1000")
+    first = ("evolve", "urban.war", "--evaluations", size("1000", "1"))
     if is_cold:
         row("the first `evolve` ever, of 1,000 candidates", *first, repeats=1)
     row("`evolve`, 1,000 candidates, with its report", *first)
@@ -79,7 +79,7 @@ def time_commands(folder: Path, is_cold: bool) -> None:
     row("`run`, 128 × 128 with 200 units", "run", "large.war")
     row("`run urban.war --trace`", "run", "urban.war", "--trace")
     row("`run air.war`", "run", "air.war")
-    row("`learn air.war`", "learn", "air.war")
+    row("`learn air.war`", "learn", "air.war", "--episodes", size("100", "1"))
     row("`grammar kiting.war`", "grammar", "kiting.war")
     row("`sample kiting.war --count 100`", "sample", "kiting.war", "--count", "100")
     row("`simplify kiting.war Kite`", "simplify", "kiting.war", "Kite")
@@ -111,11 +111,11 @@ def time_calls() -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = make_parser(__doc__)
     parser.add_argument("--warm", action="store_true", help="use your cache; skip the first run")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        time_commands(Path(folder), is_cold=not arguments.warm)
+        time_commands(Path(folder), is_cold=not (arguments.warm or IS_TINY))
     time_calls()
 
 

@@ -13,8 +13,8 @@ from collections import Counter
 from pathlib import Path
 from types import ModuleType
 
-import microrts_peer
 import numpy as np
+from harness import load_peer, make_parser, size
 
 from warlang import WarError
 from warlang.api.importer import import_map
@@ -56,7 +56,7 @@ def with_controllers(imported: str, blue: str, red: str) -> str:
 
 def speed(arena: ModuleType, options: argparse.Namespace) -> None:
     rows = []
-    for name in SPEED_MAPS:
+    for name in size(SPEED_MAPS, SPEED_MAPS[:1]):
         imported = import_map(arena.stock_map(name), TABLE).text
         evaluator = evaluator_for(with_controllers(imported, "LightRush", "WorkerRush"))
         outcome = evaluator.play(NOBODY, [0]).outcomes[0, 0, 0]
@@ -75,7 +75,7 @@ def speed(arena: ModuleType, options: argparse.Namespace) -> None:
 
 def maps(arena: ModuleType, options: argparse.Namespace) -> None:
     folder, wins, played = arena.home() / "maps", Counter[str](), 0
-    for path in sorted(folder.rglob("*.xml")):
+    for path in sorted(folder.rglob(size("*.xml", "basesWorkers8x8A.xml"))):
         name = path.relative_to(folder)
         try:
             imported = import_map(path, TABLE, options.fog).text
@@ -101,7 +101,7 @@ def maps(arena: ModuleType, options: argparse.Namespace) -> None:
 
 def memory() -> None:
     rows = []
-    for limit in (500, 5_000, 50_000):
+    for limit in size((500, 5_000, 50_000), (50,)):
         played = evaluator_for(ENDLESS.format(limit=limit)).play(NOBODY, [0], survivors=True)
         units = played.survivors[0, 0, 0]
         living = np.count_nonzero((units["hp"] > 0) & (units["side"] == 0))
@@ -111,20 +111,19 @@ def memory() -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    parser = make_parser(__doc__, has_peer=True)
+    parser.add_argument(
+        "part", nargs="?", choices=("speed", "maps", "memory"), default=size("speed", None)
     )
-    parser.add_argument("part", nargs="?", choices=("speed", "maps", "memory"), default="speed")
-    parser.add_argument("--seconds", type=float, default=2.0, help="of each measurement")
+    parser.add_argument("--seconds", type=float, default=size(2, 0.01), help="of each measurement")
     parser.add_argument("--fog", action="store_true", help="for `maps`")
-    microrts_peer.add_option(parser)
     options = parser.parse_args()
-    if options.part == "memory":
+    if options.part in ("memory", None):
         memory()
-    elif arena := microrts_peer.load(options.peer, "arena"):
-        (speed if options.part == "speed" else maps)(arena, options)
-    else:
-        print(f"The stock maps come with MicroRTS: this needs Java and {options.peer}.")
+    if options.part != "memory" and (arena := load_peer(options.peer, "arena")):
+        for part in (speed, maps):
+            if options.part in (part.__name__, None):
+                part(arena, options)
 
 
 if __name__ == "__main__":

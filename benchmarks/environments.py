@@ -1,9 +1,9 @@
 """Compares `envs.vector` with MicroRTS-Py, tick for tick on fresh games, and then in speed.
 
 The first run installs MicroRTS-Py from PyPI into a venv of its own. It needs Java.
+`--tiny` installs nothing, and runs only our half.
 """
 
-import argparse
 import random
 import shutil
 import subprocess
@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 
 import microrts_py
 import numpy as np
+from harness import make_parser
 from microrts_py import difference, digest
 
 import warlang
@@ -28,6 +29,7 @@ MAPS = (
     "10x10/basesTwoWorkers10x10", "16x16/basesWorkers16x16A", "16x16/TwoBasesBarracks16x16",
     "8x8/melee8x8Mixed6", "DoubleGame24x24",
 )  # fmt: skip
+TINY_MAP = Path(__file__).parents[1] / "tests/envs/recorded/yard.xml"
 TIMED_MAP, TIMED_AGENTS = "16x16/basesWorkers16x16A", 24
 # How much a player likes each order, so that it builds up an army and uses it.
 LIKINGS = np.array([0.5, 1, 4, 4, 2, 4])
@@ -101,17 +103,21 @@ def compare(home: Path, maps: list[Path], games: int, seed: int, folder: Path) -
     return alike == games
 
 
+def our_speed(scenario: warlang.Scenario, seconds: float) -> float:
+    env = envs.vector(scenario, TIMED_AGENTS, 1, against="self", release="0.6.0")
+    return microrts_py.steps_per_second(env, seconds)
+
+
 def race(home: Path, path: Path, seconds: float) -> None:
     scenario = scenario_of(path)
-    env = envs.vector(scenario, TIMED_AGENTS, 1, against="self", release="0.6.0")
-    ours = microrts_py.steps_per_second(env, seconds)
+    ours = our_speed(scenario, seconds)
     theirs = float(ask_peer(home, "time", path, TIMED_AGENTS, scenario.model.setup.limit, seconds))
     print(f"Steps a CPU second, with masks, for {TIMED_AGENTS} agents on {path.stem}:")
     print(f"warlang {ours:,.0f}, MicroRTS-Py {theirs:,.0f}, which is {ours / theirs:.0f} times.")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = make_parser(__doc__)
     parser.add_argument("--games", type=int, default=45)
     parser.add_argument("--seconds", type=float, default=10, help="to time each for")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
@@ -120,6 +126,11 @@ def main() -> int:
     home = Path.home() / ".cache" / "microrts-py"
     parser.add_argument("--home", type=Path, default=home, metavar="DIR", help="of MicroRTS-Py")
     options = parser.parse_args()
+    if options.tiny:
+        scenario = scenario_of(TINY_MAP)
+        ticks = len(play(scenario, options.seed, wildness=0.05)[1])
+        print(f"A game of {ticks:,} ticks, and {our_speed(scenario, 0.01):,.0f} steps a second.")
+        return 0
     if not shutil.which("java"):
         print("There is nothing to compare with: this needs Java.")
         return 0

@@ -212,6 +212,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=60, help="of processor time")
     parser.add_argument("--first", type=int, default=0, help="the number of the first case")
     parser.add_argument("--cases", type=int, help="stop after this many")
+    parser.add_argument("--tiny", dest="cases", action="store_const", const=5, help="five cases")
     parser.add_argument("--holding", default="", help="change only files with this text in them")
     parser.add_argument("--show", action="store_true", help="print the text of each case")
     parser.add_argument("--play", action="store_true", help="play what is accepted; far slower")

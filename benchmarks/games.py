@@ -4,20 +4,18 @@ Every game is played in full by `evaluate`, which caches no result. Without Micr
 this times random trees on the shipped scenarios.
 """
 
-import argparse
 import random
 import re
 import time
 from collections.abc import Iterator
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 
-import microrts_peer
+from harness import EXAMPLES, load_peer, make_parser, size
 
 import warlang
 
-WORKLOADS = ("plain", "chokepoint", "urban", "battle64")
+WORKLOADS = size(("plain", "chokepoint", "urban", "battle64"), ("plain",))
 LEAVES = (
     *("AttackClosestEnemy", "AttackClosestBase", "MoveToClosestAllies", "Idle"),
     *("CheckForEnemies", "CheckForAllies", "CheckForBases"),
@@ -33,7 +31,7 @@ def random_tree(rng: random.Random, depth: int) -> str:
 
 
 def scenarios(folder: Path) -> Iterator[tuple[str, warlang.Scenario]]:
-    rng, examples = random.Random(0), files("warlang.examples.masek")
+    rng, examples = random.Random(0), EXAMPLES / "masek"
     for name in WORKLOADS:
         if folder.exists():
             yield name, warlang.load(folder / f"{name}.war")
@@ -56,11 +54,10 @@ def rates(scenario: warlang.Scenario, seconds: float, jitter: int = 0) -> tuple[
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=2.0, help="of each measurement")
-    microrts_peer.add_option(parser)
+    parser = make_parser(__doc__, has_peer=True)
+    parser.add_argument("--seconds", type=float, default=size(2, 0.01), help="of each measurement")
     options = parser.parse_args()
-    microrts, folder = microrts_peer.load(options.peer), options.peer / "workloads"
+    microrts, folder = load_peer(options.peer, "microrts"), options.peer / "workloads"
     print(
         "workload     games/s  ns/decision  with moved starts"
         + "  MicroRTS  ratio" * bool(microrts)

@@ -9,19 +9,20 @@ import subprocess
 import sys
 import tempfile
 import time
-from importlib.resources import files
 from itertools import cycle
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
+from harness import EXAMPLES, make_parser, size
+
 import warlang
 
-ROUNDS, SECONDS = 5, 0.1
+ROUNDS, SECONDS = size((5, 0.1), (1, 0))
 STRIKE = "on strike(who) { who.hp -= me.damage }"
 GROUNDS = ((2,), (3,), (2, 3), (1.5,))  # what each kind of mud on a map `slows` by
-SIZES = {16: 6, 32: 16, 64: 60}  # of the map, and units a side
+SIZES = size({16: 6, 32: 16, 64: 60}, {16: 6})  # of the map, and units a side
 TYPES = ("Light", "Heavy", "Ranged")
-EDITS = 3
+EDITS = size(3, 1)
 
 
 def battle(side: int, units: int, slows: tuple[float, ...] = ()) -> str:
@@ -74,6 +75,7 @@ def first_game(text: str) -> float:
 
 
 def main() -> None:
+    make_parser(__doc__).parse_args()
     titles = (f"slows {' and '.join(map(str, each))}" for each in GROUNDS)
     print("map      units  on strike", *(f"{title:>14}" for title in titles))
     for side, units in SIZES.items():
@@ -81,7 +83,7 @@ def main() -> None:
         strike = ratio(plain, f"{plain}\n{STRIKE}")
         slow = (f"{ratio(plain, battle(side, units, each)):14.2f}" for each in GROUNDS)
         print(f"{side} x {side} {6 * (units // 3):6} {strike:10.2f}", *slow, flush=True)
-    river = (files("warlang.examples") / "river.war").read_text("utf-8")
+    river = (EXAMPLES / "river.war").read_text("utf-8")
     level = re.sub(r"slows \d+", "slows 1", river)
     print(f"river.war {'':15} {ratio(level, river):14.2f}")
     first_game(river)

@@ -1,23 +1,21 @@
 """What `method eds` makes of a file's rule bases, over ten seeds, in held-out games."""
 
-import argparse
-from importlib.resources import files
-
 import numpy as np
+from harness import EXAMPLES, make_parser, size
 
 import warlang
 
-SEEDS = range(1, 11)
+SEEDS = size(range(1, 11), [1])
 CHANGES = ("kept", "changed", "added", "dropped")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", nargs="?", default=str(files("warlang.examples") / "air.war"))
+    parser = make_parser(__doc__)
+    parser.add_argument("file", nargs="?", default=EXAMPLES / "air.war")
     scenario, rows = warlang.load(parser.parse_args().file), []
     print("".join(f"{each:>8}" for each in ("seed", "start", "result", "script", *CHANGES)))
     for seed in SEEDS:
-        run = scenario.evolve(seed=seed, method="eds")
+        run = scenario.evolve(seed=seed, method="eds", generations=size(None, 1))
         assert run.test and run.rules and run.rules.script_test
         start = np.mean([each.own.win_ratio for each in run.comparisons if each.was_met])
         counts = [sum(row.change == change for row in run.rules.rows) for change in CHANGES]

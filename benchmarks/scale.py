@@ -9,6 +9,8 @@ import random
 import resource
 import time
 
+from harness import make_parser, size
+
 import warlang
 
 SIDE, CAMP_ROWS = 128, 25
@@ -65,10 +67,11 @@ def measure(kind: str, units: int) -> str:
 
 
 def main() -> None:
+    make_parser(__doc__).parse_args()
     print("map     units  decisions  seconds   again  us/decision  peak MB  of which the game")
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         pool.apply(measure, CASES[0])  # compiling must not count
-        for kind, units in CASES:
+        for kind, units in size(CASES, CASES[2:3]):
             print(f"{kind:7} {units:5} {pool.apply(measure, (kind, units))}")
 
 

@@ -3,13 +3,14 @@
 Every search has the same budget. A counter meets only its victim, and is judged on fresh games.
 """
 
-import argparse
-from importlib.resources import files
 from pathlib import Path
 from statistics import mean
 
+from harness import EXAMPLES, make_parser, size
+
 import warlang
 
+BASES = EXAMPLES / "bases.war"
 JUDGING_SEED = 1_000_000  # no search here uses it
 
 
@@ -25,16 +26,15 @@ def margin(scenario: warlang.Scenario, team: object, against: object, games: int
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", nargs="?", type=Path, help="whose sides are alike")
+    parser = make_parser(__doc__)
+    parser.add_argument("file", nargs="?", type=Path, default=BASES, help="whose sides are alike")
     parser.add_argument("--opponent", default="WorkerRush")
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--budget", type=int, default=100_000, help="games of each search")
-    parser.add_argument("--test", type=int, default=250, help="fresh games from each side")
+    parser.add_argument("--runs", type=int, default=size(3, 1))
+    parser.add_argument("--budget", type=int, default=size(100_000, 1), help="games of each search")
+    parser.add_argument("--test", type=int, default=size(250, 1), help="fresh games from each side")
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
-    source = options.file or files("warlang.examples") / "bases.war"
-    scenario = warlang.loads(source.read_text("utf-8"))
+    scenario = warlang.load(options.file)
     limits = {"games": options.budget, "workers": options.workers}
     print("| evolved against | the counter's wins less losses | in each run |")
     print("| --- | --- | --- |")

@@ -1,26 +1,23 @@
 """Has MicroRTS record fresh games of random bots, maps and tables, and replays every state."""
 
-import argparse
 import random
 import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import microrts_peer
+from harness import load_peer, make_parser, size
 
 import warlang
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=2000)
+    parser = make_parser(__doc__, has_peer=True)
+    parser.add_argument("--games", type=int, default=size(2000, 2))
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--out", type=Path, metavar="DIR", help="keep the traces here")
-    microrts_peer.add_option(parser)
     options = parser.parse_args()
-    if not (arena := microrts_peer.load(options.peer, "arena")):
-        print(f"There is nothing to compare with: this needs Java and {options.peer}.")
+    if not (arena := load_peer(options.peer, "arena")):
         return 0
     matches = ticks = 0
     with TemporaryDirectory() as folder:

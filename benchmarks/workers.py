@@ -8,9 +8,10 @@ the most that 32 cores could give, as a round of jobs cannot use more cores than
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from typing import Any, NamedTuple
 from unittest.mock import patch
+
+from harness import EXAMPLES, make_parser, size
 
 import warlang
 from warlang.runtime.native import threads
@@ -27,6 +28,7 @@ CASES = (  # with evaluations, or the default budget
     ("gp", "masek/plain", 1_000_000),
     ("eds", "air", 300),
 )
+TINY_CASES = (("racing", "kiting", 1), ("gp", "masek/plain", 200))
 
 
 class Round(NamedTuple):
@@ -57,7 +59,7 @@ def timed_rounds() -> Iterator[list[Round]]:
 
 
 def measure(method: str, name: str, evaluations: int | None) -> str:
-    scenario = warlang.load(f"{files('warlang.examples')}/{name}.war")
+    scenario = warlang.load(EXAMPLES / f"{name}.war")
 
     def seconds(workers: int) -> float:
         began = time.perf_counter()
@@ -74,8 +76,9 @@ def measure(method: str, name: str, evaluations: int | None) -> str:
 
 
 def main() -> None:
+    make_parser(__doc__).parse_args()
     print("method  scenario         seconds   two  serial    32")
-    for method, name, evaluations in CASES:
+    for method, name, evaluations in size(CASES, TINY_CASES):
         print(f"{method:7} {name:16} {measure(method, name, evaluations)}", flush=True)
 
 

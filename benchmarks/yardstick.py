@@ -26,21 +26,20 @@ from threading import Thread
 from types import ModuleType
 from typing import Any
 
-import microrts_peer
+from harness import load_peer, make_parser, size
 
 from warlang.cli.output import note, print_table
 
-OPPONENTS = ("POWorkerRush", "POLightRush", "Coac", "Mayari")
+OPPONENTS = size(("POWorkerRush", "POLightRush", "Coac", "Mayari"), ("POWorkerRush",))
 WARC = (sys.executable, "-m", "warlang")
-DEFAULT_BUDGET = ["--seconds", "300"]
+DEFAULT_BUDGET = size(["--seconds", "300"], ["--games", "1"])
+EVERY_MAP = size([""], ["8x8A"])  # as parts of names
 LETTERS = {1: "W", 0: "D", -1: "L"}
 TABLE = 2
 
 
-def make_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False
-    )
+def parser_with_options() -> argparse.ArgumentParser:
+    parser = make_parser(__doc__, has_peer=True)
     add = parser.add_argument
     add("--maps", nargs="+", help="parts of the eight names, or any stock map's, or XML files")
     add("--opponents", nargs="+", default=OPPONENTS, help="bots that arena.py knows")
@@ -50,13 +49,14 @@ def make_parser() -> argparse.ArgumentParser:
     add("--out", type=Path, metavar="DIR", help="keep the scenarios and run folders here")
     add("--lost", type=Path, metavar="DIR", help="keep the traces of games not won here")
     add("--json", action="store_true", help="print each game, and no table")
-    microrts_peer.add_option(parser)
     return parser
 
 
 def chosen_maps(arena: ModuleType, words: Sequence[str] | None) -> list[str]:
     names = list(arena.OPEN_MAPS)
-    return [name for word in words or [""] for name in [n for n in names if word in n] or [word]]
+    return [
+        name for word in words or EVERY_MAP for name in [n for n in names if word in n] or [word]
+    ]
 
 
 def short_name(map_name: str) -> str:
@@ -143,12 +143,11 @@ def report(games: Sequence[Any], opponents: Sequence[str]) -> None:
 
 
 def main() -> int:
-    parser = make_parser()
+    parser = parser_with_options()
     options, budget = parser.parse_known_args()
     if budget and (options.files or options.control):
         parser.error(f"nothing is evolved, so there is no use for {' '.join(budget)}")
-    if not (arena := microrts_peer.load(options.peer, "arena")):
-        print(f"There is nothing to play against: this needs Java and {options.peer}.")
+    if not (arena := load_peer(options.peer, "arena")):
         return 0
     maps = chosen_maps(arena, options.maps)
     if options.files and len(options.files) not in (1, len(maps)):
