@@ -87,7 +87,7 @@ def place_problem(stats: Stats, types: tuple[Stats, ...]) -> str | None:
     return None
 
 
-def field(name: str, unit: str = "{unit}") -> str:
+def of_aircraft(name: str, unit: str = "{unit}") -> str:
     return f"senses.aircraft(state, {unit})['{name}']"
 
 
@@ -101,10 +101,10 @@ def relative(name: str, type: Type, doc: str, *, costly: bool = False) -> Attrib
 
 
 ATTRIBUTES = (
-    Attribute("hp", PLAIN, field("hp"), "1 while it is flying", Change.EFFECT),
-    Attribute("x", LENGTH, field("x"), "its position, eastwards", Change.STEP),
-    Attribute("y", LENGTH, field("y"), "its position, northwards", Change.STEP),
-    Attribute("speed", SPEED, field("speed"), "how fast it flies", Change.NOTHING),
+    Attribute("hp", PLAIN, of_aircraft("hp"), "1 while it is flying", Change.EFFECT),
+    Attribute("x", LENGTH, of_aircraft("x"), "its position, eastwards", Change.STEP),
+    Attribute("y", LENGTH, of_aircraft("y"), "its position, northwards", Change.STEP),
+    Attribute("speed", SPEED, of_aircraft("speed"), "how fast it flies", Change.NOTHING),
     Attribute(
         "heading",
         ANGLE,
@@ -118,13 +118,13 @@ ATTRIBUTES = (
     relative("aspect", ANGLE, "0 when it points at me, and 180 when it points away", costly=True),
     relative("locked", Sort.BOOL, "whether my radar is locked on it"),
     relative("incoming", PLAIN, "the missiles known to be flying at it"),
-    private("missiles", PLAIN, field("missiles"), "the missiles that it has left"),
+    private("missiles", PLAIN, of_aircraft("missiles"), "the missiles that it has left"),
     private("loaded", Sort.BOOL, "senses.loaded(state, {unit})", "whether it can launch now"),
-    private("contacts", PLAIN, field("contact_count"), "how many enemies its radar sees"),
+    private("contacts", PLAIN, of_aircraft("contact_count"), "how many enemies its radar sees"),
     private("searching", Sort.BOOL, "senses.searching(state, {unit})", "its radar is searching"),
     private("locking", Sort.BOOL, "senses.locking(state, {unit})", "its radar holds a lock"),
-    private("searched", Sort.BOOL, field("searched"), "an enemy's searching radar sees it"),
-    private("spiked", Sort.BOOL, field("spiked"), "an enemy's radar is locked on it"),
+    private("searched", Sort.BOOL, of_aircraft("searched"), "an enemy's searching radar sees it"),
+    private("spiked", Sort.BOOL, of_aircraft("spiked"), "an enemy's radar is locked on it"),
     Attribute(
         "threat_bearing",
         ANGLE,
@@ -224,12 +224,14 @@ VOCABULARY = Vocabulary(
         "state['side_starts'][{side}]",
         "state['side_starts'][{side} + 1]",
         "{index}",
-        present=field("hp") + " > 0",
+        present=of_aircraft("hp") + " > 0",
     ),
-    known_enemies=Members("0", field("contact_count", "me"), "senses.contact(state, me, {index})"),
-    side_code=field("side"),
-    type_code=field("type"),
-    role_code=field("role"),
+    known_enemies=Members(
+        "0", of_aircraft("contact_count", "me"), "senses.contact(state, me, {index})"
+    ),
+    side_code=of_aircraft("side"),
+    type_code=of_aircraft("type"),
+    role_code=of_aircraft("role"),
     distance_code="senses.length({ax} - {bx}, {ay} - {by})",
     inside_code=None,
     decides=is_aircraft,

@@ -39,14 +39,16 @@ def is_clear(state: np.void, x: int, y: int, far_x: int, far_y: int, blocking: i
 @inner
 def list_seen(state: np.void, x: int, y: int, sight: int) -> int:
     """Fill `seen_runs` with the cells that fog lets a unit on (x, y) see. Return how many runs."""
-    count = 0
-    if state["has_cover"]:
-        for across, down in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
-            count = cast_shadows(state, x, y, sight, across, down, count)
-        return count
+    count, sees_cover = 0, False
     for row in range(max(y - sight, 0), min(y + sight + 1, state["height"])):
         half, start = half_width(sight, row - y), cell_at(state, 0, row)
-        count = add_run(state, count, start, 1, max(x - half, 0), min(x + half, state["width"] - 1))
+        left, right = max(x - half, 0), min(x + half, state["width"] - 1)
+        count = add_run(state, count, start, 1, left, right)
+        sees_cover |= state["has_cover"] != 0 and next_cover(state, start, 1, left) <= right
+    if sees_cover:
+        count = 0
+        for across, down in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
+            count = cast_shadows(state, x, y, sight, across, down, count)
     return count
 
 
@@ -109,6 +111,9 @@ def cast_shadows(
                 and is_clear(state, x, y, x + across * far, y + down * row, BLOCKS_WATCHING)
             ):
                 count = add_run(state, count, start, across, near, far)
+            if cover > last:
+                beams = add_beam(state, beams, row + 1, low, high)
+                break
             beams = add_beam(state, beams, row + 1, low, min(high, (cover - 0.5) / (row + 0.5)))
             low = max(low, (cover + 0.5) / (row - 0.5))
     return count
