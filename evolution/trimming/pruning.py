@@ -42,9 +42,8 @@ def prune(draft: np.void) -> None:
             # Once a node is passed, its `end` notes the new place of its children's parent.
             home = site_at(draft, site["parent"])["end"]
             owner = node_at(draft, home)
-            if owner["children"] > shape_of(draft, owner)["fewest"] and is_idle(
-                draft, index, owner
-            ):
+            has_spare = owner["children"] > shape_of(draft, owner)["fewest"]
+            if has_spare and is_idle(draft, index, owner):
                 owner["children"] -= 1
                 index = site["end"]
                 continue

@@ -12,7 +12,7 @@ from warlang.evolution.trimming.tidying import CHAINS, NEGATIONS, flattened, fol
 from warlang.runtime.evaluation.evaluator import Evaluator, decision_effort
 from warlang.runtime.evaluation.matches import Played
 from warlang.runtime.program.controller import Kind, Node
-from warlang.runtime.program.genome import Genomes, encode, marked_idle
+from warlang.runtime.program.genome import Genomes
 from warlang.runtime.worlds.scores import FITNESS
 
 # Trials stop at this much work, a few seconds' worth, which is counted alike on every machine.
@@ -20,6 +20,7 @@ MOST_EFFORT = 2 * 10**9
 EFFORT_PER_NODE = 400
 # Where the seed matters, a part goes only if it is idle in so many more games in each lineup.
 CHECKING_GAMES = 2_000
+SHORT_LIST = 8  # children
 
 
 class Replay:
@@ -78,9 +79,8 @@ def simplify(evaluator: Evaluator, team: Node, games: np.ndarray, checks: np.nda
     if effort_of_checks > MOST_EFFORT or any(each.team_learns for each in evaluator.lineups):
         return flat
     check.add(checks)
-    reached = without_dormant(evaluator, flat, np.append(games, checks))
     while replay.effort + check.effort < 2 * MOST_EFFORT:
-        smaller = shrunk(reached if replay.confirms(reached) else flat, replay)
+        smaller = shrunk(flat, replay)
         if (missed := check.differences(smaller)) is None:
             return smaller
         replay.add(missed[: len(games)])
@@ -103,24 +103,12 @@ def shrunk(team: Node, replay: Replay) -> Node:
         team = cuts.team
 
 
-def without_dormant(evaluator: Evaluator, team: Node, games: np.ndarray) -> Node:
-    """Without the branches and rules that no game reached. One replay finds them all."""
-    genomes = Genomes.of([marked_idle(encode(team))])
-    evaluator.play_matches(genomes, games, trace=True)
-    flags = iter(genomes.nodes["dormant"].tolist())
-
-    def reached_part(node: Node) -> tuple[Node, bool]:
-        is_dormant, parts = next(flags), [reached_part(child) for child in node.children]
-        if not is_dormant:
-            return node, True
-        reached = tuple(child for child, is_reached in parts if is_reached)
-        kept = reached if reached and node.production in LISTS else tuple(c for c, _ in parts)
-        return evolve(node, children=kept), bool(reached)
-
-    return reached_part(team)[0]
-
-
 def stand_ins(node: Node) -> Iterator[Node]:
+    # Games seldom reach the end of a long list, and to cut it a child at a time would be slow.
+    kept = SHORT_LIST
+    while node.production in LISTS and kept < len(node.children):
+        yield evolve(node, children=node.children[:kept])
+        kept *= 2
     if node.production in (*CHAINS, *NEGATIONS):
         yield from node.children
     elif node.production == Kind.UNTIL:

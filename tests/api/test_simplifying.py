@@ -47,6 +47,13 @@ def test_what_is_dead_or_idle_goes():
     assert one_line(scenario.simplify("T")) == "AttackClosestBase"
 
 
+def test_a_list_far_longer_than_games_reach_is_cut_whole():
+    needed = "sequence { CheckForAllies, AttackClosestEnemy }, AttackClosestBase, Idle"
+    unreached = ", ".join(LEAVES * 1600)
+    scenario = warlang.loads(f"{PLAIN}tree T {{ selector {{ {needed}, {unreached} }} }}")
+    assert scenario.simplify("T").size == 5
+
+
 def test_rules_that_never_fire_go():
     scenario = warlang.loads(
         PLAIN

@@ -79,6 +79,27 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors_of(target), f"{name}#{anchor}"
 
 
+def test_the_architecture_names_every_package_and_only_files_that_exist():
+    text = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    rows = re.findall(r"^\| `([\w/]+)/` \|.*\| (`.*`) \|$", text, re.MULTILINE)
+    assert [
+        name
+        for folder, names in rows
+        for name in re.findall(r"`(.+?)`", names)
+        if not (ROOT / folder / name).exists()
+    ] == []
+    tops = {folder.partition("/")[0] for folder, _ in rows} - {"examples"}
+    files = [
+        each.relative_to(ROOT).as_posix() for top in tops for each in (ROOT / top).rglob("*.*")
+    ]
+    packages = [each.removesuffix("__init__.py") for each in files if each.endswith("/__init__.py")]
+    assert len(packages) > 30 and [each for each in packages if f"`{each}" not in text] == []
+    named = re.findall(r"`([\w/]+\.(?:py|js))`", text)
+    assert [
+        name for name in named if not any(f"/{each}".endswith(f"/{name}") for each in files)
+    ] == []
+
+
 def test_the_readme_lists_every_page():
     assert [
         page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()

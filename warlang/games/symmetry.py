@@ -1,6 +1,5 @@
 """Whether a scenario's two sides are alike, so that one controller can fairly play both."""
 
-from collections import Counter
 from itertools import product
 
 import numpy as np
@@ -9,14 +8,6 @@ from warlang.compiler.check.files.rewriting import renamed
 from warlang.compiler.model import Model
 from warlang.grammar import syntax
 from warlang.runtime.worlds.setup import Setup
-
-
-def has_same_forces(setup: Setup) -> bool:
-    first, second = (
-        Counter((p.type, p.role, p.hp, p.arrival) for p in setup.placements if p.side == side)
-        for side in range(2)
-    )
-    return first == second and setup.stocks[0] == setup.stocks[1]
 
 
 def has_same_goals(model: Model) -> bool:

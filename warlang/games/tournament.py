@@ -9,11 +9,12 @@ from attrs import asdict, evolve, fields_dict, frozen
 from warlang.compiler.check.names import library_names
 from warlang.compiler.genetics.writer import fresh_names
 from warlang.compiler.model import Model
+from warlang.evolution.methods.league.pairing import has_same_forces
 from warlang.games.playing import Pairings, Schedule, check_game, entries_of, opponent_of
 from warlang.games.results import Results
 from warlang.games.seeds import series_of
 from warlang.games.statistics import wilson_interval
-from warlang.games.symmetry import has_mirrored_starts, has_same_forces, has_same_goals
+from warlang.games.symmetry import has_mirrored_starts, has_same_goals
 from warlang.games.teams import Entrant, Team, assigned, side_index, teams_of
 from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.lineup import by_squad, seed_matters

@@ -9,13 +9,17 @@ from warlang.runtime.evaluation.lineup import Assignment, Lineup, by_squad, line
 from warlang.runtime.worlds.setup import Setup
 
 
-def are_alike(setup: Setup) -> bool:
-    """Whether the sides have the same forces and the same aim, so that one team can play either."""
-    forces = [
+def has_same_forces(setup: Setup) -> bool:
+    first, second = (
         Counter((p.type, p.role, p.hp, p.arrival) for p in setup.placements if p.side == side)
         for side in range(2)
-    ]
-    return forces[0] == forces[1] and setup.stocks[0] == setup.stocks[1] and not setup.wins
+    )
+    return first == second and setup.stocks[0] == setup.stocks[1]
+
+
+def are_alike(setup: Setup) -> bool:
+    """Whether the sides have the same forces and the same aim, so that one team can play either."""
+    return has_same_forces(setup) and not setup.wins
 
 
 def with_sides_swapped(setup: Setup, lineup: Lineup) -> Lineup:
