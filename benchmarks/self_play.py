@@ -3,14 +3,13 @@
 Every search has the same budget. A counter meets only its victim, and is judged on fresh games.
 """
 
-from pathlib import Path
 from statistics import mean
 
 from harness import EXAMPLES, make_parser, size
 
 import warlang
 
-BASES = EXAMPLES / "bases.war"
+FILE, OPPONENT = size(("bases.war", "WorkerRush"), ("kiting.war", "Rush"))
 JUDGING_SEED = 1_000_000  # no search here uses it
 
 
@@ -27,8 +26,8 @@ def margin(scenario: warlang.Scenario, team: object, against: object, games: int
 
 def main() -> None:
     parser = make_parser(__doc__)
-    parser.add_argument("file", nargs="?", type=Path, default=BASES, help="whose sides are alike")
-    parser.add_argument("--opponent", default="WorkerRush")
+    parser.add_argument("file", nargs="?", default=EXAMPLES / FILE, help="whose sides are alike")
+    parser.add_argument("--opponent", default=OPPONENT)
     parser.add_argument("--runs", type=int, default=size(3, 1))
     parser.add_argument("--budget", type=int, default=size(100_000, 1), help="games of each search")
     parser.add_argument("--test", type=int, default=size(250, 1), help="fresh games from each side")
