@@ -23,7 +23,6 @@ class Overrides:
     options: Mapping[str, str] = field(factory=dict)  # of the method
     against: str | None = None
     primitives: str | None = None  # in place of the `from` line
-    allows_ignored_options: bool = False  # as 0.1.0 did, so its runs may have them
 
 
 @frozen

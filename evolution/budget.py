@@ -12,6 +12,7 @@ DEFAULT_EVALUATIONS = 500_000
 # In the units of `work_per_decision`. Unlike a time limit, it ends at the same candidate on every
 # machine. Racing's takes about a minute on two cores, and the others' a sixth of that.
 DEFAULT_WORK, RACING_WORK = 6 * 10**9, 36 * 10**9
+FINISHING_SHARES = 0.1, 0.5  # the least and the most of `seconds` that the search leaves over
 
 
 def positive(_budget: object, attribute: "Attribute[Any]", value: float | None) -> None:
@@ -42,6 +43,19 @@ class Budget:
     until_win: bool = False
     games: int | None = field(default=None, converter=whole, validator=positive)
     target: float | None = field(default=None, converter=optional(float), validator=finite)
+
+    def search_seconds(self, finishing: float) -> float:
+        """Those that are left for searching, if confirming and testing may take so many."""
+        if not self.seconds:
+            return inf
+        fewest, most = (share * self.seconds for share in FINISHING_SHARES)
+        return self.seconds - min(max(finishing, fewest), most)
+
+    def finishing_seconds(self, searched: float) -> float:
+        """Those that are left for confirming and testing, after so many of searching."""
+        if not self.seconds:
+            return inf
+        return max(self.seconds - searched, FINISHING_SHARES[0] * self.seconds)
 
     @property
     def is_stated(self) -> bool:

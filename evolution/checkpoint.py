@@ -3,28 +3,31 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from attrs import asdict
+from attrs import asdict, evolve
 
-from warlang.compiler.model import Model
-from warlang.evolution.first_format import first_format_names
-from warlang.evolution.naming import production_names, renumber
-from warlang.evolution.rounds import SCORE, UNKNOWN
+from warlang.compiler.genetics.typed_grammar import TypedGrammar
+from warlang.evolution.migration import first_format_names, found_teams, production_names
+from warlang.evolution.registry import search_for
+from warlang.evolution.rounds import SCORE
 from warlang.evolution.search import Champion, Search, checked
 from warlang.evolution.tally import HISTORY, MOST_HISTORY, Counts, Tally
-from warlang.runtime.program.genome import NODE, decode, encode
+from warlang.evolution.task import Task
+from warlang.runtime.program.controller import Node
+from warlang.runtime.program.genome import Genomes, decode, encode
 
-FORMAT = 2
-# Raise this when games or searches change, so that the same seed would give a different run.
-ENGINE = 2
+# Of checkpoints and of run folders. Raise it in a release that changes their layout, a game, a
+# search or a default. Older runs then go on from the teams that they had found.
+FORMAT = 3
 SEARCH_PREFIX = "search_"
 CHAMPIONS = ("best", "winner")
 
-Identity = Mapping[str, str | int]  # the engine, and what must be the same for a run to go on
+Identity = Mapping[str, str | int]  # what must be the same for a run to go on
+Arrays = Mapping[str, np.ndarray]
 
 
 class CheckpointError(Exception):
@@ -39,26 +42,35 @@ def checkpoint_bytes(search: Search, tally: Tally, identity: Identity) -> bytes:
         if champion := getattr(tally, name):
             arrays[name] = encode(champion.team)
             header[name] = [champion.fitness, champion.wins, champion.losses]
+    arrays["carried"] = Genomes.of(list(map(encode, tally.carried))).nodes
     arrays |= {"history": tally.history, "cache": tally.cache.saved()}
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
     np.savez(buffer := io.BytesIO(), **arrays)  # type: ignore[arg-type]
     return buffer.getvalue()
 
 
-def restore(file: Path | IO[bytes], search: Search, identity: Identity) -> Tally:
+def restore(file: Path | IO[bytes], task: Task, identity: Identity) -> tuple[Search, Tally]:
+    """If its scores may no longer hold, the search is a new one that starts from its teams."""
     try:
         arrays = read_arrays(file)
         header = json.loads(arrays["header"].tobytes())
         check_header(header, identity)
-        bring_up_to_date(header, arrays, search.task.model)
-        tally = read_tally(header, arrays, search)
-        search.restore({name.removeprefix(SEARCH_PREFIX): array for name, array in arrays.items()})
+        model, tally = task.model, read_tally(header, arrays)
+        names = first_format_names(model) if header["format"] == 1 else header["productions"]
+        is_current = header["format"] == FORMAT and names == production_names(model)
+        stored = {"carried": arrays["carried"]} if is_current else arrays
+        tally.carried = found_teams(stored, names, model)
+        if not (is_current or tally.carried):
+            raise CheckpointError("holds no controller that this scenario can run")
+        search = search_for(starting_from(tally.carried, task))
+        if is_current:
+            restore_state(search, tally, header, arrays)
     except CheckpointError:
         raise
     except Exception as error:
         # Damage surfaces as a dozen kinds of exception, from zipfile, NumPy and json.
         raise CheckpointError(f"is damaged ({error})") from error
-    return tally
+    return search, tally
 
 
 def read_arrays(file: Path | IO[bytes]) -> dict[str, np.ndarray]:
@@ -76,37 +88,37 @@ def check_header(header: Mapping[str, Any], identity: Identity) -> None:
     if header["format"] not in range(1, FORMAT + 1):
         raise CheckpointError(f"is for another format: {header['format']!r}, not {FORMAT}")
     for name, value in identity.items():
-        if name != "engine" and header[name] != value:
+        # Of an older one only the teams are used, and they are checked one by one.
+        if header[name] != value and header["format"] == FORMAT:
             raise CheckpointError(f"is for another {name}: {header[name]!r}, not {value!r}")
 
 
-def bring_up_to_date(
-    header: Mapping[str, Any], arrays: dict[str, np.ndarray], model: Model
-) -> None:
-    """Number the genomes as this model does, and forget scores that may no longer hold."""
-    names = first_format_names(model) if header["format"] == 1 else header["productions"]
-    if names == production_names(model) and header["engine"] == ENGINE:
-        return
-    arrays["cache"] = np.zeros(0, SCORE)
-    for array in arrays.values():
-        if array.dtype == NODE:
-            renumber(array, names, model)
-        elif array.dtype == SCORE:
-            array["fingerprint"] = UNKNOWN
-
-
-def read_tally(header: dict[str, Any], arrays: Mapping[str, np.ndarray], search: Search) -> Tally:
-    blank = asdict(Counts())
-    counts = Counts(**{name: type(blank[name])(header["counts"][name]) for name in blank})
+def read_tally(header: Mapping[str, Any], arrays: Arrays) -> Tally:
+    blank, stored = asdict(Counts()), header["counts"]
+    counts = Counts(**{name: type(blank[name])(value) for name, value in stored.items()})
     history = checked(arrays["history"], HISTORY)
-    is_sound = min(asdict(counts).values()) >= 0 and counts.history_stride and counts.generations
+    is_sound = min(asdict(counts).values()) >= 0 and counts.history_stride
+    is_sound = is_sound and counts.generations > counts.earlier_generations
     if not (is_sound and 0 < len(history) <= MOST_HISTORY and "best" in header):
         raise ValueError("its counts make no sense")
     tally = Tally(counts, row_count=len(history))
     tally.rows[: len(history)] = history
+    return tally
+
+
+def starting_from(teams: Sequence[Node], task: Task) -> Task:
+    if not teams:
+        return task
+    # `eds` would merge several starts into one rule base.
+    starts = teams[:1] if task.plan.method == "eds" else dict.fromkeys([*teams, *task.plan.starts])
+    model = evolve(task.model, plan=(plan := evolve(task.plan, starts=tuple(starts))))
+    return evolve(task, model=model, plan=plan, grammar=TypedGrammar(model))
+
+
+def restore_state(search: Search, tally: Tally, header: Mapping[str, Any], arrays: Arrays) -> None:
     tally.cache.restore(checked(arrays["cache"], SCORE))
     for name in CHAMPIONS:
         if name in header:
             genome = search.read_teams(arrays[name], np.array([0, len(arrays[name])]))[0]
             setattr(tally, name, Champion(decode(genome), *map(float, header[name])))
-    return tally
+    search.restore({name.removeprefix(SEARCH_PREFIX): array for name, array in arrays.items()})

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from enum import StrEnum
 from math import inf
 
-import numpy as np
 from attrs import frozen
 
 from warlang.evolution.budget import Budget
 from warlang.evolution.rounds import Asking, EpisodeRound, Round, Scored
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.search import Champion, Search
-from warlang.evolution.tally import Figures, Tally
+from warlang.evolution.tally import Figures, Tally, games_in
+from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.evaluator import decision_effort
 from warlang.runtime.native.interrupts import handling_ctrl_c
 from warlang.runtime.native.stopwatch import Stopwatch
@@ -22,6 +22,8 @@ PROGRESS_SECONDS = 0.1
 CHECKPOINT_SECONDS = 5.0
 CHECKPOINT_SHARE = 0.02  # of the time, at most
 DECISION_WORK = 24  # what any decision costs, beside the part that grows with the scenario
+# About so many games confirm and test a result, where the seed matters and where it does not.
+FINISHING_GAMES, FIXED_FINISHING_GAMES = 20_000, 1_000
 
 
 class Ending(StrEnum):
@@ -75,7 +77,14 @@ class Driver:
     def seconds(self) -> float:
         return self.earlier_seconds + self.watch.read()
 
+    @property
+    def time_limit(self) -> float:
+        games = FINISHING_GAMES if self.search.task.seed_matters else FIXED_FINISHING_GAMES
+        return self.budget.search_seconds(games * self.seconds / (self.tally.counts.simulated or 1))
+
     def run(self) -> Ending:
+        if self.tally.carried and not self.tally.best:
+            self.score_carried()
         with handling_ctrl_c(self.hear_interrupt), self.watch:
             while not (self.is_cut_short or self.ending()):
                 self.step()
@@ -86,10 +95,20 @@ class Driver:
             self.report(None)
         return self.ending() or Ending.BUDGET
 
+    def score_carried(self) -> None:
+        """A new search's first generation stands in for the old one's last, outside the budget."""
+        tally, counts, fresh = self.tally, self.tally.counts, Tally()
+        ending = Driver(self.search, Budget(generations=1), fresh, stop=self.stop).run()
+        if ending is Ending.INTERRUPTED:
+            raise KeyboardInterrupt
+        tally.best, tally.winner, tally.cache = fresh.best, fresh.winner, fresh.cache
+        counts.earlier_generations = counts.generations - 1
+        counts.first_win = fresh.counts.first_win and (counts.first_win or counts.evaluations)
+
     def step(self) -> None:
         """Play one generation, or as much of it as the budget allows."""
-        search, tally = self.search, self.tally
-        asking, scored = search.generation(tally.counts.generations), None
+        search, tally, counts = self.search, self.tally, self.tally.counts
+        asking, scored = search.generation(counts.generations - counts.earlier_generations), None
         with self.interruptible():
             asked = next(asking)
         if not self.is_interrupted:
@@ -100,74 +119,90 @@ class Driver:
             self.checkpoint()
         if scored is None:
             return
-        later = self.play_on(asking, scored)
-        if later is None and not self.is_cut_short:
+        rounds = [scored]
+        is_whole = self.play_on(asking, rounds)
+        if not (is_whole or self.is_cut_short):
             self.is_cut_short = True
             self.checkpoint()
-        if later is not None or tally.best is None:
-            rounds = [scored, *(later or ())]
+        if is_whole or tally.best is None:
             self.scorer.remember(asked, scored)
-            tally.count(rounds, top or self.follow(scored), sum(map(self.work_of, rounds)))
+            tally.count(rounds, top or self.follow(rounds), sum(map(self.work_of, rounds)))
+        else:
+            counts.simulated += games_in(rounds)
         if not self.is_cut_short and self.watch.read() >= self.next_save:
             self.checkpoint()
 
-    def follow(self, scored: Scored) -> Figures:
-        """A first race that is abandoned has no leader, and its best candidate must do."""
-        top = int(scored.scores["fitness"].argmax())
+    def follow(self, rounds: list[Scored]) -> Figures:
+        """A first race that is abandoned has no leader, and the best of its last heat must do."""
+        last = rounds[-1]
+        top = int(last.scores["fitness"].argmax())
         leader = self.search.leader or Champion.of(
-            self.search.written(scored.teams[top]), scored.scores[top]
+            self.search.written(last.teams[top]), last.scores[top]
         )
-        return self.tally.follow(leader, len(scored))
+        return self.tally.follow(leader, len(rounds[0]))
 
     def play_candidates(self, asked: Round | EpisodeRound) -> Scored | None:
         """As many as the budget allows, or as were scored before Ctrl-C."""
         allowed = (self.budget.evaluations or inf) - self.tally.counts.evaluations
+        affordable = self.games_left() / asked.games_each
+        if affordable < 1 and not self.tally.best:
+            raise WarError(
+                f"a budget of {self.budget.games:,} games is too small: "
+                f"one candidate plays {asked.games_each:,}"
+            )
+        # Outside a race the cache answers for some candidates, so more may be affordable.
+        if self.search.races or affordable < 1:
+            allowed = min(allowed, affordable)
+        if allowed < 1:
+            return None
         asked = asked if allowed >= len(asked.teams) else asked.first(int(allowed))
         scored = None
         with self.interruptible():
             for so_far in self.scorer.scoring(asked):
-                last = None if self.search.races else self.last_within_budget(so_far)
+                last = None if self.search.races else self.last_within_budget(asked, so_far)
                 scored = so_far if last is None else so_far.first(last + 1)
                 self.report_if_due(scored)
                 if last is not None or self.is_out_of_time():
                     break
         return scored
 
-    def play_on(self, asking: Asking[None], scored: Scored) -> list[Scored] | None:
-        """The results of a generation's later rounds, or None if it had to be abandoned."""
-        rounds: list[Scored] = []
+    def play_on(self, asking: Asking[None], rounds: list[Scored]) -> bool:
+        """Add the results of a generation's later rounds. False if it had to be abandoned."""
         while True:
             try:
-                asked = asking.send(rounds[-1] if rounds else scored)
+                asked = asking.send(rounds[-1])
             except StopIteration:
-                return rounds
-            count = len(rounds)
+                return True
+            count, games = len(rounds), len(asked.teams) * asked.games_each
+            if self.is_out_of_time() or games_in(rounds) + games > self.games_left():
+                return False
             with self.interruptible():
-                for so_far in () if self.is_out_of_time() else self.scorer.scoring(asked):
-                    self.report_if_due(scored)
+                for so_far in self.scorer.scoring(asked):
+                    self.report_if_due(rounds[0])
                     if len(so_far) == len(asked.teams):
                         rounds.append(so_far)
                     elif self.is_out_of_time():
                         break
             if len(rounds) == count:
-                return None
+                return False
+
+    def games_left(self) -> float:
+        return (self.budget.games or inf) - self.tally.counts.simulated
 
     def work_of(self, scored: Scored) -> int:
         return int(scored.scores["decisions"].sum()) * self.work_per_decision
 
-    def last_within_budget(self, scored: Scored) -> int | None:
+    def last_within_budget(self, asked: Round | EpisodeRound, scored: Scored) -> int | None:
         """The candidate with which the budget ends, if it is one of these.
 
         It goes by the candidates' order, so it is the same however the games were shared out.
         """
         budget, counts, scores = self.budget, self.tally.counts, scored.scores
-        ends = np.zeros(len(scores), bool)
+        ends = scores["games"].cumsum() + asked.games_each > self.games_left()
         if budget.until_win:
             ends |= scores["wins"] == 1
         if budget.target is not None:
             ends |= scores["fitness"] >= budget.target
-        if budget.games:
-            ends |= scores["games"].cumsum() >= budget.games - counts.simulated
         if budget.work:
             work = scores["decisions"].cumsum() * self.work_per_decision
             ends |= work >= budget.work - counts.work
@@ -178,14 +213,14 @@ class Driver:
         return max(
             (counts.evaluations + evaluations) / (budget.evaluations or inf),
             counts.generations / (budget.generations or inf),
-            self.seconds / (budget.seconds or inf),
+            self.seconds / self.time_limit,
             (counts.simulated + games) / (budget.games or inf),
             (counts.work + work) / (budget.work or inf),
         )
 
     def is_out_of_time(self) -> bool:
         is_halted = self.is_interrupted or self.is_stopped or self.stop.is_set()
-        return is_halted or self.seconds >= (self.budget.seconds or inf)
+        return is_halted or self.seconds >= self.time_limit
 
     def ending(self) -> Ending | None:
         budget, counts, best = self.budget, self.tally.counts, self.tally.best
@@ -224,12 +259,8 @@ class Driver:
         leaders = [(best.fitness, best.wins)] if best else []
         evaluations = games = work = 0
         if pending:
+            evaluations, games, work = len(pending), games_in([pending]), self.work_of(pending)
             scores = pending.scores
-            evaluations, games, work = (
-                len(scores),
-                int(scores["games"].sum()),
-                self.work_of(pending),
-            )
             leaders += [] if self.search.races else [scores.item(scores["fitness"].argmax())[:2]]
         progress = Progress(
             counts.generations,

@@ -57,6 +57,10 @@ class Round:
                 digest.update(self.rivals.nodes[name].tobytes())
         return np.uint64(int.from_bytes(digest.digest()))
 
+    @property
+    def games_each(self) -> int:
+        return len(self.games)
+
     def first(self, count: int) -> "Round":
         return evolve(self, teams=self.teams.first(count))
 
@@ -69,6 +73,10 @@ class EpisodeRound:
     lineups: Sequence[int]
     seeds: np.ndarray  # one for each episode
     encounters: int
+
+    @property
+    def games_each(self) -> int:
+        return len(self.lineups) * len(self.seeds) * self.encounters
 
     def first(self, count: int) -> "EpisodeRound":
         return evolve(self, teams=self.teams.first(count))

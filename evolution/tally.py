@@ -8,6 +8,7 @@ from attrs import define, field
 from warlang.evolution.cache import ScoreCache
 from warlang.evolution.rounds import Scored
 from warlang.evolution.search import Champion
+from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import decode
 
 MOST_HISTORY = 1 << 15  # rows; past this, every other row is dropped
@@ -29,6 +30,10 @@ HISTORY = np.dtype(
 Figures = tuple[float, float, float]  # fitness, and the shares of games won and lost
 
 
+def games_in(rounds: Sequence[Scored]) -> int:
+    return sum(int(each.scores["games"].sum()) for each in rounds)
+
+
 @define
 class Counts:
     generations: int = 0
@@ -38,6 +43,7 @@ class Counts:
     seconds: float = 0.0
     first_win: int = 0  # the number of the first candidate to win every game, if any has
     history_stride: int = 1
+    earlier_generations: int = 0  # before the present search began from `carried` teams
 
 
 @define
@@ -48,6 +54,7 @@ class Tally:
     rows: np.ndarray = field(factory=lambda: np.zeros(MOST_HISTORY, HISTORY))
     row_count: int = 0
     cache: ScoreCache = field(factory=ScoreCache)
+    carried: Sequence[Node] = ()  # what the run had found when games or searches changed
 
     @property
     def history(self) -> np.ndarray:
@@ -83,7 +90,7 @@ class Tally:
         size = len(scores)
         counts.generations += 1
         counts.evaluations += size
-        counts.simulated += sum(int(each.scores["games"].sum()) for each in rounds)
+        counts.simulated += games_in(rounds)
         counts.work += work
         self.make_room()
         self.rows[self.row_count] = (

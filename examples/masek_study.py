@@ -67,8 +67,8 @@ def main() -> None:
                 generations=arguments.generations or GENERATIONS[name],
                 seed=seed,
                 workers=arguments.workers,
-                out=arguments.out / arguments.variant / f"{name}-{mutation}-{crossover}",
-                resume=True,
+                out=(out := arguments.out / arguments.variant / f"{name}-{mutation}-{crossover}"),
+                resume=(out / "run.json").exists(),
                 report=False,
             )
             for seed, (mutation, crossover) in settings

@@ -43,7 +43,7 @@ __all__ = [
 
 RENDERERS.update(
     notebook=lambda shown: import_module("warlang.report.pages.notebook").notebook_html(shown),
-    page=lambda shown: import_module("warlang.report.pages.writing").page_of(shown).html(),
+    page=lambda shown: import_module("warlang.report.pages.writing").page_of(shown, True).html(),
     svg=lambda controller: import_module("warlang.export").to_svg(controller),
 )
 

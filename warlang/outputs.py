@@ -32,7 +32,7 @@ def check_output(path: Path, content: str | bytes = b"") -> None:
         raise WarError(f"{path}: there is no folder `{path.parent}`")
     if not all(os.access(each, os.W_OK) for each in (target.parent, target) if each.exists()):
         raise WarError(f"{path}: this cannot be written to")
-    loses_nothing = not path.exists() or file_digest(path) in map(digest_of, (b"", content))
+    loses_nothing = not path.exists() or file_digest(path) in (digest_of(b""), digest_of(content))
     if not (loses_nothing or receipt_for(path).exists()):
         raise WarError(
             f"{path}: this file holds something that warlang did not write to it, so it is left "

@@ -998,12 +998,6 @@ class NoLeague(Error):
     hint = "use `racing`, which is the default, or name fixed opponents"
 
 
-class IgnoredOption(Error):
-    option: str
-    reason: str
-    message = "`{option}` would be ignored {reason}"
-
-
 class NoUsableAction(Error):
     reason: str
     message = "evolution has no usable action"

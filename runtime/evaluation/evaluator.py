@@ -46,6 +46,7 @@ class Evaluator:
         if not isinstance(workers, WorkerPool):
             workers = WorkerPool(setup, code, workers, shortcuts)
         self.setup, self.pool, self.threads = setup, workers, workers.threads
+        self.games_played = 0
         self.take_lineups(lineups)
         workers.start_compiling()
 
@@ -74,6 +75,7 @@ class Evaluator:
     def share(self, job: Any, batch: Any, jobs: int, games: int) -> None:
         """Do a `shared` job that takes lineups and a batch."""
         self.pool.share(job, (self.packed, batch), jobs, games)
+        self.games_played += games
 
     def play_matches(
         self, teams: Genomes, matches: np.ndarray, *, survivors: bool = False, trace: bool = False

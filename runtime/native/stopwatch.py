@@ -33,4 +33,6 @@ class Stopwatch(event.TimingListener):  # type: ignore[misc]
         return self.duration if self.done else 0.0
 
     def read(self) -> float:
-        return time.perf_counter() - self.began - self.compiling
+        """Another thread may read it while this one compiles, and it then stands still."""
+        now: float = self._ts if self._depth else time.perf_counter()
+        return now - self.began - self.compiling

@@ -5,7 +5,6 @@ import pytest
 import warlang
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.writer import scenario_text
-from warlang.compiler.model import Overrides
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.registry import vocabulary_of
 
@@ -120,9 +119,3 @@ def test_an_evolved_controller_has_a_name_that_can_be_read_back():
     model = model_from_text(roles)
     team = Node(Kind.TEAM, 0, (model.controllers["Rush"],) * len(model.plan.members))
     assert model_from_text(scenario_text(model, team)).setup == model.setup
-
-
-def test_an_option_that_a_command_gives_is_refused_if_it_would_be_ignored():
-    overrides = Overrides(method="gp", options={"tournament": "9"})
-    with pytest.raises(warlang.WarError, match="would be ignored under `selection sus`"):
-        model_from_text(field() + "evolve tree for blue", overrides=overrides)

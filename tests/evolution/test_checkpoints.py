@@ -2,7 +2,7 @@
 
 import io
 import json
-import shutil
+import re
 from pathlib import Path
 
 import pytest
@@ -10,54 +10,42 @@ import pytest
 import warlang
 from warlang.compiler.genetics.writer import team_text
 from warlang.evolution.budget import Budget
-from warlang.evolution.checkpoint import ENGINE, checkpoint_bytes, restore
+from warlang.evolution.checkpoint import checkpoint_bytes, restore
 from warlang.evolution.driver import Driver
-from warlang.evolution.first_format import with_first_defaults
 from warlang.evolution.registry import search_for
-from warlang.evolution.scoring import Scorer
 from warlang.evolution.tally import Tally
 from warlang.evolution.task import Task
 
-RELEASED = Path(__file__).parents[1] / "released" / "runs"
-BRED = [RELEASED / name for name in ("gp", "elites", "elites-held-out", "air-tree")]
+RELEASED = Path(__file__).parents[1] / "released"
+RUNS = sorted(path.parent for path in RELEASED.glob("**/runs/*/run.json"))
 
 
-@pytest.mark.parametrize("folder", BRED, ids=lambda path: path.name)
-def test_a_released_champion_scores_what_it_scored_then(folder):
-    seed = json.loads((folder / "run.json").read_text())["seed"]
-    model = with_first_defaults(warlang.load(folder / "resolved.war").model)
-    search = search_for(Task.of(model, seed, workers=1))
-    best = restore(folder / "checkpoint.npz", search, {}).best
-    assert Scorer(search.task).answer(search.judge(best.team)) == best
+@pytest.mark.parametrize("folder", RUNS, ids=lambda path: str(path.relative_to(RELEASED)))
+def test_a_released_checkpoint_gives_the_controllers_that_it_had_found(folder):
+    model, method = (
+        warlang.load(folder / "resolved.war").model,
+        json.loads((folder / "run.json").read_text())["method"],
+    )
+    search, tally = restore(folder / "checkpoint.npz", Task.of(model, 1, workers=1), {})
+    assert tally.best is None and search.task.plan.starts[0] == tally.carried[0]
+    if method in ("gp", "elites"):
+        # Their result is what is left of the fittest candidate after simplifying.
+        found = names_in(team_text(model, tally.carried[0]))
+        result = (folder / "best.war").read_text().partition("tree Evolved")[2].partition("\n}")[0]
+        assert {each.name for each in model.productions} & names_in(result) <= found
+        assert names_in(result) & found
 
 
-def test_a_released_run_keeps_its_defaults_however_often_it_is_resumed(warc):
-    shutil.copytree(RELEASED / "elites", "run")
-    earlier = json.loads(Path("run/run.json").read_text())["result"]
-    for more in (1, 2):
-        budget = f"--generations {earlier['generations'] + more}"
-        done = warc(f"evolve run/resolved.war --resume --out run --no-report --json {budget}")
-        result = json.loads(done.stdout)
-        assert result["method"] == "elites" and "test_win_ratio" not in result
-        assert result["fitness"] >= earlier["fitness"]
-    assert warlang.load("run/best.war").model.plan.jitter == 0
-
-
-def test_a_released_block_without_a_fitness_keeps_the_old_one(example):
-    text = example("masek/plain").partition("  fitness")[0] + "}"
-    old = warlang.Scenario(with_first_defaults(warlang.loads(text).model))
-    units = (game := old.play()).units
-    assert game.fitness == sum(unit.hp * (1 if unit.side == "blue" else -1) for unit in units) != 0
+def names_in(text):
+    return set(re.findall(r"\b[A-Z]\w+", re.sub("#.*", "", text)))
 
 
 def test_a_checkpoint_follows_names_when_numbers_move(example):
     text = example("random_chokepoint")
     added = "condition Early(time: 3..9 ticks) = elapsed < time\naction Plug"
     models = [warlang.loads(each).model for each in (text, text.replace("action Plug", added))]
-    before, after = (search_for(Task.of(model, 1, workers=1)) for model in models)
-    Driver(before, Budget(generations=1), tally := Tally()).run()
-    saved = io.BytesIO(checkpoint_bytes(before, tally, {"engine": ENGINE}))
-    best = restore(saved, after, {}).best
-    assert team_text(models[1], best.team) == team_text(models[0], tally.best.team)
-    assert before.state().keys() == after.state().keys()
-    assert any((before.state()[name] != array).any() for name, array in after.state().items())
+    before, after = (Task.of(model, 1, workers=1) for model in models)
+    Driver(search := search_for(before), Budget(generations=1), tally := Tally()).run()
+    carried = restore(io.BytesIO(checkpoint_bytes(search, tally, {})), after, {})[1].carried
+    assert team_text(models[1], carried[0]) == team_text(models[0], tally.best.team)
+    assert len(carried) > 1

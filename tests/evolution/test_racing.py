@@ -128,7 +128,10 @@ def test_a_block_that_the_shape_cannot_hold_is_searched_freely(more, space):
 
 
 def test_a_unit_that_no_branch_applies_to_says_that_it_waits():
-    text = ford(more="start Lazy") + "reactive tree Lazy { Attack(Exposed) }"
+    text = (
+        ford(more="start Lazy\nfrom Attack, Exposed, Idle")
+        + "reactive tree Lazy { Attack(Exposed) }"
+    )
     run = warlang.loads(text).evolve(seed=1, evaluations=1, options=SMALL)
     assert run.best.count("Idle  # nothing else applies") == 2
 

@@ -2,17 +2,13 @@
 
 import csv
 import json
-import os
 import shutil
-import time
 from pathlib import Path
 
 import pytest
 
 import warlang
 from warlang.runs.folder import Folder
-from warlang.runs.request import Request, reloader
-from warlang.sweeps.jobs import jobs_of
 
 RELEASED = Path(__file__).parents[1] / "released"
 RUNS = sorted(path.parent for path in (RELEASED / "runs").rglob("run.json"))
@@ -25,11 +21,7 @@ def contents(folder):
 
 
 def copied(source, name):
-    """All of one age, whatever order they were checked out in."""
-    shutil.copytree(source, name)
-    for path in Path(name).rglob("*"):
-        os.utime(path, (time.time() - 60,) * 2)
-    return Path(name)
+    return shutil.copytree(source, Path(name))
 
 
 def history(path):
@@ -47,7 +39,10 @@ def test_a_released_run_opens_whole_and_goes_on(warc, source):
     budget = f"--generations {earlier['generations'] + 1}"
     done = warc(f"evolve run/resolved.war --resume --out run --no-report --json {budget}")
     assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout)["generations"] == earlier["generations"] + 1
+    result = json.loads(done.stdout)
+    assert result["generations"] == earlier["generations"] + 1
+    assert result["method"] == earlier["method"]
+    assert warc(RESUME).returncode == 0
     assert contents(folder / "format-1") == before
     # The last generation may have been cut short, and is then played again.
     old, new = history(source / "history.csv")[:-1], history(folder / "history.csv")
@@ -55,30 +50,25 @@ def test_a_released_run_opens_whole_and_goes_on(warc, source):
     assert not list(folder.rglob("*.2.*"))
 
 
-@pytest.mark.parametrize(
-    ("edit", "is_recent"),
-    [
-        (lambda text: text + "# My note.\n", False),
-        (lambda text: text.replace("3000 ticks", "2000 ticks"), False),
-        (lambda text: text.replace("AttackClosestEnemy\n", "Idle\n", 1), True),
-    ],
-    ids=["a comment", "the scenario", "the tree"],
-)
-def test_the_users_files_in_a_released_run_stay(warc, edit, is_recent):
-    folder = copied(RELEASED / "runs" / "elites", "run")
-    original = (folder / "best.war").read_text()
-    mine = {"best.war": edit(original), "winner.war": original, "tactics/tactic-09.war": original}
-    assert mine["best.war"] != original
-    for name, text in mine.items():
-        (folder / name).write_text(text)
-        if not is_recent:
-            os.utime(folder / name, (0, 0))
-    assert warc("evolve run/resolved.war --resume --out run --no-report").returncode == 0
-    assert {name: (folder / name).read_text() for name in mine} == mine
-    assert (folder / "best.2.war").exists()
+@pytest.mark.parametrize(("runs", "place"), [("runs", "format-1"), ("format-2/runs", ".")])
+def test_an_edit_to_a_released_run_is_not_lost(warc, runs, place):
+    folder = copied(RELEASED / runs / "elites", "run")
+    for name in ("best.war", "notes.war"):
+        (folder / name).write_text("mine")
+    assert warc(RESUME).returncode == 0
+    assert (folder / place / "best.war").read_text() == (folder / "notes.war").read_text() == "mine"
 
 
-def test_a_released_sweep_opens_whole_and_goes_on_with_its_own_seeds(warc):
+def test_a_released_run_refuses_another_scenario_and_stays_as_it_was(warc):
+    folder = copied(SECOND / "runs" / "racing", "run")
+    assert "have changed" in warc("evolve plain.war --resume --out run").stderr
+    assert (
+        contents(folder).items() - {(Path(".lock"), b"")}
+        == contents(SECOND / "runs" / "racing").items()
+    )
+
+
+def test_a_released_sweep_opens_whole_and_its_runs_keep_their_seeds(warc):
     source = RELEASED / "runs" / "sweep"
     copied(source, "sweep")
     for name in ("plain.war", "escort.war"):
@@ -89,8 +79,10 @@ def test_a_released_sweep_opens_whole_and_goes_on_with_its_own_seeds(warc):
         (1, 10, 0), (2, 10, 0), (3, 24, 0.37), (4, 35.25, 0.69),
     ]  # fmt: skip
     assert Path("sweep/format-1/results.csv").read_bytes() == (source / "results.csv").read_bytes()
-    more = warc(f"{line} --runs 2 --evaluations 300").stdout.splitlines()
-    assert [json.loads(each)["seed"] for each in more] == list(range(1, 9))
+    more = [json.loads(each) for each in warc(f"{line} --runs 2").stdout.splitlines()]
+    assert [run["seed"] for run in more] == [1, 2, 3, 4, 2, 3, 4, 5]
+    # The old runs have played today's games too.
+    assert all(run["judged_on"] == "held-out" and run["evaluations"] == 200 for run in more)
     assert not list(Path("sweep").rglob("*.2.csv"))
 
 
@@ -109,13 +101,6 @@ def test_a_released_sweep_goes_on_with_the_method_and_options_that_it_had(warc, 
     assert json.loads(done.stdout)["generations"] == 4
 
 
-def test_a_released_sweep_keeps_the_default_budget_that_it_had():
-    scenario = warlang.load(RELEASED / "examples" / "plain.war")
-    request = Request(seed=1, first_defaults=True)
-    (job,) = jobs_of([reloader(scenario.model)], request, {}, 1, same_seeds=False)
-    assert (job.request.budget.evaluations, job.request.budget.work) == (500_000, 6 * 10**9)
-
-
 @pytest.mark.parametrize("source", sorted(SECOND.glob("runs/*")), ids=lambda path: path.name)
 def test_a_run_of_format_2_opens_whole_and_goes_on(warc, source):
     folder, record = copied(source, "run"), json.loads((source / "run.json").read_text())
@@ -129,6 +114,7 @@ def test_a_run_of_format_2_opens_whole_and_goes_on(warc, source):
     assert (result["generations"], result["method"]) == (generations, record["method"])
     old, new = history(source / "history.csv")[:-1], history(folder / "history.csv")
     assert old and new[: len(old)] == old
+    assert contents(folder / "format-2") == contents(source)
     assert not list(folder.rglob("*.2.*"))
 
 

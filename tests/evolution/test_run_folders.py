@@ -5,9 +5,7 @@ import hashlib
 import json
 import os
 import shutil
-import signal
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +18,22 @@ from warlang.runs.saving import save_result
 from warlang.views import RENDERERS
 
 EVOLVE = "evolve plain.war --no-report --out run"
-# The command, with a checkpoint after nearly every generation.
-EAGER = (
-    "import sys; from warlang.evolution import driver; from warlang.cli import main;"
-    "driver.CHECKPOINT_SECONDS, driver.CHECKPOINT_SHARE = 0, 0.5; sys.exit(main(sys.argv[1:]))"
-)
+# The command, with a checkpoint after every generation, which is sent a signal at its third.
+SIGNALLED = """
+import signal, sys
+from warlang.cli import main
+from warlang.evolution import driver
+
+def step(self, step=driver.Driver.step):
+    self.next_save = 0
+    step(self)
+    if self.tally.counts.generations == 3:
+        signal.raise_signal(getattr(signal, sys.argv[1]))
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+driver.Driver.step = step
+sys.exit(main(sys.argv[2:]))
+"""
 
 
 def contents(folder):
@@ -32,15 +41,12 @@ def contents(folder):
 
 
 def results(folder):
+    """Without those that were set aside."""
     return {
-        name: data for name, data in contents(folder).items() if name.suffix in (".war", ".csv")
+        name: data
+        for name, data in contents(folder).items()
+        if name.suffix in (".war", ".csv") and "others" not in name.parts
     }
-
-
-def wait_for(path, process):
-    while not Path(path).exists():
-        assert process.poll() is None, process.communicate()
-        time.sleep(0.01)
 
 
 def test_best_war_replays_to_the_reported_fitness(warc):
@@ -85,10 +91,9 @@ def test_a_run_never_overwrites_another(warc):
     assert contents(first) == before
 
 
-@pytest.mark.parametrize("flag", ["", "--resume"])
-def test_a_file_of_the_users_is_never_overwritten(warc, flag):
+def test_a_file_of_the_users_is_never_overwritten(warc):
     Path("best.war").write_text("mine")
-    refused = warc(f"evolve plain.war --out . {flag}")
+    refused = warc("evolve plain.war --out .")
     assert refused.returncode == 1 and "would overwrite `best.war`" in refused.stderr
     assert Path("best.war").read_text() == "mine"
 
@@ -127,26 +132,20 @@ def test_resume_finds_the_latest_run(warc):
 
 @pytest.mark.parametrize("method", ["gp", "elites"])
 def test_a_killed_run_resumes_to_the_same_result(warc, spawn, method):
-    asked = f"--seed 2 --method {method} --evaluations 30000"
+    asked = f"--seed 2 --method {method} --evaluations 2000"
     environment = os.environ | {"PYTHONHASHSEED": "7"}
-    process = spawn("-c", EAGER, *f"{EVOLVE} {asked} --workers 2".split(), env=environment)
-    wait_for("run/checkpoint.npz", process)
-    time.sleep(0.03)
-    process.kill()
+    words = f"SIGTERM {EVOLVE} {asked} --workers 2".split()
+    process = spawn("-c", SIGNALLED, *words, env=environment)
     assert process.wait() != 0 and not Path("run/best.war").exists()
+    assert Path("run/checkpoint.npz").exists()
     assert warc(f"{EVOLVE} --resume --workers 1").returncode == 0
     warc(f"evolve plain.war --no-report --out whole {asked}")
     assert results("run") == results("whole")
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs SIGINT")
 def test_ctrl_c_keeps_the_best_so_far(warc, spawn):
-    process = spawn(
-        "-c", EAGER, *f"{EVOLVE} --seed 2 --evaluations 100000000 --json".split(),
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )  # fmt: skip
-    wait_for("run/checkpoint.npz", process)
-    process.send_signal(signal.SIGINT)
+    words = f"SIGINT {EVOLVE} --seed 2 --evaluations 100000000 --json".split()
+    process = spawn("-c", SIGNALLED, *words)
     line = json.loads(process.communicate()[0])
     assert process.returncode == 130 and line["ending"] == "interrupted"
     assert warlang.load("run/best.war").play().fitness == line["fitness"]
@@ -268,8 +267,9 @@ def test_a_run_saved_by_the_first_release_still_resumes(warc, method):
     done = warc("evolve run/resolved.war --out run --resume --generations 30 --no-report --json")
     after = np.genfromtxt("run/history.csv", None, delimiter=",", names=True)
     assert 0 < len(before) < len(after) == 30 and after[: len(before)].tolist() == before.tolist()
-    fitness = warlang.load("run/best.war").play().fitness
-    assert fitness == json.loads(done.stdout)["fitness"] >= before["best_fitness"][-1]
+    line = json.loads(done.stdout)
+    games = warlang.load("run/best.war").play_games(8, seed=line["seed"], training=True)
+    assert line["fitness"] == pytest.approx(np.mean([game.fitness for game in games]))
 
 
 def test_out_may_not_be_a_file(warc):
@@ -313,13 +313,10 @@ def test_resuming_leaves_the_users_edits_and_files_alone(warc, caplog, more):
     assert Path("run/best.war").exists() and not Path("run/best.3.war").exists()
 
 
-def test_a_run_that_starts_again_keeps_the_better_result_until_it_catches_up(
-    plain, here, monkeypatch
-):
+def test_a_run_that_starts_again_sets_its_earlier_result_aside(plain, here, monkeypatch):
     monkeypatch.setattr("warlang.evolution.driver.PROGRESS_SECONDS", 0)
     asked = {"seed": 1, "evaluations": 3000, "out": "run", "report": False}
     first = plain.evolve(**asked)
-    before = results("run")
     Path("run/checkpoint.npz").unlink()
 
     def press_ctrl_c(progress):
@@ -328,40 +325,76 @@ def test_a_run_that_starts_again_keeps_the_better_result_until_it_catches_up(
 
     with pytest.raises(KeyboardInterrupt) as caught:
         plain.evolve(**asked, resume=True, progress=press_ctrl_c)
-    assert caught.value.run.fitness < first.fitness and results("run") == before
+    assert caught.value.run.fitness < first.fitness
+    assert Path("run/best.war").read_text() == caught.value.run.source
+    assert Path("run/others/best-3000.war").read_text() == first.source
     assert plain.evolve(**asked, resume=True).source == first.source
 
 
+@pytest.mark.parametrize("ending", ["budget", "interrupted"])
+def test_held_out_games_choose_nothing_and_no_result_is_lost(here, ending):
+    folder = Folder(here, "run.json")
+    for text, count, wins in (("a", 10, 0.9), ("b", 10, 0.5), ("c", 20, 0.1), ("c", 30, 0.1)):
+        figures = {"evaluations": count, "ending": ending, "test_win_ratio": wins}
+        save_result(folder, {"best.war": text}, figures)
+        assert Path("best.war").read_text() == text
+        assert json.loads(Path("run.json").read_text())["result"] == figures
+    assert contents("others") == {Path("best-10.war"): b"a", Path("best-10-2.war"): b"b"}
+
+
 @pytest.mark.parametrize(
-    ("wins", "ending", "best", "others"),
-    [
-        (0.95, "budget", "later", {}),
-        (0.88, "budget", "later", {"best-10.war": b"first"}),
-        (0.5, "budget", "first", {"best-20.war": b"later"}),
-        (0.88, "interrupted", "first", {"best-20.war": b"later"}),
-    ],
+    ("first", "then"), [("--generations 13", "--generations 25"), ("--games 700", "--games 3000")]
 )
-def test_a_longer_run_takes_best_war_unless_it_is_worse(here, wins, ending, best, others):
-    folder = Folder(here, "run.json")
-    for text, count, ratio, end in (("first", 10, 0.9, "budget"), ("later", 20, wins, ending)):
-        tested = {"test_win_ratio": ratio, "test_win_interval": [ratio - 0.03, ratio + 0.03]}
-        figures = {"evaluations": count, "fitness": count, "ending": end, **tested}
-        save_result(folder, {"best.war": text, "history.csv": text}, figures)
-    assert Path("best.war").read_text() == Path("history.csv").read_text() == best
-    assert {str(name): text for name, text in contents("others").items()} == others
-    kept = json.loads(Path("run.json").read_text())["result"]
-    assert kept["evaluations"] == (10 if best == "first" else 20)
+def test_a_resumed_league_equals_an_unbroken_one(warc, first, then):
+    Path("duel.war").write_text(
+        """use tactics
+        map 12 x 6
+        side blue { place Light at (0, 1), place Ranged at (0, 4), control Rush }
+        side red { place Light at (11, 4), place Ranged at (11, 1), control Rush }
+        clash random
+        limit 600 ticks
+        evolve reactive tree for blue per type { against self, Rush
+          test 100 }"""
+    )
+    line = "evolve duel.war --seed 3 --option batch=32 --option parents=4 --no-report --workers 1"
+    warc(f"{line} --out run {first}")
+    earlier = Path("run/best.war").read_bytes()
+    warc(f"{line} --out run {then} --resume")
+    warc(f"{line} --out whole {then}")
+    assert results("run") == results("whole")
+    assert earlier in contents("run").values()
 
 
-def test_a_finished_result_replaces_an_interrupted_one_that_was_only_luckier(here):
-    folder = Folder(here, "run.json")
-    for ending, wins, interval in (
-        ("interrupted", 0.92, [0.85, 0.96]),
-        ("budget", 0.9, [0.87, 0.92]),
-    ):
-        figures = {"evaluations": 10, "fitness": 1, "ending": ending, "test_win_ratio": wins}
-        save_result(folder, {"best.war": ending}, {**figures, "test_win_interval": interval})
-    assert Path("best.war").read_text() == "budget"
+@pytest.mark.parametrize("command", ["evolve", "sweep"])
+def test_a_mistyped_folder_is_not_resumed(warc, plain, command):
+    line = f"{command} plain.war --evaluations 10 --no-report --out"
+    warc(f"{line} first")
+    Path("empty").mkdir()
+    for name in ("frist", "empty", "deep/er"):
+        refused = warc(f"{line} {name} --resume")
+        assert refused.returncode == 1 and "here to resume\nhint: name `first`" in refused.stderr
+    with pytest.raises(warlang.WarError, match="no run here to resume"):
+        plain.evolve(out="frist", resume=True)
+    assert sorted(path.name for path in Path().iterdir()) == ["empty", "first", "plain.war"]
+    assert not contents("empty")
+
+
+@pytest.mark.parametrize("name", ["checkpoint.npz", "run.json", "best.war", "tactic-01.war"])
+def test_a_file_that_is_in_use_does_not_end_the_run(warc, monkeypatch, name):
+    """As on Windows. A checkpoint's file never comes free, and the others at each second try."""
+    refusals, replace = [], os.replace
+
+    def replace_if_free(source, target):
+        if Path(target).name == name:
+            refusals.append(name == "checkpoint.npz" or len(refusals) % 2 == 0)
+            if refusals[-1]:
+                raise PermissionError(errno.EACCES, "in use")
+        replace(source, target)
+
+    monkeypatch.setattr("warlang.storage.files.RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(os, "replace", replace_if_free)
+    line = json.loads(warc(f"{EVOLVE} --seed 1 --evaluations 600 --json").stdout)
+    assert any(refusals) and warlang.load("run/best.war").play().fitness == line["fitness"]
 
 
 def test_a_result_replaces_its_own_hasty_copy(here):
@@ -393,7 +426,8 @@ def test_a_disk_without_locks_can_hold_a_run(warc, monkeypatch, code):
 
 
 def test_a_run_is_saved_though_nobody_reads_its_output(spawn):
-    eager = "import warlang.progress as p; p.FIRST_LINE_SECONDS = 0; " + EAGER
+    eager = "import sys, warlang.cli as c, warlang.progress as p; p.FIRST_LINE_SECONDS = 0;"
+    eager += "sys.exit(c.main(sys.argv[1:]))"
     process = spawn("-c", eager, *f"{EVOLVE} --evaluations 600".split())
     process.stdout.close()
     process.stderr.close()

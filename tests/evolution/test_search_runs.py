@@ -12,6 +12,9 @@ from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
 from warlang.evolution.task import Task
 from warlang.runs import Interrupted
+from warlang.runs.results import HURRIED_SECONDS
+from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.native.stopwatch import Stopwatch
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, encode
 
@@ -42,9 +45,64 @@ def test_a_budget_of_evaluations_is_exact(plain, method, evaluations):
     assert plain.evolve(seed=1, evaluations=evaluations, method=method).evaluations == evaluations
 
 
-def test_a_budget_of_seconds_ends_the_run(plain):
-    run = plain.evolve(seed=1, seconds=0.05)
-    assert run.ending is Ending.BUDGET and run.seconds >= 0.05
+def test_a_budget_of_seconds_holds_for_the_finals_too(example, monkeypatch):
+    """On a clock that ticks with the games, so that this machine's speed does not matter."""
+    scenario, played, share = warlang.loads(example("random_chokepoint")), [0], Evaluator.share
+
+    def counted(self, job, batch, jobs, games):
+        share(self, job, batch, jobs, games)
+        played[0] += games
+
+    monkeypatch.setattr(Evaluator, "share", counted)
+    monkeypatch.setattr(
+        Stopwatch,
+        "read",
+        lambda watch: (played[0] - vars(watch).setdefault("start", played[0])) / 2000,
+    )
+    for seconds in (1.5, 8):
+        played[0] = 0
+        run = scenario.evolve(seed=1, seconds=seconds, workers=1)
+        assert run.ending is Ending.BUDGET and run.test
+        assert run.seconds == pytest.approx(played[0] / 2000, abs=0.01)
+        assert seconds / 2 <= run.seconds <= seconds + HURRIED_SECONDS
+
+
+@pytest.mark.parametrize("method", ["racing", *METHODS])
+@pytest.mark.parametrize("games", [99, 1500, 2001])
+def test_no_method_plays_more_games_than_its_budget(example, method, games):
+    run = warlang.loads(example("hold")).evolve(seed=1, games=games, method=method, workers=1)
+    assert 0.6 * games < run.simulated <= games
+
+
+def test_a_budget_too_small_for_one_candidate_is_refused(example):
+    with pytest.raises(warlang.WarError, match="one candidate plays 8"):
+        warlang.loads(example("hold")).evolve(games=7, method="gp")
+
+
+OWN = """use microrts
+    map 6 x 1
+    side blue { place Heavy at (0, 0), control Rush }
+    side red { place Worker at (5, 0), control Wait }
+    tree Wait { Idle }
+    evolve tree for blue { jitter 0
+      %s }"""
+
+
+def test_the_files_own_controller_competes_if_evolution_could_have_built_it():
+    runs = [
+        warlang.loads(OWN % "").evolve(seed=seed, evaluations=1, workers=1) for seed in range(12)
+    ]
+    assert all(run.win_ratio == 1 for run in runs)
+    own = next(run for run in runs if run.is_own)
+    assert own.source.startswith("# This is the file's own") and own.summary()["is_own"]
+
+
+@pytest.mark.parametrize("test", ["", "test 5"])
+def test_a_result_that_is_worse_than_the_files_own_says_so_first(test):
+    run = warlang.loads(OWN % f"from Idle\n{test}").evolve(seed=1, evaluations=20, workers=1)
+    warning = "# This is worse than the file's own controller: it wins 0 against 1.\n"
+    assert run.best.startswith(warning) and run.source.startswith(warning)
+    assert run.summary()["worse_than_own"] and not run.is_own
 
 
 def test_the_default_budget_counts_work_and_not_time(plain, monkeypatch):

@@ -3,12 +3,11 @@ import json
 import os
 import shutil
 import socket
-import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import warlang
 from warlang.sweeps import cluster, comparison
@@ -52,16 +51,16 @@ def test_constants_and_opponents_can_be_varied(example):
 
 def test_the_table_the_csv_and_the_json_count_the_same_held_out_wins(warc, example):
     Path("escort.war").write_text(example("escort"))
-    line = SWEEP.replace("plain", "escort") + " --runs 3 --out sweep --resume"
+    line = SWEEP.replace("plain", "escort") + " --runs 3 --out sweep"
     table = [row.split() for row in warc(line).stdout.splitlines()]
-    runs = lines(warc(f"{line} --json"))
+    runs = lines(warc(f"{line} --json --resume"))
     saved = list(csv.DictReader(Path("sweep/results.csv").read_text().splitlines()))
     tested = [run["test_win_ratio"] for run in runs]
     assert tested != [run["training_win_ratio"] for run in runs]
     assert [run["win_ratio"] for run in runs] == [float(r["win_ratio"]) for r in saved] == tested
     for row, ratios in zip(table[1:3], (tested[0::2], tested[1::2]), strict=True):
-        low, high = stats.ttest_1samp(ratios, 0).confidence_interval()
-        figures = (sum(ratios) / 3, max(low, 0), min(high, 1))
+        low, high = comparison.mean_interval(ratios, runs[0]["test_games"])
+        figures = (sum(ratios) / 3, low, high)
         assert [row[2], row[3], row[5], row[6]] == [*(f"{x:.2f}" for x in figures), "held-out"]
 
 
@@ -69,18 +68,48 @@ def test_settings_really_differ_only_with_enough_runs(example):
     scenario = warlang.loads(example("masek/plain") + "tree Doze { Idle }")
     asked = {"vary": {"against": ["Rush", "Doze"]}, "evaluations": 100, "seed": 1, "workers": 1}
     few, many = (warlang.sweep(scenario, runs=runs, **asked) for runs in (2, 7))
-    assert [row.verdict for row in few.table()] == ["no clear difference (p = 0.5)", "best"]
-    assert [row.verdict for row in many.table()] == ["worse (p = 0.016)", "best"]
+    verdicts = [[row.verdict.partition(" (")[0] for row in each.table()] for each in (few, many)]
+    assert verdicts == [["no clear difference", "highest, but not clearly best"], ["worse", "best"]]
     difference = many.compare({"against": "Doze"}, {"against": "Rush"})
-    assert (difference.win_ratio, difference.p_value) == (1, 2 / 2**7)
+    assert difference.win_ratio == 1 and difference.is_significant
     frame = pd.DataFrame(many.rows())
     assert frame.groupby("against").win_ratio.mean().to_dict() == {"Doze": 1, "Rush": 0}
 
 
-def test_runs_are_compared_in_pairs_by_seed():
-    first, second = [0.2, 0.5, 0.9, 0.6], [0.1, 0.42, 0.78, 0.51]
-    assert comparison.p_value(first, second) == pytest.approx(stats.ttest_rel(first, second).pvalue)
-    assert comparison.p_value(first, second) < 0.01 and comparison.p_value(first, first) == 1
+def test_clear_differences_are_found():
+    assert comparison.p_value([0] * 6, [1] * 6, 200) < 1e-6
+    assert comparison.p_value([0] * 3, [1] * 3, 200) < 0.001
+    assert comparison.p_value([0.9] * 10, [1] * 10, 500) < 0.01
+    assert comparison.p_value([1] * 3, [1] * 3, 200) == comparison.p_value([0.5], [0.5], 9) == 1
+
+
+@pytest.mark.parametrize("ratios", [[1, 1, 1], [0.98, 0.98], [0.002] * 6, [1, 0.002, 1], [0.5] * 4])
+def test_one_game_makes_no_jump(ratios):
+    changed, other = [ratios[0] - 1 / 500, *ratios[1:]], [0.7] * len(ratios)
+    before, after = (comparison.mean_interval(each, 500) for each in (ratios, changed))
+    assert after == pytest.approx(before, abs=0.005) and before[1] - before[0] > 0.05
+    p_values = [comparison.p_value(each, other, 500) for each in (ratios, changed)]
+    assert p_values[0] == pytest.approx(p_values[1], abs=0.005)
+
+
+@pytest.mark.parametrize("runs", [3, 6, 20])
+@pytest.mark.parametrize("games", [1, 200])
+@pytest.mark.parametrize("correlation", [0.001, 0.2, 0.999])
+@pytest.mark.parametrize("mean", [0.5, 0.9])
+def test_intervals_cover_and_equal_settings_seldom_differ(runs, games, correlation, mean):
+    random, weight = np.random.default_rng(1), 1 / correlation - 1
+    strengths = random.beta(mean * weight, (1 - mean) * weight, (500, 2, runs))
+    pairs = (random.binomial(games, strengths) / games).tolist()
+    intervals = [comparison.mean_interval(first, games) for first, _ in pairs]
+    assert np.mean([low <= mean <= high for low, high in intervals]) >= 0.93
+    assert np.mean([comparison.p_value(*pair, games) < 0.05 for pair in pairs]) <= 0.07
+
+
+def test_an_option_without_effect_is_refused(warc):
+    for line in ("evolve --option tournament=3", "sweep --vary tournament=2,3"):
+        refused = warc(f"{line} plain.war --method gp")
+        assert refused.returncode == 1 and "ignored under `selection sus`" in refused.stderr
+    assert not Path("runs").exists()
 
 
 def test_each_method_gets_only_its_own_options(plain):
@@ -166,55 +195,41 @@ def test_a_scheduler_that_does_not_answer_is_an_error(warc, monkeypatch):
     assert refused.returncode == 1 and "cannot reach a Dask scheduler" in refused.stderr
 
 
-def test_a_sweep_on_dask_equals_the_local_one_though_a_worker_dies(plain, spawn, here):
-    distributed = pytest.importorskip("distributed")
-    quiet = {"stdout": None, "stderr": None}
-    loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    scheduler = spawn(
-        "-m", "dask", "scheduler", *loopback, "--port", "0", "--scheduler-file", "s.json", **quiet
-    )
-    while not (Path("s.json").exists() and Path("s.json").read_text().endswith("}")):
-        assert scheduler.poll() is None
-        time.sleep(0.05)
-    address = json.loads(Path("s.json").read_text())["address"]
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
-    def start_worker():
-        return spawn(
-            "-m", "dask", "worker", address, *loopback, "--nthreads", "1", "--no-nanny", **quiet
-        )
 
-    doomed = start_worker()
+def test_a_sweep_on_dask_equals_the_local_one_though_a_worker_dies(plain, here, monkeypatch):
+    distributed, run_job = pytest.importorskip("distributed"), cluster.run_job
 
-    def replace_the_worker(_run, done, _total):
-        if done == 1:
-            with distributed.Client(address, set_as_default=False) as client:
-                assert any(client.processing().values())
-            doomed.kill()
-            start_worker()
+    def deadly_once(version, name, source, request, *rest):
+        if request["seed"] == 4 and not (here / "died").exists():
+            (here / "died").touch()
+            os._exit(1)
+        return run_job(version, name, source, request, *rest)
 
+    monkeypatch.setattr(cluster, "run_job", deadly_once)
     asked = {"vary": {"batch": [32, 64]}, "runs": 2, "seed": 3, "report": False}
-    remote = {"scheduler": address, "out": "remote", **asked}
-    first = warlang.sweep(plain, evaluations=12_000, progress=replace_the_worker, **remote)
-    assert doomed.poll() is not None
-    extended = warlang.sweep(plain, evaluations=13_000, resume=True, **remote)
-    assert outcome(extended) == outcome(warlang.sweep(plain, evaluations=13_000, **asked))
-    assert [run.summary["evaluations"] for run in first] == [12_000] * 4
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **LOOPBACK) as workers:
+        remote = {"scheduler": workers.scheduler_address, "out": "remote", **asked}
+        first = warlang.sweep(plain, evaluations=300, **remote)
+        extended = warlang.sweep(plain, evaluations=700, resume=True, **remote)
+    assert Path("died").exists() and [run.summary["evaluations"] for run in first] == [300] * 4
+    assert outcome(extended) == outcome(warlang.sweep(plain, evaluations=700, workers=1, **asked))
 
 
 def test_a_run_that_kills_every_worker_does_not_end_the_others(plain, here, monkeypatch):
     distributed = pytest.importorskip("distributed")
     dask, run_job = pytest.importorskip("dask"), cluster.run_job
 
-    def deadly(version, name, source, request, begun):
+    def deadly(version, name, source, request, *rest):
         return (
-            os._exit(1) if request["seed"] == 1 else run_job(version, name, source, request, begun)
+            os._exit(1) if request["seed"] == 1 else run_job(version, name, source, request, *rest)
         )
 
     monkeypatch.setattr(cluster, "run_job", deadly)
-    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 0}),
-        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as workers,
+        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **LOOPBACK) as workers,
         pytest.raises(warlang.WarError, match=r"1 of 2 runs failed\n001-plain: each worker"),
     ):
         address = workers.scheduler_address

@@ -140,7 +140,7 @@ def test_a_thousand_controllers_keep_the_three_promises(seed, method):
 def test_a_type_with_only_terminals_gives_lone_leaves():
     text = f"{WORLD}evolve tree for blue {{ from Rest, method gp {{ max_depth 1 }} }}"
     run = warlang.loads(text).evolve(seed=1, generations=3)
-    assert run.best == "tree Evolved {\n  Rest\n}"
+    assert run.best.endswith("tree Evolved {\n  Rest\n}")
 
 
 def test_a_type_with_no_values_cannot_be_grown():

@@ -6,6 +6,7 @@ from collections import Counter
 from math import dist
 from pathlib import Path
 from statistics import fmean
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
@@ -64,7 +65,7 @@ def test_every_figure_is_the_one_in_the_run_s_record(run_page, run):
     interval = "{:.2f} to {:.2f}".format(*result["test_win_interval"])
     first_win = f" first win at {result['first_win']:,}" if result["first_win"] else ""
     facts = run_page.facts()
-    seconds, games = facts.pop("Search time").split(" s ")
+    seconds, games = facts.pop("Time").split(" s ")
     assert float(seconds) == pytest.approx(result["seconds"], abs=0.06)
     assert games == f"{result['simulated']:,} games"
     assert facts == {
@@ -247,13 +248,15 @@ def test_a_sweep_leads_with_the_held_out_figures_of_its_csv(visit, tmp_path):
     sweep = warlang.sweep(scenarios, runs=2, seed=1, evaluations=100, workers=1, out=out)
     page = visit(out / "report.html")
     lines = list(csv.DictReader((out / "results.csv").read_text("utf-8").splitlines()))
-    for name, shown, row in zip(names, page.rows("#tables"), sweep.table(), strict=True):
+    for name, shown, row in zip(
+        names, page.rows("[data-name=results]"), sweep.table(), strict=True
+    ):
         own = [line for line in lines if line["file"] == name]
         ratio, fitness = (
             fmean(float(n[key]) for n in own) for key in ("win_ratio", "test_fitness")
         )
         interval = "{:.2f} to {:.2f}".format(*row.win_interval)
-        assert shown[:4] == [name, "held-out", f"{ratio:.2f}", interval]
+        assert shown[:5] == [name, "–", f"{ratio:.2f}", interval, "held-out"]
         assert float(shown[5].replace(",", "")) == pytest.approx(fitness, rel=1e-3)
         assert shown[6] == "2"
     assert page.texts("header dt")[0] == "Held-out win ratio"
@@ -262,6 +265,28 @@ def test_a_sweep_leads_with_the_held_out_figures_of_its_csv(visit, tmp_path):
         assert page.locator(f"[data-name={plot}] [id^=axes_]").count() == panels
         words = "".join(page.texts(f"[data-name={plot}] text")).replace(" ", "")
         assert all(name.replace(" ", "") in words for name in names)
+
+
+def test_a_sweep_names_and_opens_its_runs_and_gives_its_verdict_on_a_phone(visit, tmp_path):
+    vary, out = {"Wave": [2, 3]}, tmp_path / "sweep"
+    asked = {"runs": 2, "seed": 1, "games": 300, "workers": 1, "method": "gp"}
+    sweep = warlang.sweep(EXAMPLES / "hold.war", vary=vary, out=out, **asked)
+    page = visit(out / "report.html")
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    for cell in page.locator("[data-name=results] tbody td:nth-child(2)").all():
+        box = cell.bounding_box()
+        assert box["x"] + box["width"] <= 360 and box["y"] < 740
+    assert "p is the chance" in page.inner_text("[data-name=results]")
+    runs = [run for setting in sweep.settings for run in setting]
+    assert page.texts("[data-name=runs] summary") == [run.out.name for run in runs]
+    spent = [row[6] for row in page.rows("[data-name=runs]")]
+    assert spent == [str(run.summary["simulated"]) for run in runs]
+    page.click("[data-name=runs] tr:last-child summary")
+    assert "Evolved" in page.inner_text("[data-name=runs] tr:last-child pre")
+    link = page.locator("[data-name=runs] tr:last-child a").first.get_attribute("href")
+    page = visit(out / unquote(link))
+    assert page.inner_text("header p").endswith("with seed 2 and Wave = 3")
 
 
 def test_the_page_of_learning_agrees_with_the_terminal(visit, tmp_path, capsys):

@@ -71,7 +71,7 @@ def account(run: "Run") -> list[str]:
         lines.append(f"A less fit one wins, with fitness {winner.fitness:.6g}: see {WINNER}.")
     lines.append(
         f"Method {run.method}, seed {run.seed}: {run.evaluations:,} evaluations and "
-        f"{run.simulated:,} games in {run.seconds:.1f} s."
+        f"{run.simulated:,} games, and {run.finishing_games:,} to finish, in {run.seconds:.1f} s."
     )
     wins = run.test.win_ratio if run.test else run.win_ratio
     if run.ending is Ending.BUDGET and wins < GOOD_ENOUGH and run.method != "eds":

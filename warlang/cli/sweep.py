@@ -67,6 +67,7 @@ def print_table(sweep: "Sweep") -> None:
     rows = sweep.table()
     varied = list(dict.fromkeys(name for row in rows for name in row.values))
     figures = ["win ratio", "95% interval", "games", "runs", "mean fitness", "median first win"]
+    figures.append("games spent")
     cells = [
         [
             row.file,
@@ -77,6 +78,7 @@ def print_table(sweep: "Sweep") -> None:
             f"{row.runs:,}",
             f"{row.mean_fitness:.4g}",
             f"{row.median_first_win:,}" if row.median_first_win else "-",
+            f"{row.spent['simulated']:,.0f}",
             row.verdict,
         ]
         for row in rows

@@ -5,7 +5,7 @@ from math import sqrt
 Z_95 = 1.959963984540054
 
 
-def wilson_interval(wins: float, games: int) -> tuple[float, float]:
+def wilson_interval(wins: float, games: float) -> tuple[float, float]:
     """The 95% Wilson score interval, which stays sound at ratios of 0 and 1."""
     ratio, spread = wins / games, Z_95**2 / games
     centre = (ratio + spread / 2) / (1 + spread)

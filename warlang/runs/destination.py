@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from itertools import count
 from os import PathLike
 from os.path import lexists
@@ -10,12 +11,14 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from warlang.compiler.wording import listing
 from warlang.games.seeds import chosen
 from warlang.runs import names
 from warlang.runs.folder import LOCK, Folder, FolderError, Record
 from warlang.runs.request import Request
 
 DEFAULT_PARENT = Path("runs")
+MOST_LISTED = 8  # folders, in a hint
 ANOTHER_FOLDER = "choose another folder with `--out`"
 
 
@@ -51,10 +54,20 @@ class Destination:
     def reading_earlier(self) -> Iterator[Record]:
         """The record of what is being resumed, or else an empty one."""
         if self.resume and self.path:
+            if not lexists(self.path / self.record):
+                raise self.nothing_to_resume(self.path)
             with Folder(self.path, self.record).reading_record() as record:
                 yield record
         else:
             yield {}
+
+    def nothing_to_resume(self, path: Path) -> FolderError:
+        noun, places = Path(self.record).stem, (path, path.parent, DEFAULT_PARENT, Path())
+        found = {str(each.parent) for place in places for each in place.glob(f"*/{self.record}")}
+        nearest = get_close_matches(str(path), found, MOST_LISTED, cutoff=0)
+        hint = "leave out `--resume` to start one"
+        hint = f"name {listing(nearest)}, or {hint}" if nearest else hint
+        return FolderError(path, f"there is no {noun} here to resume", hint)
 
     @contextmanager
     def claimed(self, seed: int, needed: Iterable[str]) -> Iterator[Folder]:

@@ -14,6 +14,16 @@ from warlang.runtime.program.controller import Node
 TELLING_DROP = 0.02  # in the win ratio; with less, a branch's worth shows better in fitness
 
 
+@frozen
+class Shortfall:
+    """A result that wins less than the file's own controller, or as much and is less fit."""
+
+    win_ratio: float
+    fitness: float
+    own_win_ratio: float
+    own_fitness: float
+
+
 @frozen(eq=False)
 class Figures:
     """The part of a `Run` that says how good its result is."""
@@ -30,6 +40,22 @@ class Figures:
     worths: tuple[Worth, ...] = field(repr=False)  # of each branch
     rules: RuleReport | None = field(repr=False)  # under `method eds`
     league: Standings | None = field(repr=False)  # `against self`
+    is_own: bool = field(default=False, kw_only=True)  # the file's own controller is the result
+    shortfall: Shortfall | None = field(default=None, kw_only=True, repr=False)
+
+    @property
+    def caution(self) -> str | None:
+        """What a reader must be told before all else."""
+        if self.is_own:
+            return "This is the file's own controller: the search found nothing better."
+        if not (both := self.shortfall):
+            return None
+        figures = f"it wins {both.win_ratio:.3g} against {both.own_win_ratio:.3g}"
+        if both.win_ratio == both.own_win_ratio:
+            figures = f"its fitness is {both.fitness:.6g} against {both.own_fitness:.6g}"
+        elif both.fitness > both.own_fitness:
+            figures += ", though the `fitness` rates it higher"
+        return f"This is worse than the file's own controller: {figures}."
 
     @property
     def nodes(self) -> int:

@@ -13,12 +13,19 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from warlang.evolution.checkpoint import FORMAT
 from warlang.grammar.characters import visible
 from warlang.grammar.problems import WarError
-from warlang.runs import first_format
-from warlang.storage.files import as_bytes, digest_of, file_digest, write_atomically
+from warlang.runs import migration
+from warlang.storage.files import (
+    as_bytes,
+    digest_of,
+    discard,
+    file_digest,
+    retrying,
+    write_atomically,
+)
 
-FORMAT = 2
 LOCK = ".lock"
 LEFTOVER = re.compile(r"\.[0-9a-f]{16}\.tmp")  # of a write that was killed
 # A record from a stranger must not lead us to a file outside its folder.
@@ -42,6 +49,7 @@ class CannotSave(FolderError):
     def __init__(self, path: Path, error: OSError) -> None:
         hint = "what was saved before is intact; once that is mended, go on with `--resume`"
         super().__init__(path, f"cannot save: {error.strerror or error}", hint)
+        self.is_refused = isinstance(error, PermissionError)
 
 
 class Folder:
@@ -60,11 +68,13 @@ class Folder:
         try:
             record = {}
             if lexists(path):
-                record = {**json.loads(path.read_bytes())}
+                record = {**json.loads(retrying(path.read_bytes))}
                 if record["format"] not in range(1, FORMAT + 1):
                     found = record["format"]
                     message = f"this has format {found!r}, but this version reads {FORMAT}"
                     raise FolderError(path, message, "use the version of warlang that wrote it")
+                if record["format"] < FORMAT:
+                    record = migration.upgraded(self.path, record)
             yield record
         except (
             OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError,
@@ -77,8 +87,6 @@ class Folder:
     def own_files(self) -> dict[str, list[str]]:
         """The digests of the files that are still as we wrote them, by name."""
         with self.reading_record() as record:
-            if record.get("format") == 1:
-                return first_format.own_files(self.path, self.record, record)
             return {
                 name: list(digests)
                 for name, digests in (record["files"] if record else {}).items()
@@ -90,16 +98,16 @@ class Folder:
     def read_own(self, name: str) -> bytes | None:
         """What we last published as `name`, if that is still here."""
         found = [each for each in self.own_files() if original_name(each) == name]
-        return (self.path / found[-1]).read_bytes() if found else None
+        return retrying((self.path / found[-1]).read_bytes) if found else None
 
     def update_record(self, **changes: Any) -> None:
         """Keys that we do not know stay, since they may be the user's notes."""
         with self.reading_record() as record:
-            upgrade = {"files": self.own_files()} if record.get("format") != FORMAT else {}
-        if record.get("format") == 1:
-            for name, content in first_format.copies(self.path, [*upgrade["files"], self.record]):
+            old_format = int(record.get("format", FORMAT))
+        if old_format < FORMAT:
+            for name, content in migration.copies(self.path, self.record, old_format):
                 self.write(name, content)
-        updated = record | {"format": FORMAT} | upgrade | changes
+        updated = {"format": FORMAT, "files": {}} | record | {"format": FORMAT} | changes
         self.write(self.record, json.dumps(updated, indent=2) + "\n")
 
     def publish(
@@ -125,7 +133,7 @@ class Folder:
                 digests[name] = own[name]
             else:
                 with self.saving(name) as path:
-                    path.unlink(missing_ok=True)
+                    retrying(path.unlink, True)
         self.update_record(files=dict(sorted(digests.items())), **changes)
 
     def published(self) -> list[str]:
@@ -183,7 +191,7 @@ class Folder:
                     raise FolderError(self.path, message) from None
             for file in self.path.iterdir() if lexists(self.path / self.record) else ():
                 if LEFTOVER.fullmatch(file.name):
-                    file.unlink(missing_ok=True)
+                    discard(file)
             yield
 
 

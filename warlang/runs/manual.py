@@ -2,13 +2,13 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model, Overrides
-from warlang.evolution.checkpoint import ENGINE, checkpoint_bytes, restore
+from warlang.evolution.checkpoint import checkpoint_bytes, restore
 from warlang.evolution.registry import search_for
 from warlang.evolution.rounds import SCORE, Round, Scored
 from warlang.evolution.scoring import Scorer
@@ -20,7 +20,7 @@ from warlang.games.results import Result
 from warlang.games.seeds import chosen
 from warlang.games.values import as_texts
 from warlang.grammar.problems import WarError
-from warlang.runs.request import reloader
+from warlang.runs.request import refuse_ignored_options, reloader
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode
 
@@ -41,6 +41,7 @@ def search(
     if plan_of(changed).method == "racing" and method is None:
         # A race needs its own games, so it cannot take the caller's fitness.
         changed = reloader(model)(Overrides(method="elites", options=as_texts(options)))
+    refuse_ignored_options(changed, options or ())
     return ManualSearch(model, Task.of(changed, chosen(seed), workers))
 
 
@@ -67,7 +68,7 @@ class ManualSearch:
     def __getstate__(self) -> tuple[Any, ...]:
         """Kernels and threads cannot be pickled, so it travels as a checkpoint."""
         task, has_begun = self._task, self._tally.counts.generations > 0
-        saved = has_begun and checkpoint_bytes(self._method, self._tally, {"engine": ENGINE})
+        saved = has_begun and checkpoint_bytes(self._method, self._tally, {})
         made_from = self._model, task.model, task.seed, task.evaluator.threads.wanted_size
         return *made_from, saved, self._draws, self._asked is not None
 
@@ -75,7 +76,8 @@ class ManualSearch:
         own, model, seed, workers, saved, draws, has_asked = state
         ManualSearch.__init__(self, own, Task.of(model, seed, workers))
         if saved:
-            self._tally = restore(io.BytesIO(saved), self._method, {})
+            method, self._tally = restore(io.BytesIO(saved), self._task, {})
+            self._method = cast(Breeding, method)
         self._draws = draws
         if has_asked:
             self.ask()

@@ -14,3 +14,9 @@ OTHERS = "others"
 
 SWEEP_RECORD = "sweep.json"
 TABLE = "results.csv"
+
+# What a run writes for people to read.
+RESULTS = (
+    BEST, BRED, SCRIPT, WINNER, HISTORY, REPORT,
+    f"{TACTICS}/tactic-[0-9][0-9].war", f"{OTHERS}/best-*.war",
+)  # fmt: skip

@@ -1,6 +1,6 @@
 """What was asked of a run or a sweep, apart from the scenario's own text."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import partial
 from operator import index
 from typing import Any
@@ -11,12 +11,14 @@ from attrs.converters import optional
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text
+from warlang.compiler.methods import METHODS
 from warlang.compiler.model import Model, Overrides
 from warlang.evolution.budget import Budget
-from warlang.evolution.first_format import first_method, with_first_defaults
 from warlang.games.opponents import facing, is_reference
 from warlang.games.values import as_texts, split_list
+from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.seeds import MAX_SEED
+from warlang.runtime.program.controller import Kind
 
 Loader = Callable[[Overrides], Model]
 
@@ -47,6 +49,15 @@ def with_any_opponents(load: Loader) -> Loader:
     return load_facing
 
 
+def refuse_ignored_options(model: Model, asked: Container[str]) -> None:
+    """Only of those that are asked for now, since a folder must open whatever it was given."""
+    plan = plan_of(model)
+    for option in METHODS[plan.method].options:
+        reason = option.why_ignored(plan.options, "rules" if plan.kind is Kind.RULES else "tree")
+        if reason and option.name in asked:
+            raise WarError(f"the option `{option.name}` would be ignored {reason}")
+
+
 def is_seed(_request: object, _attribute: object, seed: int | None) -> None:
     if seed is not None and not 0 <= seed <= MAX_SEED:
         raise ValueError(f"`seed` must be a whole number from 0 to {MAX_SEED}, not {seed!r}")
@@ -57,7 +68,6 @@ class Request:
     seed: int | None = field(default=None, converter=optional(index), validator=is_seed)
     budget: Budget = field(factory=Budget)
     overrides: Overrides = field(factory=Overrides)
-    first_defaults: bool = False  # it began in format 1, with no jitter and another default search
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -73,22 +83,15 @@ class Request:
             against=against,
             primitives=str(stored.get("primitives") or "") or None,
         )
-        is_old = record.get("format") == 1 or bool(record.get("first_defaults"))
-        return cls(index(record["seed"]), Budget(**record["budget"]), overrides, is_old)
+        return cls(index(record["seed"]), Budget(**record["budget"]), overrides)
 
-    def method_for(self, model: Model) -> str:
-        return first_method(model) if self.first_defaults else plan_of(model).method
-
-    def played(self, model: Model) -> Model:
-        """The scenario as the search is to see it."""
-        return with_first_defaults(model) if self.first_defaults else model
-
-    def loaded(self, load: Loader, overrides: Overrides) -> Model:
-        """The scenario with these overrides, which mean what they did when the run began."""
-        if not (self.first_defaults and overrides.options):
-            return load(overrides)
-        method = overrides.method or first_method(load(evolve(overrides, options={})))
-        return load(evolve(overrides, method=method, allows_ignored_options=True))
+    @property
+    def setting(self) -> str:
+        """What it changes in the file, in words."""
+        given = self.overrides
+        lists = {"against": given.against, "from": given.primitives}
+        changes = {**given.constants, **given.options, **lists}
+        return ", ".join(f"{name} = {value}" for name, value in changes.items() if value)
 
     def continuing(self, earlier: "Request") -> "Request":
         """Whatever is not asked for now is as it was."""
@@ -108,4 +111,4 @@ class Request:
                 target=earlier.budget.target if budget.target is None else budget.target,
             )
         seed = earlier.seed if self.seed is None else self.seed
-        return Request(seed, budget, overrides, earlier.first_defaults)
+        return Request(seed, budget, overrides)

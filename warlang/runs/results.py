@@ -1,8 +1,9 @@
 """Turns a search that has ended into a `Run`, and into the files that a reader wants from it."""
 
-import time
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 from attrs import evolve
@@ -17,12 +18,15 @@ from warlang.evolution.tally import Tally
 from warlang.evolution.trimming.tidying import flattened
 from warlang.games.values import csv_text
 from warlang.runs.assessment import Assessor, pooled
+from warlang.runs.findings import Shortfall
 from warlang.runs.names import BEST, BRED, SCRIPT, WINNER
+from warlang.runs.own_controller import deciding_score, fitter_own_team
 from warlang.runs.rule_report import rule_report, script_source
 from warlang.runs.run import Run
 from warlang.runs.standings import Standings
 from warlang.runs.tactics import tactics_of
 from warlang.runtime.native.interrupts import interrupted_when
+from warlang.runtime.native.stopwatch import Stopwatch
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import Genomes, encode
 from warlang.runtime.worlds.game import NO_WINNER
@@ -30,6 +34,7 @@ from warlang.runtime.worlds.setup import Reason
 
 HURRIED_GAMES = 100  # the most held-out games against each opponent after Ctrl-C
 HURRIED_SECONDS = 0.6  # for them, after which the result goes untested
+HURRIED_SHARE = 1 / 4  # of the seconds that a budget leaves for finishing, at most
 
 
 def chosen_champion(tally: Tally, ending: Ending) -> Champion:
@@ -38,19 +43,50 @@ def chosen_champion(tally: Tally, ending: Ending) -> Champion:
     return champion
 
 
-def conclude(search: Search, tally: Tally, ending: Ending, out: Path | None) -> Run:
-    """Ctrl-C counts here as it does in the search, so that the best so far is not lost."""
-    if ending is not Ending.INTERRUPTED:
-        with suppress(KeyboardInterrupt):
-            return assessed(as_found(search, tally, ending, out), search, tally)
-    run = as_found(search, tally, Ending.INTERRUPTED, out)
-    deadline = time.monotonic() + HURRIED_SECONDS
-    with suppress(KeyboardInterrupt), interrupted_when(lambda: time.monotonic() > deadline):
-        return assessed(run, search, tally)
-    return run
+def conclude(run: Run, search: Search, tally: Tally, seconds: float) -> Run:
+    """Assess it within so many seconds: in full, or else in a hurry, or else not at all.
+
+    Ctrl-C counts here as it does in the search, so that the best so far is not lost.
+    """
+    evaluator, assess = search.task.evaluator, partial(assessed, search=search, tally=tally)
+    games_before, result = evaluator.games_played, None
+    with Stopwatch() as watch:
+        try:
+            if run.ending is not Ending.INTERRUPTED:
+                until = seconds - min(HURRIED_SECONDS, HURRIED_SHARE * seconds)
+                result = within(watch, until, partial(assess, run, is_hurried=False))
+        except KeyboardInterrupt:
+            run = evolve(run, ending=Ending.INTERRUPTED)
+        # A run that was not interrupted may wait for compiling, which no budget counts.
+        clock = Stopwatch() if run.ending is Ending.INTERRUPTED else watch
+        try:
+            until = clock.read() + HURRIED_SECONDS
+            result = result or within(clock, until, partial(assess, run, is_hurried=True))
+        except KeyboardInterrupt:
+            run = evolve(run, ending=Ending.INTERRUPTED)
+    games = evaluator.games_played - games_before
+    return evolve(result or run, seconds=run.seconds + watch.read(), finishing_games=games)
 
 
-def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None) -> Run:
+def within(watch: Stopwatch, seconds: float, work: Callable[[], Run]) -> Run | None:
+    """None if the watch reaches so many seconds first."""
+    is_late = Event()
+
+    def should_stop() -> bool:
+        if watch.read() > seconds:
+            is_late.set()
+        return is_late.is_set()
+
+    try:
+        with interrupted_when(should_stop):
+            return work()
+    except KeyboardInterrupt:
+        if not is_late.is_set():
+            raise
+    return None
+
+
+def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None, setting: str) -> Run:
     """All that is known without another game."""
     task, counts, best = search.task, tally.counts, chosen_champion(tally, ending)
     return Run(
@@ -58,6 +94,7 @@ def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None) -> 
         seed=task.seed,
         seeds=tuple(search.seeds),
         method=task.plan.method,
+        setting=setting,
         team=best.team,
         bred=best.team,
         fitness=best.fitness,
@@ -83,14 +120,23 @@ def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None) -> 
     )
 
 
-def assessed(run: Run, search: Search, tally: Tally) -> Run:
+def assessed(run: Run, search: Search, tally: Tally, is_hurried: bool) -> Run:
     """With its result confirmed, simplified and tested."""
     task, scorer = search.task, Scorer(search.task)
-    is_hurried, tests = run.ending is Ending.INTERRUPTED, task.plan.test_games
+    tests, own = task.plan.test_games, None
     best, bred = scorer.answer(search.conclude(chosen_champion(tally, run.ending), is_hurried))
+    if not (is_hurried or run.ending is Ending.WIN or isinstance(best, Revision)):
+        own = scorer.answer(fitter_own_team(task, best.team))
+        best = scorer.answer(search.judge(own)) if own else best
     winner = tally.winner if best.wins < 1 and not isinstance(best, Revision) else None
     assessor = Assessor(task, min(tests, HURRIED_GAMES) if is_hurried else tests)
     comparisons = assessor.comparisons(best.team) if tests else ()
+    met = [each for each in comparisons if each.was_met]
+    if met:
+        tested = pooled([each.evolved for each in met]), pooled([each.own for each in met])
+        scores = [(each.win_ratio, each.fitness) for each in tested]
+    else:
+        scores = [scorer.answer(deciding_score(task, team)) for team in (best.team, None)]
     history = run.history.copy()
     if run.ending is not Ending.WIN:
         history.best_fitness[-1] = best.fitness  # The last row has the result's own fitness.
@@ -106,7 +152,9 @@ def assessed(run: Run, search: Search, tally: Tally) -> Run:
         winner=None if stated["winner"] == NO_WINNER else task.model.setup.sides[stated["winner"]],
         reason=Reason(stated["reason"]).name.lower(),
         fittest_winner=winner and scorer.answer(search.conclude(winner, is_hurried))[0],
-        test=pooled([each.evolved for each in comparisons if each.was_met]) if tests else None,
+        test=tested[0] if met else None,
+        is_own=own is not None,
+        shortfall=Shortfall(*scores[0], *scores[1]) if scores[0] < scores[1] else None,
         comparisons=comparisons,
         worths=assessor.worths(best.team, run.simulated) if tests and not is_hurried else (),
         rules=rule_report(best, assessor) if isinstance(best, Revision) else None,
@@ -133,6 +181,7 @@ def controller_files(run: Run) -> dict[str, str]:
     files = {BEST: run.source}
     if flattened(run.bred) != flattened(run.team):
         heading = "# The result as it was bred, before it was simplified.\n\n"
+        heading = "# The best that the search bred.\n\n" if run.is_own else heading
         files[BRED] = heading + scenario_text(run.model, run.bred)
     if run.rules and run.rules.script:
         heading = "# The few rules that play best with no learning.\n\n"

@@ -24,6 +24,7 @@ from warlang.views import ShownAsHtml
 class Run(Figures, ShownAsHtml):
     seed: int
     method: str
+    setting: str  # what the command changed in the file, such as constants and options
     bred: Node = field(repr=False)  # the team before it was simplified
     reason: str | None  # why the game as stated ended, unless Ctrl-C left no time to play it
     evaluations: int
@@ -36,11 +37,12 @@ class Run(Figures, ShownAsHtml):
     history: np.recarray = field(repr=False)
     archive: Archive | None = field(repr=False)
     out: Path | None
+    finishing_games: int = 0  # that confirmed, simplified and tested the result
 
     @property
     def best(self) -> str:
         """The evolved controllers, as declarations, with what each branch is worth."""
-        return team_text(self.model, annotated(self))
+        return f"# {self.caution}\n" * bool(self.caution) + team_text(self.model, annotated(self))
 
     @property
     def findings(self) -> list[str]:
@@ -61,7 +63,8 @@ class Run(Figures, ShownAsHtml):
     @property
     def source(self) -> str:
         """The whole scenario with them in charge, as in `best.war`."""
-        heading = "".join(f"# {line}\n" for line in [*self.rule_table, *self.findings])
+        lines = filter(None, [self.caution, *self.rule_table, *self.findings])
+        heading = "".join(f"# {line}\n" for line in lines)
         return f"{heading}\n{scenario_text(self.model, annotated(self))}"
 
     @property
@@ -84,6 +87,7 @@ class Run(Figures, ShownAsHtml):
             "nodes": self.nodes,
             "evaluations": self.evaluations,
             "simulated": self.simulated,
+            "finishing_games": self.finishing_games,
             "seconds": round(self.seconds, 3),
             "seed": self.seed,
             "out": None if self.out is None else str(self.out),
@@ -93,6 +97,8 @@ class Run(Figures, ShownAsHtml):
             "loss_ratio": self.loss_ratio,
             "first_win": self.first_win,
             "ending": self.ending.value,
+            "is_own": self.is_own,
+            "worse_than_own": self.shortfall is not None,
         }
         if self.method != "eds":  # Its training figures are from episodes of learning.
             summary["training_games"] = len(self.seeds) * len(plan_of(self.model).lineups)

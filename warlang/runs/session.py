@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from os.path import lexists
+from pathlib import Path
 from threading import Event
 
 from attrs import evolve, field, frozen
@@ -11,7 +11,7 @@ from attrs import evolve, field, frozen
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text, team_text
 from warlang.compiler.model import Model
-from warlang.evolution.checkpoint import CheckpointError, Identity, checkpoint_bytes, restore
+from warlang.evolution.checkpoint import CheckpointError, checkpoint_bytes, restore
 from warlang.evolution.driver import Driver, Ending, Progress
 from warlang.evolution.registry import search_for
 from warlang.evolution.search import Search
@@ -20,17 +20,17 @@ from warlang.evolution.task import Task
 from warlang.grammar.problems import WarError
 from warlang.runs import names, results
 from warlang.runs.destination import Destination, completed
-from warlang.runs.folder import CannotSave, Folder, FolderError
-from warlang.runs.request import Loader, Request
+from warlang.runs.folder import CannotSave, Folder, FolderError, log
+from warlang.runs.request import Loader, Request, refuse_ignored_options
 from warlang.runs.run import Interrupted, Run
 from warlang.runs.saving import (
     SPENDINGS,
     check_resumable,
     identity_of,
+    is_resolved_in,
     save_result,
     scenario_digest,
 )
-from warlang.storage.files import as_bytes
 from warlang.version import VERSION
 
 FILES = (
@@ -53,42 +53,49 @@ def run_search(
     load: Loader, request: Request, destination: Destination | None, options: RunOptions
 ) -> Run:
     """With no destination, nothing is written."""
-    request, seed = completed(request, destination)
-    written = written_model(load, request, destination)
-    model = request.played(written)
-    identity = identity_of(written, request)
+    asked = request.overrides.options
+    request, _ = completed(request, destination)
+    model = written_model(load, request, destination)
+    refuse_ignored_options(model, asked)
+    return run_model(model, request, destination, options)
+
+
+def run_model(
+    model: Model, request: Request, destination: Destination | None, options: RunOptions
+) -> Run:
+    """The request has a seed, and the model has its overrides."""
+    seed = request.seed
+    assert seed is not None
     request = evolve(request, budget=request.budget.or_default(plan_of(model)))
     task = Task.of(model, seed, options.workers)
     with task.evaluator:
-        session = Session(search_for(task), request, options, identity)
+        session = Session(search_for(task), request, options)
         if destination is None:
-            return session.run_unsaved()
+            return unless_interrupted(session.concluded(session.drive(None), None))
         with destination.claimed(seed, FILES) as folder:
             return session.run_in(folder)
 
 
 def written_model(load: Loader, request: Request, destination: Destination | None) -> Model:
     """A run's `resolved.war` has its opponents written in, and must not take them in again."""
-    load = partial(request.loaded, load)
-    if destination and (against := request.overrides.against):
+    if destination and destination.path and (against := request.overrides.against):
         with destination.reading_earlier() as record:
             has_same_opponents = record and record["overrides"]["against"] == against
             digest = record["scenario"] if has_same_opponents else None
         if digest:
             with suppress(WarError):  # A file that needs the override is not `resolved.war`.
                 model = load(evolve(request.overrides, against=None))
-                if scenario_digest(model) == digest:
+                folder = Folder(destination.path, destination.record)
+                if scenario_digest(model) == digest or is_resolved_in(folder, model):
                     return model
     return load(request.overrides)
 
 
 class Session:
-    def __init__(
-        self, search: Search, request: Request, options: RunOptions, identity: Identity
-    ) -> None:
+    def __init__(self, search: Search, request: Request, options: RunOptions) -> None:
         self.search, self.request, self.options = search, request, options
-        self.model, self.identity = search.task.model, identity
-        self.tally = Tally()
+        self.model, self.tally = search.task.model, Tally()
+        self.identity = identity_of(self.model, request)
 
     def drive(self, save: Callable[[Search, Tally], None] | None) -> Ending:
         options = self.options
@@ -101,12 +108,13 @@ class Session:
             raise KeyboardInterrupt
         return ending
 
-    def run_unsaved(self) -> Run:
-        ending = self.drive(None)
-        return unless_interrupted(results.conclude(self.search, self.tally, ending, None))
+    def concluded(self, ending: Ending, out: Path | None) -> Run:
+        found = results.as_found(self.search, self.tally, ending, out, self.request.setting)
+        seconds = self.request.budget.finishing_seconds(self.tally.counts.seconds)
+        return results.conclude(found, self.search, self.tally, seconds)
 
     def run_in(self, folder: Folder) -> Run:
-        check_resumable(folder, self.identity, self.request.budget)
+        check_resumable(folder, self.model, self.request)
         self.load_checkpoint(folder)
         options = dict(self.search.task.plan.options)
         about = {"file": self.model.name, "version": VERSION, **self.identity, "options": options}
@@ -115,9 +123,15 @@ class Session:
             folder.write(names.RESOLVED, scenario_text(self.model))
 
         def save(search: Search, tally: Tally) -> None:
-            folder.write(names.CHECKPOINT, checkpoint_bytes(search, tally, self.identity))
             spent = {count: getattr(tally.counts, count) for count in SPENDINGS.values()}
-            folder.update_record(spent=spent)
+            try:
+                folder.write(names.CHECKPOINT, checkpoint_bytes(search, tally, self.identity))
+                folder.update_record(spent=spent)
+            except CannotSave as error:
+                # On Windows a reader may have it open. The checkpoint before it will do.
+                if not error.is_refused:
+                    raise
+                log.warning("A checkpoint was left out, as its file is in use.")
 
         try:
             return unless_interrupted(self.finish(folder, self.drive(save)))
@@ -129,13 +143,15 @@ class Session:
     def load_checkpoint(self, folder: Folder) -> None:
         if (path := folder.path / names.CHECKPOINT).exists():
             try:
-                self.tally = restore(path, self.search, self.identity)
+                self.search, self.tally = restore(path, self.search.task, self.identity)
             except CheckpointError as error:
                 hint = (
                     "nothing was changed; move this file away, and `--resume` will play the run "
                     "again from its seed"
                 )
                 raise FolderError(path, f"the checkpoint {error}", hint) from None
+            if self.tally.best is None:
+                log.warning("Games or searches have changed. It goes on from what it had found.")
 
     def finish(self, folder: Folder, ending: Ending) -> Run:
         history = {names.HISTORY: results.history_text(self.tally.history)}
@@ -149,13 +165,13 @@ class Session:
                 keep=folder.published(),
                 result={"fitness": rough.fitness, "evaluations": self.tally.counts.evaluations},
             )
-        run = results.conclude(self.search, self.tally, ending, folder.path)
+        run = self.concluded(ending, folder.path)
         files = results.controller_files(run)
         files[names.HISTORY] = results.history_text(run.history)
         save_result(folder, files, run.summary())
         # The page takes seconds, so neither saving the result nor Ctrl-C waits for it.
         report = None if run.ending is Ending.INTERRUPTED else self.options.report
-        if report and folder.read_own(names.BEST) == as_bytes(files[names.BEST]):
+        if report:
             try:
                 folder.publish({names.REPORT: report(run)}, keep=folder.published())
             except KeyboardInterrupt:

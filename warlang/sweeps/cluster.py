@@ -16,9 +16,10 @@ from warlang.runs.destination import Destination
 from warlang.runs.folder import Folder, log
 from warlang.runs.request import Request
 from warlang.runs.saving import save_result
-from warlang.runs.session import FILES, RunOptions, run_search
+from warlang.runs.session import FILES, RunOptions, run_model
 from warlang.sweeps.jobs import Job
 from warlang.version import VERSION
+from warlang.views import RENDERERS
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -45,7 +46,7 @@ def connect(scheduler: str) -> "Client":
 
 
 def run_on_cluster(
-    jobs: Sequence[Job], parent: Path, scheduler: str
+    jobs: Sequence[Job], parent: Path, scheduler: str, has_pages: bool
 ) -> Generator[tuple[Job, str | None], None, None]:
     """Yield each job as it ends, with why it failed, if it did.
 
@@ -57,23 +58,24 @@ def run_on_cluster(
             message = "The scheduler has no workers yet. Start some with `dask worker %s`."
             log.warning(message, scheduler)
         suspects = []
-        for job, failure in run_together(client, jobs, parent):
+        for job, failure in run_together(client, jobs, parent, has_pages):
             if failure is WORKERS_DIED:
                 suspects.append(job)
             else:
                 yield job, failure
         for job in suspects:
-            yield from run_together(client, [job], parent)
+            yield from run_together(client, [job], parent, has_pages)
 
 
 def run_together(
-    client: "Client", jobs: Sequence[Job], parent: Path
+    client: "Client", jobs: Sequence[Job], parent: Path, has_pages: bool
 ) -> Iterator[tuple[Job, str | None]]:
     from distributed import KilledWorker, as_completed
 
-    waiting = {
-        client.submit(run_job, *parcel(job, parent / job.name), pure=False): job for job in jobs
-    }
+    waiting = {}
+    for job in jobs:
+        arguments = *parcel(job, parent / job.name), has_pages and job.has_page
+        waiting[client.submit(run_job, *arguments, pure=False)] = job
     for future in as_completed(list(waiting), loop=client.loop):
         job, failure = waiting.pop(future), None
         try:
@@ -88,11 +90,13 @@ def run_together(
 
 def parcel(job: Job, path: Path) -> tuple[str, str, str, dict[str, Any], Files]:
     """Plain data. A run that has begun takes its checkpoint along."""
-    begun = pack(path, (names.CHECKPOINT, names.RUN_RECORD))
+    begun = pack(path, (names.CHECKPOINT, names.RUN_RECORD, names.RESOLVED))
     return VERSION, job.model.name, scenario_text(job.model), job.request.to_json(), begun
 
 
-def run_job(version: str, name: str, source: str, request: dict[str, Any], begun: Files) -> Files:
+def run_job(
+    version: str, name: str, source: str, request: dict[str, Any], begun: Files, has_page: bool
+) -> Files:
     """This is what a Dask worker runs."""
     if version != VERSION:
         raise WarError(f"the worker has warlang {VERSION}, but the sweep has {version}")
@@ -102,7 +106,8 @@ def run_job(version: str, name: str, source: str, request: dict[str, Any], begun
         for file, content in begun.items():
             folder.write(file, content)
         destination = Destination(folder.record, folder.path, resume=True)
-        run_search(lambda _: model, Request.from_json(request), destination, RunOptions(workers=1))
+        options = RunOptions(workers=1, report=RENDERERS["page"] if has_page else None)
+        run_model(model, Request.from_json(request), destination, options)
         return pack(folder.path, [*folder.own_files(), names.CHECKPOINT, folder.record])
 
 

@@ -1,40 +1,53 @@
 """How sure a setting's win ratio is, and whether two settings really differ.
 
-The unit is the run: searches differ from each other far more than one result's games do.
+A run counts for between one trial, if runs win all or nothing, and as many as it has games, if they
+all find equally good results. How much the runs differ says where in between.
 """
 
 from collections.abc import Sequence
-
-import numpy as np
+from math import sqrt
+from statistics import fmean
 
 from warlang.games.statistics import wilson_interval
 
-CONFIDENCE = 0.95
 SIGNIFICANCE = 0.05
+# A few runs that agree may hide rare ones that do not. So the estimate of the correlation among a
+# run's games starts from a high one, with a small weight. These give the coverage that the manual
+# states, and lend the estimate two degrees of freedom.
+PRIOR_CORRELATION, PRIOR_WEIGHT, PRIOR_FREEDOM = 0.7, 0.1, 2
+
+Ratios = Sequence[float]  # of a setting's runs
 
 
-def mean_interval(ratios: Sequence[float]) -> tuple[float, float]:
-    """Student's interval of the mean of at least two win ratios.
+def trials_per_run(games: int, *settings: Ratios) -> tuple[float, int]:
+    """And the degrees of freedom of that estimate, for settings that have the same win ratio."""
+    mean = fmean(ratio for ratios in settings for ratio in ratios)
+    freedom = sum(len(ratios) - 1 for ratios in settings)
+    squares = sum(
+        (ratio - centre) ** 2
+        for ratios, centre in zip(settings, map(fmean, settings), strict=True)
+        for ratio in ratios
+    )
+    most_squares = freedom * mean * (1 - mean)
+    correlation = (squares + PRIOR_WEIGHT * PRIOR_CORRELATION) / (most_squares + PRIOR_WEIGHT)
+    return games / (1 + (games - 1) * min(correlation, 1)), freedom + PRIOR_FREEDOM
 
-    Runs that all won or all lost whole games are trials, and get the Wilson interval.
-    """
-    from scipy import stats
 
-    if set(ratios) <= {0, 1}:
-        return wilson_interval(sum(ratios), len(ratios))
-    margin = stats.t.ppf((1 + CONFIDENCE) / 2, len(ratios) - 1) * stats.sem(ratios)
-    low, high = np.mean(ratios) - margin, np.mean(ratios) + margin
-    return max(0.0, float(low)), min(1.0, float(high))
+def mean_interval(ratios: Ratios, games: int) -> tuple[float, float]:
+    """Wilson's interval over the trials that the runs count for, with Student's quantile."""
+    from scipy import special
+
+    each, freedom = trials_per_run(games, ratios)
+    widening = special.stdtrit(freedom, 1 - SIGNIFICANCE / 2) / special.ndtri(1 - SIGNIFICANCE / 2)
+    trials = len(ratios) * each / float(widening) ** 2
+    return wilson_interval(fmean(ratios) * trials, trials)
 
 
-def p_value(first: Sequence[float], second: Sequence[float]) -> float:
-    """Of a two-sided t-test on runs paired by seed, or of a sign test where that cannot apply."""
-    from scipy import stats
+def p_value(first: Ratios, second: Ratios, games: int) -> float:
+    """Of the two-sided score test on those trials."""
+    from scipy import special
 
-    gaps = (np.array(first) - np.array(second)).round(12)
-    sizes = set(np.abs(gaps).tolist()) - {0}
-    if not sizes:
-        return 1.0
-    if len(sizes) == 1:
-        return float(stats.binomtest(int((gaps > 0).sum()), int((gaps != 0).sum())).pvalue)
-    return float(stats.ttest_1samp(gaps, 0).pvalue)
+    each, freedom = trials_per_run(games, first, second)
+    mean, gap = fmean([*first, *second]), abs(fmean(first) - fmean(second))
+    error = sqrt(mean * (1 - mean) * (1 / len(first) + 1 / len(second)) / each)
+    return float(2 * special.stdtr(freedom, -gap / error)) if error else 1.0

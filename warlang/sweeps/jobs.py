@@ -5,17 +5,20 @@ from itertools import product
 from math import prod
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model
 from warlang.grammar.problems import WarError
 from warlang.runs.destination import safe_name
+from warlang.runs.folder import Folder
+from warlang.runs.names import RUN_RECORD
 from warlang.runs.request import Loader, Request
 from warlang.runtime.evaluation.seeds import MAX_SEED
 from warlang.sweeps.settings import Values, Variations, settings_of
 
 MAX_RUNS = 100_000
+MOST_PAGES = 12
 
 
 @frozen(eq=False)
@@ -27,14 +30,14 @@ class Job:
     model: Model
     request: Request
 
+    @property
+    def has_page(self) -> bool:
+        """A page takes seconds, so only the first runs get one."""
+        return int(self.name.partition("-")[0]) <= MOST_PAGES
 
-def jobs_of(
-    loaders: Sequence[Loader], request: Request, vary: Variations, runs: int, *, same_seeds: bool
-) -> list[Job]:
-    """Every setting is checked before any run starts. More repeats only add to the end.
 
-    Without `same_seeds`, as in format 1, each job has a seed of its own.
-    """
+def jobs_of(loaders: Sequence[Loader], request: Request, vary: Variations, runs: int) -> list[Job]:
+    """Every setting is checked before any run starts. More repeats only add to the end."""
     assert request.seed is not None
     if not loaders or runs < 1 or not all(vary.values()):
         raise ValueError(
@@ -45,12 +48,23 @@ def jobs_of(
     if "generations" in vary and request.budget.is_stated:
         raise WarError("a budget would override the `generations` that are varied; give only one")
     settings = [each for load in loaders for each in settings_of(load, request, vary)]
-    budgets = [request.budget.or_default(plan_of(request.played(each.model))) for each in settings]
+    budgets = [request.budget.or_default(plan_of(each.model)) for each in settings]
     jobs: list[Job] = []
     for repeat, (number, setting) in product(range(runs), enumerate(settings)):
-        seed = (request.seed + (repeat if same_seeds else len(jobs))) & MAX_SEED
+        seed = (request.seed + repeat) & MAX_SEED
         words = [Path(setting.model.name).stem, *map("=".join, setting.values.items())]
         name = f"{len(jobs) + 1:03}-{safe_name('-'.join(words))}"
-        asked = Request(seed, budgets[number], setting.overrides, request.first_defaults)
+        asked = Request(seed, budgets[number], setting.overrides)
         jobs.append(Job(name, number, repeat + 1, setting.values, setting.model, asked))
     return jobs
+
+
+def with_stored_seeds(jobs: Sequence[Job], parent: Path) -> list[Job]:
+    """A run that has begun keeps its seed, and the next of its setting counts on from there."""
+    found, following = [], dict[int, int]()
+    for job in jobs:
+        with Folder(parent / job.name, RUN_RECORD).reading_record() as record:
+            seed = record["seed"] if record else following.get(job.setting, job.request.seed or 0)
+            found.append(evolve(job, request=evolve(job.request, seed=seed)))
+            following[job.setting] = (seed + 1) & MAX_SEED
+    return found

@@ -14,10 +14,11 @@ from threading import Event, Lock, Thread
 from warlang.grammar.problems import WarError
 from warlang.runs import names
 from warlang.runs.destination import Destination
-from warlang.runs.session import RunOptions, run_search
+from warlang.runs.session import RunOptions, run_model
 from warlang.runtime.native.interrupts import interrupted_when
 from warlang.runtime.native.threads import available_cores
 from warlang.sweeps.jobs import Job
+from warlang.views import RENDERERS
 
 SAVING_SECONDS = 1.5  # for runs that are stopped; the checkpoint is the first thing they write
 STOP = Event()  # in a worker process: the sweep has ended
@@ -25,7 +26,7 @@ AT_WORK = Lock()  # in a worker process: a job has yet to save
 
 
 def run_locally(
-    jobs: Sequence[Job], parent: Path, workers: int | None
+    jobs: Sequence[Job], parent: Path, workers: int | None, has_pages: bool
 ) -> Generator[tuple[Job, str | None], None, None]:
     """Yield each job as it ends, with why it failed, if it did.
 
@@ -35,7 +36,7 @@ def run_locally(
     processes = min(workers, len(jobs))
     if processes == 1:
         for job in jobs:
-            yield job, run_job(job, parent, workers)
+            yield job, run_job(job, parent, workers, has_pages)
         return
     # Unlike the standard library's pool, it does not run the user's script again in each process.
     from loky import BrokenProcessPool, ProcessPoolExecutor
@@ -45,8 +46,8 @@ def run_locally(
     waiting = {}
     try:
         for job in jobs:
-            future = pool.submit(run_until_stopped, job, parent.absolute(), workers // processes)
-            waiting[future] = job
+            how = parent.absolute(), workers // processes, has_pages
+            waiting[pool.submit(run_until_stopped, job, *how)] = job
         for future in as_completed(waiting):
             try:
                 yield waiting[future], future.result()
@@ -77,17 +78,18 @@ def stop_with(lifeline: Connection) -> None:
     Thread(target=watch, daemon=True).start()
 
 
-def run_until_stopped(job: Job, parent: Path, workers: int) -> str | None:
+def run_until_stopped(job: Job, parent: Path, workers: int, has_pages: bool) -> str | None:
     with AT_WORK, interrupted_when(STOP.is_set):
-        return run_job(job, parent, workers)
+        return run_job(job, parent, workers, has_pages)
 
 
-def run_job(job: Job, parent: Path, workers: int) -> str | None:
+def run_job(job: Job, parent: Path, workers: int, has_pages: bool) -> str | None:
     destination = Destination(names.RUN_RECORD, parent / job.name, resume=True)
     try:
         if not STOP.is_set():
-            options = RunOptions(workers, stop=STOP)
-            run_search(lambda _: job.model, job.request, destination, options)
+            page = RENDERERS["page"] if has_pages and job.has_page else None
+            options = RunOptions(workers, report=page, stop=STOP)
+            run_model(job.model, job.request, destination, options)
     except WarError as error:
         return str(error)
     return None

@@ -14,16 +14,18 @@ import numpy as np
 from attrs import field, frozen
 
 from warlang.compiler.genetics.typed_grammar import plan_of
+from warlang.evolution.checkpoint import FORMAT
 from warlang.games.values import as_texts, csv_text
 from warlang.runs import names
 from warlang.runs.folder import Folder
 from warlang.runs.request import Request
-from warlang.runs.saving import check_resumable, identity_of, is_finished
+from warlang.runs.saving import check_resumable
 from warlang.sweeps import comparison
 from warlang.sweeps.jobs import Job
 from warlang.views import ShownAsHtml
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+SPENT = ("evaluations", "simulated", "finishing_games", "seconds")
 # Of a run's summary, these would count wins in other ways, so tables leave them out.
 OTHER_COUNTS = ("winner", "reason", "loss_ratio", "test_win_ratio", "test_win_interval")
 
@@ -39,6 +41,7 @@ class SweepRun:
     seed: int
     side: str  # the one that evolved
     judged_on: str  # "held-out" or "training"
+    games: int  # that judge it
     win_ratio: float
     win_interval: tuple[float, float] | None  # of held-out games
     judged_fitness: float  # in the same games
@@ -49,6 +52,10 @@ class SweepRun:
     source: str = field(repr=False)  # its `best.war`
     history: np.recarray = field(repr=False)
     out: Path | None
+    is_outdated: bool = False  # an earlier release played its games
+
+    def spent(self, name: str) -> float:
+        return float(self.summary.get(name) or 0)
 
     def row(self) -> dict[str, Any]:
         low, high = self.win_interval or (None, None)
@@ -96,6 +103,7 @@ class Row:
     win_interval: tuple[float, float] | None  # over the runs, or for a lone run over its games
     mean_fitness: float
     median_first_win: int | None  # in evaluations, if at least half of the runs found a winner
+    spent: Mapping[str, float]  # by each of SPENT
     # Against the best setting of its file, allowing for all the pairs among which that was picked.
     p_value: float | None
     verdict: str  # the same in words
@@ -144,10 +152,12 @@ class Sweep(ShownAsHtml, Sequence[SweepRun]):
         files: dict[str, list[list[SweepRun]]] = {}
         for runs in self.settings:
             files.setdefault(runs[0].file, []).append(runs)
-        best = {file: max(rivals, key=means) for file, rivals in files.items()}
-        return [
-            row_of(runs, best[runs[0].file], len(files[runs[0].file])) for runs in self.settings
-        ]
+        rows = {
+            runs[0].setting: row_of(runs, *judged)
+            for rivals in files.values()
+            for runs, judged in zip(rivals, verdicts(rivals), strict=True)
+        }
+        return [rows[setting] for setting in sorted(rows)]
 
     def compare(self, first: Mapping[str, object], second: Mapping[str, object]) -> Difference:
         """Two settings, each named by enough of its values, and by `file` if there are several."""
@@ -178,29 +188,40 @@ def means(runs: Sequence[SweepRun]) -> tuple[float, float]:
 
 def difference(first: Sequence[SweepRun], second: Sequence[SweepRun]) -> Difference:
     ours, theirs = ([run.win_ratio for run in runs] for runs in (first, second))
-    return Difference(fmean(ours) - fmean(theirs), comparison.p_value(ours, theirs))
+    games = min(run.games for run in (*first, *second))
+    return Difference(fmean(ours) - fmean(theirs), comparison.p_value(ours, theirs, games))
 
 
-def row_of(runs: Sequence[SweepRun], best: Sequence[SweepRun], settings: int) -> Row:
-    first, ratios = runs[0], [run.win_ratio for run in runs]
-    p_value, verdict = None, "best" if settings > 1 else ""
-    if runs is not best and len(runs) == 1:
-        verdict = "needs more runs"
-    elif runs is not best:
-        p_value = min(1.0, difference(runs, best).p_value * comb(settings, 2))
+def verdicts(rivals: Sequence[Sequence[SweepRun]]) -> list[tuple[float | None, str]]:
+    """The p of each of a file's settings against the highest, and the same in words."""
+    top, found = max(rivals, key=means), list[tuple[float | None, str]]()
+    if len(rivals) == 1 or len(top) == 1:
+        others = "highest" * (len(rivals) > 1), "needs more runs"
+        return [(None, others[runs is not top]) for runs in rivals]
+    for runs in rivals:
+        p_value = min(1.0, difference(runs, top).p_value * comb(len(rivals), 2))
         finding = "worse" if p_value < comparison.SIGNIFICANCE else "no clear difference"
-        verdict = f"{finding} (p = {p_value:.2g})"
+        found.append((p_value, f"{finding} (p = {p_value:.2g})"))
+    is_clear = sum(words.startswith("worse") for _, words in found) == len(rivals) - 1
+    found[rivals.index(top)] = None, "best" if is_clear else "highest, but not clearly best"
+    return found
+
+
+def row_of(runs: Sequence[SweepRun], p_value: float | None, verdict: str) -> Row:
+    first, ratios = runs[0], [run.win_ratio for run in runs]
+    interval = comparison.mean_interval(ratios, min(run.games for run in runs))
     win_ratio, mean_fitness = means(runs)
     middle = median_low(run.first_win or inf for run in runs)
     return Row(
         file=first.file,
         values=first.values,
         runs=len(runs),
-        judged_on=first.judged_on,
+        judged_on=" or ".join(sorted({run.judged_on for run in runs})),
         win_ratio=win_ratio,
-        win_interval=comparison.mean_interval(ratios) if len(runs) > 1 else first.win_interval,
+        win_interval=interval if len(runs) > 1 else first.win_interval,
         mean_fitness=mean_fitness,
         median_first_win=None if middle == inf else int(middle),
+        spent={name: fmean(run.spent(name) for run in runs) for name in SPENT},
         p_value=p_value,
         verdict=verdict,
     )
@@ -222,9 +243,9 @@ def finished_run(job: Job, path: Path) -> SweepRun | None:
     """What the job's folder holds, if the job has run to the end of its present budget."""
     assert job.request.seed is not None
     folder = Folder(path, names.RUN_RECORD)
-    check_resumable(folder, identity_of(job.model, job.request), job.request.budget)
+    check_resumable(folder, job.model, job.request)
     with folder.reading_record() as record:
-        if not (record and is_finished(record)):
+        if not (record and record["finished"]):
             return None
         source, history = folder.read_own(names.BEST), folder.read_own(names.HISTORY)
         if Request.from_json(record).budget != job.request.budget or not (source and history):
@@ -241,6 +262,7 @@ def finished_run(job: Job, path: Path) -> SweepRun | None:
             seed=job.request.seed,
             side=job.model.setup.sides[plan_of(job.model).side],
             judged_on="held-out" if is_tested else "training",
+            games=max(1, int(summary.get("test_games" if is_tested else "training_games", 1))),
             win_ratio=float(summary["test_win_ratio" if is_tested else "win_ratio"]),
             win_interval=(float(low), float(high)) if is_tested else None,
             judged_fitness=float(summary["test_fitness" if is_tested else "fitness"]),
@@ -251,6 +273,10 @@ def finished_run(job: Job, path: Path) -> SweepRun | None:
             source=source.decode(),
             history=table.view(np.recarray),
             out=path,
+            is_outdated=record["format"] < FORMAT,
         )
-        run.row()  # so that a key that it lacks is reported as damage
+        # So that a key that it lacks, or that is no number, is reported as damage.
+        run.row(), [run.spent(name) for name in SPENT]
+        if not 0 <= run.win_ratio <= 1:
+            raise ValueError("its win ratio is impossible")
         return run

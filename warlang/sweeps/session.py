@@ -12,13 +12,13 @@ from warlang.grammar.problems import WarError
 from warlang.runs import names
 from warlang.runs.destination import ANOTHER_FOLDER, Destination, completed
 from warlang.runs.folder import FolderError, log
-from warlang.runs.request import Loader, Request
+from warlang.runs.request import Loader, Request, refuse_ignored_options
 from warlang.storage.files import as_bytes
 from warlang.sweeps.cluster import run_on_cluster
-from warlang.sweeps.jobs import Job, jobs_of
+from warlang.sweeps.jobs import Job, jobs_of, with_stored_seeds
 from warlang.sweeps.local import run_locally
 from warlang.sweeps.outcome import Sweep, SweepRun, finished_run
-from warlang.sweeps.settings import Variations
+from warlang.sweeps.settings import Variations, method_of
 
 MOST_FAILURES_LISTED = 5
 
@@ -50,17 +50,20 @@ def run_sweep(
             )
         unkept = [evolve(run, out=None, summary={**run.summary, "out": None}) for run in kept]
         return Sweep(tuple(unkept), kept.seed, None)
+    asked = {*request.overrides.options, *vary}
+    asked |= {name for text in vary.get("method", ()) for name in method_of(text)[1]}
     request, seed = completed(request, destination)
-    same_seeds, runs = True, 1 if runs is None else runs
+    runs = 1 if runs is None else runs
     with destination.reading_earlier() as record:
         if record:
             stored = {name: list(map(str, each)) for name, each in record["vary"].items()}
             if not all(stored.values()) or int(record["runs"]) < 1:
                 raise ValueError("it has no runs")
-            vary = vary or stored
+            vary, asked = vary or stored, asked - stored.keys()
             runs = max(runs, int(record["runs"]))  # so that no row of its table is lost
-            same_seeds = record["format"] > 1 and bool(record["same_seeds"])
-    jobs = jobs_of(loaders, request, vary, runs, same_seeds=same_seeds)
+    jobs = jobs_of(loaders, request, vary, runs)
+    for job in jobs[: len(jobs) // runs]:
+        refuse_ignored_options(job.model, asked)
     settings = [job.name for job in jobs if job.repeat == 1]
     with destination.claimed(seed, (names.TABLE, names.REPORT, *settings)) as folder:
         with folder.reading_record() as record:
@@ -69,12 +72,13 @@ def run_sweep(
                 raise FolderError(folder.path, "this folder holds a different sweep", hint)
         for job in jobs:
             folder.drop_link(job.name)
+        jobs = with_stored_seeds(jobs, folder.path)
         # This refuses a run that cannot go on, before the record has changed.
         done = {job: run for job in jobs if (run := finished_run(job, folder.path / job.name))}
-        folder.update_record(
-            **request.to_json(), vary=vary, runs=runs, settings=settings, same_seeds=same_seeds
-        )
-        if len(done) < len(jobs):
+        folder.update_record(**request.to_json(), vary=vary, runs=runs, settings=settings)
+        if len(done) < len(jobs) or len({run.is_outdated for run in done.values()}) > 1:
+            # No table may compare results of today's games with those of an earlier release's.
+            done = {job: run for job, run in done.items() if not run.is_outdated}
             folder.publish({})  # The table and the page are about to be out of date.
             run_the_rest(jobs, done, folder.path, options)
         sweep = Sweep(tuple(done[job] for job in jobs), seed, folder.path)
@@ -91,12 +95,13 @@ def run_the_rest(
 ) -> None:
     """Add each job's run to `done`. One that fails does not stop the others."""
     pending, failures = [job for job in jobs if job not in done], []
+    has_pages = options.report is not None
     if done:
         log.warning("%d of %d runs are already finished.", len(done), len(jobs))
     if options.scheduler:
-        ended = run_on_cluster(pending, parent, options.scheduler)
+        ended = run_on_cluster(pending, parent, options.scheduler, has_pages)
     else:
-        ended = run_locally(pending, parent, options.workers)
+        ended = run_locally(pending, parent, options.workers, has_pages)
     with closing(ended):
         for job, failure in ended:
             if failure or not (run := finished_run(job, parent / job.name)):

@@ -1,7 +1,6 @@
 """What each value of `--vary` changes in a scenario."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from itertools import product
 
 from attrs import evolve, frozen
@@ -30,9 +29,9 @@ class Setting:
 
 def settings_of(load: Loader, request: Request, vary: Variations) -> Iterator[Setting]:
     """Where methods are varied, each gets only the options that it has."""
-    load, overrides = partial(request.loaded, load), request.overrides
+    overrides = request.overrides
     base = load(evolve(overrides, options={}) if "method" in vary else overrides)
-    default = request.method_for(base)
+    default = plan_of(base).method
     methods = {text: method_of(text) for text in vary.get("method", [default])}
     options = {name for method, _ in methods.values() for name in method.defaults()}
     for name in vary:

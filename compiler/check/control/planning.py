@@ -101,8 +101,7 @@ def check_plan(
         learns=side is not None and side.index in learners and not against_self,
     )
     block = with_method(scope, block, overrides, default.name)
-    commanded = () if overrides.allows_ignored_options else overrides.options
-    method, options = method_of(scope, block, default, commanded)
+    method, options = method_of(scope, block, default, overrides.options)
     if against_self and method is not RACING:
         scope.error(written_self, errors.NoLeague(method.name))
     primitives = primitives_of(scope, block, controllers.catalogue, internal)
@@ -202,8 +201,7 @@ def start_of(
 def method_of(
     scope: Scope, block: syntax.Evolve, default: Method, commanded: Container[str]
 ) -> tuple[Method, dict[str, OptionValue]]:
-    """An option that has no effect is refused if it is `commanded`. A file's gets a warning, as a
-    command may have changed another option, and a run folder must open whatever it was given."""
+    """An option that has no effect gets a warning, unless it is `commanded`: a run refuses that."""
     node = scope.only(syntax.of_type(block.items, syntax.Method), "`method`")
     if node is None or not scope.choose(node.name, "method", list(METHODS)):
         return default, default.defaults()
@@ -216,9 +214,8 @@ def method_of(
     found = {name: option_value(scope, given, options[name]) for name, given in stated.items()}
     values |= {name: value for name, value in found.items() if value is not None}
     for name in stated if None not in found.values() else ():
-        if reason := options[name].why_ignored(values, kind):
-            error = errors.IgnoredOption if name in commanded else errors.Ignored
-            scope.error(stated[name], error(name, reason))
+        if name not in commanded and (reason := options[name].why_ignored(values, kind)):
+            scope.error(stated[name], errors.Ignored(name, reason))
     return method, values
 
 

@@ -24,12 +24,14 @@ def run_page(run: Run) -> Page:
     offered, side = replays_of(run, tactics), model.setup.sides[plan_of(model).side]
     return Page(
         names.file_name(model),
-        f"Evolved for {side} by method {run.method}, with seed {run.seed}",
+        f"Evolved for {side} by method {run.method}, with seed {run.seed}"
+        + f" and {run.setting}" * bool(run.setting),
         run_facts(run),
         offered.replays,
         run_tables(run, offered.held_out),
         run_plots(run, tactics, offered.tactics),
         source=scenario_html(model),
+        caution=run.caution,
     )
 
 
@@ -47,7 +49,7 @@ def run_facts(run: Run) -> list[Fact]:
         Fact("Training fitness", names.number(run.fitness)),
         Fact("Nodes", f"{run.nodes:,}"),
         Fact("Evaluations", f"{run.evaluations:,}", first_win),
-        Fact("Search time", f"{run.seconds:,.1f} s", plural(run.simulated, "game")),
+        Fact("Time", f"{run.seconds:,.1f} s", plural(run.simulated, "game")),
     ]
 
 

@@ -76,6 +76,15 @@ class Code:
 
 
 @frozen
+class Folded:
+    """A cell that opens to show `.war` text, and links to files beside the page."""
+
+    title: str
+    code: Code | None
+    files: Sequence[str]  # relative paths
+
+
+@frozen
 class Shaded:
     share: float  # from 0 to 1, which is written and tints its cell
 
@@ -86,7 +95,7 @@ class Table:
     title: str
     caption: str
     headings: Sequence[str]
-    rows: Sequence[Sequence[str | Code | Shaded | Sequence[Link]]]
+    rows: Sequence[Sequence[str | Code | Folded | Shaded | Sequence[Link]]]
     text_columns: int = 1  # the first ones, which are not numbers
 
 
@@ -100,6 +109,7 @@ class Page:
     plots: Sequence[Plot] = ()
     leads_with_plots: bool = False
     source: str | None = None  # as HTML
+    caution: str | None = None  # stands above all else
 
     def html(self) -> str:
         script = "\n".join(asset(f"{name}.js") for name in SCRIPTS)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from warlang.sweeps.outcome import Sweep
 
 
-def page_of(shown: Recording | Run | Sweep | Learning) -> Page:
+def page_of(shown: Recording | Run | Sweep | Learning, is_in_folder: bool = False) -> Page:
     if isinstance(shown, Recording):
         return game_page(shown)
     from warlang.report.pages.learning_page import learning_page
@@ -27,7 +27,7 @@ def page_of(shown: Recording | Run | Sweep | Learning) -> Page:
 
     if isinstance(shown, Run):
         return run_page(shown)
-    return sweep_page(shown) if isinstance(shown, Sweep) else learning_page(shown)
+    return sweep_page(shown, is_in_folder) if isinstance(shown, Sweep) else learning_page(shown)
 
 
 def write_report(shown: Recording | Run | Sweep | Learning, path: str | PathLike[str]) -> None:
