@@ -14,19 +14,24 @@ LARGEST = 1e15
 SINE_TERMS = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(8, -1, -1))
 COSINE_TERMS = tuple((-1) ** n / math.factorial(2 * n) for n in range(8, -1, -1))
 ARCTANGENT_TERMS = tuple((-1) ** n / (2 * n + 1) for n in range(8, -1, -1))
-# Pursuit and flight keep most angles under SMALL radians, where the highest terms add nothing.
-SMALL, HIGHEST_TERMS = 1 / 64, 5
 TANGENTS = (0.0, 2 - math.sqrt(3), 1 / math.sqrt(3), 1.0)  # of 0, 15, 30 and 45 degrees
+# Pursuit and flight keep most angles within this many radians of the nose or the tail. There the
+# first few terms are exact to rounding.
+SMALL = 1 / 64
 
 
 def cos_and_sin_of(degrees: float) -> tuple[float, float]:
     """For Python. Kernels call it as `cos_and_sin`."""
+    rest = degrees * (math.pi / 180)
+    if abs(rest) < SMALL:
+        square = rest * rest
+        cos = 1 - square * (1 / 2 - square * (1 / 24 - square * (1 / 720)))
+        return cos, rest - rest * square * (1 / 6 - square * (1 / 120 - square * (1 / 5040)))
     quarters = math.floor(degrees * (1 / 90) + 0.5)
     rest, cos, sin = (degrees - 90 * quarters) * (math.pi / 180), 0.0, 0.0
     for index in range(len(SINE_TERMS)):
-        if index >= HIGHEST_TERMS or abs(rest) >= SMALL:
-            cos = cos * (rest * rest) + COSINE_TERMS[index]
-            sin = sin * (rest * rest) + SINE_TERMS[index]
+        cos = cos * (rest * rest) + COSINE_TERMS[index]
+        sin = sin * (rest * rest) + SINE_TERMS[index]
     cos, sin = (-sin * rest, cos) if quarters & 1 else (cos, sin * rest)
     return (-cos, -sin) if quarters & 2 else (cos, sin)
 
@@ -37,17 +42,19 @@ cos_and_sin = inlined(cos_and_sin_of)
 @inlined
 def direction_of(x: float, y: float) -> float:
     """In degrees from -180 to 180. It is 0 for the vector (0, 0)."""
+    if abs(y) < SMALL * abs(x):
+        slope = y / x
+        square = slope * slope
+        angle = slope - slope * square * (1 / 3 - square * (1 / 5 - square * (1 / 7)))
+        return angle * (180 / math.pi) + (0 if x > 0 else -180 if y < 0 else 180)
     low, high = min(abs(x), abs(y)), max(abs(x), abs(y))
     if high == 0:
         return 0.0
     # The series is short for what is left after the nearest multiple of 15 degrees.
-    nearest = 0
-    if low > 0.13 * high:
-        nearest = 1 + (low > 0.41 * high) + (low > 0.77 * high)
+    nearest = (low > 0.13 * high) + (low > 0.41 * high) + (low > 0.77 * high)
     rest, angle = (low - TANGENTS[nearest] * high) / (high + TANGENTS[nearest] * low), 0.0
     for index in range(len(ARCTANGENT_TERMS)):
-        if index >= HIGHEST_TERMS or abs(rest) >= SMALL:
-            angle = angle * (rest * rest) + ARCTANGENT_TERMS[index]
+        angle = angle * (rest * rest) + ARCTANGENT_TERMS[index]
     angle = 15 * nearest + angle * rest * (180 / math.pi)
     angle = 90 - angle if abs(y) > abs(x) else angle
     angle = 180 - angle if x < 0 else angle

@@ -63,7 +63,7 @@ TABLE_CACHE_BYTES = 64 << 20  # for each worker, and as many again for guides
 def prepare(setup: Setup) -> Arena:
     terrain = setup.terrain
     assert terrain is not None
-    delays = wavefront_delays(terrain)
+    delays = wavefront_delays(terrain, len(setup.placements))
     sizes = sizes_of(setup, terrain) | wavefront_sizes(terrain, len(setup.placements), delays)
     block = Block(STATE, lengths_of(setup, sizes) | wavefront_lengths(sizes))
     block.header["delays"][0, : len(delays)] = delays

@@ -12,6 +12,7 @@ from grid.grid_games import DIRECTIONS, drawn, evaluator_of, events_of, model_of
 from grid.test_grid_paths import random_chase
 
 from warlang.runtime.worlds.grid.events import Event
+from warlang.runtime.worlds.grid.paths import finders
 from warlang.runtime.worlds.setup import Ground
 
 
@@ -44,7 +45,8 @@ def on_random_ground(rng, model, slowness):
     "tenths", [(12, 20, 70), (15, 20, 160), (30,), (20, 100), (30, 50, 70)], ids=str
 )
 @pytest.mark.parametrize("shape", [(2, 30), (12, 12), (70, 6)], ids=str)
-def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape, tenths):
+def test_each_step_is_the_first_of_the_quickest_path_and_takes_its_time(shape, tenths, monkeypatch):
+    monkeypatch.setattr(finders, "wavefronts_pay", lambda *_: True)
     rng, steps = random.Random(str(shape)), 0
     for _ in range(8):
         text, free, goals_of = random_chase(rng, *shape)

@@ -11,6 +11,7 @@ from warlang.compiler.frontend import model_from_text
 from warlang.runtime.native.jit import callback
 from warlang.runtime.native.memory import callback_signature
 from warlang.runtime.worlds.grid.events import Event
+from warlang.runtime.worlds.grid.paths import finders
 from warlang.runtime.worlds.grid.state.layout import BY_GOALS_POCKET, BY_OWN_POCKET, STATE, UNKNOWN
 
 FENCES = (1, 0), (0, 1), (1, 1), (-1, 1)
@@ -28,7 +29,8 @@ def check_against_guided(model):
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, (64, 64), (63, 64)], ids=str)
-def test_on_any_shape_of_map(shape):
+def test_on_any_shape_of_map(shape, monkeypatch):
+    monkeypatch.setattr(finders, "wavefronts_pay", lambda *_: True)
     rng = random.Random(str(shape))
     seen = [check_against_guided(model_of(random_chase(rng, *shape)[0])) for _ in range(8)]
     assert sum(steps for steps, _ in seen) > 20 and any(

@@ -18,15 +18,22 @@ from warlang.runtime.worlds.setup import NORMAL_SLOWNESS, Terrain
 
 HALF_STEP = NORMAL_SLOWNESS // 2
 MOST_DELAY = KEPT_DETOURS - PHASES  # half steps that slow ground may add
+MANY_UNITS, SMALL_SIDE = 12, 32
 
 
-def wavefront_delays(terrain: Terrain) -> list[int]:
-    """The half steps that each kind of ground adds, least first. None if it is too varied."""
+def wavefronts_pay(terrain: Terrain, units: int) -> bool:
+    """A few units on a small map are in each other's way less than its walls are."""
+    is_large = max(terrain.width, terrain.height) > SMALL_SIDE
+    return units >= MANY_UNITS or is_large or not any(terrain.walls)
+
+
+def wavefront_delays(terrain: Terrain, units: int) -> list[int]:
+    """The half steps that each kind of ground adds, least first. Empty for no wavefronts."""
     slowness = sorted({NORMAL_SLOWNESS, *(each.slowness for each in terrain.grounds)})
     delays = [(each - NORMAL_SLOWNESS) // HALF_STEP for each in slowness]
     is_exact = not any(each % HALF_STEP for each in slowness)
     can_cross = is_exact and len(delays) <= MOST_GROUNDS and delays[-1] <= MOST_DELAY
-    return delays if can_cross else []
+    return delays if can_cross and wavefronts_pay(terrain, units) else []
 
 
 def window_words(longest_side: int) -> list[int]:
