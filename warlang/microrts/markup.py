@@ -54,7 +54,7 @@ class Reader:
     def start(self, tag: str, attributes: dict[str, Any]) -> None:
         outer, holder = self.open[-1]
         parts = PARTS.get(outer, {})
-        if (tag := spelling(tag, parts)) not in parts:
+        if tag not in parts and (tag := spelling(tag, parts)) not in parts:
             where = f"in `<{outer}>`" if outer else "at the top"
             raise WarError(f"MicroRTS writes no `<{tag[:60]}>` {where}")
         part, key = parts[tag]

@@ -142,31 +142,31 @@ def from_attributes(attributes: object, kind: type[Message]) -> Message:
 
 def from_file(attributes: object, kind: type[Message]) -> Message:
     """People edit files, so a name may be in any letter case, and an unknown one is a slip."""
-    return from_attributes(with_known_names(attributes, kind), kind)
+    correct_names([attributes], kind)
+    return from_attributes(attributes, kind)
 
 
 @cache
-def fields_of(kind: type) -> tuple[dict[str, str], dict[str, type]]:
-    """The field for each name that it may be given, and the class within each that has one."""
+def fields_of(kind: type) -> tuple[list[str], dict[str, type]]:
+    """Its fields' names, and the class within each field that has one."""
     described = inspect.type_info(kind)
     assert isinstance(described, inspect.StructType)
     items = {f.encode_name: getattr(f.type, "item_type", f.type) for f in described.fields}
     parts = {name: each.cls for name, each in items.items() if isinstance(each, inspect.StructType)}
-    return {name: name for name in items} | OTHER_NAMES.get(kind, {}), parts
+    return list(items), parts
 
 
-def with_known_names(given: object, kind: type) -> object:
-    if not isinstance(given, dict):
-        return given
-    names, parts = fields_of(kind)
-    if kind in OTHER_NAMES or not given.keys() <= names.keys():
-        given = {names[name]: value for name, value in respelled(given, names).items()}
+def correct_names(values: list[object], kind: type) -> None:
+    """In place, and all of one kind together, for speed."""
+    (names, parts), others = fields_of(kind), OTHER_NAMES.get(kind, {})
+    records = [each for each in values if isinstance(each, dict)]
+    for record in records if set().union(*records).difference(names) else ():
+        known = respelled(record, [*names, *others])
+        record.clear()
+        record.update((others.get(name, name), value) for name, value in known.items())
     for name, part in parts.items():
-        if isinstance(value := given.get(name), list):
-            given[name] = [with_known_names(each, part) for each in value]
-        elif name in given:
-            given[name] = with_known_names(value, part)
-    return given
+        within = [record.get(name) for record in records]
+        correct_names([x for v in within for x in (v if isinstance(v, list) else [v])], part)
 
 
 def as_json(orders: list[Order]) -> bytes:
