@@ -1,12 +1,13 @@
 """Runs the benchmarks of speed and memory one after another. Run it on an idle machine.
 
-With `--tiny` it runs every benchmark there is, to show that none has gone stale.
+With `--tiny` it runs every benchmark there is, on every core, to show that none has gone stale.
 """
 
-import subprocess
+import os
 import sys
-import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from subprocess import PIPE, STDOUT, run
 
 from harness import IS_TINY, make_parser, size
 
@@ -15,16 +16,19 @@ SPEED = ("games", "economy", "workers", "scale", "own_rules", "commands")
 NO_BENCHMARKS = {"all", "harness", "microrts_py"}
 
 
+def passes(name: str) -> bool:
+    command = [sys.executable, HERE / f"{name}.py", *["--tiny"] * IS_TINY]
+    done = run(command, stdout=PIPE, stderr=STDOUT, text=True)
+    print(f"## {name}.py\n\n{done.stdout}", flush=True)
+    return done.returncode == 0
+
+
 def main() -> None:
     make_parser(__doc__).parse_args()
-    failed = []
-    for name in size(SPEED, sorted({path.stem for path in HERE.glob("*.py")} - NO_BENCHMARKS)):
-        print(f"\n## {name}.py\n", flush=True)
-        began = time.perf_counter()
-        if subprocess.run([sys.executable, HERE / f"{name}.py", *["--tiny"] * IS_TINY]).returncode:
-            failed.append(f"{name}.py")
-        print(f"\n{name}.py took {time.perf_counter() - began:.0f} s.")
-    if failed:
+    names = size(SPEED, sorted({path.stem for path in HERE.glob("*.py")} - NO_BENCHMARKS))
+    with ThreadPoolExecutor(size(1, os.cpu_count())) as pool:
+        passed = dict(zip(names, pool.map(passes, names), strict=True))
+    if failed := [f"{name}.py" for name in names if not passed[name]]:
         sys.exit(f"Failed: {', '.join(failed)}")
 
 
