@@ -12,6 +12,7 @@ from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model
 from warlang.evolution.checkpoint import FORMAT, Identity
 from warlang.grammar import syntax
+from warlang.grammar.characters import visible
 from warlang.grammar.printer import print_declaration
 from warlang.grammar.problems import WarError
 from warlang.runs import names
@@ -108,6 +109,6 @@ def save_result(folder: Folder, files: Mapping[str, str | bytes], result: Summar
         others = (f"{names.OTHERS}/best-{evaluations}{suffix}.war" for suffix in suffixes)
         name = next(each for each in others if folder.read_own(each) in (None, best))
         files = {name: best, **files}  # It is written first, so that no kill can lose it.
-        log.warning("The earlier result is now %s.", name)
+        log.warning("The earlier result is now %s.", visible(str(folder.path / name)))
     finished = result["ending"] != "interrupted"
     folder.publish(files, keep=keep, result=dict(result), finished=finished)

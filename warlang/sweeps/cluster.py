@@ -46,7 +46,7 @@ def connect(scheduler: str) -> "Client":
 
 
 def run_on_cluster(
-    jobs: Sequence[Job], parent: Path, scheduler: str, has_pages: bool
+    jobs: Sequence[Job], parent: Path, scheduler: str
 ) -> Generator[tuple[Job, str | None], None, None]:
     """Yield each job as it ends, with why it failed, if it did.
 
@@ -58,23 +58,23 @@ def run_on_cluster(
             message = "The scheduler has no workers yet. Start some with `dask worker %s`."
             log.warning(message, scheduler)
         suspects = []
-        for job, failure in run_together(client, jobs, parent, has_pages):
+        for job, failure in run_together(client, jobs, parent):
             if failure is WORKERS_DIED:
                 suspects.append(job)
             else:
                 yield job, failure
         for job in suspects:
-            yield from run_together(client, [job], parent, has_pages)
+            yield from run_together(client, [job], parent)
 
 
 def run_together(
-    client: "Client", jobs: Sequence[Job], parent: Path, has_pages: bool
+    client: "Client", jobs: Sequence[Job], parent: Path
 ) -> Iterator[tuple[Job, str | None]]:
     from distributed import KilledWorker, as_completed
 
     waiting = {}
     for job in jobs:
-        arguments = *parcel(job, parent / job.name), has_pages and job.has_page
+        arguments = *parcel(job, parent / job.name), job.has_page
         waiting[client.submit(run_job, *arguments, pure=False)] = job
     for future in as_completed(list(waiting), loop=client.loop):
         job, failure = waiting.pop(future), None

@@ -18,7 +18,7 @@ from warlang.runtime.evaluation.seeds import MAX_SEED
 from warlang.sweeps.settings import Values, Variations, settings_of
 
 MAX_RUNS = 100_000
-MOST_PAGES = 12
+MOST_PAGES = 12  # A page takes about a second, so only the first runs get one.
 
 
 @frozen(eq=False)
@@ -29,14 +29,12 @@ class Job:
     values: Values
     model: Model
     request: Request
-
-    @property
-    def has_page(self) -> bool:
-        """A page takes seconds, so only the first runs get one."""
-        return int(self.name.partition("-")[0]) <= MOST_PAGES
+    has_page: bool
 
 
-def jobs_of(loaders: Sequence[Loader], request: Request, vary: Variations, runs: int) -> list[Job]:
+def jobs_of(
+    loaders: Sequence[Loader], request: Request, vary: Variations, runs: int, pages: int
+) -> list[Job]:
     """Every setting is checked before any run starts. More repeats only add to the end."""
     assert request.seed is not None
     if not loaders or runs < 1 or not all(vary.values()):
@@ -55,7 +53,9 @@ def jobs_of(loaders: Sequence[Loader], request: Request, vary: Variations, runs:
         words = [Path(setting.model.name).stem, *map("=".join, setting.values.items())]
         name = f"{len(jobs) + 1:03}-{safe_name('-'.join(words))}"
         asked = Request(seed, budgets[number], setting.overrides)
-        jobs.append(Job(name, number, repeat + 1, setting.values, setting.model, asked))
+        jobs.append(
+            Job(name, number, repeat + 1, setting.values, setting.model, asked, len(jobs) < pages)
+        )
     return jobs
 
 

@@ -26,7 +26,7 @@ AT_WORK = Lock()  # in a worker process: a job has yet to save
 
 
 def run_locally(
-    jobs: Sequence[Job], parent: Path, workers: int | None, has_pages: bool
+    jobs: Sequence[Job], parent: Path, workers: int | None
 ) -> Generator[tuple[Job, str | None], None, None]:
     """Yield each job as it ends, with why it failed, if it did.
 
@@ -36,7 +36,7 @@ def run_locally(
     processes = min(workers, len(jobs))
     if processes == 1:
         for job in jobs:
-            yield job, run_job(job, parent, workers, has_pages)
+            yield job, run_job(job, parent, workers)
         return
     # Unlike the standard library's pool, it does not run the user's script again in each process.
     from loky import BrokenProcessPool, ProcessPoolExecutor
@@ -46,8 +46,8 @@ def run_locally(
     waiting = {}
     try:
         for job in jobs:
-            how = parent.absolute(), workers // processes, has_pages
-            waiting[pool.submit(run_until_stopped, job, *how)] = job
+            future = pool.submit(run_until_stopped, job, parent.absolute(), workers // processes)
+            waiting[future] = job
         for future in as_completed(waiting):
             try:
                 yield waiting[future], future.result()
@@ -78,16 +78,16 @@ def stop_with(lifeline: Connection) -> None:
     Thread(target=watch, daemon=True).start()
 
 
-def run_until_stopped(job: Job, parent: Path, workers: int, has_pages: bool) -> str | None:
+def run_until_stopped(job: Job, parent: Path, workers: int) -> str | None:
     with AT_WORK, interrupted_when(STOP.is_set):
-        return run_job(job, parent, workers, has_pages)
+        return run_job(job, parent, workers)
 
 
-def run_job(job: Job, parent: Path, workers: int, has_pages: bool) -> str | None:
+def run_job(job: Job, parent: Path, workers: int) -> str | None:
     destination = Destination(names.RUN_RECORD, parent / job.name, resume=True)
     try:
         if not STOP.is_set():
-            page = RENDERERS["page"] if has_pages and job.has_page else None
+            page = RENDERERS["page"] if job.has_page else None
             options = RunOptions(workers, report=page, stop=STOP)
             run_model(job.model, job.request, destination, options)
     except WarError as error:

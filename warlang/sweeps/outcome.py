@@ -201,7 +201,8 @@ def verdicts(rivals: Sequence[Sequence[SweepRun]]) -> list[tuple[float | None, s
     for runs in rivals:
         p_value = min(1.0, difference(runs, top).p_value * comb(len(rivals), 2))
         finding = "worse" if p_value < comparison.SIGNIFICANCE else "no clear difference"
-        found.append((p_value, f"{finding} (p = {p_value:.2g})"))
+        figure = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+        found.append((p_value, f"{finding} ({figure})"))
     is_clear = sum(words.startswith("worse") for _, words in found) == len(rivals) - 1
     found[rivals.index(top)] = None, "best" if is_clear else "highest, but not clearly best"
     return found

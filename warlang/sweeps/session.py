@@ -15,7 +15,7 @@ from warlang.runs.folder import FolderError, log
 from warlang.runs.request import Loader, Request, refuse_ignored_options
 from warlang.storage.files import as_bytes
 from warlang.sweeps.cluster import run_on_cluster
-from warlang.sweeps.jobs import Job, jobs_of, with_stored_seeds
+from warlang.sweeps.jobs import MOST_PAGES, Job, jobs_of, with_stored_seeds
 from warlang.sweeps.local import run_locally
 from warlang.sweeps.outcome import Sweep, SweepRun, finished_run
 from warlang.sweeps.settings import Variations, method_of
@@ -61,7 +61,7 @@ def run_sweep(
                 raise ValueError("it has no runs")
             vary, asked = vary or stored, asked - stored.keys()
             runs = max(runs, int(record["runs"]))  # so that no row of its table is lost
-    jobs = jobs_of(loaders, request, vary, runs)
+    jobs = jobs_of(loaders, request, vary, runs, MOST_PAGES if options.report else 0)
     for job in jobs[: len(jobs) // runs]:
         refuse_ignored_options(job.model, asked)
     settings = [job.name for job in jobs if job.repeat == 1]
@@ -95,13 +95,12 @@ def run_the_rest(
 ) -> None:
     """Add each job's run to `done`. One that fails does not stop the others."""
     pending, failures = [job for job in jobs if job not in done], []
-    has_pages = options.report is not None
     if done:
         log.warning("%d of %d runs are already finished.", len(done), len(jobs))
     if options.scheduler:
-        ended = run_on_cluster(pending, parent, options.scheduler, has_pages)
+        ended = run_on_cluster(pending, parent, options.scheduler)
     else:
-        ended = run_locally(pending, parent, options.workers, has_pages)
+        ended = run_locally(pending, parent, options.workers)
     with closing(ended):
         for job, failure in ended:
             if failure or not (run := finished_run(job, parent / job.name)):

@@ -22,7 +22,6 @@ from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode
 
 RULES_FROM_NOTHING = 30
-UNCOUNTED_GAMES = 10**9
 FINALISTS = 3  # the best generations, which meet the start again on fresh seeds
 
 
@@ -114,9 +113,7 @@ class Eds(Search):
         current, donors, *teams = map(decode, self.read_teams(state["nodes"], state["starts"]))
         fitness = checked(state["fitness"], np.dtype(np.float64), len(teams))
         self.finalists = list(zip(fitness.tolist(), teams, strict=True))
-        # Format 1 does not say, and so gets the longest review.
-        games = state.get("games", np.array([UNCOUNTED_GAMES], np.int64))
-        self.games = int(checked(games, np.dtype(np.int64), 1)[0])
+        self.games = int(checked(state["games"], np.dtype(np.int64), 1)[0])
         bases, remembered = bases_of(current), [base.rules for base in bases_of(donors)]
         parts = checked(state["parts"], np.dtype(np.int64), sum(map(len, remembered)))
         rule_count = sum(len(base.rules) for base in bases)
