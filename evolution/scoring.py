@@ -136,22 +136,28 @@ def fill_scores(
 ) -> None:
     """Score the teams of `matches[team, game]`, and then the copies from `start` to `stop`."""
     teams, games = matches.shape
+    # A measure may name sides, regions and cells, so it keeps its meaning only from one side.
+    measured_side = 1 - evolved_side
+    for game in range(games if teams else 0):
+        measured_side = evolved_side if matches[0, game]["side"] == evolved_side else measured_side
     for row in range(teams):
-        score = scores[matches[row, 0]["team"]]
+        score, measured = scores[matches[row, 0]["team"]], 0
         for game in range(games):
             side, outcome = matches[row, game]["side"], outcomes[row, game]
             score["fitness"] += outcome["scores"][FITNESS] * (1 if side == evolved_side else -1)
             score["wins"] += outcome["winner"] == side
             score["losses"] += outcome["winner"] != side and outcome["winner"] != NO_WINNER
             score["decisions"] += outcome["decisions"]
-            for axis in range(MAX_MEASURES):
-                score["measures"][axis] += outcome["scores"][FIRST_MEASURE + axis]
+            if side == measured_side:
+                measured += 1
+                for axis in range(MAX_MEASURES):
+                    score["measures"][axis] += outcome["scores"][FIRST_MEASURE + axis]
         score["fitness"] /= games
         score["wins"] /= games
         score["losses"] /= games
         score["games"] = games
         for axis in range(MAX_MEASURES):
-            score["measures"][axis] /= games
+            score["measures"][axis] /= measured
     for index in range(start, stop):
         if originals[index] != NO_ORIGINAL:
             copy_score(scores[originals[index]], scores[index])

@@ -114,12 +114,16 @@ class Archive:
         ]
 
     def prefers_more(self, name: str) -> bool:
-        """Whether the fitter elites have more of it. Less time is always better."""
+        """Whether the fitter elites have more of it, unless it is plain which way is better."""
+        names = [axis.name for axis in self.axes]
+        # Only default measures have such names. They begin with the side's hp, then the enemy's.
+        if name in names[:2] and name.startswith("hp("):
+            return name == names[0]
+        if name == "elapsed" or name.startswith("distance to "):
+            return False
         columns = self.columns()
         values, fitness = (columns[each] - columns[each].mean() for each in (name, FITNESS))
-        return name in (FITNESS, WIN_RATIO) or (
-            name != "elapsed" and bool(dot(values, fitness) > 0)
-        )
+        return name in (FITNESS, WIN_RATIO) or bool(dot(values, fitness) > 0)
 
     def front(
         self,

@@ -95,7 +95,8 @@ class UnitType:
     makes: tuple[int, ...] = ()  # types
     abilities: tuple[int, ...] = ()
     own_stats: tuple[float, ...] = ()  # one for each of `Setup.own_stats`
-    variables: tuple[float, ...] = ()  # the first value of each of `Setup.variables`
+    # The first value of each of `Setup.variables`. It is a bool for one that is true or false.
+    variables: tuple[float, ...] = ()
     is_fighter: bool = False  # it has a strike, or an ability that can lower an enemy's hit points
 
 

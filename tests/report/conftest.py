@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from warlang.report import write_report
+
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 SEEK = """time => {
     const slider = document.getElementById("time");
@@ -70,6 +72,10 @@ class Visit:
         rows = self.rows("#roster")
         return [(name, int(x), int(y), int(hp), doing) for name, x, y, hp, doing in rows]
 
+    def shows_the_map(self):
+        box = self.locator("#canvas").bounding_box()
+        return -1 <= box["y"] <= self.viewport_size["height"] - box["height"] + 1
+
     def ends_like(self, units):
         """Whether the sides end with exactly these survivors, as `--json` lists them."""
         self.keyboard.press("End")
@@ -117,3 +123,12 @@ def visit(browser):
     yield open_page
     context.close()
     assert not complaints
+
+
+@pytest.fixture
+def watch(visit, tmp_path):
+    def open_recording(recording, *size):
+        write_report(recording, tmp_path / "game.html")
+        return visit(tmp_path / "game.html", *size)
+
+    return open_recording

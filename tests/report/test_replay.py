@@ -8,17 +8,20 @@ from math import dist
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from attrs import asdict, evolve
 
 import warlang
 from warlang.cli import main
-from warlang.report import write_report
 from warlang.report.pages import game_page
+from warlang.report.pages.template import DRAWING_SCRIPTS, asset
+from warlang.report.replay.data import game_data, scene_data
 from warlang.report.terminal import player as terminal
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.air.events import Event as AirEvent
+from warlang.runtime.worlds.air.events import Fate
 from warlang.runtime.worlds.game import DECISION
 from warlang.runtime.worlds.grid.events import Event
 
@@ -37,15 +40,6 @@ side blue { place Light at (0, 0), control Climb }
 side red { place 2 Base in Gate after 30 ticks every 30 ticks times 2 }
 win blue when any(blue where in Hill) for 100 ticks
 """
-
-
-@pytest.fixture
-def watch(visit, tmp_path):
-    def open_recording(recording, *size):
-        write_report(recording, tmp_path / "game.html")
-        return visit(tmp_path / "game.html", *size)
-
-    return open_recording
 
 
 def nodes_chosen(recording, unit):
@@ -120,6 +114,82 @@ def test_a_replay_tells_of_holds_and_waves(watch):
         "tick 16blue's hold begins",
         "tick 30red Base 1 arrives",
     ]
+
+
+def test_units_that_are_held_back_are_still_to_come(watch):
+    page = watch(warlang.loads(HILL.replace("(7, 1)", "(6, 1)")).record(seed=1))
+    page.seek(100)
+    assert page.texts("#status li")[-1] == "red has 2 more to come, 2 held back for want of room"
+
+
+def test_units_that_a_range_leaves_out_are_not_to_come():
+    text = HILL.replace(
+        "2 Base in Gate after 30 ticks every 30 ticks times 2",
+        "random(1..4) Base in Gate after 30 ticks",
+    )
+    scenario, counts = warlang.loads(text), set()
+    for seed in range(1, 5):
+        recording = scenario.record(seed=seed)
+        counts.add(count := sum(unit.side == "red" for unit in recording.result.units))
+        assert [each.text for each in terminal.Show(recording).status[-1]] == [
+            f"red has {count} more to come, {count} at tick 30",
+            "red has no more to come",
+        ]
+    assert len(counts) > 1
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (360, 640), (800, 380)])
+def test_no_words_are_cut_off_and_an_event_is_seen_on_the_map(watch, size):
+    wins = "".join(f"win blue when count(red) > {n} for 500 ticks\n" for n in range(8))
+    page = watch(warlang.loads(HILL.replace("Hill", "Hill" * 12) + wins).record(seed=1), *size)
+    page.click("#event-list button:has-text('red Base 3 arrives')")
+    assert page.shows_the_map()
+    page.select_option("#unit", "0")
+    is_cut = (
+        "box => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1"
+    )
+    for box in ("#status", "#order", "#legend", "#player"):
+        assert not page.eval_on_selector(box, is_cut)
+
+
+def test_the_keys_work_whatever_was_clicked(watch):
+    page = watch(warlang.loads(HILL).record(seed=1))
+    for part in ("#picture", "#event-list button", "#zoom-in", "#source summary"):
+        page.click(part)
+        before = page.time()
+        page.keyboard.press("ArrowRight")
+        assert page.time() == before + 1
+        page.keyboard.press("Space")
+        assert page.inner_text("#play") == "Pause"
+        page.keyboard.press("Home")
+
+
+def test_the_scenario_on_the_page_plays_the_game_on_the_page(watch):
+    scenario = warlang.load(CONTROLLERS)
+    recording = scenario.record(seed=1, controller="Lunge(2)", against="tree Still { Idle }")
+    shown = warlang.loads(watch(recording).text_content("#source pre"))
+    assert shown.record(seed=1).rows() == recording.rows() != scenario.record(seed=1).rows()
+
+
+def test_a_game_can_be_drawn_without_the_player(browser):
+    recording = warlang.loads(HILL).record(seed=1)
+    page = browser.new_page()
+    page.set_content('<div><canvas style="width: 400px; height: 200px"></canvas></div>')
+    page.add_script_tag(content="\n".join(asset(f"{name}.js") for name in DRAWING_SCRIPTS))
+    drawn = page.evaluate(
+        """([scene, data]) => {
+            const seen = [];
+            class Probe { draw(pen, view, { units }) { seen.push(...units); } }
+            const world = new GridWorld(scene, [...GRID_LAYERS, Probe]);
+            const stage = new Stage(document.querySelector("canvas"), world);
+            const game = new Game(scene, data);
+            stage.open(game);
+            stage.draw(game.frameAt(30));
+            return seen.map(unit => unit.name);
+        }""",
+        json.loads(json.dumps([scene_data(recording.model.setup), game_data(recording, None, 99)])),
+    )
+    assert drawn == ["blue Light 0", "red Base 1", "red Base 2"]
 
 
 def test_an_event_can_be_jumped_to(watch):
@@ -306,6 +376,33 @@ def test_the_air_lists_who_locked_fired_at_and_killed_whom(watch, dogfight):
     assert any("red Guard 2 locks on to blue" in each for each in listed[: listed.index(told[-1])])
 
 
+def test_a_detection_is_an_event_and_a_contact_is_in_the_table(watch, dogfight):
+    names = ["blue Jet 0 (lead)", "blue Jet 1 (wingman)", "red Guard 2"]
+    page, firsts = watch(dogfight), {}
+    for row in dogfight.rows():
+        if row["event"] == "contact":
+            firsts.setdefault((row["unit"], row["enemy"]), row["time"])
+    assert len(firsts) > 1
+    for (unit, enemy), time in firsts.items():
+        assert f"{time} s{names[unit]} detects {names[enemy]}" in page.texts("#event-list li")
+        page.seek(time)
+        assert names[enemy] in {name: doing for name, *_, doing in page.units()}[names[unit]]
+    page.seek(0)
+    assert not any("sees" in doing for *_, doing in page.units())
+
+
+def test_a_missile_whose_target_is_down_does_not_fall_short(dogfight):
+    events = dogfight.events
+    kill = events[(events["kind"] == AirEvent.BURST) & (events["values"][:, 4] == Fate.KILLED)][-1:]
+    spent = kill.copy()
+    spent["values"][:, 4] = Fate.SPENT
+    for order, words in (([spent, events], "fall short of"), ([events, spent], "already down")):
+        both = terminal.Show(evolve(dogfight, events=np.concatenate(order)))
+        added = Counter(each.text for each in both.events)
+        (text,) = added - Counter(each.text for each in terminal.Show(dogfight).events)
+        assert words in text
+
+
 def test_a_rule_that_steers_and_fires_is_called_by_all_its_actions(watch, dogfight):
     page = watch(dogfight)
     page.locator("#event-list button:has-text('red Guard 2 fires at')").first.click()
@@ -317,7 +414,7 @@ def test_a_rule_that_steers_and_fires_is_called_by_all_its_actions(watch, dogfig
 def test_a_rule_that_was_not_drawn_is_told_from_one_that_never_fired(watch, dogfight):
     page = watch(dogfight)
     remarks = Counter(page.texts("#picture .remark"))
-    rules = dogfight.controller(0).children
+    rules = dogfight.lineup.assignments[0].controller.children
     in_script = dogfight.lineup.assignments[0].learning.size
     in_script += sum(rule.production == Kind.FALLBACK for rule in rules)
     assert remarks["not drawn"] == len(rules) - in_script

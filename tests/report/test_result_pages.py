@@ -3,18 +3,30 @@
 import csv
 import json
 from collections import Counter
+from copy import deepcopy
 from math import dist
 from pathlib import Path
 from statistics import fmean
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from attrs import evolve
 
 import warlang
 from warlang.cli import main
+from warlang.evolution.cache import NO_ORIGINAL
+from warlang.evolution.rounds import SCORE
+from warlang.evolution.scoring import fill_scores
 from warlang.report import plots
+from warlang.report.pages import run_replays
+from warlang.report.pages.run_replays import replays_of
+from warlang.report.pages.run_tables import opponents_table, rules_table
+from warlang.runs.rule_report import Change, RuleRow
+from warlang.runs.tactics import Tactics
+from warlang.runtime.evaluation.matches import MATCH, OUTCOME
+from warlang.runtime.worlds.scores import FIRST_MEASURE
 
 EXAMPLES = Path(__file__).parents[1] / "released" / "examples"
 DUEL = """
@@ -165,20 +177,82 @@ def test_each_point_of_the_front_is_picked_where_it_is_drawn(run_page, run):
     assert all(dist(mark, spot) < 2 for mark, spot in zip(marks, spots, strict=True))
 
 
-def test_a_result_of_eds_tells_what_became_of_each_rule(visit, tmp_path):
+def test_a_result_of_eds_tells_what_became_of_each_rule(visit, tmp_path, capsys):
     scenario, options = warlang.load(EXAMPLES / "air.war"), {"episodes": 1, "encounters": 10}
     run = scenario.evolve(seed=1, generations=2, workers=1, options=options, out=tmp_path / "air")
     page = visit(run.out / "report.html")
     shown = [(*row[:2], row[2].split()[0].rstrip(":")) for row in page.rows("[data-name=rules]")]
-    assert shown == [(row.member, row.rule, row.change) for row in run.rules.rows]
+    assert sorted(shown) == sorted((row.member, row.rule, row.change) for row in run.rules.rows)
     assert "This game drew a script" in page.inner_text("#note")
+    assert "after the review" in page.text_content("[data-name=fitness] svg")
+
+    assert page.rows("[data-name=script]") == [[name, str(n)] for name, n in run.script.items()]
+    assert page.facts()["Fixed script"].startswith(f"{run.rules.script_test.win_ratio:.2f} ")
+    page.open_game(page.get_attribute("#games option:has-text('fixed script')", "value"))
+    assert "drew a script" not in page.inner_text("#note")
+    assert page.saved("#save-file") == ("script.war", (run.out / "script.war").read_bytes())
+    assert page.ends_like(played_again(page, run, capsys)["units"])
+
+    kept = [evolve(row, change=Change.KEPT) for row in run.rules.rows if not row.reason]
+    harmful = RuleRow("lead", "Rash", Change.DROPPED, reason="does harm", cost=0.125)
+    changed = evolve(kept.pop(), change=Change.CHANGED, ancestor="Old")
+    first, second, *_ = rules_table(run, evolve(run.rules, rows=(*kept, harmful, changed))).rows
+    assert (first[1], first[2].label) == (changed.rule, "changed from Old")
+    assert second[1:3] == ["Rash", "dropped: does harm, by 0.12 in fitness"]
 
 
-def test_a_league_shows_who_beats_whom(visit, tmp_path):
-    run = warlang.loads(DUEL).evolve(seed=3, generations=40, workers=1, out=tmp_path / "duel")
+@pytest.fixture(scope="module")
+def duel(tmp_path_factory):
+    out = tmp_path_factory.mktemp("runs") / "duel"
+    return warlang.loads(DUEL).evolve(seed=3, generations=40, workers=1, out=out)
+
+
+@pytest.mark.parametrize("sides", [(0, 1, 1, 0), (1, 0, 1, 1)])
+def test_a_team_that_wins_29_to_0_from_either_side_is_measured_so(sides):
+    matches, outcomes = (np.zeros((1, len(sides)), kind) for kind in (MATCH, OUTCOME))
+    matches["side"] = outcomes["winner"] = sides
+    for game, side in enumerate(sides):
+        outcomes["scores"][0, game, FIRST_MEASURE + side] = 29
+    scores = np.zeros(1, SCORE)
+    fill_scores(matches, outcomes, 0, np.full(1, NO_ORIGINAL), 0, 1, scores)
+    assert (scores["wins"][0], *scores["measures"][0, :2]) == (1, 29, 0)
+
+
+def test_more_of_a_side_s_own_hit_points_is_always_better(duel):
+    contrary = deepcopy(duel.archive)
+    contrary.scores["fitness"] *= -1
+    for archive in (duel.archive, contrary):
+        assert archive.prefers_more("hp(blue)") and not archive.prefers_more("hp(red)")
+
+
+def test_a_league_marks_the_result_and_keeps_its_names_in_view(visit, duel):
+    page = visit(duel.out / "report.html", 360, 640)
+    (marked,) = [name for name, *_ in page.rows("[data-name=league]") if "★" in name]
+    assert duel.league.names[duel.league.result] in marked
+    assert "a challenger led" in page.inner_text("[data-name=league] .remark")
+    assert page.eval_on_selector(
+        "[data-name=league] .scroll", "box => (box.scrollLeft = 999, box.scrollLeft)"
+    )
+    assert page.locator("[data-name=league] td").first.bounding_box()["x"] > 0
+
+
+def test_every_opponent_can_be_watched_or_else_the_hardest(run, monkeypatch):
+    easiest, hardest = sorted(run.comparisons, key=lambda each: -each.evolved.win_ratio)[
+        :: len(run.comparisons) - 1
+    ]
+    many = evolve(run, comparisons=(easiest,) * 8 + (hardest,))
+    assert all(replays_of(many, Tactics({}, [])).held_out[n.opponent] for n in (easiest, hardest))
+    monkeypatch.setattr(run_replays, "MOST_OPPONENTS", 1)
+    links = replays_of(many, Tactics({}, [])).held_out
+    assert list(links) == [hardest.opponent]
+    assert "hardest" in opponents_table(many, links).caption
+
+
+def test_a_league_shows_who_beats_whom(visit, duel):
+    run = duel
     page, names = visit(run.out / "report.html"), run.league.names
     shown = {
-        (name.split(". ")[1], opponent): cell
+        (name.split(". ")[1].rstrip(" ★"), opponent): cell
         for name, *cells in page.rows("[data-name=league]")
         for opponent, cell in zip(names, cells, strict=True)
         if cell != "–"
@@ -225,9 +299,14 @@ def test_a_saved_plot_has_its_title_and_its_key(run_page):
     assert int.from_bytes(image[16:20]) > 1500
 
 
-def test_a_phone_needs_no_scrolling_sideways(visit, run):
+def test_a_phone_needs_no_scrolling_sideways_nor_back_to_the_map(visit, run):
     page = visit(run.out / "report.html", 360, 740)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    for button in ("[data-name=opponents] button", ".spot"):
+        page.locator(button).last.click()
+        page.wait_for_selector("#play:text('Pause')")
+        assert page.shows_the_map()
+        page.keyboard.press("Space")
 
 
 def test_a_run_plays_inside_a_notebook(visit, run, tmp_path):

@@ -14,7 +14,7 @@ from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import prefix_order
 from warlang.runtime.worlds.game import ABSENT, DECISION, HOLD, SHARED_VALUES
 from warlang.runtime.worlds.registry import events_of, vocabulary_of
-from warlang.runtime.worlds.setup import NEUTRAL
+from warlang.runtime.worlds.setup import Setup
 from warlang.runtime.worlds.types import UNIT_SORTS, Sort
 
 NO_ORDER = -1
@@ -28,6 +28,15 @@ class KnownUnit(NamedTuple):
     side: str
     type: str
     squad: int
+
+
+def variable_value(setup: Setup, name: str, number: float) -> bool | float:
+    is_truth = isinstance(setup.types[0].variables[setup.variables.index(name)], bool)
+    return bool(number) if is_truth else tidy(float(number))
+
+
+def variable_words(name: str, value: bool | float) -> str:
+    return f"{name} {str(value).lower() if isinstance(value, bool) else format(value, ',.6g')}"
 
 
 def order_givers(model: Model, root: Node) -> dict[int, str]:
@@ -57,13 +66,13 @@ class Labeller:
             for each in lineup.assignments
             if isinstance(each.controller, Node)
         ]
-        self.sides = dict(enumerate(setup.sides)) | {NEUTRAL: "neutral"}
         self.words = {
             name: [each.name.lower() for each in enum] for name, enum in events.WORDS.items()
         }
         self.words |= {"message": list(setup.messages), "type": [t.name for t in setup.types]}
         # The ability numbered -1 is `on strike`.
         self.words |= {"ability": [*setup.abilities, "strike"], "variable": list(setup.variables)}
+        self.words["side"] = [*setup.sides, "neutral"]
         self.units: dict[int, KnownUnit] = {}  # by id
 
     def rows(self, events: np.ndarray) -> Iterator[Row]:
@@ -73,11 +82,8 @@ class Labeller:
             values = dict(zip(names, map(tidy, numbers), strict=False))
             if "squad" in values:
                 type = self.words["type"][int(values.pop("type"))]
-                self.units[unit] = KnownUnit(
-                    self.sides[int(values.pop("side"))],
-                    type,
-                    int(values.pop("squad")),
-                )
+                owner = self.words["side"][int(values.pop("side"))]
+                self.units[unit] = KnownUnit(owner, type, int(values.pop("squad")))
             side, type_name, squad = self.units.get(unit, (None, None, 0))
             row = {"time": time, "event": event, "unit": None if unit == ABSENT else unit}
             row |= {"side": side, "type": type_name}
@@ -85,14 +91,14 @@ class Labeller:
                 row |= self.decision(squad, *numbers[:4])
             for name, value in values.items():
                 row |= self.labelled(event, name, value)
+            if event == "variable":
+                row["value"] = variable_value(self.setup, row["variable"], row["value"])
             yield row
 
     def assignment_of(self, unit: int) -> int:
         return self.lineup.assignment_of_squad[self.units[unit].squad]
 
     def labelled(self, event: str, name: str, value: float) -> Row:
-        if name == "side":
-            return {name: self.sides[int(value)]}
         if name == "type":
             return {"product": self.words[name][int(value)]} if event == "make_order" else {}
         if name in self.words:

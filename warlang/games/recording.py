@@ -11,7 +11,6 @@ from warlang.games.events import NO_ORDER, Labeller, Row
 from warlang.games.playing import Schedule
 from warlang.games.results import Result, Results
 from warlang.runtime.evaluation.lineup import Lineup
-from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import decode
 from warlang.views import ShownAsHtml
 
@@ -53,11 +52,6 @@ class Recording(ShownAsHtml):
     def rows(self) -> list[Row]:
         """A row for each event, with the columns that its kind has."""
         return list(Labeller(self.model, self.lineup).rows(self.events))
-
-    def controller(self, assignment: int) -> Node:
-        controller = self.lineup.assignments[assignment].controller
-        assert isinstance(controller, Node)
-        return controller
 
     def decisions(self) -> Iterator[Decision]:
         labeller = Labeller(self.model, self.lineup)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from warlang.games.events import Labeller, Row
+from warlang.games.events import Labeller, Row, variable_words
 from warlang.games.playing import Schedule
 from warlang.games.recording import fixed_lineup
 from warlang.games.results import tidy
@@ -78,11 +78,12 @@ class Trace:
         self.fired[self.labeller.assignment_of(unit), row["node"]] += 1
         x, y = self.positions[unit]
         names = ("time", "unit", "side", "type", "order", "from", "target", "aim")
-        entry = {name: row.get(name) for name in names} | {"x": x, "y": y}
+        entry: Row = {name: row.get(name) for name in names} | {"x": x, "y": y}
         if self.setup.variables:
             type = self.setup.types[self.setup.squads[self.labeller.units[unit].squad].type]
-            initial = zip(self.setup.variables, map(tidy, type.variables), strict=True)
-            entry["variables"] = dict(initial) | self.variables[unit]
+            first = (each if isinstance(each, bool) else tidy(each) for each in type.variables)
+            initial = dict(zip(self.setup.variables, first, strict=True))
+            entry["variables"] = initial | self.variables[unit]
         return entry | {"does": None, "to_x": None, "to_y": None, "until": None, "clash": False}
 
     def counts(self) -> Iterator[Row]:
@@ -112,7 +113,8 @@ class Trace:
                 aimed_at = self.labeller.units[each["target"]]
                 target = f"{aimed_at.side} {aimed_at.type} {each['target']}"
             order, cause = each["order"] or "-", each["from"] or NOTHING
-            cause += "".join(f"; {name} {n:g}" for name, n in each.get("variables", {}).items())
+            for variable in each.get("variables", {}).items():
+                cause += f"; {variable_words(*variable)}"
             yield form.format(each["time"], each["unit"], who, at, order, target, deed(each), cause)
         heading = None
         for each in self.counts():

@@ -21,7 +21,7 @@ from warlang.runs.assessment import Assessor, pooled
 from warlang.runs.findings import Shortfall
 from warlang.runs.names import BEST, BRED, SCRIPT, WINNER
 from warlang.runs.own_controller import deciding_score, fitter_own_team
-from warlang.runs.rule_report import rule_report, script_source
+from warlang.runs.rule_report import rule_report, without_team_learning
 from warlang.runs.run import Run
 from warlang.runs.standings import Standings
 from warlang.runs.tactics import tactics_of
@@ -115,7 +115,7 @@ def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None, set
         rules=None,
         history=tally.history.copy().view(np.recarray),
         archive=search.archive,
-        league=Standings.of(task.model, search.table) if search.table else None,
+        league=Standings.of(search, best.team),
         out=out,
     )
 
@@ -159,6 +159,7 @@ def assessed(run: Run, search: Search, tally: Tally, is_hurried: bool) -> Run:
         worths=assessor.worths(best.team, run.simulated) if tests and not is_hurried else (),
         rules=rule_report(best, assessor) if isinstance(best, Revision) else None,
         history=history,
+        league=Standings.of(search, bred),  # Its leaders join only as it concludes.
         archive=search.archive,  # A race fills its archive only as it concludes.
     )
 
@@ -185,7 +186,7 @@ def controller_files(run: Run) -> dict[str, str]:
         files[BRED] = heading + scenario_text(run.model, run.bred)
     if run.rules and run.rules.script:
         heading = "# The few rules that play best with no learning.\n\n"
-        files[SCRIPT] = heading + script_source(run.model, run.rules.script)
+        files[SCRIPT] = heading + scenario_text(without_team_learning(run.model), run.rules.script)
     if run.fittest_winner:
         files[WINNER] = scenario_text(run.model, run.fittest_winner.team)
     return files | {each.file: each.source(run.model) for each in tactics_of(run).by_elite.values()}

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 from attrs import evolve, frozen
 
-from warlang.compiler.genetics.writer import rule_names, scenario_text
+from warlang.compiler.genetics.writer import rule_names
 from warlang.compiler.model import Model
 from warlang.evolution.methods.eds.conclusion import Revision
 from warlang.evolution.methods.eds.episodes import assignments_of, episode_round
@@ -104,11 +104,11 @@ def reason_for_dropping(
     return "died out" if is_bred else "adds nothing"
 
 
-def script_source(model: Model, script: Node) -> str:
-    """The whole scenario, with the fixed scripts in charge."""
+def without_team_learning(model: Model) -> Model:
+    """In which a team is of fixed scripts."""
     assert model.plan is not None
-    plan = evolve(model.plan, lineups=tuple(map(without_learning, model.plan.lineups)))
-    return scenario_text(evolve(model, plan=plan), script)
+    lineups = tuple(map(without_learning, model.plan.lineups))
+    return evolve(model, plan=evolve(model.plan, lineups=lineups))
 
 
 def report_lines(report: RuleReport) -> Iterator[str]:

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
-from warlang.compiler.genetics.typed_grammar import plan_of
-from warlang.compiler.model import Model
-from warlang.evolution.methods.league.table import CHAMPION, Table
+from warlang.evolution.methods.league.table import CHAMPION
+from warlang.evolution.search import Search
+from warlang.runtime.program.controller import Node
 
 
 @frozen(eq=False)
@@ -17,18 +17,23 @@ class Standings:
     names: tuple[str, ...]  # a champion's has the generation at which it joined
     is_champion: tuple[bool, ...] = field(repr=False)
     wins: np.ndarray = field(repr=False)  # [entrant, opponent]: its share of their games, or NaN
+    result: int | None = None  # the champion that the run's result was bred as, if it is one
 
     @classmethod
-    def of(cls, model: Model, table: Table) -> "Standings":
-        plan, names = plan_of(model), []
+    def of(cls, search: Search, bred: Node) -> "Standings | None":
+        if (table := search.table) is None:
+            return None
+        plan, names = search.task.plan, []
         for opponent, is_challenger, sides, generation in table.entrants.tolist():
-            club = "challenger" if is_challenger else "champion"
-            club = club if all(sides) else model.setup.sides[int(sides[1])]
+            kind = "challenger" if is_challenger else "champion"
+            kind = kind if all(sides) else search.task.model.setup.sides[int(sides[1])]
             names.append(
-                f"{club} {generation}" if opponent == CHAMPION else plan.opponents[opponent]
+                f"{kind} {generation}" if opponent == CHAMPION else plan.opponents[opponent]
             )
+        own = table.champions(plan.side).tolist()
+        result = next((n for n in reversed(own) if search.written(table.genomes[n]) == bred), None)
         is_champion = (table.entrants["opponent"] == CHAMPION).tolist()
-        return cls(tuple(names), tuple(is_champion), table.wins)
+        return cls(tuple(names), tuple(is_champion), table.wins, result)
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each entrant against each opponent that it met. These are training games."""

@@ -12,6 +12,7 @@ from warlang.compiler.check.terms import constants
 from warlang.compiler.check.world.stats import setting_of
 from warlang.grammar import syntax
 from warlang.runtime.worlds.setup import UnitType
+from warlang.runtime.worlds.types import Sort
 from warlang.runtime.worlds.vocabulary import Setting
 
 Types = Sequence[UnitType | None]  # by index; None for one with a mistake
@@ -70,6 +71,7 @@ def unit_type(scope: Scope, node: syntax.Unit) -> UnitType | None:
     if reason := scope.world.type_problem(stats):
         scope.error(node.name, errors.IncompleteType(node.name.text, reason))
         return None
+    own |= {n: bool(own[n]) for n in own if scope.stats[n].attribute.type is Sort.BOOL}
     own_stats, variables = (
         tuple(own[name] for name in scope.names.texts(kind) if name in own) for kind in STAT_KINDS
     )

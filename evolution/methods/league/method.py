@@ -135,6 +135,9 @@ class League(Search):
                 return answer
             assert isinstance(asked, Round)
             games = slots[asked.games["lineup"]]
+            if self.is_mirror and self.sides[MAIN] not in games["side"]:
+                # Measures are taken only from that side.
+                games[:1] = self.matches(games["rival"][:1], self.sides[MAIN])
             games["seed"] = asked.games["seed"]
             scored = yield evolve(asked, games=games, rivals=rivals)
             swap_sides(scored, games["side"] != self.task.plan.side)

@@ -26,6 +26,7 @@ class Event(IntEnum):
     ABILITY = 15  # it takes effect on the target, which is an id
     HIT_POINTS = 16  # an effect changes them
     VARIABLE = 17  # an effect sets one. Until then it has its type's first value
+    LEFT_OUT = 18  # its `place` line has a range, and brings fewer units in this game
 
 
 # An order's `target` is the id of the unit that its action names, or -1. `type` is what it makes.
@@ -47,6 +48,7 @@ VALUES: Mapping[Event, tuple[str, ...]] = {
     Event.ABILITY: ("x", "y", "target", "ability"),
     Event.HIT_POINTS: ("hp",),
     Event.VARIABLE: ("variable", "value"),
+    Event.LEFT_OUT: (),
 }
 WORDS: Mapping[str, type[IntEnum]] = {}
 

@@ -116,7 +116,7 @@ class AirWorld {
     stroke(pen, hue, 1.25);
   }
 
-  drawRadar(pen, view, { places, radars, contacts }, time, { id, row, place }, placeOf) {
+  drawRadar(pen, view, { places, arrivals: radars, contacts }, time, { id, row, place }, placeOf) {
     const [hue, side] = [this.hueOfUnit(id), this.game.sideOf(id)];
     const lock = placeOf.get(places.lock[row]);
     if (places.radar[row] === RADAR.locked && lock) this.drawLock(pen, place, lock, hue);

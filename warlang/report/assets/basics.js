@@ -26,14 +26,22 @@ function reveal(pane, part) {
   }
 }
 
+// Words that change as a game plays would make the page jump, so their box grows but never shrinks.
+function holdHeight(box) {
+  if (box.dataset.width !== String(innerWidth)) box.style.minHeight = "";
+  box.dataset.width = innerWidth;
+  box.style.minHeight = `${box.getBoundingClientRect().height}px`;
+}
+
 // A canvas cannot use the style sheet, so it looks up the theme's colours by their names there.
+// Any other name is a colour as CSS writes it.
 const darkTheme = matchMedia("(prefers-color-scheme: dark)");
 const knownColours = new Map();
 darkTheme.addEventListener("change", () => knownColours.clear());
 
 function colour(name) {
   if (!knownColours.has(name)) {
-    knownColours.set(name, getComputedStyle(document.documentElement).getPropertyValue(`--${name}`));
+    knownColours.set(name, getComputedStyle(document.documentElement).getPropertyValue(`--${name}`) || name);
   }
   return knownColours.get(name);
 }

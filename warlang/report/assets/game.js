@@ -10,9 +10,9 @@ async function unpack(script) {
 
 class Table {
   constructor(columns) {
-    for (const [name, differences] of Object.entries(columns)) {
+    for (const [name, column] of Object.entries(columns)) {
       let value = 0;
-      this[name] = Float64Array.from(differences, (difference) => (value += difference));
+      this[name] = name === "words" ? column : Float64Array.from(column, (difference) => (value += difference));
     }
     this.spans = new Map();
     this.id.forEach((id, row) => this.spans.set(id, [this.spans.get(id)?.[0] ?? row, row + 1]));
@@ -62,8 +62,7 @@ class Game {
   constructor(scene, data) {
     Object.assign(this, data, { scene });
     for (const [name, columns] of Object.entries(data.tables)) this[name] = new Table(columns);
-    this.values = Object.entries(data.values).map(([name, columns]) => [name, new Table(columns)]);
-    this.variables = data.variables.map((columns) => new Table(columns));
+    this.notes = data.notes.map((columns) => new Table(columns));
     this.units = new Map(data.units.map((unit) => [unit.id, unit]));
     // A game that was cut has one more frame, for its final position.
     this.last = this.survivors ? this.end + 1 : this.end;
@@ -110,16 +109,24 @@ class Game {
     return losses;
   }
 
-  // Pairs of a name and a number that is not 0, such as a unit's load.
-  valuesAt(id, time) {
-    if (this.isSkipped(time)) return [];
-    return this.values.map(([name, table]) => [name, table.valueAt("value", id, time)]).filter(([, value]) => value);
+  // All that a `Stage` needs to draw one moment. `units` are those of `everyone` that `viewer` sees.
+  frameAt(time, { viewer = null, selected = null, showsTrails = true } = {}) {
+    const everyone = this.unitsAt(time);
+    const fog = viewer === null ? null : new Fog(this.scene, viewer, everyone);
+    const units = fog ? everyone.filter((unit) => fog.shows(unit)) : everyone;
+    return { game: this, time, selected, everyone, units, fog, showsTrails };
   }
 
-  // The file's own variables of a unit, in words.
-  variablesAt(id, time) {
+  // Such as a unit's load, its variables or its contacts, in words.
+  notesAt(id, time) {
     if (this.isSkipped(time)) return [];
-    return this.variables.map((table) => this.phrases[table.valueAt("phrase", id, time)]).filter(Boolean);
+    return this.notes.map((table) => table.valueAt("words", id, time)).filter(Boolean);
+  }
+
+  // The rows of `strikes` or `abilities` in view. An act ends with its unit, unless it lands.
+  actsAt(acts, time, linger) {
+    const isInView = (row) => (time < acts.time[row] ? this.health.valueAt("hp", acts.id[row], time) > 0 : acts.victim[row] >= 0);
+    return this.isSkipped(time) ? [] : [...acts.underWay(time, linger)].filter(isInView);
   }
 
   // What a unit is doing in words, and the node of its controller that chose it.
@@ -130,7 +137,7 @@ class Game {
     if (this.health.hp[row] === 0) return { words: `gone since ${this.moment(this.health.time[row])}` };
     const node = this.decisions.valueAt("node", id, time);
     const source = node < 0 ? "nothing gave an order" : this.controllers[this.units.get(id).controller]?.sources[node];
-    const task = this.phrases[this.tasks?.valueAt("phrase", id, time)];
+    const task = this.tasks?.valueAt("words", id, time);
     return { node, words: [task, source].filter(Boolean).join(" · ") || "no order" };
   }
 

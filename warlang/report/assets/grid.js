@@ -10,13 +10,13 @@ class GridWorld {
   upwards = false;
   margin = 22;
 
-  constructor(scene) {
-    this.scene = scene;
+  constructor(scene, layers = GRID_LAYERS) {
+    Object.assign(this, { scene, kindsOfLayer: layers });
   }
 
   // Returns the bounds of what there is to draw.
   open(game) {
-    this.layers = GRID_LAYERS.map((Layer) => new Layer(game));
+    this.layers = this.kindsOfLayer.map((Layer) => new Layer(game));
     const { width, height } = this.scene.terrain;
     return { left: -0.5, right: width - 0.5, low: -0.5, high: height - 0.5 };
   }

@@ -16,8 +16,8 @@ class EffectLayer {
 
   drawAbilities(pen, view, { game, time, radius, fog }) {
     const { abilities } = game;
-    for (const row of abilities.underWay(time, HIT_TICKS)) {
-      const cells = [abilities.id[row], abilities.victim[row]].map((id) => game.placeAt(id, time));
+    for (const row of game.actsAt(abilities, time, HIT_TICKS)) {
+      const cells = [abilities.id[row], abilities.target[row]].map((id) => game.placeAt(id, time));
       if (fog && !cells.every((cell) => fog.shows(cell))) continue;
       const [from, to] = cells.map(({ x, y }) => view.toScreen(x, y));
       this.drawUse(pen, from, to, radius, Math.min(1 - (abilities.time[row] - time) / abilities.took[row], 1));

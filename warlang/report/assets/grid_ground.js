@@ -4,6 +4,7 @@ const REGION_HUES = ["green", "yellow", "purple", "orange"];
 const MOST_PATCH_RECTANGLES = 200;
 const MOST_PATCH_NAMES = 6;
 const FOG_OPACITY = 0.55;
+const GROUND_HUES = [208, 105, 41, 300, 5, 165, 255]; // By look: water, woods, rough, and the spare ones.
 
 // An image with a pixel for each cell. `hueAt(cell)` names its colour, or leaves it clear.
 function cellImage({ width, height }, hueAt) {
@@ -32,11 +33,19 @@ const swatch = (hue, opacity) => (pen) => {
 
 const groundAt = ({ grounds, groundOfCell }, cell) => grounds[groundOfCell.charCodeAt(cell) - 1];
 
+// Each round of the hues is a little turned, and darker or lighter than the last.
+function groundColour({ look }) {
+  const round = Math.floor(look / GROUND_HUES.length);
+  const depth = 13 * (round % 3);
+  return `hsl(${GROUND_HUES[look % GROUND_HUES.length] + 7 * round} 52% ${darkTheme.matches ? 25 + depth : 78 - depth}%)`;
+}
+
 class GroundLayer {
   constructor({ scene }) {
     this.scene = scene;
+    const colours = scene.terrain.grounds.map(groundColour);
     const bare = (cell) => (scene.terrain.walls.charCodeAt(cell) ? "wall" : "floor");
-    this.image = cellImage(scene.terrain, (cell) => groundAt(scene.terrain, cell)?.look ?? bare(cell));
+    this.image = cellImage(scene.terrain, (cell) => colours[scene.terrain.groundOfCell.charCodeAt(cell) - 1] ?? bare(cell));
   }
 
   draw(pen, view) {
@@ -87,7 +96,7 @@ class GroundLayer {
   legend() {
     const { terrain } = this.scene;
     const hasWall = [...terrain.walls].some((wall, cell) => wall === "\x01" && !groundAt(terrain, cell));
-    const entry = ({ name, look, effects }) => [effects ? `${name}: ${effects}` : name, swatch(look)];
+    const entry = (ground) => [[ground.name, ground.effects].filter(Boolean).join(": "), swatch(groundColour(ground))];
     return [...(hasWall ? [["wall", swatch("wall")]] : []), ...terrain.grounds.map(entry)];
   }
 }

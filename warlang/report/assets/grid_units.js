@@ -70,7 +70,7 @@ class UnitLayer {
       if (unit.side === NEUTRAL) continue;
       drawBody(pen, this.scene, unit.place, radius, unit);
       const [x, y] = unit.place;
-      if (unit.hp < unit.fullHp) drawBar(pen, [x, y + 1.05 * radius], radius, unit.hp / unit.fullHp, "ink");
+      if (unit.hp < unit.full_hp) drawBar(pen, [x, y + 1.05 * radius], radius, unit.hp / unit.full_hp, "ink");
     }
   }
 
@@ -88,15 +88,14 @@ class UnitLayer {
 
 class StrikeLayer {
   draw(pen, view, { game, time, radius, fog }) {
-    if (game.isSkipped(time)) return;
     const { strikes } = game;
-    for (const row of strikes.underWay(time, HIT_TICKS)) {
+    for (const row of game.actsAt(strikes, time, HIT_TICKS)) {
       const [lands, took] = [strikes.time[row], strikes.took[row]];
       const [striker, target] = [game.placeAt(strikes.id[row], lands - took), { x: strikes.x[row], y: strikes.y[row] }];
       if (fog && !fog.shows(time < lands ? striker : target)) continue;
       const [from, to] = [striker, target].map(({ x, y }) => view.toScreen(x, y));
       if (time < lands) this.drawBlow(pen, from, to, radius, 1 - (lands - time) / took);
-      else if (strikes.victim[row] >= 0) burst(pen, to, radius * (0.75 - (0.3 * (time - lands)) / HIT_TICKS));
+      else burst(pen, to, radius * (0.75 - (0.3 * (time - lands)) / HIT_TICKS));
     }
   }
 
@@ -122,12 +121,12 @@ class StrikeLayer {
 // Resources with their amounts, loads, and the units that are being made.
 class EconomyLayer {
   constructor(game) {
-    Object.assign(this, { game, scene: game.scene, loads: new Map(game.values).get("load") });
+    Object.assign(this, { game, scene: game.scene });
   }
 
   draw(pen, view, { game, time, units, radius, fog }) {
     for (const { id, side, place } of units) {
-      const load = game.isSkipped(time) ? undefined : this.loads?.valueAt("value", id, time);
+      const load = game.isSkipped(time) ? undefined : game.loads.valueAt("amount", id, time);
       if (side === NEUTRAL) this.drawResource(pen, place, radius, load ?? "");
       else if (load) this.drawLoad(pen, place, radius);
       const row = game.isSkipped(time) || (fog && side !== fog.side) ? -1 : game.tasks.latest(id, time);

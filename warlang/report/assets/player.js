@@ -1,6 +1,5 @@
 // Owns the time and the selected unit, and keeps every part of the replay in step with them.
 
-const WORLDS = { grid: GridWorld, air: AirWorld };
 const LONGEST_PLAY = 90; // Seconds at normal speed. A longer game goes faster.
 const LONG_STEP = 10;
 const FRAME_DENSITY = 3; // Of a saved frame.
@@ -14,9 +13,9 @@ class Player {
   constructor(scene) {
     this.scene = scene;
     this.world = new WORLDS[scene.world](scene);
-    this.stage = new Stage(this.world, { onChange: () => this.draw(), onPick: (id) => this.select(id) });
+    this.stage = new Stage(byId("canvas"), this.world, { onChange: () => this.draw(), onPick: (id) => this.select(id) });
     this.panel = new Panel({ onPick: (index) => this.selectController(index) });
-    const events = new EventList({ onPick: (event) => this.jumpTo(event) });
+    const events = new EventList({ onPick: (event) => (this.jumpTo(event), this.revealMap()) });
     this.readouts = [new Status(), new Legend(this.world), new StrengthChart(), events, new UnitTable()];
     byId("viewer").hidden = !scene.hasFog;
     byId("games").onchange = (event) => this.open(Number(event.target.value));
@@ -26,9 +25,13 @@ class Player {
     byId("forward").onclick = () => this.step(1);
     byId("time").oninput = (event) => this.seek(Number(event.target.value));
     byId("trails").onchange = byId("viewer").onchange = byId("roster").ontoggle = () => this.draw();
+    byId("zoom-in").onclick = () => this.stage.zoomBy(ZOOM_STEP);
+    byId("zoom-out").onclick = () => this.stage.zoomBy(1 / ZOOM_STEP);
     byId("save-frame").onclick = () => this.saveFrame();
     byId("save-file").onclick = () => this.saveFile();
     document.addEventListener("keydown", (event) => this.pressKey(event));
+    // Or else the next space would press it again. A click that comes from a key has no `detail`.
+    document.addEventListener("click", (event) => event.detail && event.target.closest("button, summary, [type=checkbox]")?.blur());
     darkTheme.addEventListener("change", () => this.repaint());
   }
 
@@ -42,6 +45,7 @@ class Player {
     Object.assign(byId("cut"), { textContent: game.notice, hidden: !game.notice });
     Object.assign(byId("save-file"), { textContent: `Save ${baseName(game.file ?? "")}`, hidden: !game.file });
     Object.assign(byId("command"), { textContent: game.command, hidden: !game.command });
+    byId("selection").style.minHeight = "";
     byId("time").max = game.last;
     byId("unit").replaceChildren(...data.units.map(({ id, name }) => element("option", { value: id }, name)));
     for (const button of document.querySelectorAll("button[data-game]")) {
@@ -59,14 +63,16 @@ class Player {
     this.draw();
   }
 
-  // All that is needed to draw one moment. `units` are those of `everyone` that are in view.
+  // The map goes to the top, under its heading if there is room for both.
+  revealMap() {
+    const [heading, map] = ["heading", "stage"].map((id) => byId(id).getBoundingClientRect());
+    if (map.top >= 0 && map.bottom <= innerHeight) return;
+    scrollBy(0, map.bottom - heading.top < innerHeight - 20 ? heading.top - 10 : map.top);
+  }
+
   frame() {
-    const { game, time, selected } = this;
-    const everyone = game.unitsAt(time);
     const viewer = byId("viewer").value === "" ? null : Number(byId("viewer").value);
-    const fog = viewer === null ? null : new Fog(this.scene, viewer, everyone);
-    const units = fog ? everyone.filter((unit) => fog.shows(unit)) : everyone;
-    return { game, time, selected, everyone, units, fog, showsTrails: byId("trails").checked };
+    return this.game.frameAt(this.time, { viewer, selected: this.selected, showsTrails: byId("trails").checked });
   }
 
   draw() {
@@ -75,10 +81,12 @@ class Player {
     const frame = this.frame();
     const order = game.orderAt(selected, time);
     const unit = frame.everyone.find((each) => each.id === selected);
-    const facts = unit ? [`${grouped(unit.hp)} hp`, ...describeValues(game, selected, time)] : [];
+    const facts = unit ? [`${grouped(unit.hp)} hp`, ...game.notesAt(selected, time)] : [];
     for (const part of [this.stage, ...this.readouts]) part.draw(frame);
     this.panel.light(order.node);
-    byId("order").textContent = byId("order").title = [...facts, order.words].join(" · ");
+    byId("order").textContent = [...facts, order.words].join(" · ");
+    holdHeight(byId("selection"));
+    byId("zoom-out").disabled = this.stage.zoom === 1;
     byId("time").value = Math.floor(time);
     byId("clock").textContent = `${game.moment(game.clock(time))} of ${grouped(game.ticks)}`;
   }
@@ -158,7 +166,7 @@ class Player {
   }
 
   pressKey(event) {
-    const isForControl = event.target.matches(event.key === " " ? "button, summary, select, [type=checkbox]" : ".pane");
+    const isForControl = event.key === " " && event.target.matches("button, summary, select, [type=checkbox]");
     const isShortcut = (event.ctrlKey || event.altKey || event.metaKey) && !event.getModifierState("AltGraph");
     if (!this.game || isForControl || isShortcut) return;
     const stride = event.shiftKey ? LONG_STEP : 1;

@@ -9,7 +9,9 @@ function tinted(part, scene, side) {
 
 // Each side's strength, how far a hold has got, and what is still to come.
 class Status {
-  open() {}
+  open() {
+    byId("status").style.minHeight = "";
+  }
 
   draw({ game, time, everyone }) {
     const sides = game.scene.sides.map(({ name }, side) => {
@@ -28,6 +30,7 @@ class Status {
       return item;
     });
     byId("status").replaceChildren(...sides, ...others);
+    holdHeight(byId("status"));
   }
 }
 
@@ -113,14 +116,9 @@ class UnitTable {
   draw({ game, time, units }) {
     if (!byId("roster").open) return;
     const row = ({ id, name, x, y, hp }) => {
-      const words = [...describeValues(game, id, time), game.orderAt(id, time).words].join(" · ");
+      const words = [...game.notesAt(id, time), game.orderAt(id, time).words].join(" · ");
       return element("tr", {}, ...[name, Math.round(x), Math.round(y), hp, words].map((cell) => element("td", {}, cell)));
     };
     byId("roster").querySelector("tbody").replaceChildren(...units.map(row));
   }
 }
-
-const describeValues = (game, id, time) => [
-  ...game.valuesAt(id, time).map(([name, value]) => `${name} ${grouped(value)}`),
-  ...game.variablesAt(id, time),
-];

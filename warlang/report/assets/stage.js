@@ -1,5 +1,10 @@
-// The canvas that a world draws on, with zooming, dragging and picking a unit.
+// The canvas that a world draws on, with zooming, dragging and picking a unit. It needs no player:
+//
+//   const stage = new Stage(canvas, new WORLDS[scene.world](scene), { onChange, onPick });
+//   stage.open(game);
+//   stage.draw(game.frameAt(time));
 
+const WORLDS = { grid: GridWorld, air: AirWorld };
 const ZOOM_STEP = 1.6;
 const MOST_ZOOM = ZOOM_STEP ** 8;
 const PICKING_RADIUS = 24;
@@ -34,10 +39,8 @@ class Stage {
   centre = [0, 0];
   follows = true; // Whether the view keeps to the selected unit, as it does until it is dragged.
 
-  constructor(world, { onChange, onPick }) {
-    Object.assign(this, { world, onChange, onPick, canvas: byId("canvas") });
-    byId("zoom-in").onclick = () => this.zoomBy(ZOOM_STEP);
-    byId("zoom-out").onclick = () => this.zoomBy(1 / ZOOM_STEP);
+  constructor(canvas, world, { onChange = () => {}, onPick = () => {} } = {}) {
+    Object.assign(this, { canvas, world, onChange, onPick });
     this.canvas.onpointerdown = (event) => this.press(event);
     this.canvas.onpointermove = (event) => this.drag(event);
     this.canvas.onpointerup = (event) => this.release(event);
@@ -49,7 +52,7 @@ class Stage {
   open(game) {
     this.bounds = this.world.open(game);
     const { left, right, low, high } = this.bounds;
-    byId("stage").style.setProperty("--shape", clamp((0.9 * (right - left)) / (high - low), 1, 1.7));
+    this.canvas.parentNode.style.setProperty("--shape", clamp((0.9 * (right - left)) / (high - low), 1, 1.7));
   }
 
   draw(frame, canvas = this.canvas, density = devicePixelRatio) {
@@ -64,7 +67,6 @@ class Stage {
     pen.fillRect(0, 0, width, height);
     this.world.draw(pen, this.view, { ...frame, units: this.units });
     this.canvas.classList.toggle("zoomed", this.zoom > 1);
-    byId("zoom-out").disabled = this.zoom === 1;
   }
 
   zoomBy(factor) {

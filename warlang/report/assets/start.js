@@ -13,7 +13,7 @@ if (byId("scene")) {
       await player.open(Number(button.dataset.game));
       // The keyboard goes with it, so that space pauses.
       byId("play").focus({ preventScroll: true });
-      byId("replay").scrollIntoView({ behavior: "smooth", block: "nearest" });
+      player.revealMap();
       player.setPlaying(true);
     };
   }

@@ -7,8 +7,6 @@ from html import escape
 
 from pygments.token import STANDARD_TYPES, Token
 
-from warlang.compiler.genetics.writer import scenario_text
-from warlang.compiler.model import Model
 from warlang.export.outline import Part
 from warlang.export.svg import Remark
 from warlang.grammar.characters import visible
@@ -34,16 +32,9 @@ def highlighted(text: str) -> str:
     )
 
 
-def scenario_excerpt(model: Model) -> str:
-    text = scenario_text(model)
-    if len(text) <= MOST_SOURCE:
-        return text
+def excerpt(text: str) -> str:
     rest = len(text) - MOST_SOURCE
-    return f"{text[:MOST_SOURCE]}\n\n# The other {rest:,} characters are left out."
-
-
-def scenario_html(model: Model) -> str:
-    return highlighted(scenario_excerpt(model))
+    return text[:MOST_SOURCE] + f"\n\n# The other {rest:,} characters are left out." * (rest > 0)
 
 
 # The tactics of one run are made of the same few pieces.

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.wording import plural
-from warlang.report.pages.listing import scenario_html
+from warlang.report.pages.listing import excerpt, highlighted
 from warlang.report.pages.run_replays import replays_of
 from warlang.report.pages.run_tables import run_tables
 from warlang.report.pages.template import Fact, Link, Page, Plot, Spot
@@ -30,7 +30,7 @@ def run_page(run: Run) -> Page:
         offered.replays,
         run_tables(run, offered.held_out),
         run_plots(run, tactics, offered.tactics),
-        source=scenario_html(model),
+        source=highlighted(excerpt(run.source)),
         caution=run.caution,
     )
 
@@ -41,6 +41,8 @@ def run_facts(run: Run) -> list[Fact]:
         remark = f"{names.interval(test.interval)}, in {plural(test.games, 'game')}"
         facts.append(Fact("Held-out win ratio", f"{test.win_ratio:.2f}", remark))
         facts.append(Fact("Held-out fitness", names.number(test.fitness)))
+    if script := run.rules and run.rules.script_test:
+        facts.append(Fact("Fixed script", f"{script.win_ratio:.2f}", "held-out, with no learning"))
     untested = "" if facts else "no game is held out"
     first_win = f"first win at {run.first_win:,}" if run.first_win else ""
     return [
@@ -61,7 +63,10 @@ def run_plots(run: Run, tactics: Tactics, links: Mapping[int, Link]) -> list[Plo
     if tactics.trade_off:
         found.append(front_plot(run, tactics, links))
     thinning = " Each point stands for several generations." * (run.generations > MOST_POINTS)
-    found.append(embedded("fitness", f"Higher is better.{thinning}", plots.history_figure(run)))
+    caption = f"Higher is better.{thinning}"
+    if step := plots.last_step(run):
+        caption += f" The last step is no generation's gain: it leads to {step}."
+    found.append(embedded("fitness", caption, plots.history_figure(run)))
     caption = f"The share of its training games that a candidate won.{thinning}"
     found.append(embedded("win-ratio", caption, plots.win_ratio_figure(run)))
     return found + plots.weight_plots(plots.stated_weights(run), "As the result states them.")

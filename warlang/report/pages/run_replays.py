@@ -1,13 +1,13 @@
 """Which games a run's page offers, and the files that they are played from."""
 
 from collections.abc import Mapping
+from operator import attrgetter
 from pathlib import PurePosixPath
 
 from attrs import frozen
 
 from warlang.api.scenario import Scenario
 from warlang.compiler.genetics.typed_grammar import plan_of
-from warlang.compiler.genetics.writer import scenario_text
 from warlang.games.controllers import controllers_of
 from warlang.games.recording import MOST_EVENTS_SHOWN
 from warlang.games.results import Result
@@ -15,7 +15,9 @@ from warlang.report.pages.template import Link, Replay, Replays
 from warlang.report.replay.data import MOST_NODES_SHOWN, Origin, game_data, packed, scene_data
 from warlang.runs.assessment import Comparison
 from warlang.runs.findings import annotated
-from warlang.runs.names import BEST, WINNER
+from warlang.runs.names import BEST, SCRIPT, WINNER
+from warlang.runs.results import controller_files
+from warlang.runs.rule_report import without_team_learning
 from warlang.runs.run import Run
 from warlang.runs.tactics import Tactics
 from warlang.runtime.program.controller import Node
@@ -24,8 +26,8 @@ from warlang.runtime.program.controller import Node
 # size of a page and the time to write it.
 SHARED_EVENTS, SHARED_NODES = 2_400_000, 160_000
 MOST_GAMES_SEARCHED = 2_000  # of the held-out ones against an opponent, for games to offer
-MOST_OPPONENTS = 8
-GAMES_OF_A_KIND = 2  # won, drawn or lost
+MOST_OPPONENTS = 40  # the hardest
+FEW_OPPONENTS = 8  # against whom two games of each kind are offered, and not one
 
 
 @frozen
@@ -48,9 +50,9 @@ class RunReplays:
 
 def replays_of(run: Run, tactics: Tactics) -> RunReplays:
     scenario, plan, team = Scenario(run.model), plan_of(run.model), annotated(run)
-    files, held_out = {BEST: run.source}, {}
-    offers: list[Offer] = []
-    for comparison in run.comparisons[:MOST_OPPONENTS]:
+    offers, held_out = list[Offer](), {}
+    hardest = sorted(run.comparisons, key=attrgetter("evolved.win_ratio"))[:MOST_OPPONENTS]
+    for comparison in (each for each in run.comparisons if each in hardest):
         against, links = comparison.opponent, dict[str, Link]()
         for verdict, number, result in sample_games(run, scenario, comparison):
             game = "the only game" if comparison.evolved.is_exact else f"held-out game {number}"
@@ -63,19 +65,23 @@ def replays_of(run: Run, tactics: Tactics) -> RunReplays:
         title = "The game as stated" if plan.jitter else "A training game"
         offers.append(Offer("The result", title, BEST, team, run.seed))
     if winner := run.fittest_winner:
-        files[WINNER] = scenario_text(run.model, winner.team)
         group, title = "The fittest winner in training", "A training game of the fittest winner"
         offers.append(Offer(group, title, WINNER, winner.team, run.seed, plan.jitter))
     games = [replay_of(run, scenario, each, len(offers)) for each in offers]
+    if run.rules and run.rules.script:
+        title = "A game of the fixed script"
+        offers.append(Offer("With no learning", title, SCRIPT, run.rules.script, run.seed))
+        fixed = Scenario(without_team_learning(run.model))
+        games.append(replay_of(run, fixed, offers[-1], len(offers)))
 
     tactic_links, group = {}, "Other tactics, with their figures in training"
     for elite, tactic in tactics.by_elite.items():
-        files[tactic.file] = tactic.source(run.model)
         title = f"{PurePosixPath(tactic.file).stem}: {tactic.figures}"
         tactic_links[elite] = Link(len(games), title)
-        offer = Offer(group, title, tactic.file, tactic.team, run.seed, plan.jitter)
-        games.append(replay_of(run, scenario, offer, len(tactics.by_elite)))
-    setup = run.model.setup
+        offers.append(Offer(group, title, tactic.file, tactic.team, run.seed, plan.jitter))
+        games.append(replay_of(run, scenario, offers[-1], len(tactics.by_elite)))
+    setup, texts = run.model.setup, controller_files(run)
+    files = {each.file: texts[each.file] for each in offers}
     replays = Replays(setup, packed(scene_data(setup)), games, packed(files))
     return RunReplays(replays, held_out, tactic_links)
 
@@ -95,7 +101,8 @@ def sample_games(run: Run, scenario: Scenario, row: Comparison) -> list[tuple[st
         verdict = verdicts.get(result.winner, "lost")
         kinds.setdefault(verdict, []).append((verdict, number, result))
     commonest_first = sorted(kinds.values(), key=len, reverse=True)
-    return [game for kind in commonest_first for game in kind[:GAMES_OF_A_KIND]]
+    most = 2 if len(run.comparisons) <= FEW_OPPONENTS else 1
+    return [game for kind in commonest_first for game in kind[:most]]
 
 
 def replay_of(run: Run, scenario: Scenario, offer: Offer, sharing: int) -> Replay:
@@ -107,12 +114,8 @@ def replay_of(run: Run, scenario: Scenario, offer: Offer, sharing: int) -> Repla
         most_events=min(SHARED_EVENTS // sharing, MOST_EVENTS_SHOWN),
     )
     seed, worths = recording.result.seed, run.worths if offer.file == BEST else ()
-    origin = Origin(
-        side=plan_of(run.model).side,
-        team=controllers_of(run.model, offer.team),
-        worths={(each.member, each.node): each.without.win_ratio for each in worths},
-        file=offer.file,
-        command=f"warc run {offer.file}" + f" --seed {seed}" * (seed is not None),
-    )
+    command = f"warc run {offer.file}" + f" --seed {seed}" * (seed is not None)
+    team = controllers_of(run.model, offer.team)
+    origin = Origin(plan_of(run.model).side, team, worths, offer.file, command)
     most_nodes = min(SHARED_NODES // sharing, MOST_NODES_SHOWN)
     return Replay(offer.group, offer.title, packed(game_data(recording, origin, most_nodes)))

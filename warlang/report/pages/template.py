@@ -14,11 +14,12 @@ from warlang.grammar.characters import visible
 from warlang.runtime.worlds.setup import Setup
 from warlang.version import VERSION
 
-# They become one module, in this order.
-SCRIPTS = (
-    "basics", "saving", "game", "drawing", "grid_ground", "grid_units", "grid_effects", "grid",
-    "air", "stage", "panel", "readouts", "player", "start",
+# They become one module, in this order. The first lot draw a game on any canvas, and know no page.
+DRAWING_SCRIPTS = (
+    "basics", "game", "drawing", "grid_ground", "grid_units", "grid_effects", "grid", "air",
+    "stage",
 )  # fmt: skip
+SCRIPTS = (*DRAWING_SCRIPTS, "saving", "panel", "readouts", "player", "start")
 
 
 @frozen
@@ -73,6 +74,7 @@ class Plot:
 @frozen
 class Code:
     html: str  # highlighted `.war` text
+    label: str = ""  # above it
 
 
 @frozen

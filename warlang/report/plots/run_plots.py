@@ -7,7 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import rule_names
+from warlang.evolution.driver import Ending
 from warlang.games.learning import Learning
 from warlang.report.pages.template import Plot
 from warlang.report.plots import charts
@@ -53,8 +55,17 @@ def progress_chart(
     if held_out is not None:
         axes.plot(run.evaluations, held_out, label="the result, held-out", **HELD_OUT)  # type: ignore[arg-type]
     charts.count_across(axes)
-    charts.add_key(figure)
     return figure, axes
+
+
+def last_step(run: Run) -> str | None:
+    """The last row of a history has the result's own fitness, in place of the search's best."""
+    if run.ending is Ending.WIN or len(set(run.history["best_fitness"][-2:])) < 2:
+        return None
+    is_reviewed = plan_of(run.model).options.get("result") == "reviewed"
+    if is_reviewed and run.ending is not Ending.INTERRUPTED:
+        return "the result, after the review of its rules"
+    return "the result, in its own training games"
 
 
 @styled
@@ -68,7 +79,12 @@ def history_figure(run: Run) -> Figure:
         "mean of the generation": means(history["mean_fitness"], stops),
     }
     test = held_out_of(run)
-    return progress_chart(run, "fitness", lines, test.fitness if test else None)[0]
+    figure, axes = progress_chart(run, "fitness", lines, test.fitness if test else None)
+    if step := last_step(run):
+        look = {"facecolors": "none", "edgecolors": BLUE, "clip_on": False}
+        axes.scatter(history["evaluations"][-1], run.fitness, 90, label=step, **look)  # type: ignore[arg-type]
+    charts.add_key(figure)
+    return figure
 
 
 @styled
@@ -81,6 +97,7 @@ def win_ratio_figure(run: Run) -> Figure:
     test = held_out_of(run)
     figure, axes = progress_chart(run, "win ratio", lines, test.win_ratio if test else None)
     axes.set_ylim(-0.02, 1.02)
+    charts.add_key(figure)
     return figure
 
 

@@ -1,10 +1,8 @@
 """A game in words: how it ended, its notable events, and how things stand along the way."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
-
-import numpy as np
 
 from warlang.compiler.wording import plural
 from warlang.games.recording import Recording
@@ -56,14 +54,18 @@ def cut_notice(timeline: Timeline) -> str | None:
 
 def notable_events(timeline: Timeline) -> list[Notable]:
     """In order of time. The last is the game's end."""
-    found = [*WORLDS[timeline.setup.world](timeline), *hold_events(timeline)]
-    found.sort(key=lambda each: each.time)
-    if len(found) > MOST_LISTED:
-        rest = plural(len(found) - MOST_LISTED, "more event")
-        found[MOST_LISTED:] = [Notable(found[MOST_LISTED].time, f"{rest}, which are not listed")]
+    own = {"grid": grid_events, "air": air_events}[timeline.setup.world](timeline)
+    found = earliest([*own, *hold_events(timeline)], MOST_LISTED, "more event")
     result, sides = timeline.recording.result, timeline.setup.sides
     winner = sides.index(result.winner) if result.winner else NEUTRAL
     return [*found, Notable(result.ticks, outcome(timeline.recording), winner)]
+
+
+def earliest(events: Iterable[Notable], most: int, noun: str) -> list[Notable]:
+    found = sorted(events, key=lambda each: each.time)
+    if len(found) > most:
+        found[most:] = [Notable(found[most].time, f"Not listed: {plural(len(found) - most, noun)}")]
+    return found
 
 
 def about(timeline: Timeline, time: int, unit: int, words: str, other: int = MISSING) -> Notable:
@@ -74,28 +76,42 @@ def about(timeline: Timeline, time: int, unit: int, words: str, other: int = MIS
 
 
 def deaths(timeline: Timeline) -> Iterator[Notable]:
-    """A side's unit dies of the last strike or ability before its death."""
-    events = of_kinds(timeline.events, grid.Event.STRIKE, grid.Event.ABILITY, grid.Event.DEATH)
-    is_death = events["kind"] == grid.Event.DEATH
-    causes = np.maximum.accumulate(np.where(is_death, 0, np.arange(len(events))))
-    for death, cause in zip(events[is_death], events[causes[is_death]], strict=True):
-        time, unit = int(death["time"]), int(death["unit"])
-        if timeline.units[unit].side == NEUTRAL:
+    """A unit dies of what hurt it last. An ability precedes its effects, and a strike follows."""
+    Event, causes, struck = grid.Event, dict[int, tuple[int, str]](), list[int]()
+    used_at, use = MISSING, (MISSING, "")
+    events = of_kinds(timeline.events, Event.STRIKE, Event.ABILITY, Event.HIT_POINTS, Event.DEATH)
+    for time, kind, unit, values in events.tolist():
+        if kind == Event.ABILITY:
+            used_at, use = time, (unit, f" with {timeline.setup.abilities[int(values[3])]}")
+        elif kind == Event.STRIKE:
+            causes |= dict.fromkeys([*struck, int(values[2])], (unit, ""))
+            used_at, struck = MISSING, []
+        elif kind == Event.HIT_POINTS and used_at == time:
+            causes[unit] = use
+        elif kind == Event.HIT_POINTS:
+            struck.append(unit)
+        elif timeline.units[unit].side == NEUTRAL:
             yield about(timeline, time, unit, "is used up")
-            continue
-        words = "destroys itself" if cause["unit"] == unit else "destroys {}"
-        if cause["kind"] == grid.Event.ABILITY:
-            words += f" with {timeline.setup.abilities[int(cause['values'][3])]}"
-        yield about(timeline, time, int(cause["unit"]), words, unit)
+        else:
+            killer, means = causes.get(unit, (unit, ""))
+            words = "destroys itself" if killer == unit else "destroys {}"
+            yield about(timeline, time, killer, words + means, unit)
 
 
 def grid_events(timeline: Timeline) -> Iterator[Notable]:
     yield from deaths(timeline)
-    uses = timeline.tables["abilities"]
+    uses = rows(timeline.tables["abilities"], timeline.tables["abilities"]["time"] <= timeline.end)
     for number, name in enumerate(timeline.setup.abilities):
-        for time, unit in records(changes(rows(uses, uses["ability"] == number)), "time", "id"):
+        landed = rows(uses, (uses["ability"] == number) & (uses["victim"] != MISSING))
+        for time, unit in records(changes(landed), "time", "id"):
             yield about(timeline, time, unit, f"first uses {name}")
-    arrivals = by_unit(timeline.events, grid.Event.ARRIVAL)
+    ends = dict(records(by_unit(timeline.events, grid.Event.DEATH), "id", "time"))
+    lost = rows(uses, uses["victim"] == MISSING)
+    for time, unit, number, target in records(lost, "time", "id", "ability", "target"):
+        if target in ends and ends.get(unit, time) >= time:
+            words = f"wastes {timeline.setup.abilities[number]} on {{}}, which is already gone"
+            yield about(timeline, time, unit, words, target)
+    arrivals = timeline.tables["arrivals"]
     for time, unit in records(rows(arrivals, arrivals["time"] > 0), "time", "id"):
         is_placed = unit < len(timeline.setup.placements)
         yield about(timeline, time, unit, "arrives" if is_placed else "is made")
@@ -112,9 +128,17 @@ AIR_FATES = {
 
 
 def air_events(timeline: Timeline) -> Iterator[Notable]:
-    tables, launch = timeline.tables, air.Event.LAUNCH
-    for time, unit, target, fate in records(tables["bursts"], "time", "id", "target", "fate"):
-        yield about(timeline, time, unit, AIR_FATES[air.Fate(fate)], target)
+    tables, launch, down = timeline.tables, air.Event.LAUNCH, set()
+    for time, _, unit, values in of_kinds(timeline.events, air.Event.BURST).tolist():
+        target, fate = int(values[3]), air.Fate(int(values[4]))
+        words = (
+            "wastes a missile on {}, which is already down" if target in down else AIR_FATES[fate]
+        )
+        yield about(timeline, time, unit, words, target)
+        if fate is air.Fate.KILLED:
+            down.add(target)
+    # A crowd has so many that they would leave no room for its shots.
+    yield from earliest(contact_events(timeline), MOST_LISTED // 4, "more radar event")
     for time, unit, target in records(changes(tables["places"], "lock"), "time", "id", "lock"):
         if target != MISSING:
             yield about(timeline, time, unit, "locks on to {}", target)
@@ -126,10 +150,14 @@ def air_events(timeline: Timeline) -> Iterator[Notable]:
         yield about(timeline, time, unit, f"says “{timeline.setup.messages[message]}”")
 
 
-WORLDS: Mapping[str, Callable[[Timeline], Iterator[Notable]]] = {
-    "grid": grid_events,
-    "air": air_events,
-}
+def contact_events(timeline: Timeline) -> Iterator[Notable]:
+    seen = dict.fromkeys(records(timeline.tables["contacts"], "id", "enemy", "time"))
+    flying = set(records(timeline.tables["places"], "id", "time"))
+    for unit, enemy, time in seen:
+        if (unit, enemy, time - 1) not in seen:
+            yield about(timeline, time, unit, "detects {}", enemy)
+        if (unit, enemy, time + 1) not in seen and {(unit, time + 1), (enemy, time + 1)} <= flying:
+            yield about(timeline, time + 1, unit, "loses contact with {}", enemy)
 
 
 def status_lines(timeline: Timeline) -> list[list[Status]]:
@@ -165,13 +193,19 @@ def hold_status(timeline: Timeline) -> Iterator[list[Status]]:
 
 
 def wave_status(timeline: Timeline, side: int) -> list[Status]:
-    setup = timeline.setup
-    late = [each for each in setup.placements if each.side == side and each.arrival]
-    waves = Counter(each.arrival for each in late)
-    up_to = "up to " * any(each.headcount for each in late)
-    lines, left, now = [], waves.total(), 0
-    for due, count in sorted(waves.items()):
-        text = f"{up_to}{left:,} more to come, {count:,} at {names.moment(setup, due)}"
-        lines.append(Status(now, f"{setup.sides[side]} has {text}", side))
-        left, now = left - count, due
-    return lines and [*lines, Status(now, f"{setup.sides[side]} has no more to come", side)]
+    """A unit that is due is held back until it has a free cell."""
+    setup, left_out = timeline.setup, by_unit(timeline.events, grid.Event.LEFT_OUT)["id"]
+    arrived = dict(records(timeline.tables["arrivals"], "id", "time"))
+    own = {id for id, each in enumerate(setup.placements) if each.side == side}
+    waves = Counter(setup.placements[id].arrival for id in own - set(left_out.tolist()))
+    arrivals = Counter(arrived[id] for id in own & arrived.keys())
+    lines, left, held, later = [], waves.total(), 0, sorted(waves, reverse=True)
+    for now in sorted({0, *waves, *arrivals}):
+        left, held = left - arrivals[now], held + waves[now] - arrivals[now]
+        if later and later[-1] == now:
+            later.pop()
+        parts = [f"{left:,} more to come" if left else "no more to come"]
+        parts += [f"{held:,} held back for want of room"] * bool(held)
+        parts += [f"{waves[due]:,} at {names.moment(setup, due)}" for due in later[-1:]]
+        lines.append(Status(now, f"{setup.sides[side]} has {', '.join(parts)}", side))
+    return lines if waves.total() > arrivals[0] else []

@@ -4,14 +4,14 @@ import base64
 import json
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Set
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from attrs import frozen
+from attrs import asdict, frozen
 
 from warlang.compiler.wording import plural
-from warlang.export.outline import Part, node_count, outline
+from warlang.export.outline import node_count, outline
 from warlang.export.svg import Remark, picture
 from warlang.export.teams import Member
 from warlang.games.controllers import Controller, assigned_controller
@@ -19,12 +19,16 @@ from warlang.games.events import NO_ORDER
 from warlang.games.recording import Recording
 from warlang.report.pages.listing import marked
 from warlang.report.replay import commentary, names
-from warlang.report.replay.own_rules import grounds_of
+from warlang.report.replay.grounds import grounds_of
+from warlang.report.replay.notes import notes_of
 from warlang.report.replay.tables import Table, by_unit, records
 from warlang.report.replay.timeline import NO_CONTROLLER, Timeline, sight_of, timeline_of
 from warlang.runtime.evaluation.lineup import Assignment
 from warlang.runtime.worlds.game import DECISION
 from warlang.runtime.worlds.setup import Setup, Terrain, UnitType
+
+if TYPE_CHECKING:
+    from warlang.runs.assessment import Worth
 
 # A browser takes seconds to lay out a picture of this many nodes.
 MOST_NODES_SHOWN = 20_000
@@ -37,7 +41,7 @@ class Origin:
 
     side: int
     team: Mapping[str, Controller]  # by member
-    worths: Mapping[tuple[str, int], float]  # the win ratio without a member's node
+    worths: Sequence["Worth"]
     file: str  # one of the page's files, which has the team in charge
     command: str  # that plays this game from the file
 
@@ -97,13 +101,6 @@ def game_data(recording: Recording, origin: Origin | None, most_nodes: int) -> d
     timeline, result = timeline_of(recording), recording.result
     assignments = recording.lineup.assignments
     evolved = [n for n, each in enumerate(assignments) if origin and origin.member_for(each)]
-    units = [
-        {
-            "id": unit.id, "name": unit.name, "side": unit.side, "type": unit.type,
-            "role": unit.role, "fullHp": unit.full_hp, "controller": unit.controller,
-        }
-        for unit in timeline.units.values()
-    ]  # fmt: skip
     survivors = [[unit.id, unit.x, unit.y, unit.hp] for unit in result.units]
     return {
         "outcome": commentary.outcome(recording),
@@ -113,31 +110,23 @@ def game_data(recording: Recording, origin: Origin | None, most_nodes: int) -> d
         "survivors": survivors if timeline.is_cut else None,
         "file": origin and origin.file,
         "command": origin and origin.command,
-        "units": units,
+        "units": [asdict(unit) for unit in timeline.units.values()],
         "hasProduction": any(id >= len(timeline.setup.placements) for id in timeline.units),
         "firstController": next(iter(evolved or range(len(assignments))), NO_CONTROLLER),
         "controllers": controllers_data(timeline, origin, most_nodes),
         "events": [each._asdict() for each in commentary.notable_events(timeline)],
         "status": [[each._asdict() for each in kind] for kind in commentary.status_lines(timeline)],
-        "phrases": timeline.phrases,
         "tables": {name: differences(table) for name, table in timeline.tables.items()},
-        "values": {name: differences(table) for name, table in timeline.values.items()},
-        "variables": [differences(table) for table in timeline.variables],
+        "notes": [differences(table) for table in notes_of(timeline)],
     }
 
 
-def differences(table: Table) -> dict[str, list[int]]:
-    """Those between rows are small numbers, which compress well."""
-    return {name: np.diff(column, prepend=0).tolist() for name, column in table.items()}
-
-
-@frozen
-class Usage:
-    """What became of a controller's nodes, by their numbers."""
-
-    orders: Counter[int]  # that each gave in this game
-    script: Set[int] | None  # the rules that were drawn for this game, if it learns
-    worths: Mapping[int, float]  # the win ratio without each
+def differences(table: Table) -> dict[str, Any]:
+    """Those between rows are small numbers, which compress well. Words are left as they are."""
+    return {
+        name: (column if name == "words" else np.diff(column, prepend=0)).tolist()
+        for name, column in table.items()
+    }
 
 
 def controllers_data(
@@ -152,59 +141,40 @@ def controllers_data(
         controller, worths = assigned_controller(recording.model, assignment), {}
         if origin and (member := origin.member_for(assignment)):
             controller = origin.team[member]
-            worths = {
-                node: ratio for (name, node), ratio in origin.worths.items() if name == member
-            }
+            worths = {w.node: w.without.win_ratio for w in origin.worths if w.member == member}
         group = " ".join(dict.fromkeys((timeline.setup.sides[assignment.side], assignment.name)))
-        usage = Usage(orders[index], recording.scripts.get(index), worths)
-        found.append(controller_data(controller, group, usage, most_nodes))
+        found.append({"group": group, "name": controller.name, "isTree": controller.is_tree})
+        if (size := node_count(controller.node)) > most_nodes:
+            note = f"With {size:,} nodes, it is too large to show here. `warc export` pictures it."
+            found[-1] |= {"note": note, "picture": "", "text": "", "sources": {}}
+        else:
+            member_of_group, script = Member(controller, (group,)), recording.scripts.get(index)
+            found[-1] |= views_of(member_of_group, orders[index], script, worths)
     return found
 
 
-def controller_data(
-    controller: Controller, group: str, usage: Usage, most_nodes: int
+def views_of(
+    member: Member, orders: Counter[int], script: frozenset[int] | None, worths: Mapping[int, float]
 ) -> dict[str, Any]:
-    about = {"group": group, "name": controller.name, "isTree": controller.is_tree}
-    if (size := node_count(controller.node)) > most_nodes:
-        note = f"With {size:,} nodes, it is too large to show here. `warc export` pictures it."
-        return about | {"note": note, "picture": "", "text": "", "sources": {}}
-    root = outline(controller)
-    sources = root.order_sources()
-    remarks = {part.number: remark_on(part, usage) for part in sources}
-    heading = Member(controller, (group,)).heading
-    return about | {
-        "note": note_on(controller, usage),
-        "picture": picture([(heading, root)], with_worths(remarks, root, usage.worths)),
-        "text": marked(str(controller), root, remarks),
-        "sources": {part.number: part.summary for part in sources},
+    """The `orders` given, the `script` that was drawn and the `worths` are all by node."""
+    controller, root = member.controller, outline(member.controller)
+    sources = {part.number: part.summary for part in root.order_sources()}
+    remarks = {
+        node: Remark(f"{orders[node]:,}×", is_greyed=not orders[node] and script is None)
+        if script is None or node in script
+        else Remark("not drawn", is_greyed=True)
+        for node in sources
     }
-
-
-def remark_on(part: Part, usage: Usage) -> Remark:
-    if usage.script is not None and part.number not in usage.script:
-        return Remark("not drawn", is_greyed=True)
-    count = usage.orders[part.number]
-    return Remark(f"{count:,}×", is_greyed=not count and usage.script is None)
-
-
-def with_worths(
-    remarks: Mapping[int, Remark], root: Part, worths: Mapping[int, float]
-) -> dict[int, Remark]:
-    """A branch with one action has its worth beside that. The text has them all, as comments."""
-    found = dict(remarks)
+    text = marked(str(controller), root, remarks)
+    # In the picture, a branch with one action has its worth beside that. The text has them all.
     for branch in (part for part in root.walk() if part.number in worths):
-        if len(sources := branch.order_sources()) == 1:
-            text, is_greyed = remarks[number := sources[0].number]
-            found[number] = Remark(f"{text} · without it {worths[branch.number]:.2f}", is_greyed)
-    return found
-
-
-def note_on(controller: Controller, usage: Usage) -> str:
+        if len(own := branch.order_sources()) == 1:
+            words, greyed = remarks[node := own[0].number]
+            remarks[node] = Remark(f"{words} · without it {worths[branch.number]:.2f}", greyed)
     note = f"Counts are the orders that each {'action' if controller.is_tree else 'rule'} gave."
-    if usage.script is not None:
-        note += f" This game drew a script of {plural(len(usage.script), 'rule')}."
-    if usage.worths:
-        note += " “Without it” is the held-out win ratio without that branch."
-    if usage.orders[NO_ORDER]:
-        note += f" Decisions that gave none: {usage.orders[NO_ORDER]:,}."
-    return note
+    if script is not None:
+        note += f" This game drew a script of {plural(len(script), 'rule')}."
+    note += " “Without it” is the held-out win ratio without that branch." * bool(worths)
+    note += f" Decisions that gave none: {orders[NO_ORDER]:,}." * bool(orders[NO_ORDER])
+    svg = picture([(member.heading, root)], remarks)
+    return {"note": note, "picture": svg, "text": text, "sources": sources}

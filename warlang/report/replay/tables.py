@@ -1,4 +1,6 @@
-"""Events as tables: columns of whole numbers, with rows sorted by `id` and then by `time`."""
+"""Events as tables: columns of whole numbers or words, with rows sorted by `id` and `time`."""
+
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +19,7 @@ def rows(source: Table, chosen: np.ndarray) -> Table:
     return {name: column[chosen] for name, column in source.items()}
 
 
-def records(source: Table, *names: str) -> list[tuple[int, ...]]:
+def records(source: Table, *names: str) -> list[Any]:
     return list(zip(*(source[name].tolist() for name in names), strict=True))
 
 
@@ -34,13 +36,19 @@ def by_unit(events: np.ndarray, kind: int, *names: str) -> Table:
 
 def changes(source: Table, *names: str) -> Table:
     """Only the rows that differ from the one before in their id or in a column named."""
-    differs = np.zeros(len(source["id"]), bool)
+    differs = np.arange(len(source["id"])) == 0
     for name in ("id", *names):
-        differs |= np.diff(source[name], prepend=source[name][:1] - 1) != 0
+        differs[1:] |= source[name][1:] != source[name][:-1]
     return rows(source, differs)
 
 
-def latest(source: Table, column: str, time: int) -> dict[int, int]:
+def worded(source: Table, words: list[str]) -> Table:
+    """Words for each row, kept only where they change."""
+    found = {"id": source["id"], "time": source["time"], "words": np.array(words, object)}
+    return changes(found, "words")
+
+
+def latest(source: Table, column: str, time: int) -> dict[int, Any]:
     """By id, the value in its last row at or before `time`."""
     past = rows({"id": source["id"], column: source[column]}, source["time"] <= time)
     is_last = np.diff(past["id"], append=MISSING) != 0

@@ -2,18 +2,18 @@
 
 Every world has these tables, in which a row holds until the next one with its id:
 
+- `arrivals`: a unit's `side`, `type`, `squad` and first `hp`;
 - `places`: a unit's `x` and `y`;
 - `health`: its `hp`, which is 0 once it is gone;
 - `decisions`: the `node` of its controller that gave its order.
 """
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
-from attrs import field, frozen
+from attrs import frozen
 
 from warlang.games.recording import MOST_EVENTS_SHOWN, Recording
-from warlang.report.replay.own_rules import variable_tables
 from warlang.report.replay.tables import (
     MISSING,
     Table,
@@ -52,25 +52,12 @@ class Unit:
 
 
 @frozen(eq=False)
-class WorldTables:
-    arrivals: Table  # with each unit's `side`, `type`, `squad` and `hp`
-    tables: Mapping[str, Table]
-    # Numbers that viewers list with a unit, by name. Each table has a column `value`.
-    values: Mapping[str, Table] = field(factory=dict)
-    phrases: Sequence[str] = ()  # for the column `phrase` of `tasks` and of `variables`
-    variables: Sequence[Table] = ()
-
-
-@frozen(eq=False)
 class Timeline:
     recording: Recording
     events: np.ndarray  # those up to `end`
     end: int  # the last time that is covered, which is before the game's if it was cut
     units: Mapping[int, Unit]  # by id
     tables: Mapping[str, Table]
-    values: Mapping[str, Table]
-    phrases: Sequence[str]
-    variables: Sequence[Table]
 
     @property
     def setup(self) -> Setup:
@@ -88,25 +75,16 @@ def timeline_of(recording: Recording) -> Timeline:
         end = max(int(events["time"][-1]) - 1, 0)
         events = events[events["time"] <= end]
     setup = recording.model.setup
-    world = WORLDS[setup.world](setup, events)
-    tables = {**world.tables, "decisions": changes(by_unit(events, DECISION, "node"), "node")}
-    arrivals = records(world.arrivals, "id", "side", "type", "squad", "hp")
+    tables = {"grid": grid_tables, "air": air_tables}[setup.world](setup, events)
+    tables["decisions"] = changes(by_unit(events, DECISION, "node"), "node")
+    arrivals = records(tables["arrivals"], "id", "side", "type", "squad", "hp")
     units = {facts[0]: unit_of(recording, *facts) for facts in arrivals}
-    if end < recording.result.ticks:
-        units |= {unit.id: unit for unit in latecomers(recording, units)}
-    return Timeline(
-        recording, events, end, units, tables, world.values, world.phrases, world.variables
-    )
-
-
-def latecomers(recording: Recording, known: Container[int]) -> Iterator[Unit]:
-    """The survivors that arrived after the cut."""
-    setup = recording.model.setup
-    types = {type.name: number for number, type in enumerate(setup.types)}
-    for unit in recording.result.units:
-        if unit.id not in known:
-            side = setup.sides.index(unit.side)
-            yield unit_of(recording, unit.id, side, types[unit.type], NO_SQUAD, unit.hp)
+    types = [type.name for type in setup.types]
+    for late in recording.result.units:
+        if late.id not in units:  # It arrived after the cut.
+            side, type = setup.sides.index(late.side), types.index(late.type)
+            units[late.id] = unit_of(recording, late.id, side, type, NO_SQUAD, late.hp)
+    return Timeline(recording, events, end, units, tables)
 
 
 def unit_of(recording: Recording, id: int, side: int, type: int, squad: int, hp: int) -> Unit:
@@ -125,55 +103,45 @@ def sight_of(type: UnitType) -> float:
     return max(type.stats.get("sight", 0), 1)
 
 
-def grid_tables(setup: Setup, events: np.ndarray) -> WorldTables:
+def grid_tables(setup: Setup, events: np.ndarray) -> dict[str, Table]:
     kind = grid.Event
-    places = completed(events, kind.STEP_ORDER, kind.MOVE, kind.ARRIVAL)
-    del places["victim"]
-    tables = {
-        "places": places,
-        "strikes": grid_strikes(setup, events),
-        "abilities": grid_abilities(events),
-        "health": grid_health(events),
-        "tasks": grid_tasks(setup, events),
-    }
-    stocks = of_kinds(events, kind.STOCK)
-    tables["stocks"] = table(stocks["values"][:, 0], stocks["time"], amount=stocks["values"][:, 1])
-    phrases = [*TASKS.values(), *(f"making {type.name}" for type in setup.types)]
-    phrases += [f"using {name}" for name in setup.abilities]
-    variables = list(variable_tables(setup, events, phrases))
-    return WorldTables(
-        by_unit(events, kind.ARRIVAL, *grid.VALUES[kind.ARRIVAL]),
-        tables,
-        {"load": by_unit(events, kind.LOAD, "value")},
-        phrases,
-        variables,
-    )
-
-
-def completed(events: np.ndarray, order: int, effect: int, *instant: int) -> Table:
-    """Events of the kinds `effect` and `instant`, with the time that each `took` from its order."""
-    chosen = of_kinds(events, order, effect, *instant)
-    x, y, victim = chosen["values"].T[:3]
-    found = table(chosen["unit"], chosen["time"], kind=chosen["kind"], x=x, y=y, victim=victim)
-    kinds = found.pop("kind")
-    found["took"] = np.diff(found["time"], prepend=0) * (kinds == effect)
-    return rows(found, kinds != order)
-
-
-def grid_strikes(setup: Setup, events: np.ndarray) -> Table:
-    """Under `on strike`, a blow is shown as a miss if its victim's hit points stay as they were."""
-    strikes = completed(events, grid.Event.STRIKE_ORDER, grid.Event.STRIKE)
+    steps = of_kinds(events, kind.STEP_ORDER, kind.MOVE, kind.ARRIVAL)
+    x, y = steps["values"].T[:2]
+    places = table(steps["unit"], steps["time"], kind=steps["kind"], x=x, y=y)
+    kinds = places.pop("kind")
+    places["took"] = np.diff(places["time"], prepend=0) * (kinds == kind.MOVE)
+    strikes, stocks = acts(events, kind.STRIKE_ORDER, kind.STRIKE), of_kinds(events, kind.STOCK)
     if setup.has_own_strike:
-        hurt = set(records(by_unit(events, grid.Event.HIT_POINTS), "time", "id"))
+        # A blow is shown as a miss if its victim's hit points stay as they were.
+        hurt = set(records(by_unit(events, kind.HIT_POINTS), "time", "id"))
         is_miss = [each not in hurt for each in records(strikes, "time", "victim")]
         strikes["victim"][is_miss] = MISSING
-    return strikes
+    return {
+        "arrivals": by_unit(events, kind.ARRIVAL, *grid.VALUES[kind.ARRIVAL]),
+        "places": rows(places, kinds != kind.STEP_ORDER),
+        "strikes": strikes,
+        "abilities": acts(events, kind.ABILITY_ORDER, kind.ABILITY),
+        "health": grid_health(events),
+        "tasks": grid_tasks(setup, events),
+        "loads": by_unit(events, kind.LOAD, "amount"),
+        "stocks": table(stocks["values"][:, 0], stocks["time"], amount=stocks["values"][:, 1]),
+    }
 
 
-def grid_abilities(events: np.ndarray) -> Table:
-    """Those that took effect. Each has its number as `ability`, and its target as `victim`."""
-    numbers = by_unit(events, grid.Event.ABILITY, *grid.VALUES[grid.Event.ABILITY])["ability"]
-    return completed(events, grid.Event.ABILITY_ORDER, grid.Event.ABILITY) | {"ability": numbers}
+def acts(events: np.ndarray, order: int, effect: int) -> Table:
+    """Each order at the time that it is due, which it `took` so long to reach.
+
+    It is aimed at a `target` on `x`, `y`. It has no `victim` if it comes to nothing.
+    """
+    chosen = of_kinds(events, order, effect)
+    columns = dict(zip(("x", "y", "third", "ability", "target"), chosen["values"].T, strict=False))
+    found = table(chosen["unit"], chosen["time"], kind=chosen["kind"], **columns)
+    # An order's third value is when it is due. Its effect comes next, and has the victim there.
+    kinds, third = found.pop("kind"), found.pop("third")
+    lands = np.roll(kinds, -1) == effect
+    found |= {name: np.where(lands, np.roll(found[name], -1), found[name]) for name in "xy"}
+    found["victim"] = np.where(lands, np.roll(third, -1), MISSING)
+    return rows(found | {"time": third, "took": third - found["time"]}, kinds == order)
 
 
 def grid_health(events: np.ndarray) -> Table:
@@ -189,19 +157,22 @@ def grid_health(events: np.ndarray) -> Table:
 
 def grid_tasks(setup: Setup, events: np.ndarray) -> Table:
     """What each unit is busy with. One that `makes` a type does so on `x`, `y` by `due`."""
-    chosen = of_kinds(events, *TASKS, grid.Event.MAKE_ORDER, grid.Event.ABILITY_ORDER)
+    phrases = {kind: [words] for kind, words in TASKS.items()}
+    phrases[grid.Event.MAKE_ORDER] = [f"making {type.name}" for type in setup.types]
+    phrases[grid.Event.ABILITY_ORDER] = [f"using {name}" for name in setup.abilities]
+    chosen = of_kinds(events, *phrases)
     is_making = chosen["kind"] == grid.Event.MAKE_ORDER
+    which = chosen["values"][:, 3] * ~np.isin(chosen["kind"], list(TASKS))
     # The others' cells and times are left out, so that a run of like orders is one row.
-    x, y, due, type = chosen["values"].T[:4] * is_making
-    makes, task = np.where(is_making, type, MISSING), chosen["kind"][:, None] == list(TASKS)
-    phrase = np.where(is_making, len(TASKS) + type, np.argmax(task, axis=1))
-    using = len(TASKS) + len(setup.types) + chosen["values"][:, 3]
-    phrase = np.where(chosen["kind"] == grid.Event.ABILITY_ORDER, using, phrase)
-    tasks = table(chosen["unit"], chosen["time"], phrase=phrase, x=x, y=y, due=due, makes=makes)
-    return changes(tasks, "phrase", "due")
+    x, y, due = chosen["values"].T[:3] * is_making
+    columns = {"x": x, "y": y, "due": due, "makes": np.where(is_making, which, MISSING)}
+    tasks = table(chosen["unit"], chosen["time"], kind=chosen["kind"], which=which, **columns)
+    tasks = changes(tasks, "kind", "which", "due")
+    pairs = zip(tasks.pop("kind").tolist(), tasks.pop("which").tolist(), strict=True)
+    return tasks | {"words": np.array([phrases[kind][n] for kind, n in pairs], object)}
 
 
-def air_tables(setup: Setup, events: np.ndarray) -> WorldTables:
+def air_tables(setup: Setup, events: np.ndarray) -> dict[str, Table]:
     def named(kind: air.Event) -> Table:
         return by_unit(events, kind, *air.VALUES[kind])
 
@@ -211,20 +182,14 @@ def air_tables(setup: Setup, events: np.ndarray) -> WorldTables:
     aircraft["hp"] = np.array([setup.placements[id].hp for id in aircraft["id"]], np.int64)
     ids, times = (np.append(aircraft[name], kills[name]) for name in ("id", "time"))
     hp = np.append(aircraft["hp"], np.zeros_like(kills["id"]))
-    missiles = table(number, flying["time"], x=x, y=y, heading=heading, shooter=flying["unit"])
-    tables = {
+    return {
+        "arrivals": aircraft,  # with each one's radar
         "places": named(air.Event.TRACK),
         "health": table(ids, times, hp=hp),
-        "radars": aircraft,
         "contacts": named(air.Event.CONTACT),
         "bursts": named(air.Event.BURST),
         "messages": named(air.Event.MESSAGE),
-        "missiles": missiles,
+        "missiles": table(
+            number, flying["time"], x=x, y=y, heading=heading, shooter=flying["unit"]
+        ),
     }
-    return WorldTables(aircraft, tables)
-
-
-WORLDS: Mapping[str, Callable[[Setup, np.ndarray], WorldTables]] = {
-    "grid": grid_tables,
-    "air": air_tables,
-}

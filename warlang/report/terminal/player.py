@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 from rich.console import Console, Group
@@ -18,9 +19,10 @@ from warlang.games.teams import side_index
 from warlang.grammar.characters import visible
 from warlang.grammar.problems import WarError
 from warlang.report.replay import commentary, names
+from warlang.report.replay.notes import notes_of
 from warlang.report.replay.tables import latest
 from warlang.report.replay.timeline import NO_CONTROLLER, Unit, sight_of, timeline_of
-from warlang.report.terminal.boards import Board, Mark, Piece, board_for, seen_cells
+from warlang.report.terminal.boards import SQUARE, Mark, Piece, air_board, grid_board, seen_cells
 from warlang.runtime.worlds.setup import NEUTRAL
 
 FRAMES_A_SECOND = 15
@@ -69,7 +71,7 @@ class Show:
     def __init__(self, recording: Recording, viewer: int | None = None) -> None:
         self.result, self.setup = recording.result, recording.model.setup
         self.timeline = timeline_of(recording)
-        self.viewer = viewer
+        self.viewer, self.notes = viewer, notes_of(self.timeline)
         self.units, self.tables = self.timeline.units, self.timeline.tables
         # A game that was cut has one more frame, for its final position.
         self.last = self.timeline.end + self.timeline.is_cut
@@ -83,7 +85,7 @@ class Show:
         )
         self.sources = [{p.number: p.summary for p in root.order_sources()} for root in roots]
 
-    def at(self, table: str, column: str, moment: int) -> dict[int, int]:
+    def at(self, table: str, column: str, moment: int) -> dict[int, Any]:
         """Nothing is known of a table that this world lacks, or after a cut."""
         is_known = table in self.tables and moment <= self.timeline.end
         return latest(self.tables[table], column, moment) if is_known else {}
@@ -119,11 +121,13 @@ class Show:
         for line in head:
             line.truncate(columns, overflow="ellipsis")
         # One line is left for the cursor.
-        board = board_for(self.timeline, columns, max(rows - len(head) - KEY_LINES - 1, 4))
+        size = max(columns // SQUARE, 1), max(rows - len(head) - KEY_LINES - 1, 4)
         pieces, seen = self.visible(moment)
-        if seen is not None:
-            board.hide(~seen)
-        picture = board.draw(moment, pieces)
+        if self.setup.terrain:
+            board = grid_board(self.timeline, moment, pieces, seen, size)
+        else:
+            board = air_board(self.timeline, moment, pieces, size)
+        picture = board.text()
         room = columns - board.width - 2
         body: Table | Text = picture
         if room >= LEAST_ROSTER_WIDTH:
@@ -131,7 +135,7 @@ class Show:
             body.add_column(width=board.width, no_wrap=True)
             body.add_column(max_width=room, no_wrap=True, overflow="ellipsis")
             body.add_row(picture, self.roster(moment, pieces, board.height))
-        return Group(*head, body, self.key(board, columns))
+        return Group(*head, body, self.key(board.key, columns))
 
     def clock(self, moment: int) -> int:
         return self.result.ticks if moment == self.last else moment
@@ -163,22 +167,18 @@ class Show:
 
     def roster(self, moment: int, pieces: Sequence[Piece], rows: int) -> Text:
         """Those that are doing or holding something. Resources come last."""
-        nodes, tasks = self.at("decisions", "node", moment), self.at("tasks", "phrase", moment)
-        values = {
-            name: latest(each, "value", moment) for name, each in self.timeline.values.items()
-        }
-        variables = [latest(each, "phrase", moment) for each in self.timeline.variables]
+        nodes, tasks = self.at("decisions", "node", moment), self.at("tasks", "words", moment)
+        notes = [
+            latest(each, "words", moment) for each in self.notes if moment <= self.timeline.end
+        ]
         digits, lines = len(str(max(self.units, default=0))), []
         for piece in sorted(pieces, key=lambda each: self.units[each.id].side == NEUTRAL):
             unit = self.units[piece.id]
-            facts = [
-                f"{name} {each[unit.id]:,}" for name, each in values.items() if each.get(unit.id)
-            ]
-            facts += [self.timeline.phrases[each[unit.id]] for each in variables if unit.id in each]
-            if unit.id in tasks:
-                facts.append(self.timeline.phrases[tasks[unit.id]])
+            facts = [each[unit.id] for each in (*notes, tasks) if each.get(unit.id)]
             if unit.id in nodes and unit.controller != NO_CONTROLLER:
-                facts.append(self.sources[unit.controller].get(nodes[unit.id], "no order"))
+                # The line may be cut, and an aircraft's notes are long.
+                source = self.sources[unit.controller].get(nodes[unit.id], "no order")
+                facts.insert(len(facts) if self.setup.terrain else 0, source)
             if facts or unit.controller != NO_CONTROLLER:
                 hp = "" if unit.side == NEUTRAL else f"{piece.hp} hp"
                 words = f" {unit.id:<{digits}} {hp:>5}  {visible(' · '.join(facts))}"
@@ -187,12 +187,12 @@ class Show:
             lines[rows - 1 :] = [Text(f"and {len(lines) - rows + 1:,} more", "dim")]
         return Text("\n").join(lines)
 
-    def key(self, board: Board, columns: int) -> Text:
+    def key(self, others: Sequence[str], columns: int) -> Text:
         marks = {
             unit.type: RESOURCE[0] if unit.side == NEUTRAL else self.letters[unit.type]
             for unit in self.units.values()
         }
         types = [f"{marks[type]} {self.setup.types[type].name}" for type in sorted(marks)]
-        words = [f"Capitals are {self.setup.sides[0]}", *types, *board.key]
+        words = [f"Capitals are {self.setup.sides[0]}", *types, *others]
         text = fill(visible(", ".join(words)), columns, max_lines=KEY_LINES, placeholder="…")
         return Text(text, "dim")

@@ -50,7 +50,10 @@ def deploy(state: np.void) -> None:
     state["arrived"], state["next_arrival"] = 0, 0
     for index in range(state["placed_count"]):
         arrival = record_in(state, "arrivals", index)
-        numbers_in(state, "coming")[arrival["side"]] += takes_part(state, arrival)
+        if takes_part(state, arrival):
+            numbers_in(state, "coming")[arrival["side"]] += 1
+        elif state["event_capacity"]:
+            note(state, Event.LEFT_OUT.value, arrival["unit"], 0, 0, 0, 0)
     for side in range(NEUTRAL):
         stock = numbers_in(state, "stock")[side] = numbers_in(state, "first_stock")[side]
         if stock and state["event_capacity"]:
