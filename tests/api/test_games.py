@@ -125,7 +125,8 @@ def test_a_trace_has_cells_targets_and_clashes(warc):
 def test_a_trace_that_comes_in_parts_is_that_of_the_recording():
     scenario = warlang.loads(DUEL + "limit 20000 ticks")
     traced = [(each["time"], each["unit"]) for each in scenario.trace().decisions()]
-    assert traced == [(each.time, each.unit) for each in scenario.record().decisions()]
+    decisions = (row for row in scenario.record().rows() if row["event"] == "decision")
+    assert traced == [(each["time"], each["unit"]) for each in decisions]
     assert len(traced) == 5000
 
 

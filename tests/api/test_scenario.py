@@ -83,8 +83,8 @@ def test_held_out_games_differ_from_training_ones_but_not_by_workers(escort):
 def test_a_recording_is_of_the_same_game(escort):
     recording = escort.record(seed=5)
     assert recording.result == escort.play(seed=5)
-    first = next(recording.decisions())
-    assert (first.time, first.unit, first.action) == (0, 0, "enter")
+    first = next(row for row in recording.rows() if row["event"] == "decision")
+    assert (first["time"], first["unit"], first["order"]) == (0, 0, "enter")
 
 
 def test_size_counts_the_controller_in_charge():

@@ -1,13 +1,13 @@
 """One game, with everything that happened in it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 from attrs import field, frozen
 
 from warlang.compiler.model import Model
 from warlang.games import lineups
-from warlang.games.events import NO_ORDER, Labeller, Row
+from warlang.games.events import Labeller, Row
 from warlang.games.playing import Schedule
 from warlang.games.results import Result, Results
 from warlang.runtime.evaluation.lineup import Lineup
@@ -15,15 +15,6 @@ from warlang.runtime.program.genome import decode
 from warlang.views import ShownAsHtml
 
 MOST_EVENTS_SHOWN = 500_000  # of one game, on a page or a terminal
-
-
-@frozen
-class Decision:
-    time: int
-    unit: int
-    assignment: int  # of the lineup
-    node: int  # the leaf or rule that gave the order, in prefix order, or NO_ORDER
-    action: str | None  # the first engine action that it asked for
 
 
 @frozen(eq=False)
@@ -52,14 +43,6 @@ class Recording(ShownAsHtml):
     def rows(self) -> list[Row]:
         """A row for each event, with the columns that its kind has."""
         return list(Labeller(self.model, self.lineup).rows(self.events))
-
-    def decisions(self) -> Iterator[Decision]:
-        labeller = Labeller(self.model, self.lineup)
-        for row in labeller.rows(self.events):
-            if row["event"] == "decision":
-                assignment = labeller.assignment_of(row["unit"])
-                node = NO_ORDER if row["node"] is None else row["node"]
-                yield Decision(row["time"], row["unit"], assignment, node, row["order"])
 
 
 def fixed_lineup(game: Schedule) -> Lineup:
