@@ -2,6 +2,8 @@
 
 MAX_IMPORTS = 256
 MAX_JITTER = 16
+MAX_DRIFT = 0.5
+MAX_RANGE_VALUES = 100_000
 MAX_TIME = 10_000_000
 MAX_LEAVES = 100_000  # of a controller, with references and repeats expanded
 MAX_TARGETS = 1_000_000  # among the arguments of those leaves; each takes a row of the program

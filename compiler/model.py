@@ -9,9 +9,16 @@ from warlang.compiler.productions import Production
 from warlang.compiler.terms import Term
 from warlang.grammar import syntax
 from warlang.grammar.problems import Problem
-from warlang.runtime.evaluation.lineup import Code, Lineup, Scripting
+from warlang.runtime.evaluation.lineup import Code, Lineup, Scripting, Variation
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.setup import Setup
+
+DEFAULT_DRIFT = 0.1
+
+
+def usual_drift(stated: float | None, jitter: int) -> float:
+    """Games without jitter are exact, unless a drift is stated."""
+    return DEFAULT_DRIFT * (jitter > 0) if stated is None else stated
 
 
 @frozen
@@ -66,7 +73,8 @@ class Plan:
     rival_members: tuple[Member, ...]  # the other side's, if so
     test_lineups: tuple[Lineup, ...]  # for the opponents of `test against`, which no search meets
     test_opponents: tuple[str, ...]
-    jitter: int  # how many steps a mobile unit may start from its stated cell
+    variation: Variation  # of training and held-out games
+    stated_drift: float | None
     games: int  # 1 if the seed cannot matter
     test_games: int
     reads_size: bool  # whether the fitness or a measure does

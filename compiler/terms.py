@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
 from attrs import evolve, field, frozen
 
 from warlang.runtime.worlds import vocabulary
+from warlang.runtime.worlds.ranges import Range
 from warlang.runtime.worlds.types import PLAIN, Sort, Type
 from warlang.runtime.worlds.vocabulary import Change
 
 OPERATOR_CHANGES = {"elapsed": Change.CLOCK, "in": Change.STEP}
+FOLDS: dict[str, Callable[..., Any]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "==": operator.eq, "!=": operator.ne, "and": min, "or": max, "not": operator.not_,
+    "negate": operator.neg, "min": min, "max": max, "abs": abs, "number": operator.pos,
+    "ceil": math.ceil, "floor": math.floor, "sqrt": lambda a: math.sqrt(max(a, 0)),
+}  # fmt: skip
+# Exact fractions would double their digits with each squaring.
+MAX_DENOMINATOR = 10**60
 
 
 @frozen(eq=False)
@@ -36,6 +48,17 @@ class Constant:
     type: Type
     value: Fraction
     unit: str | None = field(default=None, eq=False)  # as it was written
+
+
+@frozen(eq=False)
+class Ranged:
+    """A constant that each game draws, or a coordinate of such a point."""
+
+    type: Type
+    range: Range
+    slot: int  # among `Setup.values`
+    values: tuple[Fraction, ...] = field(repr=False)  # for each choice, as a `Constant` has them
+    unit: str | None = None
 
 
 @frozen
@@ -135,7 +158,7 @@ class Query(Composed):
 
 Term = (
     Constant | Argument | Candidate | Local | Operation | Read | Ask | Invoke | Request | Set
-    | Query
+    | Query | Ranged
 )  # fmt: skip
 
 

@@ -50,7 +50,7 @@ class Round:
 
     @cached_property
     def key(self) -> np.uint64:
-        """Stands for all but the team that decides a score: seeds, jitter, sides and opponents."""
+        """Stands for all but the team that decides a score: the games, and the rivals."""
         digest = hashlib.blake2b(self.games.tobytes(), digest_size=8)
         if self.rivals:
             for name in ("production", "children", "value"):

@@ -104,7 +104,7 @@ class Scorer:
                     lineup=lineup,
                     seeds=asked.seeds,
                     encounters=asked.encounters,
-                    jitter=task.plan.jitter,
+                    variation=task.plan.variation,
                 )
                 for lineup in asked.lineups
             ]

@@ -34,7 +34,7 @@ class Task:
     @property
     def seed_matters(self) -> bool:
         plan = self.plan
-        return plan.against_self or seed_matters(self.model.setup, plan.lineups, plan.jitter)
+        return plan.against_self or seed_matters(self.model.setup, plan.lineups, plan.variation)
 
     def training_seeds(self, count: int) -> list[int]:
         return training_seeds(self.seed, count if self.seed_matters else 1)
@@ -48,7 +48,7 @@ class Task:
     ) -> np.ndarray:
         """A MATCH for each seed in each of these lineups, or else the plan's, by lineup."""
         numbers = range(len(self.plan.lineups)) if lineups is None else lineups
-        games = every_match(numbers, 1, seeds, self.plan.jitter).ravel()
+        games = every_match(numbers, 1, seeds, self.plan.variation).ravel()
         games["side"] = self.plan.side
         return games
 

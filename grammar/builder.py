@@ -133,7 +133,7 @@ class Builder:
         return syntax.World(parts[1], span=_span(parts))
 
     def let(self, parts: Parts) -> syntax.Let:
-        return syntax.Let(parts[1], parts[3], span=_span(parts))
+        return syntax.Let(parts[1], parts[3], _after(parts, "in"), span=_span(parts))
 
     def map_picture(self, parts: Parts) -> syntax.MapPicture:
         return read_picture(parts[1].span, _span(parts))

@@ -110,8 +110,11 @@ def _simple_declaration(node: syntax.Declaration) -> str:
             return f"use {name.text}" + _part(" from ", path) + _part(" as ", alias)
         case syntax.World(name):
             return f"world {name.text}"
-        case syntax.Let(name, value):
-            return f"let {name.text}" + _equals(value)
+        case syntax.Let(name, value, range):
+            # Outside brackets, an `in` here would begin the constant's range.
+            if any(isinstance(each, syntax.In) for each in syntax.walk(value)):
+                return f"let {name.text} = ({print_expression(value)})" + _part(" in ", range)
+            return f"let {name.text}" + _equals(value) + _part(" in ", range)
         case syntax.MapPicture(rows):
             return "\n".join(['map """', *(INDENT + row for row in rows), '"""'])
         case syntax.MapSize(width, height):
@@ -169,8 +172,8 @@ def _item(node: _Item) -> Statement:
             return Statement(node.span, f"method {name.text}", block=block, compact=True)
         case syntax.Rule():
             return _rule(node)
-        case syntax.Let():
-            return _declaration(node)
+        case syntax.Let(name, value):
+            return Statement(node.span, f"let {name.text}" + _equals(value))
         case syntax.Assignment(subject, operator, value):
             text = _unmistakable(print_expression(subject, Level.ATOM), "for|let|range|takes|needs")
             return Statement(node.span, text + _part(f" {operator} ", value))

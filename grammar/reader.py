@@ -201,6 +201,8 @@ class Reader:
         return Token("NEWLINE", "\n", previous.source, previous.end, previous.end, None)
 
     def _begins_bounds(self, word: Token) -> bool:
+        if not self.open_brackets:
+            return bool(self.taken) and self.taken[0].type == self._terminals["let"]
         return (
             len(self.open_brackets) == self._braces
             and self._statement < len(self.taken)

@@ -339,6 +339,7 @@ class World(Syntax):
 class Let(Syntax):
     name: Name
     value: Expr
+    range: Expr | None = None  # of a constant that each game draws
 
 
 Effect = Assignment | If | For | Let

@@ -25,10 +25,16 @@ def subkey(key: np.uint64, part: int) -> np.uint64:
 
 
 @inlined
+def fraction_of(key: np.uint64) -> float:
+    """The number in [0, 1) that a key gives."""
+    return float(scramble(key) >> np.uint64(11)) * 2.0**-53
+
+
+@inlined
 def uniform(owner: np.void) -> float:
     """The next number in [0, 1) from `owner`'s stream."""
     owner["stream"] += GOLDEN_GAMMA
-    return float(scramble(owner["stream"]) >> np.uint64(11)) * 2.0**-53
+    return fraction_of(owner["stream"])
 
 
 @inlined

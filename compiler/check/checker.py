@@ -27,7 +27,7 @@ from warlang.compiler.check.files.standalone import standalone
 from warlang.compiler.check.names import NameKind, Names, mentions
 from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms.builtins import won
-from warlang.compiler.check.terms.definitions import define_constants, define_primitives
+from warlang.compiler.check.terms.definitions import define_primitives, drawn_values, with_constants
 from warlang.compiler.check.terms.expressions import infer
 from warlang.compiler.check.terms.parameters import input_of
 from warlang.compiler.check.world.board import Board, check_points, read_board
@@ -86,9 +86,13 @@ def check_linked(
         scope = evolve(scope, world=scope.world.with_effects())
     new_values = new_constants(scope, overrides)
     order = in_order(names, new_values, report)
-    scope = evolve(scope, constants=define_constants(scope, order, new_values))
-    board = read_board(scope, {file.module.source: file.folder for file in files}, start)
-    scope = evolve(scope, terrain=board.terrain, stats=check_stats(scope))
+    # The map needs constants, and a point's range needs the map, so they are worked out twice.
+    early = evolve(
+        with_constants(evolve(scope, report=Report()), order, new_values, None), report=report
+    )
+    board = read_board(early, {file.module.source: file.folder for file in files}, start)
+    scope = with_constants(evolve(scope, terrain=board.terrain), order, new_values, board.regions)
+    scope = evolve(scope, stats=check_stats(scope))
     types = check_types(scope)
     forces = place_units(scope, board, types)
     scope = evolve(scope, placements=forces.placements)
@@ -206,6 +210,8 @@ def setup_of(
         own_stats=names.texts(NameKind.STAT),
         variables=names.texts(NameKind.VARIABLE),
         abilities=names.texts(NameKind.ABILITY),
+        ranges=tuple(scope.ranges),
+        values=drawn_values(scope),
     )
 
 

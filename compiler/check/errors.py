@@ -82,6 +82,10 @@ class Error:
     def advice(self) -> str | None:
         return self.hint and self.worded(self.hint)
 
+    def unless(self, is_fine: Callable[[Any], bool]) -> Callable[[Any], "Error | None"]:
+        """An objection to the values that fail a test."""
+        return lambda value: None if is_fine(value) else self
+
     def cause(self) -> Hashable:
         """Of errors with one cause, only the first is reported."""
         return None
@@ -520,6 +524,50 @@ class ChoiceOfSets(Error):
 class NotConstant(Error):
     message = "this must be a constant"
     hint = "use numbers, and names from `let`"
+
+
+class CannotVary(Error):
+    name: str
+    message = "this cannot vary from game to game, but `{name}` has a range"
+    hint = "use a constant without one here; `warc sweep --vary` tries several values of that"
+
+
+class ForValues(Error):
+    """A mistake that only some values of ranges make."""
+
+    error: Error
+    values: str
+
+    def statement(self) -> str:
+        return f"{self.error.statement()}, when {self.values}"
+
+    def advice(self) -> str | None:
+        return "every value of a range must make a valid game, so narrow the range"
+
+
+class OutsideRange(Error):
+    name: str
+    message = "the stated value of `{name}` is not in its range"
+    hint = "the game as stated must be one of those that can be drawn"
+
+
+class UnfitRange(Error):
+    type: Type
+    message = "this is no range for {type:type}"
+    hint = "write `low..high` for a number, a region's name for a point, or a list, as `[A, B]`"
+
+
+class RangeTooLong(Error):
+    count: int
+    limit: int
+    message = "this range has {count:,} values, and the most is {limit:,}"
+    hint = "give it a larger `step`"
+
+
+class TooManyCombinations(Error):
+    names: Sequence[str]
+    message = "this depends on too many combinations of the values of {names:and}"
+    hint = "give those ranges a larger `step`"
 
 
 class NotWhole(Error):

@@ -1,6 +1,7 @@
 """What can be seen from a place in a file: the results of the passes so far, and who is looking."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import Enum, auto
 
 from attrs import define, evolve, field, frozen
@@ -22,6 +23,7 @@ from warlang.compiler.wording import listing
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
 from warlang.grammar.syntax import Item
+from warlang.runtime.worlds.ranges import Range, TooManyCombinationsError
 from warlang.runtime.worlds.setup import MAX_QUERY_DEPTH, Placement, Terrain
 from warlang.runtime.worlds.vocabulary import Action, Attribute, OwnRules, Vocabulary
 
@@ -79,6 +81,7 @@ class Scope:
 
     # What earlier passes found. A declared name is missing if it has a mistake.
     constants: Mapping[str, Term] = field(factory=dict)  # and the coordinates of points
+    ranges: Sequence[Range] = ()
     terrain: Terrain | None = None
     stats: Mapping[str, OwnStat] = field(factory=dict)
     primitives: Mapping[str, Definition] = field(factory=dict)
@@ -169,6 +172,14 @@ class Scope:
     def refuse(self, at: syntax.Syntax, error: Error, computed: Term) -> Term:
         """For a value that is a mistake to write, though a primitive's arguments may give it."""
         return self.invalid(at, error) if self.report else computed
+
+    @contextmanager
+    def combining(self, at: syntax.Syntax) -> Iterator[None]:
+        """For work on numbers that may vary. It is left off if they have too many values."""
+        try:
+            yield
+        except TooManyCombinationsError as error:
+            self.error(at, errors.TooManyCombinations([each.name for each in error.ranges]))
 
     def needs_game(self, at: syntax.Syntax, what: str) -> bool:
         if self.viewer is Viewer.COMPILER:

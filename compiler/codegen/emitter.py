@@ -188,6 +188,11 @@ class Emitter:
 
     def work_out(self, term: Term) -> Value:
         match term:
+            case terms.Ranged(type, _, slot):
+                code = f"state['values'][{slot}]"
+                if not isinstance(type, Number):
+                    code = f"{code} != 0" if type is Sort.BOOL else f"int({code})"
+                return Value(self.assign(code))
             case terms.Argument(type, index):
                 if type is Sort.BOOL:
                     return Value(self.assign(f"operands[{index}] != 0"))

@@ -12,6 +12,7 @@ from warlang.compiler.productions import PRIORITY, Parameter
 from warlang.grammar.limits import MAX_NESTING
 from warlang.grammar.problems import WarError
 from warlang.runtime.program.controller import Kind, Node, Trait, kinds_with
+from warlang.runtime.worlds.ranges import most
 from warlang.runtime.worlds.registry import vocabulary_of
 from warlang.runtime.worlds.types import Sort
 
@@ -126,7 +127,7 @@ class TypedGrammar:
 
     def __init__(self, model: Model) -> None:
         productions, plan = model.productions, plan_of(model)
-        self.productions, self.plan, self.limit = productions, plan, model.setup.limit
+        self.productions, self.plan, self.limit = productions, plan, most(model.setup.limit)
         self.actions_per_rule = vocabulary_of(model.setup.world).actions_per_rule
         literals = [n for n, each in enumerate(productions) if each.kind is Kind.LITERAL]
         # A priority may be any whole number, so it never shares a symbol with a parameter.

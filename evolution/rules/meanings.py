@@ -134,6 +134,8 @@ class Meanings:
         match term:
             case terms.Constant():
                 return float(term.value)
+            case terms.Ranged():
+                return call("ranged", (), float(term.slot))
             case terms.Argument():
                 return arguments[term.index]
             case Candidate():

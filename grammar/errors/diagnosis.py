@@ -38,7 +38,18 @@ _HOMES = {
     **dict.fromkeys(("rule", "fallback"), "a `rules` block"),
     **dict.fromkeys(("selector", "sequence", "repeat", "until"), "a `tree` block"),
     **dict.fromkeys(
-        ("from", "nodes", "fitness", "measure", "start", "against", "method", "games", "jitter"),
+        (
+            "from",
+            "nodes",
+            "fitness",
+            "measure",
+            "start",
+            "against",
+            "method",
+            "games",
+            "jitter",
+            "drift",
+        ),
         "an `evolve` block",
     ),
 }

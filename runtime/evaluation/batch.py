@@ -22,6 +22,7 @@ class Batch(NamedTuple):
     nodes: np.ndarray  # NODE: the teams' genomes, end to end
     starts: np.ndarray
     matches: np.ndarray  # MATCH
+    given: np.ndarray  # [match, range]: a choice or NOT_GIVEN, with no ranges if none is given
     outcomes: np.ndarray  # OUTCOME[match]
     survivors: np.ndarray  # SURVIVOR[match, unit], with no units unless they are wanted
     takes_notes: bool  # whether to update the teams' `dormant` and `unfailing`
@@ -72,7 +73,9 @@ def play_match(address: int, number: int, previous: int, lineups: Lineups, batch
     )
     if not (is_loaded or load(space, lineups, batch.nodes, batch.starts, match)):
         return False
-    seed_game(space, programs, match["seed"], match["jitter"])
+    for index in range(batch.given.shape[1]):
+        record_in(space, "ranges", index)["given"] = batch.given[number, index]
+    seed_game(space, programs, match["seed"], match)
     game["survivors"] = start_of(batch.survivors[number]) if batch.survivors.size else 0
     play_and_score(game, batch.outcomes[number])
     for index in range(programs if batch.takes_notes else 0):

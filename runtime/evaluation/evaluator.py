@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from warlang.runtime.evaluation.batch import Batch, play_match
-from warlang.runtime.evaluation.lineup import Code, Lineup
+from warlang.runtime.evaluation.lineup import EXACT, Code, Lineup, Variation
 from warlang.runtime.evaluation.loading import packed
 from warlang.runtime.evaluation.matches import OUTCOME, Played, every_match
 from warlang.runtime.evaluation.worker import Worker
@@ -18,6 +18,7 @@ from warlang.runtime.worlds.setup import Setup
 
 # The team for a lineup whose controllers are all fixed.
 NOBODY = Genomes.of([encode(Node(Kind.TEAM))])
+NONE_GIVEN = np.zeros((0, 0), np.int32)
 FIRST_EVENTS = 1 << 20
 CELLS_PER_WORD = 64
 
@@ -78,14 +79,22 @@ class Evaluator:
         self.games_played += games
 
     def play_matches(
-        self, teams: Genomes, matches: np.ndarray, *, survivors: bool = False, trace: bool = False
+        self,
+        teams: Genomes,
+        matches: np.ndarray,
+        *,
+        survivors: bool = False,
+        trace: bool = False,
+        given: np.ndarray = NONE_GIVEN,
     ) -> Played:
         """Play an array of MATCH, of any shape.
 
         `trace` clears `dormant` on each of the teams' leaves or rules that a game reaches, and
-        `unfailing` on each that fails.
+        `unfailing` on each that fails. `given` has, by [match, range], the choices that take the
+        place of draws, and NOT_GIVEN elsewhere.
         """
         batch = self.batch_of(teams, matches.ravel(), survivors, trace)
+        batch = batch._replace(given=np.ascontiguousarray(given, np.int32))
         self.share(play_match, batch, matches.size, matches.size)
         units = batch.survivors.shape[1]
         return Played(
@@ -97,12 +106,12 @@ class Evaluator:
         teams: Genomes,
         seeds: Sequence[int] | np.ndarray,
         *,
-        jitter: int = 0,
+        variation: Variation = EXACT,
         survivors: bool = False,
         trace: bool = False,
     ) -> Played:
         """Play each team on each seed in each lineup. The results are by [lineup, team, seed]."""
-        matches = every_match(range(len(self.lineups)), len(teams), seeds, jitter)
+        matches = every_match(range(len(self.lineups)), len(teams), seeds, variation)
         return self.play_matches(teams, matches, survivors=survivors, trace=trace)
 
     def batch_of(self, teams: Genomes, matches: np.ndarray, survivors: bool, trace: bool) -> Batch:
@@ -111,6 +120,7 @@ class Evaluator:
             nodes=teams.nodes,
             starts=teams.starts,
             matches=matches,
+            given=NONE_GIVEN,
             outcomes=np.zeros(len(matches), OUTCOME),
             survivors=np.zeros((len(matches), units), SURVIVOR),
             takes_notes=trace,
@@ -123,10 +133,10 @@ class Evaluator:
         lineup: int = 0,
         most: int | None = None,
         *,
-        jitter: int = 0,
+        variation: Variation = EXACT,
     ) -> np.ndarray:
         """The EVENTs of one game, or only the first `most`."""
-        matches = every_match([lineup], 1, [seed], jitter).ravel()
+        matches = every_match([lineup], 1, [seed], variation).ravel()
         return self.record_match(Genomes.of([genome]), matches, most)[0]
 
     def record_match(

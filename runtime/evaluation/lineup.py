@@ -51,9 +51,21 @@ class Lineup:
         return any(each.learning for each in self.assignments if isinstance(each.controller, int))
 
 
-def seed_matters(setup: Setup, lineups: Iterable[Lineup], jitter: int) -> bool:
+@frozen
+class Variation:
+    """How a game may differ from the stated one, besides by the chance that the file states."""
+
+    jitter: int = 0  # how many steps a mobile unit may start from its stated cell
+    drift: float = 0  # the share of a stated time by which it may be longer or shorter
+    draws: bool = False  # the values of ranges
+
+
+EXACT = Variation()
+
+
+def seed_matters(setup: Setup, lineups: Iterable[Lineup], variation: Variation) -> bool:
     """Whether two seeds can give different games in one of these lineups."""
-    return setup.is_random or jitter > 0 or any(lineup.learns for lineup in lineups)
+    return setup.is_random or variation != EXACT or any(lineup.learns for lineup in lineups)
 
 
 def by_squad(lineup: Lineup) -> dict[int, Assignment]:

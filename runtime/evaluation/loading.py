@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warlang.runtime.chance import subkey
+from warlang.runtime.evaluation.dealing import FACTOR, PATCH, RANGE, deal
 from warlang.runtime.evaluation.lineup import Lineup, Scripting
 from warlang.runtime.native.block import array_of
 from warlang.runtime.native.copying import start_of
@@ -61,6 +62,10 @@ WORKSPACE = np.dtype(
         ("kinds", array_of(np.int8)),  # the `Kind` of each production
         ("entries", array_of(np.int32)),  # the first row of each squad's program
         ("programs", array_of(PROGRAM)),  # for each assignment
+        ("ranges", array_of(RANGE)),
+        ("patches", array_of(PATCH)),
+        ("factors", array_of(FACTOR)),
+        ("tables", array_of(np.float64)),
         ("nodes", array_of(NODE)),  # the match's team, its rival and the fixed controllers
         ("extents", array_of(EXTENT)),
         ("rows", array_of(ROW)),
@@ -154,10 +159,12 @@ def load(
 
 
 @inlined
-def seed_game(space: np.void, program_count: int, seed: np.uint64, jitter: int) -> None:
-    """Give the next game its seed, and each learner a script that is drawn from it."""
+def seed_game(space: np.void, program_count: int, seed: np.uint64, match: np.void) -> None:
+    """Give the next game its seed, and what that draws: its values, and each learner's script."""
     game = game_of(space)
-    game["seed"], game["jitter"], game["stream"] = seed, jitter, subkey(seed, SCRIPT_PURPOSE)
+    game["seed"], game["stream"] = seed, subkey(seed, SCRIPT_PURPOSE)
+    game["jitter"], game["drift"] = match["jitter"], match["drift"]
+    deal(space, seed, match["draws"])
     for index in range(program_count):
         if record_in(space, "programs", index)["script_size"] != WHOLE_BASE:
             lower_program(space, index)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import frozen
 
+from warlang.runtime.evaluation.lineup import EXACT, Variation
 from warlang.runtime.worlds.scores import SCORES
 
 # One game. A lineup's controllers are fixed, or else members of `team` on `side` and of `rival` on
@@ -16,7 +17,10 @@ MATCH = np.dtype(
         ("team", np.int32),  # among the genomes; `size` measures this one
         ("rival", np.int32),
         ("seed", np.uint64),
-        ("jitter", np.int64),
+        # As in a `Variation`
+        ("jitter", np.int32),
+        ("draws", np.int32),
+        ("drift", np.float64),
     ]
 )
 
@@ -39,12 +43,21 @@ class Played:
     survivors: np.ndarray  # SURVIVOR, with one more axis for units; it is empty unless asked for
 
 
+def vary(matches: np.ndarray, variation: Variation) -> None:
+    matches["jitter"], matches["drift"] = variation.jitter, variation.drift
+    matches["draws"] = variation.draws
+
+
 def every_match(
-    lineups: Sequence[int], teams: int, seeds: Sequence[int] | np.ndarray, jitter: int = 0
+    lineups: Sequence[int],
+    teams: int,
+    seeds: Sequence[int] | np.ndarray,
+    variation: Variation = EXACT,
 ) -> np.ndarray:
     """MATCH[lineup, team, seed], where each team fills the lineup's places on both sides."""
     matches = np.zeros((len(lineups), teams, len(seeds)), MATCH)
     matches["lineup"] = np.array(lineups)[:, None, None]
     matches["team"] = matches["rival"] = np.arange(teams)[:, None]
-    matches["seed"], matches["jitter"] = np.asarray(seeds, np.uint64), jitter
+    matches["seed"] = np.asarray(seeds, np.uint64)
+    vary(matches, variation)
     return matches

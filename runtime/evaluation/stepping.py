@@ -4,6 +4,7 @@ import numpy as np
 
 from warlang.runtime.evaluation.batch import Batch
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
+from warlang.runtime.evaluation.lineup import EXACT, Variation
 from warlang.runtime.evaluation.loading import WORKSPACE, Lineups, load, seed_game
 from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.evaluation.worker import more_room
@@ -21,7 +22,7 @@ def load_match(place: int, lineups: Lineups, batch: Batch) -> bool:
     space, match = record_at(place, 0, WORKSPACE), batch.matches[0]
     fits = load(space, lineups, batch.nodes, batch.starts, match)
     if fits:
-        seed_game(space, lineups.counts[match["lineup"]], match["seed"], match["jitter"])
+        seed_game(space, lineups.counts[match["lineup"]], match["seed"], match)
     return fits
 
 
@@ -54,9 +55,9 @@ class SteppedGame:
     def step(self, phase: int, argument: int = 0) -> bool:
         return bool(take_step(self.worker.games, self.step_address, phase, argument))
 
-    def reset(self, seed: int = 0, jitter: int = 0) -> bool:
+    def reset(self, seed: int = 0, variation: Variation = EXACT) -> bool:
         """Begin a game, and return whether it is over already."""
-        matches = every_match([self.lineup], 1, [seed], jitter).ravel()
+        matches = every_match([self.lineup], 1, [seed], variation).ravel()
         batch = self.evaluator.batch_of(self.teams, matches, False, False)
         worker = self.worker
         while not load_match(worker.address, self.evaluator.packed, batch):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from warlang.runtime.evaluation.dealing import packed_patches, packed_ranges
 from warlang.runtime.evaluation.first_run import await_helper
 from warlang.runtime.evaluation.lineup import Code
 from warlang.runtime.evaluation.loading import WORKSPACE
@@ -17,12 +18,6 @@ SIDES = 2  # a side with no squad may still have a controller
 class Worker:
     def __init__(self, setup: Setup, code: Code, shortcuts: bool, room: int) -> None:
         engine = engine_of(setup.world)
-        self.kinds, squads = code.kinds, len(setup.squads)
-        self.fixed_lengths = {
-            "kinds": len(code.kinds),
-            "entries": squads,
-            "programs": squads + SIDES,
-        }
         *_, self.primitives = map(generated.load, code.primitives)
         self.referee = generated.load(code.referee)
         # These are compiled first, while a helper may be at work on what `prepare` needs.
@@ -39,11 +34,17 @@ class Worker:
         if code.effects:
             self.effects = generated.load(code.effects)
             game["effects"] = self.effects.effects.address
-        game["limit"], game["shortcuts"] = setup.limit, shortcuts
+        game["shortcuts"] = shortcuts
+        self.arena.lay(self.games["limit"], [setup.limit])
+        self.arena.lay(game["values"][: len(setup.values)], setup.values)
         game["score_numbers"][: len(code.score_numbers)] = code.score_numbers
         game["win_count"] = len(setup.wins)
-        for line, win in enumerate(setup.wins):
-            game["win_side"][line], game["win_hold"][line] = win.side, win.hold
+        game["win_side"][: len(setup.wins)] = [each.side for each in setup.wins]
+        self.arena.lay(game["win_hold"][: len(setup.wins)], [each.hold for each in setup.wins])
+        self.fixed_arrays = {"kinds": np.array(code.kinds), "ranges": packed_ranges(setup.ranges)}
+        self.fixed_arrays |= packed_patches(self.arena.patches)
+        self.fixed_lengths = {name: len(array) for name, array in self.fixed_arrays.items()}
+        self.fixed_lengths |= {"entries": len(setup.squads), "programs": len(setup.squads) + SIDES}
         self.survivor_room, self.cancelled = int(game["survivor_room"]), self.games["cancelled"]
         self.make_room(room)
 
@@ -52,7 +53,9 @@ class Worker:
         lengths = dict.fromkeys(WORKSPACE.names or (), room) | self.fixed_lengths
         self.space = space = Block(WORKSPACE, lengths)
         self.address, self.room = address_of(space.header), room
-        space.header["game"], space.array("kinds")[:] = address_of(self.games), self.kinds
+        space.header["game"] = address_of(self.games)
+        for name, array in self.fixed_arrays.items():
+            space.array(name)[:] = array
         for name in ("entries", "rows", "operands"):
             self.games[name] = address_of(space.array(name))
 

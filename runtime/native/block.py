@@ -38,5 +38,9 @@ class Block:
         for name, extent in self.extents.items():
             self.header[name]["start"], self.header[name]["length"] = extent.start, lengths[name]
 
+    def offset_of(self, part: np.ndarray) -> int:
+        """Where a view of this memory starts."""
+        return part.ctypes.data - self.memory.ctypes.data
+
     def array(self, name: str) -> np.ndarray:
         return self.memory[self.extents[name]].view(self.header.dtype[name]["item"].base)

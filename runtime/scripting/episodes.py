@@ -97,7 +97,7 @@ def play_episode(
         seed = match["seed"]
         if encounter:
             seed = subkey(seed, FIRST_ENCOUNTER_KEY + encounter)
-        seed_game(space, lineups.counts[match["lineup"]], seed, match["jitter"])
+        seed_game(space, lineups.counts[match["lineup"]], seed, match)
         play_and_score(game, outcome)
         if is_cancelled(game):
             return False

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from warlang.runtime.evaluation.evaluator import Evaluator
-from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.lineup import EXACT, Lineup, Variation
 from warlang.runtime.evaluation.matches import OUTCOME, every_match
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode
@@ -49,13 +49,13 @@ def learn_episodes(
     lineup: int,
     seeds: Sequence[int] | np.ndarray,
     encounters: int,
-    jitter: int = 0,
+    variation: Variation = EXACT,
 ) -> Episodes:
     """Play an episode for each seed, with the TEAM genome `team` in a lineup.
 
     Each starts from the weights that the rules state, and with the game that its seed gives.
     """
-    teams, matches = Genomes.of([team]), every_match([lineup], 1, seeds, jitter).ravel()
+    teams, matches = Genomes.of([team]), every_match([lineup], 1, seeds, variation).ravel()
     episodes = len(matches)
     learners = learners_in(evaluator.lineups[lineup], decode(team))
     batch = EpisodeBatch(

@@ -1,10 +1,12 @@
 """The part of a game's state that every world shares. Importing it never imports Numba."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from warlang.runtime.native.block import Block
+from warlang.runtime.worlds.ranges import MAX_RANGES, Varying
 from warlang.runtime.worlds.scores import SCORE_NUMBERS, SCORES
 from warlang.runtime.worlds.setup import MAX_WIN_LINES
 
@@ -86,10 +88,12 @@ GAME_FIELDS: list[Any] = [
     ("event_count", np.int64),  # goes on counting when the array is full
     ("shortcuts", np.int64),  # 0 makes the engine play every step, for tests of its shortcuts
     ("cancelled", np.int64),  # set from another thread to abandon the game
+    ("values", np.float64, (2 * MAX_RANGES,)),  # as `Setup.values`
     # Given to each game. A copy of a game has everything from here on.
     ("seed", np.uint64),
     ("limit", np.int64),
     ("jitter", np.int64),  # how many steps a mobile unit may start from its stated cell
+    ("drift", np.float64),  # the share of a stated time by which it may be longer or shorter
     ("size", np.int64),  # of the candidate, for `fitness`
     ("score_numbers", np.float64, (SCORE_NUMBERS,)),
     ("win_count", np.int64),
@@ -117,6 +121,14 @@ def offset_of(record: np.dtype, name: str) -> int:
     return record.fields[name][1]
 
 
+class Patch(NamedTuple):
+    """A place in an arena whose number each game draws."""
+
+    offset: int
+    type: np.dtype
+    number: Varying
+
+
 class Arena:
     """One worker's private place to play a scenario, as an engine's `prepare` makes it.
 
@@ -131,12 +143,24 @@ class Arena:
         fields = slice(offset_of(layout, "seed"), offset_of(layout, first_fixed))
         arrays = [at for name, at in block.extents.items() if offset_of(layout, name) < fields.stop]
         self.extents = fields, slice(arrays[0].start, arrays[-1].stop)
+        self.patches: list[Patch] = []
+        self.patched_bytes: list[int] = []
+
+    def lay(self, places: np.ndarray, numbers: Sequence[float]) -> None:
+        """Write numbers of the setup into a view of the block, and note those that vary."""
+        places[:] = numbers
+        for index, number in enumerate(numbers):
+            if isinstance(number, Varying):
+                offset = self.block.offset_of(places[index:])
+                self.patches.append(Patch(offset, places.dtype, number))
+                self.patched_bytes += range(offset, offset + places.itemsize)
 
     def save(self) -> np.ndarray:
         """A copy of the game, as bytes."""
-        return np.concatenate([self.block.memory[extent] for extent in self.extents])
+        return np.concatenate([self.block.memory[at] for at in (*self.extents, self.patched_bytes)])
 
     def load(self, saved: np.ndarray) -> None:
         """Take up what an arena of the same scenario saved. This one must have been reset once."""
         fields, arrays = (self.block.memory[extent] for extent in self.extents)
-        fields[:], arrays[:] = saved[: len(fields)], saved[len(fields) :]
+        fields[:], arrays[:], drawn = np.split(saved, [len(fields), len(fields) + len(arrays)])
+        self.block.memory[self.patched_bytes] = drawn

@@ -1,10 +1,14 @@
-"""A checked scenario as an engine needs it: plain data in base units (m, s, deg, ticks)."""
+"""A checked scenario as an engine needs it: plain data in base units (m, s, deg, ticks).
+
+Where a whole number is typed as a float, it may be `Varying`.
+"""
 
 from collections.abc import Mapping
 from enum import IntEnum
 
 from attrs import field, frozen
 
+from warlang.runtime.worlds.ranges import Range, combined
 from warlang.runtime.worlds.vocabulary import Change, Stats
 
 MAX_WIN_LINES = 64
@@ -102,11 +106,11 @@ class UnitType:
 
 @frozen
 class Headcount:
-    """Placements from the id `first` on, of which the game's seed keeps the first few."""
+    """Placements from the id `first` on, of which each game keeps the first few."""
 
     first: int
-    least: int
-    most: int
+    least: float
+    most: float
 
 
 @frozen
@@ -119,9 +123,14 @@ class Placement:
     squad: int  # `NO_SQUAD` for a unit that never decides
     hp: float
     place: Spot | int  # an int is a region, where the game's seed picks a free cell
-    arrival: int  # the time at which it is due, which is 0 for most
+    arrival: float  # the time at which it is due, which is 0 for most
     options: Mapping[str, Interval]  # the world's own `place` options, as stated
     headcount: Headcount | None = None
+
+    def takes_part(self, id: int) -> float:
+        """1, or 0 in the games whose ranges leave the unit of this id out."""
+        count = self.headcount
+        return combined(lambda most: int(id - count.first < most), count.most) if count else 1
 
 
 @frozen
@@ -139,7 +148,7 @@ class Squad:
 @frozen
 class WinLine:
     side: int
-    hold: int  # how long the condition must last; 0 wins at once
+    hold: float  # how long the condition must last; 0 wins at once
 
 
 @frozen
@@ -154,12 +163,12 @@ class Setup:
     messages: tuple[str, ...]
     placements: tuple[Placement, ...]
     squads: tuple[Squad, ...]
-    limit: int
+    limit: float
     wins: tuple[WinLine, ...]
     is_random: bool  # whether two seeds can give different games under fixed controllers
     win_changes: Change  # what can change a `win` line, and so which shortcuts are sound
     clash: Clash = Clash.BOTH
-    stocks: tuple[int, int] = (0, 0)
+    stocks: tuple[float, float] = (0, 0)
     fog: bool = False
     actions: frozenset[str] = frozenset()  # the names of those that controllers can ask for
     # The names of what the file declares.
@@ -167,6 +176,9 @@ class Setup:
     variables: tuple[str, ...] = ()
     abilities: tuple[str, ...] = ()
     has_own_strike: bool = False
+    ranges: tuple[Range, ...] = ()
+    # What generated code reads. Each range has two: its number and 0, or a point's x and y.
+    values: tuple[float, ...] = ()
 
     @property
     def has_effects(self) -> bool:

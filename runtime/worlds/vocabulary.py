@@ -10,7 +10,7 @@ from enum import Flag, auto
 
 from attrs import evolve, frozen
 
-from warlang.runtime.worlds.types import Number, Sort, Type
+from warlang.runtime.worlds.types import PLAIN, Number, Sort, Type
 
 Stats = Mapping[str, float]
 
@@ -113,6 +113,17 @@ class Members:
     crowd: int = 0
 
 
+# Every world has this sense: of a side or a role, the other being -1, as the game has drawn them.
+START_HP = Function(
+    "start_hp",
+    {"side": PLAIN, "role": PLAIN},
+    PLAIN,
+    "senses.start_hp(state, {side}, {role})",
+    "",
+    Change.NOTHING,
+)
+
+
 @frozen
 class OwnRules:
     """How a world keeps the stats, variables and abilities that a file declares."""
@@ -127,7 +138,6 @@ class OwnRules:
     # Where the `for` loop at `{depth}` keeps its unit number `{index}`. It can be assigned to.
     chosen_code: str
     can: Function  # whether `me` has the ability with this number
-    start_hp: Function  # of a side or a role, the other being -1, with the headcounts as drawn
     # The index of the request whose arguments are a target, an ability, its range and its time.
     ability_action: int
     attributes: tuple[Attribute, ...]  # in a file with effects, in place of those of their names

@@ -7,6 +7,7 @@ import pytest
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Overrides
+from warlang.runtime.evaluation.lineup import Variation
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.setup import Clash
 
@@ -20,19 +21,21 @@ def plan_of(text, block="", **overrides):
 
 
 @pytest.mark.parametrize(
-    ("text", "block", "jitter", "games_differ"),
+    ("text", "block", "variation", "games_differ"),
     [
-        (DUEL, "", 1, True),
-        (DUEL, "jitter 0", 0, False),
-        (DUEL + "clash random\n", "", 1, True),
-        (DUEL + "clash random\n", "jitter 0", 0, True),
-        (DRAWN, "", 0, True),
-        (DRAWN, "jitter 2", 2, True),
+        (DUEL, "", Variation(1, 0.1), True),
+        (DUEL, "jitter 0", Variation(0, 0), False),
+        (DUEL, "drift 0", Variation(1, 0), True),
+        (DUEL, "jitter 0, drift 0.2", Variation(0, 0.2), True),
+        (DUEL + "clash random\n", "jitter 0", Variation(0, 0), True),
+        (DUEL + "let Spare = 1 in 0..2\n", "jitter 0", Variation(0, 0, draws=True), True),
+        (DRAWN, "", Variation(1, 0.1), True),
+        (DRAWN, "jitter 2", Variation(2, 0.1), True),
     ],
 )
-def test_jitter_is_on_unless_starts_are_drawn(text, block, jitter, games_differ):
+def test_starts_move_and_times_drift_unless_the_block_says_no(text, block, variation, games_differ):
     plan = plan_of(text, block)
-    assert (plan.jitter, plan.test_games > 0) == (jitter, games_differ)
+    assert (plan.variation, plan.test_games > 0) == (variation, games_differ)
 
 
 @pytest.mark.parametrize("policy", Clash)

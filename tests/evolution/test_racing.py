@@ -13,6 +13,7 @@ from warlang.evolution.methods.racing.spaces import GuardedSpace, SearchSpace, s
 from warlang.evolution.task import Task
 from warlang.evolution.trimming.branches import counted_size
 from warlang.runs import Interrupted
+from warlang.runtime.evaluation.lineup import Variation
 from warlang.runtime.program.genome import Genomes, decode, encode
 
 SMALL = {"batch": 24, "parents": 4}
@@ -53,7 +54,9 @@ def test_what_is_bred_plays_as_it_is_written_and_reads_back(kind):
     assert all(map(space.admits, bred)) and len(set(written)) > 50
     assert all(task.grammar.fits(0, team) for team in written)
     as_written = Genomes.of([encode(team) for team in written])
-    before, after = (task.evaluator.play(t, [1, 2], jitter=1).outcomes for t in (teams, as_written))
+    before, after = (
+        task.evaluator.play(t, [1, 2], variation=Variation(1)).outcomes for t in (teams, as_written)
+    )
     assert before[["ticks", "winner"]].tolist() == after[["ticks", "winner"]].tolist()
     plain = [
         n

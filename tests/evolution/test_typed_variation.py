@@ -205,9 +205,9 @@ def test_candidates_that_play_no_game_get_the_score_that_a_game_would_give(examp
         unplayed = np.flatnonzero(scores["games"] == 0)
         skipped += len(unplayed)
         task = search.task
-        outcomes = task.evaluator.play(genomes, search.seeds, jitter=task.plan.jitter).outcomes[
-            :, unplayed
-        ]
+        outcomes = task.evaluator.play(
+            genomes, search.seeds, variation=task.plan.variation
+        ).outcomes[:, unplayed]
         assert scores["fitness"][unplayed] == pytest.approx(outcomes["scores"][..., 0].mean((0, 2)))
         assert (scores["wins"][unplayed] == (outcomes["winner"] == 0).mean((0, 2))).all()
     assert skipped > 20

@@ -10,6 +10,7 @@ from grid.random_missions import mission
 
 from warlang.compiler.frontend import model_from_text
 from warlang.runtime.evaluation.evaluator import NOBODY
+from warlang.runtime.evaluation.lineup import Variation
 from warlang.runtime.evaluation.stepping import SteppedGame
 
 ENDING = ["ticks", "winner", "reason", "win_line"]
@@ -42,10 +43,10 @@ def test_stepping_and_copying_end_as_play_does(games):
     winners = set()
     for model, seed, jitter in games():
         evaluator = evaluator_of(model)
-        played = evaluator.play(NOBODY, [seed], jitter=jitter, survivors=True)
+        played = evaluator.play(NOBODY, [seed], variation=Variation(jitter), survivors=True)
         outcome = played.outcomes[0, 0, 0]
         first, second = SteppedGame(evaluator), SteppedGame(evaluator)
-        is_over = first.reset(seed, jitter)
+        is_over = first.reset(seed, Variation(jitter))
         while not is_over and first.game["time"] < outcome["ticks"] // 2:
             is_over = first.play_tick()
         # The second is somewhere else in its own game when it takes the copy.

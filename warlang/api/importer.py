@@ -29,10 +29,12 @@ evolve tree for blue {
   from AttackClosestEnemy, AttackClosestBase, MoveToClosestAllies, Idle,
     CheckForEnemies, CheckForAllies, CheckForBases
   fitness hp(blue) - hp(red) + max(start_hp(blue), start_hp(red))
+  drift 0
 }
 """
 SELF_PLAY = """\
 evolve reactive tree for blue {
+  drift 0  # MicroRTS's times are exact
   from Train, Build, Expand, Gather, Assault, Press, Repel, Defend, Muster, Scout,
     Foe, Fighter, Building, Am, Have, Facing, Rich, Past, Stronger, Raided
   start Fortress, CombinedArms, Swarm, RangedColumn, Horde, HeavyArmy, Militia, LightArmy

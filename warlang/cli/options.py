@@ -148,7 +148,8 @@ def add_against(parser: ArgumentParser, *, many: bool) -> None:
 
 
 def add_jitter(parser: ArgumentParser, default: str) -> None:
-    help = f"start each mobile unit up to N steps from its stated cell (default: {default})"
+    help = f"start each mobile unit up to N steps from its stated cell (default: {default}); "
+    help += "0 also ends drift, unless the file states one"
     parser.add_argument("--jitter", type=whole_number(0, MAX_JITTER), metavar="N", help=help)
 
 

@@ -116,6 +116,8 @@ def record_of(scenario: Scenario, result: Result) -> dict[str, Any]:
     }
     if has_economy:
         record["stock"] = result.stock
+    if result.values:
+        record["values"] = result.values
     if result.seed is not None:
         record["seed"] = result.seed
     return record
@@ -143,6 +145,9 @@ def summary(scenario: Scenario, result: Result) -> str:
         )
     if result.fitness is not None:
         parts.append(f"{scenario.sides[scenario.side_index(None)]}'s fitness {result.fitness:.10g}")
+    if setup.ranges:
+        drawn = zip(setup.ranges, result.choices, strict=True)
+        parts.append(", ".join(f"{each.name} = {each.text(choice)}" for each, choice in drawn))
     if result.seed is not None:
         parts.append(f"seed {result.seed}")
     return "; ".join(parts)
@@ -158,7 +163,7 @@ def play_series(name: str, scenario: Scenario, arguments: Namespace) -> None:
     side, opponents = scenario.sides[results.side], results.by_opponent()
     if arguments.json:
         rows = [{"against": opponent, **each.summary()} for opponent, each in opponents.items()]
-        about = {key: getattr(results, key) for key in ("fitness_side", "seed", "jitter")}
+        about = {key: getattr(results, key) for key in ("fitness_side", "seed", "jitter", "drift")}
         print_json({"file": name, "side": side, **results.summary(), **about, "opponents": rows})
         return
     print(f"{visible(name)}: {'; '.join(series_summary(results, side))}")
@@ -181,6 +186,10 @@ def series_summary(results: Results, side: str) -> Iterator[str]:
         yield f"{results.fitness_side}'s mean fitness {results.mean_fitness:.6g}"
     if results.jitter:
         yield f"jitter {results.jitter}"
+    if results.drift:
+        yield f"drift {results.drift:g}"
+    if ranges := results.model.setup.ranges:
+        yield f"each game draws {', '.join(each.name for each in ranges)}"
     if results.seed is not None:
         yield f"seed {results.seed}"
 

@@ -8,6 +8,7 @@ import numpy as np
 from warlang.compiler.model import Model
 from warlang.compiler.wording import listing
 from warlang.grammar.problems import WarError
+from warlang.runtime.worlds.ranges import most
 from warlang.runtime.worlds.setup import NEUTRAL, Setup
 
 # A unit's kind is its type's place here. Any unit of neither side is a resource.
@@ -69,7 +70,7 @@ def misfit(setup: Setup) -> str | None:
     for each in (setup.types[index] for index in types_in_play(setup)):
         if each.name not in KINDS[BASE:]:
             return f"a side's types are {listing(KINDS[BASE:], 'and')}, but it has `{each.name}`"
-        if (reach := each.stats.get("range", 0)) > REACH:
+        if (reach := most(each.stats.get("range", 0))) > REACH:
             return f"they aim at most {REACH} cells away, but `{each.name}` has range {reach:g}"
     return None
 

@@ -14,7 +14,7 @@ from warlang.compiler.model import Model
 from warlang.envs.layout import REWARDS
 from warlang.games import lineups
 from warlang.games.playing import check_game, meeting
-from warlang.games.seeds import Game
+from warlang.games.seeds import Game, series_of
 from warlang.games.teams import Entrant, listed, side_index
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import with_side_of
@@ -67,7 +67,7 @@ def matchup_of(model: Model, side: str | None, against: Against, stand_in: str |
 
 
 class Series:
-    """The games of one seed, one after another. The first is that of `play(seed=seed)`."""
+    """The training games of one seed, one after another."""
 
     def __init__(self, matchup: Matchup, lineup: int, seed: int, jitter: int) -> None:
         self.matchup, self.upcoming = matchup, Game(0, jitter=operator.index(jitter))
@@ -87,7 +87,9 @@ class Series:
             self.stepped.arena.load(saved)
 
     def restart(self, seed: int) -> None:
-        first = Game(operator.index(seed), jitter=self.upcoming.jitter)
+        # Times drift only if the file says so, as an agent's `jitter` asks for other cells alone.
+        first = series_of(self.matchup.model, operator.index(seed), 0, is_held_out=False)
+        first = evolve(first, jitter=self.upcoming.jitter)
         check_game(self.matchup.model, first, 1)
         self.upcoming = first
 
@@ -95,7 +97,7 @@ class Series:
         """Begin the next game, and return whether it is over already."""
         game = self.current = self.upcoming
         self.upcoming, self.stepped.game["cancelled"] = evolve(game, index=game.index + 1), 0
-        return self.stepped.reset(game.engine_seed, game.jitter)
+        return self.stepped.reset(game.engine_seed, game.variation(self.matchup.model))
 
     def units(self) -> np.ndarray:
         if not self.current:

@@ -23,6 +23,7 @@ from warlang.runtime.native.jit import kernel
 from warlang.runtime.native.memory import call, record_at
 from warlang.runtime.program.controller import CELL_STRIDE, Kind, Node
 from warlang.runtime.worlds.game import FAILED, FINISHED, ROW
+from warlang.runtime.worlds.ranges import most
 from warlang.runtime.worlds.types import fits
 
 NO_ORDER = "(no order)"
@@ -59,7 +60,8 @@ def arguments(model: Model, primitives: Sequence[int], parameter: Parameter) -> 
     """Literals, or the targets that take no target."""
     if parameter.domain:
         literal = [each.domain for each in model.productions].index(parameter.domain)
-        return [Node(literal, value) for value in spread(parameter.domain, model.setup.limit)]
+        values = spread(parameter.domain, most(model.setup.limit))
+        return [Node(literal, value) for value in values]
     return [
         node
         for number in primitives

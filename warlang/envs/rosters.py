@@ -13,6 +13,7 @@ from warlang.runtime.evaluation.stepping import take_step
 from warlang.runtime.worlds.game import ABSENT
 from warlang.runtime.worlds.grid.state.layout import DELIVERING, HARVESTING, MAKING, STRIKING, USING
 from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
+from warlang.runtime.worlds.ranges import most, outcomes
 from warlang.runtime.worlds.setup import NO_SQUAD, Setup
 
 REWARD_OF_ORDER = {HARVESTING: GATHER, DELIVERING: GATHER, STRIKING: STRIKE, USING: STRIKE}
@@ -99,13 +100,15 @@ def most_made(setup: Setup, side: int) -> int:
     if not products:
         return 0
     # The last of a resource is a whole load, however little was left.
-    carry = max(each.stats.get("carry", 1) for each in setup.types)
+    carry = max(most(each.stats.get("carry", 1)) for each in setup.types)
     loads = [
-        each.options["load"].high + carry for each in setup.placements if "load" in each.options
+        most(each.options["load"].high) + carry
+        for each in setup.placements
+        if "load" in each.options
     ]
-    cheapest = min(each.get("cost", 0) for each in products)
-    affordable = (setup.stocks[side] + sum(loads)) / cheapest if cheapest else inf
-    quickest = max(min(each.get("made_in", 1) for each in products), 1)
+    cheapest = min(min(outcomes(each.get("cost", 0))) for each in products)
+    affordable = (most(setup.stocks[side]) + sum(loads)) / cheapest if cheapest else inf
+    quickest = max(min(min(outcomes(each.get("made_in", 1))) for each in products), 1)
     assert setup.terrain is not None
     at_once = min(MAX_LIVING, setup.terrain.walls.count(0))
-    return int(min(affordable, at_once * (setup.limit // quickest)))
+    return int(min(affordable, at_once * (most(setup.limit) // quickest)))

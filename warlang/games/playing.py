@@ -11,12 +11,13 @@ from warlang.compiler.limits import MAX_JITTER
 from warlang.compiler.model import Model
 from warlang.games import lineups
 from warlang.games.controllers import Controller, team_of
-from warlang.games.seeds import AS_STATED, MOST_GAMES, Game
+from warlang.games.seeds import AS_STATED, DRIFTS, MOST_GAMES, Game
 from warlang.games.teams import Entrant, Team, assigned, fielded, listed, side_index, teams_of
 from warlang.grammar.problems import WarError
+from warlang.runtime.evaluation.dealing import choices_of
 from warlang.runtime.evaluation.evaluator import Evaluator
-from warlang.runtime.evaluation.lineup import Lineup, seed_matters, with_side_of
-from warlang.runtime.evaluation.matches import MATCH, Played
+from warlang.runtime.evaluation.lineup import Lineup, Variation, seed_matters, with_side_of
+from warlang.runtime.evaluation.matches import MATCH, Played, vary
 from warlang.runtime.evaluation.seeds import game_seed
 from warlang.runtime.evaluation.worker_pool import WorkerPool
 from warlang.runtime.program.controller import Kind, Node
@@ -87,9 +88,18 @@ class Schedule:
     def shape(self) -> tuple[int, int, int]:
         return len(self.pairings.opponents), len(self.entries.names), self.count
 
+    @cached_property
+    def variation(self) -> Variation:
+        return self.first.variation(self.model)
+
+    @cached_property
+    def choices(self) -> np.ndarray:
+        """What each game has drawn, by [game, range]."""
+        return choices_of(self.model.setup.ranges, self.engine_seeds, self.variation.draws)
+
     @property
     def is_random(self) -> bool:
-        return seed_matters(self.model.setup, self.pairings.lineups, self.first.jitter)
+        return seed_matters(self.model.setup, self.pairings.lineups, self.variation)
 
     def position(self, place: int) -> tuple[int, int, int]:
         """The numbers of the opponent, the team and the game at this place."""
@@ -116,7 +126,8 @@ class Schedule:
             matches["lineup"] = opponents * len(pairings.own) + self.entries.lineup_numbers[teams]
             seeds = self.engine_seeds[indexes]
         matches["side"], matches["team"], matches["rival"] = pairings.side, teams, teams
-        matches["seed"], matches["jitter"] = seeds, self.first.jitter
+        matches["seed"] = seeds
+        vary(matches, self.variation)
         return matches
 
     def play(self, places: np.ndarray, *, survivors: bool) -> Played:
@@ -211,6 +222,8 @@ def check_game(model: Model, first: Game, count: int) -> None:
         raise ValueError(f"`seed` must be at least 0, not {first.series}")
     if not 1 <= count <= MOST_GAMES:
         raise ValueError(f"`games` must be from 1 to {MOST_GAMES:,}, not {count:,}")
+    if first.varies > DRIFTS:
+        raise WarError("this seed is of no game")
     if not 0 <= first.jitter <= MAX_JITTER:
         raise WarError(f"`jitter` must be from 0 to {MAX_JITTER}, not {first.jitter}")
     if first.jitter and model.setup.terrain is None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from warlang.compiler.model import Model
 from warlang.games import lineups
@@ -12,6 +12,7 @@ from warlang.games.playing import Schedule
 from warlang.games.results import Result, Results
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.program.genome import decode
+from warlang.runtime.worlds.ranges import settled
 from warlang.views import ShownAsHtml
 
 MOST_EVENTS_SHOWN = 500_000  # of one game, on a page or a terminal
@@ -19,7 +20,7 @@ MOST_EVENTS_SHOWN = 500_000  # of one game, on a page or a terminal
 
 @frozen(eq=False)
 class Recording(ShownAsHtml):
-    model: Model
+    model: Model  # whose setup has the numbers that this game drew
     lineup: Lineup  # every assignment has a fixed controller
     events: np.ndarray  # EVENT
     result: Result
@@ -38,7 +39,10 @@ class Recording(ShownAsHtml):
         else:
             result = Results(game, places, played.outcomes, played.survivors)[0]
         scripts = evaluator.drawn_scripts(game.entries.genomes, match)
-        return cls(game.model, fixed_lineup(game), events, result, played is not None, scripts)
+        model = game.model
+        if model.setup.ranges:
+            model = evolve(model, setup=settled(model.setup, result.choices))
+        return cls(model, fixed_lineup(game), events, result, played is not None, scripts)
 
     def rows(self) -> list[Row]:
         """A row for each event, with the columns that its kind has."""

@@ -15,6 +15,7 @@ from warlang.games.statistics import wilson_interval
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_declaration
 from warlang.runtime.worlds.game import NO_WINNER
+from warlang.runtime.worlds.ranges import Value
 from warlang.runtime.worlds.scores import FITNESS
 from warlang.runtime.worlds.setup import NEUTRAL, Reason
 
@@ -67,6 +68,16 @@ class Result:
     @property
     def verdict(self) -> str:
         return f"{self.winner} wins" if self.winner else "a draw"
+
+    @property
+    def values(self) -> dict[str, Value]:
+        """Of the constants that have ranges. A number is in the unit that its `let` states."""
+        pairs = zip(self._results.model.setup.ranges, self.choices, strict=True)
+        return {each.name: each.values[choice] for each, choice in pairs}
+
+    @property
+    def choices(self) -> list[int]:
+        return self._results.schedule.choices[self._position[2]].tolist()
 
     @property
     def explanation(self) -> str:
@@ -160,6 +171,10 @@ class Results(Sequence[Result]):
     def jitter(self) -> int:
         return self.schedule.first.jitter
 
+    @property
+    def drift(self) -> float:
+        return self.schedule.variation.drift
+
     def survivors_of(self, index: int) -> np.ndarray:
         if self.survivors.shape[1]:
             return self.survivors[index]
@@ -211,7 +226,7 @@ class Results(Sequence[Result]):
         }
 
     def rows(self) -> list[dict[str, Any]]:
-        """A row for each game, with what each side has left."""
+        """A row for each game, with what each side has left and the values that it drew."""
         sides, rows = self.model.setup.sides, []
         for index, result in enumerate(self):
             row = {name: getattr(result, name) for name in ("controller", "against", "seed")}
@@ -221,6 +236,8 @@ class Results(Sequence[Result]):
             for number, side in enumerate(sides):
                 left = listed["hp"][(listed["side"] == number) & (listed["hp"] > 0)]
                 row |= {f"units_{side}": len(left), f"hp_{side}": int(left.sum())}
+            # A constant that is called like one of those columns must not hide it.
+            row |= {name + "_" * (name in row): value for name, value in result.values.items()}
             rows.append(row)
         return rows
 

@@ -8,9 +8,10 @@ from warlang.compiler.model import Model
 from warlang.evolution.trimming.simplify import CHECKING_GAMES, simplify
 from warlang.games import lineups
 from warlang.games.controllers import Controller
+from warlang.games.seeds import series_of
 from warlang.games.teams import Team, assigned
 from warlang.runtime.evaluation.evaluator import Evaluator
-from warlang.runtime.evaluation.lineup import Lineup, seed_matters, with_side_of
+from warlang.runtime.evaluation.lineup import EXACT, Lineup, Variation, seed_matters, with_side_of
 from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.evaluation.seeds import held_out_seeds, training_seeds
 from warlang.runtime.program.controller import Kind, Node
@@ -40,9 +41,13 @@ def lineups_with(
     return list(dict.fromkeys([own, *faced]))
 
 
+def variation_of(model: Model) -> Variation:
+    return series_of(model, 0, None, is_held_out=True).variation(model)
+
+
 def is_checked_by_seed(model: Model) -> bool:
     """Whether fresh games check the result, so that another seed may give another."""
-    return seed_matters(model.setup, [model.lineup], model.plan.jitter if model.plan else 0)
+    return seed_matters(model.setup, [model.lineup], variation_of(model))
 
 
 def simplified(
@@ -55,12 +60,12 @@ def simplified(
 ) -> Controller:
     model = controller.model
     played_in = lineups_with(model, controller.node, side, is_side_given, opponents)
-    jitter, numbers = model.plan.jitter if model.plan else 0, range(len(played_in))
-    is_random = seed_matters(model.setup, [model.lineup], jitter=0)
+    numbers = range(len(played_in))
+    is_random = seed_matters(model.setup, [model.lineup], EXACT)
     seeds = training_seeds(seed, model.plan.games if model.plan and is_random else 1)
     games = every_match(numbers, 1, seeds).ravel()
     more = held_out_seeds(seed, CHECKING_GAMES if is_checked_by_seed(model) else 0)
-    checks = every_match(numbers, 1, more, jitter).ravel()
+    checks = every_match(numbers, 1, more, variation_of(model)).ravel()
     with Evaluator(model.setup, model.code, played_in, workers=workers) as evaluator:
         team = simplify(evaluator, Node(Kind.TEAM, 0.0, (controller.node,)), games, checks)
     return evolve(controller, node=team.children[0])

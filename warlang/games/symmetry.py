@@ -7,6 +7,7 @@ import numpy as np
 from warlang.compiler.check.files.rewriting import renamed
 from warlang.compiler.model import Model
 from warlang.grammar import syntax
+from warlang.runtime.worlds.ranges import ranges_of
 from warlang.runtime.worlds.setup import Setup
 
 
@@ -26,6 +27,8 @@ def has_mirrored_starts(setup: Setup) -> bool:
     for unit in setup.placements:
         if isinstance(unit.place, int):
             rectangles = setup.regions[unit.place].rectangles
+        elif ranges_of([unit.place.x.low, unit.place.y.low]):
+            return False
         else:
             rectangles = ((int(unit.place.x.low), int(unit.place.y.low)) * 2,)
         for left, top, right, bottom in rectangles:

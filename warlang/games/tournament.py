@@ -111,7 +111,7 @@ def play_tournament(
     opponents = [opponent_of(model, 0, team) for team in players[1]]
     entries = entries_of(model, 0, players[0])
     meetings = Pairings(model, 0, entries.lineups, opponents, workers)
-    is_random = seed_matters(model.setup, meetings.lineups, first.jitter)
+    is_random = seed_matters(model.setup, meetings.lineups, first.variation(model))
     count = games or (GAMES if is_random else 1)
     schedule, rows = Schedule(meetings, entries, first, count), []
     for place, (against, name) in enumerate(product([o.name for o in opponents], entries.names)):

@@ -29,7 +29,7 @@ def whole_ticks(game: Schedule) -> Iterator[np.ndarray]:
     state["events"], state["event_capacity"] = address_of(events), len(events)
 
     with Cancelling(stepped.worker.cancelled):
-        is_over = stepped.reset(game.first.engine_seed, game.first.jitter)
+        is_over = stepped.reset(game.first.engine_seed, game.variation)
     while True:
         with Cancelling(stepped.worker.cancelled):
             while not is_over and state["event_count"] < EVENTS_AT_A_TIME:

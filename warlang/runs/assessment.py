@@ -67,7 +67,7 @@ class Assessor:
 
     def play(self, teams: Sequence[Node], lineups: Sequence[Lineup], games: int) -> list[HeldOut]:
         task = self.task
-        is_exact = not seed_matters(task.model.setup, lineups, task.plan.jitter)
+        is_exact = not seed_matters(task.model.setup, lineups, task.plan.variation)
         numbers = [task.evaluator.add(lineup) for lineup in lineups]
         asked = Round.of(teams, task.games(self.seeds[: 1 if is_exact else games], numbers))
         scores = self.scorer.score(asked).scores[["fitness", "wins"]].tolist()

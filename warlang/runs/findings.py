@@ -9,6 +9,8 @@ from warlang.runs.assessment import Comparison, HeldOut, Worth
 from warlang.runs.names import SCRIPT
 from warlang.runs.rule_report import RuleReport
 from warlang.runs.standings import Standings
+from warlang.runs.weakness import Weakness
+from warlang.runtime.evaluation.lineup import EXACT
 from warlang.runtime.program.controller import Node
 
 TELLING_DROP = 0.02  # in the win ratio; with less, a branch's worth shows better in fitness
@@ -38,6 +40,7 @@ class Figures:
     test: HeldOut | None  # against the opponents that the search met
     comparisons: tuple[Comparison, ...] = field(repr=False)  # for each opponent
     worths: tuple[Worth, ...] = field(repr=False)  # of each branch
+    weakest: Weakness | None = field(repr=False)
     rules: RuleReport | None = field(repr=False)  # under `method eds`
     league: Standings | None = field(repr=False)  # `against self`
     is_own: bool = field(default=False, kw_only=True)  # the file's own controller is the result
@@ -78,6 +81,9 @@ def annotated(run: Figures) -> Node:
 
 def findings(run: Figures) -> list[str]:
     lines = [comparison(run, each) for each in run.comparisons]
+    if run.weakest:
+        figure, games = ratio(run.weakest.result), plural(run.weakest.result.games, "fresh game")
+        lines.append(f"Weakest: it wins {figure} when {run.weakest.condition}, in {games}.")
     if run.worths:
         games = run.worths[0].without.games
         lines.append(
@@ -121,10 +127,10 @@ def ratio(result: HeldOut) -> str:
 
 def stated_game(run: Figures) -> str:
     plan = run.model.plan
-    if not (plan and plan.jitter):
+    if plan is None or plan.variation == EXACT:
         return ""
     ending = f"won by {run.winner}" if run.winner else "a draw"
-    return f"The game as stated, with no jitter, is {ending}."
+    return f"The game exactly as stated is {ending}."
 
 
 def training(run: Figures) -> str:

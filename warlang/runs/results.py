@@ -25,6 +25,9 @@ from warlang.runs.rule_report import rule_report, without_team_learning
 from warlang.runs.run import Run
 from warlang.runs.standings import Standings
 from warlang.runs.tactics import tactics_of
+from warlang.runs.weakness import weakness_of
+from warlang.runtime.evaluation.lineup import EXACT
+from warlang.runtime.evaluation.matches import vary
 from warlang.runtime.native.interrupts import interrupted_when
 from warlang.runtime.native.stopwatch import Stopwatch
 from warlang.runtime.program.controller import Node
@@ -112,6 +115,7 @@ def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None, set
         test=None,
         comparisons=(),
         worths=(),
+        weakest=None,
         rules=None,
         history=tally.history.copy().view(np.recarray),
         archive=search.archive,
@@ -157,6 +161,7 @@ def assessed(run: Run, search: Search, tally: Tally, is_hurried: bool) -> Run:
         shortfall=Shortfall(*scores[0], *scores[1]) if scores[0] < scores[1] else None,
         comparisons=comparisons,
         worths=assessor.worths(best.team, run.simulated) if tests and not is_hurried else (),
+        weakest=None if is_hurried else weakness_of(assessor, best.team),
         rules=rule_report(best, assessor) if isinstance(best, Revision) else None,
         history=history,
         league=Standings.of(search, bred),  # Its leaders join only as it concludes.
@@ -167,7 +172,7 @@ def assessed(run: Run, search: Search, tally: Tally, is_hurried: bool) -> Run:
 def stated_game(search: Search, team: Node) -> np.void:
     """The OUTCOME of the game that `warc run` plays with the run's seed."""
     games = search.task.games(search.seeds[:1], [0])
-    games["jitter"] = 0
+    vary(games, EXACT)
     asked = Round(Genomes.of([encode(team)]), games, wants_outcomes=True)
     outcome: np.void = Scorer(search.task).score(asked).outcomes[0, 0]
     return outcome

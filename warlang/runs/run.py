@@ -108,6 +108,10 @@ class Run(Figures, ShownAsHtml):
             summary["rules"] = [asdict(row) for row in self.rules.rows]
         if self.rules and self.rules.script_test:
             summary["script_test_win_ratio"] = self.rules.script_test.win_ratio
+        if self.weakest:
+            result = self.weakest.result
+            summary["weakest"] = {"when": self.weakest.condition, "win_ratio": result.win_ratio}
+            summary["weakest"] |= {"win_interval": list(result.interval), "games": result.games}
         if self.test:
             summary["test_fitness"] = self.test.fitness
             summary["test_win_ratio"] = self.test.win_ratio

@@ -99,13 +99,16 @@ def lines_of(
 ) -> tuple[dict[str | None, Charge], bool]:
     """A side's lines by their groups, and whether each is surely for the group that it names."""
     lines: dict[str | None, Charge] = {}
-    is_sound = True
+    is_sound, places = True, syntax.of_type(node.items, syntax.Place)
+    is_open_force = any(each.type.text in scope.constants for each in places)
     for line in syntax.of_type(node.items, syntax.Control):
         group = line.group.text if line.group else None
         if group in lines:
             scope.error(line, errors.SecondControl(group or node.name.text))
             is_sound = False
-        if line.group and side not in forces.doubtful_sides:
+        # With another value, a constant may bring the type that this line is for.
+        may_come = is_open_force and line.group and group in scope.names.texts(NameKind.UNIT_TYPE)
+        if line.group and side not in forces.doubtful_sides and not may_come:
             is_sound &= has_group(scope, list(forces.squads), line.group, side)
         controller = controllers.named(line.controller, *[NameKind.RULE_BASE] * line.learning)
         lines[group] = Charge(group or node.name.text, controller or NOBODY, line.learning)

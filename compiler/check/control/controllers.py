@@ -169,7 +169,7 @@ class Builder:
         term = calls.argument(scope, given, parameter, user)
         if term is INVALID:
             return None
-        if self.unbound or parameter.domain is None:
+        if self.unbound or parameter.domain is None or constants.varies(scope, given, term):
             return anchored(given, lambda n: isinstance(set_or_value(self.scope.quiet(), n), Set))
         if (value := calls.literal_value(scope, given, term, parameter.domain)) is None:
             scope.error(given, errors.NotConstant())

@@ -6,6 +6,7 @@ from warlang.compiler.model import Axis
 from warlang.compiler.wording import quantity
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
+from warlang.runtime.worlds.ranges import most
 from warlang.runtime.worlds.setup import Setup
 
 Measure = tuple[Axis, syntax.Expr]
@@ -35,9 +36,9 @@ def default_measures(setup: Setup, side: int, wins: Sequence[syntax.Win]) -> lis
     """Both sides' hit points, the length of the game, and progress towards a `win` line."""
     measures = []
     for index in (side, 1 - side):
-        total = sum(placement.hp for placement in setup.placements if placement.side == index)
+        total = sum(most(placement.hp) for placement in setup.placements if placement.side == index)
         measures.append(measure(call("hp", syntax.Name(setup.sides[index])), total, HP_BINS))
-    measures.append(measure(syntax.Name("elapsed"), setup.limit, TIME_BINS))
+    measures.append(measure(syntax.Name("elapsed"), most(setup.limit), TIME_BINS))
     conditions = [win.condition for win in wins if win.side.text == setup.sides[side]]
     goals = [progress(setup, query) for each in conditions for query in queries(each)]
     return measures + goals[:1]
@@ -85,7 +86,7 @@ def progress(setup: Setup, query: syntax.Where) -> Measure:
     ] or list(setup.placements)
     region = next((r for r in setup.regions if r.name == region_named(query.condition)), None)
     if region is None or setup.terrain is None or not region.rectangles:
-        return measure(call("hp", query), sum(unit.hp for unit in units), PROGRESS_BINS)
+        return measure(call("hp", query), sum(most(unit.hp) for unit in units), PROGRESS_BINS)
     left, top, right, bottom = region.rectangles[0]
     gaps = [
         call("abs", syntax.Binary("-", syntax.Name(axis), quantity(middle, None)))

@@ -7,12 +7,22 @@ from functools import cache
 from attrs import define, evolve, field
 
 from warlang.compiler.check.control.catalogue import Catalogue
-from warlang.compiler.check.terms.operators import FOLDS
 from warlang.compiler.model import Member
 from warlang.compiler.productions import Production
-from warlang.compiler.terms import ME, Argument, Ask, Constant, Operation, Read, Request, Term
+from warlang.compiler.terms import (
+    FOLDS,
+    ME,
+    Argument,
+    Ask,
+    Constant,
+    Operation,
+    Read,
+    Request,
+    Term,
+)
 from warlang.grammar.words import COMPARISONS
 from warlang.runtime.program.controller import Kind
+from warlang.runtime.worlds.ranges import Varying, most
 from warlang.runtime.worlds.setup import Setup, UnitType
 from warlang.runtime.worlds.types import Sort
 
@@ -44,7 +54,9 @@ class Prospect:
                 return Fraction(self.type.is_fighter)
             case Read(type, attribute, unit) if unit is ME and attribute.stat:
                 stat = self.type.stats.get(attribute.stat, 0)
-                return Fraction(stat > 0 if type is Sort.BOOL else stat)
+                if type is Sort.BOOL:
+                    return Fraction(most(stat) > 0)
+                return None if isinstance(stat, Varying) else Fraction(stat)
             case Request():
                 return None if self.can_do(term) else Fraction(0)
             case Ask(_, function, (Constant(value=ability),)) if function.name == "can":

@@ -22,9 +22,8 @@ from warlang.compiler.check.names import PRIMITIVE_KINDS, NameKind
 from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms import constants
 from warlang.compiler.check.terms.operators import expect
-from warlang.compiler.check.world.placement import is_drawn
 from warlang.compiler.check.world.referee import score
-from warlang.compiler.limits import MAX_GAMES, MAX_JITTER, MAX_START_NODES
+from warlang.compiler.limits import MAX_DRIFT, MAX_GAMES, MAX_JITTER, MAX_START_NODES
 from warlang.compiler.methods import (
     EDS,
     METHODS,
@@ -34,13 +33,13 @@ from warlang.compiler.methods import (
     OptionValue,
     default_method,
 )
-from warlang.compiler.model import Axis, Member, Overrides, Plan
+from warlang.compiler.model import Axis, Member, Overrides, Plan, usual_drift
 from warlang.compiler.productions import Parameter, Production
 from warlang.compiler.terms import INVALID, Term, reads
 from warlang.compiler.wording import describe
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
-from warlang.runtime.evaluation.lineup import Lineup, seed_matters
+from warlang.runtime.evaluation.lineup import Lineup, Variation, seed_matters
 from warlang.runtime.program.controller import Kind, Node, expanded_size
 from warlang.runtime.worlds.scores import FIRST_MEASURE, FITNESS
 from warlang.runtime.worlds.setup import MAX_MEASURES, Setup
@@ -57,7 +56,8 @@ TREE_NODES = {
 RULE_NODES = {"and": Kind.AND, "or": Kind.OR, "not": Kind.NEGATE}
 DEFAULT_RULE_NODES = ("and", "not")
 ITEMS = [
-    "fitness", "games", "test", "jitter", "from", "nodes", "start", "against", "measure", "method",
+    "fitness", "games", "test", "jitter", "drift", "from", "nodes", "start", "against", "measure",
+    "method",
 ]  # fmt: skip
 GROUPINGS = ("type", "role")
 SELF = syntax.Name("self")
@@ -92,9 +92,10 @@ def check_plan(
     against = [each for each in against if not (against_self and each == SELF)]
     for each in (each for each in unseen if each in against):
         scope.error(each, errors.SeenOpponent(print_expression(each)))
-    jitter = jitter_of(scope, stated.get("jitter"))
+    jitter, drift = jitter_of(scope, stated.get("jitter")), drift_of(scope, stated.get("drift"))
+    variation = Variation(jitter, usual_drift(drift, jitter), draws=bool(scope.ranges))
     learners = {s.side for s, c in zip(control.squads, control.charges, strict=True) if c.learns}
-    has_chance = against_self or (seed_matters(setup, (), jitter) if setup else jitter > 0)
+    has_chance = against_self or (seed_matters(setup, (), variation) if setup else jitter > 0)
     default = default_method(
         evolves(block),
         games_differ=has_chance or bool(learners),
@@ -134,7 +135,7 @@ def check_plan(
     )
     lineups = lineups_of(control, side.index, members, opponents, learns=method is EDS)
     tested = lineups_of(control, side.index, members, testers, method is EDS) if testers else {}
-    is_random = against_self or seed_matters(setup, lineups.values(), jitter)
+    is_random = against_self or seed_matters(setup, lineups.values(), variation)
     if games and games > 1 and not is_random:
         scope.error(stated["games"], errors.Ignored("games", "where every game is the same"))
     root = ROOT_KINDS[block.kind]
@@ -156,7 +157,8 @@ def check_plan(
         rival_members=rivals,
         test_lineups=tuple(tested.values()),
         test_opponents=tuple(tested),
-        jitter=jitter,
+        variation=variation,
+        stated_drift=drift,
         games=(games or method.games) if is_random else 1,
         test_games=DEFAULT_TEST_GAMES * is_random if tests is None else tests,
         reads_size="size" in reads(list(scores.values())),
@@ -181,12 +183,21 @@ def listed(scope: Scope, block: syntax.Evolve, keyword: str) -> References:
 def jitter_of(scope: Scope, node: syntax.Expr | None) -> int:
     world = scope.world
     if node is None:
-        return int(world.has_map and not any(map(is_drawn, scope.placements)))
+        return int(world.has_map)
     steps = constants.whole(scope, node, "jitter", 0, MAX_JITTER) or 0
     if steps and not world.has_map:
         hint = "draw the starts with `random(...)` in the `place` lines"
         scope.error(node, errors.NotInWorld(world.name, "cells to jitter", hint))
     return steps
+
+
+def drift_of(scope: Scope, node: syntax.Expr | None) -> float | None:
+    setting = Setting("drift", PLAIN, "", 0, MAX_DRIFT, whole=False)
+    drift = None if node is None else constants.setting_value(scope, node, setting)
+    if node and drift and not scope.world.has_map:
+        hint = "give the constants ranges, as in `let Reload = 10 s in 8..12 s`"
+        scope.error(node, errors.NotInWorld(scope.world.name, "ticks to drift", hint))
+    return drift
 
 
 def start_of(

@@ -28,7 +28,7 @@ def standalone(
             case syntax.Use():
                 pass
             case syntax.Let(name) if name.text in constants:
-                declarations.append(evolve(node, value=constants[name.text]))
+                declarations.append(evolve(node, value=constants[name.text], range=None))
             case syntax.MapFile() if terrain:
                 declarations.append(syntax.MapPicture(tuple(picture_of(terrain)), span=node.span))
             case syntax.Evolve() if block:

@@ -8,6 +8,7 @@ from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms.operators import choice
 from warlang.compiler.terms import INVALID, ME, Constant, Operation, Read, Term, bound, cell, draws
 from warlang.grammar import syntax
+from warlang.runtime.worlds.setup import Terrain
 from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Sort
 from warlang.runtime.worlds.vocabulary import Attribute
 
@@ -89,23 +90,26 @@ def fixed_point(scope: Scope, at: syntax.Syntax, point: Term) -> Point | None:
     return (x.value, y.value) if isinstance(x, Constant) and isinstance(y, Constant) else None
 
 
-def cell_at(scope: Scope, at: syntax.Syntax, point: Point) -> Cell | None:
-    """None after a mistake, or without a map."""
-    if scope.terrain is None:
-        return None
-    (x, y), width, height = point, scope.terrain.width, scope.terrain.height
+def cell_problem(terrain: Terrain, point: Point, must_be_open: bool) -> errors.Error | None:
+    (x, y), width, height = point, terrain.width, terrain.height
     if x.denominator != 1 or y.denominator != 1:
-        scope.error(at, errors.FractionalCell())
-    elif not (0 <= x < width and 0 <= y < height):
-        scope.error(at, errors.OffTheMap(x, y, (width - 1, height - 1)))
-    else:
-        return int(x), int(y)
+        return errors.FractionalCell()
+    if not (0 <= x < width and 0 <= y < height):
+        return errors.OffTheMap(x, y, (width - 1, height - 1))
+    if must_be_open and terrain.walls[int(y * width + x)]:
+        return errors.Wall((int(x), int(y)))
     return None
 
 
-def open_cell_at(scope: Scope, at: syntax.Syntax, point: Point) -> Cell | None:
-    cell, terrain = cell_at(scope, at, point), scope.terrain
-    if cell and terrain and terrain.walls[cell[1] * terrain.width + cell[0]]:
-        scope.error(at, errors.Wall(cell))
+def cell_at(scope: Scope, at: syntax.Syntax, point: Point, is_open: bool = False) -> Cell | None:
+    """None after a mistake, or without a map."""
+    if scope.terrain is None:
         return None
-    return cell
+    if error := cell_problem(scope.terrain, point, is_open):
+        scope.error(at, error)
+        return None
+    return int(point[0]), int(point[1])
+
+
+def open_cell_at(scope: Scope, at: syntax.Syntax, point: Point) -> Cell | None:
+    return cell_at(scope, at, point, is_open=True)

@@ -17,6 +17,7 @@ from warlang.compiler.check.terms.operators import (
     operation,
     typed,
 )
+from warlang.compiler.check.terms.varying import vetted
 from warlang.compiler.terms import (
     INVALID,
     ME,
@@ -31,8 +32,9 @@ from warlang.compiler.terms import (
 )
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
+from warlang.runtime.worlds.ranges import Varying
 from warlang.runtime.worlds.types import PLAIN, Number, Sort
-from warlang.runtime.worlds.vocabulary import Vocabulary
+from warlang.runtime.worlds.vocabulary import START_HP, Vocabulary
 
 
 @frozen
@@ -154,12 +156,12 @@ def about_side(scope: Scope, node: syntax.Call) -> Term:
         return INVALID
     if name == "won":
         return won(symbol.index)
-    if scope.world.own_rules and any(each.headcount for each in scope.placements):
+    if any(each.headcount or isinstance(each.hp, Varying) for each in scope.placements):
         indices = [
             symbol.index if symbol.kind is kind else -1 for kind in (NameKind.SIDE, NameKind.ROLE)
         ]
         whose = tuple(Constant(PLAIN, Fraction(index)) for index in indices)
-        return Ask(PLAIN, scope.world.own_rules.start_hp, whose)
+        return Ask(PLAIN, START_HP, whose)
     total = sum(each.hp for each in scope.placements if getattr(each, symbol.kind) == symbol.index)
     # Placements are missing after a mistake, so this is no constant that could be a zero divisor.
     return Operation(PLAIN, "same", (Constant(PLAIN, Fraction(total)),))
@@ -176,8 +178,8 @@ def chance(scope: Scope, node: syntax.Call) -> Term:
     if not (scope.own_rules(node, "`chance`") and scope.needs_game(node.function, "`chance`")):
         return INVALID
     probability = typed(scope, given, PLAIN, "`chance`")
-    if isinstance(probability, Constant) and not 0 <= probability.value <= 1:
-        probability = scope.refuse(given, errors.NotAProbability(), probability)
+    objection = errors.NotAProbability().unless(lambda value: 0 <= value <= 1)
+    probability = vetted(scope, given, probability, objection)
     return operation(Sort.BOOL, "chance", probability)
 
 

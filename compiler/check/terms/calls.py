@@ -10,6 +10,7 @@ from warlang.compiler.check.scope import Definition, Scope
 from warlang.compiler.check.terms.attributes import as_pair, coordinates, fixed_point, open_cell_at
 from warlang.compiler.check.terms.builtins import BUILTINS, function_names
 from warlang.compiler.check.terms.operators import expect
+from warlang.compiler.check.terms.varying import vetted
 from warlang.compiler.limits import MAX_CALLED_NODES
 from warlang.compiler.productions import Cells, Domain, Parameter, cell_number
 from warlang.compiler.terms import (
@@ -114,9 +115,9 @@ def ask_world(scope: Scope, node: syntax.Call, overloads: Sequence[Action | Func
         if type is Sort.POINT:
             term = as_pair(scope, given, term)
         term = expect(scope, given, term, type, f"`{name}`")
-        is_positive = isinstance(chosen, Action) and parameter in chosen.positive
-        if is_positive and isinstance(term, Constant) and term.value <= 0:
-            term = scope.refuse(given, errors.NotPositive(f"the {parameter} of `{name}`"), term)
+        if isinstance(chosen, Action) and parameter in chosen.positive:
+            error = errors.NotPositive(f"the {parameter} of `{name}`")
+            term = vetted(scope, given, term, error.unless(lambda value: value > 0))
         values.append(term)
     if INVALID in values:
         return INVALID
@@ -148,9 +149,12 @@ def argument(scope: Scope, given: syntax.Expr, parameter: Parameter, user: str) 
     if isinstance(domain.values, Cells):
         point = scope.report and scope.terrain and fixed_point(scope, given, term)
         return INVALID if point and not open_cell_at(scope, given, point) else term
-    if isinstance(term, Constant) and not domain.allows(term.value):
-        return scope.refuse(given, errors.OutsideDomain(parameter.name, str(domain), user), term)
-    return term
+
+    def objection(value: Fraction | int) -> errors.Error | None:
+        allowed = domain.allows(value)
+        return None if allowed else errors.OutsideDomain(parameter.name, str(domain), user)
+
+    return vetted(scope, given, term, objection)
 
 
 def literal_value(scope: Scope, at: syntax.Expr, term: Term, domain: Domain) -> Fraction | None:

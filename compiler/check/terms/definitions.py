@@ -13,31 +13,47 @@ from warlang.compiler.check.terms import constants
 from warlang.compiler.check.terms.calls import after, declared_as
 from warlang.compiler.check.terms.operators import expect
 from warlang.compiler.check.terms.parameters import input_of, signature_of
+from warlang.compiler.check.terms.ranges import Regions, ranged
 from warlang.compiler.check.world.abilities import define_ability
-from warlang.compiler.terms import INVALID, Constant, Operation, Routine, Term
+from warlang.compiler.terms import INVALID, Constant, Operation, Ranged, Routine, Term, within
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
+from warlang.runtime.worlds.ranges import Range, tabulated
 from warlang.runtime.worlds.types import UNIT_SORTS, Group, Sort
 
 RESULTS = {"condition": Sort.BOOL, "action": Sort.ACTION, "target": Sort.UNIT}
 
 
-def define_constants(
-    scope: Scope, order: Sequence[Symbol], new_values: Mapping[str, syntax.Expr]
-) -> Mapping[str, Term]:
+def with_constants(
+    scope: Scope, order: Sequence[Symbol], new_values: Mapping[str, syntax.Expr], regions: Regions
+) -> Scope:
+    """The scope with its constants, its points and their ranges."""
     found: dict[str, Term] = {}
-    scope = evolve(scope, constants=found)
+    ranges: list[Range] = []
+    scope = evolve(scope, constants=found, ranges=ranges)
     for symbol in order:
         match symbol.declaration:
-            case syntax.Let(name, value):
+            case syntax.Let(name, value, range) as node:
                 term = constant(scope, name, value, new_values.get(name.text))
+                if term and range and name.text not in new_values:
+                    term = ranged(scope, node, term, len(ranges), regions)
+                    ranges += {each.range for each in within([term]) if isinstance(each, Ranged)}
             case syntax.Point(_, value):
                 term = point(scope, value)
             case _:
                 continue
-        if term:
+        if term and term is not INVALID:
             found[symbol.name.text] = term
-    return found
+    return scope
+
+
+def drawn_values(scope: Scope) -> tuple[float, ...]:
+    """As `Setup.values`."""
+    values = [0.0] * (2 * len(scope.ranges))
+    for term in within(scope.constants.values()):
+        if isinstance(term, Ranged):
+            values[term.slot] = tabulated([term.range], list(map(float, term.values)))
+    return tuple(values)
 
 
 def constant(
@@ -49,7 +65,9 @@ def constant(
         given = expect(scope, new_value, given, term.type, f"`{name.text}`")
         # After a mistake in the new value, the file's own lets checking go on.
         term = term if given is INVALID else given
-    return term if term.type is Sort.POINT else constants.as_constant(scope, value, term)
+    if term.type is Sort.POINT or constants.varies(scope, value, term):
+        return term
+    return constants.as_constant(scope, value, term)
 
 
 def point(scope: Scope, value: syntax.Expr) -> Term | None:

@@ -237,9 +237,11 @@ def membership(scope: Scope, node: syntax.Is | syntax.In) -> Term:
         subject = as_pair(scope, node, subject)
     else:
         subject = expect(scope, node.subject or node, subject, Sort.UNIT, f"`{word}`")
+    named = node.type.text if isinstance(node, syntax.Is) else ""
+    given = scope.parameters.get(named) or scope.constants.get(named)
     if isinstance(node, syntax.In):
         test, group = "in", typed(scope, node.region, Sort.REGION, "`in`")
-    elif (given := scope.parameters.get(node.type.text)) and given.type is Sort.UNIT_TYPE:
+    elif given and given.type is Sort.UNIT_TYPE:
         test, group = "has_type", given
     elif symbol := scope.find(node.type, NameKind.UNIT_TYPE, NameKind.ROLE):
         test = "has_role" if symbol.kind is NameKind.ROLE else "has_type"

@@ -1,31 +1,28 @@
 """The types of operators, and their values where the operands are constant."""
 
-import math
-import operator
-from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 from attrs import evolve
 
 from warlang.compiler.check import errors
 from warlang.compiler.check.scope import Scope
+from warlang.compiler.check.terms.varying import vetted
 from warlang.compiler.limits import MAX_NUMBER, MAX_PRODUCT
-from warlang.compiler.terms import INVALID, Constant, Operation, Term, cell, number_of_cell
+from warlang.compiler.terms import (
+    FOLDS,
+    INVALID,
+    MAX_DENOMINATOR,
+    Constant,
+    Operation,
+    Term,
+    cell,
+    number_of_cell,
+)
 from warlang.grammar import syntax
 from warlang.grammar.words import COMPARISONS
 from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Number, Sort, Type, fits
 
-FOLDS: dict[str, Callable[..., Any]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "==": operator.eq, "!=": operator.ne, "and": min, "or": max, "not": operator.not_,
-    "negate": operator.neg, "min": min, "max": max, "abs": abs, "number": operator.pos,
-    "ceil": math.ceil, "floor": math.floor, "sqrt": lambda a: math.sqrt(max(a, 0)),
-}  # fmt: skip
 COMPARABLE = (Sort.BOOL, Sort.MESSAGE, Sort.REGION, Sort.UNIT_TYPE, *UNIT_SORTS)
-# Exact fractions would double their digits with each squaring.
-MAX_DENOMINATOR = 10**60
 
 
 def operation(type: Type, name: str, *operands: Term) -> Term:
@@ -113,6 +110,8 @@ def product(scope: Scope, node: syntax.Binary, left: Term, right: Term) -> Term:
     type = left.type.times(right.type, 1 if node.operator == "*" else -1)
     if node.operator == "/" and isinstance(right, Constant) and right.value == 0:
         return scope.refuse(node.right, errors.ZeroDivisor(), Operation(type, "/", (left, right)))
+    if node.operator == "/":
+        right = vetted(scope, node.right, right, lambda n: None if n else errors.ZeroDivisor())
     return bounded(scope, node, operation(type, node.operator, left, right))
 
 

@@ -8,6 +8,7 @@ from warlang.compiler.check.scope import Definition, Scope, Viewer
 from warlang.compiler.check.terms import constants
 from warlang.compiler.check.terms.operators import choice, operation, typed
 from warlang.compiler.check.terms.parameters import signature_of
+from warlang.compiler.check.terms.varying import vetted
 from warlang.compiler.limits import MAX_ABILITIES
 from warlang.compiler.terms import FAIL, INVALID, ME, Ask, Constant, Request, Term
 from warlang.grammar import syntax
@@ -77,8 +78,5 @@ def amount(scope: Scope, node: syntax.Ability, setting: Setting, given: syntax.E
     if given is None:
         return scope.invalid(node.name, errors.IncompleteAbility(node.name.text))
     term = typed(scope, given, setting.type, f"`{setting.name}`")
-    if isinstance(term, Constant) and not constants.allowed(
-        scope.quiet(), given, term.value, setting
-    ):
-        return scope.refuse(given, errors.BadAmount(setting.name, int(setting.highest)), term)
-    return term
+    error = errors.BadAmount(setting.name, int(setting.highest))
+    return vetted(scope, given, term, error.unless(lambda n: not constants.objection(setting, n)))

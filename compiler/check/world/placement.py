@@ -1,40 +1,37 @@
-"""Checks `place` lines and stocks, and lists the units in their order."""
+"""Lists the units of the `place` lines in their order, and checks the stocks."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 
-from attrs import frozen
+from attrs import define, field, frozen
 
 from warlang.compiler.check import errors
 from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.terms import constants
-from warlang.compiler.check.terms.attributes import Cell, open_cell_at
+from warlang.compiler.check.terms.varying import is_never
 from warlang.compiler.check.world.board import Board
-from warlang.compiler.check.world.terrains import is_all_wall
+from warlang.compiler.check.world.place_lines import Line, check_line
 from warlang.compiler.check.world.unit_types import Types
-from warlang.compiler.limits import MAX_NUMBER, MAX_TIME
+from warlang.compiler.productions import cell_number
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
+from warlang.runtime.program.controller import CELL_STRIDE
+from warlang.runtime.worlds.ranges import combined, outcomes
 from warlang.runtime.worlds.setup import (
     NEUTRAL,
     NO_ROLE,
     NO_SQUAD,
     Headcount,
-    Interval,
     Placement,
     Spot,
     Squad,
     UnitType,
 )
-from warlang.runtime.worlds.types import ANGLE, PLAIN, Type
-from warlang.runtime.worlds.vocabulary import Setting
 
 # The options that every world which has them treats alike.
 COMMON_OPTIONS = ("after", "every", "times", "hp")
 MAX_STOCK = 10**9
-FARTHEST = 10**9
-HEADCOUNT = Setting("place", PLAIN, "", 0, MAX_NUMBER)
+NO_CELL = -1
 
 
 @frozen
@@ -42,22 +39,7 @@ class Forces:
     placements: tuple[Placement, ...]
     squads: Mapping[Squad, syntax.Place]  # in order, each with the first line that leads to it
     doubtful_sides: frozenset[int]  # some of their units could not be placed
-    stocks: tuple[int, int]
-
-
-@frozen
-class Line:
-    """A `place` line that is sound in itself."""
-
-    type: int
-    role: int
-    places: Sequence[Spot | int]  # of one wave
-    fewest: int | None  # of those that a game keeps, if their number is drawn
-    arrivals: range
-    options: Mapping[str, Interval]
-
-    def headcount(self, first: int) -> Headcount | None:
-        return None if self.fewest is None else Headcount(first, self.fewest, len(self.places))
+    stocks: tuple[float, float]
 
 
 def check_side_count(scope: Scope, start: Span) -> None:
@@ -71,46 +53,99 @@ def check_side_count(scope: Scope, start: Span) -> None:
 
 
 def place_units(scope: Scope, board: Board, types: Types) -> Forces:
-    world = scope.world
-    placements: list[Placement] = []
-    squads: dict[Squad, syntax.Place] = {}
-    taken: dict[Cell, syntax.Place] = {}
-    doubtful, is_full = set(), False
+    muster, doubtful = Muster(scope, types), set()
     sides = scope.names.declared(NameKind.SIDE, syntax.Side)
-    owners = [
-        (side, syntax.of_type(declared.items, syntax.Place)) for side, declared in enumerate(sides)
-    ]
-    for empty in (sides[side] for side, nodes in owners if not nodes):
-        scope.error(empty.name, errors.NoUnits(empty.name.text))
+    owners = [(n, syntax.of_type(each.items, syntax.Place)) for n, each in enumerate(sides)]
     for side, nodes in [*owners, (None, resource_lines(scope))]:
+        owner, counts = NEUTRAL if side is None else side, []
         for node in nodes:
-            line = check_line(scope, board, types, node)
-            if line and not is_fit_for(scope, node, line, types, is_resource=side is None):
-                line = None
-            owner = NEUTRAL if side is None else side
-            if line is None or is_full or not has_free_cells(scope, node, line, taken):
+            is_sound = False
+            with scope.combining(node):
+                lines = check_line(scope, board, types, node)
+                is_sound = bool(lines) and all(
+                    is_fit_for(scope, node, line, types, is_resource=side is None)
+                    and muster.add(owner, node, line)
+                    for line in lines
+                )
+                counts += [line.waves[0].most for line in lines]
+            if not is_sound:
                 doubtful.add(owner)
-                continue
-            if len(placements) + len(line.places) * len(line.arrivals) > world.most_units:
-                scope.error(node, errors.TooManyUnits(world.most_units))
-                doubtful, is_full = doubtful | {owner}, True
-                continue
-            type, squad = types[line.type], NO_SQUAD
-            assert type is not None
-            if decides(scope, type):
-                squads.setdefault(key := Squad(owner, line.role, line.type), node)
-                squad = list(squads).index(key)
-            hp = line.options["hp"].low if "hp" in line.options else world.start_hp(type.stats)
-            own = {name: each for name, each in line.options.items() if name not in COMMON_OPTIONS}
-            for arrival in line.arrivals:
-                count = line.headcount(len(placements))
-                placements += [
-                    Placement(owner, line.type, line.role, squad, hp, place, arrival, own, count)
-                    for place in line.places
-                ]
+        if side is not None and side not in doubtful and not has_units(scope, sides[side], counts):
+            doubtful.add(side)
     first, second, *_ = [*(stock_of(scope, side) for side in sides), 0, 0]
-    squads = with_products(scope, types, squads)
-    return Forces(tuple(placements), squads, frozenset(doubtful), (first, second))
+    squads = with_products(scope, types, muster.squads)
+    return Forces(tuple(muster.placements), squads, frozenset(doubtful), (first, second))
+
+
+@define
+class Muster:
+    """The units so far. It has room for the most that any game brings."""
+
+    scope: Scope
+    types: Types
+    placements: list[Placement] = field(factory=list)
+    squads: dict[Squad, syntax.Place] = field(factory=dict)
+    # For each cell, the lines that may start a unit there, with the cell that it takes in a game.
+    taken: dict[float, list[tuple[syntax.Place, float]]] = field(factory=dict)
+    is_full: bool = False
+
+    def add(self, owner: int, node: syntax.Place, line: Line) -> bool:
+        scope, world, type = self.scope, self.scope.world, self.types[line.type]
+        if self.is_full or not self.has_free_cells(node, line):
+            return False
+        if len(self.placements) + len(line.places) * len(line.waves) > world.most_units:
+            scope.error(node, errors.TooManyUnits(world.most_units))
+            self.is_full = True
+            return False
+        assert type is not None
+        squad = NO_SQUAD
+        if decides(scope, type):
+            self.squads.setdefault(key := Squad(owner, line.role, line.type), node)
+            squad = list(self.squads).index(key)
+        hp = line.options["hp"].low if "hp" in line.options else world.start_hp(type.stats)
+        own = {name: each for name, each in line.options.items() if name not in COMMON_OPTIONS}
+        for wave in line.waves:
+            count = Headcount(len(self.placements), wave.least, wave.most)
+            drawn = None if wave.least == wave.most == len(line.places) else count
+            self.placements += [
+                Placement(owner, line.type, line.role, squad, hp, place, wave.arrival, own, drawn)
+                for place in line.places
+            ]
+        return True
+
+    def has_free_cells(self, node: syntax.Place, line: Line) -> bool:
+        """A unit that arrives later can wait for its cell."""
+        wave = line.waves[0]
+        for spot in line.places if self.scope.world.has_map else ():
+            if not isinstance(spot, Spot):
+                continue
+            start = combined(starting_cell, spot.x.low, spot.y.low, wave.arrival, wave.most)
+            for cell in dict.fromkeys(each for each in outcomes(start) if each != NO_CELL):
+                for other, rival in self.taken.setdefault(cell, []):
+                    if other is not node and not self.are_apart(node, start, other, rival, cell):
+                        return False
+                self.taken[cell].append((node, start))
+        return True
+
+    def are_apart(
+        self, node: syntax.Place, start: float, other: syntax.Place, rival: float, cell: float
+    ) -> bool:
+        meet = combined(lambda first, second: first == second == cell, start, rival)
+        y, x = divmod(int(cell), CELL_STRIDE)
+        return is_never(self.scope, node.where, meet, errors.Occupied((x, y), other.span))
+
+
+def starting_cell(x: float, y: float, arrival: float, count: float) -> int:
+    return cell_number(int(x), int(y)) if count and not arrival else NO_CELL
+
+
+def has_units(scope: Scope, side: syntax.Side, counts: Sequence[float]) -> bool:
+    if any(min(outcomes(count)) for count in counts):
+        return True
+    with scope.combining(side.name):
+        is_empty = combined(lambda *each: not any(each), *counts)
+        return is_never(scope, side.name, is_empty, errors.NoUnits(side.name.text))
+    return False
 
 
 def decides(scope: Scope, type: UnitType) -> bool:
@@ -138,11 +173,12 @@ def has_economy(scope: Scope, at: syntax.Syntax) -> bool:
     return scope.world.has_economy
 
 
-def stock_of(scope: Scope, side: syntax.Side) -> int:
+def stock_of(scope: Scope, side: syntax.Side) -> float:
     node = scope.only(syntax.of_type(side.items, syntax.Property), "`stock`")
     if node is None or not has_economy(scope, node):
         return 0
-    return constants.whole(scope, node.value, "stock", 0, MAX_STOCK) or 0
+    stock = constants.varying_whole(scope, node.value, "stock", 0, MAX_STOCK)
+    return 0 if stock is None else stock
 
 
 def resource_lines(scope: Scope) -> list[syntax.Place]:
@@ -165,166 +201,6 @@ def is_fit_for(
     else:
         return True
     return False
-
-
-def has_free_cells(
-    scope: Scope, node: syntax.Place, line: Line, taken: dict[Cell, syntax.Place]
-) -> bool:
-    """Also adds the line's cells to `taken`. A unit that arrives later can wait for its cell."""
-    spots = line.places if scope.world.has_map and line.arrivals[0] == 0 else ()
-    for cell in ((int(at.x.low), int(at.y.low)) for at in spots if isinstance(at, Spot)):
-        if taken.setdefault(cell, node) is not node:
-            scope.error(node.where, errors.Occupied(cell, taken[cell].span))
-            return False
-    return True
-
-
-def check_line(scope: Scope, board: Board, types: Types, node: syntax.Place) -> Line | None:
-    type, options = placeable(scope, types, node.type), options_of(scope, node)
-    arrivals = None if options is None else arrivals_of(scope, node, options)
-    fewest, most = counts_of(scope, node)
-    places = places_of(scope, board, node, most)
-    role = scope.names.symbols.get(node.role.text) if node.role else None
-    is_name_taken = node.role and (role is None or role.kind is not NameKind.ROLE)
-    if type is None or options is None or arrivals is None or not places or is_name_taken:
-        return None
-    return Line(type, role.index if role else NO_ROLE, places, fewest, arrivals, options)
-
-
-def placeable(scope: Scope, types: Types, name: syntax.Name) -> int | None:
-    symbol = scope.find(name, NameKind.UNIT_TYPE)
-    type = types[symbol.index] if symbol else None
-    if symbol is None or type is None:
-        return None
-    every_type = tuple(each.stats for each in types if each)
-    if len(every_type) == len(types) and (
-        reason := scope.world.place_problem(type.stats, every_type)
-    ):
-        scope.error(name, errors.Unplaceable(name.text, reason))
-        return None
-    return symbol.index
-
-
-def options_of(scope: Scope, node: syntax.Place) -> dict[str, Interval] | None:
-    settings = {each.name: each for each in scope.world.place_options}
-    stated = scope.properties(node.options, "option", list(settings))
-    values = {name: interval(scope, stated[name], settings[name]) for name in stated}
-    sound = {name: value for name, value in values.items() if value}
-    return sound if len(sound) == len(node.options) else None
-
-
-def arrivals_of(scope: Scope, node: syntax.Place, options: dict[str, Interval]) -> range | None:
-    first, gap, waves = (
-        int(options[name].low) if name in options else default
-        for name, default in (("after", 0), ("every", 1), ("times", 1))
-    )
-    arrivals = range(first, first + gap * waves, gap)
-    if ("every" in options) != ("times" in options):
-        scope.error(node, errors.HalfAWave())
-    elif arrivals[-1] > MAX_TIME:
-        scope.error(node, errors.LateWave(MAX_TIME))
-    else:
-        return arrivals
-    return None
-
-
-def exactly(value: float) -> Interval:
-    return Interval(value, value)
-
-
-def interval(scope: Scope, node: syntax.Expr, setting: Setting) -> Interval | None:
-    match node:
-        case syntax.Call(syntax.Name("random"), (ends,)) if setting.random:
-            bounds = constants.setting_bounds(scope, ends, setting)
-            return Interval(*bounds) if bounds else None
-    value = constants.setting_value(scope, node, setting)
-    return None if value is None else exactly(value)
-
-
-def counts_of(scope: Scope, node: syntax.Place) -> tuple[int | None, int]:
-    """The fewest units of a wave, if their number is drawn, and the most: 0 after a mistake."""
-    match node.count:
-        case None:
-            return None, 1
-        case syntax.Call(syntax.Name("random"), (ends,)) as call:
-            if not scope.own_rules(call, "drawn counts"):
-                return None, 0
-            if node.how != "in":
-                scope.error(call, errors.DrawnCountNeedsRegion())
-                return None, 0
-            return drawn_counts(scope, ends)
-        case stated:
-            return None, constants.whole(scope, stated, "place", 1, MAX_NUMBER) or 0
-
-
-def drawn_counts(scope: Scope, node: syntax.Expr) -> tuple[int | None, int]:
-    if constants.bounds(scope, node, "`random`") is None:
-        return None, 0
-    fewest, most = constants.setting_bounds(scope.quiet(), node, HEADCOUNT) or (0, 0)
-    if not most or getattr(node, "step", None):
-        scope.error(node, errors.BadHeadcount())
-    return (int(fewest) if fewest < most else None), int(most)
-
-
-def places_of(scope: Scope, board: Board, node: syntax.Place, most: int) -> Sequence[Spot | int]:
-    """Where the units of one wave go, or nowhere after a mistake."""
-    where, too_many = node.where, scope.world.most_units + 1
-    count = min(most, too_many)
-    if not scope.world.has_map:
-        if node.how != "at" or isinstance(where, syntax.Text):
-            scope.error(where, errors.NotInWorld(scope.world.name, "map", "write `at (x, y)`"))
-            return []
-        found = spot(scope, where)
-        return [found] * count if found else []
-    if node.how == "in" and isinstance(where, syntax.Name):
-        region = scope.find(where, NameKind.REGION)
-        return [region.index] * count if region and has_ground(scope, board, where) else []
-    cells = board.cells_on(where) if isinstance(where, syntax.Text) else stated_cell(scope, where)
-    if not all(open_cell_at(scope, where, (Fraction(x), Fraction(y))) for x, y in cells[:too_many]):
-        return []
-    if count and cells and count != 1 and not (node.how == "on" and count == len(cells)):
-        scope.error(node.count or node, errors.CountMismatch())
-        return []
-    return [Spot(exactly(x), exactly(y)) for x, y in cells[:too_many]]
-
-
-def has_ground(scope: Scope, board: Board, name: syntax.Name) -> bool:
-    """Whether the region has a cell to stand on, unless that is unknown after a mistake."""
-    region = board.regions[scope.names.symbols[name.text].index] if board.regions else None
-    if board.terrain and region and region.rectangles and is_all_wall(board.terrain, region):
-        scope.error(name, errors.NowhereToStand(name.text))
-        return False
-    return True
-
-
-def stated_cell(scope: Scope, node: syntax.Expr) -> list[Cell]:
-    point = constants.point(scope, node, "`at`")
-    cell = open_cell_at(scope, node, point) if point else None
-    return [cell] if cell else []
-
-
-def spot(scope: Scope, node: syntax.Expr) -> Spot | None:
-    def number(given: syntax.Expr, name: str, type: Type) -> Interval | None:
-        setting = Setting(name, type, "", -FARTHEST, FARTHEST, whole=False, random=True)
-        return interval(scope, given, setting)
-
-    length = scope.world.length
-    match node:
-        case syntax.Pair(across, down):
-            x, y = number(across, "x", length), number(down, "y", length)
-            return Spot(x, y) if x and y else None
-        case syntax.Call(syntax.Name("polar"), (middle, reach, direction)):
-            centre = (
-                spot(scope, middle) if isinstance(middle, syntax.Pair) else fixed(scope, middle)
-            )
-            radius, angle = number(reach, "radius", length), number(direction, "angle", ANGLE)
-            return Spot(centre.x, centre.y, radius, angle) if centre and radius and angle else None
-    return fixed(scope, node)
-
-
-def fixed(scope: Scope, node: syntax.Expr) -> Spot | None:
-    pair = constants.point(scope, node, "`at`")
-    return Spot(exactly(float(pair[0])), exactly(float(pair[1]))) if pair else None
 
 
 def is_drawn(placement: Placement) -> bool:

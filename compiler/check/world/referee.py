@@ -20,7 +20,7 @@ POLICIES = {policy.name.lower(): policy for policy in Clash}
 class Referee:
     """A part that has a mistake takes its default."""
 
-    limit: int
+    limit: float
     clash: Clash
     fog: bool
     wins: tuple[WinLine, ...]
@@ -40,13 +40,16 @@ def check_referee(scope: Scope) -> Referee:
 
 def win_line(scope: Scope, node: syntax.Win) -> WinLine:
     side = scope.find(node.side, NameKind.SIDE)
-    hold = node.hold and constants.whole(scope, node.hold, "for", 0, MAX_TIME, scope.world.time)
-    return WinLine(side.index if side else 0, hold or 0)
+    time = scope.world.time
+    hold = constants.varying_whole(scope, node.hold, "for", 0, MAX_TIME, time) if node.hold else 0
+    return WinLine(side.index if side else 0, 0 if hold is None else hold)
 
 
-def time_limit(scope: Scope) -> int:
+def time_limit(scope: Scope) -> float:
     node = scope.only(scope.names.all(syntax.Limit), "`limit`")
-    limit = node and constants.whole(scope, node.value, "limit", 1, MAX_TIME, scope.world.time)
+    limit = node and constants.varying_whole(
+        scope, node.value, "limit", 1, MAX_TIME, scope.world.time
+    )
     return limit or scope.world.default_limit
 
 

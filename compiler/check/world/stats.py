@@ -8,7 +8,7 @@ from warlang.compiler.check.scope import OwnStat, Scope
 from warlang.compiler.check.terms import constants
 from warlang.compiler.limits import MAX_NUMBER, MAX_STATS
 from warlang.grammar import syntax
-from warlang.runtime.worlds.types import Number, Sort
+from warlang.runtime.worlds.types import Number, Sort, Type
 from warlang.runtime.worlds.vocabulary import Attribute, Change, Setting
 
 # A `unit` block could not do without these words.
@@ -38,19 +38,22 @@ def own_stat(scope: Scope, symbol: Symbol) -> OwnStat | None:
     if not (isinstance(term.type, Number) or term.type in (Sort.BOOL, Sort.INVALID)):
         scope.error(node.value, errors.UnfitStat(symbol.kind, term.type))
         return None
-    default = constants.as_constant(scope, node.value, term)
+    default = constants.number_for(scope, node.value, term, setting_for(name, term.type))
     if default is None:
         return None
     is_variable = symbol.kind is NameKind.VARIABLE
     template = rules.variable_code if is_variable else rules.stat_code
     code = template.format(unit="{unit}", index=symbol.index)
-    code = f"({code} != 0)" if default.type is Sort.BOOL else code
+    code = f"({code} != 0)" if term.type is Sort.BOOL else code
     changed_by = Change.EFFECT if is_variable else Change.NOTHING
-    attribute = Attribute(name, default.type, code, f"The file's own {symbol.kind}.", changed_by)
-    return OwnStat(attribute, symbol.index if is_variable else None, float(default.value))
+    attribute = Attribute(name, term.type, code, f"The file's own {symbol.kind}.", changed_by)
+    return OwnStat(attribute, symbol.index if is_variable else None, default)
 
 
 def setting_of(stat: OwnStat) -> Setting:
     """How a `unit` block may state it."""
-    about = stat.attribute
-    return Setting(about.name, about.type, about.doc, -MAX_NUMBER, MAX_NUMBER, whole=False)
+    return setting_for(stat.attribute.name, stat.attribute.type, stat.attribute.doc)
+
+
+def setting_for(name: str, type: Type, doc: str = "") -> Setting:
+    return Setting(name, type, doc, -MAX_NUMBER, MAX_NUMBER, whole=False)

@@ -101,13 +101,13 @@ def abilities_of(scope: Scope, listing: syntax.Listing | None) -> tuple[int, ...
 
 def stat_values(scope: Scope, node: syntax.Expr, setting: Setting) -> dict[str, float] | None:
     if not (setting.upper and isinstance(node, syntax.Range)):
-        value = constants.setting_value(scope, node, setting)
+        value = constants.varying_value(scope, node, setting)
         return None if value is None else {setting.name: value}
-    ends = constants.setting_bounds(scope, node, evolve(setting, lowest=0))
-    if ends is None or constants.setting_value(scope, node.high, setting) is None:
+    ends = constants.varying_bounds(scope, node, evolve(setting, lowest=0))
+    if ends is None or constants.varying_value(scope, node.high, setting) is None:
         return None
     low, high = ends
-    return {setting.name: low} | ({setting.upper: high} if high > low else {})
+    return {setting.name: low} | ({setting.upper: high} if high != low else {})
 
 
 def products_of(scope: Scope, listing: syntax.Listing, types: Types) -> tuple[int, ...]:

@@ -26,7 +26,7 @@ from warlang.evolution.rounds import Answer, Asking, Round, Scored
 from warlang.evolution.search import Champion, Search, State, checked
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.evaluator import NOBODY
-from warlang.runtime.evaluation.matches import MATCH
+from warlang.runtime.evaluation.matches import MATCH, vary
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import Genomes, decode
 from warlang.runtime.worlds.game import NO_WINNER
@@ -122,7 +122,8 @@ class League(Search):
         matches = np.zeros(len(entrants), MATCH)
         matches["side"] = (side + np.arange(len(entrants)) * self.is_mirror) % 2
         matches["lineup"] = self.lineups[self.table.entrants["opponent"][entrants], matches["side"]]
-        matches["rival"], matches["jitter"] = entrants, self.task.plan.jitter
+        matches["rival"] = entrants
+        vary(matches, self.task.plan.variation)
         return matches
 
     def in_slots(self, asking: Asking[Answer], slots: np.ndarray) -> Asking[Answer]:

@@ -6,12 +6,17 @@ from attrs import evolve
 
 from warlang.compiler.model import Member, Model, Plan
 from warlang.runtime.evaluation.lineup import Assignment, Lineup, by_squad, lineup_of, with_side_of
-from warlang.runtime.worlds.setup import Setup
+from warlang.runtime.worlds.setup import Placement, Setup
+
+
+def traits(unit: Placement) -> tuple[float, ...]:
+    counts = (unit.headcount.least, unit.headcount.most) if unit.headcount else ()
+    return unit.type, unit.role, unit.hp, unit.arrival, *counts
 
 
 def has_same_forces(setup: Setup) -> bool:
     first, second = (
-        Counter((p.type, p.role, p.hp, p.arrival) for p in setup.placements if p.side == side)
+        Counter(map(traits, (each for each in setup.placements if each.side == side)))
         for side in range(2)
     )
     return first == second and setup.stocks[0] == setup.stocks[1]

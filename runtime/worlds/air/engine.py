@@ -54,12 +54,14 @@ def draw(state: np.void, interval: np.ndarray) -> float:
 
 @inner
 def take_off(state: np.void, own: np.void) -> None:
-    start = own["start"]
+    own["hp"], start = own["first_hp"], own["start"]
+    if not own["hp"]:
+        return
     x, y, radius = draw(state, start["x"]), draw(state, start["y"]), draw(state, start["radius"])
     cos, sin = cos_and_sin(draw(state, start["angle"]))
     own["x"], own["y"] = x + radius * cos, y + radius * sin
     own["nose_x"], own["nose_y"] = cos_and_sin(draw(state, start["heading"]))
-    own["hp"], own["missiles"], own["loaded_at"] = 1, own["first_missiles"], 0
+    own["missiles"], own["loaded_at"] = own["first_missiles"], 0
     own["radar"], own["lock"], own["cursor"] = Radar.OFF.value, ABSENT, FINISHED
     for message in range(state["message_count"]):
         own["heard_at"][message] = NEVER

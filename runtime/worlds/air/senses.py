@@ -89,3 +89,13 @@ def threat_bearing(state: np.void, unit: int) -> float:
 def heard(state: np.void, me: int, message: int, within: float) -> bool:
     sent_at = aircraft(state, me)["heard_at"][np.uint64(message)]
     return sent_at != NEVER and state["time"] - sent_at <= within
+
+
+@inlined
+def start_hp(state: np.void, side: int, role: int) -> int:
+    total = 0
+    for unit in range(state["side_starts"][2]):
+        own = aircraft(state, unit)
+        if own["side"] == side if side >= 0 else own["role"] == role:
+            total += own["first_hp"]
+    return total

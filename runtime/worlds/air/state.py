@@ -71,6 +71,7 @@ AIRCRAFT = np.dtype(
         ("cone", np.float64),
         ("cone_edge", np.float64),  # the cosine of half the cone, squared but keeping its sign
         ("warning_range", np.float64),
+        ("first_hp", np.int64),  # 0 if the game's ranges leave it out
         ("first_missiles", np.int64),
         ("reload", np.int64),
         ("weapon", WEAPON),

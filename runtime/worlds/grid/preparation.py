@@ -3,7 +3,6 @@
 from math import hypot
 
 import numpy as np
-from attrs import astuple
 
 from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.game import Arena
@@ -19,12 +18,12 @@ from warlang.runtime.worlds.grid.rules import economy, effects, fog
 from warlang.runtime.worlds.grid.rules.cycles import REMEMBERED_WORDS, STATE_WORDS
 from warlang.runtime.worlds.grid.rules.upkeep import upkeep
 from warlang.runtime.worlds.grid.state.layout import (
+    ARRIVAL,
     BLOCKS_LINE,
     BLOCKS_WATCHING,
     COST_LISTS,
     EMPTY,
     GUIDES_PER_CELL,
-    NEVER,
     NO_REGION,
     OWNERS,
     SLOPE,
@@ -44,6 +43,7 @@ from warlang.runtime.worlds.grid.vocabulary import (
     MAX_LIVING,
     USE_ABILITY,
 )
+from warlang.runtime.worlds.ranges import ranges_of
 from warlang.runtime.worlds.setup import (
     MAX_QUERY_DEPTH,
     NO_ROLE,
@@ -71,16 +71,18 @@ def prepare(setup: Setup) -> Arena:
     for name, size in sizes.items():
         state[name] = size
     lay_terrain(block, setup, terrain)
-    lay_types(block, setup)
-    lay_arrivals(block, setup)
-    state["clash"], state["has_fog"], state["first_stock"] = setup.clash, setup.fog, setup.stocks
+    arena = Arena(block, first_fixed="width")
+    lay_types(arena, setup)
+    lay_arrivals(arena, setup)
+    arena.lay(block.header["first_stock"][0], setup.stocks)
+    state["clash"], state["has_fog"] = setup.clash, setup.fog
     state["beat"] = engaging.GLANCE if "engage" in setup.actions else 1
     state["has_crowd"] = len(setup.placements) >= CROWD
     # Effects always call the referee, and `senses.clock` says when the clock must.
     state["judges_every_tick"] = Change.TICK in setup.win_changes
     state["judges_moves"] = Change.STEP in setup.win_changes
     wire_callbacks(state, setup)
-    return Arena(block, first_fixed="width")
+    return arena
 
 
 def wire_callbacks(state: np.void, setup: Setup) -> None:
@@ -165,7 +167,7 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         "claims": room + 1,
         "free_units": 2 * (room // 64 + 1),
         "owned": OWNERS * types,
-        "held": placed,
+        **dict.fromkeys(("timetable", "ordinals", "held"), placed),
         **dict.fromkeys(("watchers", "explored"), 2 * cells * setup.fog),
         "memory": STATE_WORDS + room * REMEMBERED_WORDS,
         "places": RUN,
@@ -222,16 +224,20 @@ def lay_terrain(block: Block, setup: Setup, terrain: Terrain) -> None:
     block.array("places")[:] = PLACES
 
 
-def lay_types(block: Block, setup: Setup) -> None:
-    types, count = block.array("types"), len(setup.types)
+def lay_types(arena: Arena, setup: Setup) -> None:
+    block, count = arena.block, len(setup.types)
+    stats = [
+        {"max_damage": each.stats.get("damage", 0), "carry": 1, "fighter": each.is_fighter}
+        | dict(each.stats)
+        for each in setup.types
+    ]
     for name in TYPE.names or ():
-        types[name] = [each.stats.get(name, 0) for each in setup.types]
-    block.array("own_stats")[:] = [value for each in setup.types for value in each.own_stats]
-    first_variables = block.array("first_variables").reshape(count, -1)
-    first_variables[:, : len(setup.variables)] = [each.variables for each in setup.types]
-    types["fighter"] = [each.is_fighter for each in setup.types]
-    types["max_damage"] = np.maximum(types["max_damage"], types["damage"])
-    types["carry"] = np.maximum(types["carry"], 1)
+        arena.lay(block.array("types")[name], [each.get(name, 0) for each in stats])
+    arena.lay(block.array("own_stats"), [n for each in setup.types for n in each.own_stats])
+    for row, each in zip(
+        block.array("first_variables").reshape(count, -1), setup.types, strict=True
+    ):
+        arena.lay(row[: len(each.variables)], each.variables)
     for index, each in enumerate(setup.types):
         block.array("recipes").reshape(count, count)[index, list(each.makes)] = True
         block.array("skills")[index::count][list(each.abilities)] = True
@@ -242,18 +248,24 @@ def lay_types(block: Block, setup: Setup) -> None:
             squads[squad.side, squad.type] = index
 
 
-def lay_arrivals(block: Block, setup: Setup) -> None:
-    arrivals, units = block.array("arrivals")[:-1], block.array("units")[: len(setup.placements)]
-    arrivals[:] = [arrival_of(who, placement) for who, placement in enumerate(setup.placements)]
+def lay_arrivals(arena: Arena, setup: Setup) -> None:
+    block, placements = arena.block, setup.placements
+    arrivals, units = block.array("arrivals")[:-1], block.array("units")[: len(placements)]
+    columns = zip(*[arrival_of(who, each) for who, each in enumerate(placements)], strict=True)
+    for name, column in zip(ARRIVAL.names or (), columns, strict=False):
+        arena.lay(arrivals[name], column)
+        if name in ("time", "most") and ranges_of(column):
+            block.header["has_drawn_arrivals"] = True
     # A result lists even the units that never arrive.
     units["id"], units["side"], units["type"] = arrivals["unit"], arrivals["side"], arrivals["type"]
-    # A unit with a cell of its own goes first, so that no drawn place can take it.
-    arrivals[:] = arrivals[np.lexsort((arrivals["region"] != NO_REGION, arrivals["time"]))]
+    block.array("timetable")[:] = np.lexsort((arrivals["region"] != NO_REGION, arrivals["time"]))
+    block.array("ordinals")[:] = arrivals["unit"]
 
 
 def arrival_of(who: int, placement: Placement) -> tuple[float, ...]:
     place, load = placement.place, placement.options.get("load")
     where = (place, 0, 0) if isinstance(place, int) else (NO_REGION, place.x.low, place.y.low)
     what = placement.side, placement.type, placement.role, placement.squad, placement.hp
-    headcount = astuple(placement.headcount or Headcount(who, 1, 1))
-    return who, min(placement.arrival, NEVER), *where, *what, load.low if load else 0, *headcount
+    count = placement.headcount or Headcount(who, 1, 1)
+    headcount = count.first, count.least, count.most
+    return who, placement.arrival, *where, *what, load.low if load else 0, *headcount

@@ -296,14 +296,6 @@ OWN_RULES = OwnRules(
     can=Function(
         "can", {"what": PLAIN}, Sort.BOOL, "senses.can_use(state, me, {what})", "", Change.NOTHING
     ),
-    start_hp=Function(
-        "start_hp",
-        {"side": PLAIN, "role": PLAIN},
-        PLAIN,
-        "senses.start_hp(state, {side}, {role})",
-        "",
-        Change.NOTHING,
-    ),
     ability_action=USE_ABILITY,
     attributes=(
         evolve(HP, code="senses.exact_hp(state, {unit})"),

@@ -7,6 +7,7 @@ from grid.economy_games import economy_model, happenings
 from grid.grid_games import evaluator_of, events_of
 
 from warlang.runtime.evaluation.evaluator import NOBODY
+from warlang.runtime.evaluation.lineup import Variation
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
 
@@ -170,7 +171,7 @@ def test_an_engaging_harvester_digs_through_resources_that_bar_the_way():
 
 def test_jitter_starts_a_building_that_makes_units_late():
     model = economy_model(game("place Base at (1, 1), stock 1, control Maker(Worker)", limit=60))
-    played = evaluator_of(model).play(NOBODY, range(200), jitter=1)
+    played = evaluator_of(model).play(NOBODY, range(200), variation=Variation(1))
     # It has paid by tick 60 only if it waited at most 10 of the 20 ticks that it may. That is 11
     # of 21 delays, or 20 of 21 in the games where they are rounded down to tens.
     assert 130 < (played.outcomes["stock"][..., 0] == 0).sum() < 165

@@ -7,6 +7,7 @@ from grid.grid_games import drawn, ending, evaluator_of, events_of, model_of
 from grid.random_missions import mission
 
 from warlang.runtime.evaluation.evaluator import NOBODY
+from warlang.runtime.evaluation.lineup import Variation
 from warlang.runtime.worlds.grid.events import Event
 
 
@@ -100,7 +101,9 @@ def test_jitter_moves_mobile_units_by_so_many_steps_and_never_past_a_wall():
         side red { place Light at (3, 0), control Stand }
         limit 1 tick''')
     )
-    starts = evaluator.play(NOBODY, range(200), jitter=2, survivors=True).survivors[0, 0]
+    starts = evaluator.play(NOBODY, range(200), variation=Variation(2), survivors=True).survivors[
+        0, 0
+    ]
     cells = [set(starts[["x", "y"]][:, who].tolist()) for who in range(3)]
     assert cells[0] == {(0, 0), (0, 1), (0, 2)}
     assert cells[1] == {(4, 0)}

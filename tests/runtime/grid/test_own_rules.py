@@ -131,4 +131,4 @@ def test_a_drawn_count_takes_each_value_alike_and_start_hp_follows_it():
     played = evaluator_of(model).play(NOBODY, list(range(800)))
     counts, times = np.unique(played.outcomes["scores"][0, 0, :, FITNESS], return_counts=True)
     assert counts.tolist() == [1, 2, 3, 4] and min(times) > 150
-    assert model.setup.is_random and model.plan.jitter == 0
+    assert model.setup.is_random

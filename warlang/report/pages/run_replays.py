@@ -11,6 +11,7 @@ from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.games.controllers import controllers_of
 from warlang.games.recording import MOST_EVENTS_SHOWN
 from warlang.games.results import Result
+from warlang.games.seeds import series_of
 from warlang.report.pages.template import Link, Replay, Replays
 from warlang.report.replay.data import MOST_NODES_SHOWN, Origin, game_data, packed, scene_data
 from warlang.runs.assessment import Comparison
@@ -37,7 +38,6 @@ class Offer:
     file: str  # in the run's folder
     team: Node
     seed: int
-    jitter: int | None = None
     against: str | None = None
 
 
@@ -49,7 +49,7 @@ class RunReplays:
 
 
 def replays_of(run: Run, tactics: Tactics) -> RunReplays:
-    scenario, plan, team = Scenario(run.model), plan_of(run.model), annotated(run)
+    scenario, team = Scenario(run.model), annotated(run)
     offers, held_out = list[Offer](), {}
     hardest = sorted(run.comparisons, key=attrgetter("evolved.win_ratio"))[:MOST_OPPONENTS]
     for comparison in (each for each in run.comparisons if each in hardest):
@@ -61,12 +61,13 @@ def replays_of(run: Run, tactics: Tactics) -> RunReplays:
             seed = run.seed if result.seed is None else result.seed
             offers.append(Offer("The result", title, BEST, team, seed, against=against))
         held_out[against] = list(links.values())
-    if plan.jitter or not offers:
-        title = "The game as stated" if plan.jitter else "A training game"
+    training = series_of(run.model, run.seed, None, is_held_out=False).seed
+    if training != run.seed or not offers:
+        title = "The game as stated" if training != run.seed else "A training game"
         offers.append(Offer("The result", title, BEST, team, run.seed))
     if winner := run.fittest_winner:
         group, title = "The fittest winner in training", "A training game of the fittest winner"
-        offers.append(Offer(group, title, WINNER, winner.team, run.seed, plan.jitter))
+        offers.append(Offer(group, title, WINNER, winner.team, training))
     games = [replay_of(run, scenario, each, len(offers)) for each in offers]
     if run.rules and run.rules.script:
         title = "A game of the fixed script"
@@ -78,7 +79,7 @@ def replays_of(run: Run, tactics: Tactics) -> RunReplays:
     for elite, tactic in tactics.by_elite.items():
         title = f"{PurePosixPath(tactic.file).stem}: {tactic.figures}"
         tactic_links[elite] = Link(len(games), title)
-        offers.append(Offer(group, title, tactic.file, tactic.team, run.seed, plan.jitter))
+        offers.append(Offer(group, title, tactic.file, tactic.team, training))
         games.append(replay_of(run, scenario, offers[-1], len(tactics.by_elite)))
     setup, texts = run.model.setup, controller_files(run)
     files = {each.file: texts[each.file] for each in offers}
@@ -109,7 +110,6 @@ def replay_of(run: Run, scenario: Scenario, offer: Offer, sharing: int) -> Repla
     recording = scenario.record(
         seed=offer.seed,
         team=offer.team,
-        jitter=offer.jitter,
         against=offer.against,
         most_events=min(SHARED_EVENTS // sharing, MOST_EVENTS_SHOWN),
     )

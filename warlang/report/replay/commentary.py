@@ -187,7 +187,7 @@ def hold_status(timeline: Timeline) -> Iterator[list[Status]]:
             text = f"{timeline.setup.sides[win.side]} must hold {print_expression(node.condition)}"
             own = [(time, is_holding) for time, each, is_holding in changed if each == line]
             yield [
-                Status(time, text, win.side, win.hold, time if is_holding else None)
+                Status(time, text, win.side, int(win.hold), time if is_holding else None)
                 for time, is_holding in [(0, False), *own]
             ]
 
@@ -197,7 +197,7 @@ def wave_status(timeline: Timeline, side: int) -> list[Status]:
     setup, left_out = timeline.setup, by_unit(timeline.events, grid.Event.LEFT_OUT)["id"]
     arrived = dict(records(timeline.tables["arrivals"], "id", "time"))
     own = {id for id, each in enumerate(setup.placements) if each.side == side}
-    waves = Counter(setup.placements[id].arrival for id in own - set(left_out.tolist()))
+    waves = Counter(int(setup.placements[id].arrival) for id in own - set(left_out.tolist()))
     arrivals = Counter(arrived[id] for id in own & arrived.keys())
     lines, left, held, later = [], waves.total(), 0, sorted(waves, reverse=True)
     for now in sorted({0, *waves, *arrivals}):

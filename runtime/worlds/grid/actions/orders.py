@@ -13,9 +13,9 @@ from warlang.runtime.worlds.grid.state.board import (
     mark_claim,
     squared_distance,
     step_ticks,
-    type_of,
     word_at,
 )
+from warlang.runtime.worlds.grid.state.drift import harvest_ticks
 from warlang.runtime.worlds.grid.state.layout import (
     DELIVERING,
     HARVESTING,
@@ -82,7 +82,7 @@ def obey(state: np.void, who: int, unit: np.void) -> int:
         return int64(unit["attack"])
     if action == HARVEST:
         aim_at(state, unit, HARVESTING, x, y)
-        return int64(type_of(state, unit)["harvest"])
+        return harvest_ticks(state, unit)
     aim_at(state, unit, DELIVERING, x, y)
     return int64(unit["move"]) or IDLE_TICKS
 

@@ -21,8 +21,8 @@ from warlang.runtime.worlds.grid.state.board import (
     makes,
     squared_distance,
     step_ticks,
-    type_of,
 )
+from warlang.runtime.worlds.grid.state.drift import harvest_ticks, making_ticks
 from warlang.runtime.worlds.grid.state.layout import (
     DELIVERING,
     EMPTY,
@@ -93,9 +93,9 @@ def length_of(state: np.void, unit: np.void, command: np.void) -> int:
     if order == WAITING or (order != MAKING and command["amount"]):
         return min(max(command["amount"], 1), NEVER - 1)
     if order == MAKING:
-        return int64(record_in(state, "types", command["amount"])["made_in"]) or IDLE_TICKS
+        return making_ticks(state, unit["side"], command["amount"]) or IDLE_TICKS
     if order == HARVESTING:
-        return int64(type_of(state, unit)["harvest"]) or IDLE_TICKS
+        return harvest_ticks(state, unit) or IDLE_TICKS
     if order == STEPPING and is_on_map(state, command["x"], command["y"]):
         return step_ticks(state, unit, cell_at(state, command["x"], command["y"])) or IDLE_TICKS
     return int64(unit["attack"] if order == STRIKING else unit["move"]) or IDLE_TICKS

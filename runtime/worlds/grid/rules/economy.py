@@ -9,6 +9,7 @@ from warlang.runtime.worlds.grid.actions.orders import claim
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.outside.recording import note
 from warlang.runtime.worlds.grid.state.board import aim_at, type_of
+from warlang.runtime.worlds.grid.state.drift import making_ticks
 from warlang.runtime.worlds.grid.state.layout import (
     DIRECTION_COUNT,
     EMPTY,
@@ -45,7 +46,7 @@ def begin_making(state: np.void, who: int, _second: int, _third: int) -> int:
     unit["product"] = wanted["target"]
     claim(state, who, unit)
     promise(state, unit, 1)
-    return int64(record_in(state, "types", unit["product"])["made_in"])
+    return making_ticks(state, unit["side"], unit["product"])
 
 
 @callback(callback_signature(STATE))

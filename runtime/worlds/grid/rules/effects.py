@@ -16,6 +16,7 @@ from warlang.runtime.worlds.grid.paths.first_step import first_step
 from warlang.runtime.worlds.grid.rules.changes import change_hp, exact_hp, merge_changes, set_aside
 from warlang.runtime.worlds.grid.rules.resolving import carry_out, draw_damage, is_due
 from warlang.runtime.worlds.grid.state.board import aim_at, squared_distance
+from warlang.runtime.worlds.grid.state.drift import ABILITY_TIME, drifted
 from warlang.runtime.worlds.grid.state.layout import NOBODY, STATE, STRIKING, USING, WAITING
 from warlang.runtime.worlds.grid.state.units import conceal, show
 from warlang.runtime.worlds.grid.state.wheel import take_slot
@@ -32,7 +33,8 @@ def begin_ability(state: np.void, who: int, _second: int, _third: int) -> int:
         return begin_step(state, who, unit, first_step(state, who, x, y, reach))
     aim_at(state, unit, USING, x, y)
     unit["product"], unit["target"] = int(arguments[1]), wanted["target"]
-    return whole_ticks(arguments[3])
+    time = ABILITY_TIME + unit["product"]
+    return drifted(state, unit["side"], unit["type"], time, whole_ticks(arguments[3]))
 
 
 @callback(callback_signature(STATE))

@@ -7,7 +7,7 @@ from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.outside.recording import note
-from warlang.runtime.worlds.grid.rules.arrivals import admit, takes_part
+from warlang.runtime.worlds.grid.rules.arrivals import admit, sort_arrivals, takes_part
 from warlang.runtime.worlds.grid.rules.cycles import forget, skip_cycles
 from warlang.runtime.worlds.grid.state.areas import survey
 from warlang.runtime.worlds.grid.state.layout import NEVER, NOBODY, OWNERS, STATE
@@ -36,6 +36,10 @@ def clear(state: np.void) -> None:
         if record_in(state, "units", who)["hp"]:
             lift(state, who)
     state["event_capacity"] = capacity
+    # Lifting took off what this game's costs and sights would have added, not the last game's.
+    numbers_in(state, "promised")[0] = numbers_in(state, "promised")[1] = 0
+    for cell in range(2 * state["cell_count"] * state["has_fog"]):
+        numbers_in(state, "watchers")[cell] = 0
     for side in range(OWNERS):
         numbers_in(state, "coming")[side] = 0
         numbers_in(state, "first_of")[side], numbers_in(state, "end_of")[side] = NEVER, 0
@@ -48,6 +52,8 @@ def clear(state: np.void) -> None:
 @inlined
 def deploy(state: np.void) -> None:
     state["arrived"], state["next_arrival"] = 0, 0
+    if state["has_drawn_arrivals"]:
+        sort_arrivals(state)
     for index in range(state["placed_count"]):
         arrival = record_in(state, "arrivals", index)
         if takes_part(state, arrival):

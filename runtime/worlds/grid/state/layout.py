@@ -187,6 +187,8 @@ UNITS: Part = [
     ("first_of", np.int64, (OWNERS,)),  # no unit of the side is outside these indices
     ("end_of", np.int64, (OWNERS,)),
     ("owned", array_of(np.int32)),  # for each owner and type, those living or being made
+    ("timetable", array_of(np.int16)),  # the arrivals, earliest first
+    ("ordinals", array_of(np.int16)),  # of each, among those that the game's ranges leave in
     ("held", array_of(np.int16)),  # the arrivals that are held back
 ]
 BOARD: Part = [
@@ -241,7 +243,8 @@ FORCES: Part = [
     ("recipes", array_of(np.uint8)),  # for each pair of types, whether one makes the other
     ("skills", array_of(np.uint8)),  # for each ability and type, whether the type has it
     ("squads", array_of(np.int32)),  # for each side and type, that of a unit that is made
-    ("arrivals", array_of(ARRIVAL)),  # earliest first
+    ("arrivals", array_of(ARRIVAL)),  # by id, and then a spare one
+    ("has_drawn_arrivals", np.int64),  # their times or their headcounts depend on ranges
     ("first_stock", np.int64, (2,)),
 ]
 RULES: Part = [

@@ -17,6 +17,7 @@ from warlang.runtime.worlds.grid.state.board import (
     unmark_claim,
     word_at,
 )
+from warlang.runtime.worlds.grid.state.drift import ATTACK_TIME, MOVE_TIME, drifted
 from warlang.runtime.worlds.grid.state.layout import MAKING, STEPPING, WAITING
 from warlang.runtime.worlds.grid.state.nearest import FAR_AWAY, plot
 from warlang.runtime.worlds.grid.state.wheel import set_free, unset_free
@@ -48,7 +49,9 @@ def place(state: np.void, arrival: np.void, unit_id: int, x: int, y: int) -> Non
     unit["area"], unit["id"], unit["side"] = numbers_in(state, "areas")[cell], unit_id, side
     unit["type"], unit["role"], unit["squad"] = arrival["type"], arrival["role"], arrival["squad"]
     unit["damage"], unit["max_damage"] = stats["damage"], stats["max_damage"]
-    unit["range"], unit["move"], unit["attack"] = stats["range"], stats["move"], stats["attack"]
+    unit["range"] = stats["range"]
+    unit["move"] = drifted(state, side, unit["type"], MOVE_TIME, stats["move"])
+    unit["attack"] = drifted(state, side, unit["type"], ATTACK_TIME, stats["attack"])
     count, first = state["variable_count"], numbers_in(state, "first_variables")
     for index in range(count):
         numbers_in(state, "variables")[who * count + index] = first[unit["type"] * count + index]
