@@ -82,8 +82,8 @@ def annotated(run: Figures) -> Node:
 def findings(run: Figures) -> list[str]:
     lines = [comparison(run, each) for each in run.comparisons]
     if run.weakest:
-        figure, games = ratio(run.weakest.result), plural(run.weakest.result.games, "fresh game")
-        lines.append(f"Weakest: it wins {figure} when {run.weakest.condition}, in {games}.")
+        figure, fresh = ratio(run.weakest.result), plural(run.weakest.result.games, "fresh game")
+        lines.append(f"Weakest: it wins {figure} when {run.weakest.condition}, in {fresh}.")
     if run.worths:
         games = run.worths[0].without.games
         lines.append(
