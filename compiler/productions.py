@@ -8,8 +8,8 @@ from attrs import field, frozen
 from warlang.compiler.wording import UNITS, quantity, show
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
-from warlang.runtime.program.controller import CELL_STRIDE, Kind, Trait, kinds_with
-from warlang.runtime.worlds.setup import Terrain
+from warlang.runtime.program.controller import Kind, Trait, kinds_with
+from warlang.runtime.worlds.setup import CELL_STRIDE, Terrain
 from warlang.runtime.worlds.types import PLAIN, Number, Sort
 
 

@@ -134,10 +134,13 @@ class Request(Composed):
 
 @frozen(eq=False)
 class Set(Composed):
-    """The units of some sides, or the cells that a function gives, that pass every test."""
+    """The units of some sides, or the cells that a function gives, that pass every test.
+
+    A routine as its source gives the unit that follows another, or the first after -1.
+    """
 
     type: Type
-    source: Literal["allies", "enemies"] | tuple[int, ...] | vocabulary.Function
+    source: Literal["allies", "enemies"] | tuple[int, ...] | vocabulary.Function | Routine
     candidate: Candidate
     tests: tuple[Term, ...] = ()
     arguments: tuple[Term, ...] = ()  # of that function, and then any that are `bound`
@@ -188,6 +191,8 @@ def parts(term: Term) -> tuple[Term, ...]:
             return (unit,)
         case Invoke(routine=routine, arguments=arguments):
             return (*arguments, routine.body)
+        case Set(source=Routine(body=body), tests=tests, arguments=arguments):
+            return (body, *arguments, *tests)
         case Set(tests=tests, arguments=arguments):
             return (*arguments, *tests)
         case Query(members=members, value=value):

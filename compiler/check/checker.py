@@ -46,7 +46,7 @@ from warlang.compiler.codegen import modules
 from warlang.compiler.limits import MAX_EFFORT, MAX_PRIMITIVES
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.statements import Effect
-from warlang.compiler.terms import Routine, Term, changes_to, draws, reads
+from warlang.compiler.terms import Routine, Term, changes_to, draws
 from warlang.grammar import syntax
 from warlang.grammar.source import Source, Span
 from warlang.runtime.evaluation.lineup import Code
@@ -132,7 +132,6 @@ def check_linked(
         name=source.name,
         setup=evolve(
             setup,
-            actions=reads(used) & {each.name for each in scope.world.actions},
             is_random=setup.is_random or any(map(draws, used)),
             has_own_strike=STRIKE_EFFECT in effects,
         ),
@@ -256,8 +255,9 @@ def code_of(
     elif writer.routine_effort > MAX_EFFORT:
         scope.error(longest(scope, syntax.Primitive), errors.TooMuchCode("the values in use"))
     else:
+        actions = writer.action_modules(catalogue.bodies[number] for number in answers)
         primitives = writer.primitives_modules(answers)
-        return Code(primitives, referee, numbers, kinds_of(catalogue), effects_code)
+        return Code(primitives, referee, numbers, kinds_of(catalogue), effects_code, actions)
     return None
 
 

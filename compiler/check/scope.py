@@ -47,7 +47,8 @@ class Definition:
     body: Term
     size: "Tally"
     inputs: Mapping[str, Term] = field(factory=dict)  # what a `value` sees of its parameters
-    routines: dict[Viewer, Routine] = field(factory=dict, eq=False)  # and its body for each viewer
+    # Its body for each viewer, and under None what lists its members.
+    routines: dict[Viewer | None, Routine] = field(factory=dict, eq=False)
     # Its body for each set of arguments so far. Equal calls share a term, and so their code.
     expansions: dict[tuple[Term, ...], Term] = field(factory=dict, eq=False)
 

@@ -1,5 +1,6 @@
 """Writes terms as straight Python statements, each as far outside of loops as it can stand."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -10,8 +11,8 @@ from warlang.compiler import terms
 from warlang.compiler.limits import MAX_NUMBER, MAX_PRODUCT
 from warlang.compiler.terms import Candidate, Constant, Operation, Query, Routine, Set, Term
 from warlang.grammar.words import COMPARISONS
-from warlang.runtime.program.controller import CELL_STRIDE
 from warlang.runtime.worlds.scores import SCORE_NUMBERS
+from warlang.runtime.worlds.setup import CELL_STRIDE
 from warlang.runtime.worlds.types import UNIT_SORTS, Number, Sort, Type
 from warlang.runtime.worlds.vocabulary import Function, Members, Vocabulary
 
@@ -43,7 +44,7 @@ TEMPLATES = {
     "or": "{0} | {1}",
     "not": "not {0}",
     "fail": "False",
-    "forget": "senses.forget_memos(state)",
+    "forget": "senses.memos.forget(state)",
     "limit": "state['limit']",
     "size": "state['size']",
     "won": "state['winner'] == {0}",
@@ -52,6 +53,7 @@ TEMPLATES = {
     "point_x": "POINTS[{0}, 0]",
     "point_y": "POINTS[{0}, 1]",
 }
+MAY_LOOP = re.compile(r"^ *(for|while) |\.routine\(")
 FORGET = Operation(Sort.BOOL, "forget")
 STARTS = {"any": "False", "sum": "0.0", "least": HUGE, "greatest": f"-{HUGE}"}
 
@@ -126,7 +128,7 @@ class Emitter:
         self.blocks.append(Block(candidate))
         yield
         lines = self.blocks.pop().lines
-        if candidate is not None and any(line.lstrip().startswith("for ") for line in lines):
+        if candidate is not None and any(map(MAY_LOOP.search, lines)):
             # Queries within queries can take hours over one decision.
             lines.insert(0, "if is_cancelled(state): break")
         self.blocks[-1].lines += [heading, *(INDENT + line for line in lines)]
@@ -154,6 +156,7 @@ class Emitter:
         if term not in self.costs:
             named = getattr(term, "attribute", None) or getattr(term, "function", None)
             costly = isinstance(term, Query) or (named is not None and named.costly)
+            costly |= isinstance(term, Operation) and term.operator == "sqrt"
             for part in terms.parts(term):
                 costly |= self.is_costly(part)
             self.costs[term] = costly
@@ -208,8 +211,8 @@ class Emitter:
                 fields = {name: v.code for name, v in zip(function.parameters, values, strict=True)}
                 found = self.sense(term, function.code.format(**fields), values)
                 return needing(found, f"{found.code} >= 0") if function.may_be_absent else found
-            case terms.Invoke(_, routine, arguments):
-                return self.invoke(term, routine, arguments)
+            case terms.Invoke():
+                return self.invoke(term)
             case terms.Request():
                 return self.request(term)
             case Query():
@@ -219,22 +222,25 @@ class Emitter:
             case _:
                 raise AssertionError(f"{term} has no value of its own")
 
-    def invoke(self, term: Term, routine: Routine, arguments: Sequence[Term]) -> Value:
-        name, may_be_absent = self.function_of(routine)
+    def invoke(self, term: terms.Invoke) -> Value:
+        (name, may_be_absent), arguments = self.function_of(term.routine), term.arguments
         values = [self.value(each) for each in arguments]
         codes = [cast(each.type, value.code) for each, value in zip(arguments, values, strict=True)]
-        if self.world.has_memos and not self.is_in_routine:
-            self.value(FORGET)
+        self.forget_memos()
         guard = Value("", tuple(self.guards[-1:]) * terms.draws(term))
         found = self.sense(term, f"{name}({', '.join(['state', 'me', *codes])})", [*values, guard])
         return needing(found, f"{found.code} == {found.code}") if may_be_absent else found
+
+    def forget_memos(self) -> None:
+        if self.world.has_memos and not self.is_in_routine:
+            self.value(FORGET)
 
     def sense(self, term: Term, code: str, inputs: Sequence[Value]) -> Value:
         """Ask the world, but never about an absent unit."""
         needs = needs_of(inputs)
         if not needs:
             return Value(self.assign(code))
-        if term.type in (Sort.BOOL, Sort.ACTION):
+        if term.type is Sort.BOOL:
             return Value(self.assign(f"({code}) if {all_of(needs)} else False"))
         return Value(self.assign(f"({code}) if {all_of(needs)} else 0"), needs)
 
@@ -353,10 +359,10 @@ class Emitter:
             if self.world.actions_per_rule == 1:
                 # It is 0 already. Saying so lets LLVM write the request to a fixed place.
                 self.write("state['request_count'] = 0")
+            self.write(f"request(state, {term.number}, {', '.join(numbers)})")
             if term.routine:
-                self.write(f"{succeeds} = {self.invoke(term, term.routine, term.arguments).code}")
-            else:
-                self.write(f"request(state, {term.number}, {', '.join(numbers)})")
+                address = f"state['library_actions'][{term.number}]"
+                self.write(f"{succeeds} = call({address}, state, me, 0, 0) != 0")
         return Value(succeeds)
 
     def query(self, term: Query) -> Value:
@@ -459,6 +465,10 @@ class Emitter:
             if needs := needs_of(list(given.values())):
                 stop = f"({stop}) if {all_of(needs)} else 0"
             return [(Members("0", stop, cell, "{unit} >= 0"), "")]
+        if isinstance(units.source, Routine):
+            self.forget_memos()
+            unit, (name, _) = self.assign("-1"), self.function_of(units.source)
+            return [(Members("", "", f"{name}(state, me, {unit})"), unit)]
         own_side = self.world.own_side_code or self.world.side_code.format(unit="me")
         if units.source == "enemies":
             return [(self.world.known_enemies, self.assign(f"1 - {own_side}"))]
@@ -469,6 +479,15 @@ class Emitter:
     @contextmanager
     def loop(self, units: Set, members: Members, side: str) -> Iterator[str]:
         index = f"v{next(self.numbers)}"
+        if isinstance(units.source, Routine):
+            # In place of a side, it has the variable for the unit that was last visited.
+            with self.block("while True:", units.candidate):
+                self.write(f"{index} = {members.unit}")
+                self.write(f"if {index} != {index}: break")
+                self.write(f"{side} = np.int64({index})")
+                self.blocks[-1].known[units.candidate] = Value(side)
+                yield side
+            return
         ends = ", ".join(end.format(side=side) for end in (members.start, members.stop))
         with self.block(f"for {index} in range({ends}):", units.candidate):
             unit = self.assign(members.unit.format(side=side, index=index))

@@ -4,15 +4,15 @@ Their text holds only numbers and names of our own, so a `.war` file cannot put 
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from attrs import define, field
 
 from warlang.compiler.codegen.effects import write_effect
-from warlang.compiler.codegen.emitter import INDENT, Emitter, Value, all_of, cast
+from warlang.compiler.codegen.emitter import INDENT, TEMPLATES, Emitter, Value, all_of, cast
 from warlang.compiler.statements import Effect
-from warlang.compiler.terms import Routine, Term, draws, parts
+from warlang.compiler.terms import Request, Routine, Term, draws, parts, within
 from warlang.runtime.native.generated import name_of
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.types import UNIT_SORTS, Number
@@ -26,8 +26,8 @@ from warlang.runtime.worlds.{world} import senses
 from warlang.runtime.program.interpreter import interpret
 from warlang.runtime.program.interpreter import request
 from warlang.runtime.native.jit import callback
-from warlang.runtime.native.jit import inlined, inner
-from warlang.runtime.native.memory import callback_signature
+from warlang.runtime.native.jit import inlined, outlined
+from warlang.runtime.native.memory import call, callback_signature, record_in
 from warlang.runtime.worlds.referee import is_cancelled
 """
 CALLBACK = "@callback(callback_signature(senses.STATE))"
@@ -36,6 +36,7 @@ PRIMITIVE = "(state, me, production, operands)"
 LINES_PER_MODULE = 120
 LINES_PER_FUNCTION = 250  # past which a version without branches may be shorter
 LINES_AT_DOUBLE_COST = 2_000
+LINES_TO_INLINE = 36
 EFFORT_PER_MODULE = 15
 GENERATED = re.compile(r"warlang_generated_\w+")
 ABSENT = "np.nan"
@@ -64,6 +65,11 @@ def routine_statements(routine: Routine, names: Mapping[Term, str], emitter: Emi
     result = cast(routine.body.type, value.code)
     result += f" if {all_of(value.needs)} else {ABSENT}" if value.needs else ""
     return [*emitter.blocks[0].lines, f"return {result}"]
+
+
+def inputs_of(routine: Routine) -> list[Term]:
+    """A point counts as its two coordinates."""
+    return [part for each in routine.inputs for part in parts(each) or (each,)]
 
 
 def function(decorator: str, heading: str, body: Sequence[str]) -> list[str]:
@@ -102,19 +108,19 @@ class Writer:
 
     def function_of(self, routine: Routine) -> tuple[str, bool]:
         if routine not in self.functions:
-            inputs = [part for each in routine.inputs for part in parts(each) or (each,)]
+            inputs = inputs_of(routine)
             names = {each: f"a{index}" for index, each in enumerate(inputs)}
             body = self.concise(partial(routine_statements, routine, names))
             heading = f"({', '.join(['state', 'me', *names.values()])})"
-            lines = function("@inner", f"routine{heading}", body)
+            is_short = len(body) <= LINES_TO_INLINE
+            lines = function("@inlined" if is_short else "@outlined", f"routine{heading}", body)
             if self.is_worth_a_memo(routine):
                 tag = int(key_of(lines, self.points if "POINTS[" in str(lines) else ())[:12], 16)
-                key = f"state, {tag}, {'a0' if inputs else 0}"
-                lines = function("@inner", f"work{heading}", body)
-                miss = f"if not senses.has_memo({key}): senses.keep_memo({key}, work{heading})"
-                lines += function(
-                    "@inlined", f"routine{heading}", [miss, f"return senses.memo({key})"]
-                )
+                key = f"state, {tag} + {'a0' if inputs else 0}"
+                miss = f"if not senses.memos.has({key}): senses.memos.keep({key}, work{heading})"
+                found = f"return senses.memos.slot({key})['value']"
+                lines = function("@outlined", f"work{heading}", body)
+                lines += function("@inlined", f"routine{heading}", [miss, found])
             self.routine_effort += effort(len(lines)) + EFFORT_PER_MODULE
             self.routine_modules.append(source := self.module(lines))
             self.functions[routine] = f"{name_of(source)}.routine", body[-1].endswith(ABSENT)
@@ -141,6 +147,24 @@ class Writer:
             if spent + self.routine_effort > budget:
                 break
         return found, spent + self.routine_effort
+
+    def action_modules(self, bodies: Iterable[Term]) -> tuple[tuple[int, str], ...]:
+        """A module for each action that is asked for and that the library has written, by number.
+
+        It is called by its address, so that no edit compiles it again. It takes its arguments from
+        the request, and puts its own in that place.
+        """
+        asked = {
+            t.number: t.routine for t in within(bodies) if isinstance(t, Request) and t.routine
+        }
+        return tuple((number, self.action_module(asked[number])) for number in sorted(asked))
+
+    def action_module(self, routine: Routine) -> str:
+        given = "record_in(state, 'requests', 0)['arguments']"
+        codes = [cast(each.type, f"{given}[{n}]") for n, each in enumerate(inputs_of(routine))]
+        name, _ = self.function_of(routine)
+        body = [TEMPLATES["forget"], f"return np.int64({name}(state, me, {', '.join(codes)}))"]
+        return self.module(function(CALLBACK, "act(state, me, _a, _b)", body))
 
     def primitives_modules(self, bodies: Mapping[int, list[str]]) -> tuple[str, ...]:
         """The last has `decide`, and passes early productions to the others.

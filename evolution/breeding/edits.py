@@ -30,8 +30,9 @@ from warlang.evolution.breeding.tables import SHAPE, STEPPED
 from warlang.runtime.chance import below, uniform
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_at, record_at
-from warlang.runtime.program.controller import CELL_STRIDE, Kind
+from warlang.runtime.program.controller import Kind
 from warlang.runtime.program.copying import copy_nodes
+from warlang.runtime.worlds.setup import CELL_STRIDE
 
 MOST_ATTEMPTS = 16  # at edits for one child, since some have nothing to work on
 ANOTHER_EDIT = 0.4  # the chance of one more after each

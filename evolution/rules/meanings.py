@@ -157,7 +157,9 @@ class Meanings:
             case terms.Invoke():
                 return call("value", term.arguments, float(id(term.routine)))
             case terms.Query(members=units):
-                members = call(str(units.source), units.arguments, float(len(candidates)))
+                source = units.source
+                name = str(id(source) if isinstance(source, terms.Routine) else source)
+                members = call(name, units.arguments, float(len(candidates)))
                 candidates += (units.candidate,)
                 return call(term.reduce, (term.value, *units.tests), members)
             case _:

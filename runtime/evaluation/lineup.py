@@ -107,3 +107,5 @@ class Code:
     score_numbers: tuple[float, ...]  # which the referee reads from the state
     kinds: tuple[int, ...]  # the `Kind` of each production
     effects: str = ""  # defines the callback `effects`, if there are any
+    # By number, the actions that the library has written. Each module has the callback `act`.
+    actions: tuple[tuple[int, str], ...] = ()

@@ -31,6 +31,9 @@ class Worker:
         self.games = self.arena.game
         game = self.games[0]
         game["play"], game["decide"], game["referee"] = callbacks
+        self.actions = {number: generated.load(source) for number, source in code.actions}
+        for number, module in self.actions.items():
+            game["library_actions"][number] = module.act.address
         if code.effects:
             self.effects = generated.load(code.effects)
             game["effects"] = self.effects.effects.address

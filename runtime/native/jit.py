@@ -89,6 +89,11 @@ def inlined(function: Callable[..., Any]) -> Any:
     return jit(function, InnerDispatcher, forceinline=True, **NO_ALLOCATION, **NO_WRAPPERS)
 
 
+def outlined(function: Callable[..., Any]) -> Any:
+    """An `inner` kernel that is merged only where LLVM thinks fit, even into an `inlined` one."""
+    return jit(function, InnerDispatcher, forceinline=False, **NO_ALLOCATION, **NO_WRAPPERS)
+
+
 def cold(function: Callable[..., Any]) -> Any:
     """An `inner` kernel that seldom runs, and is kept out of its callers' way."""
     options = NO_ALLOCATION | NO_WRAPPERS | {"forceinline": False}  # or it inherits its caller's

@@ -69,9 +69,6 @@ _TRAITS = {
 # By kind. It holds plain numbers, so that a kernel can ask `TRAITS[kind] & Trait.LEAF.value`.
 TRAITS = tuple(_TRAITS[kind].value for kind in Kind)
 
-# The literal for the cell (x, y) has the value `y * CELL_STRIDE + x`, on every map.
-CELL_STRIDE = 1024
-
 
 def kinds_with(trait: Trait) -> frozenset[Kind]:
     return frozenset(kind for kind in Kind if _TRAITS[kind] & trait)

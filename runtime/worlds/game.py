@@ -13,6 +13,7 @@ from warlang.runtime.worlds.setup import MAX_WIN_LINES
 NO_WINNER = -1
 NO_LINE = -1
 ABSENT = -1  # the id of a target that does not exist
+MAX_ACTIONS = 32  # of a world
 MAX_REQUESTS = 8
 MAX_REQUEST_ARGUMENTS = 4
 
@@ -77,6 +78,7 @@ GAME_FIELDS: list[Any] = [
     ("decide", np.int64),  # the scenario's (state, me, entry, cursor) -> row
     ("referee", np.int64),  # the scenario's (state, question, _, _) -> 0 or 1
     ("effects", np.int64),  # the scenario's (state, me, target, ability or STRIKE_EFFECT)
+    ("library_actions", np.int64, (MAX_ACTIONS,)),  # by number, those that the library writes
     # Addresses of arrays
     ("rows", np.int64),  # ROW
     ("operands", np.int64),  # float64

@@ -14,6 +14,7 @@ from warlang.runtime.worlds.vocabulary import Change, Stats
 MAX_WIN_LINES = 64
 MAX_MEASURES = 4
 MAX_MESSAGES = 64
+CELL_STRIDE = 1024  # the cell (x, y) has the number `y * CELL_STRIDE + x`, on every map
 MAX_QUERY_DEPTH = 3  # each level multiplies the cost of a decision by the number of units
 NO_ROLE = -1
 NO_SQUAD = -1
@@ -170,7 +171,6 @@ class Setup:
     clash: Clash = Clash.BOTH
     stocks: tuple[float, float] = (0, 0)
     fog: bool = False
-    actions: frozenset[str] = frozenset()  # the names of those that controllers can ask for
     # The names of what the file declares.
     own_stats: tuple[str, ...] = ()
     variables: tuple[str, ...] = ()

@@ -23,6 +23,8 @@ side blue { place Light at (0, 0) as scout, control Rush }
 side red { place Light at (3, 3), control Rush }
 """
 PICKERS = {"closest", "lowest", "highest"}
+PLACES = {"barrier", "far_corner", "last_building", "nearest_unexplored", "next_step", "origin"}
+CELL_SETS = {"cells_near", "free_neighbours"}
 TYPES = {"Base", "Barracks", "Worker", "Light", "Heavy", "Ranged"}
 
 
@@ -42,13 +44,13 @@ def offered(text):
         ("tree T { Attack(|", {"Weakest", *PICKERS}),
         ("tree T { Attack(|) }", {"Weakest", *PICKERS}),
         ("tree T {\n  selector {\n    Attack(We|ak\n  }\n}", {"Weakest", *PICKERS}),
-        ("rules R { rule a { when Near(|", {"Weakest", "Buddy", "me", *PICKERS}),
+        ("rules R { rule a { when Near(|", {"Weakest", "Buddy", "me", "barrier", *PICKERS}),
         ("action A(foe: enemy, pal: ally) = attack(|", {"foe", "Weakest", *PICKERS}),
         ("action A = attack(closest(|", {"enemies"}),
         ("action A = enter(|", {"Depot"}),
-        ("action A = approach(|", {"Gap", "Weakest", "Buddy", "me", *PICKERS}),
+        ("action A = approach(|", {"Gap", "Weakest", "Buddy", "me", *PLACES, *PICKERS}),
         ("target T: ally = |", {"Buddy", "me", *PICKERS}),
-        ("condition C = any(|", {"enemies", "allies", "resources"}),
+        ("condition C = any(|", {"enemies", "allies", "resources", *CELL_SETS}),
         ("win blue when count(|", {"blue", "red", "scout", "resources"}),
         ("condition C = any(enemies where is |", {*TYPES, "scout", "not", "in"}),
         ("ability Rest { takes 1 tick }\nunit U { hp 1, can |", {"Rest"}),
@@ -188,3 +190,14 @@ def test_explanation(text, shown):
 def test_nothing_to_explain(text):
     document, offset = at_cursor(text)
     assert document.meaning(offset) is None
+
+
+def test_a_named_candidate_and_a_let_are_explained():
+    query = "value V {\n  let far = 3\n  sum(foe in enemies where %s.hp > 1, %s)\n}"
+    for text, code in (
+        (query % ("f|oe", "far"), "foe in enemies"),
+        (query % ("foe", "f|ar"), "let far"),
+    ):
+        document, offset = at_cursor(text)
+        assert document.meaning(offset)[1].code.startswith(code)
+    assert {"foe", "far", "hp"} <= offered(query % ("foe", "|"))

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from attrs import frozen
 
+from warlang.compiler.check.files.library import library_module
 from warlang.compiler.check.world.board import picture_of
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.microrts_map import RESOURCE, MapUnit, MicroRtsMap, read_map
 from warlang.compiler.wording import listing, plural
+from warlang.grammar import syntax
 from warlang.grammar.characters import visible
 from warlang.grammar.formatter import format_source
 from warlang.grammar.problems import Problem, WarError
@@ -30,21 +32,6 @@ evolve tree for blue {
     CheckForEnemies, CheckForAllies, CheckForBases
   fitness hp(blue) - hp(red) + max(start_hp(blue), start_hp(red))
   drift 0
-}
-"""
-SELF_PLAY = """\
-evolve reactive tree for blue {
-  drift 0  # MicroRTS's times are exact
-  from Train, Build, Expand, Gather, Assault, Press, Repel, Defend, Muster, Scout,
-    Foe, Fighter, Building, Am, Have, Facing, Rich, Past, Stronger, Raided
-  start Fortress, CombinedArms, Swarm, RangedColumn, Horde, HeavyArmy, Militia, LightArmy
-  against self, WorkerRush, LightRush, Horde, Swarm, Garrison, HeavyColumn, RangedColumn, Siege,
-    Vanguard, RangedArmy, CombinedArms, Fortress
-  # A win counts most, and then a margin, which is what holds up against other opponents.
-  fitness (won(blue) - won(red)) * (1 - elapsed / limit / 8) +
-    (sum(blue, cost) - sum(red, cost)) / (sum(blue, cost) + sum(red, cost) + 40) / 2
-  test 20
-  method racing { batch 64, parents 6, max_nodes 60 }
 }
 """
 
@@ -72,6 +59,12 @@ def standard_types(table: int) -> Mapping[str, UnitType]:
     )
     model = model_from_text(f"use microrts\nlet UnitTable = {table}\nmap 2 x 1\n{sides}")
     return {each.name: each for each in model.setup.types}
+
+
+def self_play() -> str:
+    """The `evolve` block of the module. It is written out, so that it can be read and changed."""
+    (block,) = syntax.of_type(library_module("self_play").declarations, syntax.Evolve)
+    return block.span.text
 
 
 def import_map(path: Path, table: int | OwnTable = 1, fog: bool = False) -> Imported:
@@ -113,7 +106,7 @@ def import_map(path: Path, table: int | OwnTable = 1, fog: bool = False) -> Impo
         size = max(terrain.width, terrain.height)
         limit = next((LIMITS[width] for width in LIMITS if size <= width), LONGEST_LIMIT)
         lines += [f"limit {limit} ticks", *["fog"] * fog]
-    lines.append(SELF_PLAY if is_full_game else BATTLE)
+    lines.append(self_play() if is_full_game else BATTLE)
     if own.declarations:  # MicroRTS allows some stats and names that a scenario does not.
         model_from_text("\n".join(lines), "<the imported scenario>")
     return Imported(format_source(Source(path.name, "\n".join(lines))), tuple(changes))

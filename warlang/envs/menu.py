@@ -21,9 +21,10 @@ from warlang.runtime.chance import subkey
 from warlang.runtime.evaluation.stepping import SteppedGame
 from warlang.runtime.native.jit import kernel
 from warlang.runtime.native.memory import call, record_at
-from warlang.runtime.program.controller import CELL_STRIDE, Kind, Node
+from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.game import FAILED, FINISHED, ROW
 from warlang.runtime.worlds.ranges import most
+from warlang.runtime.worlds.setup import CELL_STRIDE
 from warlang.runtime.worlds.types import fits
 
 NO_ORDER = "(no order)"

@@ -68,6 +68,8 @@ class Linker:
         files = [file for file in imports.files if not file.library]
         own = [node for file in files for node in file.module.declarations]
         library, hidden = uncovered([file for file in imports.files if file.library], own)
+        if syntax.of_type(own, syntax.Evolve) or not syntax.of_type(own, syntax.Side):
+            library = [node for node in library if not isinstance(node, syntax.Evolve)]
         linked = Linked(imports, library, own, hidden, ())
         for file in files if imports.world else ():
             for node in file.module.declarations:

@@ -20,8 +20,8 @@ def standalone(
     is_library_changed = any(
         isinstance(each, syntax.Let) and each.name.text in constants for each in linked.library
     )
-    nodes = linked.declarations if is_library_changed else linked.own
-    primitives = syntax.of_type(nodes, syntax.Primitive)
+    searches = syntax.of_type(linked.library, syntax.Evolve)
+    nodes = linked.declarations if is_library_changed else [*linked.own, *searches]
     declarations: list[syntax.Declaration] = []
     for node in nodes:
         match node:

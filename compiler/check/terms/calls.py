@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain
 
+from attrs import evolve
+
 from warlang.compiler.check import errors
 from warlang.compiler.check.names import DEFINED_KINDS, NameKind
 from warlang.compiler.check.scope import Definition, Scope
@@ -19,7 +21,9 @@ from warlang.compiler.terms import (
     Candidate,
     Constant,
     Invoke,
+    Local,
     Operation,
+    Query,
     Request,
     Routine,
     Set,
@@ -185,6 +189,8 @@ def expand(scope: Scope, node: syntax.Call, definition: Definition) -> Term:
             inputs = [as_pair(scope, node, v) if v.type is Sort.POINT else v for v in values]
             definition.expansions[values] = Invoke(type, routine_for(scope, definition), (*inputs,))
         return definition.expansions[values]
+    if isinstance(body := definition.body, Set) and not values and is_worth_listing(scope, body):
+        return Set(body.type, listing(definition, body), Candidate(body.candidate.type))
     if is_shared and not values:
         return definition.body
     if not is_shared or values not in definition.expansions:
@@ -194,6 +200,20 @@ def expand(scope: Scope, node: syntax.Call, definition: Definition) -> Term:
         definition.expansions[values] = declared_as(definition.body.type, body)
     # An argument is drawn once, however often the body reads it.
     return after(scope, node, filter(draws, values), definition.expansions[values])
+
+
+def is_worth_listing(scope: Scope, members: Set) -> bool:
+    is_filtered = isinstance(members.source, str) and bool(members.tests)
+    return scope.world.has_memos and is_filtered and not draws(members)
+
+
+def listing(definition: Definition, members: Set) -> Routine:
+    """Its answers are kept, so a named set is searched for once, however often it is visited."""
+    if None not in definition.routines:
+        last, each = Local(members.candidate.type), members.candidate
+        later = evolve(members, tests=(Operation(Sort.BOOL, ">", (each, last)), *members.tests))
+        definition.routines[None] = Routine((last,), Query(PLAIN, "lowest", later, each))
+    return definition.routines[None]
 
 
 def after(scope: Scope, at: syntax.Syntax, named: Iterable[Term], body: Term) -> Term:

@@ -126,7 +126,7 @@ def define_value(scope: Scope, node: syntax.Primitive) -> Definition | None:
         body = scope.invalid(result_of(node), errors.NotAValue(body.type))
     if body is INVALID or signature.parameters is None:
         return None
-    routines = {inner.viewer: Routine(tuple(inputs.values()), body)}
+    routines: dict[Viewer | None, Routine] = {inner.viewer: Routine(tuple(inputs.values()), body)}
     infer = partial(body_of, node)
     return Definition(node, infer, signature.parameters, body, inner.tally, inputs, routines)
 

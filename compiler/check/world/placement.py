@@ -15,9 +15,9 @@ from warlang.compiler.check.world.unit_types import Types
 from warlang.compiler.productions import cell_number
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
-from warlang.runtime.program.controller import CELL_STRIDE
 from warlang.runtime.worlds.ranges import combined, outcomes
 from warlang.runtime.worlds.setup import (
+    CELL_STRIDE,
     NEUTRAL,
     NO_ROLE,
     NO_SQUAD,

@@ -6,7 +6,6 @@ import numpy as np
 
 from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.game import Arena
-from warlang.runtime.worlds.grid.actions import engaging, errands
 from warlang.runtime.worlds.grid.actions.manoeuvres import manoeuvre
 from warlang.runtime.worlds.grid.paths.finders import (
     wavefront_delays,
@@ -24,6 +23,7 @@ from warlang.runtime.worlds.grid.state.layout import (
     COST_LISTS,
     EMPTY,
     GUIDES_PER_CELL,
+    MEMO_SLOTS,
     NO_REGION,
     OWNERS,
     SLOPE,
@@ -34,10 +34,8 @@ from warlang.runtime.worlds.grid.state.layout import (
 )
 from warlang.runtime.worlds.grid.state.nearest import FAR_AWAY, PLACES, RUN, RUN_BITS
 from warlang.runtime.worlds.grid.vocabulary import (
-    BUILD,
     CROWD,
-    ENGAGE,
-    EXPLORE,
+    FORGET_EXPLORED,
     MAKE,
     MAX_DEAD,
     MAX_LIVING,
@@ -76,7 +74,6 @@ def prepare(setup: Setup) -> Arena:
     lay_arrivals(arena, setup)
     arena.lay(block.header["first_stock"][0], setup.stocks)
     state["clash"], state["has_fog"] = setup.clash, setup.fog
-    state["beat"] = engaging.GLANCE if "engage" in setup.actions else 1
     state["has_crowd"] = len(setup.placements) >= CROWD
     # Effects always call the referee, and `senses.clock` says when the clock must.
     state["judges_every_tick"] = Change.TICK in setup.win_changes
@@ -91,18 +88,16 @@ def wire_callbacks(state: np.void, setup: Setup) -> None:
     wire_finders(state)
     begin = state["begin"]
     begin[:] = manoeuvre.address
-    if "engage" in setup.actions:
-        begin[ENGAGE] = engaging.engage.address
     if setup.abilities:
         begin[USE_ABILITY] = effects.begin_ability.address
     if setup.has_effects:
         state["resolve_with_effects"] = effects.resolve_with_effects.address
     if setup.has_economy:
-        begin[MAKE], begin[BUILD] = economy.begin_making.address, errands.build.address
+        begin[MAKE] = economy.begin_making.address
         state["finish_work"] = economy.finish_work.address
         state["compact_units"] = economy.compact_units.address
     if setup.fog:
-        begin[EXPLORE] = errands.explore.address
+        begin[FORGET_EXPLORED] = fog.forget_explored.address
         state["watch"] = fog.watch.address
         state["hide_unseen"] = fog.hide_unseen.address
         state["reveal_unseen"] = fog.reveal_unseen.address
@@ -151,7 +146,8 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
     slow_cells, variables = cells * sizes["has_slow_ground"], room * sizes["variable_count"]
     ranges = int(hypot(sizes["width"], sizes["height"])) + 1  # a longer one never needs a path
     return {
-        **dict.fromkeys(("units", "hidden", "dying", "due_units", "foes"), room),
+        **dict.fromkeys(("units", "hidden", "dying", "due_units"), room),
+        "memos": MEMO_SLOTS,
         "roster": OWNERS * room,
         **dict.fromkeys(("plotted_x", "plotted_y"), OWNERS * sizes["plot_room"]),
         **dict.fromkeys(("cells", "areas", "area_boxes", "tables", "cover"), cells),

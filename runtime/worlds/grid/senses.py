@@ -7,10 +7,12 @@ from warlang.runtime.native.bits import int64
 from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
+from warlang.runtime.worlds.grid import cells
 from warlang.runtime.worlds.grid.paths.distance_tables import distances_from
 from warlang.runtime.worlds.grid.paths.guides import slow_steps
 from warlang.runtime.worlds.grid.rules.arrivals import takes_part
 from warlang.runtime.worlds.grid.rules.changes import exact_hp, set_hp, set_variable
+from warlang.runtime.worlds.grid.state import memos
 from warlang.runtime.worlds.grid.state.board import (
     cell_at,
     half_width,
@@ -33,7 +35,18 @@ from warlang.runtime.worlds.grid.state.sight import is_clear
 from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
 from warlang.runtime.worlds.setup import NEUTRAL
 
-__all__ = ["STATE", "exact_hp", "inside", "int64", "nearest", "set_hp", "set_variable", "uniform"]
+__all__ = [
+    "STATE",
+    "cells",
+    "exact_hp",
+    "inside",
+    "int64",
+    "memos",
+    "nearest",
+    "set_hp",
+    "set_variable",
+    "uniform",
+]
 
 
 @inlined
@@ -62,6 +75,15 @@ def clock(state: np.void, mark: float) -> int:
     if mark >= state["time"]:
         state["horizon"] = min(state["horizon"], int(np.ceil(min(mark, NEVER))))
     return state["time"]
+
+
+@inlined
+def phase(state: np.void, period: float) -> int:
+    """A game that asks repeats itself only after a whole number of periods."""
+    ticks = int(min(max(period, 1.0), NEVER))
+    if state["beat"] % ticks:
+        state["beat"] = min(state["beat"] * ticks, NEVER)
+    return state["time"] % ticks
 
 
 @inlined
@@ -102,6 +124,11 @@ def next_x(state: np.void, who: int) -> int:
 @inlined
 def next_y(state: np.void, who: int) -> int:
     return next_cell(state, who)[1]
+
+
+@inlined
+def next_position(state: np.void, who: int) -> int:
+    return cells.number(next_x(state, who), next_y(state, who))
 
 
 @inner

@@ -1,10 +1,11 @@
 """What the grid world offers to the language."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from attrs import evolve
 
-from warlang.runtime.worlds.types import PLAIN, TICKS, Sort, Type
+from warlang.runtime.worlds.types import PLAIN, TICKS, Group, Sort, Type
 from warlang.runtime.worlds.vocabulary import (
     Action,
     Attribute,
@@ -92,15 +93,26 @@ ATTRIBUTES = (
     HP,
     fixed("max_hp", PLAIN, "The hit points of its type.", "hp"),
     fixed("damage", PLAIN, "The least that its strike takes, or 0."),
+    Attribute(
+        "max_damage", PLAIN, of_unit("max_damage"), "The most that it takes.", Change.NOTHING
+    ),
     fixed("range", PLAIN, "How far its strike reaches, or 0."),
     fixed("move", TICKS, "How long its step takes, or 0 if it cannot move."),
     fixed("attack", TICKS, "How long its strike takes, or 0."),
     fixed("fighter", Sort.BOOL, IS_FIGHTER, "range"),
     Attribute("x", PLAIN, of_unit("x"), "Its column, from 0 at the left.", Change.STEP),
     Attribute("y", PLAIN, of_unit("y"), "Its row, from 0 at the top.", Change.STEP),
+    Attribute(
+        "position",
+        Sort.POINT,
+        f"senses.cells.number({of_unit('x')}, {of_unit('y')})",
+        "The cell that it stands on.",
+        Change.STEP,
+    ),
     timed("busy", TICKS, "Ticks left on its order."),
     timed("next_x", PLAIN, "The column that it is stepping to, or else its own."),
     timed("next_y", PLAIN, "The row that it is stepping to, or else its own."),
+    timed("next_position", Sort.POINT, "The cell that it is stepping to, or else its own."),
     timed(
         "incoming",
         PLAIN,
@@ -165,6 +177,22 @@ ATTRIBUTES = (
     ),
 )
 
+PLACE, CELLS = {"place": Sort.POINT}, Group(Sort.POINT)
+UNDER_PLACE = "senses.cells.under(state, {place})"
+
+
+def of_cells(
+    name: str, parameters: Mapping[str, Type], type: Type, code: str, doc: str, **traits: Any
+) -> Function:
+    """`code` is a call of a function in `cells`."""
+    return Function(name, parameters, type, f"senses.cells.{code}", doc, Change.TICK, **traits)
+
+
+def remembered(name: str, field: str, doc: str) -> Function:
+    code = f'number_of(state, senses.numbers_in(state, "{field}")[state["turn"]])'
+    return of_cells(name, {}, Sort.POINT, code, doc, may_be_absent=True)
+
+
 FUNCTIONS = (
     Function(
         "owned",
@@ -190,6 +218,115 @@ FUNCTIONS = (
         "Whether `me` is of a type that makes it.",
         Change.NOTHING,
     ),
+    Function(
+        "phase",
+        {"period": TICKS},
+        TICKS,
+        "senses.phase(state, float({period}))",
+        "What is left of `elapsed` after the last whole period.",
+        Change.TICK,
+    ),
+    # Cells
+    Function(
+        "free_neighbours",
+        PLACE,
+        CELLS,
+        "",
+        "The free cells beside a unit or a point: up, right, down and left.",
+        Change.TICK,
+        cells=("4", "senses.cells.free_neighbour(state, {place}, {index})"),
+    ),
+    Function(
+        "cells_near",
+        {**PLACE, "radius": PLAIN},
+        CELLS,
+        "",
+        "The cells within a radius as the crow flies, in reading order, except the walls.",
+        Change.NOTHING,
+        cells=(
+            "senses.cells.box_size(state, {place}, float({radius}))",
+            "senses.cells.open_in_box(state, {place}, float({radius}), {index})",
+        ),
+    ),
+    of_cells(
+        "is_free",
+        PLACE,
+        Sort.BOOL,
+        f"is_free(state, {UNDER_PLACE})",
+        "Whether it is no wall, and no unit is on it or has claimed it.",
+    ),
+    of_cells(
+        "is_solid",
+        PLACE,
+        Sort.BOOL,
+        f"is_solid(state, {UNDER_PLACE})",
+        "Whether it is a wall, off the map, or taken or claimed for a unit that cannot move.",
+    ),
+    of_cells(
+        "can_reach",
+        PLACE,
+        Sort.BOOL,
+        f"can_reach(state, me, {UNDER_PLACE})",
+        "Whether `me` could walk there, if no unit stood in the way.",
+    ),
+    Function(
+        "steps_between",
+        {"start": Sort.POINT, "end": Sort.POINT},
+        PLAIN,
+        "senses.steps_between(state, senses.cells.nearest(state, {end}), "
+        "senses.cells.nearest(state, {start}))",
+        "As `steps`, between any two units or points.",
+        Change.NOTHING,
+        costly=True,
+    ),
+    of_cells(
+        "next_step",
+        {**PLACE, "within": PLAIN},
+        Sort.POINT,
+        "next_step(state, me, {place}, float({within}))",
+        "The cell that `approach` would step to. It is absent where that would wait.",
+        costly=True,
+        may_be_absent=True,
+    ),
+    of_cells(
+        "barrier",
+        PLACE,
+        Sort.RESOURCE,
+        "barrier(state, me, senses.cells.nearest(state, {place}))",
+        "The first resource that bars the shortest way there round the walls, if one does.",
+        costly=True,
+        may_be_absent=True,
+    ),
+    of_cells(
+        "far_corner",
+        {},
+        Sort.POINT,
+        'number(state["width"] - 1, state["height"] - 1)',
+        "The bottom right cell.",
+    ),
+    # What a side remembers under fog
+    of_cells(
+        "is_explored",
+        PLACE,
+        Sort.BOOL,
+        f"is_explored(state, {UNDER_PLACE})",
+        "Whether a unit of the side has seen it while deciding. Without fog it is true.",
+    ),
+    of_cells(
+        "nearest_unexplored",
+        {},
+        Sort.POINT,
+        "nearest_unexplored(state, me)",
+        "The cell that is not explored and is the shortest walk away, if there is one.",
+        costly=True,
+        may_be_absent=True,
+    ),
+    remembered(
+        "last_building",
+        "last_buildings",
+        "Under fog, where the side last saw an enemy building, unless it has seen that go.",
+    ),
+    remembered("origin", "origins", "Under fog, where the side's first unit began."),
 )
 
 MOVES = ("move",)
@@ -265,6 +402,7 @@ ACTIONS = (
         "times a gain of the same cost.",
         guard='senses.unit(state, me)["range"] > 0',
         uses=("range",),
+        module="engaging",
     ),
     Action(
         "build",
@@ -272,6 +410,7 @@ ACTIONS = (
         "Like `make`, but first walk to a site near the point, clear of buildings and resources.",
         guard="senses.can_make(state, me, {what})",
         product="what",
+        module="building",
     ),
     Action(
         "explore",
@@ -279,11 +418,25 @@ ACTIONS = (
         "Step towards the last enemy building seen, or else unseen ground. It fails without fog.",
         guard='state["has_fog"] != 0',
         uses=MOVES,
+        module="scouting",
+    ),
+    Action(
+        "step_to",
+        PLACE,
+        "Step to the cell. It fails unless that is a free neighbour, and `me` can move.",
+        guard=f"senses.cells.can_step(state, me, {UNDER_PLACE})",
+        uses=MOVES,
+    ),
+    Action(
+        "forget_explored",
+        {},
+        "Wait, while the side forgets each cell that it does not see now. It fails without fog.",
+        guard='state["has_fog"] != 0',
     ),
 )
 ATTACK, APPROACH, HARVEST, DELIVER, WAIT, MAKE = range(6)
 APPROACH_POINT, APPROACH_WITHIN, QUEUE, SNEAK, RETREAT, ENTER = range(6, 12)
-ENGAGE, BUILD, EXPLORE = range(12, len(ACTIONS))
+STEP_TO, FORGET_EXPLORED = range(len(ACTIONS) - 2, len(ACTIONS))
 USE_ABILITY = len(ACTIONS)
 
 OWN_RULES = OwnRules(
@@ -331,6 +484,7 @@ VOCABULARY = Vocabulary(
     length=PLAIN,
     has_map=True,
     has_economy=True,
+    has_memos=True,
     has_messages=False,
     has_chance=False,
     actions_per_rule=1,
@@ -349,6 +503,7 @@ VOCABULARY = Vocabulary(
     type_code=of_unit("type"),
     role_code=of_unit("role"),
     distance_code="(abs({ax} - {bx}) + abs({ay} - {by}))",
+    point_inside_code="senses.cells.is_inside(state, {unit}, {region})",
     inside_code="senses.inside(state, {unit}, {region})",
     decides=lambda stats: any(name in stats for name in ("move", "damage", "harvest")),
     start_hp=lambda stats: stats["hp"],

@@ -5,7 +5,7 @@ import numpy as np
 from warlang.runtime.native.bits import ONE, bit, int64
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.actions.orders import begin_step, whole_reach
+from warlang.runtime.worlds.grid.actions.orders import begin_step
 from warlang.runtime.worlds.grid.paths.distance_tables import distances_from
 from warlang.runtime.worlds.grid.paths.first_step import first_step, searched_step
 from warlang.runtime.worlds.grid.paths.goals import put_goal
@@ -19,20 +19,32 @@ from warlang.runtime.worlds.grid.state.board import (
     inside,
     squared_distance,
     step_ticks,
+    whole_reach,
     word_at,
 )
 from warlang.runtime.worlds.grid.state.layout import (
     CLAIMED,
     DIRECTION_COUNT,
+    DOWN,
     EMPTY,
     IDLE_TICKS,
+    LEFT,
     NEVER,
     NO_PATH,
     NO_REGION,
+    RIGHT,
     STATE,
+    UP,
     WALL,
 )
-from warlang.runtime.worlds.grid.vocabulary import APPROACH_WITHIN, ENTER, QUEUE, RETREAT, SNEAK
+from warlang.runtime.worlds.grid.vocabulary import (
+    APPROACH_WITHIN,
+    ENTER,
+    QUEUE,
+    RETREAT,
+    SNEAK,
+    STEP_TO,
+)
 
 
 @callback(callback_signature(STATE))
@@ -42,7 +54,11 @@ def manoeuvre(state: np.void, who: int, _second: int, _third: int) -> int:
     action, arguments, direction = wanted["action"], numbers_in(wanted, "arguments"), NO_PATH
     if not unit["move"]:
         return IDLE_TICKS
-    if action == RETREAT:
+    if action == STEP_TO:
+        x, y = cell_nearest(state, arguments[0], arguments[1])
+        across = RIGHT if x > unit["x"] else LEFT
+        direction = across if y == unit["y"] else DOWN if y > unit["y"] else UP
+    elif action == RETREAT:
         direction = way_back(state, unit, record_in(state, "units", wanted["target"]))
     elif action == ENTER:
         if not inside(state, who, wanted["target"]):

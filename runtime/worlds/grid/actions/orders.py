@@ -30,7 +30,6 @@ from warlang.runtime.worlds.grid.vocabulary import (
     ATTACK,
     DELIVER,
     HARVEST,
-    MAX_SIDE,
     WAIT,
 )
 from warlang.runtime.worlds.referee import consult
@@ -54,11 +53,6 @@ def give_order(state: np.void, who: int) -> None:
 @inlined
 def whole_ticks(time: float) -> int:
     return int(np.ceil(min(max(time, 1.0), LONGEST_WAIT)))
-
-
-@inlined
-def whole_reach(cells: float) -> int:
-    return int(min(max(cells, 1.0), 2 * MAX_SIDE))
 
 
 @inlined

@@ -59,6 +59,7 @@ def remember(state: np.void) -> None:
         interval = time - state["remembered_at"]
     state["remembered_at"], state["remember_next"] = time, time + 2 * interval
     state["remembered_slots"], state["horizon"] = rotated(state["busy_slots"], time), NEVER
+    state["beat"] = 1
     for word in range(STATE_WORDS):
         memory[word] = words_of(state)[FIRST_WORD + word]
     for who in range(state["unit_count"]):

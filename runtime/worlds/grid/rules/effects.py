@@ -9,13 +9,13 @@ import numpy as np
 from warlang.runtime.native.bits import int64
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.actions.orders import begin_step, whole_reach, whole_ticks
+from warlang.runtime.worlds.grid.actions.orders import begin_step, whole_ticks
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.outside.recording import note, note_strike
 from warlang.runtime.worlds.grid.paths.first_step import first_step
 from warlang.runtime.worlds.grid.rules.changes import change_hp, exact_hp, merge_changes, set_aside
 from warlang.runtime.worlds.grid.rules.resolving import carry_out, draw_damage, is_due
-from warlang.runtime.worlds.grid.state.board import aim_at, squared_distance
+from warlang.runtime.worlds.grid.state.board import aim_at, squared_distance, whole_reach
 from warlang.runtime.worlds.grid.state.drift import ABILITY_TIME, drifted
 from warlang.runtime.worlds.grid.state.layout import NOBODY, STATE, STRIKING, USING, WAITING
 from warlang.runtime.worlds.grid.state.units import conceal, show

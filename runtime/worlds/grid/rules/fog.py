@@ -13,7 +13,7 @@ from warlang.runtime.worlds.grid.state.board import (
     type_of,
     unmark_claim,
 )
-from warlang.runtime.worlds.grid.state.layout import EMPTY, NOBODY, STATE
+from warlang.runtime.worlds.grid.state.layout import EMPTY, IDLE_TICKS, NO_CELL, STATE
 from warlang.runtime.worlds.grid.state.sight import list_seen
 from warlang.runtime.worlds.grid.state.units import conceal, show
 from warlang.runtime.worlds.setup import NEUTRAL, NO_SQUAD
@@ -68,8 +68,8 @@ def hide_unseen(state: np.void, side: int, _second: int, _third: int) -> int:
 
 @inlined
 def update_explored(state: np.void, side: int) -> None:
-    """Add what the deciding units see to what `explore` goes by."""
-    leads, is_deciding = numbers_in(state, "leads"), False
+    """Add what the deciding units see to what the side remembers."""
+    is_deciding = False
     for index in range(living(state, side)):
         unit = record_in(state, "units", member(state, side, index))
         if unit["squad"] != NO_SQUAD and unit["due"] <= state["time"]:
@@ -77,18 +77,26 @@ def update_explored(state: np.void, side: int) -> None:
             is_deciding = True
     if not is_deciding:
         return
-    if state["time"] == 0:
-        # At first it expects the enemy across the map's centre from its own first unit.
-        home = record_in(state, "units", member(state, side, 0))["cell"]
-        leads[side] = state["cell_count"] - 1 - home
-    if (
-        leads[side] != NOBODY
-        and numbers_in(state, "watchers")[side * state["cell_count"] + leads[side]]
-    ):
-        leads[side] = NOBODY
+    origins, buildings = numbers_in(state, "origins"), numbers_in(state, "last_buildings")
+    if state["time"] == 0 or origins[side] == NO_CELL:
+        origins[side] = record_in(state, "units", member(state, side, 0))["cell"]
+    watchers = numbers_in(state, "watchers")[side * state["cell_count"] + buildings[side]]
+    if watchers or state["time"] == 0:
+        buildings[side] = NO_CELL
     for index in range(living(state, 1 - side)):
         enemy = record_in(state, "units", member(state, 1 - side, index))
-        leads[side] = leads[side] if enemy["move"] else enemy["cell"]
+        buildings[side] = buildings[side] if enemy["move"] else enemy["cell"]
+
+
+@callback(callback_signature(STATE))
+def forget_explored(state: np.void, _who: int, _second: int, _third: int) -> int:
+    """The side remembers only what it sees now. Return how long the unit then waits."""
+    explored, start = numbers_in(state, "explored"), state["turn"] * state["cell_count"]
+    for cell in range(start, start + state["cell_count"]):
+        is_seen = numbers_in(state, "watchers")[cell] > 0
+        state["has_changed"] |= explored[cell] != is_seen
+        explored[cell] = is_seen
+    return IDLE_TICKS
 
 
 @callback(callback_signature(STATE))

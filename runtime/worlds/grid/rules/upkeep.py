@@ -10,7 +10,7 @@ from warlang.runtime.worlds.grid.outside.recording import note
 from warlang.runtime.worlds.grid.rules.arrivals import admit, sort_arrivals, takes_part
 from warlang.runtime.worlds.grid.rules.cycles import forget, skip_cycles
 from warlang.runtime.worlds.grid.state.areas import survey
-from warlang.runtime.worlds.grid.state.layout import NEVER, NOBODY, OWNERS, STATE
+from warlang.runtime.worlds.grid.state.layout import NEVER, NO_CELL, NOBODY, OWNERS, STATE
 from warlang.runtime.worlds.grid.state.units import lift
 from warlang.runtime.worlds.grid.vocabulary import MAX_DEAD
 from warlang.runtime.worlds.referee import NOT_HOLDING, begin, is_cancelled, judge, judge_survival
@@ -64,7 +64,7 @@ def deploy(state: np.void) -> None:
         stock = numbers_in(state, "stock")[side] = numbers_in(state, "first_stock")[side]
         if stock and state["event_capacity"]:
             note(state, Event.STOCK.value, NOBODY, side, stock, 0, 0)
-        numbers_in(state, "leads")[side] = NOBODY
+        numbers_in(state, "last_buildings")[side] = numbers_in(state, "origins")[side] = NO_CELL
     for cell in range(2 * state["cell_count"] * state["has_fog"]):
         numbers_in(state, "explored")[cell] = False
 

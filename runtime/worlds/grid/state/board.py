@@ -7,6 +7,7 @@ from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.state.layout import CLAIMED, EMPTY, MAKING, STEPPING
+from warlang.runtime.worlds.grid.vocabulary import MAX_SIDE
 from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
 
 TURN = 3  # `direction ^ TURN` is the same step when rows and columns change places
@@ -28,6 +29,11 @@ def cell_nearest(state: np.void, x: float, y: float) -> tuple[int, int]:
     """A point can be any two numbers. It stands for the nearest cell of the map."""
     column = int(min(max(x + 0.5, 0.0), state["width"] - 1))
     return column, int(min(max(y + 0.5, 0.0), state["height"] - 1))
+
+
+@inlined
+def whole_reach(cells: float) -> int:
+    return int(min(max(cells, 1.0), 2 * MAX_SIDE))
 
 
 @inlined

@@ -21,6 +21,7 @@ GUIDES_PER_CELL = 8  # for as many ranges
 COST_LISTS = 1024  # more than any cell's slowness
 MOST_GROUNDS = 4  # kinds of ground, by slowness, that a wavefront can cross
 WINDING_DETOUR = 24  # steps that walls add to a path, from which only a table guides a search well
+MEMO_SLOTS = 512
 NEVER = 2**30  # later than any order ends
 IDLE_TICKS = VOCABULARY.idle_ticks
 
@@ -28,6 +29,7 @@ IDLE_TICKS = VOCABULARY.idle_ticks
 EMPTY, WALL, CLAIMED = -1, -2, -3
 NOBODY = -1
 NO_REGION = -1
+NO_CELL = 0  # a corner of the border
 
 # Orders. All but an ability are numbered as in MicroRTS.
 WAITING, STEPPING, HARVESTING, DELIVERING, MAKING, STRIKING, USING = range(7)
@@ -115,9 +117,8 @@ ARRIVAL = np.dtype(
 # A cell at which a path may end, and its distance in the searcher's table.
 GOAL = np.dtype(int32_fields("x", "y", "word", "distance"))
 
-# An enemy fighter near a unit that engages: where it will next stand, how soon, the hit points that
-# it will have left, and the damage that the unit's teammates can soon do to it.
-FOE = np.dtype([*int32_fields("unit", "x", "y", "busy", "is_stepping", "hp"), ("fire", np.float64)])
+# A `value` that has been worked out; see `memos`.
+MEMO = np.dtype([("key", np.int64), ("round", np.int64), ("value", np.float64)])
 
 # What a step adds to a position. `word` holds only within a strip.
 DIRECTION = np.dtype(int32_fields("x", "y", "cell", "word"))
@@ -160,7 +161,7 @@ TALLIES: Part = [
     ("arrived", np.int64),  # how many of the arrivals have fallen due
     ("held_back", np.int64),  # how many of those have found no free cell yet
     ("clash_turn", np.int64),
-    ("leads", np.int64, (2,)),  # under fog, the cell at which each side expects the other
+    ("last_buildings", np.int64, (2,)),  # under fog, the cell where each side last saw one
 ]
 TIMING: Part = [
     ("busy_slots", np.uint64),  # `wheel` describes the slots
@@ -204,12 +205,14 @@ BOARD: Part = [
 FOG: Part = [
     ("watchers", array_of(np.int16)),  # for each side and cell, the units that see it
     ("explored", array_of(np.uint8)),  # and whether the side has seen it
+    ("origins", np.int64, (2,)),  # the cell on which each side's first unit began
     ("hidden", array_of(np.int16)),  # the units that fog keeps from the deciding side
     ("hidden_count", np.int64),
 ]
 CYCLES: Part = [
     ("remembered_at", np.int64),
     ("remember_next", np.int64),
+    ("beat", np.int64),  # orders since then may have depended on the time's remainder by this
     ("remembered_slots", np.uint64),
     ("remembered_wins", np.int32, (MAX_WIN_LINES,)),
     ("memory", array_of(np.uint64)),
@@ -250,7 +253,6 @@ FORCES: Part = [
 RULES: Part = [
     *int64_fields("clash", "has_fog", "has_own_strike"),
     ("has_older_rules", np.int64),  # for replays and `envs`; `economy` has the differences
-    ("beat", np.int64),  # orders may depend on the time's remainder by this
     ("judges_every_tick", np.int64),  # a `win` line can change while nothing happens
     ("judges_moves", np.int64),  # a `win` line can change when a unit steps
 ]
@@ -297,7 +299,8 @@ SEARCH_ROOM: Part = [
     *((name, array_of(np.int64)) for name in ("marks", "waiting")),
     *((name, array_of(np.int32)) for name in ("queue", "stack", "cost_lists")),
     *((name, array_of(np.uint64)) for name in ("reached", "pocket", "spare")),  # bitmaps
-    ("foes", array_of(FOE)),
+    ("memos", array_of(MEMO)),
+    ("memo_round", np.int64),
     ("seen_runs", array_of(SEEN_RUN)),
     ("beams", array_of(BEAM)),
 ]
