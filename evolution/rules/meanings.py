@@ -159,7 +159,7 @@ class Meanings:
             case terms.Query(members=units):
                 source = units.source
                 name = str(id(source) if isinstance(source, terms.Routine) else source)
-                members = call(name, units.arguments, float(len(candidates)))
+                members = Call(name, call(name, units.arguments, float(len(candidates))).operands)
                 candidates += (units.candidate,)
                 return call(term.reduce, (term.value, *units.tests), members)
             case _:
