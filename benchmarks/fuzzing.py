@@ -200,7 +200,7 @@ def try_editor(document: Document) -> None:
     offset = random.Random(text).choice(ends)
     meaning = document.meaning(offset)
     for entry in document.completions(offset)[:3] + ([meaning[1]] if meaning else []):
-        markdown(entry, document.checked.files)
+        markdown(entry)
 
 
 def _hang(*_: object) -> None:

@@ -46,14 +46,14 @@ def lay_out(statements: Sequence[Statement], module: Module | None = None) -> st
     return "\n".join(page.lines)
 
 
-def comment_on(rule: Span) -> tuple[str, ...]:
-    """The comments directly above a rule, inside it and after it on its last line."""
-    source = rule.source
-    (first, column), (last, end) = source.position(rule.start), source.position(rule.end)
+def comment_on(span: Span) -> tuple[str, ...]:
+    """The comments directly above the text, inside it and after it on its last line."""
+    source = span.source
+    (first, column), (last, end) = source.position(span.start), source.position(span.end)
     starts_line = not source.line(first)[: column - 1].strip()
     upwards = map(source.line, range(first - 1, 0, -1) if starts_line else ())
     lines = [*takewhile(lambda line: line.lstrip().startswith("#"), upwards)][::-1]
-    lines += rule.text.split("\n")
+    lines += span.text.split("\n")
     if (rest := source.line(last)[end - 1 :]).lstrip(" \t,").startswith("#"):
         lines.append(rest)
     return tuple(line.partition("#")[2].rstrip() for line in lines if "#" in line)

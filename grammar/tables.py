@@ -52,15 +52,10 @@ def new_parse(start: str) -> Any:
 class Trial:
     """Follows terminals through the grammar, building no syntax, to ask what would fit."""
 
-    def __init__(self, start: str) -> None:
+    def __init__(self, start: str, taken: Iterable[Token] = ()) -> None:
         self._parse = load_parser(builds=False).parse_interactive(start=start)
-
-    @classmethod
-    def after(cls, start: str, taken: Iterable[Token]) -> "Trial":
-        trial = cls(start)
         for token in taken:
-            trial.take(token.type)
-        return trial
+            self.take(token.type)
 
     def copy(self) -> "Trial":
         other = copy(self)
@@ -70,7 +65,7 @@ class Trial:
     def take(self, terminal: str) -> bool:
         """Move past the terminal. If it does not fit, the trial is of no further use."""
         try:
-            self._parse.feed_token(_blank_token(terminal))
+            self._parse.feed_token(lark.Token(terminal, ""))
         except UnexpectedToken:
             return False
         return True
@@ -78,8 +73,3 @@ class Trial:
     def accepted(self) -> frozenset[str]:
         """The terminals that may come next."""
         return frozenset(self._parse.accepts())
-
-
-@cache
-def _blank_token(terminal: str) -> lark.Token:
-    return lark.Token(terminal, "")

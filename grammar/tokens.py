@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from attrs import define
+
 from warlang.grammar.characters import composed, is_invisible
 from warlang.grammar.limits import MAX_NAME_LENGTH
 from warlang.grammar.source import Source, Span
@@ -33,23 +35,19 @@ _TOKEN = re.compile(
 )
 
 
+@define(eq=False)
 class Token:
     """`type` is the name of a terminal of the grammar, or at first that of a group of `_TOKEN`.
 
     `line_break` is the offset of the first line feed since the token before, if there is one.
     """
 
-    __slots__ = ("end", "line_break", "source", "start", "text", "type")
-
-    def __init__(
-        self, type: str, text: str, source: Source, start: int, end: int, line_break: int | None
-    ) -> None:
-        self.type = type
-        self.text = text
-        self.source = source
-        self.start = start
-        self.end = end
-        self.line_break = line_break
+    type: str
+    text: str
+    source: Source
+    start: int
+    end: int
+    line_break: int | None
 
     @property
     def span(self) -> Span:

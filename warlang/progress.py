@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from warlang.evolution.driver import Progress
@@ -18,20 +20,11 @@ TELLING_SHARE = 0.01  # of the work; before that, the time left would be a wild 
 
 
 class Meter:
-    """This one shows nothing."""
+    """Puts progress into words. `draw` shows them, with the share of the work that is done."""
 
-    def __init__(self) -> None:
-        self.began = time.monotonic()
+    def __init__(self, draw: Callable[[float, str], None]) -> None:
+        self.draw, self.began = draw, time.monotonic()
         self.resumed_runs: int | None = None  # of a sweep: those that had ended before we began
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
-
-    def draw(self, done: float, text: str) -> None:
-        pass
 
     def show(self, done: float, seconds: float, facts: str) -> None:
         """`done` is the share of the work that took `seconds`."""
@@ -58,60 +51,47 @@ class Meter:
         self.show(share, time.monotonic() - self.began, f"{done} of {total} runs, {last}")
 
 
-class LogMeter(Meter):
+def log_meter() -> Meter:
     """A line on standard error, ever more seldom."""
+    began = time.monotonic()
+    next_line = began + FIRST_LINE_SECONDS
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.next_line = self.began + FIRST_LINE_SECONDS
-
-    def draw(self, done: float, text: str) -> None:
-        if (now := time.monotonic()) >= self.next_line:
+    def draw(_: float, text: str) -> None:
+        nonlocal next_line
+        if (now := time.monotonic()) >= next_line:
             print(text, file=sys.stderr, flush=True)
-            self.next_line = now + min(LONGEST_SILENCE, max(2.0, (now - self.began) / 2))
+            next_line = now + min(LONGEST_SILENCE, max(2.0, (now - began) / 2))
+
+    return Meter(draw)
 
 
-class TerminalMeter(Meter):
-    def __init__(self) -> None:
-        from rich.console import Console
-        from rich.progress import BarColumn, Progress, TextColumn
+@contextmanager
+def command_meter() -> Iterator[Meter]:
+    """A bar on a terminal, and otherwise lines for a log."""
+    if not sys.stderr.isatty():
+        yield log_meter()
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
 
-        super().__init__()
-        columns = BarColumn(bar_width=BAR_WIDTH), TextColumn("{task.description}", markup=False)
-        console = Console(stderr=True, markup=False, highlight=False, emoji=False)
-        self.bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-        self.task = self.bar.add_task("starting", total=None)
-
-    def __enter__(self) -> Self:
-        self.bar.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.bar.stop()
-
-    def draw(self, done: float, text: str) -> None:
-        self.bar.update(self.task, total=1, completed=done, description=text)
-
-
-class NotebookMeter(Meter):
-    """One output of the cell, updated in place. It needs no widgets."""
-
-    def __enter__(self) -> Self:
-        from IPython.display import display
-
-        self.output = display({"text/plain": "starting"}, raw=True, display_id=True)
-        return self
-
-    def draw(self, done: float, text: str) -> None:
-        html = f'<progress value="{done:.3f}"></progress> <code>{text}</code>'
-        self.output.update({"text/plain": text, "text/html": html}, raw=True)
-
-
-def command_meter() -> Meter:
-    return TerminalMeter() if sys.stderr.isatty() else LogMeter()
+    columns = BarColumn(bar_width=BAR_WIDTH), TextColumn("{task.description}", markup=False)
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("starting", total=None)
+        yield Meter(lambda done, text: bar.update(task, total=1, completed=done, description=text))
 
 
 def notebook_meter() -> Meter:
-    """A program that uses the API stays silent, unless it is a notebook."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return NotebookMeter() if hasattr(shell, "kernel") else Meter()
+    """One output of the cell, updated in place, with no widgets. Other programs stay silent."""
+    ipython = sys.modules.get("IPython")
+    if not (ipython and hasattr(ipython.get_ipython(), "kernel")):
+        return Meter(lambda *_: None)
+    from IPython.display import display
+
+    output = display({"text/plain": "starting"}, raw=True, display_id=True)
+
+    def draw(done: float, text: str) -> None:
+        html = f'<progress value="{done:.3f}"></progress> <code>{text}</code>'
+        output.update({"text/plain": text, "text/html": html}, raw=True)
+
+    return Meter(draw)

@@ -159,7 +159,7 @@ def explain(reader: Reader, token: Token, end: int) -> Problem:
 
 def _accepted(start: str, taken: list[Token]) -> frozenset[str]:
     spelling = {name: text for text, name in terminals().items()}
-    return frozenset(spelling.get(name, name) for name in Trial.after(start, taken).accepted())
+    return frozenset(spelling.get(name, name) for name in Trial(start, taken).accepted())
 
 
 def _foreign_symbol(scene: _Scene) -> Problem | None:
@@ -232,7 +232,7 @@ def _misspelled_keyword(scene: _Scene) -> Problem | None:
     """Find a word, at the error or just before it, such that a keyword like it mends the error."""
     first = max(0, len(scene.taken) - _LOOK_BACK)
     recent = [*scene.taken[first:], scene.token]
-    trial = Trial.after(scene.start, scene.taken[:first])
+    trial = Trial(scene.start, scene.taken[:first])
     for index, word in enumerate(recent):
         if word.type == "NAME" or (word is scene.token and word.text.isalpha()):
             for keyword in _keywords_like(word.text):

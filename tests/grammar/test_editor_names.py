@@ -183,7 +183,7 @@ def test_offers_depend_on_the_place(text, present, absent):
 def test_explanation(text, shown):
     document, offset = at_cursor(text)
     _, entry = document.meaning(offset)
-    assert markdown(entry, document.checked.files) == shown
+    assert markdown(entry) == shown
 
 
 @pytest.mark.parametrize("text", ["let A = 1|0", "# Id|le", "rules R { rule Id|le { then Idle } }"])

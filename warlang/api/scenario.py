@@ -24,7 +24,7 @@ from warlang.games.values import as_texts
 from warlang.grammar.problems import WarError
 from warlang.progress import notebook_meter
 from warlang.runtime.program.controller import Node
-from warlang.views import RENDERERS, ShownAsHtml
+from warlang.views import ShownAsHtml
 
 if TYPE_CHECKING:
     from warlang.evolution.driver import Progress
@@ -266,10 +266,8 @@ class Scenario(ShownAsHtml):
         model, opponents = facing(self.model, listed(against))
         overrides = Overrides(method=method, options=as_texts(options), against=opponents)
         request = Request(seed, Budget(**budget), overrides)
-        with notebook_meter() as meter:
-            page = RENDERERS["page"] if report else None
-            run_options = RunOptions(workers, progress or meter.show_run, page)
-            return run_search(reloader(model), request, destination, run_options)
+        run_options = RunOptions(workers, progress or notebook_meter().show_run, report)
+        return run_search(reloader(model), request, destination, run_options)
 
     def search(
         self, *, against: Entrant | Iterable[Entrant] | None = None, **options: Any

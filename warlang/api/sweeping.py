@@ -18,7 +18,6 @@ from warlang.runs.destination import Destination
 from warlang.runs.request import Request, reloader, with_any_opponents
 from warlang.sweeps.outcome import Sweep, SweepRun
 from warlang.sweeps.session import SweepOptions, run_sweep
-from warlang.views import RENDERERS
 
 Subject = Scenario | str | PathLike[str]
 
@@ -59,7 +58,5 @@ def sweep(
     request = Request(seed, Budget(**budget), overrides)
     texts = {name: list(map(as_text, values)) for name, values in (vary or {}).items()}
     destination = Destination.given(names.SWEEP_RECORD, out, resume)
-    with notebook_meter() as meter:
-        page = RENDERERS["page"] if report else None
-        sweep_options = SweepOptions(workers, scheduler, progress or meter.show_sweep, page)
-        return run_sweep(loaders, request, texts, runs, destination, sweep_options)
+    how = SweepOptions(workers, scheduler, progress or notebook_meter().show_sweep, report)
+    return run_sweep(loaders, request, texts, runs, destination, how)

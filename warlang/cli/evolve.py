@@ -9,7 +9,6 @@ from warlang.cli import options, output
 from warlang.cli.searching import add_search_arguments, destination, loader, request_of
 from warlang.grammar.characters import visible
 from warlang.progress import command_meter
-from warlang.views import RENDERERS
 
 if TYPE_CHECKING:
     from warlang.runs.run import Run
@@ -30,10 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     out = destination(arguments, Path(arguments.file).stem, RUN_RECORD)
     load, request = loader(arguments.file, arguments), request_of(arguments)
-    page = None if arguments.no_report else RENDERERS["page"]
     try:
         with command_meter() as meter:
-            run_options = RunOptions(arguments.workers, meter.show_run, page)
+            run_options = RunOptions(arguments.workers, meter.show_run, arguments.report)
             result, status = run_search(load, request, out, run_options), output.DONE
     except Interrupted as interruption:
         result, status = interruption.run, output.INTERRUPTED

@@ -45,9 +45,9 @@ def run(arguments: Namespace) -> int:
     else:
         print("\n".join([*curve_lines(learning), *rule_lines(learning), "", summary(learning)]))
     if arguments.html:
-        from warlang.report import write_learning_report
+        from warlang.report import write_report
 
-        write_learning_report(learning, arguments.html)
+        write_report(learning, arguments.html)
     return DONE
 
 

@@ -7,19 +7,17 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
-from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
 
 from warlang.grammar.characters import visible, width
 from warlang.grammar.problems import WarError
 from warlang.outputs import write_output
-from warlang.storage.cache import ON_COMPILING
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130
 
 
-class Outlet:
+class PipeSafeStream:
     """A standard stream whose reader may go, as `head` does, without ending the command's work."""
 
     def __init__(self, stream: TextIO) -> None:
@@ -55,9 +53,9 @@ def standard_streams() -> Iterator[None]:
             opened = stream or stack.enter_context(Path(os.devnull).open("w"))
             if isinstance(opened, io.TextIOWrapper):
                 opened.reconfigure(encoding="utf-8", errors="backslashreplace")
-            outlet: Any = Outlet(opened)
-            stack.enter_context(redirect(outlet))
-            stack.callback(outlet.flush)
+            safe: Any = PipeSafeStream(opened)
+            stack.enter_context(redirect(safe))
+            stack.callback(safe.flush)
         yield
 
 
@@ -115,16 +113,3 @@ def for_each_file(names: Iterable[str], work: Callable[[str], int]) -> int:
 
 def print_json(record: Mapping[str, object]) -> None:
     print(json.dumps(record), flush=True)
-
-
-@contextmanager
-def announce_compiling() -> Iterator[None]:
-    @cache
-    def once() -> None:
-        note("Compiling to machine code. It is kept, so later runs start at once.")
-
-    token = ON_COMPILING.set(once)
-    try:
-        yield
-    finally:
-        ON_COMPILING.reset(token)

@@ -41,7 +41,8 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="go on with what is in --out, or with the latest in runs/; a budget extends it",
     )
-    parser.add_argument("--no-report", action="store_true", help="do not write report.html")
+    help = "do not write report.html"
+    parser.add_argument("--no-report", dest="report", action="store_false", help=help)
     options.add_playing(parser)
 
 

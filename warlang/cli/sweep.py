@@ -9,7 +9,6 @@ from warlang.cli.searching import COUNT, add_search_arguments, destination, load
 from warlang.games.values import split_list
 from warlang.grammar.characters import visible
 from warlang.progress import command_meter
-from warlang.views import RENDERERS
 
 if TYPE_CHECKING:
     from warlang.sweeps.outcome import Sweep
@@ -47,10 +46,11 @@ def run(arguments: argparse.Namespace) -> int:
     # The stem is cut short so that `safe_name` leaves room for the suffix.
     out = destination(arguments, f"{Path(arguments.files[0]).stem[:54]}-sweep", SWEEP_RECORD)
     loaders = [loader(file, arguments) for file in arguments.files]
-    page = None if arguments.no_report else RENDERERS["page"]
     try:
         with command_meter() as meter:
-            how = SweepOptions(arguments.workers, arguments.scheduler, meter.show_sweep, page)
+            how = SweepOptions(
+                arguments.workers, arguments.scheduler, meter.show_sweep, arguments.report
+            )
             sweep = run_sweep(loaders, request_of(arguments), vary, arguments.runs, out, how)
     except KeyboardInterrupt:
         output.note("The runs so far are saved, and `--resume` goes on.")

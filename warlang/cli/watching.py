@@ -30,9 +30,9 @@ def check_arguments(arguments: Namespace) -> None:
 
 def show(recording: Recording, arguments: Namespace) -> None:
     if arguments.html:
-        from warlang.report import write_game_report
+        from warlang.report import write_report
 
-        write_game_report(recording, arguments.html)
+        write_report(recording, arguments.html)
     if arguments.watch:
         from warlang.report.terminal.player import watch
 

@@ -57,11 +57,7 @@ def by_priority(rules: tuple[Part, ...]) -> list[Part]:
 
 
 def node_count(node: Node) -> int:
-    count, pending = 0, [node]
-    while pending:
-        count += 1
-        pending.extend(pending.pop().children)
-    return count
+    return 1 + sum(map(node_count, node.children))
 
 
 class _Reader:

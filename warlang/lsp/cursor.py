@@ -65,10 +65,10 @@ def opening_at(module: syntax.Module, offset: int) -> Opening:
     if before is None:
         # After an earlier mistake, any name is a better offer than none.
         return Opening([], [syntax.Broken(None, None), syntax.Name(_HOLE)])
-    trials = [Trial.after("declaration", before)]
+    trials = [Trial("declaration", before)]
     if before and before[-1].type == "LIST_COMMA":
         # The list may as well end here.
-        trials.append(Trial.after("declaration", before[:-1]))
+        trials.append(Trial("declaration", before[:-1]))
         if not trials[-1].take(terminals()[","]):
             trials[-1] = Trial("declaration")
     accepted = {name for trial in trials for name in trial.accepted()}

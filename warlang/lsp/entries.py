@@ -1,23 +1,35 @@
 """What an editor shows about a name: in a list of completions, or under the pointer."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from warlang.compiler.check.files.imports import File
 from warlang.compiler.check.names import STAT_KINDS, NameKind, Symbol
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.terms.builtins import BUILTINS
 from warlang.compiler.methods import Option
 from warlang.compiler.wording import describe
 from warlang.grammar import syntax
+from warlang.grammar.layout import comment_on
 from warlang.grammar.printer import print_declaration, print_expression
 from warlang.grammar.source import Span
 from warlang.runtime.worlds.vocabulary import Action, Attribute, Function, Setting
 
 MAX_LINES_SHOWN = 20
 
+# For each kind of name, the protocol's kind of completion or of symbol.
+ICONS = {
+    **dict.fromkeys(("condition", "target", "action", "ability", "function"), "Function"),
+    **dict.fromkeys(("constant", "point", "region", "message"), "Constant"),
+    **dict.fromkeys(("tree", "rule base"), "Class"),
+    **dict.fromkeys(("attribute", "stat", "setting"), "Property"),
+    **dict.fromkeys(("unit type", "type"), "Struct"),
+    **dict.fromkeys(("module", "side"), "Module"),
+    **dict.fromkeys(("value", "variable"), "Variable"),
+    "keyword": "Keyword",
+    "rule": "Method",
+    "role": "Field",
+}
 VALUE_DOCS = {
     "me": "The deciding unit.",
     "enemies": "The set of enemies that `me` knows of.",
@@ -41,14 +53,15 @@ class Entry:
     declared_at: Span | None = None
 
 
-def markdown(entry: Entry, files: Sequence[File]) -> str:
+def markdown(entry: Entry) -> str:
     code, doc = entry.code, entry.doc
     if entry.symbol:
         declaration = entry.symbol.declaration
         lines = print_declaration(declaration).rstrip().split("\n")
         code = "\n".join(lines[:MAX_LINES_SHOWN] + ["  ..."] * (len(lines) > MAX_LINES_SHOWN))
-        module = next(f.module for f in files if f.module.source is declaration.span.source)
-        doc = _escaped(comment_on(declaration, module))
+        span = declaration.span
+        first_line = evolve(span, end=span.start + len(span.text.partition("\n")[0]))
+        doc = _escaped(" ".join(map(str.strip, comment_on(first_line))))
     # No text can close a fence that is longer than all its backticks together.
     fence = "`" * (3 + code.count("`"))
     return "\n\n".join(filter(None, [code and f"{fence}war\n{code}\n{fence}", doc]))
@@ -61,20 +74,6 @@ def _escaped(text: str) -> str:
         if index % 2 == 0 or len(parts) % 2 == 0 or "``" in text:
             parts[index] = part.translate({ord(each): f"\\{each}" for each in "\\<[*_#"})
     return "`".join(parts)
-
-
-def comment_on(declaration: syntax.Declaration, module: syntax.Module) -> str:
-    """The comments on the lines straight above it, and the one that ends its first line."""
-    source, comments = module.source, module.comments
-    line, _ = source.position(declaration.span.start)
-    first = last = bisect_left(comments, declaration.span.start, key=lambda each: each.span.start)
-    if last < len(comments) and source.position(comments[last].span.start)[0] == line:
-        last += 1
-    while first > 0 and source.position(comments[first - 1].span.start)[0] == line - 1:
-        if not source.line(line - 1).lstrip().startswith("#"):
-            break
-        first, line = first - 1, line - 1
-    return " ".join(each.text.strip() for each in comments[first:last])
 
 
 def declared(symbol: Symbol) -> Entry:

@@ -3,38 +3,18 @@
 from collections.abc import Callable, Iterator
 
 from lsprotocol import types
-from lsprotocol.types import SymbolKind
 
 from warlang.compiler.check.names import declared_names
 from warlang.grammar import syntax
 from warlang.grammar.source import Span
-
-KINDS = {
-    "constant": SymbolKind.Constant,
-    "unit type": SymbolKind.Struct,
-    "point": SymbolKind.Constant,
-    "region": SymbolKind.Constant,
-    "message": SymbolKind.Event,
-    "condition": SymbolKind.Function,
-    "target": SymbolKind.Function,
-    "action": SymbolKind.Function,
-    "value": SymbolKind.Function,
-    "ability": SymbolKind.Function,
-    "stat": SymbolKind.Property,
-    "variable": SymbolKind.Variable,
-    "tree": SymbolKind.Class,
-    "rule base": SymbolKind.Class,
-    "rule": SymbolKind.Method,
-    "side": SymbolKind.Namespace,
-    "role": SymbolKind.Field,
-}
+from warlang.lsp.entries import ICONS
 
 
 def outline(
     module: syntax.Module, range_of: Callable[[Span], types.Range]
 ) -> Iterator[types.DocumentSymbol]:
     def symbol(label: str, kind: str, whole: Span, name: Span) -> types.DocumentSymbol:
-        shape = KINDS.get(kind, SymbolKind.Object)
+        shape = types.SymbolKind[ICONS.get(kind, "Object")]
         return types.DocumentSymbol(label, shape, range_of(whole), range_of(name), detail=kind)
 
     for node in module.declarations:

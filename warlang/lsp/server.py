@@ -4,7 +4,6 @@ import asyncio
 from pathlib import Path
 
 from lsprotocol import types
-from lsprotocol.types import CompletionItemKind as ItemKind
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
@@ -17,23 +16,13 @@ from warlang.grammar.source import Source, Span
 from warlang.lsp.colours import LEGEND, colours
 from warlang.lsp.cursor import word_at
 from warlang.lsp.document import Document
-from warlang.lsp.entries import Entry, markdown
+from warlang.lsp.entries import ICONS, Entry, markdown
 from warlang.lsp.outline import outline
 from warlang.version import VERSION
 
 # Long enough to read the keystrokes that came during the last check, so only the last is checked.
 SETTLING_SECONDS = 0.01
 START = types.Range(types.Position(0, 0), types.Position(0, 0))
-
-ITEM_KINDS = {
-    **dict.fromkeys(("condition", "target", "action", "ability", "function"), ItemKind.Function),
-    **dict.fromkeys(("constant", "point", "region", "message"), ItemKind.Constant),
-    **dict.fromkeys(("tree", "rule base"), ItemKind.Class),
-    **dict.fromkeys(("attribute", "stat", "setting"), ItemKind.Property),
-    **dict.fromkeys(("unit type", "type"), ItemKind.Struct),
-    "module": ItemKind.Module,
-    "keyword": ItemKind.Keyword,
-}
 
 
 class WarServer(LanguageServer):
@@ -126,8 +115,8 @@ def named_file(node: syntax.Declaration) -> syntax.Text | None:
     return None
 
 
-def markup(entry: Entry, document: Document) -> types.MarkupContent | None:
-    text = markdown(entry, document.checked.files)
+def markup(entry: Entry) -> types.MarkupContent | None:
+    text = markdown(entry)
     return types.MarkupContent(types.MarkupKind.Markdown, text) if text else None
 
 
@@ -163,9 +152,9 @@ def complete(server: WarServer, params: types.CompletionParams) -> list[types.Co
     return [
         types.CompletionItem(
             entry.name,
-            kind=ITEM_KINDS.get(entry.kind, ItemKind.Variable),
+            kind=types.CompletionItemKind[ICONS.get(entry.kind, "Variable")],
             detail=entry.kind,
-            documentation=markup(entry, document),
+            documentation=markup(entry),
             sort_text=f"{rank:06}",
         )
         for rank, entry in enumerate(found)
@@ -175,7 +164,7 @@ def complete(server: WarServer, params: types.CompletionParams) -> list[types.Co
 def hover(server: WarServer, params: types.HoverParams) -> types.Hover | None:
     document = server.document(params.text_document.uri)
     meaning = document.meaning(server.offset(document.source, params.position))
-    contents = meaning and markup(meaning[1], document)
+    contents = meaning and markup(meaning[1])
     return types.Hover(contents, server.range(meaning[0])) if meaning and contents else None
 
 

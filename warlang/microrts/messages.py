@@ -167,7 +167,3 @@ def correct_names(values: list[object], kind: type) -> None:
     for name, part in parts.items():
         within = [record.get(name) for record in records]
         correct_names([x for v in within for x in (v if isinstance(v, list) else [v])], part)
-
-
-def as_json(orders: list[Order]) -> bytes:
-    return msgspec.json.encode(orders)

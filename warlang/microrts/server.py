@@ -9,6 +9,8 @@ from socketserver import StreamRequestHandler, ThreadingTCPServer
 from threading import BoundedSemaphore
 from typing import Any
 
+import msgspec
+
 from warlang.grammar.characters import visible
 from warlang.grammar.problems import WarError
 from warlang.microrts import markup, messages
@@ -52,7 +54,7 @@ class Conversation:
                 line = self.next_line()
                 state = self.take_state(line)
                 orders = self.game(int(player), state).orders(state)
-                return markup.as_xml(orders) if is_xml(line) else messages.as_json(orders)
+                return markup.as_xml(orders) if is_xml(line) else msgspec.json.encode(orders)
             case [b"budget", *_]:
                 pass
             case [b"utt"]:
@@ -145,7 +147,7 @@ class Server(ThreadingTCPServer):
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         # It lets a bot start again at once. On Windows it would let two share one port.
         self.allow_reuse_address = sys.platform != "win32"
-        rehearse(bot)
+        warm_up(bot)
         # One pass of the collector over Numba's objects would take longer than a tick may.
         gc.freeze()
         try:
@@ -160,7 +162,7 @@ class Server(ThreadingTCPServer):
             self.say(f"note: {visible(text)}")
 
 
-def rehearse(bot: Bot) -> None:
+def warm_up(bot: Bot) -> None:
     """Play a tick with an economy and fog, so that no game waits for machine code."""
     stats: dict[str, Any] = dict.fromkeys(messages.UnitType.__struct_fields__, 1)
     stats.update(name="?", is_resource=False, produces=["?"])

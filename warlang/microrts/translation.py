@@ -6,7 +6,7 @@ from attrs import evolve
 
 from warlang.compiler.microrts_map import read_terrain
 from warlang.grammar.problems import WarError
-from warlang.grammar.source import Source, Span
+from warlang.grammar.source import NOWHERE
 from warlang.microrts import messages
 from warlang.microrts.messages import NO_PLAYER, Action, Board, Table, Unit
 from warlang.runtime.worlds.grid.state.layout import DELIVERING, MAKING, STRIKING, WAITING
@@ -128,9 +128,8 @@ def map_of(board: Board) -> tuple[int, int, str]:
 def terrain_of(board: Board) -> Terrain:
     if not all(map_of(board)):
         raise WarError("no state so far has the map's width, height and terrain")
-    nowhere = Span(Source("", ""), 0, 0)
     try:
-        walls = read_terrain(board.terrain, board.width * board.height, nowhere)
+        walls = read_terrain(board.terrain, board.width * board.height, NOWHERE)
     except WarError as error:
         raise WarError(error.problems[0].message) from None
     return Terrain(board.width, board.height, bytes(walls))

@@ -65,16 +65,8 @@ def best_viewpoint(
 def names_places(model: Model, controllers: Iterable[Node]) -> bool:
     """Whether they use a fixed cell, point, region, column or row."""
     used = {node.production for root in controllers for node in prefix_order(root)}
-    pending = [body for number, body in model.bodies.items() if number in used]
-    seen = set(pending)
-    while pending:
-        term = pending.pop()
-        if is_place(term):
-            return True
-        fresh = set(terms.parts(term)) - seen
-        seen |= fresh
-        pending += fresh
-    return False
+    bodies = [body for number, body in model.bodies.items() if number in used]
+    return any(map(is_place, terms.within(bodies)))
 
 
 def is_place(term: Term) -> bool:

@@ -32,6 +32,7 @@ from warlang.runs.saving import (
     scenario_digest,
 )
 from warlang.version import VERSION
+from warlang.views import RENDERERS
 
 FILES = (
     names.CHECKPOINT, names.RESOLVED, names.BEST, names.BRED, names.SCRIPT, names.WINNER,
@@ -45,7 +46,7 @@ class RunOptions:
 
     workers: int | None = None
     progress: Callable[[Progress], object] | None = None
-    report: Callable[[Run], str] | None = None  # makes its page
+    has_page: bool = False
     stop: Event = field(factory=Event)  # set from another thread, it acts as Ctrl-C
 
 
@@ -170,10 +171,9 @@ class Session:
         files[names.HISTORY] = results.history_text(run.history)
         save_result(folder, files, run.summary())
         # The page takes seconds, so neither saving the result nor Ctrl-C waits for it.
-        report = None if run.ending is Ending.INTERRUPTED else self.options.report
-        if report:
+        if self.options.has_page and run.ending is not Ending.INTERRUPTED:
             try:
-                folder.publish({names.REPORT: report(run)}, keep=folder.published())
+                folder.publish({names.REPORT: RENDERERS["page"](run)}, keep=folder.published())
             except KeyboardInterrupt:
                 raise Interrupted(run) from None
         return run

@@ -19,7 +19,6 @@ from warlang.runs.saving import save_result
 from warlang.runs.session import FILES, RunOptions, run_model
 from warlang.sweeps.jobs import Job
 from warlang.version import VERSION
-from warlang.views import RENDERERS
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -74,7 +73,7 @@ def run_together(
 
     waiting = {}
     for job in jobs:
-        arguments = *parcel(job, parent / job.name), job.has_page
+        arguments = *job_as_data(job, parent / job.name), job.has_page
         waiting[client.submit(run_job, *arguments, pure=False)] = job
     for future in as_completed(list(waiting), loop=client.loop):
         job, failure = waiting.pop(future), None
@@ -88,7 +87,7 @@ def run_together(
         yield job, failure
 
 
-def parcel(job: Job, path: Path) -> tuple[str, str, str, dict[str, Any], Files]:
+def job_as_data(job: Job, path: Path) -> tuple[str, str, str, dict[str, Any], Files]:
     """Plain data. A run that has begun takes its checkpoint along."""
     begun = pack(path, (names.CHECKPOINT, names.RUN_RECORD, names.RESOLVED))
     return VERSION, job.model.name, scenario_text(job.model), job.request.to_json(), begun
@@ -106,7 +105,7 @@ def run_job(
         for file, content in begun.items():
             folder.write(file, content)
         destination = Destination(folder.record, folder.path, resume=True)
-        options = RunOptions(workers=1, report=RENDERERS["page"] if has_page else None)
+        options = RunOptions(workers=1, has_page=has_page)
         run_model(model, Request.from_json(request), destination, options)
         return pack(folder.path, [*folder.own_files(), names.CHECKPOINT, folder.record])
 

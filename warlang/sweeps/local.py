@@ -18,7 +18,6 @@ from warlang.runs.session import RunOptions, run_model
 from warlang.runtime.native.interrupts import interrupted_when
 from warlang.runtime.native.threads import available_cores
 from warlang.sweeps.jobs import Job
-from warlang.views import RENDERERS
 
 SAVING_SECONDS = 1.5  # for runs that are stopped; the checkpoint is the first thing they write
 STOP = Event()  # in a worker process: the sweep has ended
@@ -87,8 +86,7 @@ def run_job(job: Job, parent: Path, workers: int) -> str | None:
     destination = Destination(names.RUN_RECORD, parent / job.name, resume=True)
     try:
         if not STOP.is_set():
-            page = RENDERERS["page"] if job.has_page else None
-            options = RunOptions(workers, report=page, stop=STOP)
+            options = RunOptions(workers, has_page=job.has_page, stop=STOP)
             run_model(job.model, job.request, destination, options)
     except WarError as error:
         return str(error)

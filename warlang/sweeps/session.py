@@ -19,6 +19,7 @@ from warlang.sweeps.jobs import MOST_PAGES, Job, jobs_of, with_stored_seeds
 from warlang.sweeps.local import run_locally
 from warlang.sweeps.outcome import Sweep, SweepRun, finished_run
 from warlang.sweeps.settings import Variations, method_of
+from warlang.views import RENDERERS
 
 MOST_FAILURES_LISTED = 5
 
@@ -30,7 +31,7 @@ class SweepOptions:
     workers: int | None = None
     scheduler: str | None = None
     progress: Callable[[SweepRun, int, int], None] | None = None  # the run, those done, and all
-    report: Callable[[Sweep], str] | None = None  # makes its page
+    has_page: bool = False
 
 
 def run_sweep(
@@ -46,7 +47,7 @@ def run_sweep(
         with tempfile.TemporaryDirectory(prefix="warlang-") as scratch:
             destination = Destination(names.SWEEP_RECORD, Path(scratch))
             kept = run_sweep(
-                loaders, request, vary, runs, destination, evolve(options, report=None)
+                loaders, request, vary, runs, destination, evolve(options, has_page=False)
             )
         unkept = [evolve(run, out=None, summary={**run.summary, "out": None}) for run in kept]
         return Sweep(tuple(unkept), kept.seed, None)
@@ -61,7 +62,7 @@ def run_sweep(
                 raise ValueError("it has no runs")
             vary, asked = vary or stored, asked - stored.keys()
             runs = max(runs, int(record["runs"]))  # so that no row of its table is lost
-    jobs = jobs_of(loaders, request, vary, runs, MOST_PAGES if options.report else 0)
+    jobs = jobs_of(loaders, request, vary, runs, MOST_PAGES if options.has_page else 0)
     for job in jobs[: len(jobs) // runs]:
         refuse_ignored_options(job.model, asked)
     settings = [job.name for job in jobs if job.repeat == 1]
@@ -85,8 +86,8 @@ def run_sweep(
         table = as_bytes(sweep.to_csv())
         is_unchanged = folder.read_own(names.TABLE) == table
         folder.publish({names.TABLE: table}, keep=[names.REPORT] * is_unchanged)
-        if options.report:
-            folder.publish({names.REPORT: options.report(sweep)}, keep=[names.TABLE])
+        if options.has_page:
+            folder.publish({names.REPORT: RENDERERS["page"](sweep)}, keep=[names.TABLE])
         return sweep
 
 

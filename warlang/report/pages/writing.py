@@ -32,6 +32,3 @@ def page_of(shown: Recording | Run | Sweep | Learning, is_in_folder: bool = Fals
 
 def write_report(shown: Recording | Run | Sweep | Learning, path: str | PathLike[str]) -> None:
     write_output(path, page_of(shown).html())
-
-
-write_game_report = write_run_report = write_sweep_report = write_learning_report = write_report

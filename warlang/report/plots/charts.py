@@ -2,10 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Callable
-from functools import wraps
 from textwrap import fill
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -15,8 +13,6 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from warlang.grammar.characters import visible
 from warlang.report.pages.template import Plot
-
-Arguments = ParamSpec("Arguments")
 
 WIDTH, HEIGHT, ROW_HEIGHT = 5.0, 3.7, 0.19  # inches
 MOST_POINTS = 400  # of a curve
@@ -48,6 +44,8 @@ STYLE: dict[Any, Any] = {
     "ytick.color": GREY,
     "ytick.labelcolor": INK,
 }
+# A decorator for all that draws. It sets aside the user's own Matplotlib settings meanwhile.
+styled = matplotlib.style.context(["default", STYLE])
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 
@@ -58,21 +56,9 @@ class Chart(Figure):
         return rendered(self, format="png", dpi=NOTEBOOK_DPI)
 
 
-def house_style() -> Any:
-    return matplotlib.style.context(["default", STYLE])
-
-
-def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
-    @wraps(draw)
-    def within_style(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Figure:
-        with house_style():
-            return draw(*arguments, **keywords)
-
-    return within_style
-
-
+@styled
 def rendered(figure: Figure, **options: Any) -> bytes:
-    with house_style(), warnings.catch_warnings():
+    with warnings.catch_warnings():
         # On a page, the browser draws the text with its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(image := io.BytesIO(), **options)
