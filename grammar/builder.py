@@ -54,8 +54,51 @@ def _heading(parts: Parts) -> tuple[Any, syntax.Name, tuple[syntax.Parameter, ..
     return parts[0].text, parts[1], parts[2] or (), parts[3:]
 
 
+def _plain(kind: Any) -> Any:
+    """The method for a rule whose nodes are the fields of a `kind`, in order."""
+    return lambda _, parts: kind(*_nodes(parts), span=_span(parts))
+
+
+def _with_list(kind: Any, after: int) -> Any:
+    """The same, where all the nodes `after` the first so many are one last field."""
+    return lambda _, parts: kind(*_nodes(parts)[:after], _nodes(parts)[after:], span=_span(parts))
+
+
 class Builder:
     """Each method has the name of a rule, or of an alias, of the grammar."""
+
+    attribute = _plain(syntax.Attribute)
+    pair = _plain(syntax.Pair)
+    range = _plain(syntax.Range)
+    conditional = _plain(syntax.Conditional)
+    where = _plain(syntax.Where)
+    use = _plain(syntax.Use)
+    borrow = _plain(syntax.Borrow)
+    world = _plain(syntax.World)
+    let = _plain(syntax.Let)
+    map_size = _plain(syntax.MapSize)
+    map_file = _plain(syntax.MapFile)
+    fog = _plain(syntax.Fog)
+    limit = _plain(syntax.Limit)
+    clash = _plain(syntax.Clash)
+    win = _plain(syntax.Win)
+    point = _plain(syntax.Point)
+    property = _plain(syntax.Property)
+    role = _plain(_Role)
+    loop = _plain(syntax.For)
+    parameter = _plain(syntax.Parameter)
+    inverter = _plain(syntax.Inverter)
+    measure = _plain(syntax.Measure)
+
+    choices = _with_list(syntax.Choices, after=0)
+    messages = _with_list(syntax.Messages, after=0)
+    effects = _with_list(syntax.Effects, after=0)
+    unit = _with_list(syntax.Unit, after=1)
+    side = _with_list(syntax.Side, after=1)
+    repeat = _with_list(syntax.Repeat, after=1)
+    until = _with_list(syntax.Until, after=1)
+    method = _with_list(syntax.Method, after=1)
+    learn = _with_list(syntax.Learn, after=1)
 
     # Expressions
 
@@ -82,17 +125,8 @@ class Builder:
     def group(self, parts: Parts) -> syntax.Expr:
         return evolve(parts[1], span=_span(parts))
 
-    def attribute(self, parts: Parts) -> syntax.Attribute:
-        return syntax.Attribute(parts[0], parts[2], span=_span(parts))
-
     def call(self, parts: Parts) -> syntax.Call:
         return syntax.Call(self.name(parts), _nodes(parts), span=_span(parts))
-
-    def pair(self, parts: Parts) -> syntax.Pair:
-        return syntax.Pair(parts[1], parts[3], span=_span(parts))
-
-    def choices(self, parts: Parts) -> syntax.Choices:
-        return syntax.Choices(_nodes(parts), span=_span(parts))
 
     def unary(self, parts: Parts) -> syntax.Unary | syntax.In:
         operator, operand = parts
@@ -104,9 +138,6 @@ class Builder:
     def binary(self, parts: Parts) -> syntax.Binary:
         return syntax.Binary(parts[1].text, parts[0], parts[2], span=_span(parts))
 
-    def range(self, parts: Parts) -> syntax.Range:
-        return syntax.Range(*_nodes(parts), span=_span(parts))
-
     def is_test(self, parts: Parts) -> syntax.Is:
         subject = None if type(parts[0]) is Token else parts[0]
         return syntax.Is(subject, parts[-1], _has(parts, "not"), span=_span(parts))
@@ -115,40 +146,10 @@ class Builder:
         subject = None if type(parts[0]) is Token else parts[0]
         return syntax.In(subject, parts[-1], _has(parts, "not"), span=_span(parts))
 
-    def conditional(self, parts: Parts) -> syntax.Conditional:
-        return syntax.Conditional(*_nodes(parts), span=_span(parts))
-
-    def where(self, parts: Parts) -> syntax.Where:
-        return syntax.Where(parts[0], parts[2], span=_span(parts))
-
     # Scenarios
-
-    def use(self, parts: Parts) -> syntax.Use:
-        return syntax.Use(parts[1], span=_span(parts))
-
-    def borrow(self, parts: Parts) -> syntax.Borrow:
-        return syntax.Borrow(*_nodes(parts), span=_span(parts))
-
-    def world(self, parts: Parts) -> syntax.World:
-        return syntax.World(parts[1], span=_span(parts))
-
-    def let(self, parts: Parts) -> syntax.Let:
-        return syntax.Let(parts[1], parts[3], _after(parts, "in"), span=_span(parts))
 
     def map_picture(self, parts: Parts) -> syntax.MapPicture:
         return read_picture(parts[1].span, _span(parts))
-
-    def map_size(self, parts: Parts) -> syntax.MapSize:
-        return syntax.MapSize(parts[1], parts[3], span=_span(parts))
-
-    def map_file(self, parts: Parts) -> syntax.MapFile:
-        return syntax.MapFile(parts[1], span=_span(parts))
-
-    def unit(self, parts: Parts) -> syntax.Unit:
-        return syntax.Unit(parts[1], _nodes(parts[2:]), span=_span(parts))
-
-    def side(self, parts: Parts) -> syntax.Side:
-        return syntax.Side(parts[1], _nodes(parts[2:]), span=_span(parts))
 
     def resources(self, parts: Parts) -> syntax.Resources:
         if role := next((line.role for line in _nodes(parts) if line.role), None):
@@ -157,32 +158,8 @@ class Builder:
             )
         return syntax.Resources(_nodes(parts), span=_span(parts))
 
-    def fog(self, parts: Parts) -> syntax.Fog:
-        return syntax.Fog(span=_span(parts))
-
-    def limit(self, parts: Parts) -> syntax.Limit:
-        return syntax.Limit(parts[1], span=_span(parts))
-
-    def clash(self, parts: Parts) -> syntax.Clash:
-        return syntax.Clash(parts[1], span=_span(parts))
-
-    def win(self, parts: Parts) -> syntax.Win:
-        return syntax.Win(*_nodes(parts), span=_span(parts))
-
-    def point(self, parts: Parts) -> syntax.Point:
-        return syntax.Point(parts[1], parts[3], span=_span(parts))
-
     def region(self, parts: Parts) -> syntax.Region:
         return syntax.Region(parts[1], _letters(parts[3]), span=_span(parts))
-
-    def messages(self, parts: Parts) -> syntax.Messages:
-        return syntax.Messages(_nodes(parts), span=_span(parts))
-
-    def property(self, parts: Parts) -> syntax.Property:
-        return syntax.Property(parts[0], parts[1], span=_span(parts))
-
-    def role(self, parts: Parts) -> _Role:
-        return _Role(parts[1], span=_span(parts))
 
     def place(self, parts: Parts) -> syntax.Place:
         _, count, type_name, how, where, *rest = parts
@@ -219,20 +196,11 @@ class Builder:
     def assignment(self, parts: Parts) -> syntax.Assignment:
         return syntax.Assignment(parts[0], parts[1].text, parts[2], span=_span(parts))
 
-    def effects(self, parts: Parts) -> syntax.Effects:
-        return syntax.Effects(_nodes(parts), span=_span(parts))
-
     def branching(self, parts: Parts) -> syntax.If:
         condition, *bodies = _nodes(parts)
         return syntax.If(condition, *map(_as_effects, bodies), span=_span(parts))
 
-    def loop(self, parts: Parts) -> syntax.For:
-        return syntax.For(*_nodes(parts), span=_span(parts))
-
     # Primitives and controllers
-
-    def parameter(self, parts: Parts) -> syntax.Parameter:
-        return syntax.Parameter(parts[0], parts[2], span=_span(parts))
 
     def parameters(self, parts: Parts) -> tuple[syntax.Parameter, ...]:
         return _nodes(parts)
@@ -261,12 +229,6 @@ class Builder:
     def composite(self, parts: Parts) -> syntax.Composite:
         return syntax.Composite(parts[0].text, _nodes(parts), span=_span(parts))
 
-    def repeat(self, parts: Parts) -> syntax.Repeat:
-        return syntax.Repeat(parts[1], _nodes(parts[2:]), span=_span(parts))
-
-    def until(self, parts: Parts) -> syntax.Until:
-        return syntax.Until(parts[1], _nodes(parts[2:]), span=_span(parts))
-
     def leaf(self, parts: Parts) -> syntax.Branch:
         """A leading `not` is a node of the tree, so it can invert an action too."""
         node, spans = parts[0], []
@@ -276,9 +238,6 @@ class Builder:
         for span in reversed(spans):
             node = syntax.Inverter(node, span=span)
         return node
-
-    def inverter(self, parts: Parts) -> syntax.Inverter:
-        return syntax.Inverter(parts[1], span=_span(parts))
 
     def rule(self, parts: Parts) -> syntax.Rule:
         then = next(index for index, part in enumerate(parts) if _has([part], "then"))
@@ -310,15 +269,6 @@ class Builder:
 
     def keyword_property(self, parts: Parts) -> syntax.Property:
         return syntax.Property(self.name(parts), parts[1], span=_span(parts))
-
-    def measure(self, parts: Parts) -> syntax.Measure:
-        return syntax.Measure(*_nodes(parts), span=_span(parts))
-
-    def method(self, parts: Parts) -> syntax.Method:
-        return syntax.Method(parts[1], _nodes(parts[2:]), span=_span(parts))
-
-    def learn(self, parts: Parts) -> syntax.Learn:
-        return syntax.Learn(parts[1], _nodes(parts[2:]), span=_span(parts))
 
 
 def _as_effects(body: syntax.Effects | syntax.Effect) -> syntax.Effects:

@@ -126,19 +126,6 @@ class Evaluator:
             takes_notes=trace,
         )
 
-    def record(
-        self,
-        genome: np.ndarray,
-        seed: int,
-        lineup: int = 0,
-        most: int | None = None,
-        *,
-        variation: Variation = EXACT,
-    ) -> np.ndarray:
-        """The EVENTs of one game, or only the first `most`."""
-        matches = every_match([lineup], 1, [seed], variation).ravel()
-        return self.record_match(Genomes.of([genome]), matches, most)[0]
-
     def record_match(
         self, teams: Genomes, match: np.ndarray, most: int | None
     ) -> tuple[np.ndarray, Played | None]:

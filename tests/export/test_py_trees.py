@@ -11,7 +11,9 @@ import warlang
 from warlang.export import to_btcpp
 from warlang.games import lineups
 from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.program.controller import Kind
+from warlang.runtime.program.genome import Genomes
 from warlang.runtime.worlds.game import DECISION
 
 py_trees = pytest.importorskip("py_trees")
@@ -89,7 +91,9 @@ def random_trees(heading):
 def our_decisions(evaluator, tree, seed):
     """For each decision, its visits as (leaf, outcome), and whether it gave an order."""
     decisions, visits = [], []
-    for event in evaluator.record(tree.candidate, seed).tolist():
+    for event in evaluator.record_match(
+        Genomes.of([tree.candidate]), every_match([0], 1, [seed]).ravel(), None
+    )[0].tolist():
         _, kind, _, values = event
         if kind == VISIT:
             visits.append((int(values[0]), bool(values[1])))

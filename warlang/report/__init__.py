@@ -3,3 +3,11 @@
 from warlang.report.pages.writing import write_report
 
 write_game_report = write_run_report = write_sweep_report = write_learning_report = write_report
+
+__all__ = [
+    "write_game_report",
+    "write_learning_report",
+    "write_report",
+    "write_run_report",
+    "write_sweep_report",
+]

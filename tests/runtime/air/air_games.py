@@ -2,6 +2,7 @@
 
 from warlang.compiler.frontend import model_from_text
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
+from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.worlds.air.events import VALUES, Event
 
 PRIMITIVES = """
@@ -78,7 +79,9 @@ class Flight:
 
     def __init__(self, *arguments, seed=1, **options):
         self.evaluator = evaluator_of(scenario_text(*arguments, **options))
-        self.events = self.evaluator.record(NOBODY[0], seed)
+        self.events = self.evaluator.record_match(
+            NOBODY, every_match([0], 1, [seed]).ravel(), None
+        )[0]
         outcome = self.evaluator.play(NOBODY, [seed]).outcomes[0, 0, 0]
         self.ticks, self.winner = int(outcome["ticks"]), int(outcome["winner"])
 

@@ -7,6 +7,7 @@ from hosting import peer_script
 
 from warlang.compiler.frontend import model_from_text
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
+from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.worlds.grid.events import Event
 
 HERE = Path(__file__).parent
@@ -39,7 +40,7 @@ def ending(evaluator, seed=0):
 
 def events_of(evaluator, seed=0):
     """Each of the grid's own events, as (time, kind, unit, four whole values)."""
-    events = evaluator.record(NOBODY[0], seed)
+    events = evaluator.record_match(NOBODY, every_match([0], 1, [seed]).ravel(), None)[0]
     events = events[events["kind"] > 0]
     values = events["values"][:, :4].astype(int).tolist()
     kinds = map(Event, events["kind"].tolist())

@@ -15,6 +15,7 @@ from warlang.evolution.breeding.breeder import Breeder
 from warlang.grammar.formatter import format_source
 from warlang.grammar.source import Source
 from warlang.runtime.evaluation.evaluator import NOBODY, Evaluator
+from warlang.runtime.evaluation.matches import every_match
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode
 from warlang.runtime.worlds.grid.events import Event
@@ -57,7 +58,11 @@ def test_effects_touch_only_whom_they_name_and_keep_within_bounds(number):
     for text in scenarios(number):
         model = model_from_text(text)
         placed, types, cause = model.setup.placements, model.setup.types, None
-        events = evaluator_of(model).record(NOBODY[0], number).tolist()
+        events = (
+            evaluator_of(model)
+            .record_match(NOBODY, every_match([0], 1, [number]).ravel(), None)[0]
+            .tolist()
+        )
         for time, kind, who, values in events:
             seen[kind] += 1
             if kind == Event.ABILITY:
