@@ -28,13 +28,13 @@ def read_source(path: Path, name: str | None = None) -> Source:
         before = len(_normalize(data[: error.start].decode("utf-8")))
         source = Source(name, _normalize(data.decode("utf-8", "replace")))
         span = Span(source, before, before + 1)
-        if path.suffix.lower() not in ("", ".war", ".xml", ".json", ".txt"):
-            hint = "a scenario is a `.war` file, and a map from MicroRTS an `.xml` file"
+        if path.suffix.lower() not in ("", ".war", ".xml", ".json", ".txt", ".tmx", ".tmj"):
+            hint = "a scenario is a `.war` file; `warc import` reads .xml, .tmx, .tmj and .png"
             raise _error(name, f"a `{path.suffix}` file cannot be read here", hint) from None
         raise WarError([Problem(span, "the file is not UTF-8 text", "save it as UTF-8")]) from None
     if not source.text.strip():
         hint = "`warc new plain` writes an example to start from"
-        raise _error(name, "the file is empty", None if path.suffix == ".xml" else hint)
+        raise _error(name, "the file is empty", hint if path.suffix in ("", ".war") else None)
     return source
 
 

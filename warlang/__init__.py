@@ -8,6 +8,7 @@ from warlang.views import RENDERERS
 
 if TYPE_CHECKING:
     from warlang.api.bases import combine, weaken
+    from warlang.api.importer import import_map
     from warlang.api.scenario import Scenario, load, loads
     from warlang.api.sweeping import sweep
     from warlang.games.controllers import Controller
@@ -30,6 +31,7 @@ _HOMES = {
     "Tournament": "games.tournament",
     "WarError": "grammar.problems",
     "combine": "api.bases",
+    "import_map": "api.importer",
     "load": "api.scenario",
     "loads": "api.scenario",
     "replay": "microrts.replays",
@@ -38,7 +40,8 @@ _HOMES = {
 }
 __all__ = [
     "Controller", "Learning", "Replay", "Result", "Results", "Run", "Scenario", "Tournament",
-    "WarError", "__version__", "combine", "load", "loads", "replay", "sweep", "weaken",
+    "WarError", "__version__", "combine", "import_map", "load", "loads", "replay", "sweep",
+    "weaken",
 ]  # fmt: skip
 
 RENDERERS.update(

@@ -162,7 +162,10 @@ class NoSuchFile(Error):
 
 class NotAMapFile(Error):
     message = "this is not a map in MicroRTS's XML, which is the only kind of file that `map` reads"
-    hint = 'draw the map between two `"""`, in rows of `.` for open ground and `#` for wall'
+    hint = (
+        "`warc import FILE` prints a picture or a Tiled map as a `map` to paste here. Or draw it "
+        'between two `"""`, in rows of `.` for open ground and `#` for wall'
+    )
 
 
 class TooManyFiles(Error):

@@ -188,7 +188,7 @@ def test_an_argument_measures_from_me_even_when_it_is_used_in_a_query():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ('map "m.png"', "not a map in MicroRTS's XML"),
+        ('map "m.png"', "`warc import FILE` prints a picture"),
         ('map "m.txt"', "not a map in MicroRTS's XML"),
         ('use "m.png"', "a `.png` file cannot be read here"),
     ],

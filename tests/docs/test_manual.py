@@ -52,7 +52,7 @@ def test_examples_work(page, tmp_path, monkeypatch, capsys):
             Path(f"{name}.war").write_text(example, "utf-8")
     names = {}
     for language, body in BLOCK.findall(text):
-        saved = re.match(r"(?:#|<!--) (\w+\.(?:war|xml))\b", body)
+        saved = re.match(r"(?:#|<!--) (\w+\.(?:war|xml|tmx))\b", body)
         if saved:
             Path(saved[1]).write_text(body, "utf-8")
         if language == "war":

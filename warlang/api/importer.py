@@ -1,7 +1,8 @@
-"""Turns a MicroRTS map into a scenario."""
+"""Turns a MicroRTS map into a scenario, and a Tiled map or a picture into the start of one."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from os import PathLike
 from pathlib import Path
 
 from attrs import frozen
@@ -20,6 +21,7 @@ from warlang.runtime.worlds.setup import UnitType
 
 SIDES = ("blue", "red")
 TABLES = (1, 2, 3)
+PICTURE, TILED = ".png", (".tmx", ".tmj", ".json")
 # The ticks that the MicroRTS competition allows, for maps up to each width.
 LIMITS = {9: 3000, 16: 4000, 24: 5000, 32: 6000, 64: 8000}
 LONGEST_LIMIT = 12_000
@@ -40,6 +42,14 @@ evolve tree for blue {
 class Imported:
     text: str
     changes: tuple[str, ...]  # where the scenario differs from the map
+    places: tuple[Mapping[str, object], ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+    def rows(self) -> list[dict[str, object]]:
+        """One for each terrain, region and point."""
+        return [dict(each) for each in self.places]
 
 
 @frozen
@@ -67,8 +77,38 @@ def self_play() -> str:
     return block.span.text
 
 
-def import_map(path: Path, table: int | OwnTable = 1, fog: bool = False) -> Imported:
-    """Raises `WarError` if the map cannot be played."""
+def import_map(
+    path: str | PathLike[str], table: int | OwnTable = 1, fog: bool = False, cell: int | None = None
+) -> Imported:
+    """`cell` is the pixels across a cell of a picture. Raises `WarError` for an unusable map."""
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if cell is not None and (suffix != PICTURE or not isinstance(cell, int) or cell < 1):
+        raise WarError("`cell` is only for a picture, and is a whole number of pixels from 1")
+    if suffix not in (PICTURE, *TILED):
+        return from_microrts(path, table, fog)
+    if table != 1 or fog:
+        raise WarError("`table` and `fog` are only for a MicroRTS map")
+    return from_drawing(path, cell)
+
+
+def from_drawing(path: Path, cell: int | None) -> Imported:
+    # These load NumPy, SciPy and Pillow, which a MicroRTS map does not need.
+    from warlang.maps import picture, sketch, tiled, writing
+
+    try:
+        is_picture = path.suffix.lower() == PICTURE
+        found = picture.read_picture(path, cell) if is_picture else tiled.read_tiled(path)
+        written = writing.Writer(found, path.name)
+    except sketch.Unsuitable as error:
+        raise WarError([Problem(Span(Source(str(path), ""), 0, 0), *error.args)]) from None
+    except OSError as error:
+        raise WarError(f"{path}: {error.strerror}") from None
+    text = format_source(Source(path.name, "\n".join(written.lines)))
+    return Imported(text, tuple(written.notes), tuple(written.rows))
+
+
+def from_microrts(path: Path, table: int | OwnTable, fog: bool) -> Imported:
     own = OwnTable((), standard_types(table)) if isinstance(table, int) else table
     types, names = own.types, list(dict.fromkeys([*own.types, *own.resources]))
     source = read_map(path, names, own.resources)

@@ -53,7 +53,9 @@ COMMANDS = {
     ),
     "fmt": Command("fmt", "format files in place", ("fmt urban.war", "fmt --check *.war")),
     "import": Command(
-        "importing", "print a MicroRTS map as a scenario", ("import melee.xml --out melee.war",)
+        "importing",
+        "print a MicroRTS map, a Tiled map or a picture as .war text",
+        ("import melee.xml --out melee.war", "import town.tmx", "import sketch.png --cell 8"),
     ),
     "replay": Command(
         "replay",

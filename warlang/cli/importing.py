@@ -19,15 +19,16 @@ def table_of(text: str) -> int | OwnTable:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_file(parser, what="a MicroRTS map, as XML")
+    options.add_file(parser, what="a map: MicroRTS's .xml, Tiled's .tmx or .tmj, or a .png")
     help = "MicroRTS's unit table: 1, 2, 3, or a file of JSON or XML (default: 1)"
     parser.add_argument("--table", type=table_of, default=1, help=help)
     parser.add_argument("--fog", action="store_true", help="let each side see only what is near")
+    options.add_count(parser, "--cell", 4_096, "the pixels across a cell of a picture")
     options.add_out(parser)
 
 
 def run(arguments: Namespace) -> int:
-    imported = import_map(Path(arguments.file), arguments.table, arguments.fog)
+    imported = import_map(Path(arguments.file), arguments.table, arguments.fog, arguments.cell)
     for change in imported.changes:
         note(f"note: {change}")
     deliver(imported.text, arguments.out)

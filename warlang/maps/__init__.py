@@ -1,0 +1,1 @@
+"""Maps that other programs drew, as `.war` text."""
