@@ -75,7 +75,7 @@ def test_held_out_games_differ_from_training_ones_but_not_by_workers(escort):
     training = escort.play_games(40, seed=3, training=True)
     assert held_out == escort.play_games(40, seed=3, workers=2)
     assert held_out != training
-    assert training[0] == escort.play(seed=3)
+    assert training[0] == escort.play(seed=training[0].seed)
     assert held_out.wins == sum(each.winner == "blue" for each in held_out)
     assert held_out.win_interval[0] < held_out.win_ratio < held_out.win_interval[1]
 

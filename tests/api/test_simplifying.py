@@ -102,6 +102,7 @@ win red when elapsed > 1300 ticks and any(red where in Corner)
 evolve reactive tree for blue {{ from InCorner, Hit, Stay
   start Careful
   fitness won(blue)
+  drift 0  # A slower walk would not reach the corner in time.
 }}
 """
 

@@ -50,7 +50,7 @@ def test_either_side_may_be_a_genome_in_a_lineup_added_later(example):
     teams = Genomes.of([scenario.trees[name].candidate for name in ("Rush", "Doze")])
     lineup = evaluator.add(both)
     assert lineup == evaluator.add(both) == 1
-    matches = [(lineup, side, team, 1 - team, 0, 0) for side in (0, 1) for team in (0, 1)]
+    matches = [(lineup, side, team, 1 - team, 0, 0, 0, 0) for side in (0, 1) for team in (0, 1)]
     outcomes = evaluator.play_matches(teams, np.array(matches, MATCH)).outcomes
     assert outcomes["winner"].tolist() == [0, 1, 1, 0]
 

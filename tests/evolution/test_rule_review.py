@@ -123,8 +123,10 @@ def test_every_result_is_tidy_and_its_table_is_of_the_held_out_games(seed, resul
         rules = [rule for rule in base.children if rule.production == Kind.RULE]
         assert not any(meanings.are_alike(*pair) for pair in combinations(rules, 2))
         assert all(meanings.of(r).can_fire and tidied_rule(meanings, r) == r for r in rules)
-    always = [row.win_ratio for row in run.rules.rows if row.fired == 1]
-    assert always and always == pytest.approx([run.test.win_ratio] * len(always))
+    # Games in which a rule did not fire can move its win ratio only by their share.
+    busiest = max(run.rules.rows, key=lambda row: row.fired or 0)
+    assert busiest.fired > 0.5
+    assert abs(busiest.win_ratio - run.test.win_ratio) <= 1 - busiest.fired + 1e-9
     assert (run.script is None) == (result == "bred")
     assert warlang.loads(run.source).controller("EvolvedFront") == run.controllers["front"]
 

@@ -226,7 +226,7 @@ def test_more_of_a_side_s_own_hit_points_is_always_better(duel):
 
 
 def test_a_league_marks_the_result_and_keeps_its_names_in_view(visit, duel):
-    page = visit(duel.out / "report.html", 360, 640)
+    page = visit(duel.out / "report.html", 200, 640)  # too narrow for any league
     (marked,) = [name for name, *_ in page.rows("[data-name=league]") if "★" in name]
     assert duel.league.names[duel.league.result] in marked
     assert "a challenger led" in page.inner_text("[data-name=league] .remark")

@@ -50,7 +50,7 @@ def test_stepping_and_copying_end_as_play_does(games):
         while not is_over and first.game["time"] < outcome["ticks"] // 2:
             is_over = first.play_tick()
         # The second is somewhere else in its own game when it takes the copy.
-        second.reset(seed, 0)
+        second.reset(seed, Variation())
         second.play_tick()
         second.arena.load(first.arena.save())
         for game in (first, second):
