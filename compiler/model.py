@@ -1,12 +1,12 @@
 """A scenario that has passed the checker. Building one imports neither Numba nor NumPy."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from warlang.compiler.methods import OptionValue
 from warlang.compiler.productions import Production
-from warlang.compiler.terms import Term
+from warlang.compiler.terms import Term, changes_to, watches
 from warlang.grammar import syntax
 from warlang.grammar.problems import Problem
 from warlang.runtime.evaluation.lineup import Code, Lineup, Scripting, Variation
@@ -19,6 +19,12 @@ DEFAULT_DRIFT = 0.1
 def usual_drift(stated: float | None, jitter: int) -> float:
     """Games without jitter are exact, unless a drift is stated."""
     return DEFAULT_DRIFT * (jitter > 0) if stated is None else stated
+
+
+def watching(setup: Setup, scores: Iterable[Term]) -> Setup:
+    """With the referee called whenever anything changes that the scores follow through a game."""
+    found = watches(scores)
+    return evolve(setup, has_watches=bool(found), win_changes=setup.win_changes | changes_to(found))
 
 
 @frozen
@@ -103,6 +109,9 @@ class Model:
     standalone: syntax.Module = field(repr=False)
     names: frozenset[str] = field(repr=False)  # all that are declared
     warnings: tuple[Problem, ...] = field(default=(), repr=False)
+    # What the referee's code was written from. The scores are by their places.
+    win_conditions: tuple[Term, ...] = field(default=(), repr=False)
+    scores: Mapping[int, Term] = field(factory=dict, repr=False)
 
     @property
     def learner(self) -> int | None:

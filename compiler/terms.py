@@ -16,6 +16,8 @@ from warlang.runtime.worlds.types import PLAIN, Sort, Type
 from warlang.runtime.worlds.vocabulary import Change
 
 OPERATOR_CHANGES = {"elapsed": Change.CLOCK, "in": Change.STEP}
+# Each is about its one operand over the whole game.
+WATCHING = ("ever", "first_time", "mean", "peak")
 FOLDS: dict[str, Callable[..., Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -225,6 +227,10 @@ def within(roots: Iterable[Term]) -> Iterator[Term]:
         fresh = [part for part in parts(term) if part not in seen]
         seen.update(fresh)
         pending += fresh
+
+
+def watches(roots: Iterable[Term]) -> list[Operation]:
+    return [t for t in within(roots) if isinstance(t, Operation) and t.operator in WATCHING]
 
 
 def reads(roots: Iterable[Term]) -> frozenset[str]:

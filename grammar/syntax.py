@@ -263,7 +263,7 @@ class Measure(Syntax):
 
     name: Name
     value: Expr
-    bounds: Range
+    bounds: Range | None = None  # a condition needs none
 
 
 @frozen

@@ -44,14 +44,14 @@ from warlang.compiler.check.world.stats import check_stats
 from warlang.compiler.check.world.unit_types import Types, check_types
 from warlang.compiler.codegen import modules
 from warlang.compiler.limits import MAX_EFFORT, MAX_PRIMITIVES
-from warlang.compiler.model import Model, Overrides
+from warlang.compiler.model import Model, Overrides, watching
 from warlang.compiler.statements import Effect
 from warlang.compiler.terms import Routine, Term, changes_to, draws
 from warlang.grammar import syntax
 from warlang.grammar.source import Source, Span
 from warlang.runtime.evaluation.lineup import Code
 from warlang.runtime.program.controller import Kind
-from warlang.runtime.worlds.scores import REWARD
+from warlang.runtime.worlds.scores import MAX_OWN_WATCHES, REWARD
 from warlang.runtime.worlds.setup import MAX_MESSAGES, NEUTRAL, STRIKE_EFFECT, Clash, Setup
 from warlang.runtime.worlds.vocabulary import Action
 
@@ -131,7 +131,7 @@ def check_linked(
     model = Model(
         name=source.name,
         setup=evolve(
-            setup,
+            watching(setup, scores.values()),
             is_random=setup.is_random or any(map(draws, used)),
             has_own_strike=STRIKE_EFFECT in effects,
         ),
@@ -145,6 +145,8 @@ def check_linked(
         code=code,
         standalone=standalone(linked, board.terrain, new_values, block),
         names=frozenset(names.symbols),
+        win_conditions=referee.conditions,
+        scores=scores,
     )
     for name in unused(linked, names, model, source):
         scope.error(name, errors.Unused(names.symbols[name.text].kind, name.text))
@@ -252,6 +254,9 @@ def code_of(
     elif modules.effort(referee.count("\n")) > MAX_EFFORT:
         at = longest(scope, SCORED_PARTS)
         scope.error(at, errors.TooMuchCode("the `win` lines and the scores"))
+    elif len(writer.watch_slots) > MAX_OWN_WATCHES:
+        error = errors.TooMany(MAX_OWN_WATCHES, "uses of `ever`, `first_time`, `mean` and `peak`")
+        scope.error(longest(scope, syntax.Evolve), error)
     elif writer.routine_effort > MAX_EFFORT:
         scope.error(longest(scope, syntax.Primitive), errors.TooMuchCode("the values in use"))
     else:

@@ -403,6 +403,25 @@ class NeedsReferee(Error):
     hint = "a deciding unit sees `me`, `allies` and `enemies`"
 
 
+class NeedsWholeGame(Error):
+    what: str
+    message = "`{what}` is about a whole game, so it is only for `fitness` and `measure`"
+    hint = "`win ... for` waits until a condition has lasted, and a `var` remembers for a unit"
+
+
+class NoBounds(Error):
+    name: str
+    message = "the measure `{name}` is a number, so it needs a range"
+    hint = "for example: `measure survivors = count(blue) in 0..4`"
+
+
+class Unwatchable(Error):
+    what: str
+    part: str
+    message = "`{what}` follows one value through the game, so that cannot depend on {part}"
+    hint = "put `{what}` outermost, as in `ever(any(... where ...))`"
+
+
 class Secret(Error):
     attribute: str
     message = "an enemy's `{attribute}` cannot be sensed"

@@ -105,6 +105,7 @@ class Emitter:
     score_numbers: list[float] | None = None  # if given, it collects constants in place of the code
     may_branch: bool = True  # round a costly part that is not always needed
     is_in_routine: bool = False
+    watch_slots: dict[Term, int] = field(factory=dict)  # by the term that is watched
     blocks: list[Block] = field(factory=lambda: [Block()])
     numbers: Iterator[int] = field(factory=count)
     candidates: dict[Term, frozenset[Candidate]] = field(factory=dict)
@@ -250,6 +251,11 @@ class Emitter:
             return Value("me")
         if name == "elapsed":
             return Value(self.assign(world.clock_code.format(mark="float(state['time'])")))
+        if name in terms.WATCHING:
+            slot = self.watch_slots.setdefault(term.operands[0], len(self.watch_slots))
+            kept = Value(self.assign(f"watches.{name}(state, {slot})"))
+            is_number = isinstance(term.operands[0].type, Number)
+            return needing(kept, f"{kept.code} == {kept.code}") if is_number else kept
         if name in COMPARISONS and sum(map(is_clock, term.operands)) == 1:
             return self.clock_test(term)
         if name == "if":

@@ -6,22 +6,24 @@ Their text holds only numbers and names of our own, so a `.war` file cannot put 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from attrs import define, field
 
 from warlang.compiler.codegen.effects import write_effect
 from warlang.compiler.codegen.emitter import INDENT, TEMPLATES, Emitter, Value, all_of, cast
 from warlang.compiler.statements import Effect
-from warlang.compiler.terms import Request, Routine, Term, draws, parts, within
+from warlang.compiler.terms import Request, Routine, Term, draws, parts, watches, within
 from warlang.runtime.native.generated import name_of
 from warlang.runtime.program.controller import Kind
-from warlang.runtime.worlds.types import UNIT_SORTS, Number
+from warlang.runtime.worlds.types import UNIT_SORTS, Number, Sort
 from warlang.runtime.worlds.vocabulary import Vocabulary
 from warlang.storage.cache import key_of
 
 HEADER = """\
 import numpy as np
 
+from warlang.runtime.worlds import watches
 from warlang.runtime.worlds.{world} import senses
 from warlang.runtime.program.interpreter import interpret
 from warlang.runtime.program.interpreter import request
@@ -91,6 +93,7 @@ class Writer:
     functions: dict[Routine, tuple[str, bool]] = field(factory=dict)
     routine_modules: list[str] = field(factory=list)  # each after those that it calls
     routine_effort: int = 0
+    watch_slots: dict[Term, int] = field(factory=dict)
 
     def module(self, lines: list[str]) -> str:
         body = "\n".join(lines)
@@ -98,12 +101,15 @@ class Writer:
         table = f"POINTS = np.array({list(self.points) or [(0.0, 0.0)]})\n" * ("POINTS[" in body)
         return f"{HEADER.format(world=self.world.name)}{imports}\n{table}\n{body}\n"
 
+    def emitter(self, **options: Any) -> Emitter:
+        return Emitter(self.world, self.function_of, watch_slots=self.watch_slots, **options)
+
     def concise(self, write: Callable[[Emitter], list[str]], largest_side: int = 0) -> list[str]:
-        lines = write(Emitter(self.world, self.function_of, largest_side))
+        lines = write(self.emitter(largest_side=largest_side))
         if len(lines) <= LINES_PER_FUNCTION:
             return lines
         # Each branch repeats what it shares with the others, which can multiply the code.
-        straight = write(Emitter(self.world, self.function_of, largest_side, may_branch=False))
+        straight = write(self.emitter(largest_side=largest_side, may_branch=False))
         return straight if 2 * len(straight) < len(lines) else lines
 
     def function_of(self, routine: Routine) -> tuple[str, bool]:
@@ -134,7 +140,7 @@ class Writer:
             and isinstance(body.type, Number)
             and (not types or (len(types) == 1 and types[0] in UNIT_SORTS))
             and not draws(body)
-            and Emitter(self.world, self.function_of).is_costly(body)
+            and self.emitter().is_costly(body)
         )
 
     def answers(self, bodies: Mapping[int, Term], budget: int) -> tuple[dict[int, list[str]], int]:
@@ -193,15 +199,34 @@ class Writer:
             answer = self.concise(partial(statements, condition))
             cases += [f"if question == {line}:", *indented(answer)]
         numbers: list[float] = []
-        emitter = Emitter(self.world, self.function_of, score_numbers=numbers)
+        emitter = self.emitter(score_numbers=numbers)
         for place, term in sorted(scores.items()):
             value = emitter.value(term)
             known = f" if {all_of(value.needs)} else 0.0" if value.needs else ""
             emitter.write(f"state['scores'][{place}] = {value.code} + 0.0{known}")
+        if watching := self.watching(scores.values(), numbers):
+            cases = ["if question == 0:", *indented(watching), *cases, "if question == 0: return 0"]
         body = [*cases, *emitter.blocks[0].lines, "return 0"]
         # Routines are passed a `me`, but none that the referee may call reads it.
         lines = function(CALLBACK, "referee(state, question, me, _b)", body)
         return self.module(lines), tuple(numbers)
+
+    def watching(self, scores: Iterable[Term], numbers: list[float]) -> list[str]:
+        """The statements that follow what the scores, which are written already, are about."""
+        averaged = {each.operands[0] for each in watches(scores) if each.operator == "mean"}
+        emitter, slots = self.emitter(score_numbers=numbers), self.watch_slots
+        if slots:
+            emitter.write(f"if state['time'] == 0: watches.begin(state, {len(slots)})")
+        for term, slot in slots.items():
+            observe = f"watches.observe(state, {slot}, {{}}, {term in averaged})"
+            if term.type is Sort.BOOL:
+                with emitter.block(f"if not watches.ever(state, {slot}):"):
+                    emitter.write(f"if {emitter.value(term).code}: {observe.format(1.0)}")
+            else:
+                value = emitter.value(term)
+                known = f" if {all_of(value.needs)} else {ABSENT}" if value.needs else ""
+                emitter.write(observe.format(f"float({value.code}){known}"))
+        return emitter.blocks[0].lines
 
     def effects_module(self, effects: Mapping[int, Effect], budget: int) -> str | None:
         """It has a function for each effect. None if their effort is over `budget`."""

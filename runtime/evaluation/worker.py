@@ -41,7 +41,7 @@ class Worker:
         self.arena.lay(self.games["limit"], [setup.limit])
         self.arena.lay(game["values"][: len(setup.values)], setup.values)
         game["score_numbers"][: len(code.score_numbers)] = code.score_numbers
-        game["win_count"] = len(setup.wins)
+        game["win_count"] = max(len(setup.wins), setup.has_watches)
         game["win_side"][: len(setup.wins)] = [each.side for each in setup.wins]
         self.arena.lay(game["win_hold"][: len(setup.wins)], [each.hold for each in setup.wins])
         self.fixed_arrays = {"kinds": np.array(code.kinds), "ranges": packed_ranges(setup.ranges)}

@@ -7,7 +7,7 @@ import numpy as np
 
 from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.ranges import MAX_RANGES, Varying
-from warlang.runtime.worlds.scores import SCORE_NUMBERS, SCORES
+from warlang.runtime.worlds.scores import SCORE_NUMBERS, SCORES, WATCHES
 from warlang.runtime.worlds.setup import MAX_WIN_LINES
 
 NO_WINNER = -1
@@ -58,6 +58,10 @@ SURVIVOR = np.dtype(
     ]
 )
 
+# A value that the referee follows. It has been `latest` from the time `since`, and before that it
+# was present for so many `ticks`, over which it adds up to `total`.
+WATCH = np.dtype([(name, np.float64) for name in ("latest", "since", "total", "ticks", "peak")])
+
 # An entry of a recording, where `unit` is an id. Worlds number their own kinds from 1.
 EVENT = np.dtype(
     [("time", np.int32), ("kind", np.int32), ("unit", np.int64), ("values", np.float64, (6,))]
@@ -98,7 +102,8 @@ GAME_FIELDS: list[Any] = [
     ("drift", np.float64),  # the share of a stated time by which it may be longer or shorter
     ("size", np.int64),  # of the candidate, for `fitness`
     ("score_numbers", np.float64, (SCORE_NUMBERS,)),
-    ("win_count", np.int64),
+    ("watches", WATCH, (WATCHES,)),
+    ("win_count", np.int64),  # at least 1 with watches, which are kept as the first line is tested
     ("win_side", np.int8, (MAX_WIN_LINES,)),
     ("win_hold", np.int32, (MAX_WIN_LINES,)),
     # Changed by the game
@@ -114,6 +119,7 @@ GAME_FIELDS: list[Any] = [
     # These come last, so that they adjoin what a world's own play changes.
     ("stock", np.int64, (2,)),
     ("stream", np.uint64),
+    ("mean_changed_at", np.int64),  # so that no cycle is skipped in which a `mean`'s value changes
 ]
 GAME = np.dtype(GAME_FIELDS, align=True)
 

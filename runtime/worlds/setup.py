@@ -176,6 +176,7 @@ class Setup:
     variables: tuple[str, ...] = ()
     abilities: tuple[str, ...] = ()
     has_own_strike: bool = False
+    has_watches: bool = False  # whose changes are among the `win_changes`
     ranges: tuple[Range, ...] = ()
     # What generated code reads. Each range has two: its number and 0, or a point's x and y.
     values: tuple[float, ...] = ()

@@ -230,4 +230,5 @@ def _sample_calls(scope: Scope, function: str) -> Iterator[syntax.Call]:
         operand: syntax.Expr = unit if function == "distance" else number
         sample = dict.fromkeys(("set", "side"), members) | dict.fromkeys("ab", operand)
         others: dict[str, syntax.Expr] = {"target": unit, "value": number, "probability": number}
+        others["condition"] = syntax.Boolean(True)
         yield substitute(_usage(function), {**sample, **others})

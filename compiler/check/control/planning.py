@@ -43,7 +43,7 @@ from warlang.runtime.evaluation.lineup import Lineup, Variation, seed_matters
 from warlang.runtime.program.controller import Kind, Node, expanded_size
 from warlang.runtime.worlds.scores import FIRST_MEASURE, FITNESS
 from warlang.runtime.worlds.setup import MAX_MEASURES, Setup
-from warlang.runtime.worlds.types import PLAIN, fits
+from warlang.runtime.worlds.types import PLAIN, Sort, fits
 from warlang.runtime.worlds.vocabulary import Setting
 
 TREE_NODES = {
@@ -321,9 +321,15 @@ def measures_of(scope: Scope, block: syntax.Evolve) -> dict[Axis, Term]:
         scope.error(nodes[MAX_MEASURES], errors.TooMany(MAX_MEASURES, "measures"))
     for index, node in enumerate(nodes[:MAX_MEASURES]):
         name, term = node.name.text, measured(scope, node.value)
-        ends = constants.bounds(scope, node.bounds, "`measure`")
         if any(each.name == node.name for each in nodes[:index]):
             scope.error(node.name, errors.TwoCalled("measures", name))
+        if node.bounds is None:
+            if scope.seen_by(Viewer.FITNESS).quiet().infer(node.value).type is Sort.BOOL:
+                measures[Axis(name, 0, 1, None)] = term
+            elif term is not INVALID:
+                scope.error(node, errors.NoBounds(name))
+            continue
+        ends = constants.bounds(scope, node.bounds, "`measure`")
         if ends is None or term is INVALID:
             continue
         expect(scope, node.bounds.high, ends[1], term.type, f"the range of `{name}`")

@@ -21,14 +21,19 @@ from warlang.compiler.check.terms.varying import vetted
 from warlang.compiler.terms import (
     INVALID,
     ME,
+    WATCHING,
     Ask,
+    Candidate,
     Constant,
+    Invoke,
+    Local,
     Operation,
     Query,
     Set,
     Term,
     cell,
     truth,
+    within,
 )
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
@@ -171,6 +176,36 @@ def won(side: int) -> Term:
     return Operation(Sort.BOOL, "won", (Constant(PLAIN, Fraction(side)),))
 
 
+def watch(scope: Scope, node: syntax.Call) -> Term:
+    name, given = node.function.text, node.arguments[0]
+    if scope.viewer is not Viewer.FITNESS:
+        scope.infer(given)  # Its mistakes tell whether a `value` is meant for the referee.
+        return scope.invalid(node.function, errors.NeedsWholeGame(name))
+    if name in ("mean", "peak"):
+        type = (value := number(scope, given, f"`{name}`")).type
+    else:
+        value = typed(scope, given, Sort.BOOL, f"`{name}`")
+        type = Sort.BOOL if name == "ever" else scope.world.time
+    if part := unwatchable_part(value):
+        return scope.invalid(given, errors.Unwatchable(name, part))
+    return value if value is INVALID else Operation(type, name, (value,))
+
+
+def unwatchable_part(value: Term) -> str | None:
+    found = list(within([value]))
+    own = {each.candidate for each in found if isinstance(each, Set)}
+    routines = [each.routine for each in found if isinstance(each, Invoke)]
+    own_inputs = set(within(each for routine in routines for each in routine.inputs))
+    for term in found:
+        if isinstance(term, Operation) and term.operator in ("won", *WATCHING):
+            return f"`{term.operator}`"
+        if isinstance(term, Candidate) and term not in own:
+            return "the candidate of a query round it"
+        if isinstance(term, Local) and term not in own_inputs:
+            return "a parameter"
+    return None
+
+
 def chance(scope: Scope, node: syntax.Call) -> Term:
     given = node.arguments[0]
     if scope.is_referee:
@@ -223,6 +258,12 @@ BUILTINS = {
         about_side, "start_hp(side)", ONE, "the first hit points of a side or role, with arrivals"
     ),
     "won": core(about_side, "won(side)", ONE, "whether the side has won"),
+    "ever": Builtin(watch, "ever(condition)", ONE, "whether it held at any time in the game"),
+    "first_time": Builtin(
+        watch, "first_time(condition)", ONE, "when it first held in the game, or else `limit`"
+    ),
+    "mean": Builtin(watch, "mean(value)", ONE, "its mean over the time that the game lasted"),
+    "peak": Builtin(watch, "peak(value)", ONE, "the greatest that it was in the game"),
     "chance": Builtin(
         chance, "chance(probability)", ONE, "on the grid: true so often, and drawn anew each time"
     ),

@@ -129,6 +129,8 @@ def upkeep(state: np.void, task: int, _second: int, _third: int) -> int:
         deploy(state)
     if state["held_back"] or state["time"] >= state["next_arrival"]:
         admit(state)
+    if task <= START and state["win_count"]:
+        call(state["referee"], state, 0, 0, 0)  # No line wins at tick 0, but the watches begin.
     if task > START and is_over(state):
         return True
     if state["unit_count"] - state["placed_count"] >= MAX_DEAD and count_dead(state) >= MAX_DEAD:
