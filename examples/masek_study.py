@@ -53,21 +53,29 @@ def main() -> None:
     parser.add_argument("--variant", choices=VARIANTS, default="authors")
     parser.add_argument("--scenarios", nargs="+", choices=list(GENERATIONS), default=GENERATIONS)
     parser.add_argument("--generations", type=int, help="instead of the paper's")
+    parser.add_argument("--elite", type=int, default=0, help="best trees that always survive")
+    parser.add_argument("--win-bonus", type=int, help="fitness for a win, on the authors' urban")
     parser.add_argument("--seed", type=int, default=1, help="of the first run; the others count up")
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
+    elite, bonus = arguments.elite, arguments.win_bonus
+    if bonus and (arguments.variant, arguments.scenarios) != ("authors", ["urban"]):
+        parser.error("--win-bonus needs --scenarios urban, under the authors' set-up")
+    changes = (f"-elite-{elite}" if elite else "") + (f"-bonus-{bonus}" if bonus else "")
+    folder = arguments.out / (arguments.variant + changes)
     for name in arguments.scenarios:
-        scenario = warlang.load(str(VARIANTS[arguments.variant] / f"{name}.war"))
+        path = str(VARIANTS[arguments.variant] / f"{name}.war")
+        scenario = warlang.load(path, set={"WinBonus": bonus} if bonus else {})
         # The runs must be independent, and a sweep would give every setting the same seed.
         settings = enumerate(product(MUTATION_RATES, CROSSOVER_RATES), arguments.seed)
         runs = [
             scenario.evolve(
                 method="gp",
-                options={"mutation": mutation, "crossover": crossover},
+                options={"mutation": mutation, "crossover": crossover, "elite": elite},
                 generations=arguments.generations or GENERATIONS[name],
                 seed=seed,
                 workers=arguments.workers,
-                out=(out := arguments.out / arguments.variant / f"{name}-{mutation}-{crossover}"),
+                out=(out := folder / f"{name}-{mutation}-{crossover}"),
                 resume=(out / "run.json").exists(),
                 report=False,
             )

@@ -53,3 +53,12 @@ def test_the_study_runs_on_a_tiny_budget(variant, tmp_path, monkeypatch, capsys)
     runpy.run_path(str(EXAMPLES / "masek_study.py"), run_name="__main__")
     assert "plain: last generation's best: 0 win, " in capsys.readouterr().out
     assert len(list((tmp_path / variant).glob("plain-*/best.war"))) == 12
+
+
+def test_our_variants_have_folders_of_their_own_and_their_settings(tmp_path, monkeypatch):
+    arguments = ["--scenarios", "urban", "--generations", "1", "--elite", "1", "--win-bonus", "100"]
+    monkeypatch.setattr(sys, "argv", ["masek_study.py", *arguments, "--out", str(tmp_path)])
+    runpy.run_path(str(EXAMPLES / "masek_study.py"), run_name="__main__")
+    folder = tmp_path / "authors-elite-1-bonus-100" / "urban-0.2-0.4"
+    assert "let WinBonus = 100" in (folder / "best.war").read_text("utf-8")
+    assert '"elite": 1' in (folder / "run.json").read_text("utf-8")
