@@ -36,6 +36,7 @@ class Overrides:
     options: Mapping[str, str] = field(factory=dict)  # of the method
     against: str | None = None
     primitives: str | None = None  # in place of the `from` line
+    ranges: Mapping[str, str] = field(factory=dict)  # of constants, such as `1..9`
 
 
 @frozen

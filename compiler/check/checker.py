@@ -22,7 +22,7 @@ from warlang.compiler.check.errors import Report
 from warlang.compiler.check.files.declarations import in_order
 from warlang.compiler.check.files.library import is_users
 from warlang.compiler.check.files.linking import Linked, link
-from warlang.compiler.check.files.overrides import new_constants
+from warlang.compiler.check.files.overrides import new_constants, new_lets
 from warlang.compiler.check.files.standalone import standalone
 from warlang.compiler.check.names import NameKind, Names, mentions
 from warlang.compiler.check.scope import Scope, Viewer
@@ -84,14 +84,15 @@ def check_linked(
 
     if any(isinstance(each, WITH_EFFECTS) for each in names.declarations):
         scope = evolve(scope, world=scope.world.with_effects())
-    new_values = new_constants(scope, overrides)
+    new_values = new_constants(scope, "--set", overrides.constants)
+    new_ranges = new_constants(scope, "--vary", overrides.ranges)
     order = in_order(names, new_values, report)
     # The map needs constants, and a point's range needs the map, so they are worked out twice.
-    early = evolve(
-        with_constants(evolve(scope, report=Report()), order, new_values, None), report=report
-    )
+    early = with_constants(evolve(scope, report=Report()), order, new_values, new_ranges, None)
+    early = evolve(early, report=report)
     board = read_board(early, {file.module.source: file.folder for file in files}, start)
-    scope = with_constants(evolve(scope, terrain=board.terrain), order, new_values, board.regions)
+    scope = evolve(scope, terrain=board.terrain)
+    scope = with_constants(scope, order, new_values, new_ranges, board.regions)
     scope = evolve(scope, stats=check_stats(scope))
     types = check_types(scope)
     forces = place_units(scope, board, types)
@@ -143,7 +144,9 @@ def check_linked(
         scripting=learning.scripting,
         plan=planned.plan if planned else None,
         code=code,
-        standalone=standalone(linked, board.terrain, new_values, block),
+        standalone=standalone(
+            linked, board.terrain, new_lets(scope, new_values, new_ranges), block
+        ),
         names=frozenset(names.symbols),
         win_conditions=referee.conditions,
         scores=scores,

@@ -93,8 +93,7 @@ class Evaluator:
         `unfailing` on each that fails. `given` has, by [match, range], the choices that take the
         place of draws, and NOT_GIVEN elsewhere.
         """
-        batch = self.batch_of(teams, matches.ravel(), survivors, trace)
-        batch = batch._replace(given=np.ascontiguousarray(given, np.int32))
+        batch = self.batch_of(teams, matches.ravel(), survivors, trace, given)
         self.share(play_match, batch, matches.size, matches.size)
         units = batch.survivors.shape[1]
         return Played(
@@ -114,26 +113,33 @@ class Evaluator:
         matches = every_match(range(len(self.lineups)), len(teams), seeds, variation)
         return self.play_matches(teams, matches, survivors=survivors, trace=trace)
 
-    def batch_of(self, teams: Genomes, matches: np.ndarray, survivors: bool, trace: bool) -> Batch:
+    def batch_of(
+        self,
+        teams: Genomes,
+        matches: np.ndarray,
+        survivors: bool,
+        trace: bool,
+        given: np.ndarray = NONE_GIVEN,
+    ) -> Batch:
         units = self.worker().survivor_room if survivors else 0
         return Batch(
             nodes=teams.nodes,
             starts=teams.starts,
             matches=matches,
-            given=NONE_GIVEN,
+            given=np.ascontiguousarray(given, np.int32),
             outcomes=np.zeros(len(matches), OUTCOME),
             survivors=np.zeros((len(matches), units), SURVIVOR),
             takes_notes=trace,
         )
 
     def record_match(
-        self, teams: Genomes, match: np.ndarray, most: int | None
+        self, teams: Genomes, match: np.ndarray, most: int | None, given: np.ndarray = NONE_GIVEN
     ) -> tuple[np.ndarray, Played | None]:
         """The EVENTs of one MATCH, and how it ended. After `most` it is abandoned, with no end."""
         # Memory is taken only as it is written to, so ample room costs nothing.
         events = np.zeros(FIRST_EVENTS if most is None else most + 1, EVENT)
         while True:
-            batch = self.batch_of(teams, match, True, False)
+            batch = self.batch_of(teams, match, True, False, given)
             with self.pool.borrowed_worker() as worker:
                 worker.record_into(events)
                 self.share(play_match, batch, 1, 1)

@@ -146,12 +146,12 @@ def test_the_page_and_the_engine_agree_on_lines_of_sight(browser):
     terrain Forest on "f" {{ blocks sight }}
     side blue {{ place Base at (0, 0) }}
     side red {{ place Base at (1, 0) }}""").model.setup
-    scene = {"terrain": replay.terrain_data(setup.terrain), "types": [{"sight": 6}]}
+    scene = {"terrain": replay.terrain_data(setup.terrain)}
     page = browser.new_page()
     page.add_script_tag(path=Path(warlang.report.__file__).with_name("assets") / "grid_ground.js")
     for x, y in rng.integers(side, size=(8, 2)).tolist():
         drawn = page.evaluate(
-            "([scene, unit]) => [...new Fog(scene, 0, [unit]).seen]",
+            "([scene, unit]) => [...new Fog(scene, [6], 0, [unit]).seen]",
             [scene, {"x": x, "y": y, "type": 0, "side": 0}],
         )
         assert drawn == seen_cells(setup, [Piece(0, x, y, 1, None)], [6]).ravel().tolist()

@@ -15,13 +15,13 @@ from warlang.games.seeds import AS_STATED, DRIFTS, MOST_GAMES, Game
 from warlang.games.teams import Entrant, Team, assigned, fielded, listed, side_index, teams_of
 from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.dealing import choices_of
-from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.evaluator import NONE_GIVEN, Evaluator
 from warlang.runtime.evaluation.lineup import Lineup, Variation, seed_matters, with_side_of
 from warlang.runtime.evaluation.matches import MATCH, Played, vary
 from warlang.runtime.evaluation.seeds import game_seed
 from warlang.runtime.evaluation.worker_pool import WorkerPool
 from warlang.runtime.program.controller import Kind, Node
-from warlang.runtime.program.genome import Genomes, encode
+from warlang.runtime.program.genome import Genomes, decode, encode
 
 KEPT_PAIRINGS = 64
 KEPT_POOLS = 4  # few, since each has the memory for its games
@@ -79,6 +79,7 @@ class Schedule:
     entries: Entries
     first: Game
     count: int
+    design: np.ndarray | None = None  # by [game, range], the choices that take the place of draws
 
     @property
     def model(self) -> Model:
@@ -95,6 +96,8 @@ class Schedule:
     @cached_property
     def choices(self) -> np.ndarray:
         """What each game has drawn, by [game, range]."""
+        if self.design is not None:
+            return self.design
         return choices_of(self.model.setup.ranges, self.engine_seeds, self.variation.draws)
 
     @property
@@ -133,7 +136,17 @@ class Schedule:
     def play(self, places: np.ndarray, *, survivors: bool) -> Played:
         """The games at these places, in the order of `shape`."""
         evaluator, genomes = self.pairings.evaluator, self.entries.genomes
-        return evaluator.play_matches(genomes, self.matches(places), survivors=survivors)
+        matches, given = self.matches(places), self.given(places)
+        return evaluator.play_matches(genomes, matches, survivors=survivors, given=given)
+
+    def given(self, places: np.ndarray) -> np.ndarray:
+        return NONE_GIVEN if self.design is None else self.design[places % self.count]
+
+    def lineup(self, place: int) -> Lineup:
+        """That of one game, with its team in it."""
+        match = self.matches(np.array([place]))[0]
+        team = decode(self.entries.genomes[match["team"]])
+        return lineups.with_team(self.pairings.lineups[match["lineup"]], team)
 
 
 class Scheduler:

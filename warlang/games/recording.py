@@ -6,12 +6,10 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from warlang.compiler.model import Model
-from warlang.games import lineups
 from warlang.games.events import Labeller, Row
 from warlang.games.playing import Schedule
 from warlang.games.results import Result, Results
 from warlang.runtime.evaluation.lineup import Lineup
-from warlang.runtime.program.genome import decode
 from warlang.runtime.worlds.ranges import settled
 from warlang.views import ShownAsHtml
 
@@ -33,7 +31,9 @@ class Recording(ShownAsHtml):
         """The game is played once, unless it has too many events and is abandoned."""
         places = np.zeros(1, np.int64)
         match, evaluator = game.matches(places), game.pairings.evaluator
-        events, played = evaluator.record_match(game.entries.genomes, match, most_events)
+        events, played = evaluator.record_match(
+            game.entries.genomes, match, most_events, game.given(places)
+        )
         if played is None:
             result = Results.of(game)[0]
         else:
@@ -42,12 +42,8 @@ class Recording(ShownAsHtml):
         model = game.model
         if model.setup.ranges:
             model = evolve(model, setup=settled(model.setup, result.choices))
-        return cls(model, fixed_lineup(game), events, result, played is not None, scripts)
+        return cls(model, game.lineup(0), events, result, played is not None, scripts)
 
     def rows(self) -> list[Row]:
         """A row for each event, with the columns that its kind has."""
         return list(Labeller(self.model, self.lineup).rows(self.events))
-
-
-def fixed_lineup(game: Schedule) -> Lineup:
-    return lineups.with_team(game.pairings.lineups[0], decode(game.entries.genomes[0]))

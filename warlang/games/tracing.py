@@ -7,7 +7,6 @@ import numpy as np
 
 from warlang.games.events import Labeller, Row, variable_words
 from warlang.games.playing import Schedule
-from warlang.games.recording import fixed_lineup
 from warlang.games.results import tidy
 from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.stepping import SteppedGame
@@ -46,7 +45,7 @@ class Trace:
     """Its counts are complete once `decisions` or `lines` has been read to the end."""
 
     def __init__(self, game: Schedule) -> None:
-        self.game, self.setup, self.lineup = game, game.model.setup, fixed_lineup(game)
+        self.game, self.setup, self.lineup = game, game.model.setup, game.lineup(0)
         self.labeller = Labeller(game.model, self.lineup)
         self.fired: Counter[tuple[int, int | None]] = Counter()
         self.positions: dict[int, tuple[float, float]] = {}

@@ -45,11 +45,12 @@ def properties(scope: Scope, flag: str, texts: Mapping[str, str]) -> list[syntax
     return [syntax.Property(word(flag, name), node) for name, node in values.items() if node]
 
 
-def new_constants(scope: Scope, overrides: Overrides) -> dict[str, syntax.Expr]:
+def new_constants(scope: Scope, flag: str, texts: Mapping[str, str]) -> dict[str, syntax.Expr]:
+    """The values of `--set`, or the ranges of `--vary`."""
     values = {}
-    for name, text in overrides.constants.items():
-        node = value(scope, f"--set {name}", text)
-        if scope.find(word("--set", name), NameKind.CONSTANT) is None or node is None:
+    for name, text in texts.items():
+        node = value(scope, f"{flag} {name}", text)
+        if scope.find(word(flag, name), NameKind.CONSTANT) is None or node is None:
             continue
         used = [at for at, each in scope.names.references(node) if each.kind is NameKind.CONSTANT]
         if used:
@@ -57,6 +58,20 @@ def new_constants(scope: Scope, overrides: Overrides) -> dict[str, syntax.Expr]:
         else:
             values[name] = node
     return values
+
+
+def new_lets(
+    scope: Scope, values: Mapping[str, syntax.Expr], ranges: Mapping[str, syntax.Expr]
+) -> dict[str, dict[str, syntax.Expr | None]]:
+    """What changes in each `let`. If a new range lacks the stated value, its first is stated."""
+    changes: dict[str, dict[str, syntax.Expr | None]] = {
+        name: {"value": node, "range": None} for name, node in values.items()
+    }
+    for each in (each for each in scope.ranges if each.name in ranges):
+        changes[each.name] = {"range": ranges[each.name]}
+        if each.stated >= each.count:
+            changes[each.name]["value"] = value(scope, "--vary", each.text(0))
+    return changes
 
 
 def replacing(

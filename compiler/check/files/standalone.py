@@ -1,6 +1,7 @@
 """Joins a scenario's files into one that runs wherever it is copied."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from attrs import evolve
 
@@ -13,7 +14,7 @@ from warlang.runtime.worlds.setup import Terrain
 def standalone(
     linked: Linked,
     terrain: Terrain | None,
-    constants: Mapping[str, syntax.Expr],
+    constants: Mapping[str, Mapping[str, Any]],  # what changes in their `let`s
     block: syntax.Evolve | None,
 ) -> syntax.Module:
     """The standard library stays imported, unless one of its constants has a new value."""
@@ -28,7 +29,7 @@ def standalone(
             case syntax.Use():
                 pass
             case syntax.Let(name) if name.text in constants:
-                declarations.append(evolve(node, value=constants[name.text], range=None))
+                declarations.append(evolve(node, **constants[name.text]))
             case syntax.MapFile() if terrain:
                 declarations.append(syntax.MapPicture(tuple(picture_of(terrain)), span=node.span))
             case syntax.Evolve() if block:

@@ -25,7 +25,11 @@ RESULTS = {"condition": Sort.BOOL, "action": Sort.ACTION, "target": Sort.UNIT}
 
 
 def with_constants(
-    scope: Scope, order: Sequence[Symbol], new_values: Mapping[str, syntax.Expr], regions: Regions
+    scope: Scope,
+    order: Sequence[Symbol],
+    new_values: Mapping[str, syntax.Expr],
+    new_ranges: Mapping[str, syntax.Expr],
+    regions: Regions,
 ) -> Scope:
     """The scope with its constants, its points and their ranges."""
     found: dict[str, Term] = {}
@@ -35,8 +39,10 @@ def with_constants(
         match symbol.declaration:
             case syntax.Let(name, value, range) as node:
                 term = constant(scope, name, value, new_values.get(name.text))
-                if term and range and name.text not in new_values:
-                    term = ranged(scope, node, term, len(ranges), regions)
+                is_new = name.text in new_ranges
+                if term and (is_new or (range and name.text not in new_values)):
+                    node = evolve(node, range=new_ranges.get(name.text, range))
+                    term = ranged(scope, node, term, len(ranges), regions, is_new)
                     ranges += {each.range for each in within([term]) if isinstance(each, Ranged)}
             case syntax.Point(_, value):
                 term = point(scope, value)

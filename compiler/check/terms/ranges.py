@@ -23,19 +23,24 @@ from warlang.runtime.worlds.types import Number, Sort
 Regions = Sequence[Region] | None  # None while the map is yet to be read
 
 
-def ranged(scope: Scope, node: syntax.Let, stated: Term, index: int, regions: Regions) -> Term:
-    """The term of a constant that has a range, which is the file's `index`th."""
+def ranged(
+    scope: Scope, node: syntax.Let, stated: Term, index: int, regions: Regions, is_new: bool
+) -> Term:
+    """The term of a constant that has a range, which is the file's `index`th.
+
+    One that `is_new` comes from a command, and need not hold the stated value.
+    """
     assert node.range is not None
     if index >= MAX_RANGES:
         return scope.invalid(node.name, errors.TooMany(MAX_RANGES, "ranges"))
     if stated.type is Sort.POINT:
-        return ranged_point(scope, node, node.range, index, regions)
+        return ranged_point(scope, node, node.range, index, regions, is_new)
     model = constants.as_constant(scope, node.value, stated)
-    found = model and values_of(scope, node, node.range, model)
+    found = model and values_of(scope, node, node.range, model, is_new)
     if not found:
         return INVALID
     model, drawn = found
-    if isinstance(node.range, syntax.Choices) and model.value not in drawn:
+    if isinstance(node.range, syntax.Choices) and model.value not in drawn and not is_new:
         return scope.invalid(node.value, errors.OutsideRange(node.name.text))
     values = tuple(dict.fromkeys([*drawn, model.value]))
     unit = model.unit or base_unit(model.type)
@@ -55,7 +60,7 @@ def plain(number: Fraction) -> int | float:
 
 
 def values_of(
-    scope: Scope, let: syntax.Let, node: syntax.Expr, stated: Constant
+    scope: Scope, let: syntax.Let, node: syntax.Expr, stated: Constant, is_new: bool
 ) -> tuple[Constant, list[Fraction]] | None:
     """The stated value in the range's type, and those that games draw."""
     if isinstance(node, syntax.Choices):
@@ -82,7 +87,7 @@ def values_of(
     )
     if low.value > high.value:
         scope.error(node, errors.EmptyRange())
-    elif not low.value <= stated.value <= high.value:
+    elif not (is_new or low.value <= stated.value <= high.value):
         scope.error(let.value, errors.OutsideRange(let.name.text))
     elif step and (count := Steps(low.value, high.value, step).count) > MAX_RANGE_VALUES:
         scope.error(node, errors.RangeTooLong(count, MAX_RANGE_VALUES))
@@ -98,21 +103,27 @@ def default_step(low: Constant, high: Constant, stated: Constant) -> Fraction:
 
 
 def ranged_point(
-    scope: Scope, node: syntax.Let, among: syntax.Expr, index: int, regions: Regions
+    scope: Scope, node: syntax.Let, among: syntax.Expr, index: int, regions: Regions, is_new: bool
 ) -> Term:
     stated = constants.point(scope, node.value, f"`{node.name.text}`")
     drawn = stated and ([stated] if regions is None else points_of(scope, among, regions))
     if not stated or not drawn:
         return INVALID
-    if stated not in drawn:
+    if stated not in drawn and not is_new:
         return scope.invalid(node.value, errors.OutsideRange(node.name.text))
-    shown = tuple((plain(x), plain(y)) for x, y in drawn)
+    points = list(dict.fromkeys([*drawn, stated]))
+    shown = tuple((plain(x), plain(y)) for x, y in points)
     range = Range(
-        index, node.name.text, shown, len(drawn), drawn.index(stated), base_unit(scope.world.length)
+        index,
+        node.name.text,
+        shown,
+        len(drawn),
+        points.index(stated),
+        base_unit(scope.world.length),
     )
     pair = [
         Ranged(scope.world.length, range, 2 * index + axis, values)
-        for axis, values in enumerate(zip(*drawn, strict=True))
+        for axis, values in enumerate(zip(*points, strict=True))
     ]
     return Operation(Sort.POINT, "pair", tuple(pair))
 

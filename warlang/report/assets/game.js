@@ -112,7 +112,7 @@ class Game {
   // All that a `Stage` needs to draw one moment. `units` are those of `everyone` that `viewer` sees.
   frameAt(time, { viewer = null, selected = null, showsTrails = true } = {}) {
     const everyone = this.unitsAt(time);
-    const fog = viewer === null ? null : new Fog(this.scene, viewer, everyone);
+    const fog = viewer === null ? null : new Fog(this.scene, this.sights, viewer, everyone);
     const units = fog ? everyone.filter((unit) => fog.shows(unit)) : everyone;
     return { game: this, time, selected, everyone, units, fog, showsTrails };
   }

@@ -117,12 +117,12 @@ function isClear(terrain, x, y, farX, farY) {
 
 // The cells that one side sees at one moment.
 class Fog {
-  constructor({ terrain, types }, side, units) {
+  constructor({ terrain }, sights, side, units) {
     const { width, height } = terrain;
     const hasCover = terrain.grounds.some((ground) => ground.hides);
     Object.assign(this, { side, width, seen: new Uint8Array(width * height) });
     for (const { x, y, type } of units.filter((unit) => unit.side === side)) {
-      const { sight } = types[type];
+      const sight = sights[type];
       for (let row = Math.max(y - sight, 0); row <= Math.min(y + sight, height - 1); row++) {
         const reach = Math.floor(Math.sqrt(sight ** 2 - (row - y) ** 2));
         for (let column = Math.max(x - reach, 0); column <= Math.min(x + reach, width - 1); column++) {

@@ -93,7 +93,6 @@ def type_data(type: UnitType, letter: str) -> dict[str, Any]:
         "letter": letter,
         "isBuilding": not stats.get("move") and not stats.get("damage") and not type.abilities,
         "isRanged": stats.get("range", 0) > 1,
-        "sight": sight_of(type),
     }
 
 
@@ -105,6 +104,7 @@ def game_data(recording: Recording, origin: Origin | None, most_nodes: int) -> d
     return {
         "outcome": commentary.outcome(recording),
         "ticks": result.ticks,
+        "sights": list(map(sight_of, timeline.setup.types)),  # They may depend on ranges.
         "end": timeline.end,
         "notice": commentary.cut_notice(timeline),
         "survivors": survivors if timeline.is_cut else None,
