@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from warlang.grammar.problems import WarError
     from warlang.microrts.replays import Replay, replay
     from warlang.runs import Run
+    from warlang.studies.outcome import Study
 
 # Each is imported on first use, so that `warc check` does not wait for NumPy and Numba.
 _HOMES = {
@@ -28,6 +29,7 @@ _HOMES = {
     "Results": "games.results",
     "Run": "runs",
     "Scenario": "api.scenario",
+    "Study": "studies.outcome",
     "Tournament": "games.tournament",
     "WarError": "grammar.problems",
     "combine": "api.bases",
@@ -39,9 +41,9 @@ _HOMES = {
     "weaken": "api.bases",
 }
 __all__ = [
-    "Controller", "Learning", "Replay", "Result", "Results", "Run", "Scenario", "Tournament",
-    "WarError", "__version__", "combine", "import_map", "load", "loads", "replay", "sweep",
-    "weaken",
+    "Controller", "Learning", "Replay", "Result", "Results", "Run", "Scenario", "Study",
+    "Tournament", "WarError", "__version__", "combine", "import_map", "load", "loads",
+    "replay", "sweep", "weaken",
 ]  # fmt: skip
 
 RENDERERS.update(

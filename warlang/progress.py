@@ -24,7 +24,7 @@ class Meter:
 
     def __init__(self, draw: Callable[[float, str], None]) -> None:
         self.draw, self.began = draw, time.monotonic()
-        self.resumed_runs: int | None = None  # of a sweep: those that had ended before we began
+        self.resumed_runs: int | None = None  # runs or games that had ended before we began
 
     def show(self, done: float, seconds: float, facts: str) -> None:
         """`done` is the share of the work that took `seconds`."""
@@ -49,6 +49,15 @@ class Meter:
         last = f"the last with a {ended.judged_on} win ratio of {ended.win_ratio:.2f}"
         share = (done - self.resumed_runs) / (total - self.resumed_runs)
         self.show(share, time.monotonic() - self.began, f"{done} of {total} runs, {last}")
+
+    def show_study(self, done: int, total: int) -> None:
+        if self.resumed_runs is None:  # The first games may have waited for the compiler.
+            self.resumed_runs, self.began = done, time.monotonic()
+        elif seconds := time.monotonic() - self.began:
+            rate = (done - self.resumed_runs) / seconds
+            self.show(
+                done / total, done / rate, f"{done:,} of {total:,} games  {rate:,.0f} games/s"
+            )
 
 
 def log_meter() -> Meter:

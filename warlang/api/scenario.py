@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from warlang.games.tournament import Tournament
     from warlang.games.tracing import Trace
     from warlang.runs import ManualSearch, Run
+    from warlang.studies.outcome import Study
 
 Value = str | float | bool
 
@@ -218,6 +219,38 @@ class Scenario(ShownAsHtml):
         return play_tournament(
             self.model, entrants, side=side, games=games, seed=seed, jitter=jitter, workers=workers
         )
+
+    def study(
+        self,
+        games: int | None = None,
+        *,
+        control: Entrant | Iterable[Entrant] | None = None,
+        vary: Mapping[str, object] | None = None,
+        against: Entrant | Iterable[Entrant] | None = None,
+        side: str | None = None,
+        jitter: int | None = None,
+        seed: int | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        out: str | PathLike[str] | None = None,
+        resume: bool = False,
+        report: bool = True,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> Study:
+        """Play each controller over the ranges. Nothing is written unless `out` names a folder.
+
+        `vary` gives constants ranges: text such as `"1..9"`, a pair of ends, or a list of values.
+        """
+        from warlang.runs.destination import Destination
+        from warlang.runs.names import STUDY_RECORD
+        from warlang.runs.request import reloaded
+        from warlang.studies.session import Question, StudyOptions, run_study
+
+        entrants, ranges = (listed(control), listed(against)), as_texts(vary)
+        question = Question(games, *entrants, ranges, {}, side, jitter, seed)
+        how = StudyOptions(workers, scheduler, progress or notebook_meter().show_study, report)
+        destination = Destination.given(STUDY_RECORD, out, resume)
+        return run_study(partial(reloaded, self.model), question, destination, how)
 
     def simplify(
         self,

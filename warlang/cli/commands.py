@@ -35,6 +35,11 @@ COMMANDS = {
         "evolve many times, with varied settings",
         ("sweep plain.war --method gp --vary mutation=0.2,0.8 --runs 3",),
     ),
+    "study": Command(
+        "study",
+        "find which constants decide the outcome, and where each plan breaks",
+        ("study outpost.war", "study outpost.war --vary Garrison=1..9 --control Rush,Kite"),
+    ),
     "tournament": Command(
         "tournament",
         "rank controllers by playing each against every other, from both sides",

@@ -35,15 +35,19 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         help="set an option of the method, such as population=25",
     )
     options.add_against(parser, many=True)
+    add_folder_arguments(parser, "a budget extends it")
+    options.add_playing(parser)
+
+
+def add_folder_arguments(parser: argparse.ArgumentParser, extending: str) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
     parser.add_argument(
         "--resume",
         action="store_true",
-        help="go on with what is in --out, or with the latest in runs/; a budget extends it",
+        help=f"go on with what is in --out, or with the latest in runs/; {extending}",
     )
     help = "do not write report.html"
     parser.add_argument("--no-report", dest="report", action="store_false", help=help)
-    options.add_playing(parser)
 
 
 def seconds(text: str) -> float:

@@ -27,22 +27,22 @@ class Recording(ShownAsHtml):
     scripts: Mapping[int, frozenset[int]] = field(factory=dict)
 
     @classmethod
-    def of(cls, game: Schedule, most_events: int | None = None) -> "Recording":
+    def of(cls, game: Schedule, most_events: int | None = None, place: int = 0) -> "Recording":
         """The game is played once, unless it has too many events and is abandoned."""
-        places = np.zeros(1, np.int64)
+        places = np.array([place])
         match, evaluator = game.matches(places), game.pairings.evaluator
         events, played = evaluator.record_match(
             game.entries.genomes, match, most_events, game.given(places)
         )
         if played is None:
-            result = Results.of(game)[0]
+            result = Results.of(game, range(place, place + 1))[0]
         else:
             result = Results(game, places, played.outcomes, played.survivors)[0]
         scripts = evaluator.drawn_scripts(game.entries.genomes, match)
         model = game.model
         if model.setup.ranges:
             model = evolve(model, setup=settled(model.setup, result.choices))
-        return cls(model, game.lineup(0), events, result, played is not None, scripts)
+        return cls(model, game.lineup(place), events, result, played is not None, scripts)
 
     def rows(self) -> list[Row]:
         """A row for each event, with the columns that its kind has."""

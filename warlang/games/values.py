@@ -10,7 +10,7 @@ def as_text(value: object) -> str:
     """A Python value as `.war` text. A pair is a range, as for `depth`."""
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, list):
+    if isinstance(value, list | range):
         return f"[{', '.join(map(as_text, value))}]"
     if isinstance(value, tuple):
         return "..".join(map(as_text, value))

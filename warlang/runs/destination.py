@@ -81,7 +81,7 @@ class Destination:
             )
         with folder.locked():
             if not lexists(folder.path / self.record):
-                for name in (*needed, names.RUN_RECORD, names.SWEEP_RECORD):
+                for name in (*needed, names.RUN_RECORD, names.SWEEP_RECORD, names.STUDY_RECORD):
                     if lexists(folder.path / name):
                         message = f"a {noun} here would overwrite `{name}`"
                         raise FolderError(folder.path, message, ANOTHER_FOLDER)

@@ -1,4 +1,4 @@
-"""The names of the files in a run's folder, and in a sweep's."""
+"""The names of the files in the folder of a run, a sweep or a study."""
 
 RUN_RECORD = "run.json"
 CHECKPOINT = "checkpoint.npz"
@@ -14,6 +14,9 @@ OTHERS = "others"
 
 SWEEP_RECORD = "sweep.json"
 TABLE = "results.csv"
+
+STUDY_RECORD = "study.json"
+GAMES = "games.csv"
 
 # What a run writes for people to read.
 RESULTS = (

@@ -10,6 +10,8 @@ if (byId("scene")) {
   const player = new Player(await unpack(byId("scene")));
   for (const button of document.querySelectorAll("button[data-game]")) {
     button.onclick = async () => {
+      // On a long page, the replay comes to the reader.
+      button.closest(".part")?.after(byId("replay"));
       await player.open(Number(button.dataset.game));
       // The keyboard goes with it, so that space pauses.
       byId("play").focus({ preventScroll: true });

@@ -89,6 +89,8 @@ class Folded:
 @frozen
 class Shaded:
     share: float  # from 0 to 1, which is written and tints its cell
+    link: Link | None = None
+    label: str = ""
 
 
 @frozen
@@ -102,6 +104,16 @@ class Table:
 
 
 @frozen
+class Section:
+    name: str
+    title: str
+    sentences: Sequence[str] = ()  # with code between backticks
+    tables: Sequence[Table] = ()
+    plots: Sequence[Plot] = ()
+    links: Sequence[Link] = ()
+
+
+@frozen
 class Page:
     title: str
     subtitle: str
@@ -112,6 +124,7 @@ class Page:
     leads_with_plots: bool = False
     source: str | None = None  # as HTML
     caution: str | None = None  # stands above all else
+    sections: Sequence[Section] = ()  # come before the replays
 
     def html(self) -> str:
         script = "\n".join(asset(f"{name}.js") for name in SCRIPTS)
