@@ -10,6 +10,7 @@ from warlang.compiler.check.checker import check_linked
 from warlang.compiler.check.errors import Report
 from warlang.compiler.check.files.imports import File
 from warlang.compiler.check.files.linking import link
+from warlang.compiler.check.files.others import split_others
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.model import Model, Overrides
 from warlang.grammar.files import read_source, source_from_text
@@ -37,14 +38,15 @@ def check(source: Source, folder: Path, overrides: Overrides = UNCHANGED) -> Che
     """Find every problem. Paths in the text are relative to `folder`."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), FRAMES_NEEDED))
     report = Report()
-    linked = link(source, folder, report)
+    linked, others = split_others(link(source, folder, report), report)
     scope, model = check_linked(linked, overrides, report)
     files = (*linked.lenders, *linked.imports.files)
     ranks = {file.module.source: rank for rank, file in enumerate(files)}
     problems = tuple(
         sorted(report.problems, key=lambda p: (ranks.get(p.span.source, -1), p.span.start))
     )
-    return Checked(problems, model and evolve(model, warnings=problems), scope.quiet(), files)
+    model = model and evolve(model, warnings=problems, others=others)
+    return Checked(problems, model, scope.quiet(), files)
 
 
 def model_of(source: Source, folder: Path, overrides: Overrides) -> Model:

@@ -1,6 +1,7 @@
 """The largest scenario that the compiler accepts. The parser has the limits on text."""
 
 MAX_IMPORTS = 256
+MAX_SCENARIOS = 256  # of one search
 MAX_JITTER = 16
 MAX_DRIFT = 0.5
 MAX_RANGE_VALUES = 100_000

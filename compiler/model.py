@@ -1,6 +1,7 @@
 """A scenario that has passed the checker. Building one imports neither Numba nor NumPy."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from attrs import evolve, field, frozen
 
@@ -8,7 +9,8 @@ from warlang.compiler.methods import OptionValue
 from warlang.compiler.productions import Production
 from warlang.compiler.terms import Term, changes_to, watches
 from warlang.grammar import syntax
-from warlang.grammar.problems import Problem
+from warlang.grammar.problems import Problem, WarError
+from warlang.grammar.source import Source, Span
 from warlang.runtime.evaluation.lineup import Code, Lineup, Scripting, Variation
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.setup import Setup
@@ -95,6 +97,31 @@ class Plan:
 
 
 @frozen(eq=False)
+class Other:
+    """A scenario of `on` or `test on`. `joined` checks it, and fills in the last two fields."""
+
+    source: Source
+    folder: Path
+    is_trained: bool
+    span: Span  # where it is named
+    constants: Mapping[str, str] = field(factory=dict)  # of `--set`, for those that it declares
+    checked: "Model | None" = None  # with the first scenario's `evolve` block
+    declarations: tuple[syntax.Declaration, ...] = ()  # as one file, with nothing of the first's
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def model(self) -> "Model":
+        assert self.checked is not None
+        return self.checked
+
+    def refusal(self, message: str, hint: str | None = None) -> WarError:
+        return WarError([Problem(self.span, message, hint)])
+
+
+@frozen(eq=False)
 class Model:
     name: str  # of the file
     setup: Setup
@@ -113,6 +140,12 @@ class Model:
     # What the referee's code was written from. The scores are by their places.
     win_conditions: tuple[Term, ...] = field(default=(), repr=False)
     scores: Mapping[int, Term] = field(factory=dict, repr=False)
+    others: tuple[Other, ...] = field(default=(), repr=False)  # no part of `standalone`
+    notes: tuple[str, ...] = field(default=(), repr=False)  # on what they keep from a search
+
+    @property
+    def training_models(self) -> list["Model"]:
+        return [self, *(each.model for each in self.others if each.is_trained)]
 
     @property
     def learner(self) -> int | None:

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from warlang.evolution.breeding.offspring import Offspring
 from warlang.evolution.cache import NO_ORIGINAL, ScoreCache, copy_score
+from warlang.evolution.circuit import Circuit
 from warlang.evolution.rounds import SCORE, Answer, Asking, EpisodeRound, Round, Scored
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.matches import MATCH, OUTCOME
@@ -96,10 +98,15 @@ class Scorer:
     def episodes(self, asked: EpisodeRound) -> Iterator[Scored]:
         task, scores = self.task, np.zeros(len(asked.teams), SCORE)
         learned: list[list[Episodes]] = []
+        evaluator = task.evaluator
+        learn = (
+            evaluator.learn
+            if isinstance(evaluator, Circuit)
+            else partial(learn_episodes, evaluator)
+        )
         for team, score in zip(asked.teams, scores, strict=True):
             played = [
-                learn_episodes(
-                    task.evaluator,
+                learn(
                     team,
                     lineup=lineup,
                     seeds=asked.seeds,

@@ -263,6 +263,9 @@ class Builder:
     def sources(self, parts: Parts) -> syntax.From:
         return syntax.From(_has(parts, "all"), _nodes(parts), span=_span(parts))
 
+    def scenarios(self, parts: Parts) -> syntax.On:
+        return syntax.On(not _has(parts, "test"), _nodes(parts), span=_span(parts))
+
     def listing(self, parts: Parts) -> syntax.Listing:
         keyword: Any = "test against" if parts[0].text == "test" else parts[0].text
         return syntax.Listing(keyword, _nodes(parts), span=_span(parts))

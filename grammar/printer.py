@@ -16,7 +16,7 @@ __all__ = ["print_declaration", "print_expression", "print_module", "print_part"
 
 _Item = (
     syntax.Property | syntax.Place | syntax.Control | syntax.From | syntax.Listing
-    | syntax.Measure | syntax.Method | syntax.Rule | syntax.Effect
+    | syntax.On | syntax.Measure | syntax.Method | syntax.Rule | syntax.Effect
 )  # fmt: skip
 _SPACIOUS = (
     syntax.MapPicture,
@@ -164,6 +164,9 @@ def _item(node: _Item) -> Statement:
             return Statement(node.span, words, listed=_references(names))
         case syntax.Listing(keyword, items):
             return Statement(node.span, keyword, listed=_references(items))
+        case syntax.On(is_trained, files):
+            paths = [Statement(each.span, _part("", each)) for each in files]
+            return Statement(node.span, "on" if is_trained else "test on", listed=paths)
         case syntax.Measure(name, value, bounds):
             text = f"measure {name.text}" + _equals(value)
             return Statement(node.span, text + _part(" in ", bounds))

@@ -156,12 +156,16 @@ class Reader:
             return None
         self._check_spacing(comma, following)
         text = comma.source.text
-        if (
-            self._expects("LIST_COMMA")
-            and following.type == "WORD"
-            and _ITEM_END.match(text, following.end)
-            and not _PROPERTY.match(text, following.start)
-            and not (self.taken[0].text in _OF_PROPERTIES and _BRACKET.match(text, following.end))
+        if self._expects("LIST_COMMA") and (
+            following.type == "TEXT"
+            or (
+                following.type == "WORD"
+                and _ITEM_END.match(text, following.end)
+                and not _PROPERTY.match(text, following.start)
+                and not (
+                    self.taken[0].text in _OF_PROPERTIES and _BRACKET.match(text, following.end)
+                )
+            )
         ):
             comma.type = "LIST_COMMA"
         return comma

@@ -258,6 +258,14 @@ class Listing(Syntax):
 
 
 @frozen
+class On(Syntax):
+    """`on "gap.war", "ford.war"`, or for scenarios that no search meets, `test on "town.war"`"""
+
+    is_trained: bool
+    files: tuple[Text, ...]
+
+
+@frozen
 class Measure(Syntax):
     """`measure survivors = count(blue) in 0..4`"""
 
@@ -512,7 +520,7 @@ class Evolve(Syntax):
     side: Name
     group: Name | None
     per: Name | None
-    items: tuple[From | Listing | Measure | Method | Property, ...]
+    items: tuple[From | On | Listing | Measure | Method | Property, ...]
 
 
 @frozen

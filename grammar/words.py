@@ -20,7 +20,7 @@ KEYWORDS = RESERVED | DECLARING | {
 }  # fmt: skip
 
 # Keywords that can stand where a name can. Each is a name unless something follows it.
-AMBIGUOUS = frozenset({"against", "until"})
+AMBIGUOUS = frozenset({"against", "on", "until"})
 
 # What may follow `on`.
 EVENTS = ("strike",)

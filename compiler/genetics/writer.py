@@ -146,7 +146,11 @@ def scenario_text(model: Model, team: Node | None = None) -> str:
             learns,
         )
         for member, name in zip(plan.members, member_names(model), strict=True)
+        # Another scenario's team may have a member for units that this one lacks.
+        if member.squads or member.name == block.side.text
     ]
+    led = {squad for member in plan.members for squad in member.squads}
+    is_partial = any(n not in led for n, s in enumerate(model.setup.squads) if s.side == plan.side)
     against = [
         opponent
         for item in block.items
@@ -158,7 +162,8 @@ def scenario_text(model: Model, team: Node | None = None) -> str:
     for node in module.declarations:
         if isinstance(node, syntax.Side) and node.name == block.side:
             declarations += team_declarations(model, team)
-            node = with_controls(node, controls, block.group)
+            groups = [each.group for each in controls] if block.group or is_partial else None
+            node = with_controls(node, controls, groups)
         elif isinstance(node, syntax.Side) and against:
             node = with_controls(node, [syntax.Control(None, against[0])], None)
         declarations.append(node)
@@ -166,12 +171,14 @@ def scenario_text(model: Model, team: Node | None = None) -> str:
 
 
 def with_controls(
-    side: syntax.Side, controls: Sequence[syntax.Control], group: syntax.Name | None
+    side: syntax.Side,
+    controls: Sequence[syntax.Control],
+    groups: Container[syntax.Name | None] | None,
 ) -> syntax.Side:
-    """The side with these lines in place of the one for `group`, or else of all of them."""
+    """The side with these lines in place of those for `groups`, or else of all of them."""
     kept = [
         item
         for item in side.items
-        if not isinstance(item, syntax.Control) or (group is not None and item.group != group)
+        if not isinstance(item, syntax.Control) or (groups is not None and item.group not in groups)
     ]
     return evolve(side, items=(*kept, *controls))

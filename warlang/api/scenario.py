@@ -277,6 +277,8 @@ class Scenario(ShownAsHtml):
         method: str | None = None,
         options: Mapping[str, object] | None = None,
         against: Entrant | Iterable[Entrant] | None = None,
+        on: Files = (),
+        test_on: Files = (),
         out: str | PathLike[str] | None = None,
         resume: bool = False,
         report: bool = True,
@@ -285,6 +287,7 @@ class Scenario(ShownAsHtml):
     ) -> Run:
         """Run the `evolve` block. Nothing is written unless `out` names a folder.
 
+        `on` and `test_on` are paths or scenarios, in place of those of the block's lines.
         `budget` has the fields of `Budget`, such as `evaluations` and `target`. `progress` stops
         the run by returning True. Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `run`
         has the best so far.
@@ -293,10 +296,12 @@ class Scenario(ShownAsHtml):
         from warlang.runs.destination import Destination
         from warlang.runs.names import RUN_RECORD
         from warlang.runs.request import Request, reloader
+        from warlang.runs.scenarios import with_others
         from warlang.runs.session import RunOptions, run_search
 
         destination = Destination.given(RUN_RECORD, out, resume)
-        model, opponents = facing(self.model, listed(against))
+        model = with_others(self.model, files_of(on), files_of(test_on))
+        model, opponents = facing(model, listed(against))
         overrides = Overrides(method=method, options=as_texts(options), against=opponents)
         request = Request(seed, Budget(**budget), overrides)
         run_options = RunOptions(workers, progress or notebook_meter().show_run, report)
@@ -336,6 +341,14 @@ class Scenario(ShownAsHtml):
             raise WarError("one game has one opponent; for several, ask for a number of games")
         entrants = listed(controller) or None
         return self._scheduler.schedule(side, entrants, against, game_of(seed, jitter), None, 1)
+
+
+Files = Scenario | str | PathLike[str] | Iterable[Scenario | str | PathLike[str]]
+
+
+def files_of(given: Files) -> list[Model | str | PathLike[str]]:
+    files = [given] if isinstance(given, Scenario | str | PathLike) else given
+    return [each.model if isinstance(each, Scenario) else each for each in files]
 
 
 def game_of(seed: int | None, jitter: int | None) -> Game:

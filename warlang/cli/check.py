@@ -7,6 +7,7 @@ from warlang.cli import options
 from warlang.cli.output import DONE, FAILED, note, print_json
 from warlang.compiler.frontend import check
 from warlang.compiler.model import Overrides
+from warlang.compiler.scenarios import joined
 from warlang.compiler.wording import plural
 from warlang.grammar.characters import visible
 from warlang.grammar.files import read_source
@@ -25,6 +26,8 @@ def run(arguments: Namespace) -> int:
         try:
             checked = check(read_source(Path(name), name), Path(name).parent, overrides)
             problems, is_playable = checked.problems, checked.model is not None
+            if checked.model:
+                joined(checked.model, overrides.constants)
         except WarError as error:
             problems, is_playable = error.problems, False
         has_errors = any(problem.severity == "error" for problem in problems)

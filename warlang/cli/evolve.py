@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from warlang.cli import options, output
 from warlang.cli.searching import add_search_arguments, destination, loader, request_of
+from warlang.games.values import split_list
 from warlang.grammar.characters import visible
 from warlang.progress import command_meter
 
@@ -17,7 +18,15 @@ GOOD_ENOUGH = 0.95  # a win ratio above which a larger budget is not suggested
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_file(parser)
+    options.add_file(parser, many=True, what="a .war file, and any others to train on as well")
+    parser.add_argument(
+        "--test-on",
+        type=split_list,
+        action="extend",
+        default=[],
+        metavar="A.war,B.war",
+        help="scenarios that only test the result, instead of those of `test on`",
+    )
     add_search_arguments(parser)
 
 
@@ -27,8 +36,9 @@ def run(arguments: argparse.Namespace) -> int:
     from warlang.runs.run import Interrupted
     from warlang.runs.session import RunOptions, run_search
 
-    out = destination(arguments, Path(arguments.file).stem, RUN_RECORD)
-    load, request = loader(arguments.file, arguments), request_of(arguments)
+    file, *others = arguments.files
+    out = destination(arguments, Path(file).stem, RUN_RECORD)
+    load, request = loader(file, arguments, others, arguments.test_on), request_of(arguments)
     try:
         with command_meter() as meter:
             run_options = RunOptions(arguments.workers, meter.show_run, arguments.report)

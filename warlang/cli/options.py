@@ -129,7 +129,9 @@ def is_run_file(path: Path) -> bool:
     from warlang.runs import names
 
     folder = (
-        path.parent.parent if path.parent.name in (names.TACTICS, names.OTHERS) else path.parent
+        path.parent.parent
+        if path.parent.name in (names.TACTICS, names.OTHERS, names.SCENARIOS, names.BEST_IN)
+        else path.parent
     )
     return lexists(folder / names.RUN_RECORD)
 

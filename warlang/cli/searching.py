@@ -1,6 +1,7 @@
 """What `warc evolve` and `warc sweep` have in common."""
 
 import argparse
+from collections.abc import Sequence
 from contextlib import suppress
 from math import isfinite
 from pathlib import Path
@@ -84,10 +85,14 @@ def request_of(arguments: argparse.Namespace) -> "Request":
     return Request(arguments.seed, budget, overrides)
 
 
-def loader(file: str, arguments: argparse.Namespace) -> "Loader":
+def loader(
+    file: str, arguments: argparse.Namespace, on: Sequence[str] = (), test_on: Sequence[str] = ()
+) -> "Loader":
     from warlang.runs.request import with_any_opponents
+    from warlang.runs.scenarios import with_others
 
-    return with_any_opponents(options.loader(file, arguments))
+    load = options.loader(file, arguments)
+    return with_any_opponents(lambda overrides: with_others(load(overrides), on, test_on))
 
 
 def destination(arguments: argparse.Namespace, stem: str, record: str) -> "Destination":

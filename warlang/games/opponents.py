@@ -43,10 +43,11 @@ def facing(model: Model, opponents: Sequence[Entrant]) -> tuple[Model, str | Non
     for team in teams:
         first = team.members[0]
         if len(team.members) > 1 or first.group != WHOLE_SIDE or first.learns:
-            if len(opponents) == 1:
+            if len(opponents) == 1 and not model.others:
                 return with_team_opposing(model, team, names), None
             raise WarError(
                 f"`{team.name}` is a team or it learns, so a search can meet no other opponent"
+                + ", and have no other scenario" * bool(model.others)
             )
     declared = (names[team.members[0].controller.node] for team in teams)
     listed = [str(each) if each in references else next(declared) for each in opponents]

@@ -67,9 +67,11 @@ class Assessor:
 
     def play(self, teams: Sequence[Node], lineups: Sequence[Lineup], games: int) -> list[HeldOut]:
         task = self.task
-        is_exact = not seed_matters(task.model.setup, lineups, task.plan.variation)
+        setups = [each.setup for each in task.model.training_models]
+        is_exact = not any(seed_matters(each, lineups, task.plan.variation) for each in setups)
         numbers = [task.evaluator.add(lineup) for lineup in lineups]
-        asked = Round.of(teams, task.games(self.seeds[: 1 if is_exact else games], numbers))
+        seeds = self.seeds[:1] * task.scenarios if is_exact else self.seeds[:games]
+        asked = Round.of(teams, task.games(task.in_turn(np.array(seeds, np.uint64), 0), numbers))
         scores = self.scorer.score(asked).scores[["fitness", "wins"]].tolist()
         return [held_out(games * len(lineups), mean, wins, is_exact) for mean, wins in scores]
 

@@ -5,9 +5,11 @@ from attrs import evolve, field, frozen
 from warlang.compiler.model import Model
 from warlang.compiler.wording import plural
 from warlang.evolution.trimming.branches import counted_size, node_at, replaced
+from warlang.grammar.characters import visible
 from warlang.runs.assessment import Comparison, HeldOut, Worth
 from warlang.runs.names import SCRIPT
 from warlang.runs.rule_report import RuleReport
+from warlang.runs.scenarios import Showing
 from warlang.runs.standings import Standings
 from warlang.runs.weakness import Weakness
 from warlang.runtime.evaluation.lineup import EXACT
@@ -43,6 +45,9 @@ class Figures:
     weakest: Weakness | None = field(repr=False)
     rules: RuleReport | None = field(repr=False)  # under `method eds`
     league: Standings | None = field(repr=False)  # `against self`
+    scenarios: tuple[Showing, ...] = field(
+        default=(), kw_only=True, repr=False
+    )  # if it has several
     is_own: bool = field(default=False, kw_only=True)  # the file's own controller is the result
     shortfall: Shortfall | None = field(default=None, kw_only=True, repr=False)
 
@@ -80,7 +85,9 @@ def annotated(run: Figures) -> Node:
 
 
 def findings(run: Figures) -> list[str]:
-    lines = [comparison(run, each) for each in run.comparisons]
+    lines = [*map(visible, run.model.notes), *map(showing, run.scenarios)]
+    if not run.scenarios or len(run.comparisons) > 1:
+        lines += [comparison(run, each) for each in run.comparisons]
     if run.weakest:
         figure, fresh = ratio(run.weakest.result), plural(run.weakest.result.games, "fresh game")
         lines.append(f"Weakest: it wins {figure} when {run.weakest.condition}, in {fresh}.")
@@ -105,11 +112,20 @@ def findings(run: Figures) -> list[str]:
     return [*lines, training(run)]
 
 
+def showing(row: Showing) -> str:
+    place = f"In {row.name}" + ("" if row.is_trained else ", which the search never met")
+    wins = f"{ratio(row.evolved)} of {row.evolved.games:,} held-out games"
+    wins = f"{row.evolved.win_ratio:.2f} of the exact games" if row.evolved.is_exact else wins
+    return f"{place}: wins {wins}; the file's controller wins {row.own.win_ratio:.2f}."
+
+
 def comparison(run: Figures, row: Comparison) -> str:
     assert run.model.plan is not None
     is_side = row.opponent == run.model.setup.sides[1 - run.model.plan.side]
     against = f"{row.opponent}'s own controller" if is_side else row.opponent
     against += "" if row.was_met else ", which the search never met"
+    if row.evolved.is_exact and run.scenarios:
+        return f"Against {against}, it wins {row.evolved.win_ratio:.2f} of the exact games."
     if row.evolved.is_exact:
         it, own = ("wins" if each.win_ratio else "does not win" for each in (row.evolved, row.own))
         return f"Against {against}, it {it} the only game; the file's controller {own}."

@@ -11,6 +11,8 @@ HISTORY = "history.csv"
 REPORT = "report.html"
 TACTICS = "tactics"
 OTHERS = "others"
+SCENARIOS = "scenarios"  # those of `on` and `test on`
+BEST_IN = "best"  # and each of them with the result in charge
 
 SWEEP_RECORD = "sweep.json"
 TABLE = "results.csv"

@@ -24,16 +24,17 @@ def as_candidate(task: Task) -> Node | None:
 
 
 def deciding_seeds(task: Task) -> np.ndarray:
-    count = -(-DECIDING_GAMES // len(task.plan.lineups)) if task.seed_matters else 1
+    count = -(-DECIDING_GAMES // len(task.plan.lineups)) if task.seed_matters else task.scenarios
     return task.fresh_seeds("own controller", count)
 
 
 def deciding_score(task: Task, team: Node | None) -> Asking[tuple[float, float]]:
     """The win ratio and the fitness of the team, or else of the file's `control` lines."""
-    model, plan, lineups = task.model, task.plan, None
+    plan, lineups = task.plan, None
     if team is None:
-        own = (with_side_of(model.setup, each, model.lineup, plan.side) for each in plan.lineups)
-        lineups = [task.evaluator.add(each) for each in own]
+        lineups = task.lineups(
+            lambda own, each: with_side_of(own.setup, each, own.lineup, plan.side)
+        )
     scored = yield Round.of([team or plan.incumbents], task.games(deciding_seeds(task), lineups))
     return float(scored.scores["wins"][0]), float(scored.scores["fitness"][0])
 

@@ -13,6 +13,7 @@ from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.methods import METHODS
 from warlang.compiler.model import Model, Overrides
+from warlang.compiler.scenarios import joined
 from warlang.evolution.budget import Budget
 from warlang.games.opponents import facing, is_reference
 from warlang.games.values import as_texts, split_list
@@ -30,11 +31,12 @@ def reloader(model: Model) -> Loader:
 def reloaded(model: Model, overrides: Overrides) -> Model:
     if overrides == Overrides():
         return model
-    return model_from_text(scenario_text(model), model.name, overrides=overrides)
+    changed = model_from_text(scenario_text(model), model.name, overrides=overrides)
+    return evolve(changed, others=tuple(evolve(each, checked=None) for each in model.others))
 
 
 def with_any_opponents(load: Loader) -> Loader:
-    """A loader whose `against` may also name other files and runs."""
+    """A loader for searches, whose `against` may also name other files and runs."""
 
     def load_facing(overrides: Overrides) -> Model:
         if not (opponents := split_list(overrides.against or "")):
@@ -46,7 +48,7 @@ def with_any_opponents(load: Loader) -> Loader:
         model, against = facing(model, opponents)
         return reloaded(model, evolve(overrides, constants={}, against=against))
 
-    return load_facing
+    return lambda overrides: joined(load_facing(overrides), overrides.constants)
 
 
 def refuse_ignored_options(model: Model, asked: Container[str]) -> None:

@@ -23,6 +23,13 @@ from warlang.runs.names import BEST, BRED, SCRIPT, WINNER
 from warlang.runs.own_controller import deciding_score, fitter_own_team
 from warlang.runs.rule_report import rule_report, without_team_learning
 from warlang.runs.run import Run
+from warlang.runs.scenarios import (
+    Showing,
+    in_training_scenarios,
+    result_files,
+    showings_of,
+    weakest_in,
+)
 from warlang.runs.standings import Standings
 from warlang.runs.tactics import tactics_of
 from warlang.runs.weakness import weakness_of
@@ -51,8 +58,8 @@ def conclude(run: Run, search: Search, tally: Tally, seconds: float) -> Run:
 
     Ctrl-C counts here as it does in the search, so that the best so far is not lost.
     """
-    evaluator, assess = search.task.evaluator, partial(assessed, search=search, tally=tally)
-    games_before, result = evaluator.games_played, None
+    task, assess = search.task, partial(assessed, search=search, tally=tally)
+    games_before, result = task.games_played, None
     with Stopwatch() as watch:
         try:
             if run.ending is not Ending.INTERRUPTED:
@@ -67,7 +74,7 @@ def conclude(run: Run, search: Search, tally: Tally, seconds: float) -> Run:
             result = result or within(clock, until, partial(assess, run, is_hurried=True))
         except KeyboardInterrupt:
             run = evolve(run, ending=Ending.INTERRUPTED)
-    games = evaluator.games_played - games_before
+    games = task.games_played - games_before
     return evolve(result or run, seconds=run.seconds + watch.read(), finishing_games=games)
 
 
@@ -134,7 +141,15 @@ def assessed(run: Run, search: Search, tally: Tally, is_hurried: bool) -> Run:
         best = scorer.answer(search.judge(own)) if own else best
     winner = tally.winner if best.wins < 1 and not isinstance(best, Revision) else None
     assessor = Assessor(task, min(tests, HURRIED_GAMES) if is_hurried else tests)
-    comparisons = assessor.comparisons(best.team) if tests else ()
+    showings, weakest = tuple[Showing, ...](), None
+    if task.model.others:
+        games = len(assessor.seeds) // (1 + len(task.model.others) * is_hurried)
+        showings = showings_of(task, best.team, max(games, 1))
+        comparisons = in_training_scenarios(showings)
+    else:
+        comparisons = assessor.comparisons(best.team) if tests else ()
+    if not is_hurried:
+        weakest = weakest_in(task, showings) if showings else weakness_of(assessor, best.team)
     met = [each for each in comparisons if each.was_met]
     if met:
         tested = pooled([each.evolved for each in met]), pooled([each.own for each in met])
@@ -161,7 +176,8 @@ def assessed(run: Run, search: Search, tally: Tally, is_hurried: bool) -> Run:
         shortfall=Shortfall(*scores[0], *scores[1]) if scores[0] < scores[1] else None,
         comparisons=comparisons,
         worths=assessor.worths(best.team, run.simulated) if tests and not is_hurried else (),
-        weakest=None if is_hurried else weakness_of(assessor, best.team),
+        weakest=weakest,
+        scenarios=showings,
         rules=rule_report(best, assessor) if isinstance(best, Revision) else None,
         history=history,
         league=Standings.of(search, bred),  # Its leaders join only as it concludes.
@@ -171,10 +187,11 @@ def assessed(run: Run, search: Search, tally: Tally, is_hurried: bool) -> Run:
 
 def stated_game(search: Search, team: Node) -> np.void:
     """The OUTCOME of the game that `warc run` plays with the run's seed."""
-    games = search.task.games(search.seeds[:1], [0])
+    task = search.task.alone(0)
+    games = task.games(task.training_seeds(1), [0])
     vary(games, EXACT)
     asked = Round(Genomes.of([encode(team)]), games, wants_outcomes=True)
-    outcome: np.void = Scorer(search.task).score(asked).outcomes[0, 0]
+    outcome: np.void = Scorer(task).score(asked).outcomes[0, 0]
     return outcome
 
 
@@ -184,7 +201,7 @@ def history_text(history: np.ndarray) -> str:
 
 def controller_files(run: Run) -> dict[str, str]:
     """The text of each `.war` file that a run's folder gets, by name."""
-    files = {BEST: run.source}
+    files = {BEST: run.source, **result_files(run.model, run.scenarios)}
     if flattened(run.bred) != flattened(run.team):
         heading = "# The result as it was bred, before it was simplified.\n\n"
         heading = "# The best that the search bred.\n\n" if run.is_own else heading

@@ -11,7 +11,7 @@ from warlang.compiler.genetics.writer import rule_names
 from warlang.compiler.model import Model
 from warlang.evolution.methods.eds.conclusion import Revision
 from warlang.evolution.methods.eds.episodes import assignments_of, episode_round
-from warlang.evolution.methods.eds.trials import without_learning
+from warlang.evolution.methods.eds.trials import fixed_lineups, without_learning
 from warlang.evolution.rules.lineage import Lineage
 from warlang.evolution.trimming.trials import Gain
 from warlang.runs.assessment import Assessor, HeldOut
@@ -73,7 +73,7 @@ def rule_report(result: Revision, assessor: Assessor) -> RuleReport:
             rows.append(
                 RuleRow(member.name, str(rule.label), Change.DROPPED, reason=reason, cost=cost)
             )
-    fixed = [without_learning(each) for each in plan.lineups]
+    fixed = [task.evaluator.lineups[each] for each in fixed_lineups(task)]
     tested = assessor.play([result.script], fixed, len(seeds))[0] if result.script else None
     return RuleReport(tuple(rows), len(wins), result.script, tested)
 

@@ -108,6 +108,8 @@ class Run(Figures, ShownAsHtml):
             summary["rules"] = [asdict(row) for row in self.rules.rows]
         if self.rules and self.rules.script_test:
             summary["script_test_win_ratio"] = self.rules.script_test.win_ratio
+        if self.scenarios:
+            summary["scenarios"] = [each.row() for each in self.scenarios]
         if self.weakest:
             result = self.weakest.result
             summary["weakest"] = {"when": self.weakest.condition, "win_ratio": result.win_ratio}

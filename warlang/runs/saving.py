@@ -35,6 +35,8 @@ Summary = Mapping[str, Any]  # as `Run.summary` gives it
 def scenario_digest(model: Model) -> str:
     """Comments and layout are no part of it."""
     printed = "\n".join(map(print_declaration, model.standalone.declarations))
+    for other in model.others:
+        printed += "\n".join([f"\0{other.is_trained}", *map(print_declaration, other.declarations)])
     return digest_of(as_bytes(printed))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from os.path import lexists
 from pathlib import Path
 from threading import Event
 
@@ -31,6 +30,7 @@ from warlang.runs.saving import (
     save_result,
     scenario_digest,
 )
+from warlang.runs.scenarios import with_stored_others, write_resolved
 from warlang.version import VERSION
 from warlang.views import RENDERERS
 
@@ -57,6 +57,8 @@ def run_search(
     asked = request.overrides.options
     request, _ = completed(request, destination)
     model = written_model(load, request, destination)
+    if destination and destination.resume and destination.path:
+        model = with_stored_others(model, destination.path, request.overrides.constants)
     refuse_ignored_options(model, asked)
     return run_model(model, request, destination, options)
 
@@ -73,7 +75,8 @@ def run_model(
         session = Session(search_for(task), request, options)
         if destination is None:
             return unless_interrupted(session.concluded(session.drive(None), None))
-        with destination.claimed(seed, FILES) as folder:
+        needed = [*FILES, *[names.SCENARIOS, names.BEST_IN] * bool(model.others)]
+        with destination.claimed(seed, needed) as folder:
             return session.run_in(folder)
 
 
@@ -120,8 +123,7 @@ class Session:
         options = dict(self.search.task.plan.options)
         about = {"file": self.model.name, "version": VERSION, **self.identity, "options": options}
         folder.update_record(**about | self.request.to_json(), finished=False)
-        if not lexists(folder.path / names.RESOLVED):
-            folder.write(names.RESOLVED, scenario_text(self.model))
+        write_resolved(folder, self.model)
 
         def save(search: Search, tally: Tally) -> None:
             spent = {count: getattr(tally.counts, count) for count in SPENDINGS.values()}

@@ -4,18 +4,18 @@ import gc
 import json
 import tempfile
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from os.path import lexists
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from warlang.compiler.frontend import model_from_text
-from warlang.compiler.genetics.writer import scenario_text
+from warlang.compiler.scenarios import joined
 from warlang.grammar.problems import WarError
 from warlang.runs import names
 from warlang.runs.destination import Destination
 from warlang.runs.folder import Folder, log
 from warlang.runs.request import Request
 from warlang.runs.saving import save_result
+from warlang.runs.scenarios import resolved_files, write_resolved
 from warlang.runs.session import FILES, RunOptions, run_model
 from warlang.sweeps.jobs import Job
 from warlang.version import VERSION
@@ -87,23 +87,28 @@ def run_together(
         yield job, failure
 
 
-def job_as_data(job: Job, path: Path) -> tuple[str, str, str, dict[str, Any], Files]:
+def job_as_data(job: Job, path: Path) -> tuple[str, str, dict[str, str], dict[str, Any], Files]:
     """Plain data. A run that has begun takes its checkpoint along."""
-    begun = pack(path, (names.CHECKPOINT, names.RUN_RECORD, names.RESOLVED))
-    return VERSION, job.model.name, scenario_text(job.model), job.request.to_json(), begun
+    begun = pack(path, (names.CHECKPOINT, names.RUN_RECORD))
+    return VERSION, job.model.name, resolved_files(job.model), job.request.to_json(), begun
 
 
 def run_job(
-    version: str, name: str, source: str, request: dict[str, Any], begun: Files, has_page: bool
+    version: str,
+    name: str,
+    sources: Mapping[str, str],
+    request: dict[str, Any],
+    begun: Files,
+    has_page: bool,
 ) -> Files:
     """This is what a Dask worker runs."""
     if version != VERSION:
         raise WarError(f"the worker has warlang {VERSION}, but the sweep has {version}")
-    model = model_from_text(source, name)
     with tempfile.TemporaryDirectory(prefix="warlang-") as scratch:
         folder = Folder(Path(scratch), names.RUN_RECORD)
-        for file, content in begun.items():
+        for file, content in {**begun, **sources}.items():
             folder.write(file, content)
+        model = joined(model_from_text(sources[names.RESOLVED], name, folder.path), {})
         destination = Destination(folder.record, folder.path, resume=True)
         options = RunOptions(workers=1, has_page=has_page)
         run_model(model, Request.from_json(request), destination, options)
@@ -121,8 +126,7 @@ def store(job: Job, returned: Files, path: Path) -> None:
     del record["files"]
     with Destination(names.RUN_RECORD, path, resume=True).claimed(record["seed"], FILES) as folder:
         folder.update_record(**record | {"finished": False})
-        if not lexists(path / names.RESOLVED):
-            folder.write(names.RESOLVED, scenario_text(job.model))
+        write_resolved(folder, job.model)
         if checkpoint := files.pop(names.CHECKPOINT, None):
             folder.write(names.CHECKPOINT, checkpoint)
         save_result(folder, files, result)

@@ -13,7 +13,7 @@ from warlang.grammar import syntax
 from warlang.grammar.parser import parse_expression
 from warlang.grammar.source import Source, Span
 
-Item = syntax.From | syntax.Listing | syntax.Measure | syntax.Method | syntax.Property
+Item = syntax.From | syntax.On | syntax.Listing | syntax.Measure | syntax.Method | syntax.Property
 
 
 def word(flag: str, text: str) -> syntax.Name:

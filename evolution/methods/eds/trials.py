@@ -20,7 +20,7 @@ class ScriptTrials(Trials[Scripts]):
     def __init__(self, task: Task, searched_games: int) -> None:
         games = min(max(round(searched_games * TEAM_SHARE), FEWEST_GAMES), MOST_GAMES)
         self.budget = searched_games * TOTAL_SHARE
-        lineups = [task.evaluator.add(without_learning(each)) for each in task.plan.lineups]
+        lineups = fixed_lineups(task)
         seeds = task.fresh_seeds("review", ceil(games / len(lineups)))
         super().__init__(task.games_by_seed(seeds, lineups), team_of)
 
@@ -42,6 +42,10 @@ class ScriptTrials(Trials[Scripts]):
             return gain
         second = yield from self.gain(turned, other, must_help=must_help)
         return second if falls_short(second) else gain
+
+
+def fixed_lineups(task: Task) -> list[int]:
+    return task.lineups(lambda _, lineup: without_learning(lineup))
 
 
 def without_learning(lineup: Lineup) -> Lineup:

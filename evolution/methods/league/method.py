@@ -47,16 +47,18 @@ class League(Search):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        model, plan, evaluator = task.model, task.plan, task.evaluator
-        self.is_mirror = are_alike(model.setup)
+        plan = task.plan
+        self.is_mirror = all(are_alike(each.setup) for each in task.model.training_models)
         self.sides = plan.side, plan.side if self.is_mirror else 1 - plan.side
         self.life = 1 if self.is_mirror else RIVALS_LIFE
         # [opponent, the team's side]. CHAMPION is the last.
         self.lineups = np.array([[each, each] for each in range(len(plan.lineups) + 1)])
-        self.lineups[CHAMPION] = evaluator.add(team_against_team(model, plan))
-        for number, lineup in enumerate(plan.lineups if self.is_mirror else ()):
-            swapped = with_sides_swapped(model.setup, lineup)
-            self.lineups[number, 1 - plan.side] = evaluator.add(swapped)
+        self.lineups[CHAMPION] = task.lineups(
+            lambda model, _: team_against_team(model, self.is_mirror)
+        )[0]
+        if self.is_mirror:
+            swapped = task.lineups(lambda model, lineup: with_sides_swapped(model.setup, lineup))
+            self.lineups[:CHAMPION, 1 - plan.side] = swapped
         fixed = [(n, False, self.playable(1 - plan.side), 0) for n in range(len(plan.lineups))]
         unplayed = np.full((len(fixed), len(fixed)), np.nan)
         self.table = Table(np.array(fixed, ENTRANT), [NOBODY[0]] * len(fixed), unplayed)

@@ -4,7 +4,8 @@ from collections import Counter
 
 from attrs import evolve
 
-from warlang.compiler.model import Member, Model, Plan
+from warlang.compiler.genetics.typed_grammar import plan_of
+from warlang.compiler.model import Member, Model
 from warlang.runtime.evaluation.lineup import Assignment, Lineup, by_squad, lineup_of, with_side_of
 from warlang.runtime.worlds.setup import Placement, Setup
 
@@ -46,9 +47,10 @@ def with_members(lineup: Lineup, side: int, members: tuple[Member, ...]) -> Line
     return lineup_of(by_squad(lineup) | evolved)
 
 
-def team_against_team(model: Model, plan: Plan) -> Lineup:
+def team_against_team(model: Model, is_mirror: bool) -> Lineup:
+    plan = plan_of(model)
     # Equal assignments are merged, as they are on the side that is swapped.
     own = lineup_of(by_squad(plan.lineups[0]))
-    if not are_alike(model.setup):
+    if not is_mirror:
         return with_members(own, 1 - plan.side, plan.rival_members)
     return with_side_of(model.setup, own, with_sides_swapped(model.setup, own), 1 - plan.side)

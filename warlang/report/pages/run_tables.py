@@ -13,6 +13,7 @@ from warlang.report.pages.template import Code, Link, Shaded, Table
 from warlang.report.replay import names
 from warlang.runs.assessment import HeldOut
 from warlang.runs.findings import ratio
+from warlang.runs.names import BEST_IN
 from warlang.runs.rule_report import Change, RuleReport, RuleRow
 from warlang.runs.run import Run
 from warlang.runs.standings import Standings
@@ -24,6 +25,7 @@ FIRST_CHANGES = (Change.CHANGED, Change.ADDED)
 def run_tables(run: Run, links: Mapping[str, list[Link]]) -> list[Table]:
     """`links` lead to games against each opponent."""
     tables = [
+        scenarios_table(run) if run.scenarios else None,
         opponents_table(run, links) if run.comparisons else None,
         worths_table(run) if run.worths else None,
         run.rules and rules_table(run, run.rules),
@@ -36,6 +38,25 @@ def run_tables(run: Run, links: Mapping[str, list[Link]]) -> list[Table]:
 def figures(result: HeldOut) -> list[str]:
     ends = "exact" if result.is_exact else names.interval(result.interval)
     return [f"{result.win_ratio:.2f}", ends, names.number(result.fitness)]
+
+
+def scenarios_table(run: Run) -> Table:
+    rows = [
+        [
+            each.name,
+            "trained on" if each.is_trained else "never met",
+            *figures(each.evolved),
+            f"{each.own.win_ratio:.2f}",
+        ]
+        for each in run.scenarios
+    ]
+    caption = (
+        "The result in each scenario, against the opponents that the search met. The replays are "
+        f"from the first, and the folder “{BEST_IN}” has the others with the result in charge. "
+    )
+    headings = ("Scenario", "Use", "Win ratio", "95% interval", "Fitness", "File's own")
+    caption += " ".join(run.model.notes)
+    return Table("scenarios", "Each scenario", caption, headings, rows, text_columns=2)
 
 
 def opponents_table(run: Run, links: Mapping[str, list[Link]]) -> Table:
@@ -53,6 +74,7 @@ def opponents_table(run: Run, links: Mapping[str, list[Link]]) -> Table:
     else:
         title, games = "Held-out games", plural(run.comparisons[0].evolved.games, "game")
         caption = f"{games} against each opponent, which the search never saw."
+    caption += " Each figure is over all the scenarios that it trained on." * bool(run.scenarios)
     caption += " “File's own” is the win ratio of the controllers that the file had."
     if len(links) < len(rows):
         caption += f" Only the {len(links)} hardest opponents have games to watch."
@@ -138,7 +160,7 @@ def league_table(run: Run, league: Standings) -> Table:
     caption = "The share of their training games that each row won against each column. "
     caption += "★ is the result, before it was simplified. " * (league.result is not None)
     caption += "The result is none of these. " * (league.result is None)
-    if are_alike(run.model.setup):
+    if all(are_alike(each.setup) for each in run.model.training_models):
         caption += "A champion led the main search, and a challenger led a second one that keeps "
         caption += "starting afresh. Each is numbered by the generation at which it joined."
     else:
