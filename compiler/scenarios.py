@@ -166,8 +166,8 @@ class First:
         shared = set(range(len(productions))).intersection(*tables)
         primitives = usable(productions, [each for each in plan.primitives if each in shared])
         for each in (productions[number] for number in plan.primitives if number not in primitives):
-            if reason := why_no_values(each):
-                self.reasons[each.name] = reason
+            if lack := why_no_values(each):
+                self.reasons[each.name] = lack
             self.reasons.setdefault(each.name, "it needs a target that is left out")
         notes = list(self.notes(others))
         if not any(productions[number].kind is Kind.ACTION for number in primitives):

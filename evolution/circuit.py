@@ -95,6 +95,8 @@ class Circuit(Evaluator):
         self.numbers = [(number,) * len(self.trained) for number in range(len(self.lineups))]
 
     def add(self, lineup: Lineup) -> int:
+        if len(self.trained) == 1:
+            return self.add_in_each(lambda _: lineup)
         if lineup not in self.lineups:
             raise ValueError("each scenario needs a lineup of its own, as `Task.lineups` gives it")
         return self.lineups.index(lineup)

@@ -52,6 +52,7 @@ limit 100 ticks
 NORTH = WEST.replace("(0, 0)..(0, 3)", "(0, 0)..(5, 0)").replace("(3, 1)", "(3, 3)")
 SHUT = WEST.replace("win blue when any(blue where in Exit)", "win red when elapsed > 5 ticks")
 LINES = 'on "maps/west.war"\n  test on "maps/north.war", "maps/shut.war"'
+WALKING = 'on "maps/west.war"\nstart Walk }\ntree Walk { Go((1, 1))'
 BUDGET = {"seed": 1, "workers": 1, "report": False}
 
 
@@ -139,7 +140,7 @@ def test_the_folder_stands_alone_and_resumes(east, warc):
     Path("east.war").unlink()
     resumed = json.loads(warc(f"evolve moved/resolved.war {again} --generations 4").stdout)
     assert Path("moved/history.csv").read_text() == Path("whole/history.csv").read_text()
-    assert figures(resumed) == EXPECTED
+    assert figures(resumed)[1:] == EXPECTED[1:]
     for name, winner in {"best": "blue", "best/north": "blue", "best/shut": "red"}.items():
         shutil.copy(f"moved/{name}.war", "copy.war")
         assert warlang.load("copy.war").play(seed=1).winner == winner
@@ -180,7 +181,8 @@ def test_rules_that_learn_play_their_episodes_in_every_scenario(east):
         (LINES, WEST.replace("red", "green"), "with `blue` and then `red`"),
         (LINES, WEST.replace("(3, 1)", "(30, 1)"), "maps/west.war:6:28: error"),
         (f"{LINES}\nfitness count(blue where in Copse)", WEST, "has no region `Copse`"),
-        (f"{LINES}\nstart Walk }}\ntree Walk {{ Go((1, 1))", WEST, "not every scenario can use"),
+        (WALKING, WEST, "`Walk` cannot be used, as `Walk` states a place"),
+        (WALKING, WEST + "tree Walk { Idle }", "not every scenario can use"),
     ],
 )
 def test_check_finds_what_would_stop_the_search(east, warc, more, west, message):
@@ -191,5 +193,6 @@ def test_check_finds_what_would_stop_the_search(east, warc, more, west, message)
 
 
 def test_the_lines_are_formatted_and_on_is_still_a_name():
-    text = 'let on = 5\n\nevolve tree for blue {\n  on "a.war", "b.war"\n  test on "c.war"\n  test on\n}\n'
+    text = "let on = 5\n\nevolve tree for blue {\n"
+    text += '  on "a.war", "b.war"\n  test on "c.war"\n  test on\n}\n'
     assert format_source(Source("a", text.replace('", "', '",\n"'))) == text

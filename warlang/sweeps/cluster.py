@@ -106,9 +106,11 @@ def run_job(
         raise WarError(f"the worker has warlang {VERSION}, but the sweep has {version}")
     with tempfile.TemporaryDirectory(prefix="warlang-") as scratch:
         folder = Folder(Path(scratch), names.RUN_RECORD)
-        for file, content in {**begun, **sources}.items():
+        for file, content in begun.items():
             folder.write(file, content)
-        model = joined(model_from_text(sources[names.RESOLVED], name, folder.path), {})
+        for file, text in sources.items():
+            folder.write(f"given/{file}", text)
+        model = joined(model_from_text(sources[names.RESOLVED], name, folder.path / "given"), {})
         destination = Destination(folder.record, folder.path, resume=True)
         options = RunOptions(workers=1, has_page=has_page)
         run_model(model, Request.from_json(request), destination, options)
