@@ -57,7 +57,7 @@ def test_a_league_gives_one_result_on_any_workers_and_across_resumes(tmp_path, r
 
 def test_where_the_sides_are_alike_the_result_plays_either():
     scenario = duel()
-    runs = [scenario.evolve(seed=seed, generations=54) for seed in (1, 2, 3)]
+    runs = [scenario.evolve(seed=seed, generations=96) for seed in (1, 2, 3)]
     won, lost = np.sum([run.league.later_against_earlier() for run in runs], axis=0)
     assert won > lost
     for side, other in (("blue", "red"), ("red", "blue")):

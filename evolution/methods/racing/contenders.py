@@ -8,20 +8,16 @@ from attrs import frozen
 from warlang.compiler.model import Axis
 from warlang.evolution.rounds import Round, Scored
 from warlang.runtime.program.genome import Genomes
+from warlang.runtime.worlds.scores import FITNESS
 
 NICHE_BINS = 4  # on each measure
 
-# Sums over a team's games, except those of its first heat, which is only a screen.
-RECORD = np.dtype(
-    [
-        ("games", np.float64),
-        ("fitness", np.float64),
-        ("wins", np.float64),
-        ("losses", np.float64),
-        ("size", np.float64),  # in nodes, as it is written
-        ("born", np.float64),  # the generation
-    ]
-)
+TOTALS = ["games", "fitness", "wins", "losses"]  # sums over a team's finals
+# Sums over the games that the leader played too: their number, and how much fitter the team was,
+# also squared. Some games are far easier than others, so totals are too rough to rank by.
+DUELS = ["duels", "lead", "squares"]
+# Its nodes as it is written, and its niche in its latest final.
+RECORD = np.dtype([(name, np.float64) for name in (*TOTALS, *DUELS, "size", "niche")])
 
 
 @frozen(eq=False)
@@ -46,18 +42,31 @@ class Contenders:
     def heat(self, games: np.ndarray) -> Round:
         return Round(Genomes.of(self.genomes), games, wants_outcomes=True)
 
-    def after(self, heat: Scored) -> "Contenders":
-        """With one more heat on record, and the notes that it left on the genomes."""
-        records, scores, games = self.records.copy(), heat.scores, heat.scores["games"]
-        records["games"] += games
-        for name in ("fitness", "wins", "losses"):
-            records[name] += scores[name] * games
-        return Contenders(list(heat.teams), records)
+    def after(self, final: Scored, axes: Sequence[Axis]) -> "Contenders":
+        """With one more final on record, and the notes that it left. The leader comes first.
 
-    def estimates(self, prior: float = 0, prior_games: float = 0) -> np.ndarray:
-        """Each one's mean fitness, as if it had also played so many games at `prior`."""
-        records = self.records
-        return (records["fitness"] + prior * prior_games) / (records["games"] + prior_games)
+        Of those that played it alike, only the first and the smallest are kept.
+        """
+        records, scores, games = self.records.copy(), final.scores, final.scores["games"]
+        records["games"] += games
+        for name in TOTALS[1:]:
+            records[name] += scores[name] * games
+        fitness = final.outcomes["scores"][..., FITNESS]
+        records["duels"] += games
+        records["lead"] += (scores["fitness"] - scores["fitness"][0]) * games
+        records["squares"] += np.square(fitness - fitness[0]).sum(axis=1)
+        records["niche"] = niches_of(scores, axes)
+        groups, sizes = dict[float, list[int]](), records["size"].tolist()
+        for number, behaviour in enumerate(behaviours_of(scores)):
+            groups.setdefault(behaviour, []).append(number)
+        kept = {n for each in groups.values() for n in (each[0], min(each, key=sizes.__getitem__))}
+        return Contenders(list(final.teams), records).only(sorted(kept))
+
+    def unproven(self) -> "Contenders":
+        """With no duels, as for another leader."""
+        records = self.records.copy()
+        records[DUELS] = 0
+        return Contenders(self.genomes, records)
 
 
 def niches_of(scores: np.ndarray, axes: Sequence[Axis]) -> list[int]:

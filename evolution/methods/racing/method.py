@@ -1,52 +1,48 @@
-"""Each generation is a race in three heats, on seeds that no team has played before."""
+"""Each generation is a race: heats thin out the children, and the rest meet their parents."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
 from warlang.evolution.methods.archive import Archive
-from warlang.evolution.methods.racing.contenders import (
-    RECORD,
-    Contenders,
-    behaviours_of,
-    niches_of,
-    shortlist,
-)
+from warlang.evolution.methods.racing import heats
+from warlang.evolution.methods.racing.contenders import RECORD, TOTALS, Contenders, shortlist
 from warlang.evolution.methods.racing.finals import Finals
+from warlang.evolution.methods.racing.ranking import Ranking
 from warlang.evolution.methods.racing.spaces import space_for
-from warlang.evolution.rounds import Asking, Round, Scored
+from warlang.evolution.rounds import Asking, Round
 from warlang.evolution.search import Champion, Search, State, checked, patience_after
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.matches import MATCH
 from warlang.runtime.program.controller import Node
-from warlang.runtime.program.genome import Genomes, decode, marked_idle
-from warlang.runtime.worlds.scores import FITNESS
+from warlang.runtime.program.genome import Genomes, decode
 
-FIRST_HEAT, SECOND_HEAT = 2, 6  # games; the final has the block's `games`
-SECOND_SHARE = 4  # one child in so many reaches the second heat
-# A record counts as if it also had so many games at the final's mean, so luck counts for little.
-SURVIVAL_PRIOR, LEADER_PRIOR = 24, 100
-# What a node costs, and one over `max_nodes`, as shares of the spread of fitness among games.
-NODE_COST, EXCESS_COST = 0.0007, 0.01
-NOTABLE_GAIN = 0.02  # of that spread
+# The children in a final, and the parents beside the leader, as shares of `parents`.
+NEWCOMERS, DEFENDERS = 1 / 2, 5 / 16
+HOPE = 1.5  # standard errors, by which a parent may be better than its duels show
+NOTABLE_GAIN = 0.02  # of the spread of fitness among games
+CATCHING_UP = 3  # stretches, within which a climb must be on course to match the best so far
+REUNION = 2  # one climb in so many starts from the leaders of all the others
 MOST_PAST_LEADERS = 8
 HURRIED_GAMES = 50  # for the result's training figures, after Ctrl-C
 SURE_WINS, SURE_GAMES = 0.995, 600  # a leader with this record leaves only size to gain
 
-# The search since it last started afresh.
+# The search since it last restarted. Its progress is judged after each stretch of generations.
 CLIMB = np.dtype(
     [
         ("restarts", np.int64),
-        ("peak", np.float64),
-        ("stalled_for", np.int64),  # candidates
-        ("spread", np.float64),  # of fitness among the games of the latest first heat
+        ("form", np.float64),  # the leader's mean fitness in the finals of the last stretch
+        ("finals", np.int64),  # in the present stretch
+        ("fitness", np.float64),  # the sum of the leader's in those
+        ("spread", np.float64),  # of fitness among the games of the latest heats
         ("games", np.int64),  # of the whole search
     ]
 )
 
 
 class Racing(Search):
-    """`parents` are the latest final's best. `past_leaders` led before each restart."""
+    """The first of `parents` leads this climb, and `past_leaders` led earlier ones."""
 
     races = True
 
@@ -56,10 +52,10 @@ class Racing(Search):
         self.batch, self.places = int(task.number("batch")), int(task.number("parents"))
         self.patience, self.max_nodes = task.number("patience"), task.number("max_nodes")
         self.parents = self.past_leaders = Contenders.empty()
-        self.best = Contenders.empty()  # only the leader
+        self.best = Contenders.empty()  # only the best of those leaders
         self.finalists = Archive(task.plan.axes)  # the fittest in any final, for each cell
-        self.climb = np.array([(0, -np.inf, 0, 0, 0)], CLIMB)
-        self.hardest = np.zeros(0, MATCH)  # the game of the latest final that its best did worst in
+        self.climb = np.array([(0, -np.inf, 0, 0, 0, 0)], CLIMB)
+        self.telling = np.zeros(0, MATCH)  # the games that best told the latest finalists apart
 
     def draw_games(self, purpose: str, generation: int, count: int) -> np.ndarray:
         """So many fresh games, against the opponents in turn. A league may draw others."""
@@ -70,116 +66,89 @@ class Racing(Search):
         games["lineup"] = (generation + np.arange(count)) % lineups
         return games
 
+    @property
+    def ranking(self) -> Ranking:
+        task = self.task
+        return Ranking(self.climb["spread"][0], self.max_nodes, task.plan.axes, task.seed_matters)
+
+    def costs(self, sizes: np.ndarray) -> np.ndarray:
+        return self.ranking.costs(sizes)
+
     def generation(self, number: int) -> Asking[None]:
+        task, parents, playing = self.task, self.parents, self.defenders()
+        newcomers, played = yield from self.newcomers(number)
+        teams, games = parents.only(playing) + newcomers, task.plan.games
+        final = yield (asked := teams.heat(self.draw_games("final", number, games)))
+        self.climb["games"] += len(played) + final.outcomes.size
+        self.climb["spread"] = heats.spread_of(played)
+        self.finalists.add(final.teams, final.scores)
+        self.telling = heats.telling_games(asked.games, final)
+        resting = parents.only([n for n in range(len(parents)) if n not in playing])
+        teams = self.ranking.with_leader_first(teams.after(final, task.plan.axes) + resting)
+        ranked, niches = self.ranking.by_duels(teams), teams.records["niche"].tolist()
+        self.parents = teams.only(shortlist(ranked, niches, self.places))
+        self.note_progress(final.scores["fitness"][0])
+
+    def defenders(self) -> list[int]:
+        """The parents that play the final: the leader, those that may be better, and new ones."""
+        ranked = self.ranking.by_duels(self.parents, HOPE)
+        places, duels = 1 + ceil(self.places * DEFENDERS), self.parents.records["duels"].tolist()
+        return ranked[:places] + [n for n in ranked[places:] if not duels[n]]
+
+    def newcomers(self, number: int) -> Asking[tuple[Contenders, np.ndarray]]:
+        """The children that reach the final, and the fitness in every game of their heats."""
         task, parents = self.task, self.parents
         children = self.space.breed(
             Genomes.of(parents.genomes), self.batch, task.key("racing", number)
         )
-        games = self.draw_games("first heat", number, FIRST_HEAT)
-        if task.seed_matters:
-            games[: len(self.hardest)] = self.hardest
+        fresh = self.draw_games("heats", number, sum(heats.HEATS))
+        games, *later = heats.heats_of(fresh, self.telling) if task.seed_matters else [fresh]
         first = yield Round(children, games, wants_outcomes=True)
         known = (yield parents.heat(games)).scores if parents else first.scores[:0]
-        spread = spread_of(first.outcomes)
-        teams = self.screened(first, known, number, spread)
-        played = first.outcomes.size + len(known) * len(games)
-        if teams:
-            second = yield teams.heat(self.draw_games("second heat", number, SECOND_HEAT))
-            teams, played = teams.after(second), played + second.outcomes.size
-            merits = teams.estimates() - self.costs(teams.records["size"], spread)
-            teams = teams.only(self.best_of(second.scores, merits, self.places))
-        teams, games = parents + teams, self.draw_games("final", number, task.plan.games)
-        final = yield teams.heat(games)
-        self.climb["games"] += played + final.outcomes.size
-        self.climb["spread"] = spread
-        self.finalists.add(final.teams, final.scores)
-        self.note_progress(len(first), self.choose_parents(teams.after(final), final, games))
+        entrants = heats.novel(first, self.space.sizes(first.teams), parents, known)
+        places = ceil(self.places * (NEWCOMERS if parents else 1))
+        return (yield from heats.survivors(first, entrants, later, self.ranking, places))
 
-    def costs(self, sizes: np.ndarray, spread: float | None = None) -> np.ndarray:
-        """What these numbers of nodes take from a team's fitness."""
-        shares = NODE_COST * sizes + EXCESS_COST * np.maximum(sizes - self.max_nodes, 0)
-        costs: np.ndarray = shares * (self.climb["spread"] if spread is None else spread)
-        return costs
-
-    def best_of(self, scores: np.ndarray, merits: np.ndarray, places: int) -> list[int]:
-        ranked = np.argsort(-merits, kind="stable").tolist()
-        return shortlist(ranked, niches_of(scores, self.task.plan.axes), places)
-
-    def screened(self, first: Scored, known: np.ndarray, number: int, spread: float) -> Contenders:
-        """The children that go through the first heat. `known` is how the parents did in it.
-
-        Of those that play alike only the smallest counts, and only if no parent is as small.
-        """
-        sizes = self.space.sizes(first.teams)
-        merits = first.scores["fitness"] - self.costs(sizes, spread)
-        smallest, parents = dict[float, float](), self.parents.records["size"].tolist()
-        for behaviour, size in zip(behaviours_of(known), parents, strict=True):
-            smallest[behaviour] = min(size, smallest.get(behaviour, size))
-        behaviours, listed, ranked = behaviours_of(first.scores), sizes.tolist(), []
-        for child in np.lexsort((sizes, -merits)).tolist():
-            if listed[child] < smallest.get(behaviours[child], np.inf):
-                smallest[behaviours[child]] = -np.inf
-                ranked.append(child)
-        places = max(self.places, self.batch // SECOND_SHARE)
-        chosen = shortlist(ranked, niches_of(first.scores, self.task.plan.axes), places)
-        records = np.zeros(len(chosen), RECORD)
-        records["size"], records["born"] = sizes[chosen], number
-        return Contenders([marked_idle(first.teams[child]) for child in chosen], records)
-
-    def choose_parents(self, teams: Contenders, final: Scored, games: np.ndarray) -> float:
-        """Choose the next parents, and return the merit of the first, which is the best proven.
-
-        Of those that play alike, the oldest and the smallest stay.
-        """
-        records, groups = teams.records, dict[float, list[int]]()
-        for number, behaviour in enumerate(behaviours_of(final.scores)):
-            groups.setdefault(behaviour, []).append(number)
-        born, sizes, kept = records["born"].tolist(), records["size"].tolist(), set[int]()
-        for group in groups.values():
-            oldest = min(group, key=born.__getitem__)
-            smallest = min(oldest, *group, key=sizes.__getitem__)
-            if smallest >= len(self.parents):
-                # It is the same tactic with less to read, so it need not prove itself anew.
-                records[smallest] = (*records.item(oldest)[:4], sizes[smallest], born[smallest])
-            kept |= {oldest, smallest}
-        prior, costs = final.scores["fitness"].mean(), self.costs(records["size"])
-        merits = teams.estimates(prior, SURVIVAL_PRIOR) - costs
-        ranked = [n for n in np.lexsort((sizes, -merits)).tolist() if n in kept]
-        chosen = shortlist(ranked, niches_of(final.scores, self.task.plan.axes), self.places)
-        proven = teams.estimates(prior, LEADER_PRIOR) - costs
-        top = max(ranked, key=proven.tolist().__getitem__)
-        self.parents = teams.only([top, *(n for n in chosen if n != top)])
-        self.hardest = games.take([final.outcomes[top]["scores"][:, FITNESS].argmin()])
-        return float(proven[top])
-
-    def note_progress(self, candidates: int, merit: float) -> None:
-        """Name the leader, and start afresh if this climb has stalled."""
+    def note_progress(self, fitness: float) -> None:
+        """`fitness` is the leader's in games that had no part in choosing it."""
         climb = self.climb[0]
-        if merit > climb["peak"] + NOTABLE_GAIN * climb["spread"]:
-            climb["peak"], climb["stalled_for"] = merit, 0
-        else:
-            climb["stalled_for"] += candidates
+        climb["finals"] += 1
+        climb["fitness"] += fitness
         self.name_leader()
-        patience = patience_after(self.patience, climb["restarts"])
-        if climb["stalled_for"] >= patience and not self.is_sure:
-            self.past_leaders = self.ranked(
-                self.past_leaders + self.parents.only([0]), MOST_PAST_LEADERS
-            )
-            self.parents = Contenders.empty()
-            climb["restarts"] += 1
-            climb["peak"], climb["stalled_for"] = -np.inf, 0
+        patience = patience_after(self.patience, climb["restarts"] // REUNION)
+        if 2 * climb["finals"] * self.batch < patience:
+            return
+        assert self.leader
+        form = climb["fitness"] / climb["finals"]
+        needed = max(NOTABLE_GAIN * climb["spread"], (self.leader.fitness - form) / CATCHING_UP)
+        if form - climb["form"] > needed or self.is_sure:
+            self.begin_stretch(form)
+        else:
+            self.restart()
 
-    def ranked(self, teams: Contenders, most: int) -> Contenders:
-        merits = teams.estimates() - self.costs(teams.records["size"])
-        return teams.only(np.argsort(-merits, kind="stable")[:most].tolist())
+    def begin_stretch(self, form: float = -np.inf) -> None:
+        self.climb[["form", "finals", "fitness"]] = form, 0, 0
+
+    def restart(self) -> None:
+        """From random teams, or else from the leaders, whose children may join their merits."""
+        leaders = self.past_leaders + self.parents.only([0])
+        leaders = self.ranking.by_totals(leaders, MOST_PAST_LEADERS)
+        self.climb["restarts"] += 1
+        self.begin_stretch()
+        if self.climb["restarts"][0] % REUNION:
+            self.parents, self.past_leaders = Contenders.empty(), leaders
+        else:
+            self.parents = leaders.unproven()
+            self.past_leaders = leaders.only(range(1, len(leaders)))
 
     def name_leader(self) -> None:
-        best = self.ranked(self.past_leaders + self.parents.only([0] if self.parents else []), 1)
+        leaders = self.past_leaders + self.parents.only([0] if self.parents else [])
+        best = self.ranking.by_totals(leaders, 1)
         is_same = self.best and self.best.genomes[0].tobytes() == best.genomes[0].tobytes()
         team = self.leader.team if self.leader and is_same else self.written(best.genomes[0])
-        games, *sums = best.records.item(0)[:4]
+        games, *sums = best.records[TOTALS].item(0)
         self.best, self.leader = best, Champion(team, *(each / games for each in sums))
-        self.is_settled = self.is_sure and self.climb["stalled_for"][0] >= self.patience / 2
+        self.is_settled = self.is_sure and self.climb["form"][0] > -np.inf
 
     @property
     def is_sure(self) -> bool:
@@ -195,13 +164,13 @@ class Racing(Search):
         teams = self.parents + self.past_leaders
         self.parents = self.past_leaders = Contenders.empty()
         self.welcome(teams)
-        self.climb["peak"], self.climb["stalled_for"] = -np.inf, 0
+        self.begin_stretch()
         self.name_leader()
 
     def welcome(self, teams: Contenders) -> None:
         """Take in teams whose records are against other opponents, as if each were of one game."""
-        records = teams.records.copy()
-        for name in ("fitness", "wins", "losses", "games"):
+        records = teams.unproven().records
+        for name in TOTALS:
             records[name] /= teams.records["games"]
         self.parents += Contenders([genome.copy() for genome in teams.genomes], records)
 
@@ -227,7 +196,7 @@ class Racing(Search):
         return archive
 
     def state(self) -> dict[str, np.ndarray]:
-        state = {"climb": self.climb, "hardest": self.hardest, **self.finalists.state("finalists")}
+        state = {"climb": self.climb, "telling": self.telling, **self.finalists.state("finalists")}
         for name, teams in (("parents", self.parents), ("veterans", self.past_leaders)):
             genomes = Genomes.of(teams.genomes)
             state |= {f"{name}_nodes": genomes.nodes, f"{name}_starts": genomes.starts}
@@ -238,9 +207,9 @@ class Racing(Search):
         self.parents = self.read_contenders(state, "parents")
         self.past_leaders = self.read_contenders(state, "veterans")
         self.climb = checked(state["climb"], CLIMB, 1)
-        self.hardest = checked(state["hardest"], MATCH, 1)
-        known = self.task.games(self.hardest["seed"])
-        if self.hardest not in known or not 0 <= self.climb["restarts"][0] < 1000:
+        self.telling = checked(state["telling"], MATCH)[: heats.TELLING_GAMES]
+        is_known = all(game in self.task.games([game["seed"]]) for game in self.telling)
+        if not is_known or not 0 <= self.climb["restarts"][0] < 1000:
             raise ValueError("its record of the race makes no sense")
         self.restore_archive(self.finalists, state, "finalists", self.space.admits)
         self.name_leader()
@@ -251,9 +220,3 @@ class Racing(Search):
         if not (np.isfinite(records.view(np.float64)).all() and (records["games"] > 0).all()):
             raise ValueError("it has a team with an impossible record")
         return Contenders(list(teams), records)
-
-
-def spread_of(outcomes: np.ndarray) -> float:
-    """Of fitness, without the twentieth of the games at each end."""
-    ordered = np.sort(outcomes["scores"][..., FITNESS], axis=None)
-    return float(ordered[-1 - len(ordered) // 20] - ordered[len(ordered) // 20])

@@ -38,18 +38,19 @@ from warlang.runtime.program.controller import Kind
 
 DEPTH = 8  # enough for the whole shape
 FOR_EVERYONE = 0.3  # the chance that a new rule goes to every member, or that a founder's are alike
+FOR_EVERY_COPY = 0.5  # the chance that an edit to a rule is made to its copies too
 ANY_LEAF = -1  # in place of a kind: a condition, an action or an argument
 ANY_MEMBER = -1
 
 
 class Edit(IntEnum):
-    NEW_RULE = 0
-    NEW_GUARD = 1
-    NEW_ACTION = 2  # where a rule may have several
-    NEW_PHASE = 3  # a copy of another, with a goal of its own
-    CHANGE = 4  # a leaf or an argument
-    DROP_RULE = 5
-    DROP_PART = 6  # a guard, an action or a phase
+    NEW_GUARD = 0
+    NEW_ACTION = 1  # where a rule may have several
+    CHANGE = 2  # a leaf or an argument
+    DROP_RULE = 3
+    DROP_PART = 4  # a guard, an action or a phase
+    NEW_RULE = 5
+    NEW_PHASE = 6  # a copy of another, with a goal of its own
     MOVE_RULE = 7
     BORROW_RULE = 8  # from any member of a mate
     BORROW_MEMBER = 9  # a whole controller, from a mate
@@ -114,21 +115,70 @@ def put(draft: np.void, owner: int, share: float) -> bool:
 
 
 @inner
-def add(draft: np.void, kind: int) -> bool:
-    """Grow a child in a list of this kind. The graft's nodes stay as they were."""
-    owner = find(draft, kind, ANY_MEMBER)
-    if owner == NOWHERE or vacancies(draft, owner) < 1:
-        return False
-    symbol = slot_of(draft, shape_of(draft, node_at(draft, owner)), 0)
-    length = grow(draft, symbol, 1, DEPTH, spare_size(draft, site_at(draft, owner)))
-    share = uniform(draft)
-    if kind != Kind.SELECTOR.value or uniform(draft) >= FOR_EVERYONE:
-        return put(draft, owner, share)
+def put_rule(draft: np.void) -> bool:
+    """Give the graft, which is a rule, to one member or to all."""
+    length, share = draft["graft_length"], uniform(draft)
+    if uniform(draft) >= FOR_EVERYONE:
+        return put(draft, find(draft, Kind.SELECTOR.value, ANY_MEMBER), share)
     for member in range(draft["members"]):
-        owner = find(draft, kind, member_root(draft, member))
+        owner = find(draft, Kind.SELECTOR.value, member_root(draft, member))
         draft["graft_length"] = length
         put(draft, owner, share)
     return length > 0
+
+
+@inner
+def grow_child(draft: np.void, owner: int) -> None:
+    """Make the graft a new child for that list."""
+    symbol = slot_of(draft, shape_of(draft, node_at(draft, owner)), 0)
+    grow(draft, symbol, 1, DEPTH, spare_size(draft, site_at(draft, owner)))
+
+
+@inner
+def signature(draft: np.void, at: int) -> np.uint64:
+    """Equal subtrees have equal ones."""
+    bits = np.uint64(0)
+    for index in range(at, site_at(draft, at)["end"]):
+        node = node_at(draft, index)
+        bits = subkey(subkey(bits, node["production"]), np.float64(node["value"]).view(np.int64))
+    return bits
+
+
+@inner
+def edit_at(draft: np.void, edit: int, at: int) -> bool:
+    if edit == Edit.CHANGE.value:
+        return change(draft, at)
+    if edit == Edit.DROP_RULE.value:
+        return drop(draft, at)
+    if edit == Edit.DROP_PART.value:
+        return node_at(draft, at)["children"] > 0 and drop(draft, pick_child(draft, at))
+    if vacancies(draft, at) < 1:
+        return False
+    grow_child(draft, at)
+    return put(draft, at, uniform(draft))
+
+
+@inner
+def edit_one(draft: np.void, edit: int, kind: int) -> bool:
+    """Edit a node of this kind, and sometimes its like in every copy of its rule.
+
+    A team that waits or turns together often gains only if all its members change together.
+    """
+    rule = at = find(draft, kind, ANY_MEMBER)
+    if at == NOWHERE:
+        return False
+    while rule and node_at(draft, rule)["production"] != Kind.RULE.value:
+        rule = site_at(draft, rule)["parent"]
+    if not rule or uniform(draft) >= FOR_EVERY_COPY:
+        return edit_at(draft, edit, at)
+    wanted, stream, is_made = signature(draft, rule), draft["stream"], False
+    for copy in range(draft["length"] - 1, 0, -1):  # An edit moves only the nodes after it.
+        survey(draft)
+        is_rule = node_at(draft, copy)["production"] == Kind.RULE.value
+        if is_rule and signature(draft, copy) == wanted:
+            draft["stream"] = stream
+            is_made |= edit_at(draft, edit, copy + at - rule)
+    return is_made
 
 
 @inner
@@ -169,26 +219,22 @@ def borrow_member(draft: np.void, mate: np.void) -> bool:
 
 @inner
 def apply(draft: np.void, edit: int, mate: np.void) -> bool:
-    if edit <= Edit.NEW_ACTION.value:
-        return add(draft, (Kind.SELECTOR.value, Kind.AND.value, Kind.THEN.value)[edit])
+    if edit == Edit.NEW_RULE.value:
+        grow_child(draft, find(draft, Kind.SELECTOR.value, ANY_MEMBER))
+        return put_rule(draft)
+    if edit == Edit.BORROW_RULE.value:
+        borrow(draft, mate, find(mate, Kind.RULE.value, ANY_MEMBER))
+        return put_rule(draft)
     if edit == Edit.NEW_PHASE.value:
         return new_phase(draft)
-    if edit == Edit.CHANGE.value:
-        return change(draft, find(draft, ANY_LEAF, ANY_MEMBER))
-    if edit == Edit.DROP_RULE.value:
-        return drop(draft, find(draft, Kind.RULE.value, ANY_MEMBER))
-    if edit == Edit.DROP_PART.value:
-        lists = Kind.AND.value, Kind.AND.value, Kind.THEN.value, Kind.SEQUENCE.value
-        owner = find(draft, lists[below(draft, 4)], ANY_MEMBER)
-        has_parts = owner != NOWHERE and node_at(draft, owner)["children"] > 0
-        return has_parts and drop(draft, pick_child(draft, owner))
     if edit == Edit.MOVE_RULE.value:
         return move_rule(draft)
     if edit == Edit.BORROW_MEMBER.value:
         return borrow_member(draft, mate)
-    owner = find(draft, Kind.SELECTOR.value, ANY_MEMBER)
-    borrow(draft, mate, find(mate, Kind.RULE.value, ANY_MEMBER))
-    return put(draft, owner, uniform(draft))
+    if edit == Edit.DROP_PART.value:
+        lists = Kind.AND.value, Kind.AND.value, Kind.THEN.value, Kind.SEQUENCE.value
+        return edit_one(draft, edit, lists[below(draft, 4)])
+    return edit_one(draft, edit, (Kind.AND.value, Kind.THEN.value, ANY_LEAF, Kind.RULE.value)[edit])
 
 
 @inner
