@@ -13,6 +13,7 @@ MAX_EFFECT_DEPTH = 50  # of `if` and `for`; Python refuses code that is indented
 MAX_TERRAINS = 255
 MAX_STATS = 256  # of the file's own, with its variables
 MAX_ABILITIES = 256
+MAX_REFLEXES = 64
 MAX_PRIMITIVES = 256  # in use
 MAX_EFFORT = 7_000  # of compiling either generated module: about half a minute
 MAX_CALLED_NODES = 100_000  # of an expression, counting each use of a `value` in full

@@ -174,6 +174,9 @@ class Builder:
     def control(self, parts: Parts) -> syntax.Control:
         return syntax.Control(parts[1], parts[-1], parts[-2] is not None, span=_span(parts))
 
+    def reflex(self, parts: Parts) -> syntax.Reflex:
+        return syntax.Reflex(parts[1], parts[-1], span=_span(parts))
+
     # Rules of combat
 
     def stat(self, parts: Parts) -> syntax.Stat:

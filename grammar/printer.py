@@ -17,6 +17,7 @@ __all__ = ["print_declaration", "print_expression", "print_module", "print_part"
 _Item = (
     syntax.Property | syntax.Place | syntax.Control | syntax.From | syntax.Listing
     | syntax.On | syntax.Measure | syntax.Method | syntax.Rule | syntax.Effect
+    | syntax.Reflex
 )  # fmt: skip
 _SPACIOUS = (
     syntax.MapPicture,
@@ -158,6 +159,9 @@ def _item(node: _Item) -> Statement:
             return Statement(node.span, _place(node))
         case syntax.Control(among, controller, learning):
             words = "control " + (f"{among.text} with " if among else "") + "learning " * learning
+            return Statement(node.span, _part(words, controller))
+        case syntax.Reflex(among, controller):
+            words = "always " + (f"{among.text} with " if among else "")
             return Statement(node.span, _part(words, controller))
         case syntax.From(everything, names):
             words = "from" + " all" * everything + " except" * (everything and bool(names))

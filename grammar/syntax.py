@@ -242,6 +242,14 @@ class Control(Syntax):
 
 
 @frozen
+class Reflex(Syntax):
+    """`always Nerves` or `always Orc with Nerves`"""
+
+    group: Name | None
+    controller: Name | Call
+
+
+@frozen
 class From(Syntax):
     """`from A, B`, or with `everything` set, `from all` and `from all except A, B`"""
 
@@ -383,7 +391,7 @@ class Side(Syntax):
     """Its `stock` is a property."""
 
     name: Name
-    items: tuple[Place | Control | Property, ...]
+    items: tuple[Place | Control | Reflex | Property, ...]
 
 
 @frozen

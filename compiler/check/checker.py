@@ -14,7 +14,7 @@ from types import UnionType
 from attrs import evolve
 
 from warlang.compiler.check import errors
-from warlang.compiler.check.control.assignments import check_control, check_learning
+from warlang.compiler.check.control.assignments import check_control, check_learning, check_reflexes
 from warlang.compiler.check.control.catalogue import Catalogue
 from warlang.compiler.check.control.controllers import Controllers
 from warlang.compiler.check.control.planning import check_plan
@@ -108,6 +108,7 @@ def check_linked(
     controllers = Controllers.of(scope, order)
     learning = check_learning(scope)
     control = check_control(scope, controllers, forces, learning)
+    reflexes = check_reflexes(scope, controllers, forces)
     referee = check_referee(scope)
     setup = setup_of(scope, board, types, forces, referee)
     block, planned = scope.only(names.all(syntax.Evolve), "`evolve`"), None
@@ -143,7 +144,7 @@ def check_linked(
         lineup=control.lineup({}),
         scripting=learning.scripting,
         plan=planned.plan if planned else None,
-        code=code,
+        code=evolve(code, reflexes=reflexes),
         standalone=standalone(
             linked, board.terrain, new_lets(scope, new_values, new_ranges), block
         ),

@@ -31,7 +31,7 @@ _LOOK_AHEAD = 50_000
 _OPERATORS = {*COMPARISONS, *"+-*/.(", "..", "and", "or", "not", "is", "in", "where", "step"}
 _SPECIAL = {",": "LIST_COMMA", "in": "BOUNDS_IN"}
 _HOMES = {
-    **dict.fromkeys(("place", "control", "stock"), "a `side` block"),
+    **dict.fromkeys(("place", "control", "always", "stock"), "a `side` block"),
     **dict.fromkeys(("makes", "can"), "a `unit` block"),
     **dict.fromkeys(("slows", "blocks"), "a `terrain` block"),
     **dict.fromkeys(("takes", "needs"), "an `ability` block"),
@@ -89,6 +89,7 @@ _EXAMPLES = {
     "side": 'side blue { place Heavy on "H", control Rush }',
     "place": 'place Heavy on "H"`, `place Heavy at (0, 0)` or `place 5 Heavy in Depot',
     "control": "control Rush` or `control Heavy with Rush",
+    "always": "always Nerves` or `always Heavy with Nerves",
     "tree": "tree Plan { selector { sequence { Hurt, Flee }, Rush } }",
     "repeat": "repeat 3 { Idle }",
     "until": "until Hurt { Rush }",

@@ -61,7 +61,7 @@ class Evaluator:
         self.threads.close()
 
     def take_lineups(self, lineups: Sequence[Lineup]) -> None:
-        self.lineups, self.packed = tuple(lineups), packed(lineups)
+        self.lineups, self.packed = tuple(lineups), packed(lineups, self.pool.code.reflexes)
 
     def add(self, lineup: Lineup) -> int:
         """The lineup's number, for a MATCH. It is added if it is new."""

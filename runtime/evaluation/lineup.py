@@ -7,6 +7,8 @@ from attrs import frozen
 from warlang.runtime.program.controller import Node
 from warlang.runtime.worlds.setup import Setup
 
+NO_ASSIGNMENT = -1
+
 
 @frozen
 class Scripting:
@@ -34,6 +36,14 @@ class Assignment:
     name: str  # the role or type that it serves, or else its side
     controller: Node | int
     learning: Scripting | None = None  # if its script is drawn by dynamic scripting
+
+
+@frozen
+class Reflex:
+    """An `always` line. Its squads try it before their controllers, in every lineup."""
+
+    assignment: Assignment
+    squads: frozenset[int]
 
 
 @frozen
@@ -86,6 +96,17 @@ def lineup_of(assignments: Mapping[int, Assignment], keys: Sequence[Hashable] = 
     return Lineup(tuple(firsts.values()), tuple(places[key] for key in keys))
 
 
+def with_reflexes(lineup: Lineup, reflexes: Sequence[Reflex]) -> Lineup:
+    """After the squads' own entries come, for each squad, one for each reflex."""
+    more = [
+        place if squad in reflex.squads else NO_ASSIGNMENT
+        for squad in range(len(lineup.assignment_of_squad))
+        for place, reflex in enumerate(reflexes, len(lineup.assignments))
+    ]
+    assignments = (*lineup.assignments, *(each.assignment for each in reflexes))
+    return Lineup(assignments, (*lineup.assignment_of_squad, *more))
+
+
 def with_side_of(setup: Setup, lineup: Lineup, other: Lineup, side: int) -> Lineup:
     """The lineup with one side controlled as it is in `other`."""
     # Equal assignments that were apart stay apart, since each may learn for itself.
@@ -109,3 +130,4 @@ class Code:
     effects: str = ""  # defines the callback `effects`, if there are any
     # By number, the actions that the library has written. Each module has the callback `act`.
     actions: tuple[tuple[int, str], ...] = ()
+    reflexes: tuple[Reflex, ...] = ()  # in the order in which they are tried

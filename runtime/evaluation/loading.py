@@ -7,7 +7,13 @@ import numpy as np
 
 from warlang.runtime.chance import subkey
 from warlang.runtime.evaluation.dealing import FACTOR, PATCH, RANGE, deal
-from warlang.runtime.evaluation.lineup import Lineup, Scripting
+from warlang.runtime.evaluation.lineup import (
+    NO_ASSIGNMENT,
+    Lineup,
+    Reflex,
+    Scripting,
+    with_reflexes,
+)
 from warlang.runtime.native.block import array_of
 from warlang.runtime.native.copying import start_of
 from warlang.runtime.native.jit import inlined, inner
@@ -17,7 +23,7 @@ from warlang.runtime.program.copying import copy_nodes
 from warlang.runtime.program.genome import NODE, Genomes, encode
 from warlang.runtime.program.lowering import EXTENT, TASK, lower, measure
 from warlang.runtime.program.scripts import WHOLE_BASE, draw_script
-from warlang.runtime.worlds.game import GAME, ROW
+from warlang.runtime.worlds.game import FINISHED, GAME, ROW
 
 SCRIPT_PURPOSE = 1
 FIXED = -1
@@ -51,7 +57,7 @@ class Lineups(NamedTuple):
     starts: np.ndarray  # of those teams
     assignments: np.ndarray  # ASSIGNMENT[lineup, index]
     counts: np.ndarray  # of each lineup's assignments
-    assignment_of_squad: np.ndarray  # [lineup, squad]
+    assignment_of_entry: np.ndarray  # [lineup, entry]
 
 
 # One worker's memory. The arrays from `nodes` on are all of one length, which is its *room*.
@@ -60,7 +66,7 @@ WORKSPACE = np.dtype(
         ("game", np.int64),  # the address of a GAME
         ("needed", np.int64),  # the room that `load` needed when it last failed, or 0
         ("kinds", array_of(np.int8)),  # the `Kind` of each production
-        ("entries", array_of(np.int32)),  # the first row of each squad's program
+        ("entries", array_of(np.int32)),  # GAME's `entries`, and then its `reflexes`
         ("programs", array_of(PROGRAM)),  # for each assignment
         ("ranges", array_of(RANGE)),
         ("patches", array_of(PATCH)),
@@ -78,7 +84,8 @@ WORKSPACE = np.dtype(
 )
 
 
-def packed(lineups: Sequence[Lineup]) -> Lineups:
+def packed(lineups: Sequence[Lineup], reflexes: Sequence[Reflex]) -> Lineups:
+    lineups = [with_reflexes(each, reflexes) for each in lineups]
     counts = np.array([len(lineup.assignments) for lineup in lineups], np.int64)
     assignments, teams = np.zeros((len(lineups), counts.max(initial=0)), ASSIGNMENT), []
     for lineup, records in zip(lineups, assignments, strict=True):
@@ -149,9 +156,10 @@ def load(
         return False
 
     game_of(space)["size"], entries = extents[0]["size"], array_in(space, "entries")
-    for squad in range(len(entries)):
-        program = record_in(space, "programs", lineups.assignment_of_squad[lineup, squad])
-        entries[squad] = program["first_row"]
+    for entry in range(len(entries)):
+        index, entries[entry] = lineups.assignment_of_entry[lineup, entry], FINISHED
+        if index != NO_ASSIGNMENT:
+            entries[entry] = record_in(space, "programs", index)["first_row"]
     for index in range(lineups.counts[lineup]):
         if record_in(space, "programs", index)["script_size"] == WHOLE_BASE:
             lower_program(space, index)

@@ -47,7 +47,10 @@ class Worker:
         self.fixed_arrays = {"kinds": np.array(code.kinds), "ranges": packed_ranges(setup.ranges)}
         self.fixed_arrays |= packed_patches(self.arena.patches)
         self.fixed_lengths = {name: len(array) for name, array in self.fixed_arrays.items()}
-        self.fixed_lengths |= {"entries": len(setup.squads), "programs": len(setup.squads) + SIDES}
+        self.squad_count, reflexes = len(setup.squads), len(code.reflexes)
+        game["reflex_count"] = reflexes
+        self.fixed_lengths["entries"] = self.squad_count * (1 + reflexes)
+        self.fixed_lengths["programs"] = self.squad_count + SIDES + reflexes
         self.survivor_room, self.cancelled = int(game["survivor_room"]), self.games["cancelled"]
         self.make_room(room)
 
@@ -61,6 +64,9 @@ class Worker:
             space.array(name)[:] = array
         for name in ("entries", "rows", "operands"):
             self.games[name] = address_of(space.array(name))
+        self.games["reflexes"] = (
+            self.games["entries"] + space.array("entries")[: self.squad_count].nbytes
+        )
 
     def record_into(self, events: np.ndarray) -> None:
         """A game that has more EVENTs than fit is cancelled."""

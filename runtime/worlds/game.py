@@ -67,10 +67,11 @@ EVENT = np.dtype(
     [("time", np.int32), ("kind", np.int32), ("unit", np.int64), ("values", np.float64, (6,))]
 )
 # The row's `node` (-1 for no order), the first requested action (or -1), and two of its arguments.
+# `reflex` is 0, or if an `always` line gave the order, its number from 1.
 DECISION = 0
 # A `win` line with a hold, and the time at which it will win, or -1 now that it is broken.
 HOLD = -1
-SHARED_VALUES = {DECISION: ("node", "action", "first", "second"), HOLD: ("line", "due")}
+SHARED_VALUES = {DECISION: ("node", "action", "first", "second", "reflex"), HOLD: ("line", "due")}
 
 # What an engine's `step` can be asked for. DECIDE and APPLY take a side, and ADVANCE a time not to
 # pass. RESET and ADVANCE answer whether the game is over.
@@ -87,6 +88,8 @@ GAME_FIELDS: list[Any] = [
     ("rows", np.int64),  # ROW
     ("operands", np.int64),  # float64
     ("entries", np.int64),  # int32: the first row of each squad's controller
+    ("reflexes", np.int64),  # int32[squad, reflex]: likewise, or FINISHED if it is for others
+    ("reflex_count", np.int64),
     ("survivors", np.int64),  # SURVIVOR, or 0 if they are not wanted
     ("survivor_room", np.int64),  # how many of them a game writes
     ("events", np.int64),  # EVENT

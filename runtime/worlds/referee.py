@@ -44,27 +44,42 @@ def entry_of(state: np.void, squad: int) -> int:
 
 
 @inlined
-def consult(state: np.void, me: int, unit_id: int, entry: int, cursor: int) -> int:
+def consult(state: np.void, me: int, unit_id: int, squad: int, entry: int, cursor: int) -> int:
     """Fill `state["requests"]` with `me`'s decision, and return its next cursor.
 
-    A unit's first cursor is FINISHED.
+    A unit's first cursor is FINISHED. A reflex leaves it where it is.
     """
     state["decisions"] += 1
+    if rarely(state["reflex_count"] != 0) and consult_reflexes(state, me, unit_id, squad):
+        return cursor
     row = call(state["decide"], state, me, entry, cursor)
     if rarely(state["event_capacity"] != 0):
-        record_decision(state, unit_id, row)
+        record_decision(state, unit_id, row, 0)
     return FINISHED if row == FINISHED else record_at(state["rows"], row, ROW)["on_success"]
 
 
 @cold
-def record_decision(state: np.void, unit_id: int, row: int) -> None:
+def consult_reflexes(state: np.void, me: int, unit_id: int, squad: int) -> bool:
+    """Try each of the squad's from its root. Return whether one has filled `state["requests"]`."""
+    for reflex in range(state["reflex_count"]):
+        entry = numbers_at(state["reflexes"], np.int32)[squad * state["reflex_count"] + reflex]
+        row = FINISHED if entry == FINISHED else call(state["decide"], state, me, entry, FINISHED)
+        if row != FINISHED:
+            if state["event_capacity"]:
+                record_decision(state, unit_id, row, reflex + 1)
+            return True
+    return False
+
+
+@cold
+def record_decision(state: np.void, unit_id: int, row: int, reflex: int) -> None:
     node, action, first, second = -1.0, -1.0, 0.0, 0.0
     if row != FINISHED:
         node = record_at(state["rows"], row, ROW)["node"]
         action = state["requests"][0]["action"]
         arguments = state["requests"][0]["arguments"]
         first, second = arguments[0], arguments[1]
-    record(state, DECISION, unit_id, (node, action, first, second))
+    record(state, DECISION, unit_id, (node, action, first, second, float(reflex)))
 
 
 @inlined

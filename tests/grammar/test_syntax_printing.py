@@ -109,6 +109,7 @@ class Generator:
             self.place,
             lambda: syntax.Property(syntax.Name("stock"), self.expression()),
             lambda: syntax.Control(self.maybe(self.name), self.reference(), self.flag()),
+            lambda: syntax.Reflex(self.maybe(self.name), self.reference()),
         )
 
     def evolve_item(self):

@@ -73,6 +73,8 @@ def play_tick(
             # second side's orders give way to the first's, as in MicroRTS-Py.
             if side < per_game:
                 own, action = boards.sides[side], actions[agent]
+                if boards.take_reflexes:
+                    call(boards.take_reflexes, state, own, 0, 0)
                 count = read_orders(state, own, action, boards.type_of_kind, taken, commands)
             if per_game == 1 and side != boards.sides[0]:
                 call(step, state, DECIDE, side, 0)

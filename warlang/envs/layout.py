@@ -8,6 +8,7 @@ import numpy as np
 from warlang.compiler.model import Model
 from warlang.compiler.wording import listing
 from warlang.grammar.problems import WarError
+from warlang.runtime.worlds.grid.outside.reflexes import take_reflexes
 from warlang.runtime.worlds.ranges import most
 from warlang.runtime.worlds.setup import NEUTRAL, Setup
 
@@ -45,6 +46,7 @@ class Boards(NamedTuple):
     sides: np.ndarray
     kind_of_type: np.ndarray
     type_of_kind: np.ndarray  # NO_TYPE for a kind that cannot be made
+    take_reflexes: int  # the address of that callback, or 0 if the file has no `always` line
 
 
 def types_in_play(setup: Setup) -> list[int]:
@@ -75,14 +77,17 @@ def misfit(setup: Setup) -> str | None:
     return None
 
 
-def boards_of(setup: Setup, states: list[int], sides: tuple[int, ...]) -> Boards:
+def boards_of(model: Model, states: list[int], sides: tuple[int, ...]) -> Boards:
+    setup, reflexes = model.setup, take_reflexes.address if model.code.reflexes else 0
     kind_of_type = np.full(len(setup.types), RESOURCE, np.int64)
     type_of_kind = np.full(len(KINDS), NO_TYPE, np.int64)
     for index, each in enumerate(setup.types):
         if each.name in KINDS[BASE:]:
             kind_of_type[index] = KINDS.index(each.name)
             type_of_kind[kind_of_type[index]] = index
-    return Boards(np.array(states, np.int64), np.array(sides, np.int64), kind_of_type, type_of_kind)
+    return Boards(
+        np.array(states, np.int64), np.array(sides, np.int64), kind_of_type, type_of_kind, reflexes
+    )
 
 
 def empty_board(setup: Setup, shows_walls: bool) -> np.ndarray:

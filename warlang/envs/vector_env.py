@@ -80,7 +80,7 @@ class BoardsEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             for most, kept in (("most_tables", "table_count"), ("most_guides", "guide_count")):
                 state[most] = np.clip(maps_each, state[kept], state[most])
         states = [address_of(arena.state) for arena in arenas]
-        self.boards = layout.boards_of(first.matchup.model.setup, states, self.sides)
+        self.boards = layout.boards_of(first.matchup.model, states, self.sides)
         self.cancel_flags = [arena.game["cancelled"] for arena in arenas]
 
     __copy__ = deepcopy

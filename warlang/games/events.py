@@ -7,9 +7,10 @@ import numpy as np
 
 from warlang.compiler.genetics.writer import expression, rule_names
 from warlang.compiler.model import Model
+from warlang.games.controllers import assigned_controller
 from warlang.games.results import tidy
 from warlang.grammar.printer import print_expression
-from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.lineup import Lineup, with_reflexes
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import prefix_order
 from warlang.runtime.worlds.game import ABSENT, DECISION, HOLD, SHARED_VALUES
@@ -61,11 +62,16 @@ class Labeller:
         self.setup, self.lineup, self.actions = setup, lineup, vocabulary_of(setup.world).actions
         self.kinds = {kind.value: (kind.name.lower(), each) for kind, each in events.VALUES.items()}
         self.kinds |= {DECISION: ("decision", ()), HOLD: ("hold", SHARED_VALUES[HOLD])}
+        self.assignments = with_reflexes(lineup, model.code.reflexes).assignments
         self.givers = [
             order_givers(model, each.controller)
             for each in lineup.assignments
             if isinstance(each.controller, Node)
         ]
+        for each in self.assignments[len(lineup.assignments) :]:
+            reflex = assigned_controller(model, each)
+            givers = order_givers(model, reflex.node).items()
+            self.givers.append({node: f"always {reflex.name}, {words}" for node, words in givers})
         self.words = {
             name: [each.name.lower() for each in enum] for name, enum in events.WORDS.items()
         }
@@ -88,15 +94,17 @@ class Labeller:
             row = {"time": time, "event": event, "unit": None if unit == ABSENT else unit}
             row |= {"side": side, "type": type_name}
             if kind == DECISION:
-                row |= self.decision(squad, *numbers[:4])
+                row |= self.decision(squad, *numbers[:5])
             for name, value in values.items():
                 row |= self.labelled(event, name, value)
             if event == "variable":
                 row["value"] = variable_value(self.setup, row["variable"], row["value"])
             yield row
 
-    def assignment_of(self, unit: int) -> int:
-        return self.lineup.assignment_of_squad[self.units[unit].squad]
+    def assignment_of(self, squad: int, reflex: int) -> int:
+        """The place among `assignments` of what has made a decision."""
+        own = self.lineup.assignment_of_squad[squad]
+        return len(self.lineup.assignments) + reflex - 1 if reflex else own
 
     def labelled(self, event: str, name: str, value: float) -> Row:
         if name == "type":
@@ -105,12 +113,16 @@ class Labeller:
             return {name: self.words[name][int(value)]}
         return {name: None if value == ABSENT and name in OPTIONAL else value}
 
-    def decision(self, squad: int, node: float, action: float, first: float, second: float) -> Row:
+    def decision(
+        self, squad: int, node: float, action: float, first: float, second: float, reflex: float
+    ) -> Row:
         """`aim` is the action's first argument in words, unless that is a unit."""
         if node == NO_ORDER or not self.lineup.assignments:
             return {"order": None, "from": None, "node": None}
-        giver = self.givers[self.lineup.assignment_of_squad[squad]].get(int(node))
+        giver = self.givers[self.assignment_of(squad, int(reflex))].get(int(node))
         row: Row = {"order": None, "from": giver, "node": int(node)}
+        if reflex:
+            row["always"] = int(reflex)
         if action == len(self.actions):  # Its arguments are a target and an ability.
             return row | {"order": self.setup.abilities[int(second)]}
         asked = self.actions[int(action)]

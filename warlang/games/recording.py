@@ -9,7 +9,7 @@ from warlang.compiler.model import Model
 from warlang.games.events import Labeller, Row
 from warlang.games.playing import Schedule
 from warlang.games.results import Result, Results
-from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.lineup import Assignment, Lineup, with_reflexes
 from warlang.runtime.worlds.ranges import settled
 from warlang.views import ShownAsHtml
 
@@ -43,6 +43,11 @@ class Recording(ShownAsHtml):
         if model.setup.ranges:
             model = evolve(model, setup=settled(model.setup, result.choices))
         return cls(model, game.lineup(place), events, result, played is not None, scripts)
+
+    @property
+    def controllers(self) -> tuple[Assignment, ...]:
+        """Those of the lineup, and then those of the `always` lines."""
+        return with_reflexes(self.lineup, self.model.code.reflexes).assignments
 
     def rows(self) -> list[Row]:
         """A row for each event, with the columns that its kind has."""

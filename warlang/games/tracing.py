@@ -74,12 +74,13 @@ class Trace:
 
     def begin(self, row: Row) -> Row:
         unit = row["unit"]
-        self.fired[self.labeller.assignment_of(unit), row["node"]] += 1
+        squad = self.labeller.units[unit].squad
+        self.fired[self.labeller.assignment_of(squad, row.get("always", 0)), row["node"]] += 1
         x, y = self.positions[unit]
         names = ("time", "unit", "side", "type", "order", "from", "target", "aim")
         entry: Row = {name: row.get(name) for name in names} | {"x": x, "y": y}
         if self.setup.variables:
-            type = self.setup.types[self.setup.squads[self.labeller.units[unit].squad].type]
+            type = self.setup.types[self.setup.squads[squad].type]
             first = (each if isinstance(each, bool) else tidy(each) for each in type.variables)
             initial = dict(zip(self.setup.variables, first, strict=True))
             entry["variables"] = initial | self.variables[unit]
@@ -87,8 +88,8 @@ class Trace:
 
     def counts(self) -> Iterator[Row]:
         """Leaves and rules that never fired are there too, with a count of 0."""
-        for index, names in enumerate(self.labeller.givers):
-            assignment = self.lineup.assignments[index]
+        pairs = zip(self.labeller.assignments, self.labeller.givers, strict=True)
+        for index, (assignment, names) in enumerate(pairs):
             group = {"side": self.setup.sides[assignment.side], "group": assignment.name}
             for node, name in names.items():
                 yield group | {"from": name, "count": self.fired[index, node]}

@@ -64,7 +64,7 @@ def named_only(scope: Scope, path: Path) -> list[Entry] | None:
             return words("type", type_words(scope.world)) + of_kinds(scope, NameKind.CONSTANT)
         case syntax.Primitive() if parent.result is name:
             return words("type", (sort.value for sort in UNIT_SORTS))
-        case syntax.Place() | syntax.Control():
+        case syntax.Place() | syntax.Control() | syntax.Reflex():
             return _in_side(scope, parent, name)
         case syntax.Win() | syntax.Learn() | syntax.Evolve() if parent.side is name:
             return of_kinds(scope, NameKind.SIDE)
@@ -103,13 +103,13 @@ def _in_property(
 
 
 def _in_side(
-    scope: Scope, node: syntax.Place | syntax.Control, name: syntax.Syntax
+    scope: Scope, node: syntax.Place | syntax.Control | syntax.Reflex, name: syntax.Syntax
 ) -> list[Entry] | None:
-    if isinstance(node, syntax.Control):
+    if not isinstance(node, syntax.Place):
         groups = of_kinds(scope, NameKind.ROLE, NameKind.UNIT_TYPE)
         if node.group is name:
             return groups
-        if node.learning:
+        if isinstance(node, syntax.Control) and node.learning:
             return of_kinds(scope, NameKind.RULE_BASE)
         return of_kinds(scope, *CONTROLLER_KINDS) + ([] if node.group else groups)
     if node.type is name:

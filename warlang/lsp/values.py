@@ -87,7 +87,9 @@ def _viewer(path: Path) -> Viewer:
                 return Viewer.COMPILER
     decides = syntax.Primitive | syntax.Tree | syntax.Rules | syntax.Alias
     decides |= syntax.Ability | syntax.Trigger
-    is_argument = any(isinstance(node, syntax.Control | syntax.Listing) for node in path)
+    is_argument = any(
+        isinstance(node, syntax.Control | syntax.Reflex | syntax.Listing) for node in path
+    )
     return Viewer.UNIT if isinstance(path[0], decides) or is_argument else Viewer.COMPILER
 
 

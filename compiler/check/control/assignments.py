@@ -1,4 +1,4 @@
-"""Checks `control` lines and `learn` blocks, and works out who controls whom."""
+"""Checks `control` and `always` lines and `learn` blocks, and works out who controls whom."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,10 +12,10 @@ from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms import constants
 from warlang.compiler.check.world.placement import Forces
 from warlang.compiler.check.world.referee import score
-from warlang.compiler.limits import MAX_NUMBER, MAX_RULES
+from warlang.compiler.limits import MAX_NUMBER, MAX_REFLEXES, MAX_RULES
 from warlang.compiler.terms import Term
 from warlang.grammar import syntax
-from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting, lineup_of
+from warlang.runtime.evaluation.lineup import Assignment, Lineup, Reflex, Scripting, lineup_of
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.setup import NO_ROLE, Squad
 from warlang.runtime.worlds.types import PLAIN
@@ -99,20 +99,51 @@ def lines_of(
 ) -> tuple[dict[str | None, Charge], bool]:
     """A side's lines by their groups, and whether each is surely for the group that it names."""
     lines: dict[str | None, Charge] = {}
-    is_sound, places = True, syntax.of_type(node.items, syntax.Place)
-    is_open_force = any(each.type.text in scope.constants for each in places)
+    is_sound = True
     for line in syntax.of_type(node.items, syntax.Control):
         group = line.group.text if line.group else None
         if group in lines:
             scope.error(line, errors.SecondControl(group or node.name.text))
             is_sound = False
-        # With another value, a constant may bring the type that this line is for.
-        may_come = is_open_force and line.group and group in scope.names.texts(NameKind.UNIT_TYPE)
-        if line.group and side not in forces.doubtful_sides and not may_come:
-            is_sound &= has_group(scope, list(forces.squads), line.group, side)
+        is_sound &= is_for_someone(scope, forces, side, node, line.group)
         controller = controllers.named(line.controller, *[NameKind.RULE_BASE] * line.learning)
         lines[group] = Charge(group or node.name.text, controller or NOBODY, line.learning)
     return lines, is_sound
+
+
+def is_for_someone(
+    scope: Scope, forces: Forces, side: int, node: syntax.Side, group: syntax.Name | None
+) -> bool:
+    if group is None or side in forces.doubtful_sides:
+        return True
+    # With another value, a constant may bring the type that the line is for.
+    places = syntax.of_type(node.items, syntax.Place)
+    is_open_force = any(each.type.text in scope.constants for each in places)
+    may_come = is_open_force and group.text in scope.names.texts(NameKind.UNIT_TYPE)
+    return may_come or has_group(scope, list(forces.squads), group, side)
+
+
+def check_reflexes(scope: Scope, controllers: Controllers, forces: Forces) -> tuple[Reflex, ...]:
+    """A unit has every line that is for it: its role's, its type's, and then its side's."""
+    names, reflexes = scope.names, list[Reflex]()
+    roles = names.texts(NameKind.ROLE)
+    for side, node in enumerate(names.declared(NameKind.SIDE, syntax.Side)):
+        lines = syntax.of_type(node.items, syntax.Reflex)
+        lines.sort(key=lambda line: line.group.text not in roles if line.group else 2)
+        for line in lines:
+            if len(reflexes) == MAX_REFLEXES:
+                scope.error(line, errors.TooMany(MAX_REFLEXES, "`always` lines"))
+            is_for_someone(scope, forces, side, node, line.group)
+            group = line.group.text if line.group else None
+            squads = frozenset(
+                number
+                for number, each in enumerate(forces.squads)
+                if each.side == side
+                and (not group or group in (role_name(names, each), type_name(names, each)))
+            )
+            controller = controllers.named(line.controller) or NOBODY
+            reflexes.append(Reflex(Assignment(side, group or node.name.text, controller), squads))
+    return tuple(reflexes)
 
 
 def has_group(scope: Scope, squads: Sequence[Squad], group: syntax.Name, side: int) -> bool:

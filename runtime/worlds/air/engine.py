@@ -114,7 +114,8 @@ def choose(state: np.void, me: int) -> None:
     own["next_nose_x"], own["next_nose_y"] = own["nose_x"], own["nose_y"]
     own["next_radar"], own["next_lock"] = own["radar"], own["lock"]
     own["fire_at"], own["outbox"] = ABSENT, 0
-    own["cursor"] = consult(state, me, me, entry_of(state, own["squad"]), own["cursor"])
+    entry = entry_of(state, own["squad"])
+    own["cursor"] = consult(state, me, me, own["squad"], entry, own["cursor"])
     for index in range(state["request_count"]):
         intend(state, own, state["requests"][np.uint64(index)])
 

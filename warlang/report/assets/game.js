@@ -129,16 +129,19 @@ class Game {
     return this.isSkipped(time) ? [] : [...acts.underWay(time, linger)].filter(isInView);
   }
 
-  // What a unit is doing in words, and the node of its controller that chose it.
+  // What a unit is doing in words, and the controller and its node that chose it.
   orderAt(id, time) {
     if (this.isSkipped(time)) return { words: "the final position" };
     const row = this.health.latest(id, time);
     if (row < 0) return { words: "yet to arrive" };
     if (this.health.hp[row] === 0) return { words: `gone since ${this.moment(this.health.time[row])}` };
     const node = this.decisions.valueAt("node", id, time);
-    const source = node < 0 ? "nothing gave an order" : this.controllers[this.units.get(id).controller]?.sources[node];
+    const reflex = this.decisions.valueAt("reflex", id, time);
+    const controller = reflex ? this.firstReflex + reflex - 1 : this.units.get(id).controller;
+    const source = node < 0 ? "nothing gave an order" : this.controllers[controller]?.sources[node];
+    const cause = reflex && `always ${this.controllers[controller].name}`;
     const task = this.tasks?.valueAt("words", id, time);
-    return { node, words: [task, source].filter(Boolean).join(" · ") || "no order" };
+    return { controller, node, words: [task, cause, source].filter(Boolean).join(" · ") || "no order" };
   }
 
   // The line of each kind of status that holds at `time`.

@@ -83,7 +83,10 @@ class Player {
     const unit = frame.everyone.find((each) => each.id === selected);
     const facts = unit ? [`${grouped(unit.hp)} hp`, ...game.notesAt(selected, time)] : [];
     for (const part of [this.stage, ...this.readouts]) part.draw(frame);
-    this.panel.light(order.node);
+    // The panel follows the unit into a reflex and out again, but a reader may pick one in between.
+    if (order.controller !== this.decider) this.panel.show(order.controller ?? game.units.get(selected)?.controller);
+    this.decider = order.controller;
+    this.panel.light(this.panel.shown === game.controllers[order.controller] ? order.node : undefined);
     byId("order").textContent = [...facts, order.words].join(" · ");
     holdHeight(byId("selection"));
     byId("zoom-out").disabled = this.stage.zoom === 1;
@@ -92,10 +95,9 @@ class Player {
   }
 
   select(id) {
-    this.selected = id;
+    [this.selected, this.decider] = [id, null];
     this.stage.follows = true;
     byId("unit").value = id;
-    this.panel.show(this.game.units.get(id)?.controller);
     this.draw();
   }
 
@@ -110,7 +112,7 @@ class Player {
     const own = ofSides.filter((unit) => unit.controller === index);
     const ids = (own.length ? own : ofSides).map((unit) => unit.id);
     this.select(ids.reduce((best, id) => (lifetime(id) > lifetime(best) ? id : best), ids[0]));
-    this.panel.show(index);
+    if (index >= this.game.firstReflex || !own.length) this.panel.show(index);
   }
 
   jumpTo({ time, unit }) {

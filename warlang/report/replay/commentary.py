@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from warlang.compiler.wording import plural
+from warlang.games.controllers import assigned_controller
 from warlang.games.recording import Recording
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
@@ -55,7 +56,9 @@ def cut_notice(timeline: Timeline) -> str | None:
 def notable_events(timeline: Timeline) -> list[Notable]:
     """In order of time. The last is the game's end."""
     own = {"grid": grid_events, "air": air_events}[timeline.setup.world](timeline)
-    found = earliest([*own, *hold_events(timeline)], MOST_LISTED, "more event")
+    found = earliest(
+        [*own, *hold_events(timeline), *reflex_events(timeline)], MOST_LISTED, "more event"
+    )
     result, sides = timeline.recording.result, timeline.setup.sides
     winner = sides.index(result.winner) if result.winner else NEUTRAL
     return [*found, Notable(result.ticks, outcome(timeline.recording), winner)]
@@ -73,6 +76,15 @@ def about(timeline: Timeline, time: int, unit: int, words: str, other: int = MIS
     subject = timeline.units[unit]
     predicate = words if other == MISSING else words.format(timeline.units[other].name)
     return Notable(time, f"{subject.name} {predicate}", subject.side, unit)
+
+
+def reflex_events(timeline: Timeline) -> Iterator[Notable]:
+    recording, decisions = timeline.recording, timeline.tables["decisions"]
+    for number, reflex in enumerate(recording.model.code.reflexes, 1):
+        name = assigned_controller(recording.model, reflex.assignment).name
+        firsts = changes(rows(decisions, decisions["reflex"] == number))
+        for time, unit in records(firsts, "time", "id"):
+            yield about(timeline, time, unit, f"is first ruled by `always {name}`")
 
 
 def deaths(timeline: Timeline) -> Iterator[Notable]:

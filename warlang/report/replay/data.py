@@ -21,10 +21,15 @@ from warlang.report.pages.listing import marked
 from warlang.report.replay import commentary, names
 from warlang.report.replay.grounds import grounds_of
 from warlang.report.replay.notes import notes_of
-from warlang.report.replay.tables import Table, by_unit, records
-from warlang.report.replay.timeline import NO_CONTROLLER, Timeline, sight_of, timeline_of
+from warlang.report.replay.tables import Table, records
+from warlang.report.replay.timeline import (
+    NO_CONTROLLER,
+    Timeline,
+    decisions_of,
+    sight_of,
+    timeline_of,
+)
 from warlang.runtime.evaluation.lineup import Assignment
-from warlang.runtime.worlds.game import DECISION
 from warlang.runtime.worlds.setup import Setup, Terrain, UnitType
 
 if TYPE_CHECKING:
@@ -113,6 +118,7 @@ def game_data(recording: Recording, origin: Origin | None, most_nodes: int) -> d
         "units": [asdict(unit) for unit in timeline.units.values()],
         "hasProduction": any(id >= len(timeline.setup.placements) for id in timeline.units),
         "firstController": next(iter(evolved or range(len(assignments))), NO_CONTROLLER),
+        "firstReflex": len(assignments),
         "controllers": controllers_data(timeline, origin, most_nodes),
         "events": [each._asdict() for each in commentary.notable_events(timeline)],
         "status": [[each._asdict() for each in kind] for kind in commentary.status_lines(timeline)],
@@ -133,16 +139,18 @@ def controllers_data(
     timeline: Timeline, origin: Origin | None, most_nodes: int
 ) -> list[dict[str, Any]]:
     recording, found = timeline.recording, []
-    orders: list[Counter[int]] = [Counter() for _ in recording.lineup.assignments]
-    decisions = by_unit(timeline.events, DECISION, "node")
-    for (unit, node), count in Counter(records(decisions, "id", "node")).items():
-        orders[timeline.units[unit].controller][node] += count
-    for index, assignment in enumerate(recording.lineup.assignments):
+    orders: list[Counter[int]] = [Counter() for _ in recording.controllers]
+    decisions = Counter(records(decisions_of(timeline.events), "id", "reflex", "node"))
+    for (unit, reflex, node), count in decisions.items():
+        orders[timeline.decider(unit, reflex)][node] += count
+    for index, assignment in enumerate(recording.controllers):
+        is_reflex = index >= len(recording.lineup.assignments)
         controller, worths = assigned_controller(recording.model, assignment), {}
-        if origin and (member := origin.member_for(assignment)):
+        if origin and not is_reflex and (member := origin.member_for(assignment)):
             controller = origin.team[member]
             worths = {w.node: w.without.win_ratio for w in origin.worths if w.member == member}
         group = " ".join(dict.fromkeys((timeline.setup.sides[assignment.side], assignment.name)))
+        group += " always" * is_reflex
         found.append({"group": group, "name": controller.name, "isTree": controller.is_tree})
         if (size := node_count(controller.node)) > most_nodes:
             note = f"With {size:,} nodes, it is too large to show here. `warc export` pictures it."

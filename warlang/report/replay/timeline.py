@@ -5,7 +5,7 @@ Every world has these tables, in which a row holds until the next one with its i
 - `arrivals`: a unit's `side`, `type`, `squad` and first `hp`;
 - `places`: a unit's `x` and `y`;
 - `health`: its `hp`, which is 0 once it is gone;
-- `decisions`: the `node` of its controller that gave its order.
+- `decisions`: the `node` that gave its order, in its controller or else in that `reflex`.
 """
 
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ from warlang.report.replay.tables import (
     table,
 )
 from warlang.runtime.worlds.air import events as air
-from warlang.runtime.worlds.game import DECISION
+from warlang.runtime.worlds.game import DECISION, SHARED_VALUES
 from warlang.runtime.worlds.grid import events as grid
 from warlang.runtime.worlds.setup import NEUTRAL, NO_ROLE, NO_SQUAD, Setup, UnitType
 
@@ -63,6 +63,11 @@ class Timeline:
     def setup(self) -> Setup:
         return self.recording.model.setup
 
+    def decider(self, unit: int, reflex: int) -> int:
+        """The place among the recording's `controllers` of what has made a decision."""
+        first_reflex = len(self.recording.lineup.assignments)
+        return first_reflex + reflex - 1 if reflex else self.units[unit].controller
+
     @property
     def is_cut(self) -> bool:
         return self.end < self.recording.result.ticks
@@ -76,7 +81,7 @@ def timeline_of(recording: Recording) -> Timeline:
         events = events[events["time"] <= end]
     setup = recording.model.setup
     tables = {"grid": grid_tables, "air": air_tables}[setup.world](setup, events)
-    tables["decisions"] = changes(by_unit(events, DECISION, "node"), "node")
+    tables["decisions"] = changes(decisions_of(events), "node", "reflex")
     arrivals = records(tables["arrivals"], "id", "side", "type", "squad", "hp")
     units = {facts[0]: unit_of(recording, *facts) for facts in arrivals}
     types = [type.name for type in setup.types]
@@ -85,6 +90,11 @@ def timeline_of(recording: Recording) -> Timeline:
             side, type = setup.sides.index(late.side), types.index(late.type)
             units[late.id] = unit_of(recording, late.id, side, type, NO_SQUAD, late.hp)
     return Timeline(recording, events, end, units, tables)
+
+
+def decisions_of(events: np.ndarray) -> Table:
+    found = by_unit(events, DECISION, *SHARED_VALUES[DECISION])
+    return {name: found[name] for name in ("id", "time", "node", "reflex")}
 
 
 def unit_of(recording: Recording, id: int, side: int, type: int, squad: int, hp: int) -> Unit:

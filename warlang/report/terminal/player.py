@@ -80,8 +80,7 @@ class Show:
         self.events = commentary.notable_events(self.timeline)
         self.status = commentary.status_lines(self.timeline)
         roots = (
-            outline(assigned_controller(recording.model, each))
-            for each in recording.lineup.assignments
+            outline(assigned_controller(recording.model, each)) for each in recording.controllers
         )
         self.sources = [{p.number: p.summary for p in root.order_sources()} for root in roots]
 
@@ -168,6 +167,7 @@ class Show:
     def roster(self, moment: int, pieces: Sequence[Piece], rows: int) -> Text:
         """Those that are doing or holding something. Resources come last."""
         nodes, tasks = self.at("decisions", "node", moment), self.at("tasks", "words", moment)
+        reflexes = self.at("decisions", "reflex", moment)
         notes = [
             latest(each, "words", moment) for each in self.notes if moment <= self.timeline.end
         ]
@@ -177,7 +177,10 @@ class Show:
             facts = [each[unit.id] for each in (*notes, tasks) if each.get(unit.id)]
             if unit.id in nodes and unit.controller != NO_CONTROLLER:
                 # The line may be cut, and an aircraft's notes are long.
-                source = self.sources[unit.controller].get(nodes[unit.id], "no order")
+                sources = self.sources[self.timeline.decider(unit.id, reflexes[unit.id])]
+                source = "always " * bool(reflexes[unit.id]) + sources.get(
+                    nodes[unit.id], "no order"
+                )
                 facts.insert(len(facts) if self.setup.terrain else 0, source)
             if facts or unit.controller != NO_CONTROLLER:
                 hp = "" if unit.side == NEUTRAL else f"{piece.hp} hp"

@@ -41,9 +41,19 @@ RECENT_ORDERS = 0b1111
 @inlined
 def give_order(state: np.void, who: int) -> None:
     unit = record_in(state, "units", who)
+    stamp(state, unit)
+    unit["cursor"] = consult(state, who, unit["id"], unit["squad"], unit["entry"], unit["cursor"])
+    follow_request(state, who, unit)
+
+
+@inlined
+def stamp(state: np.void, unit: np.void) -> None:
     unit["issued"], unit["ticket"] = state["time"], state["decisions"]
     unit["clashes"] = unit["clashes"] << 1 & RECENT_ORDERS
-    unit["cursor"] = consult(state, who, unit["id"], unit["entry"], unit["cursor"])
+
+
+@inlined
+def follow_request(state: np.void, who: int, unit: np.void) -> None:
     ticks = obey(state, who, unit) if state["request_count"] else IDLE_TICKS
     schedule(state, who, state["time"] + ticks)
     if rarely(state["event_capacity"] != 0):
