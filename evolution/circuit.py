@@ -4,7 +4,8 @@ A game's seed says which scenario it is in, as it says what its ranges draw. Tea
 numbered as in the first scenario.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -16,7 +17,7 @@ from warlang.compiler.model import Model
 from warlang.compiler.scenarios import numbers_in, seats
 from warlang.runtime.evaluation.dealing import NOT_GIVEN
 from warlang.runtime.evaluation.evaluator import NONE_GIVEN, Evaluator
-from warlang.runtime.evaluation.lineup import Lineup
+from warlang.runtime.evaluation.lineup import Lineup, Variation
 from warlang.runtime.evaluation.matches import OUTCOME, Played
 from warlang.runtime.evaluation.worker_pool import WorkerPool
 from warlang.runtime.program.controller import Kind, Node
@@ -71,12 +72,16 @@ class Part:
 
 @frozen(eq=False)
 class Leg:
-    """Matches in one scenario, in its own numbers."""
+    """Some games in one scenario, in its own numbers."""
 
-    part: Part
-    teams: Genomes
-    matches: np.ndarray
-    given: np.ndarray
+    scenario: int
+    games: int
+    play: Callable[[Evaluator], Any]  # given that scenario's evaluator, wherever it is
+
+
+def play_noting(evaluator: Evaluator, teams: Genomes, **how: Any) -> tuple[Played, np.ndarray]:
+    """With the nodes, on which the games leave their notes."""
+    return evaluator.play_matches(teams, **how), teams.nodes
 
 
 class Circuit(Evaluator):
@@ -108,11 +113,23 @@ class Circuit(Evaluator):
             self.take_lineups([*self.lineups, make(self.parts[0].model)])
         return self.numbers.index(numbers)
 
-    def shares(self, seeds: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-        """Each scenario that has any of these games, with their places."""
-        scenarios = (seeds % np.uint64(len(self.trained))).astype(np.int64)
-        for number in np.flatnonzero(np.bincount(scenarios)).tolist():
-            yield number, np.flatnonzero(scenarios == number)
+    def hands_for(self, games: int) -> int:
+        """Among how many other processes so many games are to be shared."""
+        return 0
+
+    def shares(self, seeds: np.ndarray, hands: int) -> list[tuple[int, np.ndarray]]:
+        """The places of each scenario's games, in a share for each hand."""
+        scenarios, shares = (seeds % np.uint64(len(self.trained))).astype(np.int64), []
+        for scenario in np.flatnonzero(np.bincount(scenarios)).tolist():
+            places = np.flatnonzero(scenarios == scenario)
+            # The games of one seed are about as long, so they are dealt round.
+            places = places[seeds[places].argsort(kind="stable")] if hands else places
+            count = min(max(hands, 1), len(places))
+            shares += [(scenario, places[first::count]) for first in range(count)]
+        return shares
+
+    def play_legs(self, legs: Sequence[Leg], hands: int) -> list[Any]:
+        return [leg.play(self.parts[leg.scenario].evaluator) for leg in legs]
 
     def play_matches(
         self,
@@ -123,33 +140,30 @@ class Circuit(Evaluator):
         trace: bool = False,
         given: np.ndarray = NONE_GIVEN,
     ) -> Played:
-        flat, numbers = matches.ravel(), np.array(self.numbers)
-        nodes, shares, legs = teams.nodes[: teams.starts[-1]], dict(self.shares(flat["seed"])), []
-        for number, places in shares.items():
-            own, part = flat.take(places), self.parts[number]
-            own["lineup"] = numbers[own["lineup"], number]
-            choices = self.given_in(part, given[places]) if given.size else given
-            legs.append(
-                Leg(part, Genomes(part.translation.nodes(nodes), teams.starts), own, choices)
+        flat, numbers, hands = matches.ravel(), np.array(self.numbers), self.hands_for(matches.size)
+        nodes, shares, legs = teams.nodes[: teams.starts[-1]], self.shares(flat["seed"], hands), []
+        for scenario, places in shares:
+            own, part = flat.take(places), self.parts[scenario]
+            own["lineup"] = numbers[own["lineup"], scenario]
+            play = partial(
+                play_noting,
+                teams=Genomes(part.translation.nodes(nodes), teams.starts),
+                matches=own,
+                survivors=survivors,
+                trace=trace,
+                given=self.given_in(part, given[places]) if given.size else given,
             )
-        results = self.play_legs(legs, survivors, trace)
-        room = max((each.survivors.shape[1] for each in results), default=0)
+            legs.append(Leg(scenario, len(places), play))
+        results = self.play_legs(legs, hands)
+        room = max((each.survivors.shape[1] for each, _ in results), default=0)
         outcomes, units = np.zeros(len(flat), OUTCOME), np.zeros((len(flat), room), SURVIVOR)
-        for places, leg, played in zip(shares.values(), legs, results, strict=True):
+        for (_, places), (played, noted) in zip(shares, results, strict=True):
             outcomes.put(places, played.outcomes)
             if survivors:
                 units[places, : played.survivors.shape[1]] = played.survivors
-            for note in NOTES if trace and leg.teams.nodes is not nodes else ():
-                nodes[note] &= leg.teams.nodes[note]
+            for note in NOTES if trace and noted is not nodes else ():
+                nodes[note] &= noted[note]
         return Played(outcomes.reshape(matches.shape), units.reshape(*matches.shape, room))
-
-    def play_legs(self, legs: Sequence[Leg], survivors: bool, trace: bool) -> list[Played]:
-        return [
-            leg.part.evaluator.play_matches(
-                leg.teams, leg.matches, survivors=survivors, trace=trace, given=leg.given
-            )
-            for leg in legs
-        ]
 
     def given_in(self, part: Part, given: np.ndarray) -> np.ndarray:
         """A choice holds for the range of that name, if it has the same values."""
@@ -159,15 +173,28 @@ class Circuit(Evaluator):
                 choices[:, own.index] = given[:, first.index]
         return choices
 
-    def learn(self, team: np.ndarray, *, lineup: int, seeds: np.ndarray, **how: Any) -> Episodes:
+    def learn(
+        self,
+        team: np.ndarray,
+        *,
+        lineup: int,
+        seeds: np.ndarray,
+        encounters: int,
+        variation: Variation,
+    ) -> Episodes:
         """As `learn_episodes`, with tallies for the team's seats alone."""
-        shares, learned = dict(self.shares(seeds)), []
-        for number, places in shares.items():
-            part, own = self.parts[number], self.numbers[lineup][number]
-            nodes = part.translation.nodes(team)
-            episodes = learn_episodes(part.evaluator, nodes, lineup=own, seeds=seeds[places], **how)
-            learned.append((episodes, seats(part.evaluator.lineups[own])))
-        order = np.concatenate(list(shares.values())).argsort()
+        hands = self.hands_for(len(seeds) * encounters)
+        shares, legs, seated = self.shares(np.asarray(seeds, np.uint64), hands), [], []
+        for scenario, places in shares:
+            part, own = self.parts[scenario], self.numbers[lineup][scenario]
+            play = partial(
+                learn_episodes, team=part.translation.nodes(team), lineup=own,
+                seeds=np.take(seeds, places), encounters=encounters, variation=variation,
+            )  # fmt: skip
+            legs.append(Leg(scenario, len(places) * encounters, play))
+            seated.append(seats(part.evaluator.lineups[own]))
+        learned = list(zip(self.play_legs(legs, hands), seated, strict=True))
+        order = np.concatenate([places for _, places in shares]).argsort()
         tallies, fallbacks = (
             {
                 index: np.concatenate([getattr(n, name)[own[seat]] for n, own in learned])[order]

@@ -9,6 +9,7 @@ import numpy as np
 from warlang.evolution.breeding.offspring import Offspring
 from warlang.evolution.cache import NO_ORIGINAL, ScoreCache, copy_score
 from warlang.evolution.circuit import Circuit
+from warlang.evolution.cluster import Cluster
 from warlang.evolution.rounds import SCORE, Answer, Asking, EpisodeRound, Round, Scored
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.matches import MATCH, OUTCOME
@@ -19,6 +20,7 @@ from warlang.runtime.worlds.scores import FIRST_MEASURE, FITNESS
 from warlang.runtime.worlds.setup import MAX_MEASURES
 
 SLICE_SECONDS = 0.2  # between looks at the clock and the budget
+CLUSTER_SLICE_SECONDS = 2.0  # Every worker waits for the slowest at the end of a slice.
 SLICE_GAMES = 1 << 18  # bounds the memory for outcomes
 MOST_GROWTH = 4  # of one slice over the last
 
@@ -27,6 +29,9 @@ class Scorer:
     def __init__(self, task: Task, cache: ScoreCache | None = None) -> None:
         self.task, self.cache = task, cache or ScoreCache()
         self.games_per_slice = task.evaluator.threads.size
+        self.slice_seconds = (
+            CLUSTER_SLICE_SECONDS if isinstance(task.evaluator, Cluster) else SLICE_SECONDS
+        )
 
     def answer(self, asking: Asking[Answer]) -> Answer:
         try:
@@ -66,7 +71,7 @@ class Scorer:
             began = time.perf_counter()
             outcomes = evaluator.play_matches(everyone, matches, trace=True).outcomes
             if len(chosen) == width:
-                growth = SLICE_SECONDS / max(time.perf_counter() - began, 1e-6)
+                growth = self.slice_seconds / max(time.perf_counter() - began, 1e-6)
                 self.games_per_slice = max(
                     int(matches.size * min(growth, MOST_GROWTH)), evaluator.threads.size
                 )

@@ -10,6 +10,7 @@ from warlang.compiler.genetics.typed_grammar import TypedGrammar, plan_of
 from warlang.compiler.methods import OptionValue
 from warlang.compiler.model import Model, Plan
 from warlang.evolution.circuit import Circuit
+from warlang.evolution.cluster import Cluster
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Lineup, seed_matters
 from warlang.runtime.evaluation.matches import every_match
@@ -29,13 +30,17 @@ class Task:
     grammar: TypedGrammar
 
     @classmethod
-    def of(cls, model: Model, seed: int, workers: int | None = None) -> "Task":
+    def of(
+        cls, model: Model, seed: int, workers: int | None = None, scheduler: str | None = None
+    ) -> "Task":
         plan = plan_of(model)
-        evaluator = (
-            Circuit(model, workers)
-            if model.others
-            else Evaluator(model.setup, model.code, plan.lineups, workers=workers)
-        )
+        evaluator: Evaluator
+        if scheduler:
+            evaluator = Cluster(model, workers, scheduler)
+        elif model.others:
+            evaluator = Circuit(model, workers)
+        else:
+            evaluator = Evaluator(model.setup, model.code, plan.lineups, workers=workers)
         return cls(model, plan, seed, evaluator, TypedGrammar(model))
 
     @property
@@ -66,8 +71,8 @@ class Task:
 
     @property
     def games_played(self) -> int:
-        scenarios = range(1 + len(self.model.others))
-        return sum(self.alone(each).evaluator.games_played for each in scenarios)
+        parts = self.evaluator.parts if isinstance(self.evaluator, Circuit) else ()
+        return self.evaluator.games_played + sum(each.evaluator.games_played for each in parts)
 
     def lineups(self, change: Callable[[Model, Lineup], Lineup]) -> list[int]:
         """The evaluator's numbers for the plan's lineups, each changed in every scenario."""

@@ -188,7 +188,7 @@ def test_a_wrong_variation_is_refused_before_any_run(warc, vary, message):
 
 def test_a_scheduler_that_does_not_answer_is_an_error(warc, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("warlang.sweeps.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("warlang.evolution.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         refused = warc(f"{SWEEP} --scheduler 127.0.0.1:{unheard.getsockname()[1]}")

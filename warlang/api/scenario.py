@@ -279,6 +279,7 @@ class Scenario(ShownAsHtml):
         against: Entrant | Iterable[Entrant] | None = None,
         on: Files = (),
         test_on: Files = (),
+        scheduler: str | None = None,
         out: str | PathLike[str] | None = None,
         resume: bool = False,
         report: bool = True,
@@ -304,7 +305,9 @@ class Scenario(ShownAsHtml):
         model, opponents = facing(model, listed(against))
         overrides = Overrides(method=method, options=as_texts(options), against=opponents)
         request = Request(seed, Budget(**budget), overrides)
-        run_options = RunOptions(workers, progress or notebook_meter().show_run, report)
+        run_options = RunOptions(
+            workers, progress or notebook_meter().show_run, report, scheduler=scheduler
+        )
         return run_search(reloader(model), request, destination, run_options)
 
     def search(

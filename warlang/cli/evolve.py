@@ -41,7 +41,9 @@ def run(arguments: argparse.Namespace) -> int:
     load, request = loader(file, arguments, others, arguments.test_on), request_of(arguments)
     try:
         with command_meter() as meter:
-            run_options = RunOptions(arguments.workers, meter.show_run, arguments.report)
+            run_options = RunOptions(
+                arguments.workers, meter.show_run, arguments.report, scheduler=arguments.scheduler
+            )
             result, status = run_search(load, request, out, run_options), output.DONE
     except Interrupted as interruption:
         result, status = interruption.run, output.INTERRUPTED

@@ -37,6 +37,7 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_against(parser, many=True)
     add_folder_arguments(parser, "a budget extends it")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
     options.add_playing(parser)
 
 

@@ -25,7 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="values of a method's option, a constant, `against`, `from` or `method`",
     )
     parser.add_argument("--runs", type=COUNT, metavar="N", help="for each combination")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add_search_arguments(parser)
 
 

@@ -48,6 +48,7 @@ class RunOptions:
     progress: Callable[[Progress], object] | None = None
     has_page: bool = False
     stop: Event = field(factory=Event)  # set from another thread, it acts as Ctrl-C
+    scheduler: str | None = None  # of the Dask cluster that plays its games
 
 
 def run_search(
@@ -70,7 +71,7 @@ def run_model(
     seed = request.seed
     assert seed is not None
     request = evolve(request, budget=request.budget.or_default(plan_of(model)))
-    task = Task.of(model, seed, options.workers)
+    task = Task.of(model, seed, options.workers, options.scheduler)
     with task.evaluator:
         session = Session(search_for(task), request, options)
         if destination is None:

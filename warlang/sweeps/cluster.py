@@ -1,6 +1,5 @@
 """Runs a sweep's jobs on a Dask cluster, which needs to share no disk with us."""
 
-import gc
 import json
 import tempfile
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.scenarios import joined
-from warlang.grammar.problems import WarError
+from warlang.evolution.cluster import check_version, connect
 from warlang.runs import names
 from warlang.runs.destination import Destination
 from warlang.runs.folder import Folder, log
@@ -23,25 +22,9 @@ from warlang.version import VERSION
 if TYPE_CHECKING:
     from distributed import Client
 
-CONNECT_SECONDS = 10
 WORKERS_DIED = "each worker that took it died, perhaps for lack of memory"
 
 Files = Mapping[str, bytes]
-
-
-def connect(scheduler: str) -> "Client":
-    try:
-        from distributed import Client
-    except ImportError:
-        hint = "hint: in warlang's folder, `pip install '.[dask]'`"
-        raise WarError(f"`--scheduler` needs Dask\n{hint}") from None
-    try:
-        return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        reason = str(error)
-    # If the half-made client lasts until Python exits, closing it hangs and prints a traceback.
-    gc.collect()
-    raise WarError(f"cannot reach a Dask scheduler at `{scheduler}`: {reason}")
 
 
 def run_on_cluster(
@@ -102,8 +85,7 @@ def run_job(
     has_page: bool,
 ) -> Files:
     """This is what a Dask worker runs."""
-    if version != VERSION:
-        raise WarError(f"the worker has warlang {VERSION}, but the sweep has {version}")
+    check_version(version)
     with tempfile.TemporaryDirectory(prefix="warlang-") as scratch:
         folder = Folder(Path(scratch), names.RUN_RECORD)
         for file, content in begun.items():
