@@ -29,6 +29,7 @@ TRIP_SECONDS = 0.02  # to the workers and back. Games that take less in all are 
 HAND_SECONDS = 0.005  # the least work that is worth a task
 PATIENCE_SECONDS = 0.5  # between looks at whether any worker is left
 RECOUNT_SECONDS = 2.0  # between counts of the workers' threads
+WORKERS_DIED = "each worker that took it died, perhaps for lack of memory"
 MOST_KEPT = 4  # searches whose scenarios a worker remembers
 UNKNOWN = b""
 
@@ -48,6 +49,16 @@ def connect(scheduler: str) -> "Client":
     # If the half-made client lasts until Python exits, closing it hangs and prints a traceback.
     gc.collect()
     raise WarError(f"cannot reach a Dask scheduler at `{scheduler}`: {reason}")
+
+
+def connect_and_wait(scheduler: str) -> "Client":
+    """For work that is to wait until there are workers."""
+    client = connect(scheduler)
+    if not client.nthreads():
+        log.warning(
+            "The scheduler has no workers yet. Start some with `dask worker %s`.", scheduler
+        )
+    return client
 
 
 def check_version(version: str) -> None:

@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 from attrs import evolve, field, frozen
 
+from warlang.evolution.cluster import WORKERS_DIED, check_version, connect_and_wait
 from warlang.games.playing import Pairings, Schedule
 from warlang.games.results import MOST_SURVIVORS_KEPT
 from warlang.grammar.problems import WarError
-from warlang.runs.folder import log
 from warlang.runtime.evaluation.lineup import seed_matters
 from warlang.runtime.worlds.scores import FITNESS
 from warlang.studies.design import Factor, choices_at, sobol_points
-from warlang.sweeps.cluster import WORKERS_DIED, connect
 from warlang.version import VERSION
 
 # How a game ended. Arrays of them are by [controller, game, opponent].
@@ -106,10 +105,7 @@ def play_on_cluster(games: Games, start: int, scheduler: str) -> Generator[np.nd
     """Parts come back in order, and only a few are under way for each thread."""
     at_home = games.schedule.pairings
     away = Pairings(at_home.model, at_home.side, at_home.own, at_home.opponents, 1)
-    with connect(scheduler) as client:
-        if not client.nthreads():
-            message = "The scheduler has no workers yet. Start some with `dask worker %s`."
-            log.warning(message, scheduler)
+    with connect_and_wait(scheduler) as client:
         waiting: deque[Any] = deque()
         for part in games.parts(start):
             sent = evolve(part, pairings=away)
@@ -121,8 +117,7 @@ def play_on_cluster(games: Games, start: int, scheduler: str) -> Generator[np.nd
 
 def play_part(version: str, part: Schedule) -> np.ndarray:
     """This is what a Dask worker runs."""
-    if version != VERSION:
-        raise WarError(f"the worker has warlang {VERSION}, but the study has {version}")
+    check_version(version)
     return endings_of(part)
 
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.scenarios import joined
-from warlang.evolution.cluster import check_version, connect
+from warlang.evolution.cluster import WORKERS_DIED, check_version, connect_and_wait
 from warlang.runs import names
 from warlang.runs.destination import Destination
-from warlang.runs.folder import Folder, log
+from warlang.runs.folder import Folder
 from warlang.runs.request import Request
 from warlang.runs.saving import save_result
 from warlang.runs.scenarios import resolved_files, write_resolved
@@ -22,7 +22,6 @@ from warlang.version import VERSION
 if TYPE_CHECKING:
     from distributed import Client
 
-WORKERS_DIED = "each worker that took it died, perhaps for lack of memory"
 
 Files = Mapping[str, bytes]
 
@@ -35,10 +34,7 @@ def run_on_cluster(
     Dask gives the job of a worker that dies to another, a few times. It also blames the jobs that
     were only queued on that worker, so each that it gives up on has one more try alone.
     """
-    with connect(scheduler) as client:
-        if not client.nthreads():
-            message = "The scheduler has no workers yet. Start some with `dask worker %s`."
-            log.warning(message, scheduler)
+    with connect_and_wait(scheduler) as client:
         suspects = []
         for job, failure in run_together(client, jobs, parent):
             if failure is WORKERS_DIED:
