@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from attrs import frozen
 
 from warlang.compiler.terms import Local, Set, Term
@@ -46,3 +48,19 @@ Statement = Assign | Bind | Branch | Loop
 class Effect:
     target: Local  # the unit that was struck or aimed at
     body: tuple[Statement, ...]
+    answer: Term | None = None  # for the `needs` of a strike, which have no body
+
+
+def terms_of(items: Iterable[Effect | Statement]) -> Iterator[Term]:
+    for item in items:
+        match item:
+            case Assign(unit, _, value):
+                yield from (unit, value)
+            case Bind(_, value):
+                yield value
+            case Branch(condition, first, second):
+                yield from (condition, *terms_of((*first, *second)))
+            case Loop(_, units, body):
+                yield from (units, *terms_of(body))
+            case Effect(target, body, answer):
+                yield from (answer or target, *terms_of(body))

@@ -240,6 +240,8 @@ def reads(roots: Iterable[Term]) -> frozenset[str]:
         match term:
             case Read(attribute=named) | Ask(function=named) | Request(action=named):
                 names.add(named.name)
+            case Set(source=vocabulary.Function(name=name)):
+                names.add(name)
             case Operation(operator="elapsed" | "in" | "size"):
                 names.add(term.operator)
     return frozenset(names)

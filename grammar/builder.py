@@ -80,7 +80,6 @@ class Builder:
     map_file = _plain(syntax.MapFile)
     fog = _plain(syntax.Fog)
     limit = _plain(syntax.Limit)
-    clash = _plain(syntax.Clash)
     win = _plain(syntax.Win)
     point = _plain(syntax.Point)
     property = _plain(syntax.Property)
@@ -93,6 +92,8 @@ class Builder:
     choices = _with_list(syntax.Choices, after=0)
     messages = _with_list(syntax.Messages, after=0)
     effects = _with_list(syntax.Effects, after=0)
+    neutral = _with_list(syntax.Neutral, after=0)
+    timer = _with_list(syntax.Timer, after=1)
     unit = _with_list(syntax.Unit, after=1)
     side = _with_list(syntax.Side, after=1)
     repeat = _with_list(syntax.Repeat, after=1)
@@ -157,6 +158,9 @@ class Builder:
                 role.span, "a resource is nobody's, so it can have no role", "drop the `as`"
             )
         return syntax.Resources(_nodes(parts), span=_span(parts))
+
+    def policy(self, parts: Parts) -> syntax.Policy:
+        return syntax.Policy(parts[0].text, parts[1], span=_span(parts))
 
     def region(self, parts: Parts) -> syntax.Region:
         return syntax.Region(parts[1], _letters(parts[3]), span=_span(parts))

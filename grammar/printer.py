@@ -22,6 +22,7 @@ _Item = (
 _SPACIOUS = (
     syntax.MapPicture,
     syntax.Side,
+    syntax.Neutral,
     syntax.Resources,
     syntax.Tree,
     syntax.Rules,
@@ -60,7 +61,7 @@ def _group(declaration: syntax.Declaration, index: int, module: syntax.Module) -
         return ("alone", index)
     if declaration.span is not NOWHERE and declaration.span.source is module.source:
         return None
-    is_rule_of_play = isinstance(declaration, syntax.Limit | syntax.Clash | syntax.Fog)
+    is_rule_of_play = isinstance(declaration, syntax.Limit | syntax.Policy | syntax.Fog)
     return syntax.Win if is_rule_of_play else type(declaration)
 
 
@@ -70,6 +71,13 @@ def _declaration(node: syntax.Declaration) -> Statement:
             return Statement(node.span, f"unit {name.text}", block=_items(stats), compact=True)
         case syntax.Side(name, items):
             return Statement(node.span, f"side {name.text}", block=_items(items))
+        case syntax.Neutral(items):
+            return Statement(node.span, "neutral", block=_items(items))
+        case syntax.Timer(period, effects):
+            is_short = _is_simple(syntax.Effects(effects))
+            return Statement(
+                node.span, _part("every ", period), block=_items(effects), compact=is_short
+            )
         case syntax.Resources(places):
             return Statement(node.span, "resources", block=_items(places))
         case syntax.Messages(names):
@@ -124,8 +132,8 @@ def _simple_declaration(node: syntax.Declaration) -> str:
             return _part("map ", path)
         case syntax.Limit(value):
             return _part("limit ", value)
-        case syntax.Clash(policy):
-            return _part("clash ", policy)
+        case syntax.Policy(keyword, choice):
+            return _part(f"{keyword} ", choice)
         case syntax.Fog():
             return "fog"
         case syntax.Win(side, condition, hold):

@@ -395,6 +395,15 @@ class Side(Syntax):
 
 
 @frozen
+class Neutral(Syntax):
+    items: tuple[Place | Control | Reflex, ...]
+
+    @property
+    def name(self) -> Name:
+        return Name("neutral", span=self.span)
+
+
+@frozen
 class Resources(Syntax):
     places: tuple[Place, ...]
 
@@ -410,10 +419,11 @@ class Limit(Syntax):
 
 
 @frozen
-class Clash(Syntax):
-    """`clash random`"""
+class Policy(Syntax):
+    """`clash random`, or another choice among the rules of play"""
 
-    policy: Name
+    keyword: Literal["clash", "hit", "fire", "traffic"]
+    choice: Name
 
 
 @frozen
@@ -459,6 +469,14 @@ class Trigger(Syntax):
 
     name: Name
     parameters: tuple[Parameter, ...]
+    items: tuple[Property | Effect, ...]  # the properties are its `needs`
+
+
+@frozen
+class Timer(Syntax):
+    """`every 20 ticks { ... }`"""
+
+    period: Expr
     items: tuple[Effect, ...]
 
 
@@ -547,8 +565,8 @@ class Broken(Syntax):
 
 Declaration = (
     Use | Borrow | World | Let | MapPicture | MapSize | MapFile | Unit | Side | Resources | Limit
-    | Clash | Fog | Win | Point | Region | Messages | Primitive | Tree | Rules | Alias | Evolve
-    | Learn | Stat | Trigger | Ability | Broken
+    | Policy | Fog | Win | Point | Region | Messages | Primitive | Tree | Rules | Alias | Evolve
+    | Learn | Stat | Trigger | Ability | Timer | Neutral | Broken
 )  # fmt: skip
 
 

@@ -8,9 +8,15 @@ RESERVED = frozenset({
 
 # Words that begin a declaration.
 DECLARING = frozenset({
-    "ability", "action", "clash", "condition", "evolve", "fog", "learn", "let", "limit", "map",
-    "message", "on", "point", "reactive", "region", "resources", "rules", "side", "stat", "target",
-    "terrain", "tree", "unit", "use", "value", "var", "win", "world",
+    "ability", "action", "clash", "condition", "every", "evolve", "fire", "fog", "hit", "learn",
+    "let", "limit", "map", "message", "neutral", "on", "point", "reactive", "region", "resources",
+    "rules", "side", "stat", "target", "terrain", "traffic", "tree", "unit", "use", "value", "var",
+    "win", "world",
+})  # fmt: skip
+# Those of them that give no name to anything.
+NAMELESS = frozenset({
+    "clash", "every", "evolve", "fire", "fog", "hit", "learn", "limit", "map", "neutral", "on",
+    "resources", "traffic", "win",
 })  # fmt: skip
 
 KEYWORDS = RESERVED | DECLARING | {

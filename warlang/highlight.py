@@ -13,25 +13,12 @@ from pygments.token import (
     Whitespace,
 )
 
-from warlang.grammar.words import DECLARING, KEYWORDS, RESERVED, UNITS
+from warlang.grammar.words import DECLARING, KEYWORDS, NAMELESS, RESERVED, UNITS
 
 _NAME = r"[^\W\d][\w\u0300-\u036f]*"
 _CONSTANTS = {"true", "false"}
 _OPERATORS = {"and", "or", "not", "is", "in"}
-_NAMING = DECLARING - {
-    "clash",
-    "evolve",
-    "fog",
-    "learn",
-    "limit",
-    "map",
-    "on",
-    "reactive",
-    "resources",
-    "use",
-    "win",
-    "world",
-}
+_NAMING = DECLARING - NAMELESS - {"reactive", "use", "world"}
 # A keyword that is not reserved is a plain name next to these, as in `who: unit` or `me.x`.
 _AS_KEYWORD = r"\b(?![ \t]*(?:[,:)\]*/+<>=!.]|$))"
 
@@ -70,6 +57,7 @@ class WarLexer(RegexLexer):
                 bygroups(Keyword.Declaration, Whitespace, Name.Function),
             ),
             (r"^fog\b(?=[^\S\n]*(?:#|$))", Keyword.Declaration),
+            (r"fire(?=\()", Name),  # the action of the air world
             (words(sorted(DECLARING - {"on"}), suffix=_AS_KEYWORD), Keyword.Declaration),
             (words(sorted(KEYWORDS), suffix=_AS_KEYWORD), Keyword),
             (_NAME, Name),

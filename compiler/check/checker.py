@@ -7,7 +7,7 @@ on without saying more about it.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import UnionType
 
@@ -31,7 +31,7 @@ from warlang.compiler.check.terms.definitions import define_primitives, drawn_va
 from warlang.compiler.check.terms.expressions import infer
 from warlang.compiler.check.terms.parameters import input_of
 from warlang.compiler.check.world.board import Board, check_points, read_board
-from warlang.compiler.check.world.effects import check_effects
+from warlang.compiler.check.world.effects import check_effects, periods_of, strike_needs
 from warlang.compiler.check.world.harm import sparing_allies, victims_of, with_fighters
 from warlang.compiler.check.world.placement import (
     Forces,
@@ -45,22 +45,31 @@ from warlang.compiler.check.world.unit_types import Types, check_types
 from warlang.compiler.codegen import modules
 from warlang.compiler.limits import MAX_EFFORT, MAX_PRIMITIVES
 from warlang.compiler.model import Model, Overrides, watching
-from warlang.compiler.statements import Effect
-from warlang.compiler.terms import Routine, Term, changes_to, draws
+from warlang.compiler.statements import Effect, terms_of
+from warlang.compiler.terms import Routine, Term, changes_to, draws, reads
 from warlang.grammar import syntax
 from warlang.grammar.source import Source, Span
 from warlang.runtime.evaluation.lineup import Code
 from warlang.runtime.program.controller import Kind
 from warlang.runtime.worlds.scores import MAX_OWN_WATCHES, REWARD
-from warlang.runtime.worlds.setup import MAX_MESSAGES, NEUTRAL, STRIKE_EFFECT, Clash, Setup
-from warlang.runtime.worlds.vocabulary import Action
+from warlang.runtime.worlds.setup import (
+    MAX_MESSAGES,
+    NEUTRAL,
+    STRIKE_EFFECT,
+    STRIKE_NEEDS,
+    Clash,
+    Setup,
+)
+from warlang.runtime.worlds.vocabulary import Action, Feature
 
 SCENARIO_PARTS = (
-    syntax.Side, syntax.Win, syntax.Limit, syntax.Clash, syntax.Evolve, syntax.Learn,
+    syntax.Side, syntax.Win, syntax.Limit, syntax.Neutral, syntax.Evolve, syntax.Learn,
     syntax.MapPicture, syntax.MapSize, syntax.MapFile, syntax.Resources, syntax.Fog,
 )  # fmt: skip
 SCORED_PARTS = syntax.Win | syntax.Evolve | syntax.Learn
-WITH_EFFECTS = syntax.Ability | syntax.Trigger
+WITH_EFFECTS = syntax.Ability | syntax.Trigger | syntax.Timer
+DIRECT_FIRE = syntax.Policy("fire", syntax.Name("direct"))
+MEMORIES = {"last_seen", "seen_ago"}
 # A few small primitives are all compiled, used or not, so that similar files share the code.
 FEW_PRIMITIVES, LITTLE_EFFORT = 12, 1_000
 
@@ -82,8 +91,7 @@ def check_linked(
     if not has_world:
         return scope, None  # Every other message would be a consequence.
 
-    if any(isinstance(each, WITH_EFFECTS) for each in names.declarations):
-        scope = evolve(scope, world=scope.world.with_effects())
+    scope = with_features(scope)
     new_values = new_constants(scope, "--set", overrides.constants)
     new_ranges = new_constants(scope, "--vary", overrides.ranges)
     order = in_order(names, new_values, report)
@@ -136,6 +144,8 @@ def check_linked(
             watching(setup, scores.values()),
             is_random=setup.is_random or any(map(draws, used)),
             has_own_strike=STRIKE_EFFECT in effects,
+            has_strike_needs=STRIKE_NEEDS in effects,
+            remembers=setup.fog and bool(MEMORIES & reads([*used, *terms_of(effects.values())])),
         ),
         productions=tuple(catalogue.productions),
         bodies=catalogue.bodies,
@@ -161,16 +171,32 @@ def check_linked(
     return scope, model
 
 
-def routine_of(action: Action) -> Routine:
+def with_features(scope: Scope) -> Scope:
+    """The scope with the vocabulary that the file's rules call for."""
+    names = scope.names
+    features = {
+        Feature.EFFECTS: any(isinstance(each, WITH_EFFECTS) for each in names.declarations),
+        Feature.DIRECT_FIRE: DIRECT_FIRE in names.all(syntax.Policy),
+        Feature.STRIKE_NEEDS: any(map(strike_needs, names.all(syntax.Trigger))),
+        Feature.NEUTRALS: bool(names.all(syntax.Neutral)),
+    }
+    for feature in filter(features.get, features):
+        scope = evolve(scope, world=scope.world.amended(feature))
+    # The engine knows what a strike needs, so the library's actions need only to ask it.
+    rules = "fire direct" * (features[Feature.DIRECT_FIRE] or features[Feature.STRIKE_NEEDS])
+    return evolve(scope, routine_of=partial(routine_of, rules=rules))
+
+
+def routine_of(action: Action, rules: str = "") -> Routine:
     assert action.module is not None
-    return library_routine(action.module, action.name)
+    return library_routine(f"use {action.module}\n{rules}", action.name)
 
 
 @cache
-def library_routine(module: str, name: str) -> Routine:
+def library_routine(text: str, name: str) -> Routine:
     """An action of a module that is checked by itself, so that no file gains or hides its names."""
     report = Report()
-    scope, _ = check_linked(link(Source("", f"use {module}"), Path(), report), Overrides(), report)
+    scope, _ = check_linked(link(Source("", text), Path(), report), Overrides(), report)
     definition = scope.primitives[name]
     inputs = {each.name: input_of(scope.world, each.type) for each in definition.parameters}
     return Routine(tuple(inputs.values()), definition.infer(scope.seen_by(Viewer.UNIT, inputs)))
@@ -181,7 +207,7 @@ def setup_of(
 ) -> Setup | None:
     """None unless there are two sides, and every unit has its place."""
     world, names = scope.world, scope.names
-    points = check_points(scope)
+    points, periods = check_points(scope), periods_of(scope)
     messages = names.by_kind[NameKind.MESSAGE]
     if messages and not world.has_messages:
         scope.error(messages[0].name, errors.NotInWorld(world.name, "messages"))
@@ -191,7 +217,8 @@ def setup_of(
         return None
     if not {placement.side for placement in forces.placements} >= {0, 1}:
         return None
-    has_chance = world.has_chance or referee.clash is Clash.RANDOM or mentions_chance(names)
+    clash = Clash[referee.policies["clash"].upper()]
+    has_chance = world.has_chance or clash is Clash.RANDOM or mentions_chance(names)
     fielded = [type for squad in forces.squads if (type := types[squad.type])]
     has_chance |= any(stat.upper in type.stats for stat in world.stats for type in fielded)
     return Setup(
@@ -209,7 +236,11 @@ def setup_of(
         wins=referee.wins,
         is_random=has_chance or any(map(is_drawn, forces.placements)),
         win_changes=changes_to(referee.conditions),
-        clash=referee.clash,
+        clash=clash,
+        hits_target=referee.policies["hit"] == "target",
+        needs_sight=referee.policies["fire"] == "direct",
+        queues=referee.policies["traffic"] == "queue",
+        periods=periods,
         stocks=forces.stocks,
         fog=referee.fog,
         own_stats=names.texts(NameKind.STAT),

@@ -891,6 +891,17 @@ class EffectTooLarge(Error):
     hint = "that is the limit, so shorten it"
 
 
+class UnfitNeed(Error):
+    word: str
+    message = "the `needs` of a strike cannot use `{word}`"
+    hint = "they say where `me` must stand, as `who.distance >= 2` does, or what it must have"
+
+
+class LearningNeutral(Error):
+    message = "neutrals have no reward to learn from"
+    hint = "drop `learning`"
+
+
 class NotAssignable(Error):
     message = "an effect can change only a unit's `hp` and its variables"
     hint = "write, for example, `who.hp -= 1` or `me.ammo = 0`"

@@ -15,6 +15,7 @@ from warlang.compiler.check.files.library import (
 from warlang.grammar import syntax
 from warlang.grammar.syntax import Item
 from warlang.grammar.words import QUERIES
+from warlang.runtime.worlds.setup import CIVILIAN
 
 VALUE_WORDS = ("me", "enemies", "allies", "elapsed", "limit")
 
@@ -85,6 +86,11 @@ class Names:
         """The declarations that own their names, and so not the duplicates."""
         return syntax.of_type((symbol.declaration for symbol in self.by_kind[kind]), type)
 
+    def forces(self) -> list[tuple[int, syntax.Side | syntax.Neutral]]:
+        """The blocks that place units and control them, each with the `side` of those."""
+        sides = enumerate(self.declared(NameKind.SIDE, syntax.Side))
+        return [*sides, *((CIVILIAN, each) for each in self.all(syntax.Neutral)[:1])]
+
     def texts(self, *kinds: NameKind) -> tuple[str, ...]:
         return tuple(symbol.name.text for kind in kinds for symbol in self.by_kind[kind])
 
@@ -137,8 +143,9 @@ def declared_names(declaration: syntax.Declaration) -> Iterator[tuple[syntax.Nam
             yield name, NameKind.RULE_BASE
         case syntax.Tree(name) | syntax.Alias(_, name):
             yield name, NameKind.TREE
-        case syntax.Side(name, items):
-            yield name, NameKind.SIDE
+        case syntax.Side(items=items) | syntax.Neutral(items):
+            if isinstance(declaration, syntax.Side):
+                yield declaration.name, NameKind.SIDE
             roles = [place.role for place in syntax.of_type(items, syntax.Place)]
             yield from ((role, NameKind.ROLE) for role in roles if role)
         case syntax.Borrow():

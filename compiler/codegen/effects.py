@@ -10,7 +10,8 @@ from warlang.compiler.statements import Assign, Bind, Branch, Effect, Loop, Stat
 def write_effect(emitter: Emitter, effect: Effect) -> list[str]:
     emitter.locals[effect.target] = Value("target")
     write_all(emitter, effect.body, loops=0)
-    return [*emitter.blocks[0].lines, "return 0"]
+    answer = f"np.int64({emitter.value(effect.answer).code})" if effect.answer else "0"
+    return [*emitter.blocks[0].lines, f"return {answer}"]
 
 
 def write_all(emitter: Emitter, statements: Sequence[Statement], loops: int) -> None:

@@ -68,6 +68,11 @@ _EXAMPLES = {
     "unit": "unit Wall { hp 10 }",
     "limit": "limit 3000 ticks",
     "clash": "clash random",
+    "hit": "hit target` or `hit cell",
+    "fire": "fire direct` or `fire indirect",
+    "traffic": "traffic queue` or `traffic detour",
+    "every": "every 20 ticks { me.hp += 1 }",
+    "neutral": "neutral { place 3 Villager in Square, control Wander }",
     "resources": 'resources { place Resource on "$" load 20 }',
     "makes": "makes Light, Heavy",
     "can": "can Shell, Heal",
@@ -429,7 +434,9 @@ def _hint(scene: _Scene) -> str | None:
     if "+=" in accepted:
         return _EFFECT_HINT
     declaring = scene.taken[0]
-    if declaring.text in ("on", "ability") and any(each.text == "{" for each in scene.taken):
+    if declaring.text in ("on", "ability", "every") and any(
+        each.text == "{" for each in scene.taken
+    ):
         return _example(_last_line(scene), _EFFECT_EXAMPLES) or _EFFECT_HINT
     # Within a declaration, `on` names a letter of the map and is no `on strike`.
     keywords = [each for each in _last_line(scene) if each.text != "on"]

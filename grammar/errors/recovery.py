@@ -9,7 +9,7 @@ from warlang.grammar.limits import MAX_NAME_LENGTH
 from warlang.grammar.source import Source, Span
 from warlang.grammar.syntax import Broken, Name
 from warlang.grammar.tokens import SPACE, WORD, Token, tokenize
-from warlang.grammar.words import BORROWED, DECLARING, KEYWORDS, RESERVED
+from warlang.grammar.words import BORROWED, DECLARING, KEYWORDS, NAMELESS, RESERVED
 
 _HEAD = re.compile(
     rf"\n(?P<indent>{SPACE}*+)(?P<word>{WORD})(?=(?P<more>{SPACE}++[\w\"])?)"
@@ -17,7 +17,6 @@ _HEAD = re.compile(
 )
 _NEXT_WORD = re.compile(f"{SPACE}*+({WORD})")
 _INDENT = re.compile(f"{SPACE}*")
-_NAMELESS = frozenset({"map", "limit", "clash", "fog", "resources", "evolve", "win", "learn", "on"})
 # Guessing at misspellings is slow, and far from a mistake it finds only prose.
 _MAX_GUESSES = 50
 _MAX_MESSAGE_TOKENS = 1_000
@@ -82,7 +81,7 @@ def broken(span: Span) -> list[Broken]:
     names = [
         Name(token.text, span=token.span)
         for token in named
-        if token.type == "WORD" and token.text not in RESERVED and keyword not in _NAMELESS
+        if token.type == "WORD" and token.text not in RESERVED and keyword not in NAMELESS
     ]
     if not names or keyword is None:
         return [Broken(keyword, None, span=span)]

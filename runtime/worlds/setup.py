@@ -20,8 +20,11 @@ NO_ROLE = -1
 NO_SQUAD = -1
 NORMAL_SLOWNESS = 10  # that of open ground, so that others are exact to a tenth
 MAX_SLOWNESS = 100 * NORMAL_SLOWNESS
-STRIKE_EFFECT = -1  # `on strike`, among the numbers of abilities
+# Among the numbers of abilities: `on strike`, its `needs`, and downwards from the last, `every`.
+STRIKE_EFFECT, STRIKE_NEEDS, FIRST_TIMER = -1, -2, -3
 NEUTRAL = 2  # the side of a resource
+CIVILIAN = 3  # that of a unit in the `neutral` block
+NOBODYS = "neutral"  # what either is called
 
 
 class Reason(IntEnum):
@@ -176,14 +179,36 @@ class Setup:
     variables: tuple[str, ...] = ()
     abilities: tuple[str, ...] = ()
     has_own_strike: bool = False
+    has_strike_needs: bool = False
+    periods: tuple[float, ...] = ()  # of the `every` blocks
+    hits_target: bool = False  # `hit target`
+    needs_sight: bool = False  # `fire direct`
+    queues: bool = False  # `traffic queue`
+    remembers: bool = False  # under fog, something reads where enemies were last seen
     has_watches: bool = False  # whose changes are among the `win_changes`
     ranges: tuple[Range, ...] = ()
     # What generated code reads. Each range has two: its number and 0, or a point's x and y.
     values: tuple[float, ...] = ()
 
     @property
+    def owners(self) -> tuple[str, ...]:
+        """The name of each `side` that a unit can have."""
+        return (*self.sides, NOBODYS, NOBODYS)
+
+    @property
+    def has_civilians(self) -> bool:
+        return any(each.side == CIVILIAN for each in self.placements)
+
+    @property
+    def marches(self) -> bool:
+        """Whether a path depends on more than which cells are blocked."""
+        return self.queues or self.needs_sight or self.has_strike_needs
+
+    @property
     def has_effects(self) -> bool:
-        return self.has_own_strike or bool(self.abilities)
+        """Whether orders are resolved as effects are, which the rules for wargames also need."""
+        has_own = self.has_own_strike or bool(self.abilities or self.periods)
+        return has_own or self.hits_target or self.marches
 
     @property
     def has_economy(self) -> bool:

@@ -6,13 +6,15 @@ state record), `me` (the deciding unit's id), `senses` (the world's module of th
 """
 
 from collections.abc import Callable, Mapping
-from enum import Flag, auto
+from enum import Enum, Flag, auto
+from typing import Any, TypeVar
 
 from attrs import evolve, frozen
 
 from warlang.runtime.worlds.types import PLAIN, Number, Sort, Type
 
 Stats = Mapping[str, float]
+Part = TypeVar("Part", "Attribute", "Function", "Action")
 
 
 class Change(Flag):
@@ -124,6 +126,27 @@ START_HP = Function(
 )
 
 
+class Feature(Enum):
+    """Something in a file that changes what words mean. Other files do not pay for it."""
+
+    EFFECTS = auto()
+    DIRECT_FIRE = auto()
+    STRIKE_NEEDS = auto()
+    NEUTRALS = auto()
+
+
+@frozen
+class Amendment:
+    """What takes the place of a vocabulary's parts of the same names."""
+
+    parts: tuple[Attribute | Function | Action, ...] = ()
+    known_enemies: Members | None = None
+
+    def applied(self, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+        new: dict[tuple[type, str], Any] = {(type(each), each.name): each for each in self.parts}
+        return tuple(new.get((type(each), each.name), each) for each in parts)
+
+
 @frozen
 class OwnRules:
     """How a world keeps the stats, variables and abilities that a file declares."""
@@ -140,7 +163,7 @@ class OwnRules:
     can: Function  # whether `me` has the ability with this number
     # The index of the request whose arguments are a target, an ability, its range and its time.
     ability_action: int
-    attributes: tuple[Attribute, ...]  # in a file with effects, in place of those of their names
+    amendments: Mapping[Feature, Amendment]
 
 
 @frozen
@@ -183,10 +206,15 @@ class Vocabulary:
     def attribute(self, name: str) -> Attribute | None:
         return next((each for each in self.attributes if each.name == name), None)
 
-    def with_effects(self) -> "Vocabulary":
-        """As a file with abilities or `on strike` has it. Other files do not pay for those."""
-        own = {each.name: each for each in self.own_rules.attributes} if self.own_rules else {}
-        return evolve(self, attributes=tuple(own.get(each.name, each) for each in self.attributes))
+    def amended(self, feature: Feature) -> "Vocabulary":
+        new = self.own_rules.amendments[feature] if self.own_rules else Amendment()
+        return evolve(
+            self,
+            attributes=new.applied(self.attributes),
+            functions=new.applied(self.functions),
+            actions=new.applied(self.actions),
+            known_enemies=new.known_enemies or self.known_enemies,
+        )
 
     @property
     def declared_sorts(self) -> tuple[Sort, ...]:

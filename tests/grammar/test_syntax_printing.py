@@ -157,7 +157,9 @@ class Generator:
             lambda: syntax.Unit(name, self.properties()),
             lambda: syntax.Side(name, self.some(self.side_item, 0)),
             lambda: syntax.Limit(value),
-            lambda: syntax.Clash(name),
+            lambda: syntax.Policy(self.random.choice(["clash", "hit", "fire", "traffic"]), name),
+            lambda: syntax.Timer(value, self.some(self.effect, 0)),
+            lambda: syntax.Neutral(self.some(self.place, 0)),
             syntax.Fog,
             lambda: syntax.Unit(
                 name, (syntax.Listing("makes", self.some(self.name)), *self.properties())

@@ -50,7 +50,7 @@ class Boards(NamedTuple):
 
 
 def types_in_play(setup: Setup) -> list[int]:
-    found = list(dict.fromkeys(each.type for each in setup.placements if each.side != NEUTRAL))
+    found = list(dict.fromkeys(each.type for each in setup.placements if each.side < NEUTRAL))
     for unit_type in found:
         found += [each for each in setup.types[unit_type].makes if each not in found]
     return found

@@ -84,7 +84,7 @@ def observe(boards: Boards, observations: np.ndarray) -> None:
 @inlined
 def show_unit(boards: Boards, state: np.void, unit: np.void, side: int, planes: np.ndarray) -> None:
     owner, kind = 1 if unit["side"] == side else 2, boards.kind_of_type[unit["type"]]
-    if unit["side"] == NEUTRAL:
+    if unit["side"] >= NEUTRAL:
         # MicroRTS-Py 0.6.0 shows the second side resources as its own.
         owner, kind = side * state["has_older_rules"], RESOURCE
     show(planes, HP_PLANE, min(unit["hp"], MOST_SHOWN))

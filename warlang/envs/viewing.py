@@ -58,7 +58,7 @@ def render(series: Series, mode: str | None) -> Frame:
         ground = np.where(walls, 96, 240).astype(np.uint8).repeat(size, 0).repeat(size, 1)
         picture = Image.fromarray(ground).convert("RGB")
         for x, y, side, letter in marks:
-            square = Image.new("RGB", (size, size), [*colours, "teal"][side])
+            square = Image.new("RGB", (size, size), [*colours, "teal", "gray"][side])
             ImageDraw.Draw(square).text((size / 2, size / 2), letter, anchor="mm")
             picture.paste(square, (x * size, y * size))
         return np.array(picture)

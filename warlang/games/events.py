@@ -78,7 +78,7 @@ class Labeller:
         self.words |= {"message": list(setup.messages), "type": [t.name for t in setup.types]}
         # The ability numbered -1 is `on strike`.
         self.words |= {"ability": [*setup.abilities, "strike"], "variable": list(setup.variables)}
-        self.words["side"] = [*setup.sides, "neutral"]
+        self.words["side"] = list(setup.owners)
         self.units: dict[int, KnownUnit] = {}  # by id
 
     def rows(self, events: np.ndarray) -> Iterator[Row]:

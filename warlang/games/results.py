@@ -95,7 +95,7 @@ class Result:
         """The survivors, in id order. Listing them takes as long as playing a small game."""
         setup, listed = self._results.model.setup, self._results.survivors_of(self._index)
         return tuple(
-            Unit(id, setup.sides[side], setup.types[type].name, tidy(x), tidy(y), int(hp), load)
+            Unit(id, setup.owners[side], setup.types[type].name, tidy(x), tidy(y), int(hp), load)
             for x, y, hp, id, side, type, load in listed.tolist()
             if hp > 0 and side != NEUTRAL
         )

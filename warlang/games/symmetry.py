@@ -22,8 +22,8 @@ def has_mirrored_starts(setup: Setup) -> bool:
     """Whether turning or reflecting the map swaps the sides. Without a map, no place is better."""
     if (terrain := setup.terrain) is None:
         return True
-    # The layers are the units of each side, the resources, the walls and the ground.
-    board = np.zeros((5, terrain.height, terrain.width), np.int64)
+    # The layers are the units of each side, the resources, the neutrals, the walls and the ground.
+    board = np.zeros((6, terrain.height, terrain.width), np.int64)
     for unit in setup.placements:
         if isinstance(unit.place, int):
             rectangles = setup.regions[unit.place].rectangles
@@ -33,9 +33,9 @@ def has_mirrored_starts(setup: Setup) -> bool:
             rectangles = ((int(unit.place.x.low), int(unit.place.y.low)) * 2,)
         for left, top, right, bottom in rectangles:
             board[unit.side, top : bottom + 1, left : right + 1] += 1 + unit.type
-    board[3].flat = np.frombuffer(terrain.walls, np.uint8)
-    board[4].flat = np.frombuffer(terrain.ground_of_cell or b"\0", np.uint8)
-    swapped = board[[1, 0, 2, 3, 4]]
+    board[4].flat = np.frombuffer(terrain.walls, np.uint8)
+    board[5].flat = np.frombuffer(terrain.ground_of_cell or b"\0", np.uint8)
+    swapped = board[[1, 0, 2, 3, 4, 5]]
     return any(
         np.array_equal(board, np.rot90(image, turns, (1, 2)))
         for image, turns in product((swapped, swapped[:, ::-1]), range(4))

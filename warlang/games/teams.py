@@ -22,7 +22,7 @@ from warlang.grammar.printer import print_expression, print_module
 from warlang.grammar.problems import WarError
 from warlang.grammar.source import Source
 from warlang.runtime.evaluation.lineup import Assignment, Lineup, Scripting, by_squad, lineup_of
-from warlang.runtime.worlds.setup import NO_ROLE, Setup, Squad
+from warlang.runtime.worlds.setup import CIVILIAN, NO_ROLE, Setup, Squad
 
 Entrant = Given | PathLike[str] | Mapping[str, Controller | str]
 WHOLE_SIDE = ""
@@ -238,7 +238,7 @@ def named(model: Model, reference: str) -> Controller:
         if not isinstance(node, syntax.Name | syntax.Call):
             raise WarError(f"`{reference}` is not the name of a controller")
         # The checker works out what it means in a `control` line.
-        side = model.setup.squads[0].side if model.setup.squads else 0
+        side = next((each.side for each in model.setup.squads if each.side != CIVILIAN), 0)
         block = side_block(model, side)
         commanded = with_controls(block, [syntax.Control(None, node)], None)
         try:

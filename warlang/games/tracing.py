@@ -90,7 +90,7 @@ class Trace:
         """Leaves and rules that never fired are there too, with a count of 0."""
         pairs = zip(self.labeller.assignments, self.labeller.givers, strict=True)
         for index, (assignment, names) in enumerate(pairs):
-            group = {"side": self.setup.sides[assignment.side], "group": assignment.name}
+            group = {"side": self.setup.owners[assignment.side], "group": assignment.name}
             for node, name in names.items():
                 yield group | {"from": name, "count": self.fired[index, node]}
             if self.fired[index, None]:
@@ -98,7 +98,7 @@ class Trace:
 
     def lines(self) -> Iterator[str]:
         setup, on_map = self.setup, self.setup.terrain is not None
-        names = [f"{setup.sides[s.side]} {setup.types[s.type].name}" for s in setup.squads]
+        names = [f"{setup.owners[s.side]} {setup.types[s.type].name}" for s in setup.squads]
         name_width = max(map(len, names), default=4)
         does = "{6:<24}  " * on_map
         form = (

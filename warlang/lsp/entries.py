@@ -35,6 +35,7 @@ VALUE_DOCS = {
     "enemies": "The set of enemies that `me` knows of.",
     "allies": "The set of the other units on the side of `me`.",
     "resources": "The set of resources that `me` knows of.",
+    "neutrals": "The set of the `neutral` block's units that `me` knows of.",
     "elapsed": "The time since the game began.",
     "limit": "The time at which the game ends.",
     "size": "The number of nodes in the evolved controller.",

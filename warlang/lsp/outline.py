@@ -27,6 +27,8 @@ def outline(
                 yield symbol(label, "", node.span, side.span)
             case syntax.Trigger(name):
                 yield symbol(f"on {name.text}", "", node.span, name.span)
+            case syntax.Neutral() | syntax.Timer():
+                yield symbol(node.span.text.partition("{")[0].strip(), "", node.span, node.span)
             case syntax.Messages():
                 yield from (symbol(name.text, kind, name.span, name.span) for name, kind in names)
             case _ if names:

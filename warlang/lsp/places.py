@@ -42,8 +42,8 @@ def named_only(scope: Scope, path: Path) -> list[Entry] | None:
             return []
         case syntax.World():
             return words("module", WORLDS)
-        case syntax.Clash():
-            return words("setting", POLICIES)
+        case syntax.Policy(keyword):
+            return words("setting", POLICIES[keyword])
         case syntax.Attribute() if parent.name is name:
             return entries.attributes(scope)
         case syntax.Is() if parent.type is name:
@@ -91,7 +91,7 @@ def _in_property(
             return of_kinds(scope, *STAT_KINDS) + entries.settings(built_in)
         case syntax.Terrain():
             return entries.settings([SLOWS])
-        case syntax.Ability():
+        case syntax.Ability() | syntax.Trigger():
             return entries.settings(ABILITY_SETTINGS)
         case syntax.Place():
             return entries.settings(scope.world.place_options)

@@ -81,12 +81,14 @@ def _viewer(path: Path) -> Viewer:
                 return Viewer.REFEREE if value is child else Viewer.COMPILER
             case syntax.Measure(_, value) | syntax.Property(syntax.Name("fitness"), value):
                 return Viewer.FITNESS if value is child else Viewer.COMPILER
-            case syntax.Repeat(number) | syntax.Parameter(_, number) if number is child:
+            case syntax.Repeat(number) | syntax.Timer(number) | syntax.Parameter(_, number) if (
+                number is child
+            ):
                 return Viewer.COMPILER
             case syntax.Rule() if child is parent.priority or child is parent.weight:
                 return Viewer.COMPILER
     decides = syntax.Primitive | syntax.Tree | syntax.Rules | syntax.Alias
-    decides |= syntax.Ability | syntax.Trigger
+    decides |= syntax.Ability | syntax.Trigger | syntax.Timer
     is_argument = any(
         isinstance(node, syntax.Control | syntax.Reflex | syntax.Listing) for node in path
     )
@@ -152,6 +154,8 @@ def wanted_at(scope: Scope, path: Path) -> tuple[Type, ...]:
         case syntax.Place() if parent.where is node:
             return (Sort.POINT,)
         case syntax.Unary("-") | syntax.Binary("+" | "-" | "*" | "/" | "<" | "<=" | ">" | ">="):
+            return (PLAIN,)
+        case syntax.Timer() if parent.period is node:
             return (PLAIN,)
         case syntax.Limit() | syntax.Pair() | syntax.Range():
             return (PLAIN,)

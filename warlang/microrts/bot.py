@@ -37,8 +37,8 @@ class Bot:
         setup = self.model.setup
         if setup.terrain is None:
             raise WarError(f"MicroRTS cannot host a scenario of the {setup.world} world")
-        if setup.abilities or setup.has_own_strike or setup.terrain.grounds:
-            rules = "an `ability`, `on strike` or `terrain`"
+        if setup.has_effects or setup.has_civilians or setup.terrain.grounds:
+            rules = "an `ability`, `on strike` or `terrain`, or with rules for wargames"
             raise WarError(f"MicroRTS cannot host a scenario with {rules}")
         if not self.controllers(self.side):
             raise WarError(f"no unit of `{setup.sides[self.side]}` decides, so it cannot play")

@@ -80,7 +80,7 @@ def conditions(
             yield f"{each.name} is {each.text(choice)}{bound}", holds
     owners = dict.fromkeys((squad.side, squad.type) for squad in setup.squads)
     for side, type in owners if variation.drift else ():
-        whose = f"{setup.sides[side]}'s " * ((1 - side, type) in owners) + setup.types[type].name
+        whose = f"{setup.owners[side]}'s " * ((1 - side, type) in owners) + setup.types[type].name
         for time, stat in enumerate(TIMES):
             stated = setup.types[type].stats.get(stat)
             if stated is None or (stat == "made_in" and not any(t.makes for t in setup.types)):

@@ -29,6 +29,7 @@ LEARN_SETTINGS = {
     "even": Setting("even", PLAIN, "the reward that changes nothing", 0.001, 0.999, whole=False),
 }
 CLIP = evolve(WEIGHT, name="clip", doc="the least and the greatest weight")
+Force = syntax.Side | syntax.Neutral
 # It gives no order. It stands in where a controller has a mistake, or has no units.
 NOBODY = Node(Kind.TREE, 0.0, (Node(Kind.NEVER),))
 
@@ -81,8 +82,8 @@ def type_name(names: Names, squad: Squad) -> str:
 def check_control(
     scope: Scope, controllers: Controllers, forces: Forces, learning: Learning
 ) -> Control:
-    sides = scope.names.declared(NameKind.SIDE, syntax.Side)
-    checked = [lines_of(scope, controllers, forces, n, side) for n, side in enumerate(sides)]
+    sides = dict(scope.names.forces())
+    checked = {n: lines_of(scope, controllers, forces, n, side) for n, side in sides.items()}
     charges = []
     for squad, place in forces.squads.items():
         (lines, is_sound), side = checked[squad.side], sides[squad.side].name.text
@@ -95,7 +96,7 @@ def check_control(
 
 
 def lines_of(
-    scope: Scope, controllers: Controllers, forces: Forces, side: int, node: syntax.Side
+    scope: Scope, controllers: Controllers, forces: Forces, side: int, node: Force
 ) -> tuple[dict[str | None, Charge], bool]:
     """A side's lines by their groups, and whether each is surely for the group that it names."""
     lines: dict[str | None, Charge] = {}
@@ -106,13 +107,15 @@ def lines_of(
             scope.error(line, errors.SecondControl(group or node.name.text))
             is_sound = False
         is_sound &= is_for_someone(scope, forces, side, node, line.group)
+        if line.learning and isinstance(node, syntax.Neutral):
+            scope.error(line, errors.LearningNeutral())
         controller = controllers.named(line.controller, *[NameKind.RULE_BASE] * line.learning)
         lines[group] = Charge(group or node.name.text, controller or NOBODY, line.learning)
     return lines, is_sound
 
 
 def is_for_someone(
-    scope: Scope, forces: Forces, side: int, node: syntax.Side, group: syntax.Name | None
+    scope: Scope, forces: Forces, side: int, node: Force, group: syntax.Name | None
 ) -> bool:
     if group is None or side in forces.doubtful_sides:
         return True
@@ -127,7 +130,7 @@ def check_reflexes(scope: Scope, controllers: Controllers, forces: Forces) -> tu
     """A unit has every line that is for it: its role's, its type's, and then its side's."""
     names, reflexes = scope.names, list[Reflex]()
     roles = names.texts(NameKind.ROLE)
-    for side, node in enumerate(names.declared(NameKind.SIDE, syntax.Side)):
+    for side, node in names.forces():
         lines = syntax.of_type(node.items, syntax.Reflex)
         lines.sort(key=lambda line: line.group.text not in roles if line.group else 2)
         for line in lines:
@@ -153,7 +156,7 @@ def has_group(scope: Scope, squads: Sequence[Squad], group: syntax.Name, side: i
     name_of = role_name if symbol.kind is NameKind.ROLE else type_name
     if any(each.side == side and name_of(scope.names, each) == group.text for each in squads):
         return True
-    name = scope.names.texts(NameKind.SIDE)[side]
+    name = dict(scope.names.forces())[side].name.text
     scope.error(group, errors.AbsentGroup(name, symbol.kind, group.text))
     return False
 

@@ -81,7 +81,7 @@ def progress(setup: Setup, query: syntax.Where) -> Measure:
     units = [
         placement
         for placement in setup.placements
-        if group in (None, (*setup.sides, "resources")[placement.side])
+        if group in (None, (*setup.sides, "resources", "neutrals")[placement.side])
         or (group in setup.roles and placement.role == setup.roles.index(group))
     ] or list(setup.placements)
     region = next((r for r in setup.regions if r.name == region_named(query.condition)), None)

@@ -390,7 +390,7 @@ def lineups_of(
         for index, member in enumerate(members)
         for squad in member.squads
     }
-    opposing = [number for number, squad in enumerate(control.squads) if squad.side != side]
+    opposing = [number for number, squad in enumerate(control.squads) if squad.side == 1 - side]
     return {
         name: control.lineup(evolved | dict.fromkeys(opposing, Charge(other, controller)))
         for name, controller in opponents.items()

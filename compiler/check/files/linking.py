@@ -70,6 +70,10 @@ class Linker:
         library, hidden = uncovered([file for file in imports.files if file.library], own)
         if syntax.of_type(own, syntax.Evolve) or not syntax.of_type(own, syntax.Side):
             library = [node for node in library if not isinstance(node, syntax.Evolve)]
+        restated = {each.keyword for each in syntax.of_type(own, syntax.Policy)}
+        library = [
+            n for n in library if not (isinstance(n, syntax.Policy) and n.keyword in restated)
+        ]
         linked = Linked(imports, library, own, hidden, ())
         for file in files if imports.world else ():
             for node in file.module.declarations:

@@ -38,6 +38,7 @@ from warlang.compiler.terms import (
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
 from warlang.runtime.worlds.ranges import Varying
+from warlang.runtime.worlds.setup import CIVILIAN
 from warlang.runtime.worlds.types import PLAIN, Number, Sort
 from warlang.runtime.worlds.vocabulary import START_HP, Vocabulary
 
@@ -156,6 +157,8 @@ def about_side(scope: Scope, node: syntax.Call) -> Term:
         return INVALID
     if not isinstance(given, syntax.Name):
         return scope.invalid(given, errors.Needs(name, "the name of a side"))
+    if (name, given.text) == ("start_hp", "neutrals") and given.text not in scope.names.symbols:
+        return Ask(PLAIN, START_HP, tuple(Constant(PLAIN, Fraction(n)) for n in (CIVILIAN, -1)))
     symbol = scope.find(given, NameKind.SIDE, *[NameKind.ROLE] * (name != "won"))
     if symbol is None:
         return INVALID

@@ -34,7 +34,7 @@ from warlang.compiler.terms import (
 )
 from warlang.compiler.wording import UNITS
 from warlang.grammar import syntax
-from warlang.runtime.worlds.setup import NEUTRAL
+from warlang.runtime.worlds.setup import CIVILIAN, NEUTRAL
 from warlang.runtime.worlds.types import PLAIN, Group, Sort
 
 # A name of one of these kinds stands for its index.
@@ -44,7 +44,8 @@ SORTS = {
     NameKind.MESSAGE: Sort.MESSAGE,
     NameKind.UNIT_TYPE: Sort.UNIT_TYPE,
 }
-RESOURCES = "resources"  # a file may take this name for its own use
+# The sets of those that are nobody's. A file may take these names for its own use.
+NOBODYS = {"resources": (Sort.RESOURCE, NEUTRAL), "neutrals": (Sort.UNIT, CIVILIAN)}
 SET_KINDS = (NameKind.SIDE, NameKind.ROLE)
 
 
@@ -105,15 +106,16 @@ def name(scope: Scope, node: syntax.Name) -> Term:
         return value_word(scope, node)
     if scope.is_own_stat(node):
         return read_own(scope, node, scope.candidate) if scope.candidate else ownerless(scope, node)
-    is_resources = text == RESOURCES and scope.world.has_economy
-    if symbol and not is_built_in and (is_users(node) or not is_resources):
+    is_nobodys = text in NOBODYS and scope.world.has_economy
+    if symbol and not is_built_in and (is_users(node) or not is_nobodys):
         return declared_value(scope, node, symbol)
     if symbol and is_users(node) and has_value(scope, symbol):
         scope.error(node, errors.HidesBuiltIn(text, symbol.kind))
         return declared_value(scope, node, symbol)
-    if is_resources:
-        units = Set(Group(Sort.RESOURCE), (NEUTRAL,), Candidate(Sort.RESOURCE))
-        return scope.nested(node, units) if scope.needs_game(node, "`resources`") else INVALID
+    if is_nobodys:
+        sort, owner = NOBODYS[text]
+        units = Set(Group(sort), (owner,), Candidate(sort))
+        return scope.nested(node, units) if scope.needs_game(node, f"`{text}`") else INVALID
     if known and scope.candidate:
         return read(scope, node, known, scope.candidate)
     return Operation(PLAIN, "size") if is_built_in else unknown(scope, node)

@@ -1,6 +1,7 @@
-"""Checks what abilities and `on strike` do. A statement that has a mistake is left out."""
+"""Checks what abilities, `on strike` and `every` do. A statement with a mistake is left out."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial, reduce
 from typing import assert_never
 
 from attrs import evolve
@@ -10,17 +11,28 @@ from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms import operators
 from warlang.compiler.check.terms.builtins import as_set
-from warlang.compiler.limits import MAX_EFFECT_DEPTH
+from warlang.compiler.check.terms.constants import varying_whole
+from warlang.compiler.limits import MAX_EFFECT_DEPTH, MAX_TIME
 from warlang.compiler.statements import Assign, Bind, Branch, Effect, Loop, Statement
-from warlang.compiler.terms import INVALID, Constant, Local, Operation, Read, Term
+from warlang.compiler.terms import INVALID, Constant, Local, Operation, Read, Term, draws, reads
 from warlang.compiler.wording import base_unit
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_EXPRESSION_NODES
 from warlang.grammar.words import EVENTS
-from warlang.runtime.worlds.setup import STRIKE_EFFECT
-from warlang.runtime.worlds.types import PLAIN, Group, Sort
+from warlang.runtime.worlds.setup import FIRST_TIMER, STRIKE_EFFECT, STRIKE_NEEDS
+from warlang.runtime.worlds.types import PLAIN, TICKS, Group, Sort
 
 VICTIMS = [Sort.UNIT.value, Sort.ENEMY.value]
+# These ask whether a strike can be made, or search for a path themselves.
+UNFIT_NEEDS = {
+    "in_range",
+    "reachable",
+    "steps",
+    "steps_between",
+    "next_step",
+    "barrier",
+    "nearest_unexplored",
+}
 
 
 def check_effects(scope: Scope) -> Mapping[int, Effect]:
@@ -35,22 +47,53 @@ def check_effects(scope: Scope) -> Mapping[int, Effect]:
         for node in scope.names.all(syntax.Trigger)
         if scope.own_rules(node.name, "`on strike`") and scope.choose(node.name, "event", EVENTS)
     ]
-    if (trigger := scope.only(triggers, "`on strike`")) and (strike := strike_of(scope, trigger)):
-        effects[STRIKE_EFFECT] = strike
+    if trigger := scope.only(triggers, "`on strike`"):
+        effects |= strike_of(scope, trigger)
+    for index, timer in enumerate(scope.names.all(syntax.Timer)):
+        if scope.own_rules(timer.period, "`every`"):
+            body = block(scope.seen_by(Viewer.UNIT), timer.items, 0)
+            effects[FIRST_TIMER - index] = Effect(Local(Sort.ALLY), body)
     return effects
 
 
-def strike_of(scope: Scope, node: syntax.Trigger) -> Effect | None:
+def periods_of(scope: Scope) -> tuple[float, ...]:
+    timers = scope.names.all(syntax.Timer) if scope.world.own_rules else []
+    periods = (varying_whole(scope, each.period, "every", 1, MAX_TIME, TICKS) for each in timers)
+    return tuple(each or 1 for each in periods)
+
+
+def strike_needs(node: syntax.Trigger) -> list[syntax.Expr]:
+    return [each.value for each in syntax.of_type(node.items, syntax.Property)]
+
+
+def need_of(scope: Scope, node: syntax.Expr) -> Term:
+    """It is asked of many cells while a path is searched for, and `in_range` asks it too."""
+    term = operators.typed(scope, node, Sort.BOOL, "`needs`")
+    if draws(term):
+        return scope.invalid(node, errors.UnfitNeed("chance"))
+    if unfit := sorted(reads([term]) & UNFIT_NEEDS):
+        return scope.invalid(node, errors.UnfitNeed(unfit[0]))
+    return term
+
+
+def strike_of(scope: Scope, node: syntax.Trigger) -> dict[int, Effect]:
     """A strike hits whoever is in its cell by then, so `(who: enemy)` adds a test of the side."""
     victim = node.parameters[0]
     assert isinstance(victim.type, syntax.Name)
     if not (scope.is_free(victim.name) and scope.choose(victim.type, "victim", VICTIMS)):
-        return None
+        return {}
     effect = effect_of(scope, node, Local(Sort(victim.type.text)))
-    if effect.target.type is Sort.UNIT:
-        return effect
-    is_enemy = Operation(Sort.BOOL, "is_enemy", (effect.target,))
-    return evolve(effect, body=(Branch(is_enemy, effect.body, ()),))
+    if effect.target.type is Sort.ENEMY:
+        is_enemy = Operation(Sort.BOOL, "is_enemy", (effect.target,))
+        effect = evolve(effect, body=(Branch(is_enemy, effect.body, ()),))
+    if not (written := strike_needs(node)):
+        return {STRIKE_EFFECT: effect}
+    scope = scope.seen_by(Viewer.UNIT, {victim.name.text: effect.target})
+    needs = [need_of(scope, each) for each in written]
+    answer = reduce(partial(operators.operation, Sort.BOOL, "and"), needs)
+    found = {STRIKE_NEEDS: Effect(effect.target, (), answer)}
+    # With nothing but `needs`, a strike does its damage as usual.
+    return found if len(needs) == len(node.items) else found | {STRIKE_EFFECT: effect}
 
 
 def effect_of(scope: Scope, node: syntax.Ability | syntax.Trigger, target: Local) -> Effect:

@@ -18,6 +18,7 @@ from warlang.grammar.source import Span
 from warlang.runtime.worlds.ranges import combined, outcomes
 from warlang.runtime.worlds.setup import (
     CELL_STRIDE,
+    CIVILIAN,
     NEUTRAL,
     NO_ROLE,
     NO_SQUAD,
@@ -55,7 +56,9 @@ def check_side_count(scope: Scope, start: Span) -> None:
 def place_units(scope: Scope, board: Board, types: Types) -> Forces:
     muster, doubtful = Muster(scope, types), set()
     sides = scope.names.declared(NameKind.SIDE, syntax.Side)
-    owners = [(n, syntax.of_type(each.items, syntax.Place)) for n, each in enumerate(sides)]
+    owners = [(n, syntax.of_type(each.items, syntax.Place)) for n, each in scope.names.forces()]
+    if neutral := scope.only(scope.names.all(syntax.Neutral), "`neutral`"):
+        scope.own_rules(neutral, "neutrals")
     for side, nodes in [*owners, (None, resource_lines(scope))]:
         owner, counts = NEUTRAL if side is None else side, []
         for node in nodes:
@@ -70,8 +73,9 @@ def place_units(scope: Scope, board: Board, types: Types) -> Forces:
                 counts += [line.waves[0].most for line in lines]
             if not is_sound:
                 doubtful.add(owner)
-        if side is not None and side not in doubtful and not has_units(scope, sides[side], counts):
-            doubtful.add(side)
+        is_fighting = side is not None and side < len(sides) and side not in doubtful
+        if is_fighting and not has_units(scope, sides[owner], counts):
+            doubtful.add(owner)
     first, second, *_ = [*(stock_of(scope, side) for side in sides), 0, 0]
     squads = with_products(scope, types, muster.squads)
     return Forces(tuple(muster.placements), squads, frozenset(doubtful), (first, second))
@@ -159,7 +163,7 @@ def with_products(
     found, pending = dict(squads), list(squads)
     for squad in pending:
         maker = types[squad.type]
-        for product in maker.makes if maker else ():
+        for product in maker.makes if maker and squad.side != CIVILIAN else ():
             made, type = Squad(squad.side, NO_ROLE, product), types[product]
             if made not in found and type and decides(scope, type):
                 found[made] = found[squad]

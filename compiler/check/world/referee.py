@@ -1,4 +1,6 @@
-"""Checks what the referee sees to: how a game ends, who waits in a clash, and the scores."""
+"""Checks what the referee sees to: how a game ends, the rules of play, and the scores."""
+
+from collections.abc import Mapping
 
 from attrs import frozen
 
@@ -13,7 +15,13 @@ from warlang.grammar import syntax
 from warlang.runtime.worlds.setup import MAX_WIN_LINES, Clash, WinLine
 from warlang.runtime.worlds.types import Sort
 
-POLICIES = {policy.name.lower(): policy for policy in Clash}
+# The choices of each rule of play. The first is the default, as in MicroRTS.
+POLICIES = {
+    "clash": [each.name.lower() for each in Clash],
+    "hit": ["cell", "target"],
+    "fire": ["indirect", "direct"],
+    "traffic": ["detour", "queue"],
+}
 
 
 @frozen
@@ -21,7 +29,7 @@ class Referee:
     """A part that has a mistake takes its default."""
 
     limit: float
-    clash: Clash
+    policies: Mapping[str, str]
     fog: bool
     wins: tuple[WinLine, ...]
     conditions: tuple[Term, ...]  # of the wins
@@ -35,7 +43,7 @@ def check_referee(scope: Scope) -> Referee:
         typed(scope.seen_by(Viewer.REFEREE), node.condition, Sort.BOOL, "`win`") for node in nodes
     )
     wins = tuple(win_line(scope, node) for node in nodes)
-    return Referee(time_limit(scope), clash_policy(scope), has_fog(scope), wins, conditions)
+    return Referee(time_limit(scope), policies_of(scope), has_fog(scope), wins, conditions)
 
 
 def win_line(scope: Scope, node: syntax.Win) -> WinLine:
@@ -53,13 +61,17 @@ def time_limit(scope: Scope) -> float:
     return limit or scope.world.default_limit
 
 
-def clash_policy(scope: Scope) -> Clash:
-    node = scope.only(scope.names.all(syntax.Clash), "`clash`")
-    if node and not scope.world.has_map:
-        scope.error(node, errors.NotInWorld(scope.world.name, "cells to clash over"))
-    elif node and scope.choose(node.policy, "policy", list(POLICIES)):
-        return POLICIES[node.policy.text]
-    return Clash.BOTH
+def policies_of(scope: Scope) -> dict[str, str]:
+    found = {keyword: choices[0] for keyword, choices in POLICIES.items()}
+    for keyword, choices in POLICIES.items():
+        lines = [each for each in scope.names.all(syntax.Policy) if each.keyword == keyword]
+        node = scope.only(lines, f"`{keyword}`")
+        if node and not scope.world.has_map:
+            lacked = "cells to clash over" if keyword == "clash" else f"`{keyword}` rule"
+            scope.error(node, errors.NotInWorld(scope.world.name, lacked))
+        elif node and scope.choose(node.choice, "policy", choices):
+            found[keyword] = node.choice.text
+    return found
 
 
 def has_fog(scope: Scope) -> bool:

@@ -7,7 +7,7 @@ from attrs import evolve
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Member, Model
 from warlang.runtime.evaluation.lineup import Assignment, Lineup, by_squad, lineup_of, with_side_of
-from warlang.runtime.worlds.setup import Placement, Setup
+from warlang.runtime.worlds.setup import CIVILIAN, Placement, Setup
 
 
 def traits(unit: Placement) -> tuple[float, ...]:
@@ -30,12 +30,12 @@ def are_alike(setup: Setup) -> bool:
 
 def with_sides_swapped(setup: Setup, lineup: Lineup) -> Lineup:
     """The sides must be alike."""
-    return lineup_of(
-        {
-            setup.squads.index(evolve(squad, side=1 - squad.side)): evolve(each, side=1 - each.side)
-            for squad, each in zip(setup.squads, by_squad(lineup).values(), strict=True)
-        }
-    )
+    swapped = {
+        setup.squads.index(evolve(squad, side=1 - squad.side)): evolve(each, side=1 - each.side)
+        for squad, each in zip(setup.squads, by_squad(lineup).values(), strict=True)
+        if squad.side != CIVILIAN
+    }
+    return lineup_of(by_squad(lineup) | swapped)
 
 
 def with_members(lineup: Lineup, side: int, members: tuple[Member, ...]) -> Lineup:

@@ -158,7 +158,9 @@ def barrier(state: np.void, me: int, goal: int) -> int:
 @inlined
 def is_explored(state: np.void, cell: int) -> bool:
     at = state["turn"] * state["cell_count"] + cell
-    return not state["has_fog"] or numbers_in(state, "explored")[at] != 0
+    return (
+        not state["has_fog"] or state["turn"] >= NEUTRAL or numbers_in(state, "explored")[at] != 0
+    )
 
 
 @inner

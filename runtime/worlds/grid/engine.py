@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from warlang.runtime.native.hints import rarely
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, record_at, record_in
 from warlang.runtime.worlds.game import ABSENT, ADVANCE, APPLY, DECIDE, RESET, SURVIVOR
@@ -38,6 +39,8 @@ def advance(state: np.void, until: int, task: int) -> bool:
 
     Most ticks hold nothing but orders. All else waits for the alarm, which `upkeep` sets.
     """
+    if rarely(state["move_civilians"] != 0):
+        call(state["move_civilians"], state, 0, 0, 0)
     state["time"], state["claim_count"] = min(next_due(state), state["stop"], until), 0
     resolve(state)
     needs_upkeep = state["time"] >= state["alarm"] or looks_familiar(state)

@@ -9,7 +9,7 @@ from enum import IntEnum
 
 
 class Event(IntEnum):
-    ARRIVAL = 1  # the unit is placed or made. The side of a resource is `NEUTRAL`
+    ARRIVAL = 1  # the unit is placed or made. Its side may be `NEUTRAL` or `CIVILIAN`
     WAIT_ORDER = 2  # it stays on (x, y) until the time `due`
     STEP_ORDER = 3  # it sets off for (x, y), and keeps its old cell until `due`
     STRIKE_ORDER = 4  # it aims at (x, y), and the blow lands at `due`
@@ -27,6 +27,7 @@ class Event(IntEnum):
     HIT_POINTS = 16  # an effect changes them
     VARIABLE = 17  # an effect sets one. Until then it has its type's first value
     LEFT_OUT = 18  # its `place` line has a range, and brings fewer units in this game
+    TIMER = 19  # an `every` block begins to run. The unit is -1
 
 
 # An order's `target` is the id of the unit that its action names, or -1. `type` is what it makes.
@@ -49,6 +50,7 @@ VALUES: Mapping[Event, tuple[str, ...]] = {
     Event.HIT_POINTS: ("hp",),
     Event.VARIABLE: ("variable", "value"),
     Event.LEFT_OUT: (),
+    Event.TIMER: ("period",),
 }
 WORDS: Mapping[str, type[IntEnum]] = {}
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from warlang.runtime.native.block import Block
 from warlang.runtime.worlds.game import Arena
+from warlang.runtime.worlds.grid.actions import marching
 from warlang.runtime.worlds.grid.actions.manoeuvres import manoeuvre
 from warlang.runtime.worlds.grid.paths.finders import (
     wavefront_delays,
@@ -13,7 +14,7 @@ from warlang.runtime.worlds.grid.paths.finders import (
     wavefront_sizes,
     wire_finders,
 )
-from warlang.runtime.worlds.grid.rules import economy, effects, fog
+from warlang.runtime.worlds.grid.rules import economy, effects, fog, memory, turns
 from warlang.runtime.worlds.grid.rules.cycles import REMEMBERED_WORDS, STATE_WORDS
 from warlang.runtime.worlds.grid.rules.upkeep import upkeep
 from warlang.runtime.worlds.grid.state.layout import (
@@ -35,6 +36,7 @@ from warlang.runtime.worlds.grid.state.layout import (
 from warlang.runtime.worlds.grid.state.nearest import FAR_AWAY, PLACES, RUN, RUN_BITS
 from warlang.runtime.worlds.grid.vocabulary import (
     CROWD,
+    DELIVER,
     FORGET_EXPLORED,
     MAKE,
     MAX_DEAD,
@@ -44,6 +46,7 @@ from warlang.runtime.worlds.grid.vocabulary import (
 from warlang.runtime.worlds.ranges import ranges_of
 from warlang.runtime.worlds.setup import (
     MAX_QUERY_DEPTH,
+    NEUTRAL,
     NO_ROLE,
     NO_SQUAD,
     NORMAL_SLOWNESS,
@@ -77,7 +80,8 @@ def prepare(setup: Setup) -> Arena:
     state["has_crowd"] = len(setup.placements) >= CROWD
     # Effects always call the referee, and `senses.clock` says when the clock must.
     state["judges_every_tick"] = Change.TICK in setup.win_changes
-    state["judges_moves"] = Change.STEP in setup.win_changes
+    state["judges_moves"] = Change.STEP in setup.win_changes or setup.remembers
+    arena.lay(block.array("periods"), setup.periods)
     wire_callbacks(state, setup)
     return arena
 
@@ -88,6 +92,17 @@ def wire_callbacks(state: np.void, setup: Setup) -> None:
     wire_finders(state)
     begin = state["begin"]
     begin[:] = manoeuvre.address
+    state["last_plain_action"] = DELIVER
+    if setup.hits_target or setup.marches:
+        state["last_plain_action"], begin[: DELIVER + 1] = -1, marching.go_to_unit.address
+    if setup.marches:
+        state["march"] = marching.march.address
+    if setup.periods:
+        state["run_timers"] = effects.run_timers.address
+    if setup.has_civilians:
+        state["move_civilians"] = turns.move_civilians.address
+    if setup.remembers:
+        state["remember_enemies"] = memory.remember_enemies.address
     if setup.abilities:
         begin[USE_ABILITY] = effects.begin_ability.address
     if setup.has_effects:
@@ -110,6 +125,7 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
     most_tables = min(cells, TABLE_CACHE_BYTES // table_bytes)
     slowest = max((each.slowness for each in terrain.grounds), default=NORMAL_SLOWNESS)
     is_slow = slowest > NORMAL_SLOWNESS
+    most_guides = min(GUIDES_PER_CELL * cells, TABLE_CACHE_BYTES // (4 * cells))
     can_grow = any(each.makes for each in setup.types)
     most_made = min(2 * MAX_LIVING, terrain.walls.count(0)) if can_grow else 0
     room = len(setup.placements) + most_made + MAX_DEAD * can_grow
@@ -127,12 +143,20 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
         "unit_room": room,
         "plot_room": room + RUN,
         "own_stat_count": len(setup.own_stats),
-        "variable_count": len(setup.variables) + setup.has_effects,
+        "variable_count": len(setup.variables)
+        + memory.VARIABLES * setup.remembers
+        + setup.has_effects,
         "has_own_strike": setup.has_own_strike,
+        "has_strike_needs": setup.has_strike_needs,
+        "hits_target": setup.hits_target,
+        "needs_sight": setup.needs_sight,
+        "queues": setup.queues,
+        "timer_count": len(setup.periods),
+        "memory_start": len(setup.variables),
         "has_cover": any(each.blocks_sight for each in terrain.grounds),
         "no_way": terrain.width * terrain.height * slowest // NORMAL_SLOWNESS,
         "has_slow_ground": is_slow,
-        "most_guides": min(GUIDES_PER_CELL * cells, TABLE_CACHE_BYTES // (4 * cells)) * is_slow,
+        "most_guides": most_guides if is_slow or setup.marches else 0,
         "mark": 1,
         "most_tables": most_tables,
         # If most cells can keep a table, building them all takes a tenth of a second.
@@ -143,7 +167,7 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
 def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
     room, cells, words = sizes["unit_room"], sizes["cell_count"], sizes["word_count"]
     types, placed, tables = sizes["type_count"], sizes["placed_count"], sizes["most_tables"]
-    slow_cells, variables = cells * sizes["has_slow_ground"], room * sizes["variable_count"]
+    slow_cells, variables = cells * bool(sizes["most_guides"]), room * sizes["variable_count"]
     ranges = int(hypot(sizes["width"], sizes["height"])) + 1  # a longer one never needs a path
     return {
         **dict.fromkeys(("units", "hidden", "dying", "due_units"), room),
@@ -154,14 +178,15 @@ def lengths_of(setup: Setup, sizes: dict[str, int]) -> dict[str, int]:
         "slowness": slow_cells,
         "marks": max(slow_cells, cells * setup.fog),
         **dict.fromkeys(("waiting", "stack"), 4 * slow_cells + 1),
-        "cost_lists": COST_LISTS * sizes["has_slow_ground"],
+        "cost_lists": COST_LISTS * bool(slow_cells),
+        "periods": len(setup.periods),
         **dict.fromkeys(("variables", "remembered_variables", "changes", "changed"), variables),
         **dict.fromkeys(("cells_to_cover", "beams"), 2 * cells * sizes["has_cover"]),
         "seen_runs": cells,
         **dict.fromkeys(("reached", "pocket", "spare"), words),
         "unblocked": sizes["both_ways_count"],
         "claims": room + 1,
-        "free_units": 2 * (room // 64 + 1),
+        "free_units": OWNERS * (room // 64 + 1),
         "owned": OWNERS * types,
         **dict.fromkeys(("timetable", "ordinals", "held"), placed),
         **dict.fromkeys(("watchers", "explored"), 2 * cells * setup.fog),
@@ -212,7 +237,7 @@ def lay_terrain(block: Block, setup: Setup, terrain: Terrain) -> None:
     if block.header["has_cover"]:
         rightward, leftward = cells_to_next(hides), cells_to_next(hides[::-1])[::-1]
         block.array("cells_to_cover")[:] = np.append(rightward, leftward)
-    if block.header["has_slow_ground"]:
+    if block.header["most_guides"]:
         block.array("slowness")[:] = np.array([each.slowness for each in grounds])[ground_of_cell]
     block.array("boxes")[:] = [box for each in setup.regions for box in each.rectangles]
     block.array("region_starts")[1:] = np.cumsum([len(each.rectangles) for each in setup.regions])
@@ -240,7 +265,7 @@ def lay_types(arena: Arena, setup: Setup) -> None:
     squads = block.array("squads").reshape(2, count)
     squads[:] = NO_SQUAD
     for index, squad in enumerate(setup.squads):
-        if squad.role == NO_ROLE:
+        if squad.role == NO_ROLE and squad.side < NEUTRAL:
             squads[squad.side, squad.type] = index
 
 

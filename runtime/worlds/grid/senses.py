@@ -10,6 +10,7 @@ from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid import cells
 from warlang.runtime.worlds.grid.paths.distance_tables import distances_from
 from warlang.runtime.worlds.grid.paths.guides import slow_steps
+from warlang.runtime.worlds.grid.rules import fire, memory
 from warlang.runtime.worlds.grid.rules.arrivals import takes_part
 from warlang.runtime.worlds.grid.rules.changes import exact_hp, set_hp, set_variable
 from warlang.runtime.worlds.grid.state import memos
@@ -39,6 +40,7 @@ __all__ = [
     "STATE",
     "cells",
     "exact_hp",
+    "fire",
     "inside",
     "int64",
     "memos",
@@ -67,6 +69,38 @@ def living(state: np.void, side: int) -> int:
 @inlined
 def member(state: np.void, side: int, index: int) -> int:
     return int64(numbers_in(state, "roster")[side * state["unit_room"] + index])
+
+
+@inlined
+def foe_count(state: np.void, side: int) -> int:
+    """`side` is 1 less the deciding one. For a civilian that is negative, and means both."""
+    return living(state, side) if side >= 0 else living(state, 0) + living(state, 1)
+
+
+@inlined
+def foe(state: np.void, side: int, index: int) -> int:
+    if rarely(side < 0):
+        side = int64(index >= living(state, 0))
+        index -= side * living(state, 0)
+    return member(state, side, index)
+
+
+@inlined
+def nearest_foe(state: np.void, me: int, side: int) -> int:
+    found = nearest(state, me, max(side, 0))
+    if rarely(side < 0):
+        other = nearest(state, me, 1)
+        if found < 0 or (other >= 0 and distance(state, me, other) < distance(state, me, found)):
+            return other
+    return found
+
+
+@inner
+def seen_ago(state: np.void, cell: int) -> int:
+    ticks = memory.time_since_lost(state, cell)
+    if ticks >= 0:
+        clock(state, state["time"])
+    return ticks
 
 
 @inlined
@@ -143,7 +177,8 @@ def incoming(state: np.void, who: int) -> int:
                 has_left = is_stepping and (
                     (victim["due"], victim["ticket"]) < (striker["due"], striker["ticket"])
                 )
-                if striker["aim"] == (victim["aim"] if has_left else victim["cell"]):
+                is_hit = striker["aim"] == (victim["aim"] if has_left else victim["cell"])
+                if striker["target"] == who if state["hits_target"] else is_hit:
                     total += striker["damage"]
     return total
 
@@ -244,7 +279,7 @@ def approachable(state: np.void, me: int, who: int) -> bool:
 @inlined
 def stock(state: np.void, who: int) -> int:
     side = unit(state, who)["side"]
-    if side == NEUTRAL:
+    if side >= NEUTRAL:
         return 0
     return numbers_in(state, "stock")[side] - numbers_in(state, "promised")[side]
 
@@ -256,7 +291,7 @@ def owned(state: np.void, unit_type: int) -> int:
 
 @inlined
 def has_room(state: np.void, side: int) -> bool:
-    return living(state, side) + numbers_in(state, "making")[side] < MAX_LIVING
+    return side < NEUTRAL and living(state, side) + numbers_in(state, "making")[side] < MAX_LIVING
 
 
 @inlined
@@ -273,14 +308,22 @@ def can_make(state: np.void, me: int, unit_type: int) -> bool:
 @inlined
 def can_harvest(state: np.void, me: int) -> bool:
     mine = unit(state, me)
-    return stats(state, mine["type"])["harvest"] > 0 and mine["load"] == 0
+    return (
+        stats(state, mine["type"])["harvest"] > 0 and mine["load"] == 0 and mine["side"] < NEUTRAL
+    )
 
 
 @inlined
 def can_deliver(state: np.void, me: int, who: int) -> bool:
     is_store = stats(state, unit(state, who)["type"])["stores"] > 0
     mine = unit(state, me)
-    return is_store and who != me and mine["load"] > 0 and stats(state, mine["type"])["harvest"] > 0
+    return (
+        is_store
+        and who != me
+        and mine["side"] < NEUTRAL
+        and mine["load"] > 0
+        and stats(state, mine["type"])["harvest"] > 0
+    )
 
 
 @inlined

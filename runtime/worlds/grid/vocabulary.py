@@ -8,8 +8,10 @@ from attrs import evolve
 from warlang.runtime.worlds.types import PLAIN, TICKS, Group, Sort, Type
 from warlang.runtime.worlds.vocabulary import (
     Action,
+    Amendment,
     Attribute,
     Change,
+    Feature,
     Function,
     Members,
     OwnRules,
@@ -193,7 +195,24 @@ def remembered(name: str, field: str, doc: str) -> Function:
     return of_cells(name, {}, Sort.POINT, code, doc, may_be_absent=True)
 
 
+def last_seen(parameters: Mapping[str, Type], doc: str) -> Function:
+    what = "{what}" if parameters else "-1"
+    cells = "senses.memory.size(state)", f"senses.memory.last_seen(state, {{index}}, {what})"
+    return Function("last_seen", parameters, CELLS, "", doc, Change.TICK, cells=cells)
+
+
+LINE_OF_FIRE = Function(
+    "line_of_fire",
+    {"start": Sort.POINT, "end": Sort.POINT},
+    Sort.BOOL,
+    "True",
+    "Whether a strike could pass between two units or points. Only `fire direct` stops one.",
+    Change.NOTHING,
+)
+HAS_FOG = 'state["has_fog"] != 0 and state["turn"] < senses.NEUTRAL'
+
 FUNCTIONS = (
+    LINE_OF_FIRE,
     Function(
         "owned",
         {"what": Sort.UNIT_TYPE},
@@ -327,6 +346,18 @@ FUNCTIONS = (
         "Under fog, where the side last saw an enemy building, unless it has seen that go.",
     ),
     remembered("origin", "origins", "Under fog, where the side's first unit began."),
+    last_seen({}, "Under fog, the cell where the side last saw each enemy that it has lost."),
+    last_seen({"what": Sort.UNIT_TYPE}, "The same, for the enemies of one type."),
+    Function(
+        "seen_ago",
+        PLACE,
+        TICKS,
+        f"senses.seen_ago(state, {UNDER_PLACE})",
+        "The time since the side lost an enemy on the cell, if that is one of `last_seen`.",
+        Change.TICK | Change.CLOCK,
+        costly=True,
+        may_be_absent=True,
+    ),
 )
 
 MOVES = ("move",)
@@ -416,7 +447,7 @@ ACTIONS = (
         "explore",
         {},
         "Step towards the last enemy building seen, or else unseen ground. It fails without fog.",
-        guard='state["has_fog"] != 0',
+        guard=HAS_FOG,
         uses=MOVES,
         module="scouting",
     ),
@@ -431,13 +462,62 @@ ACTIONS = (
         "forget_explored",
         {},
         "Wait, while the side forgets each cell that it does not see now. It fails without fog.",
-        guard='state["has_fog"] != 0',
+        guard=HAS_FOG,
     ),
 )
 ATTACK, APPROACH, HARVEST, DELIVER, WAIT, MAKE = range(6)
 APPROACH_POINT, APPROACH_WITHIN, QUEUE, SNEAK, RETREAT, ENTER = range(6, 12)
 STEP_TO, FORGET_EXPLORED = range(len(ACTIONS) - 2, len(ACTIONS))
 USE_ABILITY = len(ACTIONS)
+
+LIVING = Members(
+    start="0",
+    stop="senses.living(state, {side})",
+    unit="senses.member(state, {side}, {index})",
+    nearest="senses.nearest(state, me, {side})",
+    crowd=CROWD,
+)
+
+
+def with_needs(changed_by: Change) -> tuple[Attribute | Action, ...]:
+    """What asks whether a strike can be made, once that takes more than range."""
+    in_range, reachable = (
+        evolve(
+            each,
+            code=f"senses.fire.{each.name}(state, me, {{unit}})",
+            changed_by=changed_by,
+            costly=True,
+        )
+        for each in ATTRIBUTES
+        if each.name in ("in_range", "reachable")
+    )
+    return (
+        in_range,
+        reachable,
+        evolve(ACTIONS[ATTACK], guard=reachable.code.format(unit="{target}")),
+    )
+
+
+AMENDMENTS = {
+    Feature.EFFECTS: Amendment(
+        (evolve(HP, code="senses.exact_hp(state, {unit})"), fixed("fighter", Sort.BOOL, IS_FIGHTER))
+    ),
+    Feature.DIRECT_FIRE: Amendment(
+        (
+            *with_needs(Change.STEP),
+            evolve(LINE_OF_FIRE, code="senses.fire.has_line(state, {start}, {end})", costly=True),
+        )
+    ),
+    Feature.STRIKE_NEEDS: Amendment(with_needs(~Change.NOTHING)),
+    Feature.NEUTRALS: Amendment(
+        known_enemies=evolve(
+            LIVING,
+            stop="senses.foe_count(state, {side})",
+            unit="senses.foe(state, {side}, {index})",
+            nearest="senses.nearest_foe(state, me, {side})",
+        )
+    ),
+}
 
 OWN_RULES = OwnRules(
     stat_code="senses.own_stat(state, {unit}, {index})",
@@ -450,10 +530,7 @@ OWN_RULES = OwnRules(
         "can", {"what": PLAIN}, Sort.BOOL, "senses.can_use(state, me, {what})", "", Change.NOTHING
     ),
     ability_action=USE_ABILITY,
-    attributes=(
-        evolve(HP, code="senses.exact_hp(state, {unit})"),
-        fixed("fighter", Sort.BOOL, IS_FIGHTER),
-    ),
+    amendments=AMENDMENTS,
 )
 
 
@@ -467,14 +544,6 @@ def type_problem(stats: Stats) -> str | None:
         return "`carry` is the size of a harvest, and it has no `harvest`"
     return None
 
-
-LIVING = Members(
-    start="0",
-    stop="senses.living(state, {side})",
-    unit="senses.member(state, {side}, {index})",
-    nearest="senses.nearest(state, me, {side})",
-    crowd=CROWD,
-)
 
 VOCABULARY = Vocabulary(
     name="grid",

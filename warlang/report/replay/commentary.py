@@ -91,10 +91,13 @@ def deaths(timeline: Timeline) -> Iterator[Notable]:
     """A unit dies of what hurt it last. An ability precedes its effects, and a strike follows."""
     Event, causes, struck = grid.Event, dict[int, tuple[int, str]](), list[int]()
     used_at, use = MISSING, (MISSING, "")
-    events = of_kinds(timeline.events, Event.STRIKE, Event.ABILITY, Event.HIT_POINTS, Event.DEATH)
+    kinds = Event.STRIKE, Event.ABILITY, Event.TIMER, Event.HIT_POINTS, Event.DEATH
+    events = of_kinds(timeline.events, *kinds)
     for time, kind, unit, values in events.tolist():
         if kind == Event.ABILITY:
             used_at, use = time, (unit, f" with {timeline.setup.abilities[int(values[3])]}")
+        elif kind == Event.TIMER:
+            used_at, use = time, (MISSING, f"succumbs to `every {int(values[0])} ticks`")
         elif kind == Event.STRIKE:
             causes |= dict.fromkeys([*struck, int(values[2])], (unit, ""))
             used_at, struck = MISSING, []
@@ -107,7 +110,10 @@ def deaths(timeline: Timeline) -> Iterator[Notable]:
         else:
             killer, means = causes.get(unit, (unit, ""))
             words = "destroys itself" if killer == unit else "destroys {}"
-            yield about(timeline, time, killer, words + means, unit)
+            if killer == MISSING:
+                yield about(timeline, time, unit, means)
+            else:
+                yield about(timeline, time, killer, words + means, unit)
 
 
 def grid_events(timeline: Timeline) -> Iterator[Notable]:

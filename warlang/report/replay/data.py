@@ -149,7 +149,7 @@ def controllers_data(
         if origin and not is_reflex and (member := origin.member_for(assignment)):
             controller = origin.team[member]
             worths = {w.node: w.without.win_ratio for w in origin.worths if w.member == member}
-        group = " ".join(dict.fromkeys((timeline.setup.sides[assignment.side], assignment.name)))
+        group = " ".join(dict.fromkeys((timeline.setup.owners[assignment.side], assignment.name)))
         group += " always" * is_reflex
         found.append({"group": group, "name": controller.name, "isTree": controller.is_tree})
         if (size := node_count(controller.node)) > most_nodes:

@@ -27,7 +27,7 @@ from warlang.report.replay.tables import (
 from warlang.runtime.worlds.air import events as air
 from warlang.runtime.worlds.game import DECISION, SHARED_VALUES
 from warlang.runtime.worlds.grid import events as grid
-from warlang.runtime.worlds.setup import NEUTRAL, NO_ROLE, NO_SQUAD, Setup, UnitType
+from warlang.runtime.worlds.setup import NEUTRAL, NO_ROLE, NO_SQUAD, NOBODYS, Setup, UnitType
 
 NO_CONTROLLER = -1
 TASKS = {
@@ -87,7 +87,7 @@ def timeline_of(recording: Recording) -> Timeline:
     types = [type.name for type in setup.types]
     for late in recording.result.units:
         if late.id not in units:  # It arrived after the cut.
-            side, type = setup.sides.index(late.side), types.index(late.type)
+            side, type = [*setup.sides, None, NOBODYS].index(late.side), types.index(late.type)
             units[late.id] = unit_of(recording, late.id, side, type, NO_SQUAD, late.hp)
     return Timeline(recording, events, end, units, tables)
 
@@ -101,7 +101,7 @@ def unit_of(recording: Recording, id: int, side: int, type: int, squad: int, hp:
     setup, assignments = recording.model.setup, recording.lineup.assignment_of_squad
     role_number = NO_ROLE if squad == NO_SQUAD else setup.squads[squad].role
     role = None if role_number == NO_ROLE else setup.roles[role_number]
-    owner = "" if side == NEUTRAL else f"{setup.sides[side]} "
+    owner = "" if side == NEUTRAL else f"{setup.owners[side]} "
     name = f"{owner}{setup.types[type].name} {id}" + (f" ({role})" if role else "")
     full_hp = max(hp, int(setup.types[type].stats.get("hp", 0)))
     controller = assignments[squad] if assignments and squad != NO_SQUAD else NO_CONTROLLER

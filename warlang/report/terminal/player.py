@@ -23,7 +23,7 @@ from warlang.report.replay.notes import notes_of
 from warlang.report.replay.tables import latest
 from warlang.report.replay.timeline import NO_CONTROLLER, Unit, sight_of, timeline_of
 from warlang.report.terminal.boards import SQUARE, Mark, Piece, air_board, grid_board, seen_cells
-from warlang.runtime.worlds.setup import NEUTRAL
+from warlang.runtime.worlds.setup import CIVILIAN, NEUTRAL
 
 FRAMES_A_SECOND = 15
 PACES = {"grid": 60, "air": 25}  # ticks or seconds of the game in a real second
@@ -113,6 +113,8 @@ class Show:
         if unit.side == NEUTRAL:
             return RESOURCE
         letter = self.letters[unit.type]
+        if unit.side == CIVILIAN:
+            return letter.lower(), "italic"
         return letter.lower() if unit.side else letter, f"bold {self.styles[unit.side]}"
 
     def frame(self, moment: int, columns: int, rows: int) -> Group:

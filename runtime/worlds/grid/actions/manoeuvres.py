@@ -2,20 +2,21 @@
 
 import numpy as np
 
-from warlang.runtime.native.bits import ONE, bit, int64
+from warlang.runtime.native.bits import ONE, bit
 from warlang.runtime.native.jit import callback, inlined
 from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
-from warlang.runtime.worlds.grid.actions.orders import begin_step
+from warlang.runtime.worlds.grid.actions.orders import begin_step, march_to
 from warlang.runtime.worlds.grid.paths.distance_tables import distances_from
 from warlang.runtime.worlds.grid.paths.first_step import first_step, searched_step
 from warlang.runtime.worlds.grid.paths.goals import put_goal
 from warlang.runtime.worlds.grid.paths.guides import built_guide, cost_left, cost_through
 from warlang.runtime.worlds.grid.paths.quickest import bar
-from warlang.runtime.worlds.grid.senses import busy, living, member
+from warlang.runtime.worlds.grid.senses import busy, foe, foe_count
 from warlang.runtime.worlds.grid.state.board import (
     cell_at,
     cell_nearest,
     half_width,
+    holder,
     inside,
     squared_distance,
     step_ticks,
@@ -23,7 +24,6 @@ from warlang.runtime.worlds.grid.state.board import (
     word_at,
 )
 from warlang.runtime.worlds.grid.state.layout import (
-    CLAIMED,
     DIRECTION_COUNT,
     DOWN,
     EMPTY,
@@ -61,11 +61,15 @@ def manoeuvre(state: np.void, who: int, _second: int, _third: int) -> int:
     elif action == RETREAT:
         direction = way_back(state, unit, record_in(state, "units", wanted["target"]))
     elif action == ENTER:
+        if state["queues"]:
+            return march_to(state, who, 0, 0, 0, wanted["target"])
         if not inside(state, who, wanted["target"]):
             direction = searched_step(state, who, 0, 0, 0, wanted["target"])
     else:
         x, y = cell_nearest(state, arguments[0], arguments[1])
         reach = whole_reach(arguments[2]) if action == APPROACH_WITHIN else 1
+        if state["queues"] and action != SNEAK:
+            return march_to(state, who, x, y, reach, NO_REGION)
         if squared_distance(unit, x, y) <= reach * reach:
             return IDLE_TICKS
         if action == QUEUE:
@@ -74,6 +78,8 @@ def manoeuvre(state: np.void, who: int, _second: int, _third: int) -> int:
                 return patience
         elif action == SNEAK:
             direction = way_round_fire(state, who, x, y)
+            if direction == NO_PATH and state["queues"]:
+                return march_to(state, who, x, y, reach, NO_REGION)
         if direction == NO_PATH:
             direction = first_step(state, who, x, y, reach)
     return begin_step(state, who, unit, direction)
@@ -118,7 +124,7 @@ def way_in_line(state: np.void, unit: np.void, x: int, y: int) -> tuple[int, int
             continue
         if content == EMPTY:
             return direction, 0
-        other = int64(content) if content >= 0 else CLAIMED - content
+        other = holder(content)
         if record_in(state, "units", other)["move"]:
             patience = min(patience, max(min(busy(state, other), IDLE_TICKS), 1))
     return NO_PATH, patience
@@ -130,8 +136,8 @@ def way_round_fire(state: np.void, who: int, x: int, y: int) -> int:
     unblocked, spare = numbers_in(state, "unblocked"), numbers_in(state, "spare")
     for word in range(state["word_count"]):
         spare[word] = unblocked[word]
-    for index in range(living(state, 1 - state["turn"])):
-        enemy = record_in(state, "units", member(state, 1 - state["turn"], index))
+    for index in range(foe_count(state, 1 - state["turn"])):
+        enemy = record_in(state, "units", foe(state, 1 - state["turn"], index))
         if squared_distance(enemy, x, y):
             block_range(state, enemy)
     put_goal(state, 0, x, y)

@@ -8,6 +8,7 @@ from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import call, numbers_in, record_in
 from warlang.runtime.worlds.grid.outside.recording import note_order
 from warlang.runtime.worlds.grid.paths.first_step import first_step
+from warlang.runtime.worlds.grid.paths.goals import put_goal
 from warlang.runtime.worlds.grid.state.board import (
     aim_at,
     mark_claim,
@@ -21,6 +22,7 @@ from warlang.runtime.worlds.grid.state.layout import (
     HARVESTING,
     IDLE_TICKS,
     NO_PATH,
+    NOT_HELD,
     STEPPING,
     STRIKING,
 )
@@ -28,7 +30,6 @@ from warlang.runtime.worlds.grid.state.wheel import schedule
 from warlang.runtime.worlds.grid.vocabulary import (
     APPROACH,
     ATTACK,
-    DELIVER,
     HARVEST,
     WAIT,
 )
@@ -50,6 +51,7 @@ def give_order(state: np.void, who: int) -> None:
 def stamp(state: np.void, unit: np.void) -> None:
     unit["issued"], unit["ticket"] = state["time"], state["decisions"]
     unit["clashes"] = unit["clashes"] << 1 & RECENT_ORDERS
+    unit["held"] = NOT_HELD
 
 
 @inlined
@@ -70,7 +72,7 @@ def obey(state: np.void, who: int, unit: np.void) -> int:
     """Begin the action that the unit asked for, and return how long its order lasts."""
     wanted = record_in(state, "requests", 0)
     action = wanted["action"]
-    if action > DELIVER:
+    if action > state["last_plain_action"]:
         if action == WAIT:
             return whole_ticks(numbers_in(wanted, "arguments")[0])
         return call(numbers_in(state, "begin")[action], state, who, 0, 0)
@@ -79,6 +81,12 @@ def obey(state: np.void, who: int, unit: np.void) -> int:
     reach = int64(unit["range"]) if action == ATTACK else 1
     if squared_distance(unit, x, y) > reach * reach:
         return begin_step(state, who, unit, first_step(state, who, x, y, reach))
+    return act_on(state, unit, action, x, y)
+
+
+@inlined
+def act_on(state: np.void, unit: np.void, action: int, x: int, y: int) -> int:
+    """Begin what the unit has walked up to another for."""
     if action == APPROACH:
         return IDLE_TICKS
     if action == ATTACK:
@@ -89,6 +97,13 @@ def obey(state: np.void, who: int, unit: np.void) -> int:
         return harvest_ticks(state, unit)
     aim_at(state, unit, DELIVERING, x, y)
     return int64(unit["move"]) or IDLE_TICKS
+
+
+@inlined
+def march_to(state: np.void, who: int, x: int, y: int, reach: int, region: int) -> int:
+    """Leave the way to `marching`, and return how long the order lasts."""
+    put_goal(state, 0, x, y)
+    return call(state["march"], state, who, reach, region)
 
 
 @inlined

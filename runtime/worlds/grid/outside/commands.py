@@ -12,6 +12,7 @@ from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.actions.orders import RECENT_ORDERS, claim
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.outside.recording import note, note_order
+from warlang.runtime.worlds.grid.rules.fire import can_fire_from
 from warlang.runtime.worlds.grid.rules.turns import EARLIER, LATER, cancel, verdict
 from warlang.runtime.worlds.grid.senses import can_deliver, can_harvest, has_room
 from warlang.runtime.worlds.grid.state.board import (
@@ -31,6 +32,7 @@ from warlang.runtime.worlds.grid.state.layout import (
     MAKING,
     NEVER,
     NOBODY,
+    NOT_HELD,
     STEPPING,
     STRIKING,
     WAITING,
@@ -73,7 +75,7 @@ def is_legal(state: np.void, who: int, order: int, x: int, y: int, amount: int) 
         return owner == NEUTRAL and can_harvest(state, who)
     if order == DELIVERING:
         return owner == unit["side"] and can_deliver(state, who, content)
-    return owner == 1 - unit["side"]
+    return owner == 1 - unit["side"] and can_fire_from(state, who, content, unit["x"], unit["y"])
 
 
 @inlined
@@ -163,8 +165,10 @@ def begin_order(state: np.void, who: int, order: int, command: np.void, due: int
     else:
         reschedule(state, who, due)
     state["decisions"] += 1
+    unit["held"] = NOT_HELD
     if order != WAITING:
         aim_at(state, unit, order, command["x"], command["y"])
+        unit["target"] = max(numbers_in(state, "cells")[unit["aim"]], NOBODY)
     if has_claim(unit):
         forget_claim(state, who)
         claim(state, who, unit)

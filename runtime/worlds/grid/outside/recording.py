@@ -6,7 +6,7 @@ from warlang.runtime.native.jit import cold
 from warlang.runtime.native.memory import record_in
 from warlang.runtime.worlds.game import ABSENT
 from warlang.runtime.worlds.grid.events import ORDER_EVENTS, Event
-from warlang.runtime.worlds.grid.state.layout import MAKING, USING, WAITING
+from warlang.runtime.worlds.grid.state.layout import MAKING, PASSING, STEPPING, USING, WAITING
 from warlang.runtime.worlds.grid.vocabulary import ACTIONS
 from warlang.runtime.worlds.referee import record
 from warlang.runtime.worlds.types import UNIT_SORTS
@@ -31,7 +31,7 @@ def note_strike(state: np.void, unit: np.void, hit: int) -> None:
 
 @cold
 def note_order(state: np.void, unit: np.void) -> None:
-    order = unit["order"]
+    order = STEPPING if unit["held"] == PASSING else unit["order"]
     x, y = (unit["x"], unit["y"]) if order == WAITING else (unit["aim_x"], unit["aim_y"])
     product = unit["product"] if order in (MAKING, USING) else 0
     wanted, target = record_in(state, "requests", 0), ABSENT
@@ -39,6 +39,13 @@ def note_order(state: np.void, unit: np.void) -> None:
         target = record_in(state, "units", wanted["target"])["id"]
     values = float(x), float(y), float(unit["due"]), float(product), float(target)
     record(state, KIND_OF_ORDER[order], unit["id"], values)
+
+
+@cold
+def note_step(state: np.void, unit: np.void) -> None:
+    """One that follows no decision, since a comrade has begun to change places with it."""
+    values = float(unit["aim_x"]), float(unit["aim_y"]), float(unit["due"]), 0.0, float(ABSENT)
+    record(state, Event.STEP_ORDER.value, unit["id"], values)
 
 
 @cold

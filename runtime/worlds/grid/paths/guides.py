@@ -9,7 +9,13 @@ import numpy as np
 from warlang.runtime.native.bits import int64
 from warlang.runtime.native.jit import cold, inlined, inner
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.state.board import cell_at, contains, diagonals_within, position_of
+from warlang.runtime.worlds.grid.state.board import (
+    cell_at,
+    contains,
+    diagonals_within,
+    half_width,
+    position_of,
+)
 from warlang.runtime.worlds.grid.state.layout import COST_LISTS, GUIDES_PER_CELL, NEVER, NO_REGION
 from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
 
@@ -87,7 +93,9 @@ def steps_short(state: np.void, cell: int, goal: Goal) -> int:
     across, down = abs(column - x), abs(row - y)
     if across * across + down * down <= reach * reach:
         return 0
-    return max(across + down - diagonals_within(reach), 1)
+    # A range saves most steps along the diagonal.
+    short = min(across, down, diagonals_within(reach) >> 1)
+    return across + down - short - min(max(across, down), half_width(reach, short))
 
 
 @inner

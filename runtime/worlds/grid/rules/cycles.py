@@ -49,7 +49,10 @@ def skip_cycles(state: np.void) -> None:
 
 @inlined
 def time_left(state: np.void, unit: np.void) -> np.uint64:
-    return np.uint64(max(unit["due"] - state["time"], 0) if unit["hp"] else 0)
+    """In a queue it matters too how long the order has run."""
+    left = max(unit["due"] - state["time"], 0) if unit["hp"] else 0
+    run = state["time"] - unit["issued"] if left and state["queues"] else 0
+    return np.uint64(run << 32 | left)
 
 
 @inner

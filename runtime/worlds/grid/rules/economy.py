@@ -18,6 +18,7 @@ from warlang.runtime.worlds.grid.state.layout import (
     NOBODY,
     OWNERS,
     STATE,
+    STRIKING,
     UNIT,
     USING,
     WAITING,
@@ -135,7 +136,10 @@ def compact_units(state: np.void, _first: int, _second: int, _third: int) -> int
         who = new_index[waiting[index]]
         unit = record_in(state, "units", who)
         schedule(state, who, unit["due"])
-        if unit["order"] == USING and unit["target"] != NOBODY:
+        is_aimed = unit["order"] == USING or (
+            unit["order"] == STRIKING and state["hits_target"] != 0
+        )
+        if is_aimed and unit["target"] != NOBODY:
             unit["target"] = new_index[unit["target"]]
     first_of, end_of = numbers_in(state, "first_of"), numbers_in(state, "end_of")
     for side in range(OWNERS):

@@ -16,7 +16,7 @@ from warlang.runtime.worlds.grid.state.board import (
 from warlang.runtime.worlds.grid.state.layout import EMPTY, IDLE_TICKS, NO_CELL, STATE
 from warlang.runtime.worlds.grid.state.sight import list_seen
 from warlang.runtime.worlds.grid.state.units import conceal, show
-from warlang.runtime.worlds.setup import NEUTRAL, NO_SQUAD
+from warlang.runtime.worlds.setup import CIVILIAN, NEUTRAL, NO_SQUAD
 
 
 @inner
@@ -41,8 +41,9 @@ def watch(state: np.void, who: int, change: int, is_stepping: int) -> int:
     One whose step is about to end sees from its new cell instead.
     """
     unit = record_in(state, "units", who)
-    if unit["side"] != NEUTRAL:
-        count_watcher(state, unit, unit["x"], unit["y"], change)
+    if unit["side"] >= NEUTRAL:
+        return 0
+    count_watcher(state, unit, unit["x"], unit["y"], change)
     if is_stepping:
         count_watcher(state, unit, unit["aim_x"], unit["aim_y"], 1)
     return 0
@@ -52,7 +53,7 @@ def watch(state: np.void, who: int, change: int, is_stepping: int) -> int:
 def hide_unseen(state: np.void, side: int, _second: int, _third: int) -> int:
     state["hidden_count"] = 0
     watchers = numbers_in(state, "watchers")
-    for owner in (1 - side, NEUTRAL):
+    for owner in (1 - side, NEUTRAL, CIVILIAN):
         for index in range(living(state, owner) - 1, -1, -1):
             who = member(state, owner, index)
             unit = record_in(state, "units", who)

@@ -5,16 +5,16 @@ import numpy as np
 from warlang.runtime.chance import below
 from warlang.runtime.native.bits import NONE, ONE, lowest
 from warlang.runtime.native.hints import rarely
-from warlang.runtime.native.jit import cold, inlined
-from warlang.runtime.native.memory import call, numbers_in, record_in
+from warlang.runtime.native.jit import callback, cold, inlined
+from warlang.runtime.native.memory import call, callback_signature, numbers_in, record_in
 from warlang.runtime.worlds.grid.actions.orders import give_order
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.outside.recording import note
 from warlang.runtime.worlds.grid.state.board import has_claim, mark_claim, unmark_claim
-from warlang.runtime.worlds.grid.state.layout import CLAIMED, EMPTY
+from warlang.runtime.worlds.grid.state.layout import CLAIMED, EMPTY, STATE
 from warlang.runtime.worlds.grid.state.units import drop_order
 from warlang.runtime.worlds.grid.state.wheel import free_word, reschedule
-from warlang.runtime.worlds.setup import Clash
+from warlang.runtime.worlds.setup import CIVILIAN, Clash
 
 LATER, EARLIER = 1, 2  # flags for the orders that a conflict cancels
 
@@ -50,6 +50,20 @@ def decide(state: np.void, side: int) -> bool:
     has_secrets = state["claim_count"] | state["has_fog"] != 0
     if has_secrets:
         hide_secrets(state, side)
+    give_orders(state, side)
+    return has_secrets
+
+
+@callback(callback_signature(STATE))
+def move_civilians(state: np.void, _first: int, _second: int, _third: int) -> int:
+    """They decide last and see the whole board, so they never clash."""
+    state["turn"] = CIVILIAN
+    give_orders(state, CIVILIAN)
+    return 0
+
+
+@inlined
+def give_orders(state: np.void, side: int) -> None:
     free_units, first = numbers_in(state, "free_units"), 0
     while True:
         units, free_units[free_word(first, side)] = free_units[free_word(first, side)], NONE
@@ -58,7 +72,7 @@ def decide(state: np.void, side: int) -> bool:
             units &= units - ONE
         first += 64
         if first >= state["unit_count"]:
-            return has_secrets
+            return
 
 
 @inlined

@@ -110,6 +110,9 @@ def set_alarm(state: np.void) -> None:
     for line in range(state["win_count"]):
         due = numbers_in(state, "win_due")[line]
         stop = stop if due == NOT_HOLDING else min(stop, due)
+    for timer in range(state["timer_count"]):
+        period = numbers_in(state, "periods")[timer]
+        stop = min(stop, time + period - time % period)
     # The `win` lines are first tested at tick 1, whether or not anything happens then.
     if time == 0 or state["judges_every_tick"] or not state["shortcuts"]:
         stop = time + 1
@@ -127,8 +130,12 @@ def upkeep(state: np.void, task: int, _second: int, _third: int) -> int:
         clear(state)
     if task == START:
         deploy(state)
+    if task > START and state["timer_count"]:
+        call(state["run_timers"], state, 0, 0, 0)
     if state["held_back"] or state["time"] >= state["next_arrival"]:
         admit(state)
+    if state["remember_enemies"]:
+        call(state["remember_enemies"], state, task <= START, 0, 0)
     if task <= START and state["win_count"]:
         call(state["referee"], state, 0, 0, 0)  # No line wins at tick 0, but the watches begin.
     if task > START and is_over(state):

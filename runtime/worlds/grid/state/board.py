@@ -80,6 +80,12 @@ def release(state: np.void, cell: int, word: int, x: int, y: int) -> None:
 
 
 @inlined
+def holder(content: int) -> int:
+    """The unit that stands on a cell with this content, or has claimed it."""
+    return content if content >= 0 else CLAIMED - content
+
+
+@inlined
 def is_hemmed_in(state: np.void, cell: int) -> bool:
     cells, stride = numbers_in(state, "cells"), state["stride"]
     is_open = (cells[cell - 1] == EMPTY) | (cells[cell + 1] == EMPTY)
@@ -90,6 +96,17 @@ def is_hemmed_in(state: np.void, cell: int) -> bool:
 def aim_at(state: np.void, unit: np.void, order: int, x: int, y: int) -> None:
     unit["order"], unit["aim_x"], unit["aim_y"] = order, x, y
     unit["aim"], unit["aim_word"] = cell_at(state, x, y), word_at(state, x, y)
+
+
+@inlined
+def move_to(state: np.void, unit: np.void, x: int, y: int) -> None:
+    """Change the unit's own record, and not the board."""
+    unit["x"], unit["y"], unit["cell"], unit["word"] = (
+        x,
+        y,
+        cell_at(state, x, y),
+        word_at(state, x, y),
+    )
 
 
 @inlined

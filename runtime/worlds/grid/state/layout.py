@@ -12,9 +12,9 @@ import numpy as np
 from warlang.runtime.native.block import array_of
 from warlang.runtime.worlds.game import GAME_FIELDS
 from warlang.runtime.worlds.grid.vocabulary import USE_ABILITY, VOCABULARY
-from warlang.runtime.worlds.setup import MAX_WIN_LINES, NEUTRAL
+from warlang.runtime.worlds.setup import CIVILIAN, MAX_WIN_LINES
 
-OWNERS = NEUTRAL + 1  # the two sides, and nobody
+OWNERS = CIVILIAN + 1  # the two sides, and nobody's resources and civilians
 SLOTS = 64  # of the timing wheel, so that one word can tell which are in use
 TABLE_PRICE = 4  # the work of building a distance table, for each cell of the map, in words scanned
 GUIDES_PER_CELL = 8  # for as many ranges
@@ -33,6 +33,10 @@ NO_CELL = 0  # a corner of the border
 
 # Orders. All but an ability are numbered as in MicroRTS.
 WAITING, STEPPING, HARVESTING, DELIVERING, MAKING, STRIKING, USING = range(7)
+
+# Under `traffic queue`, a wait may be for the cell that it aims at. Two comrades who exchange
+# places both wait, and the one that began it is PASSING.
+NOT_HELD, IN_LINE, PASSING, MAKING_WAY = range(4)
 
 # The flags of a cell's `cover`. Walls block a line of sight, but not what fog lets a side see.
 BLOCKS_LINE, BLOCKS_WATCHING = 1, 2
@@ -83,8 +87,10 @@ UNIT = np.dtype(
         ("aim", np.int32),
         ("aim_word", np.int32),
         ("product", np.int16),  # the type that it is making, or the ability that it is using
-        ("target", np.int16),  # of that ability
-        ("clashes", np.int32),  # a bit for each of its last four orders that clashed
+        ("target", np.int16),  # of that ability, or of its strike under `hit target`
+        ("clashes", np.int8),  # a bit for each of its last four orders that clashed
+        ("held", np.int8),  # NOT_HELD, or why it waits
+        ("stood", np.int16),  # under `traffic queue`, the ticks since it or its queue last moved
         # Its order's place in time
         ("due", np.int32),
         ("issued", np.int32),
@@ -161,7 +167,7 @@ TALLIES: Part = [
     ("arrived", np.int64),  # how many of the arrivals have fallen due
     ("held_back", np.int64),  # how many of those have found no free cell yet
     ("clash_turn", np.int64),
-    ("last_buildings", np.int64, (2,)),  # under fog, the cell where each side last saw one
+    ("last_buildings", np.int64, (OWNERS,)),  # under fog, the cell where each side last saw one
 ]
 TIMING: Part = [
     ("busy_slots", np.uint64),  # `wheel` describes the slots
@@ -205,7 +211,7 @@ BOARD: Part = [
 FOG: Part = [
     ("watchers", array_of(np.int16)),  # for each side and cell, the units that see it
     ("explored", array_of(np.uint8)),  # and whether the side has seen it
-    ("origins", np.int64, (2,)),  # the cell on which each side's first unit began
+    ("origins", np.int64, (OWNERS,)),  # the cell on which each side's first unit began
     ("hidden", array_of(np.int16)),  # the units that fog keeps from the deciding side
     ("hidden_count", np.int64),
 ]
@@ -251,7 +257,12 @@ FORCES: Part = [
     ("first_stock", np.int64, (2,)),
 ]
 RULES: Part = [
-    *int64_fields("clash", "has_fog", "has_own_strike"),
+    *int64_fields("clash", "has_fog", "has_own_strike", "has_strike_needs"),
+    *int64_fields("hits_target", "needs_sight", "queues"),  # as in `Setup`
+    ("last_plain_action", np.int64),  # those up to this one are begun by `obey` itself
+    ("periods", array_of(np.int64)),  # of the `every` blocks
+    ("timer_count", np.int64),
+    ("memory_start", np.int64),  # where `memory` keeps its part of a unit's variables
     ("has_older_rules", np.int64),  # for replays and `envs`; `economy` has the differences
     ("judges_every_tick", np.int64),  # a `win` line can change while nothing happens
     ("judges_moves", np.int64),  # a `win` line can change when a unit steps
@@ -260,7 +271,8 @@ RULES: Part = [
 CALLBACKS: Part = [
     ("begin", np.int64, (USE_ABILITY + 1,)),  # for each action that `obey` does not know
     *int64_fields("upkeep", "resolve_with_effects", "finish_work", "compact_units"),
-    *int64_fields("watch", "hide_unseen", "reveal_unseen"),
+    *int64_fields("watch", "hide_unseen", "reveal_unseen", "remember_enemies"),
+    *int64_fields("march", "run_timers", "move_civilians"),
     *int64_fields("find_path", "find_guided", "is_cut_off"),
     ("find_wider", np.int64, (3,)),
 ]
@@ -295,6 +307,7 @@ GUIDES: Part = [
 SEARCH_ROOM: Part = [
     ("goals", array_of(GOAL)),
     ("goal_count", np.int64),
+    ("errand", np.int64),  # where a march may end; see `marching`
     ("mark", np.int64),  # of the cells that the next search will have visited
     *((name, array_of(np.int64)) for name in ("marks", "waiting")),
     *((name, array_of(np.int32)) for name in ("queue", "stack", "cost_lists")),

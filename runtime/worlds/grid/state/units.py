@@ -13,16 +13,16 @@ from warlang.runtime.worlds.grid.state.board import (
     cell_at,
     has_claim,
     mark_claim,
+    move_to,
     release,
     unmark_claim,
-    word_at,
 )
 from warlang.runtime.worlds.grid.state.drift import ATTACK_TIME, MOVE_TIME, drifted
-from warlang.runtime.worlds.grid.state.layout import MAKING, STEPPING, WAITING
+from warlang.runtime.worlds.grid.state.layout import MAKING, NOT_HELD, STEPPING, WAITING
 from warlang.runtime.worlds.grid.state.nearest import FAR_AWAY, plot
 from warlang.runtime.worlds.grid.state.wheel import set_free, unset_free
 from warlang.runtime.worlds.referee import entry_of
-from warlang.runtime.worlds.setup import NO_SQUAD
+from warlang.runtime.worlds.setup import CIVILIAN, NO_SQUAD
 
 
 @inlined
@@ -41,7 +41,7 @@ def place(state: np.void, arrival: np.void, unit_id: int, x: int, y: int) -> Non
     """Put a unit on a free cell. It decides at once."""
     who, side, cell = arrival["unit"], arrival["side"], cell_at(state, x, y)
     unit, stats = record_in(state, "units", who), record_in(state, "types", arrival["type"])
-    unit["x"], unit["y"], unit["cell"], unit["word"] = x, y, cell, word_at(state, x, y)
+    move_to(state, unit, x, y)
     unit["hp"], unit["load"], unit["cursor"] = arrival["hp"], arrival["load"], FINISHED
     unit["order"], unit["clashes"], unit["due"], unit["issued"] = WAITING, 0, state["time"], -1
     may_go_direct = stats["move"] and state["shortcuts"] and not state["has_slow_ground"]
@@ -49,7 +49,8 @@ def place(state: np.void, arrival: np.void, unit_id: int, x: int, y: int) -> Non
     unit["area"], unit["id"], unit["side"] = numbers_in(state, "areas")[cell], unit_id, side
     unit["type"], unit["role"], unit["squad"] = arrival["type"], arrival["role"], arrival["squad"]
     unit["damage"], unit["max_damage"] = stats["damage"], stats["max_damage"]
-    unit["range"] = stats["range"]
+    unit["range"] = stats["range"] * (side != CIVILIAN)  # Nobody could strike back.
+    unit["held"], unit["stood"] = NOT_HELD, 0
     unit["move"] = drifted(state, side, unit["type"], MOVE_TIME, stats["move"])
     unit["attack"] = drifted(state, side, unit["type"], ATTACK_TIME, stats["attack"])
     count, first = state["variable_count"], numbers_in(state, "first_variables")

@@ -9,7 +9,7 @@ import numpy as np
 from warlang.runtime.native.bits import NONE, bit, int64, lowest, rotated
 from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
-from warlang.runtime.worlds.grid.state.layout import NOBODY, SLOTS
+from warlang.runtime.worlds.grid.state.layout import NOBODY, OWNERS, SLOTS
 
 
 @inlined
@@ -65,7 +65,7 @@ def next_due(state: np.void) -> int:
 
 @inlined
 def free_word(who: int, side: int) -> int:
-    return 2 * (who >> 6) + side
+    return OWNERS * (who >> 6) + side
 
 
 @inlined
