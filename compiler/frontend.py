@@ -1,5 +1,6 @@
 """From a file or a text to its problems and its model."""
 
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,6 +21,7 @@ from warlang.grammar.source import Source, Span
 # The passes recurse over expressions, whose size the parser and the checker limit.
 FRAMES_NEEDED = 20_000
 UNCHANGED = Overrides()
+BEST = "best.war"
 
 
 @frozen
@@ -58,7 +60,9 @@ def model_of(source: Source, folder: Path, overrides: Overrides) -> Model:
 
 
 def load_model(path: Path | str, overrides: Overrides = UNCHANGED) -> Model:
-    """Raises `WarError` with every error in the file."""
+    """Raises `WarError` with every error in the file. The folder of a run stands for its result."""
+    if os.path.isfile(best := Path(path) / BEST):  # noqa: PTH113 - `Path` raises on some names.
+        path = best
     return model_of(read_source(Path(path)), Path(path).parent, overrides)
 
 

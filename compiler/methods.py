@@ -39,7 +39,7 @@ def ignored_past_population(options: Options, _: str) -> str | None:
 @frozen
 class Method:
     name: str
-    evolves: tuple[str, ...]  # "tree", "rules" or both
+    evolves: tuple[str, ...]  # of "tree", "rules" and "choices"
     options: tuple[Option, ...]
     # What an `evolve` block means if it does not say.
     tree_nodes: tuple[str, ...] = ("selector", "sequence")
@@ -154,11 +154,23 @@ EDS = Method(
     ),
 )
 
-METHODS: Mapping[str, Method] = {method.name: method for method in (RACING, GP, ELITES, EDS)}
+CHOICES = Method(
+    "choices",
+    ("choices",),
+    (
+        Option("batch", 96, "new combinations in each generation", 1, 100_000),
+        Option("patience", 2_000, "combinations with no gain before the search ends", 1, 10**6),
+        GENERATIONS,
+    ),
+)
+
+METHODS: Mapping[str, Method] = {each.name: each for each in (RACING, GP, ELITES, EDS, CHOICES)}
 
 
 def default_method(evolves: str, *, games_differ: bool, learns: bool) -> Method:
     """`learns` is whether the file has the evolving side learn."""
+    if evolves == "choices":
+        return CHOICES
     if evolves == "rules" and learns:
         return EDS
     # One fixed game is best won by its exact timing, which guarded actions cannot memorise.

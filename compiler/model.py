@@ -5,6 +5,7 @@ from pathlib import Path
 
 from attrs import evolve, field, frozen
 
+from warlang.compiler.choosing import AS_STATED, Choosing
 from warlang.compiler.methods import OptionValue
 from warlang.compiler.productions import Production
 from warlang.compiler.terms import Term, changes_to, watches
@@ -39,6 +40,9 @@ class Overrides:
     against: str | None = None
     primitives: str | None = None  # in place of the `from` line
     ranges: Mapping[str, str] = field(factory=dict)  # of constants, such as `1..9`
+    side: str | None = None  # which evolves. If it is the other, it answers the block's side
+    aim: str | None = None
+    settles: bool = False  # whether the constants of `choose` become plain ones, as stated
 
 
 @frozen
@@ -89,11 +93,15 @@ class Plan:
     reads_size: bool  # whether the fitness or a measure does
     method: str
     options: Mapping[str, OptionValue]  # every option of the method
+    choosing: Choosing | None = None  # with this, there may be no members
+    aim: float | None = None  # the share of games that the result is to win
+    hesitation: Node | None = None  # the branch that weakens a controller for that, at chance 0
 
     @property
     def incumbents(self) -> Node:
         """The team that the file puts where evolution would put its own. `size` measures it."""
-        return Node(Kind.TEAM, 0.0, tuple(member.incumbent for member in self.members))
+        start = self.choosing.start if self.choosing else AS_STATED
+        return Node(Kind.TEAM, start, tuple(member.incumbent for member in self.members))
 
 
 @frozen(eq=False)

@@ -5,17 +5,20 @@ does, and one that it lacks comes from the first file, unless it is bound to tha
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from attrs import define, evolve, field
 
 from warlang.compiler.check.checker import check_linked
 from warlang.compiler.check.control.assignments import NOBODY
+from warlang.compiler.check.control.choosing import MOST_TRIES
 from warlang.compiler.check.control.planning import usable
 from warlang.compiler.check.errors import Report
 from warlang.compiler.check.files.library import is_users
 from warlang.compiler.check.files.linking import link
 from warlang.compiler.check.names import STAT_KINDS, NameKind, Names
+from warlang.compiler.choosing import Choosing
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.limits import MAX_SCENARIOS
@@ -27,6 +30,7 @@ from warlang.grammar.problems import Problem, WarError
 from warlang.grammar.source import Source
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.program.controller import Kind, Node
+from warlang.runtime.worlds.ranges import TooManyCombinationsError
 from warlang.runtime.worlds.types import Sort
 
 PORTABLE = (syntax.Primitive, syntax.Let, syntax.Tree, syntax.Rules, syntax.Alias, syntax.Unit)
@@ -126,7 +130,7 @@ class First:
                 raise WarError([Problem(at.span, f"`{at.text}` cannot be used, as {reason}", hint)])
         sources = syntax.From(False, tuple(offered), span=block.side.span)
         declarations = [each.declaration for n, each in self.names.symbols.items() if n in lent]
-        return evolve(block, items=(sources, *items)), declarations
+        return evolve(block, items=(*[sources] * bool(block.kind), *items)), declarations
 
     def obstacle(self, name: str, names: Names, needed: set[str]) -> str | None:
         """Why a name has no meaning among `names`, or else add to `needed` what gives it one."""
@@ -170,7 +174,7 @@ class First:
                 self.reasons[each.name] = lack
             self.reasons.setdefault(each.name, "it needs a target that is left out")
         notes = list(self.notes(others))
-        if not any(productions[number].kind is Kind.ACTION for number in primitives):
+        if plan.members and not any(productions[n].kind is Kind.ACTION for n in primitives):
             raise others[0].refusal("no action can be used in every scenario", " ".join(notes))
         starts = plan.starts or (plan.incumbents,) * (plan.method == "eds")
         for node in (each for start in starts for each in nodes_in(start)):
@@ -185,6 +189,7 @@ class First:
         plan = evolve(
             plan,
             primitives=tuple(primitives),
+            choosing=plan.choosing and choosing_in_all(plan.choosing, others),
             variation=evolve(plan.variation, draws=any(each.variation.draws for each in plans)),
             games=max(each.games for each in plans),
             test_games=max(each.test_games for each in [plan, *map(plan_of, models)])
@@ -209,6 +214,27 @@ class First:
                     f"In `{other.name}`, units of a type or role that the first scenario lacks "
                     "keep their `control` lines."
                 )
+
+
+def choosing_in_all(choosing: Choosing, others: Sequence[Other]) -> Choosing:
+    """A team's number must mean the same values in each scenario, and make a valid game there."""
+
+    def offer(choosing: Choosing | None) -> object:
+        return choosing and [(each.name, each.values[: each.count]) for each in choosing.ranges]
+
+    for other in others:
+        own = plan_of(other.model).choosing
+        if own is None or offer(own) != offer(choosing):
+            names = listing([each.name for each in choosing.ranges], "and")
+            message = f"`{other.name}` must give {names} the same ranges, in the same order"
+            raise other.refusal(message)
+        choosing = evolve(choosing, elsewhere=(*choosing.elsewhere, own))
+        with suppress(TooManyCombinationsError, StopIteration):
+            start = next(choosing.allowed(choosing.combination(choosing.start), MOST_TRIES))
+            choosing = evolve(choosing, start=start)
+        if not choosing.allows(choosing.start):
+            raise other.refusal(f"no chosen values suit both `{other.name}` and those before it")
+    return choosing
 
 
 def is_place(node: syntax.Syntax) -> bool:
@@ -285,9 +311,8 @@ def signature(production: Production) -> object:
 def numbers_in(other: Model, first: Model) -> dict[int, int]:
     """By the first scenario's number, the other's for each production that it has code for."""
     plan = plan_of(other)
-    compiled = {
-        node.production for each in (*plan.starts, plan.incumbents) for node in nodes_in(each)
-    }
+    roots = filter(None, (*plan.starts, plan.incumbents, plan.hesitation))
+    compiled = {node.production for each in roots for node in nodes_in(each)}
     found = {
         signature(each): number
         for number, each in enumerate(other.productions)

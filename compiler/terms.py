@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from attrs import evolve, field, frozen
 
+from warlang.compiler.limits import MAX_PRODUCT
 from warlang.runtime.worlds import vocabulary
 from warlang.runtime.worlds.ranges import Range
 from warlang.runtime.worlds.types import PLAIN, Sort, Type
@@ -27,6 +28,21 @@ FOLDS: dict[str, Callable[..., Any]] = {
 }  # fmt: skip
 # Exact fractions would double their digits with each squaring.
 MAX_DENOMINATOR = 10**60
+Exact = Fraction | int
+
+WORKINGS: dict[str, Callable[..., Any]] = FOLDS | {
+    "/": lambda a, b: Fraction(a) / b if b else 0,  # the divisor has its own check
+    "if": lambda test, first, second: first if test else second,
+    "same": lambda value: value,
+}
+
+
+def exact(number: Any) -> Exact:
+    """Whole numbers are far quicker than fractions, and neither may grow without end."""
+    if type(number) is not int:
+        number = Fraction(number).limit_denominator(MAX_DENOMINATOR)
+        number = number.numerator if number.denominator == 1 else number
+    return max(-MAX_PRODUCT, min(number, MAX_PRODUCT))
 
 
 @frozen(eq=False)

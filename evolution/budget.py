@@ -67,5 +67,5 @@ class Budget:
         if generations := plan.options.get("generations"):
             assert isinstance(generations, int | float)
             return evolve(self, generations=int(generations))
-        work = RACING_WORK if plan.method == "racing" else DEFAULT_WORK
+        work = RACING_WORK if plan.method in ("racing", "choices") else DEFAULT_WORK
         return evolve(self, evaluations=DEFAULT_EVALUATIONS, work=work)

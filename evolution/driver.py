@@ -30,7 +30,7 @@ class Ending(StrEnum):
     BUDGET = "budget"
     WIN = "win"
     TARGET = "target"
-    SETTLED = "settled"  # the rest of the default budget would find nothing better
+    SETTLED = "settled"  # the rest of the budget would find nothing better
     STOPPED = "stopped"  # by the `progress` callback
     INTERRUPTED = "interrupted"
 
@@ -234,7 +234,7 @@ class Driver:
             return Ending.WIN
         if budget.target is not None and best.fitness >= budget.target:
             return Ending.TARGET
-        if budget.work and self.search.is_settled:
+        if self.search.is_exhausted or (budget.work and self.search.is_settled):
             return Ending.SETTLED
         return Ending.BUDGET if self.share_spent() >= 1 else None
 

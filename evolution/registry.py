@@ -10,6 +10,7 @@ SEARCHES = {
     "gp": "warlang.evolution.methods.gp:Gp",
     "elites": "warlang.evolution.methods.elites:Elites",
     "eds": "warlang.evolution.methods.eds.method:Eds",
+    "choices": "warlang.evolution.methods.choices:Choices",
 }
 LEAGUE = "warlang.evolution.methods.league.method:League"  # racing, `against self`
 

@@ -46,6 +46,7 @@ class Search(ABC):
     races = False
     leader: Champion | None = None
     is_settled = False  # whether more searching is unlikely to improve on the leader
+    is_exhausted = False  # whether it has nothing more to try, whatever the budget
     archive: Archive | None = None
     table: Table | None = None  # of a league
 

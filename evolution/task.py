@@ -11,6 +11,7 @@ from warlang.compiler.methods import OptionValue
 from warlang.compiler.model import Model, Plan
 from warlang.evolution.circuit import Circuit
 from warlang.evolution.cluster import Cluster
+from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.evaluator import Evaluator
 from warlang.runtime.evaluation.lineup import Lineup, seed_matters
 from warlang.runtime.evaluation.matches import every_match
@@ -34,6 +35,8 @@ class Task:
         cls, model: Model, seed: int, workers: int | None = None, scheduler: str | None = None
     ) -> "Task":
         plan = plan_of(model)
+        if plan.choosing and plan.choosing.unmet:
+            raise WarError([plan.choosing.unmet])
         evaluator: Evaluator
         if scheduler:
             evaluator = Cluster(model, workers, scheduler)

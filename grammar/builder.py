@@ -262,7 +262,7 @@ class Builder:
     # Searches
 
     def evolve(self, parts: Parts) -> syntax.Evolve:
-        kind: Any = "reactive tree" if parts[1].text == "reactive" else parts[1].text
+        kind: Any = {"reactive": "reactive tree", "for": None}.get(parts[1].text, parts[1].text)
         items = tuple(node for node in _nodes(parts) if not isinstance(node, syntax.Name))
         side, group, per = (_after(parts, word) for word in ("for", ".", "per"))
         return syntax.Evolve(kind, side, group, per, items, span=_span(parts))

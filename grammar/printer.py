@@ -88,7 +88,8 @@ def _declaration(node: syntax.Declaration) -> Statement:
         case syntax.Rules(name, parameters, rules):
             return Statement(node.span, _heading("rules", name, parameters), block=_items(rules))
         case syntax.Evolve(kind, side, among, per, items):
-            heading = f"evolve {kind} for {side.text}" + _part(".", among) + _part(" per ", per)
+            heading = " ".join(filter(None, ("evolve", kind, "for", side.text)))
+            heading += _part(".", among) + _part(" per ", per)
             return Statement(node.span, heading, block=_items(items) or None)
         case syntax.Learn(side, properties):
             return Statement(node.span, f"learn {side.text}", block=_items(properties))

@@ -261,7 +261,9 @@ class From(Syntax):
 class Listing(Syntax):
     """`nodes not`, `[test] against Rush, Patrol(40 km)`, `makes Worker` or `blocks sight`"""
 
-    keyword: Literal["nodes", "start", "against", "test against", "makes", "can", "blocks"]
+    keyword: Literal[
+        "choose", "nodes", "start", "against", "test against", "makes", "can", "blocks"
+    ]
     items: tuple[Name | Call, ...]
 
 
@@ -542,7 +544,7 @@ class Alias(Syntax):
 class Evolve(Syntax):
     """`evolve tree for blue.overwatch per type { ... }`. `fitness` and `games` are properties."""
 
-    kind: Literal["tree", "reactive tree", "rules"]
+    kind: Literal["tree", "reactive tree", "rules"] | None  # None if it only chooses constants
     side: Name
     group: Name | None
     per: Name | None
@@ -599,6 +601,16 @@ def candidate_name(members: Syntax) -> Name | None:
         case In(Name() as name, _, False):
             return name
     return None
+
+
+def word_of(item: Syntax) -> str | None:
+    """That which begins a property or a listing."""
+    return item.name.text if isinstance(item, Property) else getattr(item, "keyword", None)
+
+
+def chosen_in(block: Evolve | None) -> list[Name]:
+    lines = (n for n in of_type(block.items if block else (), Listing) if n.keyword == "choose")
+    return [name for line in lines for name in of_type(line.items, Name)]
 
 
 def children(node: Syntax) -> Iterator[Syntax]:

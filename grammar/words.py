@@ -20,9 +20,10 @@ NAMELESS = frozenset({
 })  # fmt: skip
 
 KEYWORDS = RESERVED | DECLARING | {
-    "against", "all", "always", "as", "at", "blocks", "can", "control", "except", "fallback", "for",
-    "from", "makes", "measure", "method", "needs", "nodes", "per", "place", "priority", "range",
-    "rule", "start", "step", "stock", "takes", "test", "until", "weight", "with", "x",
+    "against", "all", "always", "as", "at", "blocks", "can", "choose", "control", "except",
+    "fallback", "for", "from", "keep", "makes", "measure", "method", "needs", "nodes", "per",
+    "place", "priority", "range", "rule", "start", "step", "stock", "takes", "test", "until",
+    "weight", "with", "x",
 }  # fmt: skip
 
 # Keywords that can stand where a name can. Each is a name unless something follows it.

@@ -14,6 +14,7 @@ from types import UnionType
 from attrs import evolve
 
 from warlang.compiler.check import errors
+from warlang.compiler.check.control.answering import block_for, settled_choices
 from warlang.compiler.check.control.assignments import check_control, check_learning, check_reflexes
 from warlang.compiler.check.control.catalogue import Catalogue
 from warlang.compiler.check.control.controllers import Controllers
@@ -95,6 +96,14 @@ def check_linked(
     new_values = new_constants(scope, "--set", overrides.constants)
     new_ranges = new_constants(scope, "--vary", overrides.ranges)
     order = in_order(names, new_values, report)
+    written = scope.only(names.all(syntax.Evolve), "`evolve`")
+    block, planned = block_for(scope, written, overrides), None
+    scope = evolve(scope, chosen=frozenset(each.text for each in syntax.chosen_in(block)))
+    # A chosen constant that is set is left one value to choose from.
+    new_ranges |= {
+        n: syntax.Choices((each,)) for n, each in new_values.items() if n in scope.chosen
+    }
+    new_values = settled_choices(scope, written, new_ranges) | new_values
     # The map needs constants, and a point's range needs the map, so they are worked out twice.
     early = with_constants(evolve(scope, report=Report()), order, new_values, new_ranges, None)
     early = evolve(early, report=report)
@@ -119,7 +128,6 @@ def check_linked(
     reflexes = check_reflexes(scope, controllers, forces)
     referee = check_referee(scope)
     setup = setup_of(scope, board, types, forces, referee)
-    block, planned = scope.only(names.all(syntax.Evolve), "`evolve`"), None
     if block:
         planned = check_plan(scope, block, overrides, controllers, control, setup, linked.internal)
         block = planned.block

@@ -1069,14 +1069,77 @@ class UnfitMethod(Error):
     method: str
     evolves: str
     others: Sequence[str]
-    message = "`{method}` cannot evolve a {evolves}"
     hint = "use {others:or}"
+
+    def statement(self) -> str:
+        what = {"tree": "a tree", "choices": "choices alone"}.get(self.evolves, self.evolves)
+        return f"`{self.method}` cannot evolve {what}"
 
 
 class NoLeague(Error):
     method: str
     message = "`{method}` cannot evolve against `self`"
     hint = "use `racing`, which is the default, or name fixed opponents"
+
+
+class NothingChosen(Error):
+    has_keep: bool
+
+    def statement(self) -> str:
+        return "`keep` needs a `choose` line" if self.has_keep else "this block evolves nothing"
+
+    def advice(self) -> str:
+        other = "" if self.has_keep else ", or write `evolve tree for` or `evolve rules for`"
+        return f"name the constants that the search is to set, as in `choose Spears, Post`{other}"
+
+
+class NoRangeToChoose(Error):
+    name: str
+    message = "`{name}` has no range to choose from"
+    hint = "give it one of its own, as in `let {name} = 2 in 0..9`"
+
+
+class KeepsDrawn(Error):
+    name: str
+    message = "`keep` can hold only what the search chooses, but each game draws `{name}`"
+    hint = "add `{name}` to the `choose` line, or take its range away"
+
+
+class UnfitKeep(Error):
+    message = "`keep` cannot work this out before a game"
+    hint = "use arithmetic, comparisons, `distance`, and the `x` and `y` of a point"
+
+
+class NeverKept(Error):
+    names: Sequence[str]
+    has_others: bool
+
+    def statement(self) -> str:
+        return self.worded("no values of {names:and} satisfy this") + (
+            " and each `keep` before it" * self.has_others
+        )
+
+    def advice(self) -> str:
+        return "loosen it, or widen the ranges; values that make no valid game do not count"
+
+
+class OnlyChooses(Error):
+    what: str
+    message = "`{what}` is for a controller, but this block only chooses constants"
+    hint = "leave it out, or write `evolve tree for` or `evolve rules for`"
+
+
+class CannotCombine(Error):
+    first: str
+    second: str
+    message = "`{first}` does not work with {second}"
+    hint = "evolve in two runs, the second from the `best.war` of the first"
+
+
+class HidesHesitation(Error):
+    name: str
+    message = "`aim` needs the built-in `{name}`, which the file's own hides"
+    hint = "rename the file's `{name}`"
 
 
 class NoUsableAction(Error):

@@ -83,6 +83,8 @@ class Scope:
     # What earlier passes found. A declared name is missing if it has a mistake.
     constants: Mapping[str, Term] = field(factory=dict)  # and the coordinates of points
     ranges: Sequence[Range] = ()
+    chosen: frozenset[str] = frozenset()  # the constants that the `evolve` block chooses
+    bans: list[tuple[float, ...]] = field(factory=list)  # as a `Choosing` has them
     terrain: Terrain | None = None
     stats: Mapping[str, OwnStat] = field(factory=dict)
     primitives: Mapping[str, Definition] = field(factory=dict)

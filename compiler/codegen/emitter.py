@@ -280,8 +280,7 @@ class Emitter:
             case "pair":
                 return Value(f"float({codes[0]}), float({codes[1]})", needs)
             case "chance":
-                assert world.own_rules is not None
-                draw = world.own_rules.chance_code.format(probability=codes[0])
+                draw = f"(senses.uniform(state) < {codes[0]})"
                 return self.sense(term, draw, [*values, Value("", tuple(self.guards[-1:]))])
             case "is_enemy":
                 own, other = (world.side_code.format(unit=unit) for unit in ("me", codes[0]))

@@ -120,6 +120,12 @@ def plan_of(model: Model) -> Plan:
     return model.plan
 
 
+def grammar_to_show(model: Model) -> "TypedGrammar":
+    if not plan_of(model).members:
+        raise WarError(f"{model.name} evolves no controller: its block only chooses constants")
+    return TypedGrammar(model)
+
+
 class TypedGrammar:
     """The controllers that a scenario's `evolve` block can build."""
 
@@ -236,6 +242,9 @@ class TypedGrammar:
         about, shape = self.productions[node.production], self.shapes[node.production]
         is_written = about.kind in WRITTEN_KINDS.get(symbol, ())
         if not (is_written or self.accepts(symbol, node.production)):
+            return False
+        choosing = self.plan.choosing
+        if about.kind is Kind.TEAM and choosing and not choosing.allows(node.value):
             return False
         count = len(node.children)
         if about.domain is not None:

@@ -10,7 +10,9 @@ from warlang.compiler.model import Model
 from warlang.compiler.wording import quantity
 from warlang.grammar import syntax
 from warlang.grammar.limits import MAX_NAME_LENGTH
+from warlang.grammar.parser import parse_expression
 from warlang.grammar.printer import print_declaration, print_module, print_part
+from warlang.grammar.source import Source
 from warlang.runtime.program.controller import TRAITS, Kind, Node, Trait
 
 EVOLVED = "Evolved"  # begins the name of each controller of a result
@@ -129,7 +131,26 @@ def team_declarations(model: Model, team: Node) -> list[syntax.Tree | syntax.Rul
 
 
 def team_text(model: Model, team: Node) -> str:
-    return "\n\n".join(map(print_declaration, team_declarations(model, team)))
+    """What it chooses, and then its controllers."""
+    choosing = model.plan and model.plan.choosing
+    texts = choosing.texts(team.value) if choosing else {}
+    lets = "\n".join(f"let {name} = {text}" for name, text in texts.items())
+    return "\n\n".join(
+        filter(None, [lets, *map(print_declaration, team_declarations(model, team))])
+    )
+
+
+def restated(model: Model, team: Node) -> syntax.Module:
+    """The scenario with the values that the team chooses as its stated ones."""
+    choosing = model.plan and model.plan.choosing
+    texts = choosing.texts(team.value) if choosing else {}
+    declarations = [
+        evolve(each, value=parse_expression(Source("", texts[each.name.text]))[0] or each.value)
+        if isinstance(each, syntax.Let) and each.name.text in texts
+        else each
+        for each in model.standalone.declarations
+    ]
+    return evolve(model.standalone, declarations=tuple(declarations))
 
 
 def scenario_text(model: Model, team: Node | None = None) -> str:
@@ -137,6 +158,7 @@ def scenario_text(model: Model, team: Node | None = None) -> str:
     module, plan = model.standalone, model.plan
     if team is None or plan is None:
         return print_module(module)
+    module = restated(model, team)
     block = next(each for each in module.declarations if isinstance(each, syntax.Evolve))
     learns = plan.lineups[0].team_learns
     controls = [
@@ -162,7 +184,11 @@ def scenario_text(model: Model, team: Node | None = None) -> str:
     for node in module.declarations:
         if isinstance(node, syntax.Side) and node.name == block.side:
             declarations += team_declarations(model, team)
-            groups = [each.group for each in controls] if block.group or is_partial else None
+            groups = (
+                [each.group for each in controls]
+                if block.group or is_partial or not controls
+                else None
+            )
             node = with_controls(node, controls, groups)
         elif isinstance(node, syntax.Side) and against:
             node = with_controls(node, [syntax.Control(None, against[0])], None)

@@ -7,6 +7,7 @@ import numpy as np
 
 from warlang.compiler.genetics.typed_grammar import Symbol, TypedGrammar
 from warlang.compiler.methods import LIMITS
+from warlang.evolution.breeding.choices import vary_choices
 from warlang.evolution.breeding.draft import DRAFT, SITE
 from warlang.evolution.breeding.growth import HOLE, grow, grow_team
 from warlang.evolution.breeding.offspring import CHILD, Offspring, Output, drafts_at, store_child
@@ -74,10 +75,11 @@ class Breeder:
         sizes = map(expanded_size, team.children)
         return self.grammar.fits(Symbol.TEAM, team) and max(sizes) <= self.largest
 
-    def breed(self, count: int, job: Any, *arguments: Any) -> Offspring:
-        """Run a `shared` job for each child, which takes an `Output` and then these arguments.
+    def breed(self, count: int, job: Any, seed: int, *arguments: Any, spared: int = 0) -> Offspring:
+        """Run a `shared` job for each child, which takes an `Output`, the seed and the arguments.
 
-        Children are made a batch at a time, so that memory follows their real sizes.
+        Children are made a batch at a time, so that memory follows their real sizes. The first
+        few may be `spared` any change to what they choose.
         """
         # After Ctrl-C a helper may go on working in these, which must then not be used again.
         workspaces, rows = vars(self).pop("kept_buffers", None) or self.new_buffers()
@@ -89,13 +91,16 @@ class Breeder:
         for first in range(0, count, len(rows)):
             output = Output(first, rows, children[first : first + len(rows)])
             numbers = range(first, first + len(output.children), CHILDREN_AT_A_TIME)
-            self.threads.share(job, numbers, (output, *arguments), workspaces, threads)
+            self.threads.share(job, numbers, (output, seed, *arguments), workspaces, threads)
             batches.append(output.gathered())
         self.kept_buffers = workspaces, rows
         starts = np.zeros(count + 1, np.int64)
         np.add.accumulate(children["length"], out=starts[1:])
         nodes = batches[0] if len(batches) == 1 else Genomes.of(batches).nodes
-        return Offspring(nodes, starts, children["fingerprint"])
+        offspring = Offspring(nodes, starts, children["fingerprint"])
+        if choosing := self.grammar.plan.choosing:
+            vary_choices(choosing, offspring, seed, spared)
+        return offspring
 
     def new_buffers(self) -> tuple[Workspaces, np.ndarray]:
         batch = max(2, BATCH_NODES // self.capacity // 2 * 2)  # even, for pairs

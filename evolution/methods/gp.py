@@ -60,7 +60,7 @@ class Gp(Breeding):
             fittest = np.argsort(-self.scores["fitness"], kind="stable")
             parents[: self.elite] = fittest[: self.elite]
         bred_from = old.nodes, old.starts, self.scores, parents
-        return self.breeder.breed(self.size, breed, seed, self.rates, *bred_from)
+        return self.breeder.breed(self.size, breed, seed, self.rates, *bred_from, spared=self.elite)
 
     def tell(self, genomes: Genomes, scores: np.ndarray) -> None:
         self.population, self.scores = genomes, scores

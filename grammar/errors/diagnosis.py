@@ -49,6 +49,9 @@ _HOMES = {
             "games",
             "jitter",
             "drift",
+            "choose",
+            "keep",
+            "aim",
         ),
         "an `evolve` block",
     ),
@@ -102,6 +105,8 @@ _EXAMPLES = {
     "rule": "rule escape priority 9 { when Hurt then Flee }",
     "evolve": "evolve tree for blue { fitness hp(blue) - hp(red) }",
     "measure": "measure survivors = count(blue) in 0..4",
+    "choose": "choose Spears, Post",
+    "keep": "keep 2 * Spears + 3 * Bows <= 14",
     "method": "method gp { population 100 }",
 }
 # Within `on strike` and `ability`.

@@ -20,6 +20,7 @@ RANGE = np.dtype(
         ("key", np.uint64),  # from its name, so that no other range affects what it draws
         ("count", np.int64),
         ("stated", np.int64),
+        ("is_chosen", np.int64),
         ("given", np.int64),  # a choice that the next game takes in place of a draw, or NOT_GIVEN
         ("choice", np.int64),
     ]
@@ -32,7 +33,10 @@ INT32, INT64, FLOAT64 = range(3)
 
 
 def packed_ranges(ranges: Sequence[Range]) -> np.ndarray:
-    rows = [(derived_seed(0, each.name), each.count, each.stated, NOT_GIVEN, 0) for each in ranges]
+    rows = [
+        (derived_seed(0, each.name), each.count, each.stated, each.is_chosen, NOT_GIVEN, 0)
+        for each in ranges
+    ]
     return np.array(rows, RANGE)
 
 
@@ -55,6 +59,8 @@ def packed_patches(patches: Sequence[Patch]) -> dict[str, np.ndarray]:
 
 @inlined
 def drawn_choice(range: np.void, seed: np.uint64) -> int:
+    if range["is_chosen"]:
+        return range["stated"]
     return int(fraction_of(subkey(subkey(seed, RANGE_PURPOSE), range["key"])) * range["count"])
 
 
@@ -77,9 +83,13 @@ def choices_of(ranges: Sequence[Range], seeds: np.ndarray, draws: bool) -> np.nd
 @inner
 def deal(space: np.void, seed: np.uint64, draws: int) -> None:
     ranges, patches = array_in(space, "ranges"), array_in(space, "patches")
+    # The team's node has the chosen values as the digits of one number, or 0 for those stated.
+    digits = np.int64(record_in(space, "nodes", 0)["value"]) - 1
     for index in range(len(ranges)):
         each = ranges[index]
         each["choice"] = drawn_choice(each, seed) if draws else each["stated"]
+        if each["is_chosen"] and digits >= 0:
+            digits, each["choice"] = digits // each["count"], digits % each["count"]
         if each["given"] != NOT_GIVEN:
             each["choice"], each["given"] = each["given"], NOT_GIVEN
     for index in range(len(patches)):

@@ -8,7 +8,7 @@ from attrs import field, frozen
 class Kind(IntEnum):
     """What a production is. The built-in kinds are productions too, with these numbers."""
 
-    TEAM = 0  # the root of a candidate: a controller for each evolved group
+    TEAM = 0  # a candidate: a controller for each evolved group. `value` numbers what it chooses
     TREE = 1  # one child
     REACTIVE_TREE = 2  # one child
     RULES = 3  # any number of rules

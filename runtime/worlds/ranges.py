@@ -30,6 +30,7 @@ class Range:
     count: int
     stated: int  # the choice of the game as stated
     unit: str | None = None
+    is_chosen: bool = False  # by a search, and so never drawn
 
     def text(self, choice: int) -> str:
         """As a file or `--set` would state it."""

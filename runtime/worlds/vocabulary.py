@@ -157,7 +157,6 @@ class OwnRules:
     # whether the statement has a plain `=`.
     set_variable_code: str
     set_hp_code: str
-    chance_code: str  # True with `{probability}`. Each time that it runs is a draw
     # Where the `for` loop at `{depth}` keeps its unit number `{index}`. It can be assigned to.
     chosen_code: str
     can: Function  # whether `me` has the ability with this number
@@ -176,6 +175,7 @@ class Vocabulary:
     has_messages: bool
     has_chance: bool  # the seed matters even when the placement is fixed
     actions_per_rule: int
+    pause: str  # the action, as `.war` text, of a unit that lets one step go by
     most_units: int
     stats: tuple[Setting, ...]
     place_options: tuple[Setting, ...]  # with `after`, `every` and `times`, units can arrive late

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve
 
 from warlang.compiler.frontend import load_model, model_from_text
-from warlang.compiler.genetics.writer import scenario_text
+from warlang.compiler.genetics.writer import restated, scenario_text
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.wording import did_you_mean
 from warlang.games import teams
@@ -20,7 +20,8 @@ from warlang.games.controllers import Controller, controllers_of
 from warlang.games.opponents import facing
 from warlang.games.seeds import AS_STATED, Game, chosen, series_of
 from warlang.games.teams import Entrant, listed
-from warlang.games.values import as_texts
+from warlang.games.values import as_text, as_texts
+from warlang.grammar.printer import print_module
 from warlang.grammar.problems import WarError
 from warlang.progress import notebook_meter
 from warlang.runtime.program.controller import Node
@@ -59,6 +60,7 @@ def loads(
 class Scenario(ShownAsHtml):
     def __init__(self, model: Model) -> None:
         self.model = model
+        self._restated: dict[float, Scenario] = {}
 
     def __str__(self) -> str:
         return scenario_text(self.model)
@@ -179,11 +181,20 @@ class Scenario(ShownAsHtml):
         """
         from warlang.games.recording import Recording
 
+        scenario = self.choosing_as(team) if team else self
         if team is not None and (plan := self.model.plan):
-            controller = controllers_of(self.model, team)
+            controller = controllers_of(scenario.model, team) or None
             if against is None and game_of(seed, None).opponent == AS_STATED:
                 against = plan.opponents[0]
-        return Recording.of(self._one_game(seed, controller, against, side, jitter), most_events)
+        game = scenario._one_game(seed, controller, against, side, jitter)
+        return Recording.of(game, most_events)
+
+    def choosing_as(self, team: Node) -> Scenario:
+        """The scenario with the values that an evolved team chose as its stated ones."""
+        if team.value and team.value not in self._restated:
+            text = print_module(restated(self.model, team))
+            self._restated[team.value] = Scenario(model_from_text(text, self.model.name))
+        return self._restated.get(team.value, self)
 
     def trace(
         self,
@@ -277,6 +288,8 @@ class Scenario(ShownAsHtml):
         method: str | None = None,
         options: Mapping[str, object] | None = None,
         against: Entrant | Iterable[Entrant] | None = None,
+        side: str | None = None,
+        aim: float | None = None,
         on: Files = (),
         test_on: Files = (),
         scheduler: str | None = None,
@@ -289,6 +302,9 @@ class Scenario(ShownAsHtml):
         """Run the `evolve` block. Nothing is written unless `out` names a folder.
 
         `on` and `test_on` are paths or scenarios, in place of those of the block's lines.
+        A `side` that is not the block's finds its best answer to the other. `aim` is the share of
+        games that the result is to win.
+
         `budget` has the fields of `Budget`, such as `evaluations` and `target`. `progress` stops
         the run by returning True. Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `run`
         has the best so far.
@@ -296,14 +312,15 @@ class Scenario(ShownAsHtml):
         from warlang.evolution.budget import Budget
         from warlang.runs.destination import Destination
         from warlang.runs.names import RUN_RECORD
-        from warlang.runs.request import Request, reloader
+        from warlang.runs.request import Request, reloaded, reloader
         from warlang.runs.scenarios import with_others
         from warlang.runs.session import RunOptions, run_search
 
         destination = Destination.given(RUN_RECORD, out, resume)
         model = with_others(self.model, files_of(on), files_of(test_on))
-        model, opponents = facing(model, listed(against))
+        model, opponents = facing(reloaded(model, Overrides(side=side)), listed(against))
         overrides = Overrides(method=method, options=as_texts(options), against=opponents)
+        overrides = evolve(overrides, side=side, aim=None if aim is None else as_text(aim))
         request = Request(seed, Budget(**budget), overrides)
         run_options = RunOptions(
             workers, progress or notebook_meter().show_run, report, scheduler=scheduler

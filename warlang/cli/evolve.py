@@ -18,7 +18,9 @@ GOOD_ENOUGH = 0.95  # a win ratio above which a larger budget is not suggested
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_file(parser, many=True, what="a .war file, and any others to train on as well")
+    options.add_file(
+        parser, many=True, what="a .war file or a run, and any others to train on as well"
+    )
     parser.add_argument(
         "--test-on",
         type=split_list,
@@ -37,7 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
     from warlang.runs.session import RunOptions, run_search
 
     file, *others = arguments.files
-    out = destination(arguments, Path(file).stem, RUN_RECORD)
+    stem = Path(file).stem if file.endswith(".war") else Path(file).name
+    out = destination(arguments, "-".join(filter(None, (stem, arguments.side))), RUN_RECORD)
     load, request = loader(file, arguments, others, arguments.test_on), request_of(arguments)
     try:
         with command_meter() as meter:
@@ -84,7 +87,12 @@ def account(run: "Run") -> list[str]:
         f"{run.simulated:,} games, and {run.finishing_games:,} to finish, in {run.seconds:.1f} s."
     )
     wins = run.test.win_ratio if run.test else run.win_ratio
-    if run.ending is Ending.BUDGET and wins < GOOD_ENOUGH and run.method != "eds":
+    if (
+        run.ending is Ending.BUDGET
+        and wins < GOOD_ENOUGH
+        and not run.hesitation
+        and run.method != "eds"
+    ):
         lines.append(
             "The budget is spent. `--resume` with a larger one, such as `--evaluations "
             f"{4 * run.evaluations}`, goes on."

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from warlang.cli import options, output
 from warlang.compiler.frontend import load_model
 from warlang.compiler.genetics.grammar_text import alternatives, grammar_text
-from warlang.compiler.genetics.typed_grammar import TypedGrammar
+from warlang.compiler.genetics.typed_grammar import grammar_to_show
 from warlang.compiler.model import Overrides
 
 
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    grammar = TypedGrammar(load_model(arguments.file, Overrides(options.constants(arguments))))
+    grammar = grammar_to_show(load_model(arguments.file, Overrides(options.constants(arguments))))
     text = json.dumps(alternatives(grammar)) if arguments.json else grammar_text(grammar)
     output.deliver(text, arguments.out)
     return output.DONE

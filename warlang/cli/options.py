@@ -128,12 +128,9 @@ def loader(file: str, arguments: Namespace) -> Callable[["Overrides"], "Model"]:
 def is_run_file(path: Path) -> bool:
     from warlang.runs import names
 
-    folder = (
-        path.parent.parent
-        if path.parent.name in (names.TACTICS, names.OTHERS, names.SCENARIOS, names.BEST_IN)
-        else path.parent
-    )
-    return lexists(folder / names.RUN_RECORD)
+    parts = names.TACTICS, names.CHOICES, names.OTHERS, names.SCENARIOS, names.BEST_IN
+    folder = path.parent.parent if path.parent.name in parts else path.parent
+    return any(lexists(each / names.RUN_RECORD) for each in (path, folder))
 
 
 def scenario_of(arguments: Namespace, file: str | None = None) -> "Scenario":

@@ -188,7 +188,7 @@ def series_summary(results: Results, side: str) -> Iterator[str]:
         yield f"jitter {results.jitter}"
     if results.drift:
         yield f"drift {results.drift:g}"
-    if ranges := results.model.setup.ranges:
+    if ranges := [each for each in results.model.setup.ranges if not each.is_chosen]:
         yield f"each game draws {', '.join(each.name for each in ranges)}"
     if results.seed is not None:
         yield f"seed {results.seed}"

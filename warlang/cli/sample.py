@@ -7,7 +7,7 @@ from math import ceil
 
 from warlang.cli import options, output
 from warlang.compiler.frontend import load_model
-from warlang.compiler.genetics.typed_grammar import TypedGrammar
+from warlang.compiler.genetics.typed_grammar import grammar_to_show
 from warlang.compiler.genetics.writer import controller_text
 from warlang.compiler.model import Overrides
 from warlang.games.seeds import chosen
@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     model = load_model(arguments.file, Overrides(options.constants(arguments)))
-    grammar = TypedGrammar(model)
+    grammar = grammar_to_show(model)
     from warlang.evolution.breeding.breeder import Breeder
     from warlang.runtime.program.genome import decode
 

@@ -36,6 +36,10 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         help="set an option of the method, such as population=25",
     )
     options.add_against(parser, many=True)
+    help = "the side to evolve; if the file evolves the other, this finds the best answer to it"
+    parser.add_argument("--side", metavar="NAME", help=help)
+    help = "weaken the result until it wins this share of its games, such as 0.3"
+    parser.add_argument("--aim", metavar="SHARE", help=help)
     add_folder_arguments(parser, "a budget extends it")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
     options.add_playing(parser)
@@ -74,6 +78,8 @@ def request_of(arguments: argparse.Namespace) -> "Request":
         method=arguments.method,
         options=dict(arguments.option),
         against=arguments.against,
+        side=arguments.side,
+        aim=arguments.aim,
     )
     budget = Budget(
         evaluations=arguments.evaluations,

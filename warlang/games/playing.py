@@ -278,7 +278,9 @@ def names_in_charge(model: Model, lineup: Lineup, side: int) -> str:
 
 def stated_entries(model: Model, side: int) -> Entries:
     plan = model.plan
-    genome = encode(plan.incumbents if plan and plan.reads_size else Node(Kind.TEAM))
+    genome = encode(
+        Node(Kind.TEAM, 0.0, plan.incumbents.children if plan and plan.reads_size else ())
+    )
     name = names_in_charge(model, model.lineup, side)
     return Entries([name], Genomes.of([genome]), [model.lineup], np.zeros(1, np.int64))
 

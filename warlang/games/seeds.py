@@ -57,8 +57,12 @@ class Game:
 
     def variation(self, model: Model) -> Variation:
         drift = (model.plan and model.plan.stated_drift) or DEFAULT_DRIFT
-        draws = self.varies != NOTHING and bool(model.setup.ranges)
+        draws = self.varies != NOTHING and has_draws(model)
         return Variation(self.jitter, drift if self.varies == DRIFTS else 0, draws)
+
+
+def has_draws(model: Model) -> bool:
+    return not all(each.is_chosen for each in model.setup.ranges)
 
 
 def series_of(model: Model, seed: int, jitter: int | None, *, is_held_out: bool) -> Game:
@@ -67,5 +71,5 @@ def series_of(model: Model, seed: int, jitter: int | None, *, is_held_out: bool)
     usual = plan.variation.jitter if plan else 0
     jitter = usual if jitter is None else operator.index(jitter)
     drifts = plan is not None and usual_drift(plan.stated_drift, jitter) > 0
-    varies = DRIFTS if drifts else DRAWS if model.setup.ranges else NOTHING
+    varies = DRIFTS if drifts else DRAWS if has_draws(model) else NOTHING
     return Game(seed, is_held_out, jitter=jitter, varies=varies)

@@ -129,6 +129,8 @@ def _in_evolve(
             return [each for each in of_kinds(scope, *PRIMITIVE_KINDS) if each.name not in listed]
         case syntax.Listing("nodes"):
             return words("keyword", RULE_NODES if is_rules else TREE_NODES)
+        case syntax.Listing("choose"):
+            return of_kinds(scope, NameKind.CONSTANT)
         case syntax.Listing("start"):
             return of_kinds(scope, NameKind.RULE_BASE if is_rules else NameKind.TREE)
         case syntax.Listing("against"):

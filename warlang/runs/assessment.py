@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
+from warlang.compiler.choosing import AS_STATED
 from warlang.compiler.genetics.writer import branch_text
 from warlang.evolution.rounds import Round
 from warlang.evolution.scoring import Scorer
@@ -88,7 +89,7 @@ class Assessor:
                 name in plan.opponents,
                 *self.play([team], [lineup], games),
                 *self.play(
-                    [plan.incumbents],
+                    [evolve(plan.incumbents, value=AS_STATED)],
                     [with_side_of(model.setup, lineup, model.lineup, plan.side)],
                     games,
                 ),

@@ -2,11 +2,14 @@
 
 from attrs import evolve, field, frozen
 
+from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model
 from warlang.compiler.wording import plural
 from warlang.evolution.trimming.branches import counted_size, node_at, replaced
 from warlang.grammar.characters import visible
 from warlang.runs.assessment import Comparison, HeldOut, Worth
+from warlang.runs.choices import WINNING, Alternatives
+from warlang.runs.difficulty import Hesitation, miss
 from warlang.runs.names import SCRIPT
 from warlang.runs.rule_report import RuleReport
 from warlang.runs.scenarios import Showing
@@ -14,6 +17,7 @@ from warlang.runs.standings import Standings
 from warlang.runs.weakness import Weakness
 from warlang.runtime.evaluation.lineup import EXACT
 from warlang.runtime.program.controller import Node
+from warlang.runtime.worlds.ranges import Value
 
 TELLING_DROP = 0.02  # in the win ratio; with less, a branch's worth shows better in fitness
 
@@ -48,12 +52,17 @@ class Figures:
     scenarios: tuple[Showing, ...] = field(
         default=(), kw_only=True, repr=False
     )  # if it has several
+    alternatives: Alternatives | None = field(default=None, kw_only=True, repr=False)  # `choose`
+    hesitation: Hesitation | None = field(default=None, kw_only=True, repr=False)  # for an `aim`
     is_own: bool = field(default=False, kw_only=True)  # the file's own controller is the result
     shortfall: Shortfall | None = field(default=None, kw_only=True, repr=False)
 
     @property
     def caution(self) -> str | None:
         """What a reader must be told before all else."""
+        if (plan := plan_of(self.model)).aim:
+            wins = self.test.win_ratio if self.test else self.win_ratio
+            return miss(plan.aim, wins, self.hesitation, bool(plan.members))
         if self.is_own:
             return "This is the file's own controller: the search found nothing better."
         if not (both := self.shortfall):
@@ -64,6 +73,12 @@ class Figures:
         elif both.fitness > both.own_fitness:
             figures += ", though the `fitness` rates it higher"
         return f"This is worse than the file's own controller: {figures}."
+
+    @property
+    def chosen(self) -> dict[str, Value]:
+        """The values of the constants of `choose`, by name."""
+        choosing = plan_of(self.model).choosing
+        return choosing.values(self.team.value) if choosing else {}
 
     @property
     def nodes(self) -> int:
@@ -88,6 +103,10 @@ def findings(run: Figures) -> list[str]:
     lines = [*map(visible, run.model.notes), *map(showing, run.scenarios)]
     if not run.scenarios or len(run.comparisons) > 1:
         lines += [comparison(run, each) for each in run.comparisons]
+    if run.hesitation:
+        lines.append(hesitancy(run, run.hesitation))
+    if run.alternatives and run.alternatives.cost_name:
+        lines += trade_off(run.alternatives)
     if run.weakest:
         figure, fresh = ratio(run.weakest.result), plural(run.weakest.result.games, "fresh game")
         lines.append(f"Weakest: it wins {figure} when {run.weakest.condition}, in {fresh}.")
@@ -119,20 +138,42 @@ def showing(row: Showing) -> str:
     return f"{place}: wins {wins}; the file's controller wins {row.own.win_ratio:.2f}."
 
 
+def hesitancy(run: Figures, hesitation: Hesitation) -> str:
+    plan = plan_of(run.model)
+    what = "overlooks each rule" if plan.lineups[0].team_learns else "hesitates"
+    text = f"To win {plan.aim:g}, it {what} at {100 * hesitation.chance:g}% of its decisions."
+    strongest = hesitation.unhindered
+    return f"{text} With none it wins {strongest.win_ratio:.2f}." if strongest else text
+
+
+def trade_off(found: Alternatives) -> list[str]:
+    cost = next(each.cost for each in found.listed if each.is_result)
+    steps = ", ".join(f"{each.result.win_ratio:.2f} at {each.cost:g}" for each in found.listed)
+    lines = [f"It costs {cost:g}. The best for each cost wins {steps}."]
+    if cheapest := found.cheapest:
+        lines.append(
+            f"The cheapest that wins {WINNING:g} in training is {cheapest.text}, in "
+            f"{cheapest.file}. It costs {cheapest.cost:g}, and wins {ratio(cheapest.result)} of "
+            "the held-out games."
+        )
+    return lines
+
+
 def comparison(run: Figures, row: Comparison) -> str:
     assert run.model.plan is not None
     is_side = row.opponent == run.model.setup.sides[1 - run.model.plan.side]
     against = f"{row.opponent}'s own controller" if is_side else row.opponent
+    stated = "the file as stated" if run.model.plan.choosing else "the file's controller"
     against += "" if row.was_met else ", which the search never met"
     if row.evolved.is_exact and run.scenarios:
         return f"Against {against}, it wins {row.evolved.win_ratio:.2f} of the exact games."
     if row.evolved.is_exact:
         it, own = ("wins" if each.win_ratio else "does not win" for each in (row.evolved, row.own))
-        return f"Against {against}, it {it} the only game; the file's controller {own}."
+        return f"Against {against}, it {it} the only game; {stated} {own}."
     unlearned = " with no further learning" * run.model.plan.lineups[0].team_learns
     return (
         f"Against {against}: wins {ratio(row.evolved)} of {row.evolved.games:,} held-out games"
-        f"{unlearned}; the file's controller wins {row.own.win_ratio:.2f}."
+        f"{unlearned}; {stated} wins {row.own.win_ratio:.2f}."
     )
 
 
@@ -153,11 +194,12 @@ def training(run: Figures) -> str:
     plan = run.model.plan
     assert plan is not None
     side, fitness = run.model.setup.sides[plan.side], f"Training fitness {run.fitness:.6g}"
+    nodes = f" Nodes: {run.nodes}." * bool(plan.members)
     if len(run.seeds) * len(plan.lineups) > 1 or {run.win_ratio, run.loss_ratio} - {0, 1}:
         shares = f"wins {run.win_ratio:.2f} of its training games and loses {run.loss_ratio:.2f}"
         shares += ", while it learns" * (run.rules is not None)
-        return f"{fitness}: {side} {shares}. Nodes: {run.nodes}."
+        return f"{fitness}: {side} {shares}.{nodes}"
     if run.win_ratio:
-        return f"{fitness}. It wins the game for {side}. Nodes: {run.nodes}."
+        return f"{fitness}. It wins the game for {side}.{nodes}"
     ending = f"{side} loses" if run.loss_ratio else "the game is a draw"
-    return f"{fitness}. It does not win: {ending}. Nodes: {run.nodes}."
+    return f"{fitness}. It does not win: {ending}.{nodes}"

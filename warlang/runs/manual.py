@@ -38,6 +38,10 @@ def search(
 ) -> "ManualSearch":
     """The scenario's `evolve` block, a step at a time."""
     changed = reloader(model)(Overrides(method=method, options=as_texts(options)))
+    if plan_of(changed).choosing or plan_of(changed).aim:
+        raise WarError(
+            "`ask` and `tell` trade only controllers, so `choose` and `aim` need `evolve`"
+        )
     if plan_of(changed).method == "racing" and method is None:
         # A race needs its own games, so it cannot take the caller's fitness.
         changed = reloader(model)(Overrides(method="elites", options=as_texts(options)))

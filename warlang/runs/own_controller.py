@@ -41,7 +41,7 @@ def deciding_score(task: Task, team: Node | None) -> Asking[tuple[float, float]]
 
 def fitter_own_team(task: Task, result: Node) -> Asking[Node | None]:
     """A league's result is meant for more than the fixed opponents, so it is never replaced."""
-    team = None if task.plan.against_self else as_candidate(task)
+    team = None if task.plan.against_self or not task.plan.members else as_candidate(task)
     if team is None:
         return None
     own, evolved = (

@@ -42,7 +42,7 @@ def with_any_opponents(load: Loader) -> Loader:
         if not (opponents := split_list(overrides.against or "")):
             return load(evolve(overrides, against=None))
         # The method may not suit the file's own opponents, so it comes in with the new ones.
-        model = load(Overrides(overrides.constants))
+        model = load(Overrides(overrides.constants, side=overrides.side))
         if all(is_reference(model, each) for each in opponents):
             return load(overrides)
         model, against = facing(model, opponents)
@@ -84,6 +84,8 @@ class Request:
             options=as_texts(stored["options"]),
             against=against,
             primitives=str(stored.get("primitives") or "") or None,
+            side=str(stored.get("side") or "") or None,
+            aim=str(stored.get("aim") or "") or None,
         )
         return cls(index(record["seed"]), Budget(**record["budget"]), overrides)
 
@@ -91,7 +93,7 @@ class Request:
     def setting(self) -> str:
         """What it changes in the file, in words."""
         given = self.overrides
-        lists = {"against": given.against, "from": given.primitives}
+        lists = {"against": given.against, "from": given.primitives, "aim": given.aim}
         changes = {**given.constants, **given.options, **lists}
         return ", ".join(f"{name} = {value}" for name, value in changes.items() if value)
 
@@ -104,6 +106,8 @@ class Request:
             options={**then.options, **now.options},
             against=now.against or then.against,
             primitives=now.primitives or then.primitives,
+            side=now.side or then.side,
+            aim=now.aim or then.aim,
         )
         budget = self.budget
         if not budget.is_stated:

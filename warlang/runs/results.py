@@ -18,6 +18,8 @@ from warlang.evolution.tally import Tally
 from warlang.evolution.trimming.tidying import flattened
 from warlang.games.values import csv_text
 from warlang.runs.assessment import Assessor, pooled
+from warlang.runs.choices import alternatives_of, rechosen
+from warlang.runs.difficulty import hesitation_of, weakened
 from warlang.runs.findings import Shortfall
 from warlang.runs.names import BEST, BRED, SCRIPT, WINNER
 from warlang.runs.own_controller import deciding_score, fitter_own_team
@@ -139,7 +141,13 @@ def assessed(run: Run, search: Search, tally: Tally, is_hurried: bool) -> Run:
     if not (is_hurried or run.ending is Ending.WIN or isinstance(best, Revision)):
         own = scorer.answer(fitter_own_team(task, best.team))
         best = scorer.answer(search.judge(own)) if own else best
-    winner = tally.winner if best.wins < 1 and not isinstance(best, Revision) else None
+    strongest, standing = scorer.answer(rechosen(search, best, run.simulated, is_hurried))
+    best, chance = scorer.answer(weakened(search, strongest, is_hurried))
+    # With these, a result may be meant to win less than it could.
+    only_wins = not (task.plan.aim or task.plan.choosing)
+    winner = (
+        tally.winner if best.wins < 1 and only_wins and not isinstance(best, Revision) else None
+    )
     assessor = Assessor(task, min(tests, HURRIED_GAMES) if is_hurried else tests)
     showings, weakest = tuple[Showing, ...](), None
     if task.model.others:
@@ -173,12 +181,16 @@ def assessed(run: Run, search: Search, tally: Tally, is_hurried: bool) -> Run:
         fittest_winner=winner and scorer.answer(search.conclude(winner, is_hurried))[0],
         test=tested[0] if met else None,
         is_own=own is not None,
-        shortfall=Shortfall(*scores[0], *scores[1]) if scores[0] < scores[1] else None,
+        shortfall=Shortfall(*scores[0], *scores[1])
+        if only_wins and scores[0] < scores[1]
+        else None,
+        alternatives=alternatives_of(assessor, standing) if standing and not chance else None,
+        hesitation=hesitation_of(assessor, strongest.team, chance),
         comparisons=comparisons,
         worths=assessor.worths(best.team, run.simulated) if tests and not is_hurried else (),
         weakest=weakest,
         scenarios=showings,
-        rules=rule_report(best, assessor) if isinstance(best, Revision) else None,
+        rules=rule_report(strongest, assessor) if isinstance(strongest, Revision) else None,
         history=history,
         league=Standings.of(search, bred),  # Its leaders join only as it concludes.
         archive=search.archive,  # A race fills its archive only as it concludes.
@@ -209,6 +221,8 @@ def controller_files(run: Run) -> dict[str, str]:
     if run.rules and run.rules.script:
         heading = "# The few rules that play best with no learning.\n\n"
         files[SCRIPT] = heading + scenario_text(without_team_learning(run.model), run.rules.script)
+    for each in run.alternatives.listed if run.alternatives else ():
+        files[each.file] = each.source(run.model)
     if run.fittest_winner:
         files[WINNER] = scenario_text(run.model, run.fittest_winner.team)
     return files | {each.file: each.source(run.model) for each in tactics_of(run).by_elite.values()}

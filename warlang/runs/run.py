@@ -102,6 +102,13 @@ class Run(Figures, ShownAsHtml):
         }
         if self.method != "eds":  # Its training figures are from episodes of learning.
             summary["training_games"] = len(self.seeds) * len(plan_of(self.model).lineups)
+        if self.chosen:
+            summary["chosen"] = self.chosen
+        if self.alternatives:
+            summary["alternatives"] = [each.row() for each in self.alternatives.listed]
+            summary["cheapest"] = self.alternatives.cheapest and self.alternatives.cheapest.row()
+        if aim := plan_of(self.model).aim:
+            summary |= {"aim": aim, "hesitation": self.hesitation.chance if self.hesitation else 0}
         if self.fittest_winner:
             summary["winner_fitness"] = self.fittest_winner.fitness
         if self.rules:

@@ -36,7 +36,7 @@ from warlang.views import RENDERERS
 
 FILES = (
     names.CHECKPOINT, names.RESOLVED, names.BEST, names.BRED, names.SCRIPT, names.WINNER,
-    names.HISTORY, names.TACTICS, names.REPORT,
+    names.HISTORY, names.TACTICS, names.CHOICES, names.REPORT,
 )  # fmt: skip
 
 

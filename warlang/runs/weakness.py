@@ -75,7 +75,7 @@ def conditions(
 ) -> Iterator[tuple[str, np.ndarray]]:
     """Each in words, with the seeds under which it holds."""
     choices = choices_of(setup.ranges, seeds, variation.draws)
-    for each in setup.ranges:
+    for each in (each for each in setup.ranges if not each.is_chosen):
         for choice, bound, holds in parts(choices[:, each.index], is_ordered(each)):
             yield f"{each.name} is {each.text(choice)}{bound}", holds
     owners = dict.fromkeys((squad.side, squad.type) for squad in setup.squads)

@@ -85,7 +85,7 @@ def games_of(load: Loader, question: Question, workers: int | None) -> Games:
     if both := sorted(question.vary.keys() & question.constants.keys()):
         raise WarError(f"`{both[0]}` cannot be both set and varied")
     ranges = {n: f"[{t}]" if len(split_list(t)) > 1 else t for n, t in question.vary.items()}
-    model = load(Overrides(question.constants, ranges=ranges))
+    model = load(Overrides(question.constants, ranges=ranges, settles=True))
     if not model.setup.ranges and len(question.control) < 2:
         hint = "hint: try `--vary NAME=1..9`, or in the file, `let NAME = 6 in 1..9`"
         raise WarError(f"{model.name} has no constant with a range to study\n{hint}")

@@ -15,9 +15,11 @@ Measure = tuple[Axis, syntax.Expr]
 HP_BINS, TIME_BINS, PROGRESS_BINS = 32, 60, 12
 
 
-def default_fitness(setup: Setup, side: int, only_wins: bool, is_zero_sum: bool) -> syntax.Expr:
+def default_fitness(
+    sides: Sequence[str], side: int, only_wins: bool, is_zero_sum: bool
+) -> syntax.Expr:
     """Hit points count for less than a half either way, so any win is above any other result."""
-    own, other = syntax.Name(setup.sides[side]), syntax.Name(setup.sides[1 - side])
+    own, other = syntax.Name(sides[side]), syntax.Name(sides[1 - side])
     if only_wins:
         return call("won", own)
     left, start = (syntax.Binary("+", call(f, own), call(f, other)) for f in ("hp", "start_hp"))

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from attrs import evolve, frozen
 
 from warlang.compiler.check import errors
+from warlang.compiler.check.control.aiming import aim_of, hesitation_of
 from warlang.compiler.check.control.assignments import (
     NOBODY,
     Charge,
@@ -14,6 +15,7 @@ from warlang.compiler.check.control.assignments import (
     type_name,
 )
 from warlang.compiler.check.control.catalogue import Catalogue
+from warlang.compiler.check.control.choosing import check_choosing
 from warlang.compiler.check.control.controllers import ROOT_KINDS, Controllers
 from warlang.compiler.check.control.defaults import default_fitness, default_measures
 from warlang.compiler.check.control.offers import with_bars
@@ -23,6 +25,7 @@ from warlang.compiler.check.scope import Scope, Viewer
 from warlang.compiler.check.terms import constants
 from warlang.compiler.check.terms.operators import expect
 from warlang.compiler.check.world.referee import score
+from warlang.compiler.choosing import AS_STATED
 from warlang.compiler.limits import MAX_DRIFT, MAX_GAMES, MAX_JITTER, MAX_START_NODES
 from warlang.compiler.methods import (
     EDS,
@@ -57,11 +60,12 @@ RULE_NODES = {"and": Kind.AND, "or": Kind.OR, "not": Kind.NEGATE}
 DEFAULT_RULE_NODES = ("and", "not")
 ITEMS = [
     "fitness", "games", "test", "jitter", "drift", "from", "nodes", "start", "against", "measure",
-    "method",
+    "method", "choose", "keep", "aim",
 ]  # fmt: skip
 GROUPINGS = ("type", "role")
 SELF = syntax.Name("self")
 DEFAULT_TEST_GAMES = 500  # where the seed matters
+AIMED_TEST_GAMES = 2_000  # so that their interval is well within the 0.05 by which `aim` may miss
 
 References = Sequence[syntax.Name | syntax.Call]
 
@@ -84,7 +88,8 @@ def check_plan(
 ) -> Planned:
     """Without a `setup`, only the block itself is checked. `from all` leaves out the `internal`."""
     block = new_block(scope, block, overrides)
-    stated = scope.properties(syntax.of_type(block.items, syntax.Property), "setting", ITEMS)
+    properties = (n for n in syntax.of_type(block.items, syntax.Property) if n.name.text != "keep")
+    stated = scope.properties(properties, "setting", ITEMS)
     side = scope.find(block.side, NameKind.SIDE)
     against, unseen = listed(scope, block, "against"), listed(scope, block, "test against")
     against_self = SELF in against and SELF.text not in scope.names.symbols
@@ -93,19 +98,25 @@ def check_plan(
     for each in (each for each in unseen if each in against):
         scope.error(each, errors.SeenOpponent(print_expression(each)))
     jitter, drift = jitter_of(scope, stated.get("jitter")), drift_of(scope, stated.get("drift"))
-    variation = Variation(jitter, usual_drift(drift, jitter), draws=bool(scope.ranges))
+    draws = not all(each.is_chosen for each in scope.ranges)
+    variation = Variation(jitter, usual_drift(drift, jitter), draws=draws)
     learners = {s.side for s, c in zip(control.squads, control.charges, strict=True) if c.learns}
     has_chance = against_self or (seed_matters(setup, (), variation) if setup else jitter > 0)
     default = default_method(
         evolves(block),
         games_differ=has_chance or bool(learners),
-        learns=side is not None and side.index in learners and not against_self,
+        learns=side is not None and side.index in learners and not (against_self or scope.chosen),
     )
     block = with_method(scope, block, overrides, default.name)
     method, options = method_of(scope, block, default, overrides.options)
-    if against_self and method is not RACING:
+    if against_self and method is not RACING and block.kind:
         scope.error(written_self, errors.NoLeague(method.name))
-    primitives = primitives_of(scope, block, controllers.catalogue, internal)
+    refuse_misfits(scope, block, method, against_self)
+    primitives = primitives_of(scope, block, controllers.catalogue, internal) if block.kind else ()
+    choosing, aim = (
+        check_choosing(scope, block, setup, side.index if side else 0),
+        aim_of(scope, stated),
+    )
     nodes, measures = nodes_of(scope, block, method), measures_of(scope, block)
     starts = [start_of(scope, controllers, block, each) for each in listed(scope, block, "start")]
     opponents, testers = (
@@ -118,7 +129,7 @@ def check_plan(
     )
     fitness = stated.get("fitness")
     if side and setup:
-        fitness = fitness or default_fitness(setup, side.index, method is EDS, against_self)
+        fitness = fitness or default_fitness(setup.sides, side.index, method is EDS, against_self)
         if method.needs_measures and not syntax.of_type(block.items, syntax.Measure):
             defaults = default_measures(setup, side.index, scope.names.all(syntax.Win))
             measures = {axis: measured(scope, value) for axis, value in defaults}
@@ -128,7 +139,7 @@ def check_plan(
     if side is None or setup is None:
         return Planned(None, scores, block)
 
-    members = members_of(scope, block, control, side.index)
+    members = members_of(scope, block, control, side.index) if block.kind else ()
     rivals = rivals_of(scope, block, control, 1 - side.index) if against_self else ()
     members, rivals = (
         with_bars(each, setup, controllers.catalogue, primitives) for each in (members, rivals)
@@ -138,7 +149,11 @@ def check_plan(
     is_random = against_self or seed_matters(setup, lineups.values(), variation)
     if games and games > 1 and not is_random:
         scope.error(stated["games"], errors.Ignored("games", "where every game is the same"))
-    root = ROOT_KINDS[block.kind]
+    root, start = ROOT_KINDS[block.kind or "tree"], choosing.start if choosing else AS_STATED
+    hesitation = (
+        hesitation_of(scope, controllers.catalogue, stated["aim"]) if aim and members else None
+    )
+    usual_tests = AIMED_TEST_GAMES if aim else DEFAULT_TEST_GAMES
     plan = Plan(
         kind=root,
         side=side.index,
@@ -146,7 +161,7 @@ def check_plan(
         primitives=primitives,
         nodes=nodes,
         starts=tuple(
-            Node(Kind.TEAM, 0.0, (evolve(each, production=root),) * len(members))
+            Node(Kind.TEAM, start, (evolve(each, production=root),) * len(members))
             for each in starts
             if each
         ),
@@ -160,16 +175,31 @@ def check_plan(
         variation=variation,
         stated_drift=drift,
         games=(games or method.games) if is_random else 1,
-        test_games=DEFAULT_TEST_GAMES * is_random if tests is None else tests,
+        test_games=usual_tests * bool(is_random or hesitation) if tests is None else tests,
         reads_size="size" in reads(list(scores.values())),
         method=method.name,
         options=options,
+        choosing=choosing,
+        aim=aim,
+        hesitation=hesitation,
     )
     return Planned(plan, scores, block)
 
 
 def evolves(block: syntax.Evolve) -> str:
-    return "rules" if block.kind == "rules" else "tree"
+    return {"rules": "rules", None: "choices"}.get(block.kind, "tree")
+
+
+def refuse_misfits(scope: Scope, block: syntax.Evolve, method: Method, against_self: bool) -> None:
+    rival = "`against self`" if against_self else "`method eds`" if method is EDS else None
+    for each in block.items:
+        word = "from" if isinstance(each, syntax.From) else syntax.word_of(each)
+        if word in ("from", "nodes", "start") and not block.kind:
+            scope.error(each, errors.OnlyChooses(word))
+        elif word == "choose" and rival:
+            scope.error(each, errors.CannotCombine(word, rival))
+    if not block.kind and (name := block.group or block.per):
+        scope.error(name, errors.OnlyChooses(name.text if block.group else "per"))
 
 
 def listed(scope: Scope, block: syntax.Evolve, keyword: str) -> References:

@@ -68,7 +68,7 @@ def new_lets(
         name: {"value": node, "range": None} for name, node in values.items()
     }
     for each in (each for each in scope.ranges if each.name in ranges):
-        changes[each.name] = {"range": ranges[each.name]}
+        changes[each.name] = changes.get(each.name, {}) | {"range": ranges[each.name]}
         if each.stated >= each.count:
             changes[each.name]["value"] = value(scope, "--vary", each.text(0))
     return changes
@@ -94,6 +94,9 @@ def new_block(scope: Scope, block: syntax.Evolve, overrides: Overrides) -> synta
             lambda item: isinstance(item, syntax.From),
             [sources(scope, overrides.primitives)],
         )
+    if overrides.aim and (aim := value(scope, "--aim", overrides.aim)):
+        line = syntax.Property(word("--aim", "aim"), aim)
+        block = replacing(block, lambda item: syntax.word_of(item) == "aim", [line])
     return block
 
 

@@ -23,6 +23,7 @@ def standalone(
     )
     searches = syntax.of_type(linked.library, syntax.Evolve)
     nodes = linked.declarations if is_library_changed else [*linked.own, *searches]
+    nodes = [*nodes, block] if block and not syntax.of_type(nodes, syntax.Evolve) else nodes
     declarations: list[syntax.Declaration] = []
     for node in nodes:
         match node:

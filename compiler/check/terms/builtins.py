@@ -213,7 +213,7 @@ def chance(scope: Scope, node: syntax.Call) -> Term:
     given = node.arguments[0]
     if scope.is_referee:
         return scope.invalid(node.function, errors.RefereeDraws())
-    if not (scope.own_rules(node, "`chance`") and scope.needs_game(node.function, "`chance`")):
+    if not scope.needs_game(node.function, "`chance`"):
         return INVALID
     probability = typed(scope, given, PLAIN, "`chance`")
     objection = errors.NotAProbability().unless(lambda value: 0 <= value <= 1)
@@ -268,7 +268,7 @@ BUILTINS = {
     "mean": Builtin(watch, "mean(value)", ONE, "its mean over the time that the game lasted"),
     "peak": Builtin(watch, "peak(value)", ONE, "the greatest that it was in the game"),
     "chance": Builtin(
-        chance, "chance(probability)", ONE, "on the grid: true so often, and drawn anew each time"
+        chance, "chance(probability)", ONE, "true so often, and drawn anew each time"
     ),
     "random": core(only_in_place, "random(low..high)", ONE, "in a `place` line: drawn each game"),
     "polar": core(

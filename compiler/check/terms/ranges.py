@@ -52,6 +52,7 @@ def ranged(
         assert isinstance(model.type, Sort)
         shown = [every(scope, model.type).names[int(each)] for each in values]
     range = Range(index, node.name.text, tuple(shown), len(drawn), values.index(model.value), unit)
+    range = evolve(range, is_chosen=range.name in scope.chosen)
     return Ranged(model.type, range, 2 * index, values, model.unit)
 
 
@@ -120,6 +121,7 @@ def ranged_point(
         len(drawn),
         points.index(stated),
         base_unit(scope.world.length),
+        node.name.text in scope.chosen,
     )
     pair = [
         Ranged(scope.world.length, range, 2 * index + axis, values)

@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from fractions import Fraction
-from typing import Any
 
 from warlang.compiler.check import errors
 from warlang.compiler.check.scope import Scope
-from warlang.compiler.limits import MAX_PRODUCT
-from warlang.compiler.terms import FOLDS, MAX_DENOMINATOR, Constant, Operation, Ranged, Term, within
+from warlang.compiler.terms import WORKINGS, Constant, Exact, Operation, Ranged, Term, exact, within
 from warlang.grammar import syntax
 from warlang.runtime.worlds.ranges import (
     MAX_COMBINATIONS,
@@ -16,19 +13,13 @@ from warlang.runtime.worlds.ranges import (
     Range,
     TooManyCombinationsError,
     combinations,
+    outcomes,
     ranges_of,
     value_at,
 )
 
 MAX_OPERATIONS = 4 * MAX_COMBINATIONS  # for one term: about a second
-Exact = Fraction | int
 Objection = Callable[[Exact], errors.Error | None]
-
-WORKINGS: dict[str, Callable[..., Any]] = FOLDS | {
-    "/": lambda a, b: Fraction(a) / b if b else 0,  # the divisor has its own check
-    "if": lambda test, first, second: first if test else second,
-    "same": lambda value: value,
-}
 
 
 def ranges_in(term: Term) -> list[Range] | None:
@@ -40,14 +31,6 @@ def ranges_in(term: Term) -> list[Range] | None:
         elif not isinstance(part, Constant) and getattr(part, "operator", None) not in WORKINGS:
             return None
     return sorted(found, key=lambda each: each.index)
-
-
-def exact(number: Any) -> Exact:
-    """Whole numbers are far quicker than fractions, and neither may grow without end."""
-    if type(number) is not int:
-        number = Fraction(number).limit_denominator(MAX_DENOMINATOR)
-        number = number.numerator if number.denominator == 1 else number
-    return max(-MAX_PRODUCT, min(number, MAX_PRODUCT))
 
 
 def table_of(term: Term, ranges: Sequence[Range]) -> list[Exact]:
@@ -105,8 +88,16 @@ def vetted(scope: Scope, at: syntax.Syntax, term: Term, objection: Objection) ->
 def is_never(scope: Scope, at: syntax.Syntax, flag: float, error: errors.Error) -> bool:
     """Whether a number of the setup is 0 in every game. If not, `error` is reported."""
     ranges = ranges_of([flag])
-    for choices in combinations(ranges):
+    for choices in () if is_left_out(scope, [flag]) else combinations(ranges):
         if value_at(flag, choices):
             scope.error(at, in_case(error, ranges, choices))
             return False
     return True
+
+
+def is_left_out(scope: Scope, flags: Sequence[float]) -> bool:
+    """Whether only a search could make all these numbers other than 0. If so, it never will."""
+    is_avoidable = all(each.is_chosen for each in ranges_of(flags)) and not all(flags)
+    if is_avoidable and all(any(outcomes(each)) for each in flags):
+        scope.bans.append(tuple(flags))
+    return is_avoidable

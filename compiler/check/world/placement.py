@@ -1,6 +1,7 @@
 """Lists the units of the `place` lines in their order, and checks the stocks."""
 
 from collections.abc import Mapping, Sequence
+from operator import not_
 
 from attrs import define, field, frozen
 
@@ -8,7 +9,7 @@ from warlang.compiler.check import errors
 from warlang.compiler.check.names import NameKind
 from warlang.compiler.check.scope import Scope
 from warlang.compiler.check.terms import constants
-from warlang.compiler.check.terms.varying import is_never
+from warlang.compiler.check.terms.varying import is_left_out, is_never
 from warlang.compiler.check.world.board import Board
 from warlang.compiler.check.world.place_lines import Line, check_line
 from warlang.compiler.check.world.unit_types import Types
@@ -124,18 +125,23 @@ class Muster:
             if not isinstance(spot, Spot):
                 continue
             start = combined(starting_cell, spot.x.low, spot.y.low, wave.arrival, wave.most)
+            rivals: dict[int, tuple[syntax.Place, float]] = {}
             for cell in dict.fromkeys(each for each in outcomes(start) if each != NO_CELL):
-                for other, rival in self.taken.setdefault(cell, []):
-                    if other is not node and not self.are_apart(node, start, other, rival, cell):
-                        return False
-                self.taken[cell].append((node, start))
+                rivals |= {id(each): each for each in self.taken.setdefault(cell, [])}
+            if not all(
+                n is node or self.are_apart(node, start, n, at) for n, at in rivals.values()
+            ):
+                return False
+            taker = node, start
+            for cell in set(outcomes(start)) - {NO_CELL}:
+                self.taken[cell].append(taker)
         return True
 
     def are_apart(
-        self, node: syntax.Place, start: float, other: syntax.Place, rival: float, cell: float
+        self, node: syntax.Place, start: float, other: syntax.Place, rival: float
     ) -> bool:
-        meet = combined(lambda first, second: first == second == cell, start, rival)
-        y, x = divmod(int(cell), CELL_STRIDE)
+        meet = combined(lambda first, second: (first == second) * (first - NO_CELL), start, rival)
+        y, x = divmod(int(next(filter(None, outcomes(meet)), 0)) + NO_CELL, CELL_STRIDE)
         return is_never(self.scope, node.where, meet, errors.Occupied((x, y), other.span))
 
 
@@ -145,6 +151,8 @@ def starting_cell(x: float, y: float, arrival: float, count: float) -> int:
 
 def has_units(scope: Scope, side: syntax.Side, counts: Sequence[float]) -> bool:
     if any(min(outcomes(count)) for count in counts):
+        return True
+    if is_left_out(scope, [combined(not_, count) for count in counts]):
         return True
     with scope.combining(side.name):
         is_empty = combined(lambda *each: not any(each), *counts)

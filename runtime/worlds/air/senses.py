@@ -1,14 +1,15 @@
-"""What the vocabulary's code calls. Nothing here changes the game."""
+"""What the vocabulary's code calls. Nothing here changes the game, but for a draw."""
 
 import numpy as np
 
+from warlang.runtime.chance import uniform
 from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import record_in
 from warlang.runtime.worlds.air.events import Radar
 from warlang.runtime.worlds.air.geometry import angle_from_nose, heading_of, length
 from warlang.runtime.worlds.air.state import NEVER, NO_THREAT, STATE
 
-__all__ = ["STATE", "aircraft", "length"]
+__all__ = ["STATE", "aircraft", "length", "uniform"]
 
 
 @inlined

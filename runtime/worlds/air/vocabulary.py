@@ -204,6 +204,7 @@ VOCABULARY = Vocabulary(
     has_messages=True,
     has_chance=True,
     actions_per_rule=4,
+    pause="straight()",
     most_units=MAX_AIRCRAFT,
     stats=STATS,
     place_options=(

@@ -524,7 +524,6 @@ OWN_RULES = OwnRules(
     variable_code="senses.variable(state, {unit}, {index})",
     set_variable_code="senses.set_variable(state, {unit}, {index}, {value} + 0.0, {is_assigned})",
     set_hp_code="senses.set_hp(state, {unit}, float({value}))",
-    chance_code="(senses.uniform(state) < {probability})",
     chosen_code='senses.chosen(state)[{depth} * state["unit_room"] + {index}]',
     can=Function(
         "can", {"what": PLAIN}, Sort.BOOL, "senses.can_use(state, me, {what})", "", Change.NOTHING
@@ -557,6 +556,7 @@ VOCABULARY = Vocabulary(
     has_messages=False,
     has_chance=False,
     actions_per_rule=1,
+    pause="wait(1 tick)",
     most_units=MAX_UNITS,
     stats=STATS,
     place_options=PLACE_OPTIONS,

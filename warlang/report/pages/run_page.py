@@ -7,16 +7,15 @@ from attrs import evolve
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.wording import plural
 from warlang.report.pages.listing import excerpt, highlighted
+from warlang.report.pages.run_choices import choice_plots, choice_tables
 from warlang.report.pages.run_replays import replays_of
 from warlang.report.pages.run_tables import run_tables
 from warlang.report.pages.template import Fact, Link, Page, Plot, Spot
 from warlang.report.plots import run_plots as plots
-from warlang.report.plots.charts import MOST_POINTS, embedded
+from warlang.report.plots.charts import MOST_POINTS, embedded, with_buttons
 from warlang.report.replay import names
 from warlang.runs.run import Run
 from warlang.runs.tactics import HeatMap, Tactics, tactics_of
-
-POINT_SIZE = 0.05  # of a front's button, as a share of the plot's width
 
 
 def run_page(run: Run) -> Page:
@@ -28,8 +27,8 @@ def run_page(run: Run) -> Page:
         + f" and {run.setting}" * bool(run.setting),
         run_facts(run),
         offered.replays,
-        run_tables(run, offered.held_out),
-        run_plots(run, tactics, offered.tactics),
+        [*choice_tables(run, offered.choices), *run_tables(run, offered.held_out)],
+        [*choice_plots(run, offered.choices), *run_plots(run, tactics, offered.tactics)],
         source=highlighted(excerpt(run.source)),
         caution=run.caution,
     )
@@ -44,12 +43,15 @@ def run_facts(run: Run) -> list[Fact]:
     if script := run.rules and run.rules.script_test:
         facts.append(Fact("Fixed script", f"{script.win_ratio:.2f}", "held-out, with no learning"))
     untested = "" if facts else "no game is held out"
+    if aim := plan_of(run.model).aim:
+        remark = f"hesitates {100 * run.hesitation.chance:g}%" if run.hesitation else ""
+        facts.append(Fact("Aim", f"{aim:g}", remark))
     first_win = f"first win at {run.first_win:,}" if run.first_win else ""
     return [
         *facts,
         Fact("Training win ratio", f"{run.win_ratio:.2f}", untested),
         Fact("Training fitness", names.number(run.fitness)),
-        Fact("Nodes", f"{run.nodes:,}"),
+        *[Fact("Nodes", f"{run.nodes:,}")] * bool(run.team.children),
         Fact("Evaluations", f"{run.evaluations:,}", first_win),
         Fact("Time", f"{run.seconds:,.1f} s", plural(run.simulated, "game")),
     ]
@@ -97,10 +99,8 @@ def front_plot(run: Run, tactics: Tactics, links: Mapping[int, Link]) -> Plot:
         "Of the elites that win at least half as often as the best, no other beats these on both "
         "measures. Pick one to replay it."
     )
-    plot, spots = embedded("front", caption, figure), []
-    to_shares = figure.axes[0].transData + figure.transFigure.inverted()
-    height = POINT_SIZE * figure.get_figwidth() / figure.get_figheight()
-    for elite in tactics.front:
-        x, y = to_shares.transform([tactics.by_elite[elite].measures[n] for n in tactics.trade_off])
-        spots.append(Spot(links[elite], x - POINT_SIZE / 2, 1 - y - height / 2, POINT_SIZE, height))
-    return evolve(plot, spots=spots)
+    points = {
+        links[elite]: [tactics.by_elite[elite].measures[name] for name in tactics.trade_off]
+        for elite in tactics.front
+    }
+    return with_buttons("front", caption, figure, points)

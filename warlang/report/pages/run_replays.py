@@ -1,6 +1,6 @@
 """Which games a run's page offers, and the files that they are played from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from pathlib import PurePosixPath
 
@@ -46,6 +46,7 @@ class RunReplays:
     replays: Replays
     held_out: Mapping[str, list[Link]]  # by opponent, the first game of each kind
     tactics: Mapping[int, Link]  # by elite
+    choices: Sequence[Link]  # for each alternative
 
 
 def replays_of(run: Run, tactics: Tactics) -> RunReplays:
@@ -81,10 +82,16 @@ def replays_of(run: Run, tactics: Tactics) -> RunReplays:
         tactic_links[elite] = Link(len(games), title)
         offers.append(Offer(group, title, tactic.file, tactic.team, training))
         games.append(replay_of(run, scenario, offers[-1], len(tactics.by_elite)))
+    alternatives, choice_links = run.alternatives.listed if run.alternatives else (), []
+    for each in alternatives:
+        title = f"{PurePosixPath(each.file).stem}: {each.text}"
+        choice_links.append(Link(len(games), title))
+        offers.append(Offer("Other values", title, each.file, each.team, training))
+        games.append(replay_of(run, scenario, offers[-1], len(alternatives)))
     setup, texts = run.model.setup, controller_files(run)
     files = {each.file: texts[each.file] for each in offers}
     replays = Replays(setup, packed(scene_data(setup)), games, packed(files))
-    return RunReplays(replays, held_out, tactic_links)
+    return RunReplays(replays, held_out, tactic_links, choice_links)
 
 
 def sample_games(run: Run, scenario: Scenario, row: Comparison) -> list[tuple[str, int, Result]]:
@@ -93,8 +100,10 @@ def sample_games(run: Run, scenario: Scenario, row: Comparison) -> list[tuple[st
     Each comes with its verdict, and its number from 1.
     """
     count = 1 if row.evolved.is_exact else min(row.evolved.games, MOST_GAMES_SEARCHED)
+    scenario = scenario.choosing_as(run.team)
+    team = controllers_of(scenario.model, run.team) or None
     results = scenario.play_games(
-        count, controller=run.controllers, against=row.opponent, seed=run.seed, workers=1
+        count, controller=team, against=row.opponent, seed=run.seed, workers=1
     )
     verdicts = {scenario.sides[results.side]: "won", None: "drawn"}
     kinds: dict[str, list[tuple[str, int, Result]]] = {}

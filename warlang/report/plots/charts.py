@@ -2,21 +2,24 @@
 
 import io
 import warnings
+from collections.abc import Mapping, Sequence
 from textwrap import fill
 from typing import Any
 
 import matplotlib.style
 import numpy as np
+from attrs import evolve
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from warlang.grammar.characters import visible
-from warlang.report.pages.template import Plot
+from warlang.report.pages.template import Link, Plot, Spot
 
 WIDTH, HEIGHT, ROW_HEIGHT = 5.0, 3.7, 0.19  # inches
 MOST_POINTS = 400  # of a curve
 MOST_ROWS = 40
+POINT_SIZE = 0.05  # of a point's button, as a share of the plot's width
 HUGE = 1e12  # A ratio over 0 is far above this, and would flatten the rest of an even scale.
 NOTEBOOK_DPI = 144
 # `page.css` swaps these for the dark theme's.
@@ -68,6 +71,20 @@ def rendered(figure: Figure, **options: Any) -> bytes:
 def embedded(name: str, caption: str, figure: Figure) -> Plot:
     svg = rendered(figure, format="svg", metadata=NO_METADATA).decode()
     return Plot(name, caption, svg[svg.index("<svg") :])
+
+
+def with_buttons(
+    name: str, caption: str, figure: Figure, points: Mapping[Link, Sequence[float]]
+) -> Plot:
+    """Embedded, with a button over each of these points of its data."""
+    plot, spots = embedded(name, caption, figure), []
+    # Only now that it is drawn is its layout known.
+    to_shares = figure.axes[0].transData + figure.transFigure.inverted()
+    height = POINT_SIZE * figure.get_figwidth() / figure.get_figheight()
+    for link, point in points.items():
+        x, y = to_shares.transform(point)
+        spots.append(Spot(link, x - POINT_SIZE / 2, 1 - y - height / 2, POINT_SIZE, height))
+    return evolve(plot, spots=spots)
 
 
 def label(text: str, width: int = 40) -> str:

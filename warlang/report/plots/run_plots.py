@@ -15,6 +15,7 @@ from warlang.report.pages.template import Plot
 from warlang.report.plots import charts
 from warlang.report.plots.charts import BLUE, GREY, INK, MOST_POINTS, MOST_ROWS, WASH, label, styled
 from warlang.runs.assessment import HeldOut
+from warlang.runs.choices import Alternatives
 from warlang.runs.run import Run
 from warlang.runs.tactics import HeatMap, Tactics, short, tactics_of
 from warlang.runtime.program.controller import Kind
@@ -163,6 +164,22 @@ def front_figure(run: Run, first: str, second: str, **options: Any) -> Figure:
     axes.grid()
     charts.suit_scales(axes)
     charts.add_key(figure)
+    return figure
+
+
+@styled
+def cost_figure(found: Alternatives) -> Figure:
+    """The held-out win ratio that each cost buys, with its interval."""
+    figure, axes = charts.chart("Cost against wins", found.cost_name or "", "held-out win ratio")
+    costs = np.array([each.cost for each in found.listed])
+    wins, low, high = np.array([(n.result.win_ratio, *n.result.interval) for n in found.listed]).T
+    axes.vlines(costs, low, high, color=GREY, lw=1.1, label="95% interval")
+    axes.plot(costs, wins, "o-", color=BLUE, ms=5, lw=1.1, label="the best for its cost")
+    at = [each.is_result for each in found.listed]
+    axes.plot(costs[at], wins[at], "o", color=INK, mfc="none", ms=11, label="the result")
+    axes.set_ylim(-0.04, 1.04)
+    axes.grid()
+    charts.add_key(figure, 3)
     return figure
 
 
