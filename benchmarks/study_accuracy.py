@@ -73,7 +73,7 @@ def main() -> None:
     print("| chance | mean error of a share | worst | shares held | even values held | idle is 0 |")
     print("| --- " * 6 + "|")
     for name, chance in CHANCES.items():
-        runs = [studied(chance, arguments.games, seed) for seed in range(arguments.runs)]
+        runs = [studied(chance, arguments.games, seed) for seed in range(1, arguments.runs + 1)]
         pairs = [each for run in runs for each in shares(chance, run) if each[1] > 1e-9]
         errors = [abs(each.value - truth) for each, truth in pairs]
         idle = sum(not e.total.value for run in runs for e in run.factors if e.name == "E")

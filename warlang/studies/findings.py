@@ -239,7 +239,7 @@ def findings_of(
                 worst_tenth(sample, its),
                 [its.factors[n] for n in order],
                 its.pair,
-                float(its.unexplained),
+                its.unexplained,
                 [even for n in order if its.factors[n].total.value for even in evens(sample, n)],
                 failure_of(number, sample, its, checker),
                 lead_of(number, names, samples, shares, checker),

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from attrs import frozen
+from scipy.stats import chi2
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
@@ -21,7 +22,11 @@ from warlang.studies.samples import Estimate, Sample, bin_means, error_of, is_cl
 FEWEST_POINTS = 30
 MOST_FITTED = 30_000  # points, for one guess
 POINTS_PER_BIN = 40
-MOST_PAIRED = 5  # factors, among which pairs are looked for
+MOST_MOVED = 30_000  # copies of points, with one factor drawn again
+BY_LUCK = 0.0005  # the chance that a test finds an effect where there is none
+TOTAL_ERRORS = 2.5  # Where a factor does nothing, a total's error is overstated by root 2.
+USUAL_INTERACTION = 0.2  # beside what factors do alone
+MOST_PAIRED = 6  # factors, among which pairs are looked for
 NOTHING, UNKNOWN = Estimate(0.0, 0.0, 0.0), Estimate(0.0, 0.0, 1.0)
 
 
@@ -91,32 +96,38 @@ def fitted_terms(sample: Sample) -> tuple[np.ndarray, np.ndarray, list[np.ndarra
     models = [fitted(sample, part) for part, *_ in thirds(count)]
 
     def guesses(points: np.ndarray) -> np.ndarray:
+        """Each is a mean over a point's copies, which are by [point, copy, factor]."""
         found = np.empty((2, count))
         for part, *others in thirds(count):
-            rows = features(sample, points[part])
-            found[:, part] = [models[each].predict_proba(rows)[:, 1] for each in others]
+            rows = features(sample, points[part].reshape(-1, points.shape[2]))
+            for n, each in enumerate(others):
+                chance = models[each].predict_proba(rows)[:, 1]
+                found[n, part] = chance.reshape(-1, points.shape[1]).mean(axis=1)
         return found
 
-    f, g = both = guesses(sample.points)
-    mean, totals = chances.mean(), []
+    f, g = both = guesses(sample.points[:, None])
+    mean, totals, copies = chances.mean(), [], min(max(MOST_MOVED // count, 1), 4)
     for index, factor in enumerate(sample.factors):
-        moved = sample.points.copy()
-        moved[:, index] = rng.integers(factor.count, size=count)
+        moved = sample.points[:, None].repeat(copies, axis=1)
+        moved[..., index] = rng.integers(factor.count, size=(count, copies))
         df, dg = both - guesses(moved)
-        totals.append((df * dg / 2 + (chances - f) * dg + (chances - g) * df).astype(np.float32))
+        terms = df * dg / (1 + 1 / copies) + (chances - f) * dg + (chances - g) * df
+        totals.append(terms.astype(np.float32))
     return both, (chances - mean) * (f + g - 2 * mean) - (f - mean) * (g - mean), totals
 
 
-def trusted(terms: np.ndarray) -> float:
-    """Their mean, shrunk towards 0 as far as it is in doubt."""
-    mean = float(terms.mean())
-    return max(mean - error_of(terms) ** 2 / mean, 0) if mean > 0 else 0.0
+def trusted(terms: np.ndarray, usual: float) -> float:
+    """Their mean, shrunk towards 0 if its error is large beside both it and its `usual` size."""
+    mean, error = float(terms.mean()), error_of(terms)
+    if mean <= 0 or not error:
+        return max(mean, 0)
+    return mean * max(usual**2 / (usual**2 + error**2), 1 - (TOTAL_ERRORS * error / mean) ** 2)
 
 
 def share_of(value: float, terms: np.ndarray, whole: np.ndarray, slack: float = 0) -> Estimate:
     """`value`, with the interval of the ratio of two means. `slack` raises its upper end."""
-    if not is_clear(whole):
-        return Estimate(min(value, 1.0), 0.0, 1.0)
+    if not is_clear(whole, Z_95):
+        return Estimate(min(float(value), 1.0), 0.0, 1.0)
     ratio = terms.mean() / whole.mean()
     margin = Z_95 * error_of(terms - ratio * whole) / whole.mean()
     ends = value, min(ratio - margin, value), max(max(ratio, 0) + margin + slack, value)
@@ -130,46 +141,71 @@ def shares_of(sample: Sample) -> Shares:
         return Shares([Share(name, UNKNOWN, UNKNOWN) for name in names], flat)
     if sample.won.min() == sample.won.max():
         return Shares([Share(name, NOTHING, NOTHING) for name in names], flat)
-    most = min(max(count // POINTS_PER_BIN, 16), 1024)
-    firsts = [binned_terms(sample.bins(n, most), chances) for n in range(len(names))]
     with threadpool_limits(1, "openmp"):
         (f, g), explained, totals = fitted_terms(sample)
     # What both games at a point have in common, and the guesses miss, is no noise.
     missed = (sample.won[:, 0].mean(axis=1) - f) * (sample.won[:, -1].mean(axis=1) - g)
     whole = explained + missed * is_clear(missed)
-
-    # What factors do alone is known far better than what they do together, so it is the base.
-    counts = [is_clear(a) or is_clear(b) for a, b in zip(firsts, totals, strict=True)]
-    alone = [max(float(each.mean()), 0) * does for each, does in zip(firsts, counts, strict=True)]
-    if not any(counts):
-        return Shares(
-            [Share(name, UNKNOWN, UNKNOWN) for name in names], flat, None, is_clear(missed)
-        )
-    additive = sum(each for each, does in zip(firsts, counts, strict=True) if does)
-    overall = [
-        own + trusted(total - first) * does
-        for own, first, total, does in zip(alone, firsts, totals, counts, strict=True)
+    numbers, most = range(len(names)), min(max(count // POINTS_PER_BIN, 16), 1024)
+    firsts = [binned_terms(sample.bins(n, most), chances) for n in numbers]
+    pairs = dict(interactions(sample, sorted(numbers, key=lambda n: -totals[n].mean())))
+    active = [
+        n
+        for n in numbers
+        if any(differ(sample.bins(n, each), chances) for each in (3, 8, most))
+        or any(n in pair for pair in pairs)
+        or is_clear(totals[n], TOTAL_ERRORS)
     ]
-    known = max(sum(alone) + trusted(explained - additive), *overall)
-    variance = max(sum(alone) + trusted(whole - additive), known)
-    unexplained, found = 1 - known / variance, []
-    for name, own, its, first, total in zip(names, alone, overall, firsts, totals, strict=True):
-        first_order = share_of(own / variance, first, whole)
-        found.append(Share(name, first_order, share_of(its / known, total, whole, unexplained)))
-    strongest = [n for n in np.argsort(overall)[::-1][:MOST_PAIRED].tolist() if counts[n]]
-    pair = strongest_pair(sample, strongest, whole, variance)
-    return Shares(found, (f + g) / 2, pair, unexplained)
+
+    # What factors do alone and in pairs is known far better than the rest, so it is the base.
+    alone, overall = np.zeros((2, len(names)))
+    alone[active] = [max(firsts[n].mean(), 0) for n in active]
+    usual = USUAL_INTERACTION * alone.sum()
+    for n in active:
+        paired = sum(terms.mean() for pair, terms in pairs.items() if n in pair)
+        overall[n] = alone[n] + max(trusted(totals[n] - firsts[n], usual), paired)
+    if not overall.any():
+        unknown = [Share(name, UNKNOWN, UNKNOWN) for name in names]
+        return Shares(unknown, flat, None, float(is_clear(missed)))
+    additive, paired = sum(firsts[n] for n in active), sum(each.mean() for each in pairs.values())
+    known = max(alone.sum() + max(trusted(explained - additive, usual), paired), overall.max())
+    variance = max(alone.sum() + trusted(whole - additive, usual), known)
+    unexplained = float(1 - known / variance)
+    found = [
+        Share(
+            name,
+            share_of(alone[n] / variance, firsts[n], whole),
+            share_of(overall[n] / known, totals[n], whole, unexplained),
+        )
+        for n, name in enumerate(names)
+    ]
+    together = [
+        Pair((names[one], names[other]), share_of(terms.mean() / variance, terms, whole))
+        for (one, other), terms in pairs.items()
+    ]
+    strongest = max(together, key=lambda pair: pair.share.value, default=None)
+    return Shares(found, (f + g) / 2, strongest, unexplained)
 
 
-def strongest_pair(
-    sample: Sample, among: Sequence[int], whole: np.ndarray, variance: float
-) -> Pair | None:
-    most, found = min(max(int((len(whole) / POINTS_PER_BIN) ** 0.5), 4), 32), []
-    for one, other in combinations(sorted(among), 2):
-        across, up, rest = sample.bins(one, most), sample.bins(other, most), sample.chances
-        for bins in (across, up):
-            rest = rest - bin_means(bins, rest, most)[bins]
-        if is_clear(terms := binned_terms(across * most + up, rest)):
-            names = sample.factors[one].name, sample.factors[other].name
-            found.append(Pair(names, share_of(terms.mean() / variance, terms, whole)))
-    return max(found, key=lambda pair: pair.share.value, default=None)
+def differ(bins: np.ndarray, values: np.ndarray) -> bool:
+    """Whether the bins' means do, by the chi-squared test."""
+    counts, centred = np.bincount(bins), values - values.mean()
+    between = (counts * bin_means(bins, centred, len(counts)) ** 2).sum()
+    bound = chi2.isf(BY_LUCK, max(np.count_nonzero(counts) - 1, 1))
+    return bool(between > bound * centred.var() + 1e-9)
+
+
+def interactions(
+    sample: Sample, ranked: Sequence[int]
+) -> Iterator[tuple[tuple[int, int], np.ndarray]]:
+    """The pairs that act together, with terms for what they do beyond what each does alone."""
+    most = min(max(int((len(sample.points) / POINTS_PER_BIN) ** 0.5), 4), 32)
+    for pair in combinations(sorted(ranked[:MOST_PAIRED]), 2):
+        rest = sample.chances
+        for bins in (sample.bins(each, 4 * most) for each in pair):
+            rest = rest - bin_means(bins, rest, 4 * most)[bins]
+        coarse, fine = (sample.bins(pair[0], n) * n + sample.bins(pair[1], n) for n in (3, most))
+        if differ(coarse, rest) or differ(fine, rest):
+            terms = binned_terms(fine, rest).astype(np.float32)
+            if terms.mean() > 0:
+                yield pair, terms
