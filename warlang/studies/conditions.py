@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import eq, ge, le, ne
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from warlang.compiler.wording import show
 from warlang.studies.design import Factor
@@ -19,6 +19,7 @@ STARTS = 3  # Features whose halves a search starts from, since two may matter o
 # A comparison must add this share of the gain that there is, and so many games' worth.
 LEAST_SHARE, LEAST_GAIN = 0.03, 2.0
 OPERATORS = {">=": ge, "<=": le, "==": eq, "!=": ne}
+OPPOSITES = {">=": ("<=", -1), "<=": (">=", 1), "==": ("!=", 0), "!=": ("==", 0)}
 
 
 @frozen(eq=False)
@@ -43,6 +44,12 @@ class Comparison:
 
     def holds(self, points: np.ndarray) -> np.ndarray:
         return OPERATORS[self.operator](self.feature.at(points), self.rank)
+
+    def negated(self) -> "Comparison":
+        if self.feature.operators == ("==",):  # It has two values.
+            return evolve(self, rank=1 - self.rank)
+        operator, step = OPPOSITES[self.operator]
+        return Comparison(self.feature, operator, self.rank + step)
 
     def __str__(self) -> str:
         name, value = self.feature.name, self.feature.text(self.rank)
@@ -129,6 +136,27 @@ class Search:
             starts += [(Comparison(feature, each, middle + n),) for n, each in enumerate(halves)]
         return max((self.climbed(each, room) for each in starts), key=self.worth)
 
+    def beside(self, boxes: Sequence[Box]) -> "Search":
+        rest = ~Condition(tuple(boxes)).holds(self.points)
+        return evolve(self, points=self.points[rest], gains=self.gains[rest])
+
+    def covering(self) -> Condition:
+        """Each box is the best among the points that the earlier ones leave."""
+        boxes: list[Box] = []
+        while room := MOST_COMPARISONS - sum(map(len, boxes)):
+            rest = self.beside(boxes)
+            if rest.worth(box := rest.best_box(room)) <= 0:
+                break
+            boxes.append(box)
+            # An earlier box may have been stretched to cover what the new one now does.
+            for n, each in enumerate(boxes[:-1]):
+                boxes[n] = self.beside(boxes[:n] + boxes[n + 1 :]).climbed(each, len(each))
+        return Condition(tuple(boxes))
+
+    def condition_worth(self, condition: Condition) -> float:
+        gain = float(self.gains[condition.holds(self.points)].sum())
+        return gain - self.price * sum(map(len, condition.boxes))
+
 
 def condition_for(
     factors: Sequence[Factor], weights: Sequence[float], points: np.ndarray, gains: np.ndarray
@@ -136,23 +164,15 @@ def condition_for(
     """It is made of the factors that have a weight. None if no part of the space stands out."""
     features = [f for f in features_of(factors) if weights[f.factor] and f.ranks.max()]
     features.sort(key=lambda feature: -weights[feature.factor])
-    points, gains, boxes = points[:MOST_POINTS], gains[:MOST_POINTS], list[Box]()
+    points, gains = points[:MOST_POINTS], gains[:MOST_POINTS]
     if not features:
         return None
-    rough = Search(features, points, gains, LEAST_GAIN)
-    price = max(LEAST_GAIN, LEAST_SHARE * rough.worth(rough.best_box(2)))
-
-    def beside(others: Sequence[Box]) -> Search:
-        rest = ~Condition(tuple(others)).holds(points)
-        return Search(features, points[rest], gains[rest], price)
-
-    while room := MOST_COMPARISONS - sum(map(len, boxes)):
-        search = beside(boxes)
-        if search.worth(box := search.best_box(room)) <= 0:
-            break
-        boxes.append(box)
-        # An earlier box may have been stretched to cover what the new one now does.
-        for n, each in enumerate(boxes[:-1]):
-            boxes[n] = beside(boxes[:n] + boxes[n + 1 :]).climbed(each, len(each))
-    found = Condition(tuple(boxes))
-    return found if boxes and not found.holds(points).all() else None
+    # Against the better of "everywhere" and "nowhere", which need no comparison.
+    rough = [Search(features, points, sign * gains, LEAST_GAIN) for sign in (1, -1)]
+    at_stake = max(each.worth(each.best_box(2)) - max(each.gains.sum(), 0) for each in rough)
+    search, against = (evolve(e, price=max(LEAST_GAIN, LEAST_SHARE * at_stake)) for e in rough)
+    # Where the gain is high nearly everywhere, the shortest condition denies a box.
+    denial = [(each.negated(),) for each in against.best_box(MOST_COMPARISONS)]
+    options = Condition(()), Condition(((),)), search.covering(), Condition(tuple(denial))
+    best = max(options, key=search.condition_worth)
+    return best if any(best.boxes) else None

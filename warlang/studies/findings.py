@@ -136,9 +136,11 @@ class Findings:
         if not top.total.value:
             yield "These games show no constant's effect. More games could show a small one."
         else:
+            close = [each.name for each in self.factors[1:2] if each.total.high > top.total.value]
+            doubt = "".join(f", though not clearly more than {name}" for name in close)
             yield (
-                f"{top.name} matters most. Alone it decides {top.first_order.value:.0%} of the "
-                f"variance in the chance to win, and it has a part in {top.total.value:.0%}."
+                f"{top.name} matters most{doubt}. Alone it decides {top.first_order.value:.0%} of "
+                f"the variance in the chance to win, and it has a part in {top.total.value:.0%}."
             )
             if self.pair:
                 one, other = self.pair.names
@@ -171,9 +173,14 @@ class Checker:
 
 def failure_of(number: int, sample: Sample, shares: Shares, checker: Checker) -> Failure | None:
     """A controller fails where its chance is nearer to its worst than to its best."""
-    gains = np.quantile(shares.guesses, [0.01, 0.99]).mean() - sample.chances
     weights = [each.total.value for each in shares.factors]
-    condition = condition_for(sample.factors, weights, sample.points, gains)
+
+    def below(level: float) -> Condition | None:
+        return condition_for(sample.factors, weights, sample.points, level - sample.chances)
+
+    # If its best or its worst is too rare to be put in a few words, its mean has to do.
+    middle = np.quantile(shares.guesses, [0.01, 0.99]).mean()
+    condition = below(float(middle)) or below(sample.chances.mean())
     if not condition or not 0 < (holds := condition.holds(checker.pool)).mean() < 1:
         return None
     inside, outside = (checker.chances([number], where)[0] for where in (holds, ~holds))

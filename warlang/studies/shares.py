@@ -166,7 +166,7 @@ def shares_of(sample: Sample) -> Shares:
         overall[n] = alone[n] + max(trusted(totals[n] - firsts[n], usual), paired)
     if not overall.any():
         unknown = [Share(name, UNKNOWN, UNKNOWN) for name in names]
-        return Shares(unknown, flat, None, float(is_clear(missed)))
+        return Shares(unknown, (f + g) / 2, None, float(is_clear(missed)))
     additive, paired = sum(firsts[n] for n in active), sum(each.mean() for each in pairs.values())
     known = max(alone.sum() + max(trusted(explained - additive, usual), paired), overall.max())
     variance = max(alone.sum() + trusted(whole - additive, usual), known)
