@@ -48,7 +48,9 @@ class Comparison:
     def negated(self) -> "Comparison":
         if self.feature.operators == ("==",):  # It has two values.
             return evolve(self, rank=1 - self.rank)
-        operator, step = OPPOSITES[self.operator]
+        ends = {0: "<=", self.feature.ranks.max(): ">="} if "<=" in self.feature.operators else {}
+        own = ends.get(self.rank, "==") if self.operator == "==" else self.operator
+        operator, step = OPPOSITES[own]
         return Comparison(self.feature, operator, self.rank + step)
 
     def __str__(self) -> str:

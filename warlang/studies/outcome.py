@@ -51,7 +51,9 @@ class Study(ShownAsHtml):
 
     @property
     def opponents(self) -> list[str]:
-        return [each.name for each in self.games.schedule.pairings.opponents]
+        pairings = self.games.schedule.pairings
+        side = self.model.setup.sides[1 - pairings.side]  # It may need no controller.
+        return [each.name or side for each in pairings.opponents]
 
     @cached_property
     def won(self) -> np.ndarray:
@@ -88,9 +90,10 @@ class Study(ShownAsHtml):
         if len(self) < 2:
             return
         first, second, *_ = sorted(range(len(self)), key=lambda n: -self[n].wins)
-        doubt = f", though not clearly more than {self[second].control}"
-        is_sure = self.samples[first].beats(self.samples[second])
-        yield f"{self[first].control} wins most{doubt * (not is_sure)}."
+        if self.samples[first].beats(self.samples[second]):
+            yield f"{self[first].control} wins most."
+        else:
+            yield f"Neither {self[first].control} nor {self[second].control} clearly wins more."
         tenths = [(each.worst_tenth, each.control) for each in self if each.worst_tenth]
         if tenths:
             (best, name), (next_best, other), *_ = sorted(tenths, reverse=True)
@@ -126,7 +129,7 @@ class Study(ShownAsHtml):
                 part = self.endings[control, numbers, opponent]
                 found: dict[str, list[Any]] = {
                     "controller": [self.controls[control]] * len(part),
-                    "against": [rival.name] * len(part),
+                    "against": [self.opponents[opponent]] * len(part),
                     "game": numbers.tolist(),
                     "seed": [first + each for each in numbers.tolist()],
                     "won": self.won[control, numbers, opponent].astype(int).tolist(),

@@ -29,6 +29,7 @@ from warlang.runtime.worlds.game import NO_WINNER
 from warlang.storage.files import digest_of
 from warlang.studies.games import ENDING, Games, places_of, play_here, play_on_cluster
 from warlang.studies.outcome import Study
+from warlang.version import VERSION
 from warlang.views import RENDERERS
 
 DEFAULT_GAMES = 10_000
@@ -111,7 +112,7 @@ def fingerprint(games: Games) -> str:
     """Equal for studies that have the same games, as far as the shorter goes."""
     one = games.part(0, 1)
     texts = [as_played(one.model, one.lineup(each)) for each in places_of(one).ravel().tolist()]
-    return digest_of(repr([texts, one.first, one.pairings.side, games.points[0].tolist()]))
+    return digest_of(repr([VERSION, texts, one.first, one.pairings.side, games.points[0].tolist()]))
 
 
 def run_study(

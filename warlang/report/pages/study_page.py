@@ -16,7 +16,7 @@ from warlang.report.replay import names
 from warlang.report.replay.data import game_data, packed, scene_data
 from warlang.studies.outcome import Study
 
-MOST_FACTS, MOST_CURVES = 4, 12
+MOST_FACTS = 4
 MOST_CELLS = 150  # of all the heat maps, since each has a replay
 LONGEST_SIDE = 7  # of a heat map
 EVENTS_SHOWN, NODES_SHOWN = 40_000, 1_000  # of each replay
@@ -176,10 +176,8 @@ def controller_section(study: Study, number: int, offers: Offers) -> Section:
 def curve_sections(study: Study) -> Iterator[Section]:
     factors = [study.games.factors[n] for n in strongest(study, range(len(study)))]
     notes = ["Each curve is a mean over the other constants, with its 95% interval."]
-    if len(factors) > MOST_CURVES:
-        notes.append(f"These are the strongest {MOST_CURVES} of {len(factors)} constants.")
     if len(study) > len(LINES):
         notes.append(f"Only the first {len(LINES)} plans are plotted.")
     if factors:
-        plots = [embedded(e.name, "", curve_figure(study, e.name)) for e in factors[:MOST_CURVES]]
+        plots = [embedded(e.name, "", curve_figure(study, e.name)) for e in factors]
         yield Section("curves", "Each constant", notes, plots=plots)

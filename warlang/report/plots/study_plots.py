@@ -33,6 +33,7 @@ def curve_figure(study: Study, name: str) -> Figure:
         across = np.arange(len(labels))
         slant = {"rotation": 40, "ha": "right"} if len("".join(labels)) > 40 else {}
         axes.set_xticks(across, labels, size=8, **slant)  # type: ignore[arg-type]
+        axes.set_xlim(-0.5, len(labels) - 0.5)
     for number, (colour, dashes, marker) in enumerate(LINES[:shown]):
         value, low, high = np.array(curve(study.samples[number], index, most)).T
         look: dict[str, Any] = {
