@@ -38,7 +38,7 @@ COMMANDS = {
     "study": Command(
         "study",
         "find which constants decide the outcome, and where each plan breaks",
-        ("study outpost.war", "study outpost.war --vary Garrison=1..9 --control Rush,Kite"),
+        ("study raid.war", "study raid.war --vary Garrison=1..9 --control Rush,Kite"),
     ),
     "tournament": Command(
         "tournament",
