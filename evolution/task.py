@@ -103,7 +103,8 @@ class Task:
         """The seeds, each changed a little so that they go round the scenarios."""
         if (count := self.scenarios) == 1:
             return seeds
-        turns = (first % count + np.arange(len(seeds))) % count
+        # Each lap starts one further on, or sides that take turns would each keep to some maps.
+        turns = (first % count + sum(np.divmod(np.arange(len(seeds)), count))) % count
         return seeds - seeds % np.uint64(count) + turns.astype(np.uint64)
 
     def games(

@@ -129,7 +129,7 @@ def test_the_folder_stands_alone_and_resumes(east, warc):
     start = f"evolve {files} --seed 1 --workers 1 --json"
     whole = json.loads(warc(f"{start} --generations 4 --out whole").stdout)
     assert figures(whole) == EXPECTED
-    assert "never met" in Path("whole/report.html").read_text()
+    assert "Each scenario" in Path("whole/report.html").read_text()
     warc(f"{start} --generations 2 --out half --no-report")
     again = "--resume --out moved --workers 1 --no-report --json"
     shutil.move("half", "moved")

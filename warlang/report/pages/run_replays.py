@@ -52,8 +52,9 @@ class RunReplays:
 def replays_of(run: Run, tactics: Tactics) -> RunReplays:
     scenario, team = Scenario(run.model), annotated(run)
     offers, held_out = list[Offer](), {}
-    hardest = sorted(run.comparisons, key=attrgetter("evolved.win_ratio"))[:MOST_OPPONENTS]
-    for comparison in (each for each in run.comparisons if each in hardest):
+    comparisons = run.scenarios[0].comparisons if run.scenarios else run.comparisons
+    hardest = sorted(comparisons, key=attrgetter("evolved.win_ratio"))[:MOST_OPPONENTS]
+    for comparison in (each for each in comparisons if each in hardest):
         against, links = comparison.opponent, dict[str, Link]()
         for verdict, number, result in sample_games(run, scenario, comparison):
             game = "the only game" if comparison.evolved.is_exact else f"held-out game {number}"

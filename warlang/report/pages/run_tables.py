@@ -44,7 +44,7 @@ def scenarios_table(run: Run) -> Table:
     rows = [
         [
             each.name,
-            "trained on" if each.is_trained else "never met",
+            "yes" if each.is_trained else "no",
             *figures(each.evolved),
             f"{each.own.win_ratio:.2f}",
         ]
@@ -54,7 +54,7 @@ def scenarios_table(run: Run) -> Table:
         "The result in each scenario, against the opponents that the search met. The replays are "
         f"from the first, and the folder “{BEST_IN}” has the others with the result in charge. "
     )
-    headings = ("Scenario", "Use", "Win ratio", "95% interval", "Fitness", "File's own")
+    headings = ("Scenario", "Trained", "Win ratio", "95% interval", "Fitness", "File's own")
     caption += " ".join(run.model.notes)
     return Table("scenarios", "Each scenario", caption, headings, rows, text_columns=2)
 
