@@ -17,12 +17,14 @@ from warlang.evolution.circuit import Circuit, Leg
 from warlang.grammar.characters import visible
 from warlang.grammar.problems import WarError
 from warlang.runtime.evaluation.evaluator import Evaluator
+from warlang.runtime.evaluation.lineup import Code, Lineup
 from warlang.runtime.native.interrupts import raise_if_stopped
 from warlang.runtime.native.stopwatch import Stopwatch
+from warlang.runtime.worlds.setup import Setup
 from warlang.version import VERSION
 
 if TYPE_CHECKING:
-    from distributed import Client, Future
+    from distributed import Client
 
 CONNECT_SECONDS = 10
 TRIP_SECONDS = 0.02  # to the workers and back. Games that take less in all are played at home
@@ -31,7 +33,6 @@ PATIENCE_SECONDS = 0.5  # between looks at whether any worker is left
 RECOUNT_SECONDS = 2.0  # between counts of the workers' threads
 WORKERS_DIED = "each worker that took it died, perhaps for lack of memory"
 MOST_KEPT = 4  # searches whose scenarios a worker remembers
-UNKNOWN = b""
 
 log = logging.getLogger("warlang")
 
@@ -86,11 +87,8 @@ class Cluster(Circuit):
 
     def prepare_workers(self) -> None:
         """They compile now, before any budget counts the seconds."""
-        workers = self.client.nthreads()
-        first = [self.submit([], True, workers=each, allow_other_workers=True) for each in workers]
         try:
-            for future in first:
-                self.answer(future)
+            self.ask([[]] * self.count_threads(), True)
         except WarError:
             raise
         except Exception as error:
@@ -117,47 +115,46 @@ class Cluster(Circuit):
         hands, results = min(hands, len(legs)), dict[int, Any]()
         shares = [range(first, len(legs), hands) for first in range(hands)]
         with self.noticing_loss():
-            futures = [self.submit([legs[n] for n in each], False) for each in shares]
-            for share, future in zip(shares, futures, strict=True):
-                own = [legs[n] for n in share]
-                if (answer := self.answer(future)) == UNKNOWN:
-                    answer = self.answer(self.submit(own, True))
-                if answer:
-                    results |= dict(zip(share, answer[0], strict=True))
-                    self.game_seconds = answer[1] / sum(each.games for each in own)
-                    self.games_played += sum(each.games for each in own)
+            # Only if a worker does not know the scenarios are they sent with its share.
+            for with_scenarios in (False, True):
+                sent = [[legs[n] for n in each] for each in shares]
+                for share, answer in zip(shares, self.ask(sent, with_scenarios), strict=False):
+                    if answer:
+                        played, seconds = pickle.loads(answer)
+                        results |= dict(zip(share, played, strict=True))
+                        self.games_played += (games := sum(legs[n].games for n in share))
+                        self.game_seconds = seconds / games
+                shares = [each for each in shares if each[0] not in results]
         if left := [n for n in range(len(legs)) if n not in results]:
             results |= dict(zip(left, super().play_legs([legs[n] for n in left], 0), strict=True))
             self.game_seconds = self.parts[legs[left[-1]].scenario].evaluator.pool.game_seconds
         return [results[n] for n in range(len(legs))]
 
-    def submit(self, legs: Sequence[Leg], with_scenarios: bool, **where: Any) -> "Future":
-        """The scenarios go only to a worker that does not know them yet."""
-        evaluators = [each.evaluator for each in self.trained]
-        key = f"{self.name} {sum(len(each.lineups) for each in evaluators)}"
-        scenarios = (
-            [(n.setup, n.pool.code, n.lineups) for n in evaluators] if with_scenarios else []
-        )
-        # Dask would search their parts for tasks, and make their arrays read-only.
-        work = pickle.dumps((scenarios, legs))
-        name = f"games-{secrets.token_hex(8)}"
-        future: Future = self.client.submit(play_on_worker, VERSION, key, work, key=name, **where)
-        return future
-
-    def answer(self, future: "Future") -> Any:
-        """None if no worker is left to give it."""
+    def ask(self, shares: Sequence[Sequence[Leg]], with_scenarios: bool) -> list[bytes]:
+        """The answer to each share, or to none if the workers have died."""
         from distributed import KilledWorker
 
+        if not (shares and self.remote_threads):
+            return []
+        evaluators = [each.evaluator for each in self.trained]
+        name = f"{self.name} {sum(len(each.lineups) for each in evaluators)}"
+        scenarios = described(evaluators) if with_scenarios else []
+        # Dask would search their parts for tasks, and make their arrays read-only.
+        work = [(VERSION, name, pickle.dumps((scenarios, each))) for each in shares]
+        keys = [f"games-{secrets.token_hex(8)}" for _ in work]
+        # Dask pauses after each message, so all go in one, before the last round's are let go.
+        self.futures = self.client.map(play_on_worker, *zip(*work, strict=True), key=keys)
         while True:
             raise_if_stopped()
             try:
-                answer = future.result(PATIENCE_SECONDS)
-                return answer if answer == UNKNOWN else pickle.loads(answer)
+                for future in self.futures:
+                    future.exception(PATIENCE_SECONDS)  # It waits, but fetches nothing.
+                return list(self.client.gather(self.futures))
             except KilledWorker:
-                return None
+                return []
             except TimeoutError:
                 if not self.count_threads():
-                    return None
+                    return []
 
     @contextmanager
     def noticing_loss(self) -> Iterator[None]:
@@ -171,6 +168,10 @@ class Cluster(Circuit):
             )
 
 
+def described(evaluators: Sequence[Evaluator]) -> list[tuple[Setup, Code, Sequence[Lineup]]]:
+    return [(each.setup, each.pool.code, each.lineups) for each in evaluators]
+
+
 @lru_cache(maxsize=MOST_KEPT)
 def known_to_worker(key: str) -> dict[int, list[Evaluator]]:
     """For each of the worker's threads, an evaluator for each scenario."""
@@ -178,15 +179,13 @@ def known_to_worker(key: str) -> dict[int, list[Evaluator]]:
 
 
 def play_on_worker(version: str, key: str, work: bytes) -> bytes:
-    """The legs' results and their seconds, or UNKNOWN if it must first be sent the scenarios."""
+    """The legs' results and their seconds, or nothing if it must first be sent the scenarios."""
     check_version(version)
     (scenarios, legs), known, thread = pickle.loads(work), known_to_worker(key), get_ident()
     if thread not in known:
-        scenarios = scenarios or [
-            (n.setup, n.pool.code, n.lineups) for n in next(iter(known.values()), ())
-        ]
+        scenarios = scenarios or described(next(iter(known.values()), []))
         if not scenarios:
-            return UNKNOWN
+            return b""
         evaluators = [Evaluator(*each, workers=1) for each in scenarios]
         for each in evaluators:
             each.worker()
