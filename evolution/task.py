@@ -104,7 +104,8 @@ class Task:
         if (count := self.scenarios) == 1:
             return seeds
         # Each lap starts one further on, or sides that take turns would each keep to some maps.
-        turns = (first % count + sum(np.divmod(np.arange(len(seeds)), count))) % count
+        laps, places = np.divmod(np.arange(len(seeds)), count)
+        turns = (first % count + laps + places) % count
         return seeds - seeds % np.uint64(count) + turns.astype(np.uint64)
 
     def games(
