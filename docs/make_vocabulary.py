@@ -85,7 +85,7 @@ def library_section(name: str) -> list[str]:
         doc = " ".join(line[2:] for line in comment[0].splitlines()) if comment else ""
         text = on_one_line(print_declaration(declaration))
         if isinstance(declaration, syntax.Tree | syntax.Rules | syntax.Primitive):
-            text = re.split(r" [={] ", text)[0]
+            text = re.split(r" (?:=,?|{) ", text)[0]
         rows.append([f"`{text}`", doc])
     used = [each for each in module.declarations if isinstance(each, syntax.Use | syntax.World)]
     purpose = " ".join(re.findall(r"^# (.*)", module.source.text.split("\n\n")[0], re.MULTILINE))

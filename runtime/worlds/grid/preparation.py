@@ -126,6 +126,7 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
     slowest = max((each.slowness for each in terrain.grounds), default=NORMAL_SLOWNESS)
     is_slow = slowest > NORMAL_SLOWNESS
     most_guides = min(GUIDES_PER_CELL * cells, TABLE_CACHE_BYTES // (4 * cells))
+    marching_start = len(setup.variables) + memory.VARIABLES * setup.remembers
     can_grow = any(each.makes for each in setup.types)
     most_made = min(2 * MAX_LIVING, terrain.walls.count(0)) if can_grow else 0
     room = len(setup.placements) + most_made + MAX_DEAD * can_grow
@@ -143,15 +144,14 @@ def sizes_of(setup: Setup, terrain: Terrain) -> dict[str, int]:
         "unit_room": room,
         "plot_room": room + RUN,
         "own_stat_count": len(setup.own_stats),
-        "variable_count": len(setup.variables)
-        + memory.VARIABLES * setup.remembers
-        + setup.has_effects,
+        "variable_count": marching_start + marching.VARIABLES * setup.queues + setup.has_effects,
         "has_own_strike": setup.has_own_strike,
         "has_strike_needs": setup.has_strike_needs,
         "hits_target": setup.hits_target,
         "needs_sight": setup.needs_sight,
         "queues": setup.queues,
         "timer_count": len(setup.periods),
+        "marching_start": marching_start,
         "memory_start": len(setup.variables),
         "has_cover": any(each.blocks_sight for each in terrain.grounds),
         "no_way": terrain.width * terrain.height * slowest // NORMAL_SLOWNESS,

@@ -30,6 +30,8 @@ class Soldier:
     target: int = -1
     stood: int = 0
     has_ended: bool = True
+    situation: tuple = None  # in which it took its place in line
+    kept: int = 0
 
 
 def beside(cell):
@@ -82,6 +84,9 @@ class PlainGame:
                 return each
         return None
 
+    def is_free(self, me, cell):
+        return cell in self.slowness and not self.holder(me, cell)
+
     def is_on_the_move(self, unit):
         is_between_steps = unit.has_ended and not unit.stood
         return unit.order in ("step", "pass") or is_between_steps or unit.issued < 0
@@ -93,7 +98,7 @@ class PlainGame:
         if other is me or not (self.setup.queues and "move" in other.stats):
             return None
         is_comrade = other.side == me.side
-        if is_comrade and self.is_on_the_move(other):
+        if self.is_full or (is_comrade and self.is_on_the_move(other)):
             steps = 0
         elif other.stood >= 200 and cell not in goal:
             steps = len(self.setup.terrain.walls) * max(self.slowness.values()) // 10
@@ -125,20 +130,29 @@ class PlainGame:
         if action == ATTACK:
             target, reach = self.units[argument], me.stats["range"]
             (x, y), is_end = target.cell, lambda cell: self.can_fire(me, cell, target)
-            goal = {c for c in ground if (c[0] - x) ** 2 + (c[1] - y) ** 2 <= reach**2}
+            centre, is_within = target.cell, lambda c: (c[0] - x) ** 2 + (c[1] - y) ** 2 <= reach**2
+            goal = set(filter(is_within, ground))
             if me.cell in goal and is_end(me.cell):
                 return "strike", target.cell, me.stats["attack"]
             self.seen["no shot"] += me.cell in goal
         else:
             assert action == ENTER
             left, top, right, bottom = self.setup.regions[argument].rectangles[0]
-            goal = {(x, y) for x, y in ground if left <= x <= right and top <= y <= bottom}
+            centre, is_within = argument, lambda c: left <= c[0] <= right and top <= c[1] <= bottom
+            goal = set(filter(is_within, ground))
             if me.cell in goal:
                 line = [e for e in self.units.values() if e.order == "line" and e.side == me.side]
                 if not any(each.aim == me.cell for each in line):
                     return "wait", None, 10
                 ground, is_end = goal, lambda cell: not self.holder(me, cell)
                 self.seen["move up"] += 1
+        situation = action, centre, ground is goal, [self.is_free(me, c) for c in beside(me.cell)]
+        me.kept, me.situation = (me.kept + 1) * (situation == me.situation), situation
+        if me.kept not in (0, 2, 4, 8, 16) and me.kept % 32:
+            self.seen["keep a place"] += 1
+            return self.line_up(me, me.aim)
+        edge = [cell for cell in goal if not all(map(is_within, beside(cell)))]
+        self.is_full = ground is not goal and not any(self.is_free(me, cell) for cell in edge)
         cell = self.first_cell(me, goal, is_end, ground) if "move" in me.stats else None
         if cell is None:
             return "wait", None, 10
@@ -163,6 +177,7 @@ class PlainGame:
     def pass_time(self, time):
         for each in self.units.values():
             if each.due <= time and not each.has_ended:
+                each.situation = each.situation if each.order == "line" else None
                 stood = min(each.stood + each.due - each.issued, 200)
                 each.stood, each.has_ended = stood * (each.order not in ("step", "pass")), True
         self.time = time

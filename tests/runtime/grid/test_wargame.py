@@ -64,7 +64,7 @@ def test_every_decision_and_strike_is_the_plain_models():
         match = every_match([0], 1, [seed]).ravel()
         events, _ = evaluator_of(model).record_match(NOBODY, match, None)
         seen += PlainGame(model.setup).follow(events)
-    rare = ("line", "pass", "move up", "no shot", "hit on the move")
+    rare = ("line", "pass", "move up", "keep a place", "no shot", "hit on the move")
     assert min(seen[each] for each in rare) >= 5, seen
 
 

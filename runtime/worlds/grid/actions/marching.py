@@ -3,6 +3,8 @@
 Under `traffic queue` a unit that can move is no wall, but adds a toll to a path. A comrade on the
 move adds none, so a unit follows it. The toll of one that stands still grows with time, so nobody
 waits for ever where there is a way round. Comrades who wait for each other exchange places.
+
+Most of a crowd is waiting, so a unit keeps its place in line without a search while little changes.
 """
 
 import numpy as np
@@ -14,8 +16,8 @@ from warlang.runtime.worlds.grid.actions.orders import act_on, begin_step, march
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.outside.recording import note, note_step
 from warlang.runtime.worlds.grid.paths.first_step import first_step
-from warlang.runtime.worlds.grid.paths.goals import centre_of_goal
-from warlang.runtime.worlds.grid.paths.guides import Goal, steps_short
+from warlang.runtime.worlds.grid.paths.goals import centre_of_goal, list_goals
+from warlang.runtime.worlds.grid.paths.guides import Goal, key_of, steps_short
 from warlang.runtime.worlds.grid.paths.quickest import CLOSED, quickest_step
 from warlang.runtime.worlds.grid.rules.fire import can_fire_from
 from warlang.runtime.worlds.grid.senses import busy, known_order, living
@@ -41,6 +43,7 @@ from warlang.runtime.worlds.grid.state.layout import (
     PASSING,
     STATE,
     STEPPING,
+    UNKNOWN,
     WAITING,
     WALL,
 )
@@ -56,6 +59,9 @@ PATIENCE = 200  # ticks, after which any way round is better
 
 # An errand: where in its goal a march may end.
 ANYWHERE, FIRING_PLACE, FREE_CELL = range(3)
+# What a unit in line keeps among its variables: what it chose its place on, and how often since.
+SITUATION, KEPT, VARIABLES = range(3)
+MOST_KEPT = 32  # decisions between two searches
 
 
 @callback(callback_signature(STATE))
@@ -96,6 +102,9 @@ def march(state: np.void, who: int, reach: int, region: int) -> int:
         if not is_awaited(state, unit):
             return IDLE_TICKS
         state["errand"] = FREE_CELL
+    if state["queues"] and keeps_its_place(state, who, unit, goal):
+        return wait_in_line(state, who, unit)
+    state["goal_has_room"] = UNKNOWN
     direction = quickest_step(state, who, goal, NEVER, toll, is_end)
     if direction == NO_PATH:
         return IDLE_TICKS
@@ -104,6 +113,36 @@ def march(state: np.void, who: int, reach: int, region: int) -> int:
         return begin_step(state, who, unit, direction)
     aim_at(state, unit, WAITING, unit["x"] + step["x"], unit["y"] + step["y"])
     return wait_in_line(state, who, unit)
+
+
+@inlined
+def place_in_line(state: np.void, who: int) -> int:
+    return who * state["variable_count"] + state["marching_start"]
+
+
+@inlined
+def keeps_its_place(state: np.void, who: int, unit: np.void, goal: Goal) -> bool:
+    """With the same goal and the same free cells beside it, it looks again ever more seldom."""
+    variables, at = numbers_in(state, "variables"), place_in_line(state, who)
+    situation = key_of(state, goal) * 4 + state["errand"] + 1
+    for direction in range(DIRECTION_COUNT):
+        beside = unit["cell"] + record_in(state, "directions", direction)["cell"]
+        situation = 2 * situation + (numbers_in(state, "cells")[beside] == EMPTY)
+    kept = int(variables[at + KEPT]) + 1 if situation == variables[at + SITUATION] else 0
+    variables[at + SITUATION] = situation
+    variables[at + KEPT] = MOST_KEPT if kept == 2 * MOST_KEPT else kept
+    return kept == 1 or kept & (kept - 1) != 0
+
+
+@inner
+def has_room(state: np.void, goal: Goal) -> bool:
+    """Whether a cell at the edge of the goal is free. A search asks once, and only if need be."""
+    if state["goal_has_room"] == UNKNOWN:
+        state["goal_count"] = 1
+        if goal[2] < max(state["width"], state["height"]):
+            list_goals(state, *goal)
+        state["goal_has_room"] = state["goal_count"] > 0
+    return state["goal_has_room"] != 0
 
 
 @inlined
@@ -132,6 +171,8 @@ def toll_of_unit(state: np.void, who: int, cell: int, goal: Goal) -> int:
     is_comrade = other["side"] == unit["side"]
     if is_comrade and is_on_the_move(state, other):
         steps = 0
+    elif state["errand"] != FREE_CELL and not has_room(state, goal):
+        steps = 0  # To go round would gain nothing.
     elif other["stood"] >= PATIENCE and steps_short(state, cell, goal):
         steps = state["no_way"]
     elif is_comrade and other["held"] == IN_LINE:
@@ -214,6 +255,9 @@ def end_order(state: np.void, who: int, unit: np.void) -> None:
     has_moved = unit["order"] == STEPPING or unit["held"] >= PASSING or unit["issued"] < 0
     stood = unit["stood"] + state["time"] - unit["issued"]
     unit["stood"] = 0 if has_moved else min(stood, PATIENCE)
+    if unit["held"] != IN_LINE:
+        variables, at = numbers_in(state, "variables"), place_in_line(state, who)
+        variables[at + SITUATION] = variables[at + KEPT] = 0
 
 
 @cold

@@ -262,7 +262,9 @@ RULES: Part = [
     ("last_plain_action", np.int64),  # those up to this one are begun by `obey` itself
     ("periods", array_of(np.int64)),  # of the `every` blocks
     ("timer_count", np.int64),
-    ("memory_start", np.int64),  # where `memory` keeps its part of a unit's variables
+    *int64_fields(
+        "memory_start", "marching_start"
+    ),  # of those modules' parts of a unit's variables
     ("has_older_rules", np.int64),  # for replays and `envs`; `economy` has the differences
     ("judges_every_tick", np.int64),  # a `win` line can change while nothing happens
     ("judges_moves", np.int64),  # a `win` line can change when a unit steps
@@ -307,7 +309,7 @@ GUIDES: Part = [
 SEARCH_ROOM: Part = [
     ("goals", array_of(GOAL)),
     ("goal_count", np.int64),
-    ("errand", np.int64),  # where a march may end; see `marching`
+    *int64_fields("errand", "goal_has_room"),  # of a march; see `marching`
     ("mark", np.int64),  # of the cells that the next search will have visited
     *((name, array_of(np.int64)) for name in ("marks", "waiting")),
     *((name, array_of(np.int32)) for name in ("queue", "stack", "cost_lists")),
