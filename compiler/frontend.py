@@ -47,7 +47,7 @@ def check(source: Source, folder: Path, overrides: Overrides = UNCHANGED) -> Che
     problems = tuple(
         sorted(report.problems, key=lambda p: (ranks.get(p.span.source, -1), p.span.start))
     )
-    model = model and evolve(model, warnings=problems, others=others)
+    model = model and evolve(model, warnings=problems, others=others, constants=overrides.constants)
     return Checked(problems, model, scope.quiet(), files)
 
 

@@ -112,7 +112,6 @@ class Other:
     folder: Path
     is_trained: bool
     span: Span  # where it is named
-    constants: Mapping[str, str] = field(factory=dict)  # of `--set`, for those that it declares
     checked: "Model | None" = None  # with the first scenario's `evolve` block
     declarations: tuple[syntax.Declaration, ...] = ()  # as one file, with nothing of the first's
 
@@ -149,7 +148,13 @@ class Model:
     win_conditions: tuple[Term, ...] = field(default=(), repr=False)
     scores: Mapping[int, Term] = field(factory=dict, repr=False)
     others: tuple[Other, ...] = field(default=(), repr=False)  # no part of `standalone`
+    constants: Mapping[str, str] = field(factory=dict, repr=False)  # as set; they hold there too
     notes: tuple[str, ...] = field(default=(), repr=False)  # on what they keep from a search
+
+    def with_others_of(self, earlier: "Model") -> "Model":
+        """For a scenario that was checked again from the text of `earlier`, which lacks them."""
+        others = tuple(evolve(each, checked=None) for each in earlier.others)
+        return evolve(self, others=others, constants={**earlier.constants, **self.constants})
 
     @property
     def training_models(self) -> list["Model"]:

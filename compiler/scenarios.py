@@ -37,11 +37,8 @@ PORTABLE = (syntax.Primitive, syntax.Let, syntax.Tree, syntax.Rules, syntax.Alia
 GAMES_WITHOUT_TEST = 100  # Each scenario gets a figure, even where the block asks for no test.
 
 
-def joined(model: Model, constants: Mapping[str, str]) -> Model:
-    """With its other scenarios checked, and a plan that offers only what can play in them all.
-
-    Each takes the new values of those constants that it declares.
-    """
+def joined(model: Model) -> Model:
+    """With its other scenarios checked, and a plan that offers only what can play in them all."""
     if all(each.checked for each in model.others):
         return model
     if len(model.others) >= MAX_SCENARIOS:
@@ -49,7 +46,7 @@ def joined(model: Model, constants: Mapping[str, str]) -> Model:
     first, others = First.of(model), []
     are_trained = {but_for_block(model.standalone.declarations): True}
     for other in sorted(model.others, key=lambda each: not each.is_trained):
-        other = first.checked(evolve(other, constants={**other.constants, **constants}))
+        other = first.checked(other)
         if (text := other.declarations) not in are_trained:
             are_trained[text] = other.is_trained
             others.append(other)
@@ -88,10 +85,13 @@ class First:
             raise WarError(report.problems)
         if linked.world.name != setup.world or names.texts(NameKind.SIDE) != setup.sides:
             sides = listing(setup.sides, "and then")
-            raise other.refusal(f"`{other.name}` must be in the {setup.world} world, with {sides}")
+            wanted = f"the {setup.world} world, with the sides {sides}"
+            raise other.refusal(f"`{other.name}` must be a scenario in {wanted}")
         block, lent = self.block_for(names, other)
         library, own = but_for_block(linked.library), but_for_block(linked.own)
-        constants = {name: each for name, each in other.constants.items() if name in names.symbols}
+        constants = {
+            name: each for name, each in self.model.constants.items() if name in names.symbols
+        }
         linked = evolve(linked, library=library, own=[*own, *lent, block])
         _, model = check_linked(linked, Overrides(constants, self.plan.method), report)
         if model is None:

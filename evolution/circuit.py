@@ -6,7 +6,6 @@ numbered as in the first scenario.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,6 @@ from attrs import evolve, frozen
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.model import Model
 from warlang.compiler.scenarios import numbers_in, seats
-from warlang.runtime.evaluation.dealing import NOT_GIVEN
 from warlang.runtime.evaluation.evaluator import NONE_GIVEN, Evaluator
 from warlang.runtime.evaluation.lineup import Lineup, Variation
 from warlang.runtime.evaluation.matches import OUTCOME, Played
@@ -140,6 +138,7 @@ class Circuit(Evaluator):
         trace: bool = False,
         given: np.ndarray = NONE_GIVEN,
     ) -> Played:
+        assert not given.size, "each scenario has ranges of its own"
         flat, numbers, hands = matches.ravel(), np.array(self.numbers), self.hands_for(matches.size)
         nodes, shares, legs = teams.nodes[: teams.starts[-1]], self.shares(flat["seed"], hands), []
         for scenario, places in shares:
@@ -151,7 +150,6 @@ class Circuit(Evaluator):
                 matches=own,
                 survivors=survivors,
                 trace=trace,
-                given=self.given_in(part, given[places]) if given.size else given,
             )
             legs.append(Leg(scenario, len(places), play))
         results = self.play_legs(legs, hands)
@@ -164,14 +162,6 @@ class Circuit(Evaluator):
             for note in NOTES if trace and noted is not nodes else ():
                 nodes[note] &= noted[note]
         return Played(outcomes.reshape(matches.shape), units.reshape(*matches.shape, room))
-
-    def given_in(self, part: Part, given: np.ndarray) -> np.ndarray:
-        """A choice holds for the range of that name, if it has the same values."""
-        choices = np.full((len(given), len(part.model.setup.ranges)), NOT_GIVEN)
-        for own, first in product(part.model.setup.ranges, self.setup.ranges):
-            if (own.name, own.values[: own.count]) == (first.name, first.values[: first.count]):
-                choices[:, own.index] = given[:, first.index]
-        return choices
 
     def learn(
         self,

@@ -12,6 +12,7 @@ from warlang.compiler.scenarios import joined
 from warlang.evolution.task import Task
 from warlang.grammar.formatter import format_source
 from warlang.grammar.source import Source
+from warlang.runs.scenarios import with_others
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import Genomes, decode, encode
 
@@ -90,7 +91,7 @@ def test_a_region_is_known_by_name_and_each_file_says_who_wins(east, more):
 
 
 def test_what_cannot_go_to_every_map_is_left_out_with_a_note(east):
-    model = joined(east().model, {})
+    model = joined(east().model)
     offered = [model.productions[number] for number in model.plan.primitives]
     assert {each.name for each in offered} == {"Enter", "Idle", "CheckForEnemies"}
     assert str(offered[-1].parameters[0].domain) == "[Trap, Exit]"
@@ -102,11 +103,11 @@ def test_what_cannot_go_to_every_map_is_left_out_with_a_note(east):
 
 def test_cells_stay_where_only_the_forces_differ(east):
     Path("more.war").write_text(str(east("")).replace("Base at (4, 0)", "Heavy at (7, 0)"))
-    assert joined(east('on "more.war"').model, {}).notes == ()
+    assert joined(east('on "more.war"').model).notes == ()
 
 
 def test_games_go_round_the_scenarios_and_end_as_they_do_in_each_alone(east):
-    task = Task.of(joined(east('on "maps/west.war", "maps/shut.war"').model, {}), 1, 1)
+    task = Task.of(joined(east('on "maps/west.war", "maps/shut.war"').model), 1, 1)
     still = task.model.controllers["Still"]
     enter = warlang.loads(str(east("")) + "tree Out { Enter(Exit) }").controller("Out").node
     teams = [Node(Kind.TEAM, 0.0, (each,)) for each in (still, enter)]
@@ -153,6 +154,26 @@ def test_the_api_takes_paths_and_scenarios_in_place_of_the_lines(east):
     assert figures(run.summary()) == [("east.war", True, 1), ("n", True, 1), ("west.war", False, 1)]
 
 
+def test_a_file_that_a_command_names_leaves_the_other_line(east):
+    others = with_others(east().model, ["maps/north.war"], []).others
+    assert {n.name: n.is_trained for n in others} == {
+        "maps/north.war": True,
+        "maps/shut.war": False,
+    }
+
+
+def test_a_name_that_the_first_file_takes_from_the_library_is_left_out(east):
+    scenario = east(LINES, "tree Still", "action Idle = wait(3 ticks)\ntree Still")
+    assert "`Idle` is something else in `maps/west.war`" in "".join(joined(scenario.model).notes)
+
+
+def test_set_changes_a_constant_in_each_file_that_has_it(east):
+    Path("maps/west.war").write_text("let Time = 9 ticks\n" + WEST.replace("100 ticks", "Time"))
+    east(LINES, "limit 100 ticks", "let Time = 9 ticks\nlimit Time")
+    model = joined(warlang.load("east.war", set={"Time": "70 ticks"}).model)
+    assert [each.model.setup.limit for each in model.others] == [70, 100, 100]
+
+
 def test_units_that_the_first_scenario_lacks_keep_their_own_lines(east):
     Path("maps/west.war").write_text(
         WEST.replace("place Light", "place Heavy at (5, 3), place Light")
@@ -178,7 +199,7 @@ def test_rules_that_learn_play_their_episodes_in_every_scenario(east):
     [
         ('on "nowhere.war"', WEST, "east.war:17:6: error: there is no file `nowhere.war`"),
         ('test on "east.war"', WEST, "17:11: error: the search meets `east.war`, so it is no test"),
-        (LINES, WEST.replace("red", "green"), "with `blue` and then `red`"),
+        (LINES, WEST.replace("red", "green"), "the sides `blue` and then `red`"),
         (LINES, WEST.replace("(3, 1)", "(30, 1)"), "maps/west.war:6:28: error"),
         (f"{LINES}\nfitness count(blue where in Copse)", WEST, "has no region `Copse`"),
         (WALKING, WEST, "`Walk` cannot be used, as `Walk` states a place"),

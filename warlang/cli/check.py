@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
             checked = check(read_source(Path(name), name), Path(name).parent, overrides)
             problems, is_playable = checked.problems, checked.model is not None
             if checked.model:
-                joined(checked.model, overrides.constants)
+                joined(checked.model)
         except WarError as error:
             problems, is_playable = error.problems, False
         has_errors = any(problem.severity == "error" for problem in problems)

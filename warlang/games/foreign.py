@@ -67,7 +67,9 @@ def adopt(
     if texts:
         # They come first, so that a message's line number is within them.
         whole = "\n".join([*texts, print_module(with_missing(model, missing))])
-        model = evolve(model_from_text(whole, "<controller>"), name=model.name, others=model.others)
+        model = evolve(model_from_text(whole, "<controller>"), name=model.name).with_others_of(
+            model
+        )
     return model, [
         Controller(model.controllers[name], node.name.text, model)
         for name, node in zip(names, nodes, strict=True)

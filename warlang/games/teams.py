@@ -259,7 +259,7 @@ def with_declarations(model: Model, new: Mapping[syntax.Declaration, syntax.Decl
     """The scenario checked again, with these of its declarations replaced."""
     declarations = tuple(new.get(each, each) for each in model.standalone.declarations)
     text = print_module(evolve(model.standalone, declarations=declarations))
-    return evolve(model_from_text(text, model.name), others=model.others)
+    return model_from_text(text, model.name).with_others_of(model)
 
 
 def assigned(model: Model, lineup: Lineup, side: int, team: Team, *, fixed: bool) -> Lineup:

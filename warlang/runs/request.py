@@ -32,7 +32,7 @@ def reloaded(model: Model, overrides: Overrides) -> Model:
     if overrides == Overrides():
         return model
     changed = model_from_text(scenario_text(model), model.name, overrides=overrides)
-    return evolve(changed, others=tuple(evolve(each, checked=None) for each in model.others))
+    return changed.with_others_of(model)
 
 
 def with_any_opponents(load: Loader) -> Loader:
@@ -48,7 +48,7 @@ def with_any_opponents(load: Loader) -> Loader:
         model, against = facing(model, opponents)
         return reloaded(model, evolve(overrides, constants={}, against=against))
 
-    return lambda overrides: joined(load_facing(overrides), overrides.constants)
+    return lambda overrides: joined(load_facing(overrides))
 
 
 def refuse_ignored_options(model: Model, asked: Container[str]) -> None:

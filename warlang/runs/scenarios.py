@@ -1,6 +1,6 @@
 """A run's other scenarios: how a command names them, their files, and the result in each."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from os.path import lexists
 from pathlib import Path
@@ -104,12 +104,12 @@ def with_others(model: Model, on: Iterable[File], test_on: Iterable[File]) -> Mo
         for is_trained, files in ((True, on), (False, test_on))
         for file in files
     ]
-    replaced = {each.is_trained for each in given}
-    kept = [each for each in model.others if each.is_trained not in replaced]
+    uses, texts = {each.is_trained for each in given}, {each.source.text for each in given}
+    kept = [n for n in model.others if n.is_trained not in uses and n.source.text not in texts]
     return evolve(model, others=(*kept, *given))
 
 
-def with_stored_others(model: Model, folder: Path, constants: Mapping[str, str]) -> Model:
+def with_stored_others(model: Model, folder: Path) -> Model:
     """A run that goes on keeps the scenarios of a kind that it is not given again."""
     if not ((folder / names.SCENARIOS).is_dir() and (folder / names.RESOLVED).exists()):
         return model
@@ -119,7 +119,7 @@ def with_stored_others(model: Model, folder: Path, constants: Mapping[str, str])
         return model
     # Its plan is narrowed to the scenarios that it has now, so it is checked afresh.
     fresh = model_from_text(scenario_text(model), model.name)
-    return joined(evolve(fresh, others=(*model.others, *stored)), constants)
+    return joined(evolve(fresh, others=(*model.others, *stored), constants=model.constants))
 
 
 def file_names(model: Model) -> list[str]:

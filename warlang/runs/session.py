@@ -59,7 +59,7 @@ def run_search(
     request, _ = completed(request, destination)
     model = written_model(load, request, destination)
     if destination and destination.resume and destination.path:
-        model = with_stored_others(model, destination.path, request.overrides.constants)
+        model = with_stored_others(model, destination.path)
     refuse_ignored_options(model, asked)
     return run_model(model, request, destination, options)
 

@@ -88,7 +88,7 @@ def run_job(
             folder.write(file, content)
         for file, text in sources.items():
             folder.write(f"given/{file}", text)
-        model = joined(model_from_text(sources[names.RESOLVED], name, folder.path / "given"), {})
+        model = joined(model_from_text(sources[names.RESOLVED], name, folder.path / "given"))
         destination = Destination(folder.record, folder.path, resume=True)
         options = RunOptions(workers=1, has_page=has_page)
         run_model(model, Request.from_json(request), destination, options)
