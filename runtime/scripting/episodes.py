@@ -78,6 +78,13 @@ def begin_episode(space: np.void, learner: np.void, tallies: np.ndarray) -> None
             fallback += 1
 
 
+@inner
+def learn_from(space: np.void, learner: np.void, tallies: np.ndarray, outcome: np.void) -> None:
+    reward = min(max(outcome["scores"][REWARD + learner["side"]], 0.0), 1.0)
+    note_script(space, learner, tallies, reward)
+    reinforce(learner, tallies[learner["first_tally"] : learner["first_fallback"]], reward)
+
+
 @shared
 def play_episode(
     address: int, episode: int, _previous: int, lineups: Lineups, batch: EpisodeBatch
@@ -104,7 +111,5 @@ def play_episode(
         batch.winners[episode, encounter] = outcome["winner"]
         batch.fitness[episode] += outcome["scores"][FITNESS]
         for learner in batch.learners:
-            reward = min(max(outcome["scores"][REWARD + learner["side"]], 0.0), 1.0)
-            note_script(space, learner, tallies, reward)
-            reinforce(learner, tallies[learner["first_tally"] : learner["first_fallback"]], reward)
+            learn_from(space, learner, tallies, outcome)
     return True

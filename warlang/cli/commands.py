@@ -22,6 +22,11 @@ COMMANDS = {
         "play each scenario once, or many times",
         ("run urban.war --trace", "run urban.war --watch", "run escort.war --games 200 --seed 1"),
     ),
+    "play": Command(
+        "play",
+        "command a side yourself, in a browser",
+        ("play village.war", "play runs/village-1", "play air.war --side red"),
+    ),
     "evolve": Command(
         "evolve",
         "evolve a controller, print it and write a run folder",

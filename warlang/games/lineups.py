@@ -31,6 +31,10 @@ def with_team(lineup: Lineup, team: Node) -> Lineup:
 
 
 def as_played(model: Model, lineup: Lineup) -> str:
+    return print_module(played_module(model, lineup))
+
+
+def played_module(model: Model, lineup: Lineup) -> syntax.Module:
     """The scenario, with `control` lines for the controllers that played."""
     taken = set(model.names)
     declarations = list(model.standalone.declarations)
@@ -46,4 +50,4 @@ def as_played(model: Model, lineup: Lineup) -> str:
             group = None if each.name == block.name.text else syntax.Name(each.name)
             lines.append(syntax.Control(group, syntax.Name(name), each.learning is not None))
         declarations[declarations.index(block)] = with_controls(block, lines, None)
-    return print_module(evolve(model.standalone, declarations=tuple(declarations)))
+    return evolve(model.standalone, declarations=tuple(declarations))

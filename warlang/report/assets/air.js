@@ -200,7 +200,7 @@ class AirWorld {
   }
 
   labelsOf({ places, messages }, time, { id, name, role, row }) {
-    const labels = [(role ?? name) + (row < 0 ? "" : ` · ${plural(places.missiles[row], "missile")}`)];
+    const labels = [(role ?? name) + (places.missiles[row] >= 0 ? ` · ${plural(places.missiles[row], "missile")}` : "")];
     const said = messages.latest(id, time);
     const isSpeaking = said >= 0 && time - messages.time[said] < MESSAGE_SECONDS;
     return isSpeaking ? [...labels, `“${this.scene.messages[messages.message[said]]}”`] : labels;

@@ -35,8 +35,8 @@ class Status {
 }
 
 class Legend {
-  constructor(world) {
-    this.world = world;
+  constructor(world, more = [["hp over time", (pen) => line(pen, [[1, 5], [8, 5], [8, 14], [19, 14]], "faint", 1.5)]]) {
+    Object.assign(this, { world, more });
   }
 
   open(game) {
@@ -46,8 +46,7 @@ class Legend {
       return element("li", {}, canvas, name);
     };
     const sides = game.scene.sides.map(({ name }, side) => [name, (pen) => this.world.drawSample(pen, side)]);
-    const strength = ["hp over time", (pen) => line(pen, [[1, 5], [8, 5], [8, 14], [19, 14]], "faint", 1.5)];
-    byId("legend").replaceChildren(...[...sides, ...this.world.legend(), strength].map(entry));
+    byId("legend").replaceChildren(...[...sides, ...this.world.legend(), ...this.more].map(entry));
   }
 
   draw() {}
