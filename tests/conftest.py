@@ -1,9 +1,11 @@
+import shutil
 import signal
 from pathlib import Path
 
 import pytest
 
 SHARED = Path(__file__).parents[2] / "shared"
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 # A shell ignores Ctrl-C in its background jobs, and the tests that send one would then never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -30,3 +32,16 @@ def pytest_runtest_makereport(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector):
     return failed_if_skipped((yield), collector.config)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only, because Playwright's event loop would get in the way of other tests."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    with playwright.sync_playwright() as driver:
+        installed = next(filter(None, map(shutil.which, BROWSERS)), driver.chromium.executable_path)
+        if not Path(installed).exists():
+            pytest.skip("there is no Chromium")
+        launched = driver.chromium.launch(executable_path=installed)
+        yield launched
+        launched.close()

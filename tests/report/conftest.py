@@ -1,11 +1,9 @@
-import shutil
 from pathlib import Path
 
 import pytest
 
 from warlang.report import write_report
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 SEEK = """time => {
     const slider = document.getElementById("time");
     slider.value = time;
@@ -84,19 +82,6 @@ class Visit:
             (f"{u['side']} {u['type']} {u['id']}", round(u["x"]), round(u["y"]), u["hp"])
             for u in units
         ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """For one module only, because Playwright's event loop would get in the way of other tests."""
-    playwright = pytest.importorskip("playwright.sync_api")
-    with playwright.sync_playwright() as driver:
-        installed = next(filter(None, map(shutil.which, BROWSERS)), driver.chromium.executable_path)
-        if not Path(installed).exists():
-            pytest.skip("there is no Chromium")
-        launched = driver.chromium.launch(executable_path=installed)
-        yield launched
-        launched.close()
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from warlang.games.results import Results
 from warlang.games.seeds import Game
 from warlang.games.tracing import EVENTS_OF_A_TICK
 from warlang.grammar.problems import WarError
+from warlang.play.formation import formation
 from warlang.play.orders import Orders
 from warlang.play.standing import StandingOrders
 from warlang.play.witness import Witness, units_of
@@ -27,7 +28,7 @@ from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import prefix_order
 from warlang.runtime.worlds.game import EVENT
 from warlang.runtime.worlds.ranges import settled
-from warlang.runtime.worlds.setup import CELL_STRIDE, NO_SQUAD, Terrain
+from warlang.runtime.worlds.setup import CELL_STRIDE, NO_SQUAD
 
 Ids = Annotated[list[Annotated[int, Meta(ge=0, lt=2**31)]], Meta(min_length=1, max_length=10_000)]
 Texts = Annotated[list[Annotated[str, Meta(max_length=500)]], Meta(max_length=32)]
@@ -142,12 +143,12 @@ class CommandedGame:
         """A `group` that is sent to a cell spreads out round it."""
         self.texts |= dict.fromkeys(ids, text)
         self.places = {id: self.places[id] for id in self.places.keys() - ids}
-        cells, terrain = {}, self.model.setup.terrain
-        if root and terrain and group is not None:
+        cells = {}
+        if root and self.model.setup.terrain and group is not None:
             productions = self.orders.model.productions
             goal = next(n.value for n in prefix_order(root) if productions[n.production].domain)
             y, x = divmod(int(goal), CELL_STRIDE)
-            places = formation(terrain, (x, y), group)
+            places = formation(self.model.setup, (x, y), group)
             self.places |= zip(ids, places, strict=True)
             cells[goal] = [cell_number(*each) for each in places]
         self.standing.give(ids, root, cells)
@@ -166,25 +167,3 @@ class CommandedGame:
             return Recording(self.model, self.lineup, events, result)
         is_whole = self.event_count <= MOST_EVENTS_SHOWN
         return Recording(self.model, self.lineup, np.concatenate(self.history), result, is_whole)
-
-
-def formation(terrain: Terrain, goal: tuple[int, int], units: np.ndarray) -> list[tuple[int, int]]:
-    """A cell near the goal for each unit. Those in front go farthest, so as not to bar the rest."""
-    cells, known = [goal], {goal}
-    for x, y in cells:
-        if len(cells) >= len(units):
-            break
-        for cell in ((x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y)):
-            is_inside = 0 <= cell[0] < terrain.width and 0 <= cell[1] < terrain.height
-            if (
-                is_inside
-                and cell not in known
-                and not terrain.walls[cell[1] * terrain.width + cell[0]]
-            ):
-                known.add(cell)
-                cells.append(cell)
-    places = np.resize(np.array(cells), (len(units), 2))
-    starts = np.stack([units["x"], units["y"]], axis=1).astype(np.int64)
-    way = (goal - starts).sum(axis=0)
-    ranks = np.argsort(np.argsort(starts @ way, kind="stable"))
-    return [(x, y) for x, y in places[np.argsort(places @ way, kind="stable")][ranks].tolist()]

@@ -6,8 +6,10 @@ from warlang.compiler.terms import Constant, Ranged
 from warlang.grammar import syntax
 from warlang.grammar.printer import print_expression
 from warlang.report.replay import names
+from warlang.runtime.worlds.setup import CIVILIAN
 
 AMOUNTS = {">=": "at least", ">": "more than", "<=": "at most", "<": "fewer than", "==": "exactly"}
+GROUPS = {"neutrals": "neutral", "resources": "resource"}
 NONE = (("==", 0), ("<=", 0), ("<", 1))
 
 
@@ -52,35 +54,42 @@ class Goal:
             case syntax.Binary("and" | "or" as word, left, right) if within in ("", word):
                 return f"{self.words(left, word)} {word} {self.words(right, word)}"
             case syntax.Call(syntax.Name("any"), (units,)):
-                found = counted(units, ">=", 1)
+                found = self.counted(units, ">=", 1)
             case syntax.Unary("not", syntax.Call(syntax.Name("any"), (units,))):
-                found = counted(units, "==", 0)
+                found = self.counted(units, "==", 0)
             case syntax.Binary(sign, syntax.Call(syntax.Name("count"), (units,)), right):
-                found = counted(units, sign, self.number(right))
+                found = self.counted(units, sign, self.number(right))
             case _:
                 time = self.deadline(node)
                 found = f"the game reaches {names.moment(self.setup, time)}" if time else None
         return found or f"`{print_expression(node)}`"
 
-
-def counted(units: syntax.Expr, sign: str, count: int | None) -> str | None:
-    tests, noun, place = [], "unit", "left"
-    if isinstance(units, syntax.Where):
-        units, tests = units.members, [units.condition]
-    while tests:
-        match tests.pop():
-            case syntax.Binary("and", left, right):
-                tests += [left, right]
-            case syntax.Is(None, syntax.Name(type), False) if noun == "unit":
-                noun = type
-            case syntax.In(None, syntax.Name(region), negated) if place == "left":
-                place = f"{'outside' if negated else 'in'} {region}"
-            case _:
-                return None
-    if count is None or sign not in AMOUNTS or not isinstance(units, syntax.Name):
-        return None
-    whose = {"neutrals": "neutral", "resources": "resource"}.get(units.text, units.text)
-    if (sign, count) in NONE:
-        return f"no {whose} {noun} is {place}"
-    several = "units are" if noun == "unit" else f"{noun} units are"
-    return f"{AMOUNTS[sign]} {count:,} {whose} {f'{noun} is' if count == 1 else several} {place}"
+    def counted(self, units: syntax.Expr, sign: str, count: int | None) -> str | None:
+        tests, type, place = [], "", "left"
+        if isinstance(units, syntax.Where):
+            units, tests = units.members, [units.condition]
+        while tests:
+            match tests.pop():
+                case syntax.Binary("and", left, right):
+                    tests += [left, right]
+                case syntax.Is(None, syntax.Name(name), False) if not type:
+                    type = name
+                case syntax.In(None, syntax.Name(region), negated) if place == "left":
+                    place = f"{'outside' if negated else 'in'} {region}"
+                case _:
+                    return None
+        if count is None or sign not in AMOUNTS or not isinstance(units, syntax.Name):
+            return None
+        group, setup = GROUPS.get(units.text, units.text), self.setup
+        civilians = {
+            setup.types[each.type].name for each in setup.placements if each.side == CIVILIAN
+        }
+        if units.text == "neutrals" and len(civilians) == 1:
+            type = type or civilians.pop()
+        one, several = (
+            f"{group} {type or 'unit'} is",
+            f"{group} {type} units are".replace("  ", " "),
+        )
+        if (sign, count) in NONE:
+            return f"no {one} {place}"
+        return f"{AMOUNTS[sign]} {count:,} {one if count == 1 else several} {place}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from warlang.api.scenario import Scenario, Value
-from warlang.compiler.frontend import load_model, model_from_text
+from warlang.compiler.frontend import UNCHANGED, load_model, model_from_text
 from warlang.compiler.model import Model, Overrides
 from warlang.games.playing import default_opponents, names_in_charge
 from warlang.games.seeds import Game, chosen
@@ -51,7 +51,7 @@ class Request:
     controller: Entrant | None = None
     against: Entrant | None = None
     seed: int | None = None
-    overrides: Overrides = Overrides()
+    overrides: Overrides = UNCHANGED
 
 
 def opened(

@@ -26,9 +26,10 @@ from warlang.compiler.productions import Parameter, Production
 from warlang.compiler.wording import did_you_mean, show
 from warlang.grammar import syntax
 from warlang.grammar.parser import parse_expression
-from warlang.grammar.printer import print_expression
+from warlang.grammar.printer import print_declaration, print_expression
 from warlang.grammar.problems import WarError
 from warlang.grammar.source import Source
+from warlang.play.hoisting import Controller, Hoister
 from warlang.runtime.evaluation.lineup import Lineup
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.program.genome import prefix_order
@@ -83,6 +84,8 @@ class Orders:
             added += f"value {self.names['SureReach']} = {sure_reach(setup)}\n"
         text = f"{scenario_text(scenario)}\n{added}"
         self.check(text)
+        if copies := self.copied():
+            self.check(text := text + copies)
         self.targets = [each for each in self.primitives(Kind.TARGET) if not each.parameters]
         self.check(text + "".join(self.uses()))
         self.offers = {each.name: each for each in self.offers_to(side) if each.types}
@@ -97,6 +100,18 @@ class Orders:
             raise WarError(f"{self.scenario.name}: a player's orders cannot be added: {reason}")
         self.model, self.scope = model, scope.quiet()
         self.controllers = Controllers.of(self.scope, in_order(scope.names, {}, Report()))
+
+    def copied(self) -> str:
+        """Declares a stand-in for each of the file's own controllers that has parameters."""
+        names, nodes = (
+            fresh_names("StandIn", self.model.names),
+            self.scenario.standalone.declarations,
+        )
+        own = [each for each in nodes if isinstance(each, Controller) and each.parameters]
+        self.copies = {each.name.text: next(names) for each in own}
+        hoister = Hoister(self.scope, self.copies, names)
+        added = [*map(hoister.copy, own), *hoister.primitives]
+        return "".join(f"{print_declaration(each)}\n" for each in added)
 
     def primitives(self, kind: Kind) -> list[Production]:
         """Those that the typed grammar draws from, and any others that the file itself declares."""
@@ -137,10 +152,13 @@ class Orders:
         for name, parameters in self.signatures().items():
             with suppress(WarError):
                 call = self.example(name, parameters, 0)
-                if self.build(read(call)).production == Kind.RULES:
-                    yield f"rules {next(names)} = {call}\n"
-                else:
-                    yield f"tree {next(names)} {{ {call} }}\n"
+                is_base = self.build(read(call)).production == Kind.RULES
+                call = self.copies.get(name, name) + call.removeprefix(name)
+                yield (
+                    f"rules {next(names)} = {call}\n"
+                    if is_base
+                    else f"tree {next(names)} {{ {call} }}\n"
+                )
 
     def offers_to(self, side: int) -> Iterator[Offer]:
         setup = self.model.setup
@@ -175,13 +193,18 @@ class Orders:
         )
         scope = evolve(self.scope, report=report)
         known = evolve(known, scope=scope, catalogue=catalogue, built={**known.built}, leaves={})
-        if as_call(call).function.text in known.signatures:
-            root = known.named(call)
+        if (name := as_call(call).function.text) in known.signatures:
+            copy = syntax.Name(self.copies.get(name, name))
+            root = known.named(
+                evolve(call, function=copy) if isinstance(call, syntax.Call) else call
+            )
         else:
             leaf = Builder(known, {}).leaf(call, Sort.ACTION, "an order")
             root = leaf and Node(Kind.REACTIVE_TREE, children=(leaf.node,))
         if root is None:
-            raise WarError(report.problems[0].message)
+            raise WarError(
+                report.problems[0].message.replace(f"`{self.copies.get(name)}`", f"`{name}`")
+            )
         return root
 
     def compiled(self, call: syntax.Name | syntax.Call) -> Node:

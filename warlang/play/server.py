@@ -9,12 +9,12 @@ import json
 from collections.abc import Callable
 from http import HTTPStatus
 from importlib.resources import files
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
-from tornado.web import Application, RequestHandler, stream_request_body
+from tornado.web import Application, Finish, RequestHandler, stream_request_body
 
 from warlang.grammar.problems import WarError
 from warlang.play.describing import briefing, standing
@@ -121,30 +121,31 @@ class Handler(RequestHandler):
 
     def get(self, path: str) -> None:
         if not (found := content_of(self.session, path)):
-            return self.refuse(HTTPStatus.NOT_FOUND, "there is no such page")
+            self.refuse(HTTPStatus.NOT_FOUND, "there is no such page")
         if not path:
             self.set_header("Content-Security-Policy", POLICY)
         self.send(*found)
 
     def post(self, path: str) -> None:
         if path != "play":
-            return self.refuse(HTTPStatus.NOT_FOUND, "messages go to /play")
+            self.refuse(HTTPStatus.NOT_FOUND, "messages go to /play")
         if len(self.content) > MOST_BYTES:
             reason = f"a message has at most {MOST_BYTES:,} bytes"
-            return self.refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason)
+            self.refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason)
         try:
             found = answer(self.session, self.content)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, WarError) as error:
-            return self.refuse(HTTPStatus.BAD_REQUEST, str(error))
+            self.refuse(HTTPStatus.BAD_REQUEST, str(error))
         self.send("application/json", json.dumps(found, separators=(",", ":")))
 
-    def refuse(self, status: HTTPStatus, reason: str) -> None:
+    def refuse(self, status: HTTPStatus, reason: str) -> NoReturn:
         self.set_status(status)
         self.send("application/json", json.dumps({"error": reason}))
+        raise Finish
 
     def send(self, type: str, content: str | bytes) -> None:
         self.set_header("Content-Type", f"{type}; charset=utf-8")
-        self.finish(as_bytes(content))
+        self.write(as_bytes(content))
 
 
 def serve(session: Session, port: int = 0, on_ready: Callable[[str], object] = print) -> None:

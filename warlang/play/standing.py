@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from warlang.compiler.check.control.assignments import NOBODY
 from warlang.runtime.evaluation.lineup import Scripting
 from warlang.runtime.evaluation.stepping import SteppedGame
 from warlang.runtime.native.jit import callback, kernel
@@ -63,6 +64,8 @@ class StandingOrders:
         reflexes = self.space.array("entries")[stepped.worker.squad_count :]
         self.desk["first_reflex"] = reflexes[reflexes != FINISHED].min(initial=len(self.rows))
         self.point_game()
+        self.give([0], NOBODY, {})  # so that the first real order waits for no kernel
+        self.give([0], None, {})
 
     @property
     def desk(self) -> np.void:

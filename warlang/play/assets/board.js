@@ -3,8 +3,41 @@
 const LEAST_REACH = { grid: 9, air: 20 }; // From a unit's middle, in pixels, for a click to be on it.
 const CURSOR_PIXELS = 20; // Of a key's step, where there are no cells.
 const LONG_STRIDE = 5;
-const MOST_RANGE_RINGS = 12;
+const MOST_RANGE_RINGS = 3;
 const AIR_MARGIN = 0.15; // Of the map's size, which is added when something nears its edge.
+
+const ringOf = (scene, view) => (scene.terrain ? Math.max(0.5 * view.scale + 2, 6) : MARK_RADIUS);
+
+// The selection, and where each order leads.
+class OrderLayer {
+  // `aims` has, by unit, the place or the unit that its order is for. `ranges` are by type.
+  draw(pen, view, { game, units, selection, aims, ranges, hue }) {
+    const radius = ringOf(game.scene, view);
+    const placeOf = new Map(units.map((unit) => [unit.id, unit.place]));
+    for (const isSelected of [false, true]) {
+      pen.beginPath();
+      for (const [id, aim] of aims) {
+        const [from, to] = [placeOf.get(id), Array.isArray(aim) ? view.toScreen(...aim) : placeOf.get(aim)];
+        if (!from || !to || selection.has(id) !== isSelected) continue;
+        const [angle, ring] = [Math.atan2(from[1] - to[1], from[0] - to[0]), radius * (Array.isArray(aim) ? 0.3 : 1)];
+        if (Math.hypot(from[0] - to[0], from[1] - to[1]) < radius + ring) continue;
+        pen.moveTo(from[0] - radius * Math.cos(angle), from[1] - radius * Math.sin(angle));
+        pen.arc(...to, ring, angle, angle + 2 * Math.PI);
+      }
+      stroke(pen, hue, isSelected ? 1.5 : 1, { opacity: isSelected ? 0.85 : 0.4 });
+    }
+    for (const { place, type } of units.filter((unit) => selection.has(unit.id))) {
+      halo(pen, place, radius);
+      if (selection.size > MOST_RANGE_RINGS || !(ranges[type] > 1)) continue;
+      circle(pen, place, ranges[type] * view.scale);
+      stroke(pen, "faint", 1, { dashes: [2, 4], opacity: 0.7 });
+    }
+  }
+
+  legend() {
+    return [];
+  }
+}
 
 class Board extends Stage {
   follows = false;
@@ -12,7 +45,9 @@ class Board extends Stage {
 
   // `onTap` gets a spot, and how it was chosen. `onBox` gets the units that were dragged round.
   constructor(canvas, scene, { onChange, onTap, onBox }) {
-    super(canvas, new WORLDS[scene.world](scene), { onChange });
+    // On the grid, the marks of orders lie under the units, so as to hide none of their bars.
+    const layers = GRID_LAYERS.toSpliced(GRID_LAYERS.indexOf(UnitLayer), 0, OrderLayer);
+    super(canvas, new WORLDS[scene.world](scene, layers), { onChange });
     Object.assign(this, { scene, onTap, onBox });
     canvas.oncontextmenu = (event) => event.preventDefault();
     canvas.onpointercancel = () => (this.pointers.clear(), (this.grip = this.box = null));
@@ -119,29 +154,10 @@ class Board extends Stage {
     this.onChange();
   }
 
-  // `aims` has, by unit, the place or the unit that its order is for. `ranges` are by type.
-  drawMarks({ selection, aims, ranges, hue }) {
+  draw(frame) {
+    super.draw(frame);
     const [pen, { view, units }] = [this.canvas.getContext("2d"), this];
-    const radius = this.scene.terrain ? Math.max(0.5 * view.scale + 2, 6) : MARK_RADIUS;
-    const placeOf = new Map(units.map((unit) => [unit.id, unit.place]));
-    for (const isSelected of [false, true]) {
-      pen.beginPath();
-      for (const [id, aim] of aims) {
-        const [from, to] = [placeOf.get(id), Array.isArray(aim) ? view.toScreen(...aim) : placeOf.get(aim)];
-        if (!from || !to || selection.has(id) !== isSelected) continue;
-        const [angle, ring] = [Math.atan2(from[1] - to[1], from[0] - to[0]), radius * (Array.isArray(aim) ? 0.3 : 1)];
-        if (Math.hypot(from[0] - to[0], from[1] - to[1]) < radius + ring) continue;
-        pen.moveTo(from[0] - radius * Math.cos(angle), from[1] - radius * Math.sin(angle));
-        pen.arc(...to, ring, angle, angle + 2 * Math.PI);
-      }
-      stroke(pen, hue, isSelected ? 1.5 : 1, { opacity: isSelected ? 0.85 : 0.4 });
-    }
-    for (const { place, type } of units.filter((unit) => selection.has(unit.id))) {
-      halo(pen, place, radius);
-      if (selection.size > MOST_RANGE_RINGS || !(ranges[type] > 1)) continue;
-      circle(pen, place, ranges[type] * view.scale);
-      stroke(pen, "faint", 1, { dashes: [2, 4], opacity: 0.7 });
-    }
+    if (!this.scene.terrain) new OrderLayer().draw(pen, view, { ...frame, units });
     if (this.box) {
       const [[x, y], [farX, farY]] = this.box;
       pen.beginPath();
@@ -150,7 +166,7 @@ class Board extends Stage {
       stroke(pen, "ink", 1);
     }
     if (this.cursor) {
-      polygon(pen, view.toScreen(...this.cursor), 4, 1.35 * radius, Math.PI / 4);
+      polygon(pen, view.toScreen(...this.cursor), 4, 1.35 * ringOf(this.scene, view), Math.PI / 4);
       stroke(pen, "ink", 2.5);
     }
   }

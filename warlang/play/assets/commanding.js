@@ -42,6 +42,7 @@ class Command {
     Object.assign(this, { game, orders, units: game.unitsAt(game.end) });
     this.own = this.units.filter((unit) => this.obeysMe(unit));
     for (const { id, name } of this.units) this.names.set(id, name);
+    this.aims = this.own.map(({ id }) => [id, this.orderOf(id).aim]).filter(([, aim]) => aim !== undefined);
     this.selection = new Set(this.units.map((unit) => unit.id).filter((id) => this.selection.has(id)));
     if (!this.selected.length) this.aiming = null;
     // Controls are made again only when they differ, so that a click or an open list is not lost.
@@ -191,10 +192,6 @@ class Command {
     return { words: `${this.menu.find((entry) => entry.name === name).label} ${words}`.trim(), aim: cell ?? (target ? Number(target[1]) : place) };
   }
 
-  get aims() {
-    return this.own.map(({ id }) => [id, this.orderOf(id).aim]).filter(([, aim]) => aim !== undefined);
-  }
-
   doings({ id, controller }) {
     const { game } = this;
     const [node, reflex] = ["node", "reflex"].map((column) => game.decisions.valueAt(column, id, game.end));
@@ -211,7 +208,7 @@ class Command {
     const item = (unit) => {
       const facts = [...(this.scene.terrain ? [`${unit.hp} of ${unit.full_hp} hp`] : []), ...this.game.notesAt(unit.id, this.game.end)];
       const remarks = [this.obeysMe(unit) && this.doings(unit), units.length === 1 && this.stats[unit.type]].filter(Boolean);
-      return element("li", {}, element("b", {}, unit.name), ` ${facts.join(", ")}`, ...remarks.map((each) => element("span", { className: "remark" }, each)));
+      return element("li", {}, element("b", {}, unit.name), facts.map((each) => ` · ${each}`).join(""), ...remarks.map((each) => element("span", { className: "remark" }, each)));
     };
     const rest = units.length > MOST_LISTED ? [element("li", {}, `and ${grouped(units.length - MOST_LISTED)} more`)] : [];
     byId("selected").replaceChildren(...units.slice(0, MOST_LISTED).map(item), ...rest);

@@ -67,7 +67,7 @@ class Sitting {
     setText("title", title);
     setText("about", briefing.about);
     const [own, other] = [side, 1 - side].map((each) => tinted(element("b", {}, scene.sides[each].name), scene, each));
-    byId("you").replaceChildren("You command ", own, " against ", other, ` (${briefing.opponent}${briefing.learns ? ", which learns" : ""}).`);
+    byId("you").replaceChildren("You command ", own, ", and ", other, ` follows ${briefing.opponent}${briefing.learns ? " and learns from each game" : ""}.`);
     byId("wins").replaceChildren(element("b", {}, "You win"), ...withCode(` when ${wins.join("; or when ")}.`));
     byId("losses").replaceChildren(element("b", {}, "You lose"), ...withCode(` when ${losses.join("; or when ")}.`));
     setText("draws", briefing.mayDraw ? `Otherwise it is a draw after ${grouped(limit)} ${scene.timeUnit}.` : "");
@@ -102,7 +102,7 @@ class Sitting {
     const row = (cells) => element("tr", {}, ...cells.map((each, index) => cell(each, index < 2 ? "words" : "")));
     byId("others").tBodies[0].replaceChildren(...rows.map(row));
     const wins = `You have won ${tally.filter((each) => each === "win").length} of ${plural(tally.length, "game")}.`;
-    setText("tally", [values && `This game had ${values}.`, wins, folder && `They are kept in ${folder}.`].filter(Boolean).join(" "));
+    setText("tally", [values && `This game had ${values}.`, wins, folder && `The games are kept in ${folder}.`].filter(Boolean).join(" "));
     const gain = ({ before, after }) => after - before;
     const change = (each) => {
       const name = [element("b", {}, each.rule), ` (${each.group})`, element("code", {}, each.text)];
@@ -166,8 +166,8 @@ class Sitting {
   draw() {
     const { game, board, command, briefing, ending } = this;
     const viewer = game.scene.hasFog ? briefing.side : null;
-    board.draw(game.frameAt(this.time, { viewer, showsTrails: !game.scene.terrain }));
-    board.drawMarks({ selection: command.selection, aims: ending ? [] : command.aims, ranges: briefing.ranges, hue: hueOf(game.scene, briefing.side) });
+    const marks = { selection: ending ? new Set() : command.selection, aims: ending ? [] : command.aims, ranges: briefing.ranges };
+    board.draw({ ...game.frameAt(this.time, { viewer, showsTrails: !game.scene.terrain }), ...marks, hue: hueOf(game.scene, briefing.side) });
     board.canvas.classList.toggle("aiming", Boolean(command.aiming));
     setText("clock", `${game.moment(game.end)} of ${grouped(briefing.limit)}`);
     setText("play", this.isPlaying ? "Pause" : game.end ? "Play" : "Start");

@@ -148,7 +148,7 @@ def acts(events: np.ndarray, order: int, effect: int) -> Table:
     found = table(chosen["unit"], chosen["time"], kind=chosen["kind"], **columns)
     # An order's third value is when it is due. Its effect comes next, and has the victim there.
     kinds, third = found.pop("kind"), found.pop("third")
-    lands = np.roll(kinds, -1) == effect
+    lands = (np.roll(kinds, -1) == effect) & (np.diff(found["id"], append=MISSING) == 0)
     found |= {name: np.where(lands, np.roll(found[name], -1), found[name]) for name in "xy"}
     found["victim"] = np.where(lands, np.roll(third, -1), MISSING)
     return rows(found | {"time": third, "took": third - found["time"]}, kinds == order)
