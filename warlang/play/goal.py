@@ -65,9 +65,10 @@ class Goal:
         return found or f"`{print_expression(node)}`"
 
     def counted(self, units: syntax.Expr, sign: str, count: int | None) -> str | None:
-        tests, type, place = [], "", "left"
+        tests, type, place = list[syntax.Expr](), "", "left"
         if isinstance(units, syntax.Where):
-            units, tests = units.members, [units.condition]
+            tests.append(units.condition)
+            units = units.members
         while tests:
             match tests.pop():
                 case syntax.Binary("and", left, right):

@@ -200,7 +200,7 @@ class Orders:
             )
         else:
             leaf = Builder(known, {}).leaf(call, Sort.ACTION, "an order")
-            root = leaf and Node(Kind.REACTIVE_TREE, children=(leaf.node,))
+            root = Node(Kind.REACTIVE_TREE, children=(leaf.node,)) if leaf else None
         if root is None:
             raise WarError(
                 report.problems[0].message.replace(f"`{self.copies.get(name)}`", f"`{name}`")
