@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import make_parser, size
+from harness import EXAMPLES, make_parser, size
 
 QUICK = Path(__file__).parents[1] / "tests" / "studies" / "known.war"
 
@@ -22,7 +22,7 @@ def cost(*words: object) -> tuple[float, float]:
 
 def main() -> None:
     parser = make_parser(__doc__)
-    parser.add_argument("file", nargs="?", default=QUICK, help="a scenario that has ranges")
+    parser.add_argument("file", nargs="?", default=EXAMPLES / "village.war", help="with ranges")
     parser.add_argument("--games", type=int, default=size(100_000, 20))
     arguments = parser.parse_args()
     file, games = arguments.file, arguments.games

@@ -6,8 +6,9 @@ are cut in three, and each third is scored with guesses fitted to the other two.
 then independent and cancels, and so a constant that does nothing has a share of 0 on average.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, product
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -73,8 +74,8 @@ def features(sample: Sample, points: np.ndarray) -> np.ndarray:
     return np.column_stack([points, *places]).astype(np.float64)
 
 
-def fitted(sample: Sample, part: slice) -> HistGradientBoostingClassifier:
-    """Little holds it back, since noise in a guess cancels and a bias does not."""
+def fitted(sample: Sample, part: slice) -> Callable[[np.ndarray], np.ndarray]:
+    """From points to chances. Little holds it back, as its noise cancels and a bias does not."""
     points, won = sample.points[part][:MOST_FITTED], sample.won[part][:MOST_FITTED]
     rows = features(sample, points).repeat(won[0].size, axis=0)
     trees = HistGradientBoostingClassifier(
@@ -87,7 +88,17 @@ def fitted(sample: Sample, part: slice) -> HistGradientBoostingClassifier:
         random_state=0,
     )
     # It needs a win and a loss.
-    return trees.fit(np.vstack([rows, rows[0], rows[0]]), np.append(won, [False, True]))
+    trees.fit(np.vstack([rows, rows[0], rows[0]]), np.append(won, [False, True]))
+
+    def guess(at: np.ndarray) -> np.ndarray:
+        return trees.predict_proba(features(sample, at))[:, 1]
+
+    if prod(counts := [each.count for each in sample.factors]) > len(sample.points):
+        return guess
+    # With fewer combinations than points, it is quicker to guess each once.
+    table = guess(np.array(list(product(*map(range, counts)))))
+    strides = np.cumprod([1, *counts[:0:-1]])[::-1]
+    return lambda at: table[at @ strides]
 
 
 def fitted_terms(sample: Sample) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
@@ -99,10 +110,9 @@ def fitted_terms(sample: Sample) -> tuple[np.ndarray, np.ndarray, list[np.ndarra
         """Each is a mean over a point's copies, which are by [point, copy, factor]."""
         found = np.empty((2, count))
         for part, *others in thirds(count):
-            rows = features(sample, points[part].reshape(-1, points.shape[2]))
+            rows = points[part].reshape(-1, points.shape[2])
             for n, each in enumerate(others):
-                chance = models[each].predict_proba(rows)[:, 1]
-                found[n, part] = chance.reshape(-1, points.shape[1]).mean(axis=1)
+                found[n, part] = models[each](rows).reshape(-1, points.shape[1]).mean(axis=1)
         return found
 
     f, g = both = guesses(sample.points[:, None])
