@@ -26,7 +26,8 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=size(100_000, 20))
     arguments = parser.parse_args()
     file, games = arguments.file, arguments.games
-    cost("run", file, "--games", 2)  # so that no compiling is timed
+    for each in size((file, QUICK), ()):
+        cost("run", each, "--games", 2)  # so that no compiling is measured
     with tempfile.TemporaryDirectory() as scratch:
 
         def study(scenario: Path, count: int) -> tuple[float, float]:
