@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any, Literal
 
 from attrs import evolve, field, frozen
@@ -13,10 +14,10 @@ from attrs import evolve, field, frozen
 from warlang.compiler.limits import MAX_PRODUCT
 from warlang.runtime.worlds import vocabulary
 from warlang.runtime.worlds.ranges import Range
-from warlang.runtime.worlds.types import PLAIN, Sort, Type
+from warlang.runtime.worlds.types import PLAIN, UNIT_SORTS, Sort, Type
 from warlang.runtime.worlds.vocabulary import Change
 
-OPERATOR_CHANGES = {"elapsed": Change.CLOCK, "in": Change.STEP}
+OPERATOR_CHANGES = {"elapsed": Change.CLOCK, "in": Change.STEP, "chance": Change.TICK}
 # Each is about its one operand over the whole game.
 WATCHING = ("ever", "first_time", "mean", "peak")
 FOLDS: dict[str, Callable[..., Any]] = {
@@ -263,16 +264,25 @@ def reads(roots: Iterable[Term]) -> frozenset[str]:
     return frozenset(names)
 
 
+def change_to(term: Term) -> Change:
+    """What can change the value of a term whose parts stay as they are."""
+    match term:
+        case Read(attribute=reading) | Ask(function=reading):
+            return reading.changed_by
+        case Set(source=vocabulary.Function() as cells):
+            return cells.changed_by
+        case Request(action=action, routine=routine) if action.guard or routine:
+            return Change.TICK
+        case Request(arguments=(target, *_)) if target.type in UNIT_SORTS:
+            return Change.STEP
+        case Operation():
+            return OPERATOR_CHANGES.get(term.operator, Change.NOTHING)
+    return Change.NOTHING
+
+
 def changes_to(roots: Iterable[Term]) -> Change:
     """What can change the value of any of the terms."""
-    changes = Change.NOTHING
-    for term in within(roots):
-        match term:
-            case Read(attribute=reading) | Ask(function=reading):
-                changes |= reading.changed_by
-            case Operation():
-                changes |= OPERATOR_CHANGES.get(term.operator, Change.NOTHING)
-    return changes
+    return reduce(operator.or_, map(change_to, within(roots)), Change.NOTHING)
 
 
 INVALID = Operation(Sort.INVALID, "invalid")

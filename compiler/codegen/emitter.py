@@ -14,7 +14,7 @@ from warlang.grammar.words import COMPARISONS
 from warlang.runtime.worlds.scores import SCORE_NUMBERS
 from warlang.runtime.worlds.setup import CELL_STRIDE
 from warlang.runtime.worlds.types import UNIT_SORTS, Number, Sort, Type
-from warlang.runtime.worlds.vocabulary import Function, Members, Vocabulary
+from warlang.runtime.worlds.vocabulary import Change, Function, Members, Vocabulary
 
 INDENT = "    "
 HUGE = f"{MAX_PRODUCT:.0e}"
@@ -48,8 +48,8 @@ TEMPLATES = {
     "limit": "state['limit']",
     "size": "state['size']",
     "won": "state['winner'] == {0}",
-    "cell_x": f"{{0}} % {CELL_STRIDE}",
-    "cell_y": f"{{0}} // {CELL_STRIDE}",
+    "cell_x": f"np.int64({{0}}) & {CELL_STRIDE - 1}",
+    "cell_y": f"np.int64({{0}}) >> {CELL_STRIDE.bit_length() - 1}",
     "point_x": "POINTS[{0}, 0]",
     "point_y": "POINTS[{0}, 1]",
 }
@@ -71,6 +71,7 @@ class Block:
     candidate: Candidate | None = None
     lines: list[str] = field(factory=list)
     known: dict[Term, Value] = field(factory=dict)
+    heeded: Change = Change.NOTHING
 
 
 def all_of(tests: Sequence[str]) -> str:
@@ -79,6 +80,14 @@ def all_of(tests: Sequence[str]) -> str:
 
 def is_clock(term: Term) -> bool:
     return isinstance(term, Operation) and term.operator == "elapsed"
+
+
+def is_distance(term: Term, unit: Term) -> bool:
+    return isinstance(term, terms.Read) and (term.attribute.name, term.unit) == ("distance", unit)
+
+
+def is_closest(term: Query) -> bool:
+    return term.reduce == "lowest" and is_distance(term.value, term.members.candidate)
 
 
 def needing(value: Value, test: str) -> Value:
@@ -101,6 +110,7 @@ class Emitter:
     world: Vocabulary
     # The name of a routine's function, and whether that may give NaN for an absent number.
     function_of: Callable[[Routine], tuple[str, bool]]
+    is_primitive: bool = False
     largest_side: int = 0  # its number of units
     score_numbers: list[float] | None = None  # if given, it collects constants in place of the code
     may_branch: bool = True  # round a costly part that is not always needed
@@ -180,8 +190,32 @@ class Emitter:
                 depth = index
         inner, self.blocks = self.blocks[depth:], self.blocks[:depth]
         value = self.blocks[-1].known[term] = self.work_out(term)
+        if self.is_primitive and self.world.has_rests:
+            self.heed(term)
         self.blocks += inner
         return value
+
+    def heed(self, term: Term) -> None:
+        """Add to `heeds` what can change the term, which has just been worked out."""
+        change, needs = terms.change_to(term), tuple[str, ...]()
+        match term:
+            case (
+                terms.Read(unit=unit)
+                | Operation(operator="in", operands=(unit, _))
+                | terms.Request(arguments=(unit, *_))
+            ) if unit.type in UNIT_SORTS:
+                needs = self.value(unit).needs
+                if change is Change.STEP and unit.type is Sort.ENEMY:
+                    change = Change.ENEMY_STEP
+                elif change is Change.STEP and unit is terms.ME:
+                    return  # It matters only to a unit that waits.
+            case terms.Invoke(routine=routine) | Query(members=Set(source=Routine() as routine)):
+                change = terms.changes_to([routine.body])
+            case Query(members=members):
+                change = terms.change_to(members)
+        if not any(change in each.heeded or Change.TICK in each.heeded for each in self.blocks):
+            self.write(f"heeds |= {change.value}" + (f" * ({all_of(needs)})" if needs else ""))
+            self.blocks[-1].heeded |= Change.NOTHING if needs else change
 
     def constant(self, term: Constant) -> str:
         numbers = self.score_numbers
@@ -378,11 +412,14 @@ class Emitter:
             if self.has_shortcut(term, members):
                 self.find_closest(term, members, side, result, best)
                 continue
+            # Among a few units, a visit to each finds the closest as soon as `nearest` would.
+            if not is_closest(term) and (guess := self.nearest_within(term, members, side)):
+                members = evolve(members, stop=f"({members.stop}) * ({guess} >= 0)")
             with self.loop(term.members, members, side) as unit:
                 if term.reduce in ("lowest", "highest"):
                     self.compete(term, unit, result, best)
                     continue
-                self.filter(term.members.tests)
+                self.filter(self.in_turn(term.members.tests))
                 if term.reduce == "any":
                     self.write(f"{result} = True")
                     self.write("break")
@@ -406,15 +443,12 @@ class Emitter:
 
     def has_shortcut(self, term: Query, members: Members) -> bool:
         """Whether it asks for the closest of a crowd, with tests short enough to write twice."""
-        value = term.value
         return (
             members.nearest is not None
             and self.largest_side >= members.crowd
-            and term.reduce == "lowest"
+            and is_closest(term)
             and not term.draws
             and isinstance(term.members.source, str)
-            and isinstance(value, terms.Read)
-            and (value.attribute.name, value.unit) == ("distance", term.members.candidate)
             and not any(map(self.has_query, term.members.tests))
         )
 
@@ -428,24 +462,49 @@ class Emitter:
     ) -> None:
         """The closest of all usually passes the tests, and then no other needs a visit."""
         assert members.nearest is not None
-        guess = self.assign(members.nearest.format(side=side))
+        guess = self.nearest_within(term, members, side)
+        guess = guess or self.assign(members.nearest.format(side=side))
         with self.loop(term.members, Members("0", f"int({guess} >= 0)", guess), side) as unit:
             self.compete(term, unit, leader, best)
-        hopes = [
-            test.attribute.farther.format(unit=guess)
-            for test in conjuncts(term.members.tests)
-            if isinstance(test, terms.Read)
-            and test.attribute.farther
-            and test.unit is term.members.candidate
-        ]
-        goes_on = " and ".join([f"{leader} < 0 <= {guess}", *hopes])
-        rest = evolve(members, stop=f"({members.stop}) if {goes_on} else ({members.start})")
+        rest = evolve(members, stop=f"({members.stop}) if {leader} < 0 <= {guess} else 0")
         with self.loop(term.members, rest, side) as unit:
             self.compete(term, unit, leader, best)
 
+    def nearest_within(self, term: Query, members: Members, side: str) -> str:
+        """If a test limits the distance: the closest unit, or -1 if even that is too far."""
+        units = term.members
+        may_ask = self.is_primitive and members.nearest_within and isinstance(units.source, str)
+        for test in conjuncts(units.tests) if may_ask and not term.draws else ():
+            if most := self.farthest(test, units.candidate):
+                return self.assign(members.nearest_within.format(side=side, most=most))
+        return ""
+
+    def farthest(self, test: Term, candidate: Candidate) -> str | None:
+        """The greatest `distance` at which the candidate can pass, if the test tells."""
+        match test:
+            case terms.Read(attribute=attribute, unit=unit) if unit is candidate:
+                return attribute.farthest
+            case Operation(operator="<" | "<=", operands=(first, most)):
+                return self.greatest(most, candidate) if is_distance(first, candidate) else None
+        return None
+
+    def greatest(self, term: Term, candidate: Candidate) -> str | None:
+        """A number that the term is not above for any candidate, if one is plain."""
+        if candidate not in self.depends_on(term):
+            return self.value(term).code
+        match term:
+            case terms.Read(attribute=attribute):
+                return attribute.greatest
+            case Operation(operator="+" | "*", operands=(first, second)):
+                factors = [each for each in term.operands if isinstance(each, Constant)]
+                ends = self.greatest(first, candidate), self.greatest(second, candidate)
+                if all(ends) and (term.operator == "+" or any(n.value >= 0 for n in factors)):
+                    return f"({TEMPLATES[term.operator].format(*ends)})"
+        return None
+
     def compete(self, term: Query, unit: str, leader: str, best: str) -> None:
         """A costly test is left until the candidate would otherwise take the lead."""
-        tests = term.members.tests
+        tests = self.in_turn(term.members.tests)
         is_in_order = term.draws or self.is_costly(term.value)
         late = [] if is_in_order else [each for each in tests if self.is_costly(each)]
         self.filter([each for each in tests if each not in late])
@@ -454,6 +513,10 @@ class Emitter:
         self.write(f"if not ({all_of([beats, *value.needs])}): continue")
         self.filter(late)
         self.write(f"{leader}, {best} = {unit}, {value.code}")
+
+    def in_turn(self, tests: Sequence[Term]) -> list[Term]:
+        """A costly `and` as its parts, so that each can end the visit or be used again."""
+        return [part for t in tests for part in (conjuncts([t]) if self.is_costly(t) else [t])]
 
     def filter(self, tests: Sequence[Term]) -> None:
         for test in tests:
@@ -505,11 +568,11 @@ class Emitter:
 
 
 def conjuncts(tests: Sequence[Term]) -> Iterator[Term]:
-    pending = list(tests)
+    pending = list(reversed(tests))
     while pending:
         test = pending.pop()
         if isinstance(test, Operation) and test.operator == "and":
-            pending += test.operands
+            pending += reversed(test.operands)
         else:
             yield test
 

@@ -58,7 +58,10 @@ def statements(term: Term, emitter: Emitter) -> list[str]:
     value = emitter.value(term)
     is_optional = term.type in UNIT_SORTS and value.needs
     result = f"{value.code} if {all_of(value.needs)} else -1" if is_optional else value.code
-    return [*emitter.blocks[0].lines, f"return np.int64({result})"]
+    lines = emitter.blocks[0].lines
+    if any("heeds" in line for line in lines):
+        lines = ["heeds = 0", *lines, "state['heeds'] |= heeds"]
+    return [*lines, f"return np.int64({result})"]
 
 
 def routine_statements(routine: Routine, names: Mapping[Term, str], emitter: Emitter) -> list[str]:
@@ -104,12 +107,12 @@ class Writer:
     def emitter(self, **options: Any) -> Emitter:
         return Emitter(self.world, self.function_of, watch_slots=self.watch_slots, **options)
 
-    def concise(self, write: Callable[[Emitter], list[str]], largest_side: int = 0) -> list[str]:
-        lines = write(self.emitter(largest_side=largest_side))
+    def concise(self, write: Callable[[Emitter], list[str]], **options: Any) -> list[str]:
+        lines = write(self.emitter(**options))
         if len(lines) <= LINES_PER_FUNCTION:
             return lines
         # Each branch repeats what it shares with the others, which can multiply the code.
-        straight = write(self.emitter(largest_side=largest_side, may_branch=False))
+        straight = write(self.emitter(**options, may_branch=False))
         return straight if 2 * len(straight) < len(lines) else lines
 
     def function_of(self, routine: Routine) -> tuple[str, bool]:
@@ -148,7 +151,8 @@ class Writer:
         found, spent = {}, 0
         self.functions, self.routine_modules, self.routine_effort = {}, [], 0
         for number, body in bodies.items():
-            found[number] = self.concise(partial(statements, body), self.largest_side)
+            write = partial(statements, body)
+            found[number] = self.concise(write, is_primitive=True, largest_side=self.largest_side)
             spent += effort(len(found[number]))
             if spent + self.routine_effort > budget:
                 break
@@ -186,7 +190,8 @@ class Writer:
                 cases = []
             cases += [f"if production == {number}:", *indented(bodies[number])]
         lines = primitive_function([*passes, *cases])
-        decide = ["return interpret(primitive, state, me, entry, cursor)"]
+        decide = ["senses.forget_nearest(state)"] if self.world.members.nearest else []
+        decide += ["return interpret(primitive, state, me, entry, cursor)"]
         lines += function(CALLBACK, "decide(state, me, entry, cursor)", decide)
         return *sources, self.module(lines)
 

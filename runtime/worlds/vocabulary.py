@@ -28,6 +28,7 @@ class Change(Flag):
     STEP = auto()
     TICK = auto()  # anything else, such as an order being given or running down
     CLOCK = auto()  # it is `elapsed`
+    ENEMY_STEP = auto()  # what STEP comes to for a unit that reads it from an enemy while it waits
 
 
 @frozen
@@ -43,7 +44,8 @@ class Attribute:
     relative: bool = False  # it depends on `me`, so `fitness` and `win` cannot read it
     costly: bool = False  # worth a branch to avoid reading
     stat: str | None = None  # the stat of its type that it is, or is true for having
-    farther: str | None = None  # code that is false if no unit as far as `{unit}` can have it
+    greatest: str | None = None  # code for a number that no unit's is above
+    farthest: str | None = None  # code for the greatest `distance` at which it can be true
 
 
 @frozen
@@ -113,6 +115,7 @@ class Members:
     # to each, when a side has at least `crowd` units.
     nearest: str | None = None
     crowd: int = 0
+    nearest_within: str = ""  # the same, but -1 if its `distance` is over `{most}`
 
 
 # Every world has this sense: of a side or a role, the other being -1, as the game has drawn them.
@@ -196,6 +199,7 @@ class Vocabulary:
     place_problem: Callable[[Stats, tuple[Stats, ...]], str | None]
     idle_ticks: int = 1  # how long a unit waits when its controller gives it no order
     has_economy: bool = False  # resources, stocks and fog, and units that make others
+    has_rests: bool = False  # it asks which kinds of `Change` a primitive `heeds`
     has_memos: bool = False  # its senses can keep a `value` until the game next changes
     point_inside_code: str | None = None  # like `inside_code`, with a point for `{unit}`
     own_side_code: str | None = None  # the side of `me`, if that is quicker than `side_code`

@@ -72,6 +72,7 @@ def list_survivors(state: np.void) -> None:
 @callback(callback_signature(STATE))
 def play(state: np.void, _first: int, _second: int, _third: int) -> int:
     reset(state)
+    state["may_rest"] = state["shortcuts"] and not state["event_capacity"]
     while True:
         for side in range(2):
             if has_free_units(state, side) and decide(state, side):

@@ -35,7 +35,6 @@ from warlang.runtime.worlds.grid.state.layout import (
 )
 from warlang.runtime.worlds.grid.state.nearest import FAR_AWAY, PLACES, RUN, RUN_BITS
 from warlang.runtime.worlds.grid.vocabulary import (
-    CROWD,
     DELIVER,
     FORGET_EXPLORED,
     MAKE,
@@ -77,7 +76,6 @@ def prepare(setup: Setup) -> Arena:
     lay_arrivals(arena, setup)
     arena.lay(block.header["first_stock"][0], setup.stocks)
     state["clash"], state["has_fog"] = setup.clash, setup.fog
-    state["has_crowd"] = len(setup.placements) >= CROWD
     # Effects always call the referee, and `senses.clock` says when the clock must.
     state["judges_every_tick"] = Change.TICK in setup.win_changes
     state["judges_moves"] = Change.STEP in setup.win_changes or setup.remembers

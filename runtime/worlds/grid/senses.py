@@ -31,7 +31,7 @@ from warlang.runtime.worlds.grid.state.layout import (
     STRIKING,
     WAITING,
 )
-from warlang.runtime.worlds.grid.state.nearest import nearest
+from warlang.runtime.worlds.grid.state.nearest import forget_nearest, nearest, nearest_within
 from warlang.runtime.worlds.grid.state.sight import is_clear
 from warlang.runtime.worlds.grid.vocabulary import MAX_LIVING
 from warlang.runtime.worlds.setup import NEUTRAL
@@ -41,10 +41,12 @@ __all__ = [
     "cells",
     "exact_hp",
     "fire",
+    "forget_nearest",
     "inside",
     "int64",
     "memos",
     "nearest",
+    "nearest_within",
     "set_hp",
     "set_variable",
     "uniform",
@@ -95,6 +97,12 @@ def nearest_foe(state: np.void, me: int, side: int) -> int:
     return found
 
 
+@inlined
+def nearest_foe_within(state: np.void, me: int, side: int, most: float) -> int:
+    """A civilian does without the limit, which only saves time."""
+    return nearest_within(state, me, side, most) if side >= 0 else nearest_foe(state, me, side)
+
+
 @inner
 def seen_ago(state: np.void, cell: int) -> int:
     ticks = memory.time_since_lost(state, cell)
@@ -107,7 +115,8 @@ def seen_ago(state: np.void, cell: int) -> int:
 def clock(state: np.void, mark: float) -> int:
     """The time, to be compared with `mark`. No shortcut skips the tick at which that can change."""
     if mark >= state["time"]:
-        state["horizon"] = min(state["horizon"], int(np.ceil(min(mark, NEVER))))
+        due = int(np.ceil(min(mark, NEVER)))
+        state["horizon"], state["expires"] = min(state["horizon"], due), min(state["expires"], due)
     return state["time"]
 
 

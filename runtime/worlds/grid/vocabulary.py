@@ -77,9 +77,9 @@ def relative(
 ) -> Attribute:
     """`within` names the sense that gives the greatest `distance` at which it can be true."""
     code = f"senses.{name}(state, me, {{unit}})"
-    farther = within and f"senses.distance(state, me, {{unit}}) <= senses.{within}(state, me)"
+    farthest = within and f"senses.{within}(state, me)"
     return Attribute(
-        name, type, code, doc, Change.STEP, relative=True, costly=costly, farther=farther
+        name, type, code, doc, Change.STEP, relative=True, costly=costly, farthest=farthest
     )
 
 
@@ -98,7 +98,10 @@ ATTRIBUTES = (
     Attribute(
         "max_damage", PLAIN, of_unit("max_damage"), "The most that it takes.", Change.NOTHING
     ),
-    fixed("range", PLAIN, "How far its strike reaches, or 0."),
+    evolve(
+        fixed("range", PLAIN, "How far its strike reaches, or 0."),
+        greatest='state["longest_range"]',
+    ),
     fixed("move", TICKS, "How long its step takes, or 0 if it cannot move."),
     fixed("attack", TICKS, "How long its strike takes, or 0."),
     fixed("fighter", Sort.BOOL, IS_FIGHTER, "range"),
@@ -476,6 +479,7 @@ LIVING = Members(
     unit="senses.member(state, {side}, {index})",
     nearest="senses.nearest(state, me, {side})",
     crowd=CROWD,
+    nearest_within="senses.nearest_within(state, me, {side}, float({most}))",
 )
 
 
@@ -515,6 +519,7 @@ AMENDMENTS = {
             stop="senses.foe_count(state, {side})",
             unit="senses.foe(state, {side}, {index})",
             nearest="senses.nearest_foe(state, me, {side})",
+            nearest_within="senses.nearest_foe_within(state, me, {side}, float({most}))",
         )
     ),
 }
@@ -552,6 +557,7 @@ VOCABULARY = Vocabulary(
     length=PLAIN,
     has_map=True,
     has_economy=True,
+    has_rests=True,
     has_memos=True,
     has_messages=False,
     has_chance=False,

@@ -92,8 +92,8 @@ def test_the_closest_of_a_crowd_is_the_one_that_a_visit_to_each_finds(sizes):
         """
 
     crowded, small = model_of(text(*sizes)), model_of(text(3, 3))
-    assert "nearest" in "".join(crowded.code.primitives)
-    assert "nearest" not in "".join(small.code.primitives)
+    assert "senses.nearest(" in "".join(crowded.code.primitives)
+    assert "senses.nearest(" not in "".join(small.code.primitives)
     visiting = evolve(crowded, code=small.code)
     for seed in range(5):
         assert events_of(evaluator_of(crowded), seed) == events_of(evaluator_of(visiting), seed)

@@ -11,6 +11,7 @@ from warlang.runtime.worlds.grid.paths.first_step import first_step, searched_st
 from warlang.runtime.worlds.grid.paths.goals import put_goal
 from warlang.runtime.worlds.grid.paths.guides import built_guide, cost_left, cost_through
 from warlang.runtime.worlds.grid.paths.quickest import bar
+from warlang.runtime.worlds.grid.rules.resting import TICK
 from warlang.runtime.worlds.grid.senses import busy, foe, foe_count
 from warlang.runtime.worlds.grid.state.board import (
     cell_at,
@@ -63,8 +64,9 @@ def manoeuvre(state: np.void, who: int, _second: int, _third: int) -> int:
     elif action == ENTER:
         if state["queues"]:
             return march_to(state, who, 0, 0, 0, wanted["target"])
-        if not inside(state, who, wanted["target"]):
-            direction = searched_step(state, who, 0, 0, 0, wanted["target"])
+        if inside(state, who, wanted["target"]):
+            return IDLE_TICKS
+        direction = searched_step(state, who, 0, 0, 0, wanted["target"])
     else:
         x, y = cell_nearest(state, arguments[0], arguments[1])
         reach = whole_reach(arguments[2]) if action == APPROACH_WITHIN else 1
@@ -75,6 +77,7 @@ def manoeuvre(state: np.void, who: int, _second: int, _third: int) -> int:
         if action == QUEUE:
             direction, patience = way_in_line(state, unit, x, y)
             if direction == NO_PATH and patience != NEVER:
+                state["heeds"] |= TICK
                 return patience
         elif action == SNEAK:
             direction = way_round_fire(state, who, x, y)

@@ -20,6 +20,7 @@ from warlang.runtime.worlds.grid.paths.goals import centre_of_goal, list_goals
 from warlang.runtime.worlds.grid.paths.guides import Goal, key_of, steps_short
 from warlang.runtime.worlds.grid.paths.quickest import CLOSED, quickest_step
 from warlang.runtime.worlds.grid.rules.fire import can_fire_from
+from warlang.runtime.worlds.grid.rules.resting import TICK, has_stepped
 from warlang.runtime.worlds.grid.senses import busy, known_order, living
 from warlang.runtime.worlds.grid.state.board import (
     aim_at,
@@ -47,7 +48,6 @@ from warlang.runtime.worlds.grid.state.layout import (
     WAITING,
     WALL,
 )
-from warlang.runtime.worlds.grid.state.nearest import plot
 from warlang.runtime.worlds.grid.state.wheel import reschedule
 from warlang.runtime.worlds.grid.vocabulary import APPROACH, ATTACK
 from warlang.runtime.worlds.setup import NORMAL_SLOWNESS
@@ -102,6 +102,7 @@ def march(state: np.void, who: int, reach: int, region: int) -> int:
         if not is_awaited(state, unit):
             return IDLE_TICKS
         state["errand"] = FREE_CELL
+    state["heeds"] |= TICK
     if state["queues"] and keeps_its_place(state, who, unit, goal):
         return wait_in_line(state, who, unit)
     state["goal_has_room"] = UNKNOWN
@@ -224,6 +225,7 @@ def wait_in_line(state: np.void, who: int, unit: np.void) -> int:
     """Return how long it is until the cell that the unit aims at can be free."""
     ahead, head = holder(numbers_in(state, "cells")[unit["aim"]]), head_of_line(state, who, unit)
     other, unit["held"] = record_in(state, "units", ahead), IN_LINE
+    other["rests_until"] = 0  # It may have to move up.
     if head == who and other["due"] > state["time"]:
         return begin_passing(state, unit, ahead)
     leader = record_in(state, "units", max(head, 0))
@@ -273,6 +275,6 @@ def exchange_places(state: np.void, who: int, unit: np.void) -> None:
             call(state["watch"], state, each, -1, True)
         move_to(state, mover, mover["aim_x"], mover["aim_y"])
         numbers_in(state, "cells")[mover["cell"]] = each
-        plot(state, each, mover["side"], mover["x"], mover["y"])
+        has_stepped(state, each, mover)
         if state["event_capacity"]:
             note(state, Event.MOVE.value, mover["id"], mover["x"], mover["y"], 0, 0)

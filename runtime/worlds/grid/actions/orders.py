@@ -9,6 +9,12 @@ from warlang.runtime.native.memory import call, numbers_in, record_in
 from warlang.runtime.worlds.grid.outside.recording import note_order
 from warlang.runtime.worlds.grid.paths.first_step import first_step
 from warlang.runtime.worlds.grid.paths.goals import put_goal
+from warlang.runtime.worlds.grid.rules.resting import (
+    TICK,
+    begin_decision,
+    end_decision,
+    is_resting,
+)
 from warlang.runtime.worlds.grid.state.board import (
     aim_at,
     mark_claim,
@@ -42,9 +48,16 @@ RECENT_ORDERS = 0b1111
 @inlined
 def give_order(state: np.void, who: int) -> None:
     unit = record_in(state, "units", who)
+    rests, ticks, cursor = is_resting(state, unit), unit["due"] - unit["issued"], unit["cursor"]
     stamp(state, unit)
-    unit["cursor"] = consult(state, who, unit["id"], unit["squad"], unit["entry"], unit["cursor"])
+    if rests:
+        state["decisions"] += 1
+        schedule(state, who, state["time"] + ticks)
+        return
+    begin_decision(state)
+    unit["cursor"] = consult(state, who, unit["id"], unit["squad"], unit["entry"], cursor)
     follow_request(state, who, unit)
+    end_decision(state, unit, cursor)
 
 
 @inlined
@@ -109,6 +122,7 @@ def march_to(state: np.void, who: int, x: int, y: int, reach: int, region: int) 
 @inlined
 def begin_step(state: np.void, who: int, unit: np.void, direction: int) -> int:
     if direction == NO_PATH:
+        state["heeds"] |= TICK
         return IDLE_TICKS
     step = record_in(state, "directions", direction)
     x, y, cell = unit["x"] + step["x"], unit["y"] + step["y"], unit["cell"] + step["cell"]

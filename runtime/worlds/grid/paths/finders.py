@@ -18,13 +18,16 @@ from warlang.runtime.worlds.setup import NORMAL_SLOWNESS, Terrain
 
 HALF_STEP = NORMAL_SLOWNESS // 2
 MOST_DELAY = KEPT_DETOURS - PHASES  # half steps that slow ground may add
-MANY_UNITS, SMALL_SIDE = 12, 32
+MANY_UNITS, SMALL_SIDE, NARROW = 12, 32, 16
 
 
 def wavefronts_pay(terrain: Terrain, units: int) -> bool:
-    """A few units on a small map are in each other's way less than its walls are."""
-    is_large = max(terrain.width, terrain.height) > SMALL_SIDE
-    return units >= MANY_UNITS or is_large or not any(terrain.walls)
+    """A few units on a small map are in each other's way less than its walls are.
+
+    On a narrow one, a wavefront has so few lines to cross that it pays all the same.
+    """
+    short, long = sorted((terrain.width, terrain.height))
+    return units >= MANY_UNITS or long > SMALL_SIDE or short <= NARROW or not any(terrain.walls)
 
 
 def wavefront_delays(terrain: Terrain, units: int) -> list[int]:
@@ -45,7 +48,7 @@ def wavefront_sizes(terrain: Terrain, units: int, delays: list[int]) -> dict[str
     """The thresholds are those at which the searches cost about the same on trial maps."""
     span = terrain.width + terrain.height
     # A guided search is slower on a large map, in a crowd, and above all cell by cell.
-    winding = min(span // 8 + units // 16, 24) * (3 if len(delays) > 1 else 1)
+    winding = min(span // 8 + units // 5, 24) * (3 if len(delays) > 1 else 1)
     pairs = min(terrain.width, terrain.height) + MOST_STEPS_BACK + 2 * LOOK_INTERVAL
     words = pairs * FLANKS * window_words(max(terrain.width, terrain.height))[-1] if delays else 0
     return {

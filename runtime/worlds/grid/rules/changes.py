@@ -108,7 +108,7 @@ def merge_changes(state: np.void) -> None:
             value = max(first, second)
         else:
             value = min(max(first + second - before, -LARGEST), LARGEST)
-        variables[at], change["flags"] = value, 0
+        variables[at], change["flags"], state["affected_at"] = value, 0, state["time"]
         if is_hp:
             unit["hp"] = np.ceil(value)
         # A recording has each side's result, so it must end on the true one.

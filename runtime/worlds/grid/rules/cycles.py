@@ -62,7 +62,7 @@ def remember(state: np.void) -> None:
         interval = time - state["remembered_at"]
     state["remembered_at"], state["remember_next"] = time, time + 2 * interval
     state["remembered_slots"], state["horizon"] = rotated(state["busy_slots"], time), NEVER
-    state["beat"] = 1
+    state["beat"], state["woken_at"] = 1, time  # The horizon needs every test of the clock again.
     for word in range(STATE_WORDS):
         memory[word] = words_of(state)[FIRST_WORD + word]
     for who in range(state["unit_count"]):
@@ -115,5 +115,5 @@ def skip_rounds(state: np.void, period: int) -> None:
         if win_due[line] != before[line]:
             win_due[line] += delay
     postpone_all(state, delay)
-    state["time"] += delay
+    state["time"] = state["woken_at"] = state["time"] + delay
     forget(state, max(end, state["time"]) + FIRST_INTERVAL)

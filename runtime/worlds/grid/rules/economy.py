@@ -61,7 +61,7 @@ def finish_work(state: np.void, who: int, _second: int, _third: int) -> int:
     elif other >= 0 and type_of(state, record_in(state, "units", other))["stores"]:
         add_stock(state, unit, unit["load"])
         set_load(state, unit, 0)
-    unit["order"], state["has_changed"] = WAITING, True
+    unit["order"], state["has_changed"], state["affected_at"] = WAITING, True, state["time"]
     if state["win_count"]:
         state["alarm"] = 0
     return 0

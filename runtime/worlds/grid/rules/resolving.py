@@ -9,9 +9,9 @@ from warlang.runtime.native.jit import inlined
 from warlang.runtime.native.memory import call, numbers_in, record_in
 from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.outside.recording import note, note_strike
+from warlang.runtime.worlds.grid.rules.resting import has_stepped
 from warlang.runtime.worlds.grid.state.board import release
 from warlang.runtime.worlds.grid.state.layout import NOBODY, STEPPING, STRIKING, WAITING
-from warlang.runtime.worlds.grid.state.nearest import plot
 from warlang.runtime.worlds.grid.state.units import lift
 from warlang.runtime.worlds.grid.state.wheel import schedule, set_free, take_slot
 
@@ -60,8 +60,7 @@ def finish_step(state: np.void, who: int, unit: np.void) -> None:
     x, y, cell, word = unit["aim_x"], unit["aim_y"], unit["aim"], unit["aim_word"]
     unit["x"], unit["y"], unit["cell"], unit["word"], unit["order"] = x, y, cell, word, WAITING
     numbers_in(state, "cells")[cell] = who
-    if state["has_crowd"]:
-        plot(state, who, unit["side"], x, y)
+    has_stepped(state, who, unit)
     if rarely(state["event_capacity"] != 0):
         note(state, Event.MOVE.value, unit["id"], x, y, 0, 0)
 
@@ -81,6 +80,7 @@ def land_strike(state: np.void, unit: np.void) -> None:
         victim = record_in(state, "units", hit)
         victim["hp"] = max(victim["hp"] - draw_damage(state, unit), 0)
         is_killed, state["has_changed"] = victim["hp"] == 0, True
+        state["affected_at"] = state["time"]
         if state["win_count"]:
             state["alarm"] = 0
     if rarely(state["event_capacity"] != 0):

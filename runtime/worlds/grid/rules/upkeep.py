@@ -9,6 +9,7 @@ from warlang.runtime.worlds.grid.events import Event
 from warlang.runtime.worlds.grid.outside.recording import note
 from warlang.runtime.worlds.grid.rules.arrivals import admit, sort_arrivals, takes_part
 from warlang.runtime.worlds.grid.rules.cycles import forget, skip_cycles
+from warlang.runtime.worlds.grid.rules.resting import forget_changes
 from warlang.runtime.worlds.grid.state.areas import survey
 from warlang.runtime.worlds.grid.state.layout import NEVER, NO_CELL, NOBODY, OWNERS, STATE
 from warlang.runtime.worlds.grid.state.units import lift
@@ -47,6 +48,7 @@ def clear(state: np.void) -> None:
     state["next_arrival"], state["held_back"], state["clash_turn"] = NEVER, 0, 0
     state["busy_slots"], state["claim_count"], state["win_horizon"] = NONE, 0, NEVER
     forget(state, NEVER)
+    forget_changes(state)
 
 
 @inlined
@@ -118,8 +120,8 @@ def set_alarm(state: np.void) -> None:
         stop = time + 1
     state["stop"] = stop
     state["alarm"] = min(stop, state["remember_next"], time + CANCEL_CHECK_TICKS)
-    # Any step may free a cell for a unit that is held back, or decide a `win` line.
-    if state["held_back"] or state["judges_moves"]:
+    # Any step may free a cell for a unit that is held back.
+    if state["held_back"]:
         state["alarm"] = 0
 
 

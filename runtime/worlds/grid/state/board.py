@@ -144,7 +144,7 @@ def boxes_of(state: np.void, region: int) -> range:
 def contains(state: np.void, region: int, x: int, y: int) -> bool:
     for index in boxes_of(state, region):
         box = record_in(state, "boxes", index)
-        if box["left"] <= x <= box["right"] and box["top"] <= y <= box["bottom"]:
+        if (box["left"] <= x) & (x <= box["right"]) & (box["top"] <= y) & (y <= box["bottom"]):
             return True
     return False
 

@@ -95,7 +95,9 @@ UNIT = np.dtype(
         ("due", np.int32),
         ("issued", np.int32),
         ("ticket", np.int64),  # lower for an older order
-        ("next", np.int32),  # the unit after it in its slot of the wheel
+        ("next", np.int16),  # the unit after it in its slot of the wheel
+        ("heeds", np.int16),  # as its last decision did; see `resting`
+        ("rests_until", np.int32),
         # Hints for its next search, which change no result
         ("was_cut_off", np.int8),  # it lately had no path: BY_OWN_POCKET or BY_GOALS_POCKET
         ("guided_turns", np.int8),  # how many more searches do without a wavefront
@@ -104,7 +106,9 @@ UNIT = np.dtype(
         ("direct_reach", np.int8),  # 1 if it may try `direct_steps`, else -1, which no reach is
         ("entry", np.int32),  # the first row of its controller
         ("area", np.int32),  # the connected open cells that it stands in
-        *int32_fields("id", "side", "type", "role", "squad"),
+        ("side", np.int16),
+        ("role", np.int16),
+        *int32_fields("id", "type", "squad"),
         # The stats that most decisions read. With them the record has 128 bytes, so that a shift
         # turns an index into an address.
         *int32_fields("damage", "max_damage", "range", "move", "attack"),
@@ -180,6 +184,15 @@ TIMING: Part = [
     ("horizon", np.int64),  # until this time, each test of the clock so far answers the same
     ("win_horizon", np.int64),  # the same, for the last test of the `win` lines alone
 ]
+RESTS: Part = [
+    ("may_rest", np.int64),
+    ("woken_at", np.int64),  # when something last happened that every decision heeds
+    ("affected_at", np.int64),
+    ("stepped_at", np.int64, (OWNERS,)),
+    ("quickest_steps", np.int64, (OWNERS,)),  # the least `move` that each has had on the board
+    ("longest_range", np.int64),  # and the greatest `range` of anyone
+    *int64_fields("heeds", "expires"),  # of the decision in hand
+]
 TURN: Part = [
     ("turn", np.int64),  # the side that is deciding
     ("free_units", array_of(np.uint64)),  # those that decide now, by `free_word`
@@ -244,7 +257,6 @@ FORCES: Part = [
     *int64_fields("type_count", "own_stat_count", "variable_count", "placed_count"),
     ("unit_room", np.int64),  # the length of `units`, and of each owner's part of an array
     ("plot_room", np.int64),  # for each owner, so that `nearest` can look at whole runs
-    ("has_crowd", np.int64),  # primitives may ask for `nearest`
     ("places", array_of(np.uint16)),  # in a run of `nearest`; constants would load more slowly
     ("types", array_of(TYPE)),
     ("own_stats", array_of(np.float64)),  # for each type
@@ -316,6 +328,7 @@ SEARCH_ROOM: Part = [
     *((name, array_of(np.uint64)) for name in ("reached", "pocket", "spare")),  # bitmaps
     ("memos", array_of(MEMO)),
     ("memo_round", np.int64),
+    ("nearest", np.int32, (OWNERS,)),  # what the decision in hand has found, or UNKNOWN
     ("seen_runs", array_of(SEEN_RUN)),
     ("beams", array_of(BEAM)),
 ]
@@ -341,7 +354,7 @@ EFFECT_ROOM: Part = [
 
 STATE = np.dtype(
     [
-        *(GAME_FIELDS + TALLIES + TIMING + TURN + UNITS + BOARD + FOG + CYCLES),
+        *(GAME_FIELDS + TALLIES + TIMING + RESTS + TURN + UNITS + BOARD + FOG + CYCLES),
         *(MAP + FORCES + RULES + CALLBACKS),
         *(AREAS + RIMS + DISTANCE_TABLES + GUIDES),
         *(SEARCH_ROOM + WAVEFRONT_ROOM + EFFECT_ROOM),

@@ -18,7 +18,7 @@ from warlang.runtime.worlds.grid.state.board import (
     unmark_claim,
 )
 from warlang.runtime.worlds.grid.state.drift import ATTACK_TIME, MOVE_TIME, drifted
-from warlang.runtime.worlds.grid.state.layout import MAKING, NOT_HELD, STEPPING, WAITING
+from warlang.runtime.worlds.grid.state.layout import MAKING, NEVER, NOT_HELD, STEPPING, WAITING
 from warlang.runtime.worlds.grid.state.nearest import FAR_AWAY, plot
 from warlang.runtime.worlds.grid.state.wheel import set_free, unset_free
 from warlang.runtime.worlds.referee import entry_of
@@ -53,6 +53,9 @@ def place(state: np.void, arrival: np.void, unit_id: int, x: int, y: int) -> Non
     unit["held"], unit["stood"] = NOT_HELD, 0
     unit["move"] = drifted(state, side, unit["type"], MOVE_TIME, stats["move"])
     unit["attack"] = drifted(state, side, unit["type"], ATTACK_TIME, stats["attack"])
+    quickest = numbers_in(state, "quickest_steps")
+    quickest[side], unit["rests_until"] = min(quickest[side], unit["move"] or NEVER), 0
+    state["longest_range"] = max(state["longest_range"], unit["range"])
     count, first = state["variable_count"], numbers_in(state, "first_variables")
     for index in range(count):
         numbers_in(state, "variables")[who * count + index] = first[unit["type"] * count + index]
@@ -62,7 +65,7 @@ def place(state: np.void, arrival: np.void, unit_id: int, x: int, y: int) -> Non
     first_of[side], end_of[side] = min(first_of[side], who), max(end_of[side], who + 1)
     show(state, who, unit)
     add_owned(state, side, unit["type"], 1)
-    state["has_changed"] = True
+    state["has_changed"], state["woken_at"] = True, state["time"]
     if unit["squad"] != NO_SQUAD:
         unit["entry"] = entry_of(state, unit["squad"])
         set_free(state, who, side)
@@ -132,7 +135,7 @@ def lift(state: np.void, who: int) -> None:
     if unit["squad"] != NO_SQUAD:
         unset_free(state, who, unit["side"])
     add_owned(state, unit["side"], unit["type"], -1)
-    unit["hp"], state["has_changed"], state["alarm"] = 0, True, 0
+    unit["hp"], state["has_changed"], state["alarm"], state["woken_at"] = 0, True, 0, state["time"]
     if state["has_fog"]:
         call(state["watch"], state, who, -1, 0)
     if rarely(state["event_capacity"] != 0):

@@ -7,6 +7,7 @@ order in which the rules apply them. A long order stays in its slot for several 
 import numpy as np
 
 from warlang.runtime.native.bits import NONE, bit, int64, lowest, rotated
+from warlang.runtime.native.hints import pick
 from warlang.runtime.native.jit import cold, inlined
 from warlang.runtime.native.memory import numbers_in, record_in
 from warlang.runtime.worlds.grid.state.layout import NOBODY, OWNERS, SLOTS
@@ -15,13 +16,13 @@ from warlang.runtime.worlds.grid.state.layout import NOBODY, OWNERS, SLOTS
 @inlined
 def schedule(state: np.void, who: int, due: int) -> None:
     unit, slot = record_in(state, "units", who), due & (SLOTS - 1)
+    firsts, lasts = numbers_in(state, "slot_first"), numbers_in(state, "slot_last")
+    # Whether the slot is in use cannot be foreseen, so an empty one links the unit to itself.
+    is_used = state["busy_slots"] & bit(slot) != NONE
+    record_in(state, "units", pick(is_used, lasts[slot], who))["next"] = who
+    firsts[slot], lasts[slot] = pick(is_used, firsts[slot], who), who
     unit["due"], unit["next"] = due, NOBODY
-    if state["busy_slots"] & bit(slot):
-        record_in(state, "units", numbers_in(state, "slot_last")[slot])["next"] = who
-    else:
-        numbers_in(state, "slot_first")[slot] = who
-        state["busy_slots"] |= bit(slot)
-    numbers_in(state, "slot_last")[slot] = who
+    state["busy_slots"] |= bit(slot)
 
 
 @inlined
