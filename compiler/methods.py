@@ -159,7 +159,7 @@ CHOICES = Method(
     ("choices",),
     (
         Option("batch", 96, "new combinations in each generation", 1, 100_000),
-        Option("patience", 2_000, "combinations with no gain before the search ends", 1, 10**6),
+        Option("patience", 2_000, "combinations with no gain before it tries no more", 1, 10**6),
         GENERATIONS,
     ),
 )

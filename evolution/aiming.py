@@ -36,7 +36,7 @@ def hesitant(task: Task, team: Node, chance: float) -> Node:
             branch = Node(Kind.SEQUENCE, children=(drawing(chance), pause), comment=HESITATES)
             body = root.children[0]
             body = resumed(task, body, branch) if root.production == Kind.TREE else body
-            return evolve(root, children=(preceded(body, branch),))
+            return evolve(root, children=(preceded(body, branch, root.production == Kind.TREE),))
         named = zip(root.children, rule_names(task.model, root), strict=True)
         rules = [evolve(rule, label=name) for rule, name in named]
         if task.plan.lineups[0].team_learns:
@@ -52,9 +52,10 @@ def hesitant(task: Task, team: Node, chance: float) -> Node:
     return evolve(team, children=tuple(map(controller, team.children))) if chance else team
 
 
-def preceded(node: Node, branch: Node) -> Node:
-    if (node.children[0] if node.production == Kind.SEQUENCE else node).production == Kind.UNTIL:
-        return node  # Its phases hesitate for themselves.
+def preceded(node: Node, branch: Node, is_resuming: bool = True) -> Node:
+    first = node.children[0] if node.production == Kind.SEQUENCE else node
+    if is_resuming and first.production in (Kind.UNTIL, Kind.REPEAT):
+        return node  # What is in it hesitates for itself.
     others = node.children if node.production == Kind.SELECTOR else (node,)
     return Node(Kind.SELECTOR, children=(branch, *others))
 

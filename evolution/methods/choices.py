@@ -23,7 +23,7 @@ from warlang.runtime.worlds.scores import FITNESS
 
 MOST_LISTED, LISTING_TRIES = 4_096, 50_000  # with no more combinations than that, all are tried
 GROWTH = 4
-SEARCH_HEATS = 3  # in each generation; the later ones are played only at the end
+SEARCH_HEATS = 3  # in a generation that has new combinations
 FINAL_PLACES = (128, 48, 16, 6)  # in each heat after the first
 JUDGING_HEAT = 3  # whose games are the result's training games
 SURE = 2.5  # standard errors
@@ -61,17 +61,18 @@ class Race:
         return evolve(self.team, value=float(record["number"]))
 
     def generation(self, records: np.ndarray, number: int) -> Asking[np.ndarray]:
+        """It tries new combinations. Once there are none, it tells the best few apart."""
+        if self.is_explored(records, number):
+            return (yield from self.later_heats(records, list(FINAL_PLACES)))
         fresh = np.zeros(len(numbers := self.newcomers(records, number)), RECORD)
         fresh["number"], fresh["cost"] = numbers, list(map(self.choosing.cost, numbers))
-        records = np.concatenate((records, fresh))
-        records = yield from self.heat(
-            records, 0, np.arange(len(fresh)) + len(records) - len(fresh)
-        )
+        fresh = yield from self.heat(fresh, 0, np.arange(len(fresh)))
+        records = np.concatenate((records, fresh[fresh["games"] > 0]))
         places = [max(self.batch // 3**heat, 2) for heat in range(1, SEARCH_HEATS)]
         return (yield from self.later_heats(records, places))
 
     def newcomers(self, records: np.ndarray, generation: int) -> list[float]:
-        """Neighbours of the best so far, and then any. There is none only if the race is over."""
+        """Neighbours of the best so far, and then any."""
         chance, tried = (
             Random(self.task.key("choices", generation)),
             set(records["number"].tolist()),
@@ -88,6 +89,12 @@ class Race:
         return list(islice(untried, self.batch))
 
     def is_over(self, records: np.ndarray, generation: int) -> bool:
+        if not self.is_explored(records, generation):
+            return False
+        heats = records["heats"][self.contenders(records)]
+        return len(heats) == 1 or heats.min() == len(self.ends)
+
+    def is_explored(self, records: np.ndarray, generation: int) -> bool:
         if self.listed:
             return len(records) >= len(self.listed)
         is_stalled = len(records) and len(records) - self.best(records) > self.patience
@@ -101,7 +108,7 @@ class Race:
         gains = {"heats": 1, "games": len(games), "fitness": fitness.sum(axis=1)}
         gains |= {name: np.rint(scored.scores[name] * len(games)) for name in ("wins", "losses")}
         for name, gain in (gains | {"squares": (fitness * fitness).sum(axis=1)}).items():
-            records[name][entrants] += gain
+            records[name][entrants[: len(scored)]] += gain  # The budget may end within a heat.
         return records
 
     def later_heats(self, records: np.ndarray, places: list[int]) -> Asking[np.ndarray]:
@@ -150,7 +157,7 @@ class Race:
         wins, margins = self.estimates(records, True)
         order, leads = np.lexsort((-wins, records["cost"])), np.zeros(len(records))
         leads[order] = wins[order] - np.maximum.accumulate((wins - margins)[order])
-        hopefuls = np.flatnonzero((leads + margins >= 0) & bool(self.choosing.costs))
+        hopefuls = np.flatnonzero((leads + margins >= 0) & have_costs(records))
         return list(hopefuls[np.argsort(-leads[hopefuls], kind="stable")].tolist())
 
     def proven(self, records: np.ndarray) -> np.ndarray:
@@ -159,14 +166,14 @@ class Race:
     def front(self, records: np.ndarray) -> list[int]:
         """The cheapest, and each that wins a standard error more than the last, if they cost."""
         (wins, margins), front = self.estimates(records, True), list[int]()
-        proven = self.proven(records).tolist() if self.choosing.costs else []
+        proven = self.proven(records).tolist() if have_costs(records) else []
         for each in sorted(proven, key=lambda n: (records["cost"][n], -wins[n])):
             front += [each] * bool(not front or wins[each] - margins[each] / SURE > wins[front[-1]])
         return front
 
     def finished(self, records: np.ndarray, is_hurried: bool) -> Asking["Standing"]:
         if not len(records):
-            return Standing(self.team, ())
+            return Standing(self.team, (), has_costs=False)
         records = yield from self.later_heats(records, [] if is_hurried else list(FINAL_PLACES))
         others = self.front(records) or [
             n for n in self.ranked(records) if n in self.proven(records)
@@ -174,10 +181,11 @@ class Race:
         return Standing(
             self.team_of(records[self.best(records)]),
             tuple((self.team_of(each), each["wins"] / each["games"]) for each in records[others]),
+            have_costs(records),
         )
 
     def run(self, games: float) -> Asking["Standing"]:
-        """A whole race, which takes in no more combinations after so many games."""
+        """A whole race, which goes to its last heats after so many games."""
         records, number = np.zeros(0, RECORD), 0
         while records["games"].sum() <= games and not self.is_over(records, number):
             records, number = (yield from self.generation(records, number)), number + 1
@@ -191,6 +199,11 @@ class Standing:
     best: Node
     # Teams with their win ratios: the front, cheapest first, or without costs the best first.
     others: tuple[tuple[Node, float], ...]
+    has_costs: bool
+
+
+def have_costs(records: np.ndarray) -> bool:
+    return bool(np.ptp(records["cost"]) > 0)
 
 
 def listed(choosing: Choosing) -> list[float]:

@@ -91,7 +91,7 @@ def test_the_choice_is_the_best_of_all_and_best_war_states_it(here, warc):
     }
     spears, bows = summary["chosen"].values()
     assert (spears, bows) == max(truth, key=lambda each: truth[each].mean_fitness)
-    assert (summary["evaluations"], summary["ending"]) == (len(FORCES), "settled")
+    assert summary["ending"] == "settled"
     assert f"let Spears = {spears} in 0..6" in (here / "run/best.war").read_text()
     assert warlang.load("run").play_games(500, seed=1).win_ratio == summary["test_win_ratio"]
     for row in summary["alternatives"]:
@@ -169,6 +169,7 @@ def test_an_aim_is_met_by_a_side_that_fights_in_every_game(kind):
     )
     games = warlang.loads(run.source).play_games(3000, seed=7)
     assert abs(games.win_ratio - 0.3) < 0.05
+    assert warlang.loads(run.source).play_games(2000, seed=1).win_ratio == run.test.win_ratio
     assert run.caution is None
     assert run.hesitation.unhindered.win_ratio > 0.6
     harm_done = np.array([1 + each.fitness for each in games if each.winner != "blue"])
@@ -181,3 +182,9 @@ def test_an_aim_is_met_by_a_choice_or_else_said_to_be_missed():
     assert abs(warlang.loads(run.source).play_games(3000, seed=7).win_ratio - 0.55) < 0.05
     assert run.caution is None
     assert scenario.evolve(seed=1, aim=0.99).caution.startswith("This misses the aim of 0.99")
+
+
+def test_a_budget_may_end_within_the_first_heat():
+    run = warlang.loads(ALONE).evolve(seed=1, evaluations=3)
+    assert run.evaluations == 3
+    assert tuple(run.chosen.values()) in FORCES

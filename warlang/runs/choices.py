@@ -76,9 +76,13 @@ def alternatives_of(assessor: Assessor, standing: Standing) -> Alternatives | No
     plan = assessor.task.plan
     choosing, others = plan.choosing, [team for team, _ in standing.others]
     assert choosing is not None
-    has_cost, cheapest = bool(choosing.costs), None
+    has_cost, cheapest = standing.has_costs, None
     if has_cost:
         cheapest = next((team for team, wins in standing.others if wins >= WINNING), None)
+        # Unless it has an aim, the result stands for its own cost.
+        taken = None if plan.aim else choosing.cost(standing.best.value)
+        others = [each for each in others if choosing.cost(each.value) != taken]
+        cheapest = standing.best if cheapest and cheapest not in others else cheapest
         spaced = np.linspace(0, len(others) - 1, min(len(others), MOST_SHOWN)).astype(int)
         others = [others[each] for each in spaced]
     teams = list(dict.fromkeys(filter(None, [standing.best, cheapest, *others[:MOST_SHOWN]])))

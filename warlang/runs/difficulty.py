@@ -9,6 +9,7 @@ from warlang.runs.assessment import Assessor, HeldOut
 from warlang.runtime.program.controller import Node
 
 TOLERANCE = 0.05
+FEWEST_GAMES = 100  # for the training figures of a result that hesitates
 
 
 @frozen
@@ -24,6 +25,8 @@ def weakened(search: Search, best: Champion, is_hurried: bool) -> Asking[tuple[C
     if not chance:
         return best, 0
     team = hesitant(task, best.team, chance)
+    # Chance now enters even a game that was exact.
+    search.seeds = task.training_seeds(max(len(search.seeds), FEWEST_GAMES))
     now = yield from search.judge(team)
     return evolve(best, team=team, fitness=now.fitness, wins=now.wins, losses=now.losses), chance
 
