@@ -40,6 +40,15 @@ class Seat:
             self.keyboard.press(key)
             self.settle()
 
+    def swipe(self, *fingers):
+        """Each finger goes from one cell to another."""
+        device = self.context.new_cdp_session(self.page)
+        for type, end in (("touchStart", 0), ("touchMove", 1), ("touchEnd", None)):
+            places = [] if end is None else [self.at(*each[end]) for each in fingers]
+            points = [{"id": id, "x": x, "y": y} for id, (x, y) in enumerate(places)]
+            device.send("Input.dispatchTouchEvent", {"type": type, "touchPoints": points})
+            self.settle()
+
     def verdict(self):
         self.wait_for_selector("#ending", state="visible")
         return self.text("#verdict")
@@ -93,7 +102,7 @@ def test_a_game_is_won_by_mouse(outpost, sit, tmp_path):
     page.select_option("#speed", "64")
     page.click("#play")
     assert page.verdict() == "You win"
-    assert "the file's Staythe file's Staydraw400 ticks" in page.text("#others")
+    assert "the file's Staydraw400 ticks" in page.text("#others")
     with page.expect_download() as download:
         page.click("#save")
     (tmp_path / "game.json").write_bytes(Path(download.value.path()).read_bytes())
@@ -101,6 +110,10 @@ def test_a_game_is_won_by_mouse(outpost, sit, tmp_path):
     watched.select_option("#speed", "64")
     watched.click("#play")
     assert watched.verdict() == "You win" and again.result == session.result
+    with page.expect_popup() as replay:
+        page.click("text=Watch the replay")
+    replay.value.wait_for_selector("#replay[data-game]")
+    assert replay.value.text_content("#outcome").startswith("blue wins")
     page.click("#again")
     assert (page.text("#clock"), page.text("#seed")) == ("tick 0 of 400", "Seed 1")
 
@@ -115,6 +128,10 @@ def test_a_game_is_won_by_touch_under_fog(outpost, sit):
     page.touchscreen.tap(*page.at(4, 1))
     page.settle()
     assert session.game.texts == {0: "MoveTo((5, 0))", 1: "AdvanceTo((4, 1))"}
+    page.swipe([(0.6, 0), (5, 5)])
+    assert page.get_attribute("[name=Foot]", "aria-pressed") == "true"
+    page.swipe([(7, 2), (3, 2)], [(9, 2), (13, 2)])
+    assert page.is_enabled("#zoom-out") and len(session.game.log) == 2
     page.select_option("#speed", "64")
     page.tap("#play")
     assert page.verdict() == "You win"

@@ -64,6 +64,7 @@ def briefing(session: Session) -> dict[str, Any]:
 
 def stats_of(setup: Setup, type: UnitType) -> str:
     units = {each.name: base_unit(each.type) for each in vocabulary_of(setup.world).stats}
+    units["radar"] = "km"
     shown = (name for name in STATS_SHOWN if name in type.stats)
     return ", ".join(f"{name} {show(type.stats[name], units[name])}" for name in shown)
 
@@ -137,7 +138,8 @@ def ending_of(session: Session, ending: Ending) -> dict[str, Any]:
     def row(commander: str, opponent: str, result: Result) -> list[str]:
         left = [sum(unit.side == side for unit in result.units) for side in (own, other)]
         length = names.duration(setup, result.ticks)
-        return [commander, opponent, verdict(result), length, "{} to {}".format(*left)]
+        commander += f" against {opponent}" * (len(session.opponents) > 1)
+        return [commander, verdict(result), length, "{} to {}".format(*left)]
 
     other, line = setup.sides[1 - session.side], int(session.game.stepped.game["win_line"])
     by_line = result.reason == "win_line" and result.winner

@@ -26,9 +26,13 @@ class OrderLayer {
       }
       stroke(pen, hue, isSelected ? 1.5 : 1, { opacity: isSelected ? 0.85 : 0.4 });
     }
-    for (const { place, type } of units.filter((unit) => selection.has(unit.id))) {
-      halo(pen, place, radius);
-      if (selection.size > MOST_RANGE_RINGS || !(ranges[type] > 1)) continue;
+    const selected = units.filter((unit) => selection.has(unit.id));
+    for (const { place } of selected) {
+      circle(pen, place, radius + 1);
+      fill(pen, "lit", game.scene.terrain ? 1 : 0.35);
+    }
+    for (const { place, type } of selected.length > MOST_RANGE_RINGS ? [] : selected) {
+      if (ranges[type] <= 1) continue;
       circle(pen, place, ranges[type] * view.scale);
       stroke(pen, "faint", 1, { dashes: [2, 4], opacity: 0.7 });
     }

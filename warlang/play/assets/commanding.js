@@ -3,7 +3,7 @@
 const ORDER_KEYS = { Move: "m", Advance: "v", Attack: "a", Hold: "h", Follow: "f", Harvest: "g", Release: "r" };
 const RELEASE = { label: "Release", about: "Follow the controller again.", parameters: [] };
 const PICK_WORDS = { place: "a place", enemy: "an enemy", ally: "one of your units", resource: "a resource" };
-const MOST_LISTED = 30;
+const MOST_LISTED = 12;
 
 const option = (value, text = value) => element("option", { value }, text);
 const keyed = (text, key, properties) => element("button", { type: "button", ...properties }, text, key ? element("kbd", {}, key.toUpperCase()) : "");
@@ -122,6 +122,7 @@ class Command {
         return element("label", {}, `${name} `, input, ` ${unit}`);
       }
       const listed = options.filter(([, types]) => this.suits(types)).map(([text]) => option(text));
+      if (/^-?\d/.test(listed[0]?.value)) listed[listed.length >> 1].selected = true; // A number's ends are seldom what is wanted.
       return element("label", {}, `${name} `, element("select", {}, ...(picks.length ? [option("", "pick on the map")] : []), ...listed));
     };
     byId("arguments").replaceChildren(...(this.chosen?.parameters ?? []).map(field));
@@ -130,8 +131,18 @@ class Command {
   }
 
   begin(entry, values) {
-    this.aim(values.includes(null) ? { entry, values } : null);
-    if (!this.aiming) this.onOrder(this.selected, entry === RELEASE ? [] : [callOf(entry, values)]);
+    if (values.includes(null)) this.aim({ entry, values });
+    else this.give(entry === RELEASE ? [] : [[entry, values]]);
+  }
+
+  // Each unit takes the first call that it can. The page shows that before the server has answered.
+  give(calls) {
+    for (const { id, type } of this.selected) {
+      const call = calls.find(([entry]) => entry.types.includes(type));
+      if (call || !calls.length) this.orders[id] = call && [callOf(...call)];
+    }
+    this.onOrder(this.selected, calls.map((call) => callOf(...call)));
+    this.aim(null);
   }
 
   // What the order that is being aimed needs next.
@@ -164,8 +175,8 @@ class Command {
     const orders = how === "right" || (how === "tap" && this.selected.length && !(spot.unit && this.obeysMe(spot.unit)));
     if (!orders) return this.select(spot.unit ? [spot.unit] : [], adds);
     if (!this.selected.length) return this.onRefusal("First select some of your units.");
-    const texts = this.obvious(spot);
-    if (texts.length) this.onOrder(this.selected, texts);
+    const calls = this.obvious(spot);
+    if (calls.length) this.give(calls);
     else this.onRefusal("These units cannot go there. See what else they can do under “More orders”.");
   }
 
@@ -177,7 +188,7 @@ class Command {
     const entries = [...basic("Attack", "Harvest"), ...abilities, ...follows, ...basic("Move")];
     const fitting = entries.map((entry) => [entry, this.argumentAt(spot, entry.parameters[0].picks)]).filter(([, value]) => value);
     const firsts = new Set(this.typesOf(this.selected).map((type) => fitting.find(([entry]) => entry.types.includes(type))));
-    return fitting.filter((each) => firsts.has(each)).map(([entry, value]) => callOf(entry, [value]));
+    return fitting.filter((each) => firsts.has(each)).map(([entry, value]) => [entry, [value]]);
   }
 
   // A unit's standing order in words, and the place or the unit that it is for.

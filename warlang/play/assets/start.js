@@ -2,6 +2,7 @@
 
 const PACES = { grid: 10, air: 4 }; // Steps of the engine in a second, at normal speed.
 const LEAD_SECONDS = 0.08; // How far the game is played ahead of what is drawn.
+const MOST_LAG_SECONDS = 0.3; // That it makes up for. On a slower machine, the game slows down.
 const VERDICTS = { win: ["You win", "green"], loss: ["You lose", "red"], draw: ["A draw", "faint"] };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -10,7 +11,8 @@ const setText = (id, text) => byId(id).textContent === text || (byId(id).textCon
 
 class Sitting {
   number = 0;
-  time = 0;
+  time = 0; // That is drawn.
+  due = 0; // By the clock, which the server may be behind.
   isPlaying = false;
   asked = 0; // Messages that have no answer yet.
   queue = Promise.resolve();
@@ -42,7 +44,9 @@ class Sitting {
       byId("trouble").hidden = !trouble;
       if (answer?.game) this.take(answer);
       else this.setPlaying(false);
-      if (answer?.error) this.refuse(`That cannot be done: ${answer.error}.`);
+      if (!answer?.error) return;
+      this.refuse(`That cannot be done: ${answer.error}.`);
+      this.send(() => ({ type: "look" }));
     }).catch(reportError).finally(() => (document.body.dataset.asked = --this.asked));
     document.body.dataset.asked = this.asked;
   }
@@ -81,12 +85,14 @@ class Sitting {
     const isNewEnd = ending && !this.ending;
     Object.assign(this, { number, given, toCome, ending, game: new Game(this.briefing.scene, game) });
     this.isPlaying &&= !ending;
-    this.time = this.isPlaying ? clamp(this.time, game.start, game.end) : game.end;
+    this.due = Math.max(this.due, game.start); // Another tab may have played on.
+    this.time = this.isPlaying ? Math.min(this.due, game.end) : game.end;
     const types = String([...new Set(game.units.map((unit) => unit.type))].sort());
     if (types !== this.typesShown || !this.briefing.scene.terrain) this.board.open(this.game);
     if (types !== this.typesShown) new Legend(this.board.world, []).open(this.game);
     this.typesShown = types;
-    this.command.update(this.game, orders);
+    // An order that is yet to be sent is on the page already.
+    this.command.update(this.game, this.asked > 1 && !briefing ? this.command.orders : orders);
     this.status.draw(this.game.frameAt(game.end));
     if (this.briefing.hasSecrets) byId("status").children[1 - this.briefing.side].append(" in sight");
     [byId("ending").hidden, byId("orders").hidden] = [!ending, Boolean(ending)];
@@ -99,18 +105,18 @@ class Sitting {
     setText("verdict", words);
     byId("verdict").style.setProperty("--side", `var(--${hue})`);
     byId("why").replaceChildren(...withCode(`${why}.`));
-    const row = (cells) => element("tr", {}, ...cells.map((each, index) => cell(each, index < 2 ? "words" : "")));
+    const row = (cells) => element("tr", {}, ...cells.map((each, index) => cell(each, index ? "" : "words")));
     byId("others").tBodies[0].replaceChildren(...rows.map(row));
     const wins = `You have won ${tally.filter((each) => each === "win").length} of ${plural(tally.length, "game")}.`;
     setText("tally", [values && `This game had ${values}.`, wins, folder && `The games are kept in ${folder}.`].filter(Boolean).join(" "));
     const gain = ({ before, after }) => after - before;
     const change = (each) => {
-      const name = [element("b", {}, each.rule), ` (${each.group})`, element("code", {}, each.text)];
+      const name = [element("b", {}, each.rule), ` (${each.group})`, element("code", {}, each.text.replace(/^.*?\{ | \}$/g, ""))];
       const amount = `${gain(each) > 0 ? "+" : ""}${gain(each).toFixed(1)}`;
       return element("tr", {}, cell(name, "words"), cell(each.fired ? "yes" : "no"), cell(each.after.toFixed(1)), cell(amount, gain(each) > 0 ? "gain" : ""));
     };
     byId("lesson").hidden = !changes.length;
-    byId("changes").tBodies[0].replaceChildren(...changes.filter((each) => each.drawn).sort((a, b) => gain(b) - gain(a)).map(change));
+    byId("changes").tBodies[0].replaceChildren(...changes.filter((each) => each.drawn).sort((a, b) => b.fired - a.fired || gain(b) - gain(a)).map(change));
     const gainers = changes.some((each) => each.fired && gain(each) > 0) ? "The rules that acted gained weight, and the others lost some." : "The rules that acted lost weight, and the others gained some.";
     setText("lesson-note", `${changes.some(gain) ? gainers : "No weight has changed."} A rule with more weight is more likely to be in its next script.`);
     byId("ending").focus();
@@ -123,6 +129,7 @@ class Sitting {
     if (command.aiming) return `${command.aiming.entry.label}: ${byTouch ? "tap" : "click"} ${command.wantedWords} on the map${byTouch ? "" : ", or press Esc to cancel"}.`;
     if (this.toCome) return "This is a saved game. Its orders come by themselves, until you give one of your own.";
     const start = this.isPlaying ? "" : ` ${game.end ? "The game is paused." : "Press Start when you are ready."}`;
+    if (command.selected.length && byId("basics").children.namedItem("Move")?.disabled !== false) return `These cannot move. Choose from “More orders”.${start}`;
     if (command.selected.length) return `${byTouch ? "Tap" : "Right-click"} a place to move there, or an enemy to attack it.${start}`;
     return `${byTouch ? "Tap" : "Click"} a ${game.scene.sides[this.briefing.side].name} unit, or drag round several. Units with no order act by themselves.${start}`;
   }
@@ -155,10 +162,10 @@ class Sitting {
   runClock(now) {
     const pace = PACES[this.game.scene.world] * byId("speed").value;
     // No frames come while the page is hidden, and that time should not count.
-    this.time = Math.min(this.time + (pace * Math.min(now - (this.before ?? now), 250)) / 1000, this.game.end);
-    this.before = now;
-    if (!this.asked && this.time + (pace * LEAD_SECONDS) / 2 >= this.game.end) {
-      this.send(() => ({ type: "advance", until: this.isPlaying ? this.game.end + Math.ceil(pace * LEAD_SECONDS) : 0 }));
+    this.due = Math.min(this.due + (pace * (now - (this.before ?? now))) / 1000, this.game.end + pace * MOST_LAG_SECONDS);
+    [this.time, this.before] = [Math.min(this.due, this.game.end), now];
+    if (!this.asked && this.due + (pace * LEAD_SECONDS) / 2 >= this.game.end) {
+      this.send(() => ({ type: "advance", until: this.isPlaying ? Math.ceil(this.due + pace * LEAD_SECONDS) : 0 }));
     }
     this.redraw();
   }
@@ -178,7 +185,7 @@ class Sitting {
 
   setPlaying(isPlaying) {
     if (!this.game) return;
-    Object.assign(this, { isPlaying: isPlaying && !this.ending, before: null, time: this.game.end });
+    Object.assign(this, { isPlaying: isPlaying && !this.ending, before: null, time: this.game.end, due: this.game.end });
     this.showHint();
   }
 
