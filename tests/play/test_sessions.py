@@ -242,6 +242,7 @@ def test_a_run_is_played_against_or_compared_with(outpost, tmp_path):
     session = start(tmp_path / "run", seed=1)
     session.advance()
     assert session.rows()[0]["side"] == "red"
+    assert session.about == "Hold the hill, and spare the farmer."
     assert session.result == scenario.play(seed=1, controller=tmp_path / "run")
     assert [each[1] for each in session.ending.others] == [
         "the evolved plan",

@@ -14,7 +14,9 @@ from warlang.games.playing import default_opponents, names_in_charge
 from warlang.games.seeds import Game, chosen
 from warlang.games.teams import Entrant, assigned, side_index, teams_of
 from warlang.games.values import as_texts
+from warlang.grammar.files import read_source
 from warlang.grammar.problems import WarError
+from warlang.grammar.source import Source
 from warlang.play.saving import Folder, read_saved
 from warlang.play.session import Contender, Session
 from warlang.runs.names import BEST, RESOLVED
@@ -71,7 +73,7 @@ def opened(
     stated = [[Contender(names_in_charge(model, model.lineup, n), model.lineup)] for n in range(2)]
     side = side_index(model, saved.side)
     session = Session(
-        model, side, stated[side], stated[1 - side], int(saved.seed), folder, opening_comment(model)
+        model, side, stated[side], stated[1 - side], int(saved.seed), folder, saved.about
     )
     try:
         session.resume(saved)
@@ -82,7 +84,8 @@ def opened(
 
 def seated(model: Model, asked: Request, before: Path | None, folder: Folder | None) -> Session:
     """If the model is a run's result, `before` is the file that the run began with."""
-    evolved, seed, about = side_index(model, None), chosen(asked.seed), opening_comment(model)
+    evolved, seed = side_index(model, None), chosen(asked.seed)
+    about = opening_comment(read_source(before) if before else model.standalone.source)
     learners = {each.side for each in model.lineup.assignments if each.learning}
     faced = evolved if before else model.learner if len(learners) == 1 else None
     side = 1 - faced if asked.side is None and faced is not None else side_index(model, asked.side)
@@ -104,8 +107,8 @@ def seated(model: Model, asked: Request, before: Path | None, folder: Folder | N
     return Session(model, side, sides[side], sides[1 - side], seed, folder, about)
 
 
-def opening_comment(model: Model) -> str:
+def opening_comment(source: Source) -> str:
     """Its first paragraph, which usually says what the scenario is about."""
-    lines = model.standalone.source.text.lstrip().splitlines()
+    lines = source.text.lstrip().splitlines()
     comment = takewhile(lambda line: line.startswith("#") and line.strip("# "), lines)
     return " ".join(line.strip("# ") for line in comment)

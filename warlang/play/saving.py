@@ -25,6 +25,7 @@ Seed = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,33}\Z")]  # too long for a
 class SavedGame(msgspec.Struct, kw_only=True):
     format: Literal[1]
     file: str
+    about: str
     side: str
     seed: Seed
     time: Time
@@ -33,11 +34,12 @@ class SavedGame(msgspec.Struct, kw_only=True):
     scenario: str  # with the controllers and the weights that played
 
 
-def saved_text(game: CommandedGame) -> bytes:
+def saved_text(game: CommandedGame, about: str) -> bytes:
     scenario = game.orders.scenario
     saved = SavedGame(
         format=1,
         file=Path(scenario.name).name.encode(errors="replace").decode(),
+        about=about,
         side=scenario.setup.sides[game.side],
         seed=str(game.seed),
         time=game.time,

@@ -91,7 +91,7 @@ def content_of(session: Session, path: str) -> tuple[str, str | bytes] | None:
             shared = [asset(f"{name}.js") for name in (*DRAWING_SCRIPTS, "readouts")]
             return "text/javascript", "\n".join([*shared, *(own_asset(f"{n}.js") for n in SCRIPTS)])
         case "game.json":
-            return "application/json", saved_text(session.game)
+            return "application/json", saved_text(session.game, session.about)
         case "learned.war" if session.learns:
             return "text/plain", session.learned_text()
         case "replay.html" if session.game.is_over:  # Before that it would lift the fog.

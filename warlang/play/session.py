@@ -143,7 +143,9 @@ class Session:
                 self.stem, f"{self.stem}{LEARNED}.war", self.learned_text()
             )
         if self.folder and not self.is_saved and (self.game.is_over or self.game.log):
-            self.folder.write(self.stem, f"game-{self.number}.json", saved_text(self.game))
+            self.folder.write(
+                self.stem, f"game-{self.number}.json", saved_text(self.game, self.about)
+            )
             self.is_saved, self.saved_at = True, self.time
 
     @property
@@ -162,7 +164,7 @@ class Session:
 
     def save(self, path: str | Path) -> None:
         """Write the game as it stands, for `start` or `warc play` to open."""
-        write_output(path, saved_text(self.game))
+        write_output(path, saved_text(self.game, self.about))
 
     def recording(self) -> Recording:
         return self.game.recording()
