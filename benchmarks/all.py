@@ -12,7 +12,17 @@ from subprocess import PIPE, STDOUT, run
 from harness import IS_TINY, make_parser, size
 
 HERE = Path(__file__).parent
-SPEED = ("games", "economy", "workers", "cluster", "scale", "own_rules", "commands", "studies")
+SPEED = (
+    "games",
+    "evolved",
+    "economy",
+    "workers",
+    "cluster",
+    "scale",
+    "own_rules",
+    "commands",
+    "studies",
+)
 NO_BENCHMARKS = {"all", "harness", "microrts_py"}
 
 

@@ -42,12 +42,12 @@ def scenarios(folder: Path) -> Iterator[tuple[str, warlang.Scenario]]:
 
 
 def rates(scenario: warlang.Scenario, seconds: float, jitter: int = 0) -> tuple[float, float]:
-    """Games and decisions a second, after a call to warm up. Like MicroRTS's, it is wall time."""
+    """Games and decisions a second, after a call to warm up. It is processor time."""
     trees = [tree for name, tree in scenario.trees.items() if re.fullmatch(r"T\d+", name)]
     play = partial(scenario.evaluate, trees, side="blue", workers=1, jitter=jitter or None)
     play()
-    began, played = time.perf_counter(), []
-    while (spent := time.perf_counter() - began) < seconds:
+    began, played = time.process_time(), []
+    while (spent := time.process_time() - began) < seconds:
         played.append(play(seed=len(played)).outcomes)
     decisions = sum(each["decisions"].sum() for each in played)
     return len(played) * len(trees) / spent, decisions / spent

@@ -1,14 +1,12 @@
 """How well each search uses more cores. Run it on an idle machine.
 
-`two` is how much faster two workers search than one. The other columns are from a run with one.
-`serial` is the share of its time that is spent outside the jobs that workers can share. `32` is
-the most that 32 cores could give, as a round of jobs cannot use more cores than it has jobs.
+`two` is how much faster two workers search than one. `serial` is the share of one worker's time
+that is spent outside the jobs that workers can share.
 """
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from harness import EXAMPLES, make_parser, size
@@ -16,7 +14,6 @@ from harness import EXAMPLES, make_parser, size
 import warlang
 from warlang.runtime.native import threads
 
-MANY_CORES = 32
 CASES = (  # with evaluations, or the default budget
     ("racing", "urban", None),
     ("racing", "hold", None),
@@ -31,31 +28,18 @@ CASES = (  # with evaluations, or the default budget
 TINY_CASES = (("racing", "kiting", 1), ("gp", "masek/plain", 200))
 
 
-class Round(NamedTuple):
-    jobs: int
-    seconds: float
-
-
 @contextmanager
-def timed_rounds() -> Iterator[list[Round]]:
-    rounds: list[Round] = []
-    share, take_part, jobs_in_hand = threads.ThreadPool.share, threads.take_part, 0
-
-    def counting(self: threads.ThreadPool, job: Any, jobs: range, *others: Any) -> int:
-        nonlocal jobs_in_hand
-        jobs_in_hand = len(jobs)
-        return share(self, job, jobs, *others)
+def timed_rounds() -> Iterator[list[float]]:
+    seconds: list[float] = []
+    take_part = threads.take_part
 
     def timing(address: int, is_leader: bool) -> int:
         began, end = time.perf_counter(), take_part(address, is_leader)
-        rounds.append(Round(jobs_in_hand, time.perf_counter() - began))
+        seconds.append(time.perf_counter() - began)
         return end
 
-    with (
-        patch.object(threads.ThreadPool, "share", counting),
-        patch.object(threads, "take_part", timing),
-    ):
-        yield rounds
+    with patch.object(threads, "take_part", timing):
+        yield seconds
 
 
 def measure(method: str, name: str, evaluations: int | None) -> str:
@@ -70,14 +54,13 @@ def measure(method: str, name: str, evaluations: int | None) -> str:
     one, two = seconds(1), seconds(2)
     with timed_rounds() as rounds:
         whole = seconds(1)
-    serial = whole - sum(each.seconds for each in rounds)
-    spread = sum(each.seconds / min(max(each.jobs, 1), MANY_CORES) for each in rounds)
-    return f"{one:7.1f} {one / two:5.2f} {serial / whole:7.1%} {whole / (serial + spread):5.1f}"
+    serial = whole - sum(rounds)
+    return f"{one:7.1f} {one / two:5.2f} {serial / whole:7.1%}"
 
 
 def main() -> None:
     make_parser(__doc__).parse_args()
-    print("method  scenario         seconds   two  serial    32")
+    print("method  scenario         seconds   two  serial")
     for method, name, evaluations in size(CASES, TINY_CASES):
         print(f"{method:7} {name:16} {measure(method, name, evaluations)}", flush=True)
 
