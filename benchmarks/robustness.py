@@ -1,12 +1,10 @@
 """How well the default search's results hold up, in games that it never saw.
 
-Give it the names of examples, or files. A second table has what each primitive of `tactics` is
-worth in a result: the most that the held-out win ratio falls without a branch that has it.
+Give it the names of examples, or files. "Weakest" is a run's win ratio under the one drawn time or
+value that suits it least.
 """
 
-import re
 import time
-from importlib.resources import files
 from pathlib import Path
 from statistics import mean
 
@@ -15,30 +13,10 @@ from harness import EXAMPLES, make_parser, size
 import warlang
 
 SCENARIOS = size(("urban", "hold", "escort", "kiting", "chokepoint", "plain"), ("kiting",))
-PRIMITIVE = re.compile(r"^(?:target|condition|action) (\w+)", re.MULTILINE)
-BRANCH = re.compile(r"^(.*)# without it: ([\d.]+)", re.MULTILINE)
 
 
 def scenario_of(name: str) -> warlang.Scenario:
     return warlang.load(name if Path(name).is_file() else EXAMPLES / f"{name}.war")
-
-
-def worths(source: str, win_ratio: float) -> dict[str, float]:
-    found: dict[str, float] = {}
-    for branch, without in BRANCH.findall(source):
-        for name in re.findall(r"\w+", branch):
-            found[name] = max(found.get(name, 0), win_ratio - float(without))
-    return found
-
-
-def print_worths(results: list[dict[str, float]]) -> None:
-    names = PRIMITIVE.findall(files("warlang.stdlib").joinpath("tactics.war").read_text("utf-8"))
-    found = {name: [each[name] for each in results if name in each] for name in names}
-    assert any(found.values()), "no result says what its branches are worth"
-    print(f"\n| primitive | results that use it, of {len(results)} | mean worth in those |")
-    print("| --- | --- | --- |")
-    for name, drops in sorted(found.items(), key=lambda pair: -sum(pair[1])):
-        print(f"| `{name}` | {len(drops)} | {f'{mean(drops):.2f}' if drops else ''} |")
 
 
 def main() -> None:
@@ -47,30 +25,34 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=size(5, 1))
     parser.add_argument("--first-seed", type=int, default=101)
     parser.add_argument("--workers", type=int)
-    arguments, results = parser.parse_args(), []
+    parser.add_argument("--out", type=Path, metavar="DIR", help="keep each result's text there")
+    arguments = parser.parse_args()
     limits = {"workers": arguments.workers, "generations": size(None, 2)}
-    print("| scenario | held out | each run | file's own | nodes | games | CPU s |")
+    print("| scenario | held out | weakest | file's own | nodes | games | CPU s |")
     print("| --- " * 7 + "|")
     for name in arguments.scenarios:
         scenario, runs = scenario_of(name), []
-        scenario.evolve(seed=0, generations=2)  # so that no compiling is timed
+        scenario.evolve(seed=0, evaluations=1, workers=1)  # so that no compiling is timed
         began = time.process_time()
         for seed in range(arguments.first_seed, arguments.first_seed + arguments.runs):
             runs.append(scenario.evolve(seed=seed, **limits))
-        seconds, ratios = time.process_time() - began, [run.test.win_ratio for run in runs]
+            if arguments.out:
+                arguments.out.mkdir(parents=True, exist_ok=True)
+                path = arguments.out / f"{Path(name).stem}-{seed}.war"
+                path.write_text(runs[-1].source, "utf-8")
+        seconds = time.process_time() - began
         own = mean(each.own.win_ratio for run in runs for each in run.comparisons if each.was_met)
+        weakest = (run.weakest.result if run.weakest else run.test for run in runs)
         cells = (
             Path(name).stem,
-            f"{mean(ratios):.3f}",
-            " ".join(f"{each:.2f}" for each in ratios),
+            " ".join(f"{run.test.win_ratio:.2f}" for run in runs),
+            " ".join(f"{each.win_ratio:.2f}" for each in weakest),
             f"{own:.2f}",
-            f"{min(run.nodes for run in runs)} to {max(run.nodes for run in runs)}",
+            " ".join(str(run.nodes) for run in runs),
             f"{mean(run.simulated for run in runs):,.0f}",
             f"{seconds / len(runs):.0f}",
         )
         print("|", " | ".join(cells), "|", flush=True)
-        results += [worths(run.source, run.test.win_ratio) for run in runs]
-    print_worths(results)
 
 
 if __name__ == "__main__":
