@@ -26,7 +26,9 @@ CATCHING_UP = 3  # stretches, within which a climb must be on course to match th
 REUNION = 2  # one climb in so many starts from the leaders of all the others
 MOST_PAST_LEADERS = 8
 HURRIED_GAMES = 50  # for the result's training figures, after Ctrl-C
-SURE_WINS, SURE_GAMES = 0.995, 600  # a leader with this record leaves only size to gain
+# The less there is left to win, the sooner a search may end: it is worth one `patience` of children
+# for each such share of games that its best does not win, once that has played so many.
+WORTH_PATIENCE, SURE_GAMES = 0.005, 400
 
 # The search since it last restarted. Its progress is judged after each stretch of generations.
 CLIMB = np.dtype(
@@ -37,6 +39,7 @@ CLIMB = np.dtype(
         ("fitness", np.float64),  # the sum of the leader's in those
         ("spread", np.float64),  # of fitness among the games of the latest heats
         ("games", np.int64),  # of the whole search
+        ("generations", np.int64),  # likewise
     ]
 )
 
@@ -54,7 +57,7 @@ class Racing(Search):
         self.parents = self.past_leaders = Contenders.empty()
         self.best = Contenders.empty()  # only the best of those leaders
         self.finalists = Archive(task.plan.axes)  # the fittest in any final, for each cell
-        self.climb = np.array([(0, -np.inf, 0, 0, 0, 0)], CLIMB)
+        self.climb = np.array([(0, -np.inf, 0, 0, 0, 0, 0)], CLIMB)
         self.telling = np.zeros(0, MATCH)  # the games that best told the latest finalists apart
 
     def draw_games(self, purpose: str, generation: int, count: int) -> np.ndarray:
@@ -112,6 +115,7 @@ class Racing(Search):
     def note_progress(self, fitness: float) -> None:
         """`fitness` is the leader's in games that had no part in choosing it."""
         climb = self.climb[0]
+        climb["generations"] += 1
         climb["finals"] += 1
         climb["fitness"] += fitness
         self.name_leader()
@@ -121,7 +125,7 @@ class Racing(Search):
         assert self.leader
         form = climb["fitness"] / climb["finals"]
         needed = max(NOTABLE_GAIN * climb["spread"], (self.leader.fitness - form) / CATCHING_UP)
-        if form - climb["form"] > needed or self.is_sure:
+        if form - climb["form"] > needed or (self.is_good_enough and not self.is_settled):
             self.begin_stretch(form)
         else:
             self.restart()
@@ -148,13 +152,15 @@ class Racing(Search):
         team = self.leader.team if self.leader and is_same else self.written(best.genomes[0])
         games, *sums = best.records[TOTALS].item(0)
         self.best, self.leader = best, Champion(team, *(each / games for each in sums))
-        self.is_settled = self.is_sure and self.climb["form"][0] > -np.inf
+        self.is_settled = self.is_good_enough and (
+            games >= SURE_GAMES or not self.task.seed_matters
+        )
 
     @property
-    def is_sure(self) -> bool:
-        games, wins = self.best.records[["games", "wins"]].item(0)
-        has_proof = games >= SURE_GAMES or not self.task.seed_matters
-        return bool(has_proof and wins >= SURE_WINS * games)
+    def is_good_enough(self) -> bool:
+        assert self.leader
+        worth = self.patience * max((1 - self.leader.wins) / WORTH_PATIENCE, 1 / 2)
+        return bool(self.climb["generations"][0] * self.batch >= worth)
 
     def written(self, genome: np.ndarray) -> Node:
         return self.space.written(decode(genome))
