@@ -234,9 +234,10 @@ class Driver:
             return Ending.WIN
         if budget.target is not None and best.fitness >= budget.target:
             return Ending.TARGET
-        if self.search.is_exhausted or (budget.work and self.search.is_settled):
+        spent, search = self.share_spent(), self.search
+        if search.is_exhausted or (budget.work and search.share_wanted <= spent < 1):
             return Ending.SETTLED
-        return Ending.BUDGET if self.share_spent() >= 1 else None
+        return Ending.BUDGET if spent >= 1 else None
 
     def checkpoint(self) -> None:
         began = self.watch.read()

@@ -45,7 +45,7 @@ class Search(ABC):
     # the result is the fittest candidate ever scored.
     races = False
     leader: Champion | None = None
-    is_settled = False  # whether more searching is unlikely to improve on the leader
+    share_wanted = 1.0  # of the default budget, past which little would be gained
     is_exhausted = False  # whether it has nothing more to try, whatever the budget
     archive: Archive | None = None
     table: Table | None = None  # of a league

@@ -10,7 +10,7 @@ from warlang.runtime.program.genome import marked_idle
 from warlang.runtime.worlds.scores import FITNESS
 
 HEATS = 1, 1, 2, 4, 8  # games. Each has half as many places as the one before
-TELLING_GAMES = 4  # of a final, which the next generation's heats play again
+TELLING_GAMES = 8  # of a final, which the next generation's heats play again
 
 
 def telling_games(games: np.ndarray, final: Scored) -> np.ndarray:
@@ -22,7 +22,7 @@ def telling_games(games: np.ndarray, final: Scored) -> np.ndarray:
 
 
 def heats_of(fresh: np.ndarray, telling: np.ndarray) -> list[np.ndarray]:
-    """The games of each heat. Telling ones take turns with fresh ones while they last."""
+    """The games of each heat. Telling ones take turns with fresh ones."""
     games = fresh.copy()
     games[: 2 * len(telling) : 2] = telling
     return np.split(games, np.cumsum(HEATS[:-1]))

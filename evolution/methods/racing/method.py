@@ -1,7 +1,7 @@
 """Each generation is a race: heats thin out the children, and the rest meet their parents."""
 
 from collections.abc import Sequence
-from math import ceil
+from math import ceil, sqrt
 
 import numpy as np
 
@@ -26,20 +26,19 @@ CATCHING_UP = 3  # stretches, within which a climb must be on course to match th
 REUNION = 2  # one climb in so many starts from the leaders of all the others
 MOST_PAST_LEADERS = 8
 HURRIED_GAMES = 50  # for the result's training figures, after Ctrl-C
-# The less there is left to win, the sooner a search may end: it is worth one `patience` of children
-# for each such share of games that its best does not win, once that has played so many.
-WORTH_PATIENCE, SURE_GAMES = 0.005, 400
+FULL_EFFORT = 0.09  # a search that fails to win this share of games gets the whole default budget
+LEAST_SHARE, SURE_GAMES = 0.005, 200  # of that budget, and of its best, before it may end
 
 # The search since it last restarted. Its progress is judged after each stretch of generations.
 CLIMB = np.dtype(
     [
         ("restarts", np.int64),
         ("form", np.float64),  # the leader's mean fitness in the finals of the last stretch
-        ("finals", np.int64),  # in the present stretch
+        ("age", np.int64),  # in generations, when the present stretch began
+        ("finals", np.int64),  # in that stretch
         ("fitness", np.float64),  # the sum of the leader's in those
         ("spread", np.float64),  # of fitness among the games of the latest heats
         ("games", np.int64),  # of the whole search
-        ("generations", np.int64),  # likewise
     ]
 )
 
@@ -115,23 +114,23 @@ class Racing(Search):
     def note_progress(self, fitness: float) -> None:
         """`fitness` is the leader's in games that had no part in choosing it."""
         climb = self.climb[0]
-        climb["generations"] += 1
         climb["finals"] += 1
         climb["fitness"] += fitness
         self.name_leader()
         patience = patience_after(self.patience, climb["restarts"] // REUNION)
-        if 2 * climb["finals"] * self.batch < patience:
+        # Gains come more slowly as a climb goes on, so its stretches grow.
+        if 2 * climb["finals"] < max(patience / self.batch, climb["age"]):
             return
         assert self.leader
         form = climb["fitness"] / climb["finals"]
         needed = max(NOTABLE_GAIN * climb["spread"], (self.leader.fitness - form) / CATCHING_UP)
-        if form - climb["form"] > needed or (self.is_good_enough and not self.is_settled):
-            self.begin_stretch(form)
+        if form - climb["form"] > needed:
+            self.begin_stretch(form, climb["age"] + climb["finals"])
         else:
             self.restart()
 
-    def begin_stretch(self, form: float = -np.inf) -> None:
-        self.climb[["form", "finals", "fitness"]] = form, 0, 0
+    def begin_stretch(self, form: float = -np.inf, age: int = 0) -> None:
+        self.climb[["form", "age", "finals", "fitness"]] = form, age, 0, 0
 
     def restart(self) -> None:
         """From random teams, or else from the leaders, whose children may join their merits."""
@@ -152,15 +151,15 @@ class Racing(Search):
         team = self.leader.team if self.leader and is_same else self.written(best.genomes[0])
         games, *sums = best.records[TOTALS].item(0)
         self.best, self.leader = best, Champion(team, *(each / games for each in sums))
-        self.is_settled = self.is_good_enough and (
-            games >= SURE_GAMES or not self.task.seed_matters
-        )
+        self.share_wanted = self.share_for(self.leader.wins, games)
 
-    @property
-    def is_good_enough(self) -> bool:
-        assert self.leader
-        worth = self.patience * max((1 - self.leader.wins) / WORTH_PATIENCE, 1 / 2)
-        return bool(self.climb["generations"][0] * self.batch >= worth)
+    def share_for(self, wins: float, games: float) -> float:
+        """The less there is left to win, the sooner a search may end."""
+        if not self.task.seed_matters:
+            return LEAST_SHARE if wins == 1 else 1
+        lost = (1 - wins) * games
+        left = (lost + sqrt(lost + 1)) / games / FULL_EFFORT  # with a standard error to spare
+        return max(left * left, LEAST_SHARE) if games >= SURE_GAMES else 1
 
     def written(self, genome: np.ndarray) -> Node:
         return self.space.written(decode(genome))
