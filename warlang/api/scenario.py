@@ -28,6 +28,7 @@ from warlang.runtime.program.controller import Node
 from warlang.views import ShownAsHtml
 
 if TYPE_CHECKING:
+    from warlang.briefing.briefing import Briefing
     from warlang.evolution.driver import Progress
     from warlang.games.learning import Learning
     from warlang.games.playing import Schedule, Scheduler
@@ -164,6 +165,13 @@ class Scenario(ShownAsHtml):
         entrants, count = listed(controller) or None, operator.index(games)
         return Results.of(self._scheduler.schedule(side, entrants, against, first, count, workers))
 
+    def brief(self, games: int = 500, **options: Any) -> Briefing:
+        """What a side does in so many games of `play_games`, which has the options."""
+        from warlang.briefing.briefing import Briefing
+
+        results = self.play_games(games, **options)
+        return Briefing(results[0].controller, results)
+
     def record(
         self,
         *,
@@ -292,6 +300,7 @@ class Scenario(ShownAsHtml):
         aim: float | None = None,
         on: Files = (),
         test_on: Files = (),
+        plans: int | None = None,
         scheduler: str | None = None,
         out: str | PathLike[str] | None = None,
         resume: bool = False,
@@ -305,6 +314,7 @@ class Scenario(ShownAsHtml):
         A `side` that is not the block's finds its best answer to the other. `aim` is the share of
         games that the result is to win.
 
+        `plans` asks for so many that play differently, as the result's `plans`.
         `budget` has the fields of `Budget`, such as `evaluations` and `target`. `progress` stops
         the run by returning True. Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `run`
         has the best so far.
@@ -321,7 +331,7 @@ class Scenario(ShownAsHtml):
         model, opponents = facing(reloaded(model, Overrides(side=side)), listed(against))
         overrides = Overrides(method=method, options=as_texts(options), against=opponents)
         overrides = evolve(overrides, side=side, aim=None if aim is None else as_text(aim))
-        request = Request(seed, Budget(**budget), overrides)
+        request = Request(seed, Budget(**budget), overrides, plans)
         run_options = RunOptions(
             workers, progress or notebook_meter().show_run, report, scheduler=scheduler
         )

@@ -2,11 +2,16 @@
 
 import argparse
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+from textwrap import TextWrapper
 from typing import TYPE_CHECKING
+
+from attrs import evolve
 
 from warlang.cli import options, output
 from warlang.cli.searching import add_search_arguments, destination, loader, request_of
+from warlang.compiler.limits import MAX_PLANS
 from warlang.games.values import split_list
 from warlang.grammar.characters import visible
 from warlang.progress import command_meter
@@ -14,6 +19,7 @@ from warlang.progress import command_meter
 if TYPE_CHECKING:
     from warlang.runs.run import Run
 
+WIDTH = 98  # of a briefing's lines
 GOOD_ENOUGH = 0.95  # a win ratio above which a larger budget is not suggested
 
 
@@ -29,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A.war,B.war",
         help="scenarios that only test the result, instead of those of `test on`",
     )
+    help = "find up to so many good plans that play differently"
+    options.add_count(parser, "--plans", MAX_PLANS, help)
     add_search_arguments(parser)
 
 
@@ -42,6 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
     stem = Path(file).stem if file.endswith(".war") else Path(file).name
     out = destination(arguments, "-".join(filter(None, (stem, arguments.side))), RUN_RECORD)
     load, request = loader(file, arguments, others, arguments.test_on), request_of(arguments)
+    request = evolve(request, plans=arguments.plans)
     try:
         with command_meter() as meter:
             run_options = RunOptions(
@@ -57,7 +66,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         output.print_json(result.summary())
     else:
-        print_code("\n".join([result.best, "", *(f"# {line}" for line in account(result))]))
+        print_code(
+            "\n".join([result.best, "", *(f"# {line}".rstrip() for line in account(result))])
+        )
     return status
 
 
@@ -79,7 +90,7 @@ def account(run: "Run") -> list[str]:
     from warlang.evolution.driver import Ending
     from warlang.runs.names import WINNER
 
-    lines = [*run.rule_table, *run.findings]
+    lines = [*briefing_lines(run), *run.rule_table, *run.findings]
     if winner := run.fittest_winner:
         lines.append(f"A less fit one wins, with fitness {winner.fitness:.6g}: see {WINNER}.")
     lines.append(
@@ -99,4 +110,29 @@ def account(run: "Run") -> list[str]:
         )
     if run.ending is Ending.INTERRUPTED:
         lines.append("Interrupted. This is the best so far, and `--resume` goes on.")
-    return [*lines, f"Saved in {visible(str(run.out))}"]
+    return [*lines, *plan_lines(run), f"Saved in {visible(str(run.out))}"]
+
+
+def briefing_lines(run: "Run") -> list[str]:
+    """After Ctrl-C, no more games are played."""
+    from warlang.evolution.driver import Ending
+
+    if run.plans or run.ending is Ending.INTERRUPTED:
+        return []
+    return [*wrapped(each for each in run.briefing.sentences if each not in run.findings), ""]
+
+
+def plan_lines(run: "Run") -> list[str]:
+    if not (plans := run.plans):
+        return []
+    lines = ["", plans.verdict]
+    for each in plans:
+        heading, *sentences = each.lines
+        own = ", and the result above" * (each.team == run.team)
+        lines += ["", f"{visible(heading)} ({each.file}{own})", *wrapped(sentences, "  ")]
+    return [*lines, "", f"The plans took {plans.games:,} more games, in {plans.seconds:.1f} s."]
+
+
+def wrapped(sentences: Iterable[str], indent: str = "") -> list[str]:
+    wrapper = TextWrapper(WIDTH, indent, f"{indent}  ", break_on_hyphens=False)
+    return [line for each in sentences for line in wrapper.wrap(visible(each))]

@@ -149,6 +149,10 @@ class Results(Sequence[Result]):
     ) -> "Results":
         """Play the schedule, or a part of it."""
         places = np.arange(part.start, part.stop) if part else np.arange(prod(schedule.shape))
+        return cls.at(schedule, places, survivors=survivors)
+
+    @classmethod
+    def at(cls, schedule: Schedule, places: np.ndarray, *, survivors: bool) -> "Results":
         room = len(places) * schedule.pairings.evaluator.worker().survivor_room
         played = schedule.play(places, survivors=survivors and room <= MOST_SURVIVORS_KEPT)
         return cls(schedule, places, played.outcomes, played.survivors)

@@ -108,8 +108,7 @@ def findings(run: Figures) -> list[str]:
     if run.alternatives and run.alternatives.cost_name:
         lines += trade_off(run.alternatives)
     if run.weakest:
-        figure, fresh = ratio(run.weakest.result), plural(run.weakest.result.games, "fresh game")
-        lines.append(f"Weakest: it wins {figure} when {run.weakest.condition}, in {fresh}.")
+        lines.append(weakest_sentence(run.weakest))
     if run.worths:
         games = run.worths[0].without.games
         lines.append(
@@ -129,6 +128,11 @@ def findings(run: Figures) -> list[str]:
             f"later one wins {shares[0]:.2f} and loses {shares[1]:.2f}."
         )
     return [*lines, training(run)]
+
+
+def weakest_sentence(weakest: Weakness) -> str:
+    figure, fresh = ratio(weakest.result), plural(weakest.result.games, "fresh game")
+    return f"Weakest: it wins {figure} when {weakest.condition}, in {fresh}."
 
 
 def showing(row: Showing) -> str:

@@ -11,6 +11,7 @@ HISTORY = "history.csv"
 REPORT = "report.html"
 TACTICS = "tactics"
 CHOICES = "choices"
+PLANS = "plans"
 OTHERS = "others"
 SCENARIOS = "scenarios"  # those of `on` and `test on`
 BEST_IN = "best"  # and each of them with the result in charge
@@ -25,5 +26,5 @@ GAMES = "games.csv"
 RESULTS = (
     BEST, BRED, SCRIPT, WINNER, HISTORY, REPORT,
     f"{TACTICS}/tactic-[0-9][0-9].war", f"{OTHERS}/best-*.war",
-    f"{CHOICES}/choice-[0-9][0-9].war",
+    f"{CHOICES}/choice-[0-9][0-9].war", f"{PLANS}/plan-*.war",
 )  # fmt: skip

@@ -11,6 +11,7 @@ from attrs.converters import optional
 from warlang.compiler.frontend import model_from_text
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text
+from warlang.compiler.limits import MAX_PLANS
 from warlang.compiler.methods import METHODS
 from warlang.compiler.model import Model, Overrides
 from warlang.compiler.scenarios import joined
@@ -65,14 +66,20 @@ def is_seed(_request: object, _attribute: object, seed: int | None) -> None:
         raise ValueError(f"`seed` must be a whole number from 0 to {MAX_SEED}, not {seed!r}")
 
 
+def is_plan_count(_request: object, _attribute: object, plans: int | None) -> None:
+    if plans is not None and not 1 <= plans <= MAX_PLANS:
+        raise ValueError(f"`plans` must be a whole number from 1 to {MAX_PLANS}, not {plans!r}")
+
+
 @frozen
 class Request:
     seed: int | None = field(default=None, converter=optional(index), validator=is_seed)
     budget: Budget = field(factory=Budget)
     overrides: Overrides = field(factory=Overrides)
+    plans: int | None = field(default=None, converter=optional(index), validator=is_plan_count)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self, filter=lambda field, value: field.name != "plans" or value is not None)
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> "Request":
@@ -87,7 +94,9 @@ class Request:
             side=str(stored.get("side") or "") or None,
             aim=str(stored.get("aim") or "") or None,
         )
-        return cls(index(record["seed"]), Budget(**record["budget"]), overrides)
+        return cls(
+            index(record["seed"]), Budget(**record["budget"]), overrides, record.get("plans")
+        )
 
     @property
     def setting(self) -> str:
@@ -117,4 +126,4 @@ class Request:
                 target=earlier.budget.target if budget.target is None else budget.target,
             )
         seed = earlier.seed if self.seed is None else self.seed
-        return Request(seed, budget, overrides)
+        return Request(seed, budget, overrides, self.plans or earlier.plans)

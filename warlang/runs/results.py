@@ -223,6 +223,7 @@ def controller_files(run: Run) -> dict[str, str]:
         files[SCRIPT] = heading + scenario_text(without_team_learning(run.model), run.rules.script)
     for each in run.alternatives.listed if run.alternatives else ():
         files[each.file] = each.source(run.model)
+    files |= {each.file: each.source for each in run.plans or ()}
     if run.fittest_winner:
         files[WINNER] = scenario_text(run.model, run.fittest_winner.team)
     return files | {each.file: each.source(run.model) for each in tactics_of(run).by_elite.values()}

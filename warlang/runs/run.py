@@ -1,11 +1,13 @@
 """The result of a run."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from attrs import asdict, field, frozen
 
+from warlang.briefing.briefing import Briefing
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.genetics.writer import scenario_text, team_text
 from warlang.evolution.driver import Ending
@@ -13,7 +15,9 @@ from warlang.evolution.methods.archive import Archive
 from warlang.evolution.search import Champion
 from warlang.games.controllers import Controller, controllers_of
 from warlang.games.results import tidy
+from warlang.runs.briefings import briefing_of
 from warlang.runs.findings import Figures, annotated, findings
+from warlang.runs.plans import Plans
 from warlang.runs.rule_report import report_lines
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import decode
@@ -38,6 +42,12 @@ class Run(Figures, ShownAsHtml):
     archive: Archive | None = field(repr=False)
     out: Path | None
     finishing_games: int = 0  # that confirmed, simplified and tested the result
+    plans: Plans | None = field(default=None, repr=False)  # if they were asked for
+
+    @cached_property
+    def briefing(self) -> Briefing:
+        """What the result does in its held-out games, which are played again for this."""
+        return briefing_of("The result", self.model, self.team, self.seed, self.weakest, 1)
 
     @property
     def best(self) -> str:
@@ -117,6 +127,12 @@ class Run(Figures, ShownAsHtml):
             summary["script_test_win_ratio"] = self.rules.script_test.win_ratio
         if self.scenarios:
             summary["scenarios"] = [each.row() for each in self.scenarios]
+        if self.plans:
+            summary["plans"] = self.plans.rows()
+            summary |= {
+                "plan_games": self.plans.games,
+                "plan_seconds": round(self.plans.seconds, 3),
+            }
         if self.weakest:
             result = self.weakest.result
             summary["weakest"] = {"when": self.weakest.condition, "win_ratio": result.win_ratio}

@@ -101,6 +101,8 @@ def save_result(folder: Folder, files: Mapping[str, str | bytes], result: Summar
     """
     best, files = folder.read_own(names.BEST), dict(files)
     keep = [name for name in folder.published() if name.startswith(names.OTHERS)]
+    if "plans" not in result:  # They take long to find again, so they stay until that is done.
+        keep += [name for name in folder.published() if name.startswith(names.PLANS)]
     with folder.reading_record() as record:
         earlier = record.get("result", {})
         evaluations = int(earlier.get("evaluations", 0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -20,6 +21,7 @@ from warlang.grammar.problems import WarError
 from warlang.runs import names, results
 from warlang.runs.destination import Destination, completed
 from warlang.runs.folder import CannotSave, Folder, FolderError, log
+from warlang.runs.plan_search import PlanSearch
 from warlang.runs.request import Loader, Request, refuse_ignored_options
 from warlang.runs.run import Interrupted, Run
 from warlang.runs.saving import (
@@ -70,13 +72,20 @@ def run_model(
     """The request has a seed, and the model has its overrides."""
     seed = request.seed
     assert seed is not None
+    if request.plans and plan_of(model).aim:
+        raise WarError(
+            "`--plans` looks for strong plans, so it cannot go with an aim\n"
+            "hint: find the plans first, and then evolve one of their files with `--aim`"
+        )
     request = evolve(request, budget=request.budget.or_default(plan_of(model)))
     task = Task.of(model, seed, options.workers, options.scheduler)
     with task.evaluator:
         session = Session(search_for(task), request, options)
         if destination is None:
-            return unless_interrupted(session.concluded(session.drive(None), None))
+            run = session.concluded(session.drive(None), None)
+            return unless_interrupted(session.with_plans(run))
         needed = [*FILES, *[names.SCENARIOS, names.BEST_IN] * bool(model.others)]
+        needed += [names.PLANS] * bool(request.plans)
         with destination.claimed(seed, needed) as folder:
             return session.run_in(folder)
 
@@ -117,6 +126,21 @@ class Session:
         found = results.as_found(self.search, self.tally, ending, out, self.request.setting)
         seconds = self.request.budget.finishing_seconds(self.tally.counts.seconds)
         return results.conclude(found, self.search, self.tally, seconds)
+
+    def with_plans(self, run: Run) -> Run:
+        wanted, options = self.request.plans, self.options
+        if not wanted or run.ending is Ending.INTERRUPTED:
+            return run
+        search = PlanSearch(
+            self.search.task,
+            self.tally.counts,
+            self.request.budget,
+            partial(Task.of, workers=options.workers, scheduler=options.scheduler),
+            partial(Driver, progress=options.progress, stop=options.stop),
+            options.workers,
+        )
+        plans, ending = search.plans(run, 1 if run.ending is Ending.STOPPED else wanted)
+        return evolve(run, plans=plans, ending=ending or run.ending)
 
     def run_in(self, folder: Folder) -> Run:
         check_resumable(folder, self.model, self.request)
@@ -173,6 +197,9 @@ class Session:
         files = results.controller_files(run)
         files[names.HISTORY] = results.history_text(run.history)
         save_result(folder, files, run.summary())
+        if (run := self.with_plans(run)).plans:
+            files |= {each.file: each.source for each in run.plans}
+            save_result(folder, files, run.summary())
         # The page takes seconds, so neither saving the result nor Ctrl-C waits for it.
         if self.options.has_page and run.ending is not Ending.INTERRUPTED:
             try:

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
+from warlang.briefing.briefing import Briefing
 from warlang.compiler.model import Model
 from warlang.games.recording import Recording
-from warlang.games.results import REASONS
+from warlang.games.results import REASONS, Results
 from warlang.games.values import csv_text
 from warlang.runtime.worlds.game import NO_WINNER
 from warlang.storage.files import as_bytes
@@ -21,7 +22,7 @@ from warlang.studies.samples import Sample
 from warlang.sweeps.outcome import as_cell
 from warlang.views import ShownAsHtml
 
-ROWS_AT_ONCE = 4096
+ROWS_AT_ONCE, BRIEFED_GAMES = 4096, 512
 
 
 @frozen(eq=False, repr=False)
@@ -71,6 +72,19 @@ class Study(ShownAsHtml):
     @cached_property
     def findings(self) -> list[Findings]:
         return findings_of(self.controls, self.samples, self.won, self.seed, self.games.play_fresh)
+
+    @cached_property
+    def briefings(self) -> list[Briefing]:
+        """How each controller plays, in the first of its games."""
+        schedule = self.games.part(0, min(self.endings.shape[1], BRIEFED_GAMES))
+        return [
+            Briefing(
+                each.control,
+                Results.at(schedule, np.sort(places, axis=None), survivors=False),
+                each.fails_when and f"It is weakest when `{each.fails_when}`.",
+            )
+            for each, places in zip(self, places_of(schedule), strict=True)
+        ]
 
     def __len__(self) -> int:
         return len(self.controls)

@@ -1,19 +1,21 @@
 """The page of a run: its result in games that the search never saw, and the other tactics."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.compiler.wording import plural
+from warlang.report.pages.briefing_cards import side_by_side
 from warlang.report.pages.listing import excerpt, highlighted
 from warlang.report.pages.run_choices import choice_plots, choice_tables
 from warlang.report.pages.run_replays import replays_of
 from warlang.report.pages.run_tables import run_tables
-from warlang.report.pages.template import Fact, Link, Page, Plot, Spot
+from warlang.report.pages.template import Card, Code, Fact, Folded, Link, Page, Plot, Section, Spot
 from warlang.report.plots import run_plots as plots
 from warlang.report.plots.charts import MOST_POINTS, embedded, with_buttons
 from warlang.report.replay import names
+from warlang.runs.plans import Plans
 from warlang.runs.run import Run
 from warlang.runs.tactics import HeatMap, Tactics, tactics_of
 
@@ -31,7 +33,16 @@ def run_page(run: Run) -> Page:
         [*choice_plots(run, offered.choices), *run_plots(run, tactics, offered.tactics)],
         source=highlighted(excerpt(run.source)),
         caution=run.caution,
+        sections=[plans_section(run.plans, offered.cards)] if run.plans else [],
+        later_sections=[] if run.plans else [Section("briefing", "", cards=offered.cards)],
     )
+
+
+def plans_section(plans: Plans, cards: Sequence[Card]) -> Section:
+    files = (Folded(f"Its controllers, in {e.file}", Code(highlighted(e.text)), []) for e in plans)
+    cards = [evolve(card, file=file) for card, file in zip(cards, files, strict=True)]
+    tables = side_by_side([each.briefing for each in plans])
+    return Section("briefing", plans.verdict, (), tables, cards=cards)
 
 
 def run_facts(run: Run) -> list[Fact]:

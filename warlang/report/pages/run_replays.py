@@ -7,12 +7,14 @@ from pathlib import PurePosixPath
 from attrs import frozen
 
 from warlang.api.scenario import Scenario
+from warlang.briefing.briefing import Briefing
 from warlang.compiler.genetics.typed_grammar import plan_of
 from warlang.games.controllers import controllers_of
 from warlang.games.recording import MOST_EVENTS_SHOWN
 from warlang.games.results import Result
 from warlang.games.seeds import series_of
-from warlang.report.pages.template import Link, Replay, Replays
+from warlang.report.pages.briefing_cards import cards_of
+from warlang.report.pages.template import Card, Link, Replay, Replays
 from warlang.report.replay.data import MOST_NODES_SHOWN, Origin, game_data, packed, scene_data
 from warlang.runs.assessment import Comparison
 from warlang.runs.findings import annotated
@@ -47,6 +49,7 @@ class RunReplays:
     held_out: Mapping[str, list[Link]]  # by opponent, the first game of each kind
     tactics: Mapping[int, Link]  # by elite
     choices: Sequence[Link]  # for each alternative
+    cards: Sequence[Card]  # of the result, or of each plan
 
 
 def replays_of(run: Run, tactics: Tactics) -> RunReplays:
@@ -89,10 +92,21 @@ def replays_of(run: Run, tactics: Tactics) -> RunReplays:
         choice_links.append(Link(len(games), title))
         offers.append(Offer("Other values", title, each.file, each.team, training))
         games.append(replay_of(run, scenario, offers[-1], len(alternatives)))
+    teams = {each.briefing: (each.file, each.team) for each in run.plans or ()}
+    teams = teams or {run.briefing: (BEST, team)}
+
+    def offer(briefing: Briefing, game: int, title: str) -> int:
+        result = briefing.results[game]
+        seed = run.seed if result.seed is None else result.seed
+        offers.append(Offer("Briefed games", title, *teams[briefing], seed, result.against))
+        games.append(replay_of(run, scenario, offers[-1], 4 * len(teams)))
+        return len(games) - 1
+
+    cards = cards_of(list(teams), offer)
     setup, texts = run.model.setup, controller_files(run)
     files = {each.file: texts[each.file] for each in offers}
     replays = Replays(setup, packed(scene_data(setup)), games, packed(files))
-    return RunReplays(replays, held_out, tactic_links, choice_links)
+    return RunReplays(replays, held_out, tactic_links, choice_links, cards)
 
 
 def sample_games(run: Run, scenario: Scenario, row: Comparison) -> list[tuple[str, int, Result]]:

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from warlang.briefing.briefing import Briefing
 from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.wording import plural
+from warlang.report.pages.briefing_cards import cards_of, side_by_side
 from warlang.report.pages.listing import excerpt, highlighted
 from warlang.report.pages.template import Fact, Link, Page, Replay, Replays, Section, Shaded, Table
 from warlang.report.plots.charts import embedded
@@ -16,7 +18,7 @@ from warlang.report.replay import names
 from warlang.report.replay.data import game_data, packed, scene_data
 from warlang.studies.outcome import Study
 
-MOST_FACTS = 4
+MOST_FACTS, MOST_BRIEFINGS = 4, 8
 MOST_CELLS = 150  # of all the heat maps, since each has a replay
 LONGEST_SIDE = 7  # of a heat map
 EVENTS_SHOWN, NODES_SHOWN = 40_000, 1_000  # of each replay
@@ -72,6 +74,7 @@ def study_page(study: Study) -> Page:
     offers, setup = Offers(study), study.model.setup
     sections = [
         *comparison_sections(study, offers),
+        briefing_section(study, offers),
         *(controller_section(study, number, offers) for number in range(len(study))),
         *curve_sections(study),
     ]
@@ -171,6 +174,24 @@ def controller_section(study: Study, number: int, offers: Offers) -> Section:
         tables = [Table("shares", "What decides", caption, headings, rows)]
         tables.append(heat_map(study, [number], "Wins", offers))
     return Section("findings", found.control, [*sentences, *found.sentences()], tables, links=links)
+
+
+def briefing_section(study: Study, offers: Offers) -> Section:
+    briefings = study.briefings[:MOST_BRIEFINGS]
+
+    def offer(briefing: Briefing, game: int, _title: str) -> int:
+        results = briefing.results
+        opponent, control, index = results.schedule.position(int(results.places[game]))
+        return offers.link(control, index, opponent).game
+
+    sentences = [f"From the first {plural(len(briefings[0].results), 'game')} of the study."]
+    sentences += [f"Only the first {MOST_BRIEFINGS} plans are briefed."] * (
+        len(study) > len(briefings)
+    )
+    title = "How each plan plays" if len(study) > 1 else "How it plays"
+    return Section(
+        "briefing", title, sentences, side_by_side(briefings), cards=cards_of(briefings, offer)
+    )
 
 
 def curve_sections(study: Study) -> Iterator[Section]:

@@ -104,6 +104,19 @@ class Table:
 
 
 @frozen
+class Card:
+    """One plan's briefing."""
+
+    title: str
+    facts: Sequence[Fact]
+    contrasts: Sequence[str]  # with the other plans
+    sentences: Sequence[str]
+    plots: Sequence[Plot]
+    links: Sequence[Link]
+    file: Folded | None = None
+
+
+@frozen
 class Section:
     name: str
     title: str
@@ -111,6 +124,7 @@ class Section:
     tables: Sequence[Table] = ()
     plots: Sequence[Plot] = ()
     links: Sequence[Link] = ()
+    cards: Sequence[Card] = ()
 
 
 @frozen
@@ -125,6 +139,7 @@ class Page:
     source: str | None = None  # as HTML
     caution: str | None = None  # stands above all else
     sections: Sequence[Section] = ()  # come before the replays
+    later_sections: Sequence[Section] = ()
 
     def html(self) -> str:
         script = "\n".join(asset(f"{name}.js") for name in SCRIPTS)

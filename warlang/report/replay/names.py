@@ -4,8 +4,9 @@ from pathlib import PurePath
 from string import ascii_uppercase
 
 from warlang.compiler.model import Model
-from warlang.compiler.wording import base_unit, plural
-from warlang.runtime.worlds.registry import vocabulary_of
+from warlang.games.times import duration as duration
+from warlang.games.times import moment as moment
+from warlang.games.times import time_unit as time_unit
 from warlang.runtime.worlds.setup import NEUTRAL, Setup
 
 # A side that is named after one gets it. The style sheet and the terminal have a shade of each.
@@ -31,19 +32,6 @@ def type_letters(setup: Setup) -> list[str]:
 
 def file_name(model: Model) -> str:
     return PurePath(model.name).name
-
-
-def time_unit(setup: Setup) -> str:
-    return base_unit(vocabulary_of(setup.world).time) or ""
-
-
-def duration(setup: Setup, time: int) -> str:
-    unit = time_unit(setup)
-    return plural(time, "tick") if unit == "ticks" else f"{time:,} {unit}"
-
-
-def moment(setup: Setup, time: int) -> str:
-    return f"tick {time:,}" if time_unit(setup) == "ticks" else duration(setup, time)
 
 
 def number(value: float) -> str:

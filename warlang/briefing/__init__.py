@@ -1,0 +1,1 @@
+"""What a plan does in many games, in figures and in sentences."""
