@@ -1,0 +1,1 @@
+"""One controller for any MicroRTS map, and the search that found it."""
