@@ -1049,6 +1049,7 @@ class AbsentGroup(Error):
     kind: str
     group: str
     message = "no unit of `{side}` that decides has the {kind} `{group}`"
+    hint = "name a role or a type that its `place` lines give to a unit that can act"
 
 
 class WeightOutsideClip(Error):

@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 
 from warlang.compiler.choosing import Choosing
 from warlang.compiler.methods import CHOICES
+from warlang.evolution.arithmetic import power
 from warlang.evolution.breeding.choices import any_combination, neighbour
 from warlang.evolution.rounds import Asking, Round
 from warlang.evolution.search import Champion, Search, State, checked
@@ -26,6 +27,7 @@ GROWTH = 4
 SEARCH_HEATS = 3  # in a generation that has new combinations
 FINAL_PLACES = (128, 48, 16, 6)  # in each heat after the first
 JUDGING_HEAT = 3  # whose games are the result's training games
+HURRY = 16  # After Ctrl-C it plays so many times fewer of those.
 SURE = 2.5  # standard errors
 PARENTS, NEIGHBOUR_SHARE = 8, 0.75
 CLOSE_ENOUGH = 0.01  # to the `aim`, for cost to decide
@@ -52,9 +54,10 @@ class Race:
         self.batch, self.patience = (int(number_in(options, n)) for n in ("batch", "patience"))
         first = -(-(CHOICES.games if plan.members else plan.games) // len(plan.lineups))
         heats = range(len(FINAL_PLACES) + (not plan.members) if task.seed_matters else 1)
-        self.seeds = task.training_seeds(first * GROWTH ** heats[-1])
+        lengths = [int(power(GROWTH, heat)) for heat in reversed(heats)]
+        self.seeds = task.training_seeds(first * lengths[0])
         self.games = task.games_by_seed(self.seeds)
-        self.ends = [len(self.games) // GROWTH**heat for heat in reversed(heats)]
+        self.ends = [len(self.games) // each for each in lengths]
         self.listed = listed(self.choosing)
 
     def team_of(self, record: np.void) -> Node:
@@ -68,7 +71,7 @@ class Race:
         fresh["number"], fresh["cost"] = numbers, list(map(self.choosing.cost, numbers))
         fresh = yield from self.heat(fresh, 0, np.arange(len(fresh)))
         records = np.concatenate((records, fresh[fresh["games"] > 0]))
-        places = [max(self.batch // 3**heat, 2) for heat in range(1, SEARCH_HEATS)]
+        places = [max(int(self.batch / power(3, heat)), 2) for heat in range(1, SEARCH_HEATS)]
         return (yield from self.later_heats(records, places))
 
     def newcomers(self, records: np.ndarray, generation: int) -> list[float]:
@@ -239,7 +242,8 @@ class Choices(Search):
     def conclude(self, best: Champion, is_hurried: bool) -> Asking[tuple[Champion, Node]]:
         self.race.team = best.team
         self.standing = standing = yield from self.race.finished(self.records, is_hurried)
-        self.seeds = self.seeds[: len(self.seeds) // GROWTH**2 + 1] if is_hurried else self.seeds
+        if is_hurried:
+            self.seeds = self.seeds[: len(self.seeds) // HURRY + 1]
         return (yield from self.judge(standing.best)), standing.best
 
     def state(self) -> dict[str, np.ndarray]:

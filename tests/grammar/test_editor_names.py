@@ -24,7 +24,7 @@ side red { place Light at (3, 3), control Rush }
 """
 PICKERS = {"closest", "lowest", "highest"}
 PLACES = {"barrier", "far_corner", "last_building", "nearest_unexplored", "next_step", "origin"}
-CELL_SETS = {"cells_near", "free_neighbours"}
+CELL_SETS = {"cells_near", "free_neighbours", "last_seen"}
 TYPES = {"Base", "Barracks", "Worker", "Light", "Heavy", "Ranged"}
 
 
@@ -50,17 +50,17 @@ def offered(text):
         ("action A = enter(|", {"Depot"}),
         ("action A = approach(|", {"Gap", "Weakest", "Buddy", "me", *PLACES, *PICKERS}),
         ("target T: ally = |", {"Buddy", "me", *PICKERS}),
-        ("condition C = any(|", {"enemies", "allies", "resources", *CELL_SETS}),
-        ("win blue when count(|", {"blue", "red", "scout", "resources"}),
+        ("condition C = any(|", {"enemies", "allies", "neutrals", "resources", *CELL_SETS}),
+        ("win blue when count(|", {"blue", "red", "scout", "neutrals", "resources"}),
         ("condition C = any(enemies where is |", {*TYPES, "scout", "not", "in"}),
         ("ability Rest { takes 1 tick }\nunit U { hp 1, can |", {"Rest"}),
         ("terrain Hill = (2, 2) { blocks |", {"movement", "sight"}),
         ("terrain Hill = (2, 2) { |", {"blocks", "slows"}),
         ("on |", {"strike"}),
-        ("on strike(who) { for each in |", {"enemies", "allies", "resources"}),
+        ("on strike(who) { for each in |", {"enemies", "allies", "neutrals", "resources"}),
         ("value Foes = enemies where fighter\naction A = attack(closest(|", {"enemies", "Foes"}),
         ("action A {\n  let foe = Weakest\n  attack(|", {"foe", "Weakest", *PICKERS}),
-        ("win blue when any(each in |", {"blue", "red", "scout", "resources"}),
+        ("win blue when any(each in |", {"blue", "red", "scout", "neutrals", "resources"}),
         ("win |", {"blue", "red"}),
         ("win blue |", {"when"}),
         (
@@ -81,7 +81,7 @@ def offered(text):
                 "makes",
             },
         ),
-        ("side green { |", {"place", "control", "stock"}),
+        ("side green { |", {"place", "control", "always", "stock"}),
         ("side green { place 2 |", TYPES),
         ("side green { place Light in |", {"Depot"}),
         ("side green { control learning |", {"Plan"}),

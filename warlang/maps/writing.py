@@ -15,6 +15,7 @@ from warlang.maps.sketch import WALL, Area, Sketch, Unsuitable
 
 LETTERS = ascii_letters + digits + "~=+*%&@$!?^:;<>/|-_"
 LONGEST_NAME = 40
+MODULES = "microrts", "tactics", "wargame"  # whose names a drawn place should not hide
 
 
 class Writer:
@@ -23,7 +24,8 @@ class Writer:
     def __init__(self, sketch: Sketch, origin: str) -> None:
         self.notes = [visible(note) for note in sketch.notes]
         self.rows: list[dict[str, object]] = []
-        self.names, self.uses = set(library_names("grid")), Counter[str]()
+        self.names = {name for name, module in library_names("grid").items() if module in MODULES}
+        self.uses = Counter[str]()
         self.free_letters = list(LETTERS)
         self.declarations: list[str] = []
         self.picture = np.where(sketch.cells == sketch.grounds.index(WALL), "#", ".")
