@@ -2,8 +2,9 @@
 
 The first is for the side that evolves. The second is for the other side if the sides differ. If
 they are alike it is a challenger, which hands its best to the first. Either way it starts afresh
-again and again, so that the league meets tactics of new kinds. Seasons grow longer as a run goes
-on, because a race can tell small gains from luck only while its opponents stay the same.
+again and again, so that the league meets tactics of new kinds. Every other challenger is an
+exploiter: it starts from the best champions, and mostly meets the newest. Seasons grow longer as a
+run goes on, because a race can tell small gains from luck only while its opponents stay the same.
 
 A race believes that it has SLOTS fixed opponents, and that it always plays the evolving side. The
 league puts an entrant and a side in each slot, and swaps the sides in the outcomes where it must.
@@ -35,7 +36,8 @@ from warlang.runtime.worlds.scores import FITNESS
 SLOTS = 48
 SEASON = 6  # generations of the first year's seasons. Each year adds as many
 RIVALS_LIFE = 3  # years before the other side's race starts afresh. A challenger has one
-NEWEST_SHARE = 0.25  # of the second race's games, that are against the first's newest champion
+# Of the second race's games, and of an exploiter's, that are against the first's newest champion.
+NEWEST_SHARE, EXPLOITERS_SHARE = 0.25, 0.75
 PAIRING_GAMES = 24  # between a new champion and each entrant
 BEST = 3  # champions, whose results tell which entrants are a threat. They are the finalists too
 MAIN, SECOND = 0, 1  # the races' turns
@@ -69,12 +71,18 @@ class League(Search):
     def playable(self, side: int) -> tuple[bool, bool]:
         return self.is_mirror or side == 0, self.is_mirror or side == 1
 
+    def is_exploiter(self, turn: int, year: int) -> bool:
+        return self.is_mirror and turn == SECOND and year % 2 == 1
+
     def new_race(self, turn: int, year: int) -> Racing:
-        """Each challenger gets one start, in turn, or the early best would crowd out the rest."""
+        """A fresh challenger gets one start, in turn, as the early best would crowd others out."""
         task, plan, life = self.task, self.task.plan, year // self.life
         starts = plan.starts if self.sides[turn] == plan.side else ()
-        if turn == SECOND and starts:
-            starts = (starts[life % len(starts)],)
+        if self.is_exploiter(turn, year):
+            best = self.table.best(plan.side, BEST)
+            starts = (*(self.written(self.table.genomes[each]) for each in best), *starts)
+        elif turn == SECOND and starts:
+            starts = (starts[life // 2 % len(starts)],)
         plan = evolve(plan, lineups=plan.lineups[:1] * SLOTS, starts=starts)
         grammar, model = task.grammar, task.model
         if self.sides[turn] != plan.side:
@@ -108,8 +116,10 @@ class League(Search):
         table, side = self.table, self.sides[turn]
         shares = table.training_shares(side, table.best(side, BEST))
         if turn == SECOND:
-            shares *= 1 - NEWEST_SHARE
-            shares[np.flatnonzero(~table.entrants["is_challenger"])[-1]] += NEWEST_SHARE
+            is_exploiter = self.is_exploiter(turn, calendar(generation)[0])
+            share = EXPLOITERS_SHARE if is_exploiter else NEWEST_SHARE
+            shares *= 1 - share
+            shares[np.flatnonzero(~table.entrants["is_challenger"])[-1]] += share
         return self.slots_for(shares, side, self.task.key("slots", generation))
 
     def slots_for(self, shares: np.ndarray, side: int, seed: int) -> np.ndarray:

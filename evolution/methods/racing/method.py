@@ -20,13 +20,14 @@ from warlang.runtime.program.genome import Genomes, decode
 
 # The children in a final, and the parents beside the leader, as shares of `parents`.
 NEWCOMERS, DEFENDERS = 1 / 2, 5 / 16
+LONGER_FINALS, LONGEST_FINAL = 30, 4  # Every so many generations add `games`, up to so many times.
 HOPE = 1.5  # standard errors, by which a parent may be better than its duels show
 NOTABLE_GAIN = 0.02  # of the spread of fitness among games
 CATCHING_UP = 3  # stretches, within which a climb must be on course to match the best so far
 REUNION = 2  # one climb in so many starts from the leaders of all the others
 MOST_PAST_LEADERS = 8
 HURRIED_GAMES = 50  # for the result's training figures, after Ctrl-C
-FULL_EFFORT = 0.09  # a search that fails to win this share of games gets the whole default budget
+FULL_EFFORT = 0.06  # a search that fails to win this share of games gets the whole default budget
 LEAST_SHARE, SURE_GAMES = 0.005, 200  # of that budget, and of its best, before it may end
 
 # The search since it last restarted. Its progress is judged after each stretch of generations.
@@ -79,7 +80,7 @@ class Racing(Search):
     def generation(self, number: int) -> Asking[None]:
         task, parents, playing = self.task, self.parents, self.defenders()
         newcomers, played = yield from self.newcomers(number)
-        teams, games = parents.only(playing) + newcomers, task.plan.games
+        teams, games = parents.only(playing) + newcomers, self.final_games
         final = yield (asked := teams.heat(self.draw_games("final", number, games)))
         self.climb["games"] += len(played) + final.outcomes.size
         self.climb["spread"] = heats.spread_of(played)
@@ -90,6 +91,12 @@ class Racing(Search):
         ranked, niches = self.ranking.by_duels(teams), teams.records["niche"].tolist()
         self.parents = teams.only(shortlist(ranked, niches, self.places))
         self.note_progress(final.scores["fitness"][0])
+
+    @property
+    def final_games(self) -> int:
+        """The longer a climb has lasted, the smaller are the gains that it must tell from luck."""
+        age = int(self.climb["age"][0] + self.climb["finals"][0])
+        return self.task.plan.games * min(1 + age // LONGER_FINALS, LONGEST_FINAL)
 
     def defenders(self) -> list[int]:
         """The parents that play the final: the leader, those that may be better, and new ones."""

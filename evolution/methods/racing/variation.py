@@ -39,6 +39,9 @@ from warlang.runtime.program.controller import Kind
 DEPTH = 8  # enough for the whole shape
 FOR_EVERYONE = 0.3  # the chance that a new rule goes to every member, or that a founder's are alike
 FOR_EVERY_COPY = 0.5  # the chance that an edit to a rule is made to its copies too
+# Some rules are of use only together, as building a barracks and training in it are. So this share
+# of founders gets up to so many more.
+LONG_FOUNDERS, MOST_ADDED = 0.5, 12
 ANY_LEAF = -1  # in place of a kind: a condition, an action or an argument
 ANY_MEMBER = -1
 
@@ -54,6 +57,7 @@ class Edit(IntEnum):
     MOVE_RULE = 7
     BORROW_RULE = 8  # from any member of a mate
     BORROW_MEMBER = 9  # a whole controller, from a mate
+    NEW_CASE = 10  # a copy of a rule goes before it, with one more guard and a changed action
 
 
 MIX = {
@@ -67,6 +71,7 @@ MIX = {
     Edit.MOVE_RULE: 5,
     Edit.BORROW_RULE: 12,
     Edit.BORROW_MEMBER: 5,
+    Edit.NEW_CASE: 10,
 }
 EDITS = np.repeat(list(MIX), list(MIX.values()))
 
@@ -197,6 +202,25 @@ def new_phase(draft: np.void) -> bool:
 
 
 @inner
+def new_case(draft: np.void) -> bool:
+    at = find(draft, Kind.RULE.value, ANY_MEMBER)
+    owner = site_at(draft, at)["parent"]
+    if vacancies(draft, owner) < 1 or site_at(draft, at)["size"] > spare_size(
+        draft, site_at(draft, owner)
+    ):
+        return False
+    borrow(draft, draft, at)
+    node_at(draft, owner)["children"] += 1
+    splice(draft, at, at, owner)
+    survey(draft)
+    guards = at + 2  # after the rule's priority
+    action = site_at(draft, guards)["end"] + 1
+    change(draft, action + below(draft, site_at(draft, action)["end"] - action))
+    survey(draft)
+    return edit_at(draft, Edit.NEW_GUARD.value, guards)
+
+
+@inner
 def move_rule(draft: np.void) -> bool:
     at = find(draft, Kind.RULE.value, ANY_MEMBER)
     member = site_at(draft, at)["member"]
@@ -227,6 +251,8 @@ def apply(draft: np.void, edit: int, mate: np.void) -> bool:
         return put_rule(draft)
     if edit == Edit.NEW_PHASE.value:
         return new_phase(draft)
+    if edit == Edit.NEW_CASE.value:
+        return new_case(draft)
     if edit == Edit.MOVE_RULE.value:
         return move_rule(draft)
     if edit == Edit.BORROW_MEMBER.value:
@@ -248,6 +274,9 @@ def draw_parent(draft: np.void, count: int) -> int:
 def make_founder(draft: np.void) -> None:
     """Make the draft a new team, with one phase."""
     grow_team(draft, 1, DEPTH)
+    for _ in range(below(draft, MOST_ADDED + 1) if uniform(draft) < LONG_FOUNDERS else 0):
+        apply(draft, Edit.NEW_RULE.value, draft)
+    survey(draft)
     if uniform(draft) < 2 * FOR_EVERYONE:
         for member in range(1, draft["members"]):
             transplant(draft, member_root(draft, member) + 1, draft, 2)
