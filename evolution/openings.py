@@ -1,4 +1,4 @@
-"""Gives known teams a new first move, as starts for a search that must find another way.
+"""Gives known teams a new first move, so that a search may find another way.
 
 To go elsewhere first takes an action, a place and a time, in every controller at once. Breeding
 seldom makes all those changes together, and none of them is of use alone.
@@ -30,9 +30,9 @@ Item = TypeVar("Item")
 
 
 class Openings:
-    def __init__(self, task: Task, longest: float) -> None:
+    def __init__(self, task: Task, longest: float, seed: int) -> None:
         """No opening lasts more than the `longest` time."""
-        self.task, self.longest, self.random = task, longest, Random(task.key("openings"))
+        self.task, self.longest, self.random = task, longest, Random(seed)
         productions, bodies = task.model.productions, task.model.bodies
         plain = [
             n for n in task.plan.primitives if all(p.domain for p in productions[n].parameters)
@@ -101,12 +101,16 @@ class Openings:
             branches.insert(min(place, len(branches) - 1), Node(Kind.SEQUENCE, children=steps))
         return evolve(controller, children=(Node(Kind.SELECTOR, children=tuple(branches)),))
 
-    def best(self, teams: Sequence[Node], games: float) -> Asking[list[Node]]:
-        """The fittest few of as many as that many games can try. None if nothing takes a place."""
-        task, plan = self.task, self.task.plan
+    def drawn(self, teams: Sequence[Node], count: int) -> list[Node]:
+        """Up to so many. There are none if no action takes a place."""
+        plan = self.task.plan
         can_branch = plan.kind is Kind.RULES or {Kind.SELECTOR, Kind.SEQUENCE} <= set(plan.nodes)
-        count = min(int(games / GAMES_FOR_EACH), MOST_TRIED) * bool(self.moves and can_branch)
-        tried = list(dict.fromkeys(self.given_to(self.pick(teams)) for _ in range(count)))
+        count *= bool(teams and self.moves and can_branch)
+        return list(dict.fromkeys(self.given_to(self.pick(teams)) for _ in range(count)))
+
+    def best(self, teams: Sequence[Node], games: float) -> Asking[list[Node]]:
+        """The fittest few of as many as that many games can try."""
+        task, tried = self.task, self.drawn(teams, min(int(games / GAMES_FOR_EACH), MOST_TRIED))
         for heat, each in enumerate(HEATS if task.seed_matters else HEATS[:1]):
             if len(tried) > KEPT:
                 matches = task.games_by_seed(task.fresh_seeds("openings", each, heat))[:each]

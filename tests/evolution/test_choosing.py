@@ -188,3 +188,19 @@ def test_a_budget_may_end_within_the_first_heat():
     run = warlang.loads(ALONE).evolve(seed=1, evaluations=3)
     assert run.evaluations == 3
     assert tuple(run.chosen.values()) in FORCES
+
+
+def test_the_enemy_answers_a_run_whose_choice_stays_fixed(here, warc):
+    (here / "levy.war").write_text(ALONE)
+    plan = json.loads(warc("evolve levy.war --seed 1 --out plan --json --no-report").stdout)
+    done = warc("evolve plan --side red --seed 1 --games 4000 --out answer --json")
+    answer = json.loads(done.stdout)
+    games = warlang.load("answer").play_games(500, seed=1)
+    assert games.win_ratio == answer["test_win_ratio"]
+    assert (
+        games.mean_fitness
+        > warlang.load("answer").play_games(500, controller="Rush", seed=1).mean_fitness
+    )
+    assert {each.values["Spears"] for each in games} == {plan["chosen"]["Spears"]}
+    assert 'class="card briefing"' in (here / "answer/report.html").read_text("utf-8")
+    assert warc("evolve plan --side green").returncode == 1

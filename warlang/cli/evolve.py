@@ -119,7 +119,9 @@ def briefing_lines(run: "Run") -> list[str]:
 
     if run.plans or run.ending is Ending.INTERRUPTED:
         return []
-    return [*wrapped(each for each in run.briefing.sentences if each not in run.findings), ""]
+    where = [f"In {visible(each.file)}:" for each in run.scenarios[:1]]
+    sentences = (each for each in run.briefing.sentences if each not in run.findings)
+    return [*where, *wrapped(sentences), ""]
 
 
 def plan_lines(run: "Run") -> list[str]:

@@ -32,7 +32,7 @@ from warlang.runtime.worlds.scores import FITNESS
 from warlang.runtime.worlds.setup import NO_ROLE
 from warlang.runtime.worlds.types import PLAIN, Sort
 
-PENALTY = 0.85  # the share of its gain that a game loses if it is just like a known plan's
+PENALTY = 0.97  # the share of its gain that a game loses if it is just like a known plan's
 BRISK = 0.7  # of the time to cross a place, as some only cut its corner
 SCATTERED = 0.3  # times the share of a force that is not at its main pass, counts as likeness
 MOST_KNOWN, MOST_TYPES = 5, 6  # so that the referee has watches enough

@@ -102,7 +102,8 @@ class PlanSearch:
         """The fittest team of one more search, its games, and whether `progress` stopped it."""
         task, spent, teams = self.task_for(model, seed), self.spent, [each.team for each in kept]
         with task.evaluator:
-            scorer, openings = Scorer(task), Openings(task, kept[0].conduct.horizon * 0.75)
+            scorer, longest = Scorer(task), kept[0].conduct.horizon * 0.75
+            openings = Openings(task, longest, task.key("openings"))
             models = [*teams, *filter(None, [as_candidate(task)])]
             starts = scorer.answer(openings.best(models, OPENING_SHARE * spent.simulated))
             plan = evolve(task.plan, starts=tuple([*hopes, *starts] or teams))

@@ -11,16 +11,19 @@ from warlang.evolution.methods.racing.contenders import RECORD, TOTALS, Contende
 from warlang.evolution.methods.racing.finals import Finals
 from warlang.evolution.methods.racing.ranking import Ranking
 from warlang.evolution.methods.racing.spaces import space_for
+from warlang.evolution.openings import Openings
 from warlang.evolution.rounds import Asking, Round
 from warlang.evolution.search import Champion, Search, State, checked, patience_after
 from warlang.evolution.task import Task
 from warlang.runtime.evaluation.matches import MATCH
 from warlang.runtime.program.controller import Node
-from warlang.runtime.program.genome import Genomes, decode
+from warlang.runtime.program.genome import Genomes, decode, encode
+from warlang.runtime.worlds.ranges import most
 
 # The children in a final, and the parents beside the leader, as shares of `parents`.
 NEWCOMERS, DEFENDERS = 1 / 2, 5 / 16
 LONGER_FINALS, LONGEST_FINAL = 30, 4  # Every so many generations add `games`, up to so many times.
+OPENED = 1 / 2  # of the children, in a generation that has openings
 HOPE = 1.5  # standard errors, by which a parent may be better than its duels show
 NOTABLE_GAIN = 0.02  # of the spread of fitness among games
 CATCHING_UP = 3  # stretches, within which a climb must be on course to match the best so far
@@ -110,6 +113,8 @@ class Racing(Search):
         children = self.space.breed(
             Genomes.of(parents.genomes), self.batch, task.key("racing", number)
         )
+        if openings := self.openings(number):
+            children = Genomes.of([*list(children)[: -len(openings)], *openings])
         fresh = self.draw_games("heats", number, sum(heats.HEATS))
         games, *later = heats.heats_of(fresh, self.telling) if task.seed_matters else [fresh]
         first = yield Round(children, games, wants_outcomes=True)
@@ -117,6 +122,15 @@ class Racing(Search):
         entrants = heats.novel(first, self.space.sizes(first.teams), parents, known)
         places = ceil(self.places * (NEWCOMERS if parents else 1))
         return (yield from heats.survivors(first, entrants, later, self.ranking, places))
+
+    def openings(self, number: int) -> list[np.ndarray]:
+        """As a stretch begins: the leader, or else the given teams, with new first moves."""
+        if self.climb["finals"][0]:
+            return []
+        task, known = self.task, self.parents.genomes[:1] or self.space.given
+        openings = Openings(task, most(task.model.setup.limit) / 3, task.key("openings", number))
+        drawn = openings.drawn(list(map(self.written, known)), int(self.batch * OPENED))
+        return [encode(each) for each in map(self.space.shaped, drawn) if each]
 
     def note_progress(self, fitness: float) -> None:
         """`fitness` is the leader's in games that had no part in choosing it."""

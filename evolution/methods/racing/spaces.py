@@ -51,6 +51,10 @@ class SearchSpace:
     def written(self, team: Node) -> Node:
         return flattened(team)
 
+    def shaped(self, team: Node) -> Node | None:
+        """A written team as it is bred, if it can be."""
+        return team if self.admits(team) else None
+
 
 class GuardedSpace(SearchSpace):
     grammar: GuardedGrammar
@@ -81,6 +85,10 @@ class GuardedSpace(SearchSpace):
 
     def written(self, team: Node) -> Node:
         return self.grammar.written(team)
+
+    def shaped(self, team: Node) -> Node | None:
+        shaped = self.grammar.shaped(team)
+        return shaped and super().shaped(shaped)
 
 
 def space_for(task: Task) -> SearchSpace:
