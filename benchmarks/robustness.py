@@ -12,7 +12,9 @@ from harness import EXAMPLES, make_parser, size
 
 import warlang
 
-SCENARIOS = size(("urban", "hold", "escort", "kiting", "chokepoint", "plain"), ("kiting",))
+SHIPPED = "village river urban hold escort kiting random_chokepoint chokepoint plain"
+UNSEEN = sorted(Path(__file__).with_name("unseen").glob("*.war"))
+SCENARIOS = size([*SHIPPED.split(), *UNSEEN], ["kiting"])
 
 
 def scenario_of(name: str) -> warlang.Scenario:
@@ -22,8 +24,8 @@ def scenario_of(name: str) -> warlang.Scenario:
 def main() -> None:
     parser = make_parser(__doc__)
     parser.add_argument("scenarios", nargs="*", default=SCENARIOS)
-    parser.add_argument("--runs", type=int, default=size(5, 1))
-    parser.add_argument("--first-seed", type=int, default=101)
+    parser.add_argument("--runs", type=int, default=size(3, 1))
+    parser.add_argument("--first-seed", type=int, default=201)
     parser.add_argument("--workers", type=int)
     parser.add_argument("--out", type=Path, metavar="DIR", help="keep each result's text there")
     arguments = parser.parse_args()

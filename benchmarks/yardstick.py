@@ -1,7 +1,8 @@
 """Scores warlang in the real MicroRTS: eight maps, both sides, four of the field's bots.
 
 For each map it runs `warc import --table 2`, `warc evolve` and `warc bot`. A win scores 1, a draw 0
-and a loss -1. Words that it does not know go to `warc evolve`, in place of `--seconds 300`.
+and a loss -1, and a game in which the opponent crashed is left out. Words that it does not know go
+to `warc evolve`, in place of `--seconds 300`.
 
 examples:
   yardstick.py --out yardstick
@@ -19,6 +20,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import product
+from math import nan
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -116,7 +118,10 @@ def play(arena: ModuleType, files: dict[str, Path], folder: Path, options: Any) 
         if options.lost and game["score"] < 1:
             options.lost.mkdir(parents=True, exist_ok=True)
             shutil.move(trace, options.lost / trace.name)
-    return [game for game, _ in games]
+        if game["crashed"] >= 0:
+            who = "warlang" if game["crashed"] == game["player"] else game["opponent"]
+            note(f"{who} crashed on {short_name(game['map'])} at tick {game['ticks']}.")
+    return [game for game, _ in games if game["crashed"] != 1 - game["player"]]
 
 
 def report(games: Sequence[Any], opponents: Sequence[str]) -> None:
@@ -131,15 +136,12 @@ def report(games: Sequence[Any], opponents: Sequence[str]) -> None:
         ]
         for name in dict.fromkeys(game["map"] for game in games)
     ]
-    means = [f"{fmean(those(opponent=each)):.2f}" for each in opponents]
+    means = [f"{fmean(those(opponent=each) or [nan]):.2f}" for each in opponents]
     print_table(["map", *opponents, "score"], [*rows, ["all", *means, f"{fmean(those()):.2f}"]])
     print("Each pair of letters is the game as player 0, and then as player 1.")
     illegal = sum(game["illegal"] for game in games)
     slowest = max(game["slowest_ms"] for game in games)
     print(f"{len(games)} games, {illegal} illegal orders, and a slowest tick of {slowest:.0f} ms.")
-    for game in (game for game in games if game["crashed"] >= 0):
-        who = "warlang" if game["crashed"] == game["player"] else game["opponent"]
-        print(f"{who} crashed on {game['map']} at tick {game['ticks']}, which counts as its loss.")
 
 
 def main() -> int:

@@ -37,11 +37,26 @@ def photograph(browser: Browser, run: warlang.Run, share: float, parts: dict[str
             page.locator(selector).screenshot(path=IMAGES / name)
 
 
+def photograph_plans(browser: Browser, path: Path) -> None:
+    """The top of each plan's briefing, down to what sets it apart."""
+    page = browser.new_page(viewport=WINDOW)
+    page.goto(path.as_uri())
+    cards = page.locator(".card.briefing")
+    first, last = cards.first.bounding_box(), cards.last.bounding_box()
+    bottom = cards.first.locator("figure").first.bounding_box()
+    clip = first | {
+        "width": last["x"] + last["width"] - first["x"],
+        "height": bottom["y"] + bottom["height"] - first["y"],
+    }
+    page.screenshot(path=IMAGES / "plans.png", clip=clip, full_page=True)
+
+
 def main() -> None:
     tree = evolved("kiting", evaluations=5_000).controllers["Archer"]
     (IMAGES / "tree.svg").write_text(to_svg(tree), "utf-8")
-    with sync_playwright() as driver:
+    with sync_playwright() as driver, tempfile.TemporaryDirectory() as scratch:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        photograph_plans(browser, evolved("village", plans=3, out=scratch).out / "report.html")
         photograph(browser, evolved("urban", evaluations=5_000), 0.2, {"replay.png": "#replay"})
         elites = evolved("hold", evaluations=2_000, method="elites")
         photograph(browser, elites, 0, {"plots.png": "#plots"})

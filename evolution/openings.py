@@ -5,13 +5,14 @@ seldom makes all those changes together, and none of them is of use alone.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from random import Random
 from typing import TypeVar
 
 import numpy as np
 from attrs import evolve
 
-from warlang.compiler.productions import PRIORITY, Domain, Steps
+from warlang.compiler.productions import CELL_STRIDE, PRIORITY, Cells, Domain, Steps
 from warlang.compiler.terms import changes_to
 from warlang.evolution.rounds import Asking, Round
 from warlang.evolution.task import Task
@@ -22,9 +23,10 @@ from warlang.runtime.worlds.types import Sort
 from warlang.runtime.worlds.vocabulary import Change
 
 HEATS = (2, 12, 48)  # games. An eighth of the teams go on from each
-KEPT, MOST_TRIED = 4, 4_000
+KEPT, MOST_TRIED, MOST_MOVED = 4, 4_000, 400
 GAMES_FOR_EACH = 2 + 12 / 8 + 48 / 64  # that is tried
 TIMED_SHARE = 0.8
+PLACES = Sort.POINT, Sort.REGION
 
 Item = TypeVar("Item")
 
@@ -41,7 +43,7 @@ class Openings:
             n
             for n in plain
             if productions[n].kind is Kind.ACTION
-            and any(each.type in (Sort.POINT, Sort.REGION) for each in productions[n].parameters)
+            and any(each.type in PLACES for each in productions[n].parameters)
         ]
         self.tests = [n for n in plain if productions[n].kind is Kind.CONDITION]
         self.clocks = [n for n in self.tests if Change.CLOCK in changes_to([bodies[n]])]
@@ -108,9 +110,42 @@ class Openings:
         count *= bool(teams and self.moves and can_branch)
         return list(dict.fromkeys(self.given_to(self.pick(teams)) for _ in range(count)))
 
+    @cached_property
+    def open_cells(self) -> np.ndarray:
+        """Their rows, and their columns."""
+        return np.array(np.divmod(Cells(self.task.model.setup.terrain).numbers, CELL_STRIDE))
+
+    def moved(self, team: Node) -> Node:
+        """The same plan elsewhere. Its cells move together, and any named place may be another."""
+        productions, places = self.task.model.productions, dict[Node, Node]()
+        is_across, is_mirrored = self.pick((True, False)), self.pick((True, False))
+        shift = self.pick((0, 1)) * (2 * self.random.random() - 1)
+
+        def elsewhere(node: Node, domain: Domain) -> Node:
+            if not isinstance(domain.values, Cells):
+                return self.pick((node, self.literal(domain)))
+            cells = self.open_cells
+            wanted, axis = np.array(np.divmod([node.value], CELL_STRIDE)), int(is_across)
+            far = cells[axis].max()
+            wanted[axis] = (far - wanted[axis] if is_mirrored else wanted[axis]) + shift * far
+            return evolve(node, value=float(domain.at(abs(cells - wanted).sum(axis=0).argmin())))
+
+        def changed(node: Node) -> Node:
+            domain = productions[node.production].domain
+            if not (domain and domain.type in PLACES):
+                return evolve(node, children=tuple(map(changed, node.children)))
+            if node not in places:
+                places[node] = elsewhere(node, domain)
+            return places[node]
+
+        return changed(team)
+
     def best(self, teams: Sequence[Node], games: float) -> Asking[list[Node]]:
-        """The fittest few of as many as that many games can try."""
-        task, tried = self.task, self.drawn(teams, min(int(games / GAMES_FOR_EACH), MOST_TRIED))
+        """The fittest few of as many openings and moved plans as that many games can try."""
+        task, count = self.task, min(int(games / GAMES_FOR_EACH), MOST_TRIED)
+        moved = {self.moved(self.pick(teams)): None for _ in range(min(count // 4, MOST_MOVED))}
+        tried = [each for each in moved if each not in teams]
+        tried += self.drawn(teams, count - len(tried))
         for heat, each in enumerate(HEATS if task.seed_matters else HEATS[:1]):
             if len(tried) > KEPT:
                 matches = task.games_by_seed(task.fresh_seeds("openings", each, heat))[:each]

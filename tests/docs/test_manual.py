@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```([\w-]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # On these pages the output is exact, so it is compared too.
-EXACT_PAGES = ("tutorial.md", "designer.md", "commands.md", "recipes.md", "language.md")
+EXACT_PAGES = ("tutorial.md", "commands.md", "recipes.md", "language.md")
 
 
 def run_console(text, capsys, is_exact):

@@ -52,7 +52,7 @@ def test_three_passes_give_three_plans_that_run_and_resume(tmp_path, capsys):
     alone = json.loads(capsys.readouterr().out)
     assert main([*command, "--resume", "--plans", "3", "--json"]) == 0
     summary = json.loads(capsys.readouterr().out)
-    assert summary["test_fitness"] == alone["test_fitness"]
+    assert summary["test_win_ratio"] == summary["plans"][0]["test_win_ratio"]
     assert summary["plan_games"] <= 2 * (alone["simulated"] + alone["finishing_games"])
     assert sorted(row_crossed(out / each["file"]) for each in summary["plans"]) == [0, 4, 8]
     for each in summary["plans"]:

@@ -81,7 +81,8 @@ def clause_of(conduct: Conduct, phase: Phase, is_last: bool) -> Clause:
     if phase.activity is Activity.FIGHT:
         start = start if phase.first_attack is None else phase.first_attack
         whom = "" if phase.target is None else f" {name_of(conduct, phase.target)}"
-        return Clause("fight", f"{whom}{where} from {{}}", (start,), start, 1 + weight)
+        when = max(start, phase.start)  # It comes after a wait that it cut short.
+        return Clause("fight", f"{whom}{where} from {{}}", (start,), when, 1 + weight)
     if phase.activity is Activity.WORK:
         return Clause("work", f"{where} from {{}} to {{}}", (start, phase.end), start, weight)
     if is_last:

@@ -30,7 +30,7 @@ from warlang.runtime.native.stopwatch import Stopwatch
 from warlang.runtime.program.controller import Kind, Node
 
 # Of what the run's own search spent. The rest pays for a busier referee, and for recordings.
-OPENING_SHARE, SEARCH_SHARE = 0.08, 0.72
+OPENING_SHARE, SEARCH_SHARE = 0.08, 0.67
 COMPARED_GAMES = 120
 WINS_ENOUGH, FIT_ENOUGH = 0.8, 0.7  # shares of the best plan's wins, and of its gain in fitness
 MOST_FAILURES = 2  # searches in a row that add nothing

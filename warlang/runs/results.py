@@ -55,12 +55,15 @@ def chosen_champion(tally: Tally, ending: Ending) -> Champion:
     return champion
 
 
-def conclude(run: Run, search: Search, tally: Tally, seconds: float) -> Run:
+def conclude(
+    run: Run, search: Search, tally: Tally, seconds: float, plan: Node | None = None
+) -> Run:
     """Assess it within so many seconds: in full, or else in a hurry, or else not at all.
 
-    Ctrl-C counts here as it does in the search, so that the best so far is not lost.
+    Ctrl-C counts here as it does in the search, so that the best so far is not lost. A `plan` takes
+    the place of the result of a run that has been concluded before.
     """
-    task, assess = search.task, partial(assessed, search=search, tally=tally)
+    task, assess = search.task, partial(assessed, search=search, tally=tally, plan=plan)
     games_before, result = task.games_played, None
     with Stopwatch() as watch:
         try:
@@ -76,7 +79,7 @@ def conclude(run: Run, search: Search, tally: Tally, seconds: float) -> Run:
             result = result or within(clock, until, partial(assess, run, is_hurried=True))
         except KeyboardInterrupt:
             run = evolve(run, ending=Ending.INTERRUPTED)
-    games = task.games_played - games_before
+    games = run.finishing_games + task.games_played - games_before
     return evolve(result or run, seconds=run.seconds + watch.read(), finishing_games=games)
 
 
@@ -133,11 +136,14 @@ def as_found(search: Search, tally: Tally, ending: Ending, out: Path | None, set
     )
 
 
-def assessed(run: Run, search: Search, tally: Tally, is_hurried: bool) -> Run:
+def assessed(run: Run, search: Search, tally: Tally, plan: Node | None, is_hurried: bool) -> Run:
     """With its result confirmed, simplified and tested."""
     task, scorer = search.task, Scorer(search.task)
     tests, own = task.plan.test_games, None
-    best, bred = scorer.answer(search.conclude(chosen_champion(tally, run.ending), is_hurried))
+    if plan:
+        best, bred = scorer.answer(search.judge(plan)), plan
+    else:
+        best, bred = scorer.answer(search.conclude(chosen_champion(tally, run.ending), is_hurried))
     if not (is_hurried or run.ending is Ending.WIN or isinstance(best, Revision)):
         own = scorer.answer(fitter_own_team(task, best.team))
         best = scorer.answer(search.judge(own)) if own else best

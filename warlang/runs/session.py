@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from math import inf
 from pathlib import Path
 from threading import Event
 
@@ -140,7 +141,11 @@ class Session:
             options.workers,
         )
         plans, ending = search.plans(run, 1 if run.ending is Ending.STOPPED else wanted)
-        return evolve(run, plans=plans, ending=ending or run.ending)
+        run, best = evolve(run, plans=plans, ending=ending or run.ending), plans[0].team
+        # The results of a league and of `eds` are chosen on other grounds than fitness.
+        if ending or best == run.team or run.league or run.rules:
+            return run
+        return results.conclude(run, self.search, self.tally, inf, best)
 
     def run_in(self, folder: Folder) -> Run:
         check_resumable(folder, self.model, self.request)
@@ -181,6 +186,10 @@ class Session:
             if self.tally.best is None:
                 log.warning("Games or searches have changed. It goes on from what it had found.")
 
+    def save(self, folder: Folder, run: Run) -> None:
+        files = results.controller_files(run) | {names.HISTORY: results.history_text(run.history)}
+        save_result(folder, files, run.summary())
+
     def finish(self, folder: Folder, ending: Ending) -> Run:
         history = {names.HISTORY: results.history_text(self.tally.history)}
         with folder.reading_record() as record:
@@ -194,12 +203,9 @@ class Session:
                 result={"fitness": rough.fitness, "evaluations": self.tally.counts.evaluations},
             )
         run = self.concluded(ending, folder.path)
-        files = results.controller_files(run)
-        files[names.HISTORY] = results.history_text(run.history)
-        save_result(folder, files, run.summary())
+        self.save(folder, run)
         if (run := self.with_plans(run)).plans:
-            files |= {each.file: each.source for each in run.plans}
-            save_result(folder, files, run.summary())
+            self.save(folder, run)
         # The page takes seconds, so neither saving the result nor Ctrl-C waits for it.
         if self.options.has_page and run.ending is not Ending.INTERRUPTED:
             try:
