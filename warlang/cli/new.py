@@ -36,7 +36,9 @@ def run(arguments: Namespace) -> int:
     texts = examples()
     if arguments.list or arguments.name is None:
         for name, text in texts.items():
-            comment = " ".join(line[2:] for line in text.splitlines() if line.startswith("# "))
+            # An evolved example has its figures first.
+            opening = next(each for each in text.split("\n\n") if "\nuse " in each)
+            comment = " ".join(line[2:] for line in opening.splitlines() if line.startswith("# "))
             print(f"{name:<{max(map(len, texts))}}  {comment.split('. ')[0].rstrip('.')}.")
         return DONE
     name = arguments.name.removesuffix(".war")
