@@ -127,6 +127,7 @@ RACING = Method(
         Option("batch", 192, "children in each generation", 1, 100_000),
         Option("parents", 16, "teams that stay from one generation to the next", 1, 1_000),
         Option("patience", 8_000, "children with no gain before a fresh start", 1, 10**12),
+        Option("proof", 2.0, "standard errors by which a new leader must lead", 0, 10),
         Option("max_nodes", 36, "nodes of a team, past which each costs dearly", 1, 50_000),
         Option("shape", "guarded", "`free` breeds any tree or rule", words=("guarded", "free")),
         GENERATIONS,

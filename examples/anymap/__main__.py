@@ -19,7 +19,7 @@ from warlang.examples.anymap.maps import write_maps
 SEARCH = files("warlang.examples.anymap") / "search.war"
 MAPS, MAP_SEED = 120, 1
 FOGGY = 8  # one map in so many
-GAMES = 2_000_000
+GAMES = 1_500_000
 
 
 def write_scenarios(folder: Path, count: int) -> list[Path]:

@@ -90,7 +90,8 @@ class Racing(Search):
         self.finalists.add(final.teams, final.scores)
         self.telling = heats.telling_games(asked.games, final)
         resting = parents.only([n for n in range(len(parents)) if n not in playing])
-        teams = self.ranking.with_leader_first(teams.after(final, task.plan.axes) + resting)
+        teams = teams.after(final, task.plan.axes) + resting
+        teams = self.ranking.with_leader_first(teams, task.number("proof"))
         ranked, niches = self.ranking.by_duels(teams), teams.records["niche"].tolist()
         self.parents = teams.only(shortlist(ranked, niches, self.places))
         self.note_progress(final.scores["fitness"][0])

@@ -13,7 +13,6 @@ NODE_COST, EXCESS_COST = 0.0007, 0.01
 # Most children are worse than the leader. So a record counts as if it also had so many duels, each
 # lost by so much of the spread.
 PRIOR_DUELS, PRIOR_LAG = 24, 0.03
-PROOF = 2  # standard errors, beyond which a lead is real
 GAME_NOISE = 0.4  # of the spread: the standard error of one game
 LEAST_NOISE = 0.15  # likewise of a sum of duels, as even a long tie may have missed a rare case
 
@@ -53,11 +52,11 @@ class Ranking:
         merits[:1] = np.inf
         return list(np.lexsort((records["size"], -merits)).tolist())
 
-    def with_leader_first(self, teams: Contenders) -> Contenders:
-        """A team takes over once its lead, with the sizes counted, is too large to be luck."""
+    def with_leader_first(self, teams: Contenders, proof: float) -> Contenders:
+        """A team takes over once its lead, with the sizes counted, is so many standard errors."""
         records, least = teams.records.copy(), LEAST_NOISE * self.spread
         costs = self.costs(records["size"])
-        luck = PROOF * np.sqrt(records["squares"] + least * least) * self.has_luck
+        luck = proof * np.sqrt(records["squares"] + least * least) * self.has_luck
         is_proven = records["lead"] - (costs - costs[0]) * records["duels"] > luck
         if not (top := next((n for n in self.by_duels(teams) if is_proven[n]), 0)):
             return teams
