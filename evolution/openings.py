@@ -12,13 +12,14 @@ from typing import TypeVar
 import numpy as np
 from attrs import evolve
 
-from warlang.compiler.productions import CELL_STRIDE, PRIORITY, Cells, Domain, Steps
+from warlang.compiler.productions import PRIORITY, Cells, Domain, Steps
 from warlang.compiler.terms import changes_to
 from warlang.evolution.rounds import Asking, Round
 from warlang.evolution.task import Task
 from warlang.evolution.trimming.tidying import flattened
 from warlang.runtime.program.controller import Kind, Node
 from warlang.runtime.worlds.registry import vocabulary_of
+from warlang.runtime.worlds.setup import CELL_STRIDE
 from warlang.runtime.worlds.types import Sort
 from warlang.runtime.worlds.vocabulary import Change
 
