@@ -71,6 +71,7 @@ def world_section(world: Vocabulary) -> list[str]:
 
 def on_one_line(text: str) -> str:
     """A line break between two statements becomes a comma, so that the text still parses."""
+    text = re.sub(r"(?<=[(\[])\n\s*|,?\n\s*(?=[)\]])", "", text)
     return " ".join(re.sub(r"(?<![{,])\n(?!\s*})", ", ", text.strip()).split())
 
 
