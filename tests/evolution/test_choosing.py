@@ -193,14 +193,15 @@ def test_a_budget_may_end_within_the_first_heat():
 def test_the_enemy_answers_a_run_whose_choice_stays_fixed(here, warc):
     (here / "levy.war").write_text(ALONE)
     plan = json.loads(warc("evolve levy.war --seed 1 --out plan --json --no-report").stdout)
-    done = warc("evolve plan --side red --seed 1 --games 4000 --out answer --json")
+    done = warc("evolve plan --side red --seed 1 --games 30000 --out answer --json")
     answer = json.loads(done.stdout)
     games = warlang.load("answer").play_games(500, seed=1)
     assert games.win_ratio == answer["test_win_ratio"]
-    assert (
-        games.mean_fitness
-        > warlang.load("answer").play_games(500, controller="Rush", seed=1).mean_fitness
-    )
-    assert {each.values["Spears"] for each in games} == {plan["chosen"]["Spears"]}
+    own = warlang.load("answer").play_games(500, controller="Rush", seed=1)
+    assert games.win_ratio > own.win_ratio + 0.05
+    text = (here / "answer/best.war").read_text("utf-8")
+    assert text.count("# Training fitness") == 1
+    assert f"\nlet Spears = {plan['chosen']['Spears']}\n" in text
+    assert {name for each in games for name in each.values if name != "Garrison"} == set()
     assert 'class="card briefing"' in (here / "answer/report.html").read_text("utf-8")
     assert warc("evolve plan --side green").returncode == 1

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
-from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model
 from warlang.evolution.methods.choices import Choices, Race, Standing
 from warlang.evolution.rounds import Asking
@@ -13,6 +12,7 @@ from warlang.evolution.search import Champion, Search
 from warlang.games.results import tidy
 from warlang.runs.assessment import Assessor, HeldOut
 from warlang.runs.names import CHOICES
+from warlang.runs.result_text import result_text
 from warlang.runtime.program.controller import Node
 from warlang.runtime.worlds.ranges import Value
 
@@ -38,8 +38,8 @@ class Alternative:
         return {"file": self.file, "chosen": self.values, "cost": cost, **figures}
 
     def source(self, model: Model) -> str:
-        heading = f"# It wins {self.result.win_ratio:.2f} of its held-out games."
-        return f"{heading}\n{scenario_text(model, self.team)}"
+        heading = f"It wins {self.result.win_ratio:.2f} of its held-out games."
+        return result_text(model, self.team, [heading])
 
 
 @frozen(eq=False)

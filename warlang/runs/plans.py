@@ -6,12 +6,13 @@ from typing import Any
 from attrs import field, frozen
 
 from warlang.briefing.briefing import Briefing
-from warlang.compiler.genetics.writer import scenario_text, team_text
+from warlang.compiler.genetics.writer import team_text
 from warlang.compiler.model import Model
 from warlang.compiler.wording import plural
 from warlang.evolution.trimming.branches import counted_size
 from warlang.games.controllers import Controller, controllers_of
 from warlang.runs.assessment import HeldOut
+from warlang.runs.result_text import result_text
 from warlang.runtime.program.controller import Node
 
 
@@ -39,8 +40,7 @@ class FoundPlan:
 
     @property
     def source(self) -> str:
-        heading = "".join(f"# {line}\n" for line in self.lines)
-        return f"{heading}\n{scenario_text(self.model, self.team)}"
+        return result_text(self.model, self.team, [*self.lines, ""])
 
     def row(self) -> dict[str, Any]:
         return {

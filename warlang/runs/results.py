@@ -8,7 +8,6 @@ from threading import Event
 import numpy as np
 from attrs import evolve
 
-from warlang.compiler.genetics.writer import scenario_text
 from warlang.evolution.driver import Ending
 from warlang.evolution.methods.eds.conclusion import Revision
 from warlang.evolution.rounds import Round
@@ -23,6 +22,7 @@ from warlang.runs.difficulty import hesitation_of, weakened
 from warlang.runs.findings import Shortfall
 from warlang.runs.names import BEST, BRED, SCRIPT, WINNER
 from warlang.runs.own_controller import deciding_score, fitter_own_team
+from warlang.runs.result_text import result_text
 from warlang.runs.rule_report import rule_report, without_team_learning
 from warlang.runs.run import Run
 from warlang.runs.scenarios import (
@@ -221,15 +221,15 @@ def controller_files(run: Run) -> dict[str, str]:
     """The text of each `.war` file that a run's folder gets, by name."""
     files = {BEST: run.source, **result_files(run.model, run.scenarios)}
     if flattened(run.bred) != flattened(run.team):
-        heading = "# The result as it was bred, before it was simplified.\n\n"
-        heading = "# The best that the search bred.\n\n" if run.is_own else heading
-        files[BRED] = heading + scenario_text(run.model, run.bred)
+        heading = "The result as it was bred, before it was simplified."
+        heading = "The best that the search bred." if run.is_own else heading
+        files[BRED] = result_text(run.model, run.bred, [heading, ""])
     if run.rules and run.rules.script:
-        heading = "# The few rules that play best with no learning.\n\n"
-        files[SCRIPT] = heading + scenario_text(without_team_learning(run.model), run.rules.script)
+        heading = ["The few rules that play best with no learning.", ""]
+        files[SCRIPT] = result_text(without_team_learning(run.model), run.rules.script, heading)
     for each in run.alternatives.listed if run.alternatives else ():
         files[each.file] = each.source(run.model)
     files |= {each.file: each.source for each in run.plans or ()}
     if run.fittest_winner:
-        files[WINNER] = scenario_text(run.model, run.fittest_winner.team)
+        files[WINNER] = result_text(run.model, run.fittest_winner.team)
     return files | {each.file: each.source(run.model) for each in tactics_of(run).by_elite.values()}

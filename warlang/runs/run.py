@@ -9,7 +9,7 @@ from attrs import asdict, field, frozen
 
 from warlang.briefing.briefing import Briefing
 from warlang.compiler.genetics.typed_grammar import plan_of
-from warlang.compiler.genetics.writer import scenario_text, team_text
+from warlang.compiler.genetics.writer import team_text
 from warlang.evolution.driver import Ending
 from warlang.evolution.methods.archive import Archive
 from warlang.evolution.search import Champion
@@ -18,6 +18,7 @@ from warlang.games.results import tidy
 from warlang.runs.briefings import briefing_of
 from warlang.runs.findings import Figures, annotated, findings
 from warlang.runs.plans import Plans
+from warlang.runs.result_text import result_text
 from warlang.runs.rule_report import report_lines
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import decode
@@ -74,8 +75,7 @@ class Run(Figures, ShownAsHtml):
     def source(self) -> str:
         """The whole scenario with them in charge, as in `best.war`."""
         lines = filter(None, [self.caution, *self.rule_table, *self.findings])
-        heading = "".join(f"# {line}\n" for line in lines)
-        return f"{heading}\n{scenario_text(self.model, annotated(self))}"
+        return result_text(self.model, annotated(self), [*lines, ""])
 
     @property
     def controllers(self) -> dict[str, Controller]:

@@ -21,6 +21,7 @@ from warlang.runs import names
 from warlang.runs.assessment import Assessor, Comparison, HeldOut, pooled
 from warlang.runs.destination import safe_name
 from warlang.runs.folder import Folder
+from warlang.runs.result_text import result_text
 from warlang.runs.weakness import Weakness, weakness_of
 from warlang.runtime.program.controller import Node
 
@@ -159,6 +160,6 @@ def write_resolved(folder: Folder, model: Model) -> None:
 def result_files(model: Model, showings: Sequence[Showing]) -> dict[str, str]:
     """Each other scenario with the result in charge."""
     return {
-        f"{names.BEST_IN}/{name}": scenario_text(each.model, each.team)
+        f"{names.BEST_IN}/{name}": result_text(each.model, each.team)
         for name, each in zip(file_names(model), showings[1:], strict=False)
     }

@@ -10,7 +10,7 @@ from threading import Event
 from attrs import evolve, field, frozen
 
 from warlang.compiler.genetics.typed_grammar import plan_of
-from warlang.compiler.genetics.writer import scenario_text, team_text
+from warlang.compiler.genetics.writer import team_text
 from warlang.compiler.model import Model
 from warlang.evolution.checkpoint import CheckpointError, checkpoint_bytes, restore
 from warlang.evolution.driver import Driver, Ending, Progress
@@ -24,6 +24,7 @@ from warlang.runs.destination import Destination, completed
 from warlang.runs.folder import CannotSave, Folder, FolderError, log
 from warlang.runs.plan_search import PlanSearch
 from warlang.runs.request import Loader, Request, refuse_ignored_options
+from warlang.runs.result_text import result_text
 from warlang.runs.run import Interrupted, Run
 from warlang.runs.saving import (
     SPENDINGS,
@@ -198,7 +199,7 @@ class Session:
             # Tidying and testing take games, so first save what a second Ctrl-C must not lose.
             rough = results.chosen_champion(self.tally, ending)
             folder.publish(
-                {names.BEST: scenario_text(self.model, rough.team), **history},
+                {names.BEST: result_text(self.model, rough.team), **history},
                 keep=folder.published(),
                 result={"fitness": rough.fitness, "evaluations": self.tally.counts.evaluations},
             )

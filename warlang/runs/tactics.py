@@ -6,10 +6,10 @@ from math import floor, isqrt, log10
 import numpy as np
 from attrs import frozen
 
-from warlang.compiler.genetics.writer import scenario_text
 from warlang.compiler.model import Model
 from warlang.evolution.methods.archive import Archive
 from warlang.runs.names import TACTICS
+from warlang.runs.result_text import result_text
 from warlang.runs.run import Run
 from warlang.runtime.program.controller import Node
 from warlang.runtime.program.genome import decode
@@ -44,7 +44,7 @@ class Tactic:
         return f"fitness {self.fitness:.6g}, win ratio {self.win_ratio:.3g}{measures}"
 
     def source(self, model: Model) -> str:
-        return f"# training {self.figures}\n{scenario_text(model, self.team)}"
+        return result_text(model, self.team, [f"training {self.figures}"])
 
 
 @frozen
