@@ -43,7 +43,7 @@ def main() -> int:
     given, others = parser.parse_known_args()
     command = [sys.executable, "-m", "warlang", "evolve", "--games", str(given.games), *others]
     if (given.out / "run.json").exists():
-        return subprocess.call([*command, "--resume", "--out", str(given.out)])
+        command.append("--resume")
     with TemporaryDirectory() as folder:
         scenarios = map(str, [SEARCH, *write_scenarios(Path(folder), given.maps)])
         settings = "--seed", str(given.seed), "--out", str(given.out)

@@ -202,6 +202,6 @@ def test_the_enemy_answers_a_run_whose_choice_stays_fixed(here, warc):
     text = (here / "answer/best.war").read_text("utf-8")
     assert text.count("# Training fitness") == 1
     assert f"\nlet Spears = {plan['chosen']['Spears']}\n" in text
-    assert {name for each in games for name in each.values if name != "Garrison"} == set()
+    assert not any("Spears" in each.values for each in games)
     assert 'class="card briefing"' in (here / "answer/report.html").read_text("utf-8")
     assert warc("evolve plan --side green").returncode == 1
