@@ -73,12 +73,12 @@ class Trials(Generic[Team]):
         won: np.ndarray = (yield from self.outcomes(team))["winner"] == self.games["side"]
         return won.astype(np.int64)
 
-    def differ(self, team: Team, other: Team) -> Asking[bool]:
+    def play_alike(self, team: Team, other: Team) -> Asking[bool]:
         for count in self.stages:
             new = yield from self.outcomes(team, count)
             if (new != (yield from self.outcomes(other, count))).any():
-                return True
-        return False
+                return False
+        return True
 
     def gain(self, team: Team, other: Team, *, must_help: bool = False) -> Asking[Gain]:
         """What `team` gains over `other`."""

@@ -9,6 +9,7 @@ import pytest
 import warlang
 from warlang.compiler.genetics.writer import team_text
 from warlang.evolution.driver import Ending
+from warlang.evolution.methods.racing.finals import Finals
 from warlang.evolution.methods.racing.spaces import GuardedSpace, SearchSpace, space_for
 from warlang.evolution.task import Task
 from warlang.evolution.trimming.branches import counted_size
@@ -137,6 +138,22 @@ def test_a_unit_that_no_branch_applies_to_says_that_it_waits():
     )
     run = warlang.loads(text).evolve(seed=1, evaluations=1, options=SMALL)
     assert run.best.count("Idle  # nothing else applies") == 2
+
+
+def test_a_dead_branch_goes_even_if_the_other_cuts_prove_to_cost_wins(monkeypatch):
+    def any_cut_will_do(*_):
+        yield from ()
+        return True
+
+    monkeypatch.setattr(Finals, "is_as_good", any_cut_will_do)
+    padded = """reactive tree Padded { selector {
+      sequence { After(999 ticks), Flee(Nearest) }, sequence { Threatened, Flee(Arriving) }
+      Attack(Exposed), Await(Arriving), Go((9, 1))
+    } }"""
+    run = warlang.loads(ford(more="start Padded") + padded).evolve(
+        seed=1, evaluations=1, options=SMALL
+    )
+    assert "Threatened" in run.best and "999" not in run.best and run.test.win_ratio >= 0.9
 
 
 def test_ctrl_c_in_the_first_race_still_gives_a_result():

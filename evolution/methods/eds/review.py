@@ -216,7 +216,7 @@ class Editor:
         """Whether one of the rules makes no difference to any game."""
         for rule in rules:
             rest = self.with_script(member, without(self.scripts[member], rule))
-            if not (yield from self.trials.differ(self.scripts, rest)):
+            if (yield from self.trials.play_alike(self.scripts, rest)):
                 return True
         return False
 

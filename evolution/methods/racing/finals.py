@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 from math import sqrt
 
@@ -78,16 +79,23 @@ class Finals:
 
     def trimmed(self, bred: Node) -> Asking[Node]:
         trials = Trials(self.fresh_games("trimming"), self.space.written)
-        cuts = Cuts(bred, endless_phase, may_be_empty=[Kind.AND])
-        for smaller in islice(filter(self.space.admits, cuts), MOST_TRIMS):
-            if (yield from self.is_as_good(trials, smaller, cuts.team)):
-                cuts.team = smaller
-        if cuts.team is bred:
+        team = yield from self.cut(bred, partial(self.is_as_good, trials))
+        if team is bred:
             return bred
         # The same games chose every cut, so other games must confirm them.
         checks = Trials(self.fresh_games("checking"), self.space.written)
-        lost = (yield from checks.wins(bred)) - (yield from checks.wins(cuts.team))
-        return bred if lost.mean() > lost.std() / sqrt(len(lost)) else cuts.team
+        lost = (yield from checks.wins(bred)) - (yield from checks.wins(team))
+        if lost.mean() <= lost.std() / sqrt(len(lost)):
+            return team
+        return (yield from self.cut(bred, checks.play_alike))
+
+    def cut(self, team: Node, allows: Callable[[Node, Node], Asking[bool]]) -> Asking[Node]:
+        """`allows` is asked about each smaller team, and the one that it would replace."""
+        cuts = Cuts(team, endless_phase, may_be_empty=[Kind.AND])
+        for smaller in islice(filter(self.space.admits, cuts), MOST_TRIMS):
+            if (yield from allows(smaller, cuts.team)):
+                cuts.team = smaller
+        return cuts.team
 
     def is_as_good(self, trials: Trials[Node], smaller: Node, team: Node) -> Asking[bool]:
         """Whether it wins as many games, and is as fit once its size is counted."""
