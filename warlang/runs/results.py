@@ -225,8 +225,9 @@ def controller_files(run: Run) -> dict[str, str]:
         heading = "The best that the search bred." if run.is_own else heading
         files[BRED] = result_text(run.model, run.bred, [heading, ""])
     if run.rules and run.rules.script:
-        heading = ["The few rules that play best with no learning.", ""]
-        files[SCRIPT] = result_text(without_team_learning(run.model), run.rules.script, heading)
+        about = "The few rules that play best with no learning."
+        model = without_team_learning(run.model)
+        files[SCRIPT] = result_text(model, run.rules.script, [about, ""])
     for each in run.alternatives.listed if run.alternatives else ():
         files[each.file] = each.source(run.model)
     files |= {each.file: each.source for each in run.plans or ()}
